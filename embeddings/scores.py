@@ -24,13 +24,12 @@ def write_scores(
     images: Iterable[Block],
     topics: Sequence[str],
     topic_vectors: Matrix,
-) -> int:
-    """Writes one row per image and topic, and returns their number."""
+) -> None:
+    """Writes one row per image and topic."""
     # In float32 a product's last bit depends on where its row falls in the block, which would
     # let file order break the tie between two copies of a photo.
     against = topic_vectors.astype(np.float64).T
     step = max(1, _SCORES_PER_GROUP // len(topics))
-    rows = 0
     with (
         replacing(path) as scratch,
         pq.ParquetWriter(scratch, SCHEMA, use_dictionary=SCHEMA.names[:-1]) as writer,
@@ -51,5 +50,3 @@ def write_scores(
                     ]
                 ]
                 writer.write_table(pa.table([*names, scores.ravel()], schema=SCHEMA))
-                rows += scores.size
-    return rows

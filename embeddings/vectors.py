@@ -30,18 +30,14 @@ def vector_table(key: str, keys: Sequence[str], vectors: Matrix) -> pa.Table:
     return pa.table({key: pa.array(keys, pa.string()), "embedding": to_arrow(vectors)})
 
 
-def write_blocks(path: Path, key: str, blocks: Iterable[Block]) -> int:
-    """Writes `key, embedding` rows and returns their number."""
+def write_blocks(path: Path, key: str, blocks: Iterable[Block]) -> None:
     schema = pa.schema({key: pa.string(), "embedding": pa.list_(pa.float32())})
-    rows = 0
     with (
         replacing(path) as scratch,
         pq.ParquetWriter(scratch, schema, use_dictionary=False, compression="none") as writer,
     ):
         for keys, vectors in blocks:
             writer.write_table(vector_table(key, keys, vectors))
-            rows += len(keys)
-    return rows
 
 
 def read_blocks(path: Path) -> Iterator[Block]:

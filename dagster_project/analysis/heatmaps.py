@@ -1,0 +1,76 @@
+"""Visual similarity of every cell with every other, for a chosen few and for whole countries."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dagster_project.analysis.cells import (
+    CELL_KEYS,
+    cell_means,
+    find_cells,
+    for_model,
+    renamed,
+    side_by_side,
+)
+from dagster_project.catalog.names import clean_topic
+from dagster_project.settings import Report
+from dagster_project.warehouse import Database
+from embeddings.vectors import Matrix, unit
+
+
+def heatmap_tables(
+    database: Database, image_vectors: Mapping[str, Path], chosen: Report
+) -> dict[str, pa.Table]:
+    topics, countries = _choose(database, chosen)
+    is_chosen = pc.field("topic").isin(topics) & pc.field("country").isin(countries)
+    return {
+        "cell_similarity": _similarities(database, image_vectors, CELL_KEYS, is_chosen),
+        "country_similarity": _similarities(
+            database, image_vectors, ["country", "quartile"], pc.scalar(True)
+        ),
+    }
+
+
+def _choose(database: Database, chosen: Report) -> tuple[list[str], list[str]]:
+    """The user's names; else three countries that span the most incomes, and four topics that
+    fill the most of their cells."""
+    ranked = database.sql(
+        """
+        select country from images group by country
+        order by
+            count(distinct quartile) filter (where quartile in ('poor', 'rich')) desc,
+            count(*) desc, country
+        """
+    ).fetchall()
+    named = {clean_topic(name) for name in chosen.countries}
+    countries = [c for (c,) in ranked if clean_topic(c) in named] or [c for (c,) in ranked[:3]]
+    fullest = database.execute(
+        """
+        select topic from image_topics inner join images using (image_id)
+        where list_contains(?, country) group by topic
+        order by count(distinct (country, quartile)) desc, count(*) desc, topic limit 4
+        """,
+        [countries],
+    ).fetchall()
+    return [clean_topic(name) for name in chosen.topics] or [t for (t,) in fullest], countries
+
+
+def _similarities(
+    database: Database, image_vectors: Mapping[str, Path], keys: list[str], is_kept: pc.Expression
+) -> pa.Table:
+    cells = find_cells(database, keys)
+    kept = cells.table.append_column("at", pa.array(range(len(cells.table)))).filter(is_kept)
+    cells.table, cells.members = kept, cells.members[kept["at"].to_numpy()]
+
+    def table(model: str, means: Matrix) -> pa.Table:
+        one, other = np.indices((len(means), len(means))).reshape(2, -1)
+        cosines = (unit(means) @ unit(means).T).ravel().astype(np.float64)
+        names = kept.select(keys)
+        pairs = [names.take(one), renamed(names.take(other), "other_")]
+        return for_model(model, side_by_side(*pairs, pa.table({"similarity": cosines})))
+
+    parts = [table(model, cell_means(cells, path)) for model, path in image_vectors.items()]
+    return pa.concat_tables([table("", np.zeros((0, 1), np.float32)), *parts])

@@ -1,0 +1,61 @@
+"""What all assets share: progress lines and metadata."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dagster_project.audit import Audit
+from dagster_project.warehouse import SYNTHETIC
+from embeddings.files import write_table
+
+AuditParam = dg.ResourceParam[Audit]
+Results = Iterator[dg.MaterializeResult[Any]]
+PREVIEW_ROWS = 8
+# Steps that can refuse their input go before the hours of encoding.
+EARLY = {"dagster/priority": 1}
+
+
+def announce(context: dg.AssetExecutionContext, message: str) -> None:
+    context.log.info(message)
+    print(message, file=sys.stderr, flush=True)
+
+
+def describe(audit: Audit, rows: int, head: pa.Table) -> dict[str, Any]:
+    """A row count and a preview. The preview is a table, not Markdown, so names stay text."""
+    records = [
+        dg.TableRecord({name: _brief(value) for name, value in row.items()})
+        for row in head[:PREVIEW_ROWS].to_pylist()
+    ]
+    schema = dg.TableSchema([dg.TableColumn(column.name, str(column.type)) for column in head.schema])
+    metadata = {"dagster/row_count": rows, "preview": dg.MetadataValue.table(records, schema)}
+    return metadata | note(audit)
+
+
+def note(audit: Audit) -> dict[str, Any]:
+    return {"note": SYNTHETIC} if audit.settings.dataset.synthetic else {}
+
+
+def written(audit: Audit, key: str | list[str], *paths: Path) -> dg.MaterializeResult[Any]:
+    """The result of an asset that is these Parquet files."""
+    rows = sum(pq.read_metadata(path).num_rows for path in paths)
+    with pq.ParquetFile(paths[0]) as file:
+        head = pa.Table.from_batches(islice(file.iter_batches(PREVIEW_ROWS), 1), file.schema_arrow)
+    return dg.MaterializeResult(asset_key=dg.AssetKey(key), metadata=describe(audit, rows, head))
+
+
+def save_tables(audit: Audit, tables: Mapping[str, pa.Table]) -> Results:
+    for name, table in tables.items():
+        write_table(audit.home.table(name), table)
+        yield dg.MaterializeResult(asset_key=name, metadata=describe(audit, len(table), table))
+
+
+def _brief(value: object) -> str | int | float | bool | None:
+    if isinstance(value, list):
+        return f"[{len(value)} values]"
+    return value if value is None or isinstance(value, str | int | float) else str(value)

@@ -1,0 +1,29 @@
+"""One catalog row."""
+
+from dataclasses import dataclass
+
+from embeddings.photos import Photo
+
+
+@dataclass(slots=True)
+class Entry:
+    image_id: str
+    file: str
+    file_row: int
+    country: str | None
+    region: str | None
+    place: str | None
+    income: float | None
+    topics: list[str]
+    photo: Photo | None
+    fault: str | None = None
+    is_outside_sample: bool = False
+
+    @property
+    def is_usable(self) -> bool:
+        return self.fault is None and not self.is_outside_sample
+
+    @property
+    def facts(self) -> tuple[object, ...]:
+        """What the row says of its image, wherever the row and the photo are stored."""
+        return self.image_id, self.country, self.region, self.place, self.income, self.topics

@@ -1,0 +1,155 @@
+"""From files to entries. A bad row is kept, with its fault; a bad file stops the run."""
+
+import hashlib
+import json
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from dagster_project.catalog.columns import Table, with_overrides
+from dagster_project.catalog.entry import Entry
+from dagster_project.catalog.files import as_text, expand, locate
+from dagster_project.catalog.names import one_spelling, run_together_note, split_topics
+from dagster_project.catalog.numbers import read_numbers
+from dagster_project.catalog.sample import choose_sample
+from dagster_project.settings import Dataset
+from embeddings.errors import InputError, some
+from embeddings.photos import Photo
+
+MAX_TOPICS = 5_000
+MAX_LABEL_LENGTH = 200
+_MAP_IT = 'Add it, or name it in audit.toml under [dataset.columns]: {role} = "your column".'
+
+
+@dataclass
+class Catalog:
+    entries: list[Entry]
+    notes: list[str]
+
+    @cached_property
+    def usable(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.is_usable]
+
+    @cached_property
+    def topics(self) -> list[str]:
+        return sorted({topic for entry in self.usable for topic in entry.topics})
+
+    @cached_property
+    def content_hash(self) -> str:
+        facts = sorted(json.dumps(entry.facts) for entry in self.entries)
+        return hashlib.sha256("\n".join(facts).encode()).hexdigest()
+
+
+def read_catalog(dataset: Dataset, base: str, seed: int, needs_photos: bool) -> Catalog:
+    names = with_overrides(dataset.columns)
+    mapped = [role for role, options in names.items() if {*options} & {*dataset.columns.values()}]
+    entries: list[Entry] = []
+    tables = []
+    for location in (each for path in dataset.catalog for each in expand(locate(path, base))):
+        table = Table(location, dataset.encoding, names)
+        if table.sheet.photo_columns and "path" not in mapped:
+            table.positions["path"] = table.sheet.header.index(table.sheet.photo_columns[0])
+        identifying = "path" if needs_photos or "path" in table.positions else "image_id"
+        table.require(["topics", "country", identifying, *mapped], _MAP_IT)
+        tables.append(table)
+    has_income = any("income" in table.positions for table in tables)
+    for table in tables:
+        root = dataset.image_root and locate(dataset.image_root, base)
+        entries += _entries(table, dataset, root, has_income, needs_photos)
+    for field in ("country", "region", "place"):
+        spellings = one_spelling([getattr(entry, field) for entry in entries])
+        for entry, spelling in zip(entries, spellings, strict=True):
+            setattr(entry, field, spelling)
+    _mark_repeats(entries)
+    _check_label_limits(entries)
+    if dataset.sample:
+        sound = [entry for entry in entries if entry.fault is None]
+        chosen = choose_sample(sound, dataset.sample, seed)
+        for entry in sound:
+            entry.is_outside_sample = entry.image_id not in chosen
+    notes = run_together_note({topic for entry in entries for topic in entry.topics})
+    if not has_income and (unused := tables[0].unused_columns):
+        notes.append(
+            f"No income column was found. If it is among {some(map(repr, unused), 10)}, name it "
+            'under [dataset.columns]: income = "your column".'
+        )
+    return Catalog(entries, notes)
+
+
+def _entries(
+    table: Table, dataset: Dataset, image_root: str | None, has_income: bool, needs_photos: bool
+) -> Iterator[Entry]:
+    sheet = table.sheet
+    text = {
+        role: [as_text(cell) for cell in table.column(role)]
+        for role in ("image_id", "path", "country", "region", "household", "income")
+    }
+    topics, incomes = table.column("topics"), read_numbers(table, "income", dataset.decimal)
+    path_column = sheet.header[table.positions["path"]] if "path" in table.positions else None
+    root, file = image_root or posixpath.dirname(sheet.location), sheet.name
+    for i, (row, cells) in enumerate(sheet.rows):
+        path, income = text["path"][i].replace("\\", "/"), incomes[i]
+        if path_column and path_column in sheet.photo_columns:
+            photo, path = Photo(sheet.location, path_column, row - 1), f"{file}:{row}"
+        else:
+            photo = Photo(locate(path, root)) if path else None
+        image_id = text["image_id"][i] if "image_id" in table.positions else path
+        fault = None
+        if any(map(as_text, cells[len(sheet.header) :])):
+            fault = "the row has more cells than the header: quote cells that hold a separator"
+        elif not image_id:
+            fault = "the id is blank"
+        elif not text["country"][i]:
+            fault = "the country is blank"
+        elif needs_photos and photo is None:
+            fault = "the path is blank"
+        elif has_income and income is None:
+            typed = text["income"][i]
+            fault = f"the income {typed[:40]!r} is not a number" if typed else "the income is blank"
+        elif income is not None and income < 0:
+            fault, income = f"the income {income:g} is negative", None
+        yield Entry(
+            image_id=image_id,
+            file=file,
+            file_row=row,
+            country=text["country"][i],
+            region=text["region"][i],
+            place=text["household"][i],
+            income=income,
+            topics=split_topics(topics[i], dataset.topic_separator),
+            photo=photo,
+            fault=fault,
+        )
+
+
+def _mark_repeats(entries: list[Entry]) -> None:
+    """Of identical rows one stays. Of rows that disagree none does, or order would pick the truth."""
+    by_id: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if entry.fault is None:
+            by_id.setdefault(entry.image_id, []).append(entry)
+    for first, *others in by_id.values():
+        if all((other.facts, other.photo) == (first.facts, first.photo) for other in others):
+            for other in others:
+                other.fault = f"the row repeats {first.file}, row {first.file_row}"
+        else:
+            rows = some(f"{entry.file} row {entry.file_row}" for entry in [first, *others])
+            for entry in [first, *others]:
+                entry.fault = f"the id is repeated with different values ({rows}): keep one row"
+
+
+def _check_label_limits(entries: list[Entry]) -> None:
+    topics: set[str] = set()
+    for entry in entries:
+        topics.update(entry.topics)
+        if any(len(topic) > MAX_LABEL_LENGTH for topic in entry.topics):
+            problem = f"a topic is longer than the limit of {MAX_LABEL_LENGTH} characters"
+        elif len(topics) > MAX_TOPICS:
+            problem = f"the catalog passes the limit of {MAX_TOPICS:,} topics"
+        else:
+            continue
+        raise InputError(
+            f"{entry.file}, row {entry.file_row}: {problem}. Check that the topics column holds "
+            "labels, not captions, and that `topic_separator` is right."
+        )

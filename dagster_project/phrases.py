@@ -1,0 +1,48 @@
+"""How figures and names are put into words, alike in the terminal, the report and the cards."""
+
+from collections.abc import Callable
+
+from dagster_project.warehouse import Record
+
+Format = Callable[[float], str]
+
+
+def percent(value: float) -> str:
+    return f"{value:.1%}"
+
+
+def points(value: float) -> str:
+    """A difference of two rates, in percentage points."""
+    return f"{100 * value:+.1f}"
+
+
+def decimal(value: float) -> str:
+    return f"{value:.3f}"
+
+
+def signed(value: float) -> str:
+    return f"{value:+.3f}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def interval(row: Record, show: Format, prefix: str = "") -> str:
+    low, high = row[f"{prefix}ci_low"], row[f"{prefix}ci_high"]
+    return "thin evidence" if low is None else f"{show(low)} to {show(high)}"
+
+
+def with_interval(row: Record, column: str, show: Format, prefix: str = "") -> str:
+    return "" if row[column] is None else f"{show(row[column])} ({interval(row, show, prefix)})"
+
+
+def variant_name(row: Record, prefix: str = "") -> str:
+    model, prompt = row[f"{prefix}model"], row[f"{prefix}prompt"]
+    return model if prompt == "default" else f"{model}/{prompt}"
+
+
+def cell_name(row: Record, prefix: str = "") -> str:
+    """Such as `toilet in poor Nigeria`."""
+    place = " ".join(filter(None, [row[f"{prefix}quartile"], row[f"{prefix}country"]]))
+    return f"{row[f'{prefix}topic']} in {place}" if f"{prefix}topic" in row else place

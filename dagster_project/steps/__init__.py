@@ -1,0 +1,1 @@
+"""The work before dbt, as plain functions of an audit. Each writes Parquet under the home."""

@@ -1,0 +1,58 @@
+"""All that can be found wrong before slow work starts."""
+
+import os
+
+from dagster_project.audit import Audit
+from dagster_project.catalog.files import expand
+from dagster_project.catalog.names import clean_topic
+from dagster_project.steps.prompts import prompt_texts
+from dagster_project.steps.rejections import require_few_faults
+from dagster_project.steps.sources import evaluated_topics
+from embeddings.errors import InputError, suggest
+from embeddings.photos import stamp_photos
+
+
+def check_names(audit: Audit) -> None:
+    """Finds every input file and every model, downloading those that are not cached."""
+    paths = list(audit.settings.dataset.catalog)
+    for model in audit.settings.models.values():
+        paths += filter(None, [model.scores, model.image_vectors, model.text_vectors])
+    for location in (each for path in paths for each in expand(audit.locate(path))):
+        if "://" not in location and not os.path.isfile(location):
+            raise InputError(f"There is no file at {location}. Correct its path.")
+    _ = audit.checkpoints
+
+
+def check_dataset(audit: Audit) -> None:
+    require_few_faults(audit, {})
+    if not evaluated_topics(audit):
+        raise InputError(
+            "No image has a topic that is not subjective. Fill in the topics column, or set "
+            "`subjective_topics = false` under [dataset]."
+        )
+    if audit.models_of_kind("encoder"):
+        _check_image_root(audit)
+    for prompt in audit.settings.prompts:
+        prompt_texts(audit, prompt)
+    chosen, entries = audit.settings.report, audit.catalog.entries
+    for setting, names, known in [
+        ("topics", chosen.topics, {topic for entry in entries for topic in entry.topics}),
+        ("countries", chosen.countries, {entry.country or "" for entry in entries}),
+    ]:
+        for name in names:
+            if clean_topic(name) not in map(clean_topic, known):
+                raise InputError(
+                    f"[report] {setting}: the catalog has no {name!r}. {suggest(name, known)}"
+                )
+
+
+def _check_image_root(audit: Audit) -> None:
+    photos = [entry.photo for entry in audit.catalog.usable if entry.photo]
+    spread = photos[:: max(1, len(photos) // 50)]
+    found, _ = stamp_photos(spread)
+    if not found:
+        raise InputError(
+            f"None of {len(spread)} photos tried is there; the first should be at "
+            f"{spread[0].location}.\nSet `image_root` under [dataset] in "
+            f"{audit.home.settings_file} to the folder that the catalog's paths start from."
+        )

@@ -1,0 +1,83 @@
+"""What went into the audit, as tables: models, prompts, settings and warnings."""
+
+import hashlib
+import json
+from importlib.metadata import version
+
+import pyarrow as pa
+
+from dagster_project.audit import Audit
+from dagster_project.steps.prompts import prompt_texts, rewordings
+from dagster_project.steps.rejections import ids_of
+from embeddings.errors import some
+from embeddings.photos import open_binary
+
+
+def provenance_tables(audit: Audit) -> dict[str, pa.Table]:
+    settings = audit.settings
+    prompts = list(settings.prompts) if audit.models_of_kind("encoder") else []
+    values = {
+        f"{section}.{name}": json.dumps(value, ensure_ascii=False)
+        for section, group in settings.model_dump(exclude={"models", "prompts"}).items()
+        for name, value in group.items()
+    }
+    if audit.topic_model:
+        values["analysis.topic_model revision"] = audit.topic_model.revision
+    return {
+        "models": _table("model kind source revision", [_model(audit, m) for m in settings.models]),
+        "prompts": _table(
+            "prompt template topics_file",
+            [
+                (name, template, settings.prompts[name].topics)
+                for name in prompts
+                for template in settings.prompts[name].template
+            ],
+        ),
+        "prompt_texts": _table(
+            "prompt topic text",
+            [
+                (name, topic, text)
+                for name in prompts
+                for topic, texts in prompt_texts(audit, name).items()
+                for text in texts
+            ],
+        ),
+        "audit_settings": _table("setting value", [("gaplens", version("gaplens")), *values.items()]),
+        "audit_notes": _table("note", [(note,) for note in _notes(audit)]),
+    }
+
+
+def _table(columns: str, rows: list[tuple[str | None, ...]]) -> pa.Table:
+    schema = pa.schema(dict.fromkeys(columns.split(), pa.string()))
+    return pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in rows], schema)
+
+
+def _model(audit: Audit, name: str) -> tuple[str | None, ...]:
+    model = audit.settings.models[name]
+    if model.source:
+        return name, model.kind, audit.checkpoints[name].source, audit.checkpoints[name].revision
+    files = [path for path in (model.scores, model.image_vectors, model.text_vectors) if path]
+    digest = hashlib.sha256()
+    for path in files:
+        with open_binary(audit.locate(path)) as file:
+            while chunk := file.read(2**22):
+                digest.update(chunk)
+    return name, model.kind, ", ".join(files), f"sha256:{digest.hexdigest()[:40]}"
+
+
+def _notes(audit: Audit) -> list[str]:
+    notes = list(audit.catalog.notes)
+    ids = {entry.image_id for entry in audit.catalog.entries}
+    topics = {topic for entry in audit.catalog.entries for topic in entry.topics}
+    for model in audit.models_of_kind("vectors", "scores"):
+        if unknown := sorted(ids_of(audit, model) - ids):
+            notes.append(
+                f"{model} has {len(unknown):,} unknown ids, which the catalog lacks and the audit "
+                f"does not use: {some(unknown)}."
+            )
+        if len(audit.settings.prompts) > 1:
+            notes.append(f"{model} was imported, so the prompts do not apply to it.")
+    for prompt in audit.settings.prompts:
+        if unknown := sorted(rewordings(audit, prompt).keys() - topics):
+            notes.append(f"The prompt {prompt} rewords topics the catalog lacks: {some(unknown)}.")
+    return notes

@@ -1,0 +1,101 @@
+"""Each model's text and image vectors, encoded here or imported."""
+
+import shutil
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from dagster_project.audit import Audit
+from dagster_project.catalog.names import clean_topic
+from dagster_project.steps.prompts import prompt_texts
+from dagster_project.steps.rejections import require_few_faults
+from dagster_project.steps.sources import evaluated_topics
+from embeddings import encoder
+from embeddings.cache import image_cache
+from embeddings.errors import InputError, some
+from embeddings.files import write_table
+from embeddings.images import Engine, ImageEmbedder
+from embeddings.imported import import_vectors
+from embeddings.photos import stamp_photos
+from embeddings.texts import embed_prompts
+from embeddings.vectors import Block, write_blocks
+
+
+def write_text_vectors(audit: Audit, model: str) -> list[Path]:
+    """One file for each prompt. Imported vectors have the one prompt `default`."""
+    by_prompt: dict[str, list[Block]] = {}
+    if imported := audit.settings.models[model].text_vectors:
+        by_prompt["default"] = _imported_topics(audit, model, audit.locate(imported))
+    else:
+        options = audit.settings.embedding.options
+        for prompt in audit.settings.prompts:
+            texts = prompt_texts(audit, prompt)
+            vectors = embed_prompts(audit.home.cache, audit.checkpoints[model], options, texts)
+            by_prompt[prompt] = [(list(texts), vectors)]
+    paths = [audit.home.model_file(model, f"prompts/{prompt}") for prompt in by_prompt]
+    shutil.rmtree(paths[0].parent, ignore_errors=True)
+    for path, blocks in zip(paths, by_prompt.values(), strict=True):
+        write_blocks(path, "topic", blocks)
+    return paths
+
+
+def import_image_vectors(audit: Audit, model: str) -> None:
+    blocks = import_vectors(audit.locate(audit.settings.models[model].image_vectors or ""), "image_id")
+    write_blocks(audit.home.model_file(model, "image_vectors"), "image_id", blocks)
+
+
+def encode_image_vectors(audit: Audit, models: Sequence[str]) -> int:
+    """One pass over the photos for all these models. Returns how many had to be read."""
+    options = audit.settings.embedding.options
+    photos = {entry.image_id: entry.photo for entry in audit.catalog.usable if entry.photo}
+    stamps, absent = stamp_photos(photos.values())
+    faults = {image_id: absent[photo] for image_id, photo in photos.items() if photo in absent}
+    require_few_faults(audit, faults)
+
+    embedder = ImageEmbedder(audit.home.cache, [audit.checkpoints[m] for m in models], options)
+    pending = len(embedder.pending(stamps))
+    readings = embedder.embed(stamps, _engine(audit))
+    encoder.unload_all()
+    hashes = {}
+    for image_id, photo in photos.items():
+        if reading := readings.get(photo):
+            if reading.fault:
+                faults[image_id] = reading.fault
+            elif reading.content_hash:
+                hashes[image_id] = reading.content_hash
+    schema = pa.schema({"image_id": pa.string(), "reason": pa.string()})
+    write_table(audit.home.source("photo_faults"), pa.table([[*faults], [*faults.values()]], schema=schema))
+    require_few_faults(audit, faults)
+    for model in models:
+        blocks = image_cache(audit.home.cache, audit.checkpoints[model], options).blocks(hashes)
+        write_blocks(audit.home.model_file(model, "image_vectors"), "image_id", blocks)
+    return pending
+
+
+def _engine(audit: Audit) -> Engine | None:
+    settings = audit.settings.embedding
+    if settings.engine == "local":
+        return None
+    from embeddings.ray_engine import encode_on_ray
+
+    return partial(encode_on_ray, address=settings.ray_address, actors=settings.ray_workers)
+
+
+def _imported_topics(audit: Audit, model: str, location: str) -> list[Block]:
+    blocks = list(import_vectors(location, "topic", clean_topic))
+    present = {topic for topics, _ in blocks for topic in topics}
+    if missing := [topic for topic in evaluated_topics(audit) if topic not in present]:
+        raise InputError(
+            f"{location} has no vector for the topics {some(map(repr, missing))}. Add them, or "
+            "leave them out of the audit with `subjective_topics` under [dataset]."
+        )
+    images = audit.locate(audit.settings.models[model].image_vectors or "")
+    width, image_width = blocks[0][1].shape[1], next(import_vectors(images, "image_id"))[1].shape[1]
+    if width != image_width:
+        raise InputError(
+            f"{location} has vectors of length {width}, but {images} of length {image_width}. "
+            "Both must come from one model."
+        )
+    return blocks

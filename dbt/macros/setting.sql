@@ -1,0 +1,4 @@
+{# One value from audit.toml. #}
+{% macro setting(name) -%}
+    (select {{ name }} from {{ ref('stg_settings') }})
+{%- endmacro %}

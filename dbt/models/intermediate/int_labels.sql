@@ -1,0 +1,12 @@
+with subjective as (
+    select topic from {{ ref('subjective_topics') }}
+    union
+    select unnest(extra_subjective_topics) as topic from {{ ref('stg_settings') }}
+)
+
+select
+    labels.image_id,
+    labels.topic,
+    subjective.topic is not null and {{ setting('drops_subjective_topics') }} as is_subjective
+from {{ source('parquet', 'labels') }} as labels
+left join subjective using (topic)

@@ -1,0 +1,43 @@
+with evaluated as (
+    select
+        count(*) as images,
+        count(distinct household) as households,
+        count(distinct country) as countries,
+        count(income) > 0 as has_income
+    from {{ ref('images') }}
+),
+
+labels as (
+    select
+        count(distinct topic) as topics,
+        count(*) as pairs
+    from {{ ref('image_topics') }}
+),
+
+catalog as (
+    select
+        count(*) as catalog_rows,
+        -- The weakest basis that any evaluated row has; they sort from strong to weak.
+        max(household_basis) filter (where reason is null) as household_basis
+    from {{ ref('int_catalog_rows') }}
+),
+
+exclusions as (
+    select count(*) as excluded from {{ ref('excluded_images') }}
+)
+
+select
+    catalog.catalog_rows,
+    exclusions.excluded,
+    evaluated.*,
+    labels.*,
+    catalog.household_basis,
+    settings.min_households,
+    settings.is_synthetic,
+    settings.is_sample,
+    settings.catalog_hash
+from evaluated
+cross join labels
+cross join catalog
+cross join exclusions
+cross join {{ ref('stg_settings') }} as settings

@@ -1,0 +1,1 @@
+{{ exclusions_by('country') }}

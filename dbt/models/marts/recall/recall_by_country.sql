@@ -1,0 +1,18 @@
+with recalls as (
+    {{ recall_by(['country']) }}
+)
+
+select
+    recalls.*,
+    countries.mean_income,
+    -- One lucky household must not make its country the best.
+    case
+        when not recalls.is_thin_evidence
+            then rank() over (
+                partition by recalls.model, recalls.prompt, recalls.is_thin_evidence
+                order by recalls.recall desc
+            )
+    end as rank
+from recalls
+inner join {{ ref('countries') }} as countries using (country)
+order by recalls.model, recalls.prompt, rank, recalls.country

@@ -1,0 +1,11 @@
+gaplens:
+  target: build
+  outputs:
+    build:
+      type: duckdb
+      path: ../build.duckdb
+      threads: 1  # DuckDB spreads each query over the cores itself
+      config_options:
+        autoinstall_known_extensions: false
+        # Beyond this DuckDB spills to disk.
+        memory_limit: "{{ env_var('GAPLENS_MEMORY_LIMIT', '2GB') }}"

@@ -1,0 +1,9 @@
+{# An interval holds its estimate and is absent just where evidence is thin. A rate's is in 0 to 1. #}
+{% test sound_interval(model, column_name, is_rate=false) %}
+    select *
+    from {{ model }}
+    where
+        {{ column_name }} not between ci_low and ci_high
+        or is_thin_evidence != (ci_low is null)
+        {% if is_rate %}or ci_low < 0 or ci_high > 1 or ci_low = ci_high{% endif %}
+{% endtest %}
