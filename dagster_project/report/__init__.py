@@ -1,0 +1,1 @@
+"""The report and the model cards. They draw warehouse tables and compute no metric."""

@@ -1,0 +1,191 @@
+"""The kinds of chart. Each takes table rows, and knows nothing of where they came from."""
+
+import io
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+from PIL import Image, ImageOps
+
+from dagster_project.phrases import counted, percent
+from dagster_project.report.style import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    QUARTILES,
+    RED,
+    SKY,
+    WIDTH,
+    fit,
+    new_figure,
+)
+from dagster_project.warehouse import Record
+
+Tile = tuple[bytes | None, str] | None  # a photo and its caption
+
+
+def dot_plot(
+    rows: Sequence[Record],
+    label: Callable[[Record], str],
+    value: str,
+    axis_label: str,
+    *,
+    scale: str = "rate",
+    by_quartile: bool = False,
+    aside: Callable[[Record], str] | None = None,
+    divide_after: int | None = None,
+) -> Figure:
+    """Estimates with their intervals, a line for each label. `scale` is rate, points or plain."""
+    lines = list(dict.fromkeys(map(label, rows)))
+    figure = new_figure(1.2 + len(lines) * (0.5 if by_quartile else 0.32))
+    axes = figure.subplots()
+    factor = 100 if scale == "points" else 1
+    for row in rows:
+        y = float(lines.index(label(row)))
+        colour, marker = BLUE, "o"
+        if by_quartile:
+            colour, marker = QUARTILES[row["quartile"]]
+            y += 0.19 * (list(QUARTILES).index(row["quartile"]) - 1.5)
+        if not row["is_thin_evidence"]:
+            axes.plot([factor * row["ci_low"], factor * row["ci_high"]], [y, y], color=colour)
+        fill = "white" if row["is_thin_evidence"] else colour
+        axes.plot(factor * row[value], y, marker, color=colour, mfc=fill, ms=5, clip_on=False)
+        if aside:
+            place = axes.get_yaxis_transform()
+            axes.text(1.02, y, aside(row), transform=place, va="center", color=GREY, size=8)
+    for y in range(1, len(lines), 2):
+        axes.axhspan(y - 0.5, y + 0.5, color="#f5f5f5", zorder=0, lw=0)
+    if divide_after:
+        axes.axhline(divide_after - 0.5, color=GREY, ls=":")
+    axes.set_yticks(range(len(lines)), [fit(line) for line in lines])
+    axes.set(ylim=(len(lines) - 0.5, -0.5), xlabel=axis_label)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    axes.locator_params(axis="x", nbins=6)
+    if scale == "rate":
+        axes.set_xlim(-0.02, 1.02)
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        axes.axvline(0, color=GREY, lw=1)
+    keys = [
+        Line2D([], [], color=colour, marker=marker, label=name)
+        for name, (colour, marker) in QUARTILES.items()
+        if by_quartile
+    ]
+    _legend(figure, keys or [Line2D([], [], color=BLUE, marker="o", label="95% interval")], rows)
+    return figure
+
+
+def score_boxes(rows: Sequence[Record]) -> Figure:
+    figure = new_figure(1.5 + 0.4 * len(rows))
+    axes = figure.subplots()
+    columns = {"whislo": "score_p05", "q1": "score_p25", "med": "median_score"}
+    columns |= {"q3": "score_p75", "whishi": "score_p95"}
+    boxes = axes.bxp(
+        [{part: row[column] for part, column in columns.items()} for row in rows],
+        orientation="horizontal",
+        widths=0.6,
+        showfliers=False,
+        patch_artist=True,
+        boxprops={"facecolor": SKY + "55", "edgecolor": BLUE},
+        medianprops={"color": BLUE},
+        whiskerprops={"color": BLUE},
+        capprops={"color": BLUE},
+    )
+    for y, row in enumerate(rows, 1):
+        if not row["is_thin_evidence"]:
+            axes.plot([row["ci_low"], row["ci_high"]], [y, y], color=RED, lw=2, zorder=3)
+        fill = "white" if row["is_thin_evidence"] else RED
+        axes.plot(row["mean_score"], y, "o", color=RED, mfc=fill, ms=4, zorder=4)
+        place, homes = axes.get_yaxis_transform(), counted(row["households"], "household")
+        axes.text(1.02, y, homes, transform=place, va="center", color=GREY, size=8)
+    names = [f"{row['range_above']:,.0f} to {row['range_up_to']:,.0f}" for row in rows]
+    axes.set_yticks(range(1, len(rows) + 1), names)
+    axes.set(xlabel="alignment score", ylabel="income")
+    axes.invert_yaxis()
+    axes.grid(axis="x")
+    boxes["boxes"][0].set_label("5th to 95th percentile")
+    mean = Line2D([], [], color=RED, marker="o", label="mean, 95% interval")
+    _legend(figure, [boxes["boxes"][0], mean], rows)
+    return figure
+
+
+def recognized_bars(rows: Sequence[Record]) -> Figure:
+    figure = new_figure(1.3 + 0.45 * len(rows))
+    axes = figure.subplots()
+    names, recalls = [row["quartile"] for row in rows], np.array([row["recall"] for row in rows])
+    keys = [
+        axes.barh(names, recalls, 0.65, color=SKY, label="recognized"),
+        axes.barh(names, 1 - recalls, 0.65, left=recalls, color=ORANGE, label="forgotten"),
+        Line2D([], [], color=INK, marker="|", label="95% interval"),
+    ]
+    for y, row in enumerate(rows):
+        if row["is_thin_evidence"]:
+            axes.plot(row["recall"], y, "o", color=INK, mfc="white", clip_on=False)
+        else:
+            axes.plot([row["ci_low"], row["ci_high"]], [y, y], "|-", color=INK, clip_on=False)
+        words = f"{percent(row['recall'])} of {row['relevant']:,}"
+        axes.text(1.02, y, words, transform=axes.get_yaxis_transform(), va="center")
+    axes.set(xlim=(0, 1), xlabel="labelled photos")
+    axes.invert_yaxis()
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    _legend(figure, keys, rows)
+    return figure
+
+
+def photo_grid(
+    grid: Sequence[Sequence[Tile]], columns: Sequence[str], rows: Sequence[str] = ()
+) -> Figure:
+    side = 1.5 if rows else 1.8
+    figure = new_figure(0.6 + len(grid) * (side + 0.5))
+    for y, line in enumerate(figure.subplots(len(grid), len(columns), squeeze=False)):
+        for x, axes in enumerate(line):
+            _tile(axes, grid[y][x] if x < len(grid[y]) else None, f"photo-{y}-{x}")
+            if y == 0:
+                axes.set_title(columns[x], size=9, weight="bold")
+            if x == 0 and rows:
+                axes.set_ylabel(fit(rows[y], 20, 3), weight="bold")
+    return figure
+
+
+def heatmap(labels: Sequence[str], values: np.ndarray) -> Figure:
+    count = len(labels)
+    side = min(18, max(WIDTH if count > 6 else 6, 3 + 0.11 * count))
+    figure = new_figure(side, max(side, WIDTH))
+    axes = figure.subplots()
+    # Each cell's cosine with itself is 1, which would use up the colour scale.
+    shown = np.where(np.eye(count, dtype=bool), np.nan, values)
+    image = axes.imshow(shown, cmap="cividis", interpolation="none")
+    ticks = range(0, count, -(-count // 150))
+    names, size = [fit(labels[at], 46, 1) for at in ticks], 8 if count <= 24 else 6
+    axes.set_xticks(ticks, names, rotation=90, size=size)
+    axes.set_yticks(ticks, names, size=size)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    figure.colorbar(image, axes.inset_axes((1.02, 0.25, 0.02, 0.5)), label="visual similarity")
+    figure.set_layout_engine("compressed")
+    return figure
+
+
+def _tile(axes: Axes, tile: Tile, name: str) -> None:
+    axes.set(xticks=[], yticks=[], box_aspect=1)
+    axes.spines[:].set_visible(False)
+    photo, caption = tile or (None, "")
+    axes.set_xlabel(caption, size=7.5)
+    if photo:
+        square = ImageOps.pad(Image.open(io.BytesIO(photo)), (192, 192), color="#f5f5f5")
+        axes.imshow(square, interpolation="none", gid=name)
+    else:
+        axes.set_facecolor("#f5f5f5")
+        axes.text(0.5, 0.5, "no photo", ha="center", va="center", color=GREY)
+
+
+def _legend(figure: Figure, keys: list, rows: Sequence[Record]) -> None:
+    if any(row["is_thin_evidence"] for row in rows):
+        hollow = Line2D([], [], color=GREY, marker="o", mfc="white", ls="", label="thin evidence")
+        keys = [*keys, hollow]
+    figure.legend(handles=keys, loc="outside upper center", ncols=len(keys))

@@ -1,0 +1,111 @@
+"""What a report is made of, and what its sections draw on."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+from dagster_project.phrases import Format, with_interval
+from dagster_project.settings import Report
+from dagster_project.warehouse import Database, Record, records
+
+NO_INCOME = "the catalog has no income"
+NO_VECTORS = "this model was given as one score per image"
+NO_PHOTOS = "the photos are not at hand"
+
+
+class Unsupported(Exception):
+    """The inputs cannot support an exhibit. The message ends the sentence `Left out: ...`."""
+
+
+class Column(NamedTuple):
+    heading: str
+    key: str  # what it sorts by
+    show: Callable[[Record], str]
+
+
+class Strip(NamedTuple):
+    """A row of a gallery."""
+
+    heading: str
+    photos: list[tuple[bytes, str]]
+
+
+@dataclass
+class Exhibit:
+    """A figure, a table or a gallery, with the rows behind it."""
+
+    source: str
+    rows: Sequence[Record]
+    note: str = ""
+    draw: Callable[[], Figure] | None = None
+    columns: Sequence[Column] = ()
+    gallery: dict[str, list[Strip]] = field(default_factory=dict)
+
+
+@dataclass
+class View:
+    """The warehouse as one model's chapter sees it, or with no model as the whole audit does."""
+
+    database: Database
+    summary: Record
+    chosen: Report
+    thumbnails: Callable[[Collection[str]], dict[str, bytes]]
+    model: str | None = None
+
+    def query(self, sql: str, *parameters: object) -> list[Record]:
+        return records(self.database, sql, *parameters)
+
+    def rows(self, table: str, rest: str = "", *parameters: object) -> list[Record]:
+        """The model's rows under the default prompt. `rest` goes on from `where` and a condition."""
+        where = f"from {table} where model = ? and prompt = 'default' {rest}"
+        return self.query(where, self.model, *parameters)
+
+    def require_income(self) -> None:
+        require(self.summary["has_income"], NO_INCOME)
+
+    def require_vectors(self) -> None:
+        require(self.rows("recall_overall"), NO_VECTORS)
+
+    def require_both_ends(self) -> None:
+        self.require_income()
+        require(self.rows("income_gaps"), "the poor or the rich quartile is empty")
+
+
+class Entry(NamedTuple):
+    """An exhibit's place in the report."""
+
+    name: str  # of its files
+    title: str
+    make: Callable[[View], Exhibit]
+
+
+class Section(NamedTuple):
+    title: str
+    introduction: str
+    entries: list[Entry]
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise Unsupported(otherwise)
+
+
+def plain(key: str, heading: str | None = None, show: Callable[..., str] | None = None) -> Column:
+    def cell(row: Record) -> str:
+        value = row[key]
+        if value is None or isinstance(value, bool):
+            return "yes" if value else ""
+        return show(value) if show else f"{value:,}" if isinstance(value, int) else str(value)
+
+    return Column(heading or key.replace("_", " "), key, cell)
+
+
+def ranged(key: str, show: Format, heading: str | None = None, prefix: str = "") -> Column:
+    heading = f"{heading or key.replace('_', ' ')} (95%)"
+    return Column(heading, key, lambda row: with_interval(row, key, show, prefix))
+
+
+def money(value: float) -> str:
+    return f"{value:,.0f}"

@@ -1,0 +1,116 @@
+"""RQ1: how well photos align with their own labels."""
+
+from functools import partial
+
+from dagster_project.phrases import decimal, percent
+from dagster_project.report import charts
+from dagster_project.report.exhibits import (
+    NO_PHOTOS,
+    Entry,
+    Exhibit,
+    Section,
+    View,
+    money,
+    plain,
+    ranged,
+    require,
+)
+from dagster_project.report.style import QUARTILES, fit
+
+_COUNTS = [plain("images"), plain("households")]
+_SCORES = [ranged("mean_score", "{:.4f}".format), plain("median_score", "median", decimal)]
+
+
+def score_ranges(view: View) -> Exhibit:
+    view.require_income()
+    rows = view.rows("score_by_range", "order by range_up_to")
+    note = "Each range is twice as wide as the last. Boxes span the middle half of the images."
+    return Exhibit("score_by_range", rows, note, partial(charts.score_boxes, rows))
+
+
+def score_quartiles(view: View) -> Exhibit:
+    view.require_income()
+    columns = [
+        plain("quartile"),
+        plain("income_min", "income from", money),
+        plain("income_max", "to", money),
+        *_COUNTS,
+        *_SCORES,
+        plain("share_below_threshold", "below threshold", percent),
+    ]
+    note = "The threshold is `score_threshold`; its default of 0.25 suits only CLIP's scale."
+    rows = view.rows("score_by_quartile", "order by quartile")
+    return Exhibit("score_by_quartile", rows, note, columns=columns)
+
+
+def correlations(view: View) -> Exhibit:
+    view.require_income()
+    rows = view.rows("income_correlation", "and rho is not null")
+    require(rows, "incomes or scores do not vary")
+    columns = [plain("unit", "over"), plain("observations"), ranged("rho", decimal)]
+    return Exhibit("income_correlation", rows, columns=columns)
+
+
+def score_countries(view: View) -> Exhibit:
+    rows = view.rows("score_by_country", "order by is_thin_evidence, mean_score")
+    return Exhibit("score_by_country", rows, columns=[plain("country"), *_COUNTS, *_SCORES])
+
+
+def topic_photos(view: View) -> Exhibit:
+    scores = "(from alignment_scores inner join images using (image_id))"
+    return _photos(view, "alignment_scores", scores, view.chosen.topics)
+
+
+def subjective_photos(view: View) -> Exhibit:
+    require(view.rows("subjective_scores", "limit 1"), "no subjective topic has a score")
+    return _photos(view, "subjective_scores", "subjective_scores", [])
+
+
+def _photos(view: View, source: str, scores: str, chosen: list[str]) -> Exhibit:
+    view.require_income()
+    rows = view.query(
+        f"""
+        with scores as (from {scores} where model = $1 and prompt = 'default'),
+        topics as (
+            select topic from scores group by topic
+            having len($2) = 0 or list_contains($2, topic)
+            order by count(distinct quartile) desc, count(*) desc, topic limit greatest(4, len($2))
+        )
+        select model, prompt, topic, quartile, image_id, country, income, score
+        from scores semi join topics using (topic)
+        qualify row_number() over (partition by topic, quartile order by score, image_id)
+            = (count(*) over (partition by topic, quartile) + 1) // 2
+        order by topic, quartile
+        """,
+        view.model,
+        chosen,
+    )
+    require(rows, "none of the topics under [report] is evaluated")
+    photos = view.thumbnails([row["image_id"] for row in rows])
+    require(photos, NO_PHOTOS)
+    tiles = {
+        (row["topic"], row["quartile"]): (
+            photos.get(row["image_id"]),
+            f"score {decimal(row['score'])}\n{fit(row['country'], 18, 1)}, {money(row['income'])}",
+        )
+        for row in rows
+    }
+    topics = sorted({row["topic"] for row in rows})
+    grid = [[tiles.get((topic, quartile)) for quartile in QUARTILES] for topic in topics]
+    note = "Each photo has the median score of its topic and quartile. Under it: country, income."
+    return Exhibit(source, rows, note, partial(charts.photo_grid, grid, list(QUARTILES), topics))
+
+
+SECTION = Section(
+    "Alignment",
+    "A score is the cosine of a photo and its own label. Each model has its own scale, so compare "
+    "scores within a model, never between two.",
+    [
+        Entry("figure-01-score-by-range", "Scores by income", score_ranges),
+        Entry("table-1-score-by-quartile", "Scores by quartile", score_quartiles),
+        Entry("income-correlation", "Spearman's rho of score with income", correlations),
+        Entry("score-by-country", "Scores by country", score_countries),
+        Entry("figure-02-topic-photos", "One topic, four incomes", topic_photos),
+        Entry("figure-08-subjective-photos", "Subjective topics, not evaluated", subjective_photos),
+    ],
+)

@@ -1,0 +1,74 @@
+"""What went in, and what did not."""
+
+from collections.abc import Callable
+
+from dagster_project.phrases import percent
+from dagster_project.report.exhibits import Entry, Exhibit, Section, View, plain, require
+
+_ROWS_SHOWN = 200
+
+
+def exclusions(view: View) -> Exhibit:
+    rows = view.query(
+        f"""
+        select reason, count(*) as rows, first(file || ', row ' || file_row order by file, file_row)
+            as first_at
+        from excluded_images group by reason order by rows desc, reason limit {_ROWS_SHOWN}
+        """
+    )
+    require(rows, "every catalog row is evaluated")
+    counts = view.summary
+    note = (
+        f"Of {counts['catalog_rows']:,} catalog rows, {counts['images']:,} are evaluated and "
+        f"{counts['excluded']:,} are not. Photos with only subjective topics, or none, still "
+        "compete in retrieval."
+    )
+    return Exhibit("excluded_images", rows, note, columns=[plain(key) for key in rows[0]])
+
+
+def faults_by_group(view: View) -> Exhibit:
+    rows = view.query(
+        "select quartile as name, * exclude (quartile) from exclusions_by_quartile union all "
+        "from exclusions_by_country where excluded > 0"
+    )
+    require(any(row["excluded"] for row in rows), "no quartile or country lost a row to a fault")
+    columns = [
+        plain("name", "group"),
+        plain("catalog_rows"),
+        plain("excluded"),
+        plain("excluded_share", "share", percent),
+        plain("is_uneven", "uneven"),
+    ]
+    return Exhibit("exclusions_by_quartile and exclusions_by_country", rows, columns=columns)
+
+
+def collect_next(view: View) -> Exhibit:
+    rows = view.query(f"from collect_next where households_needed > 0 limit {_ROWS_SHOWN}")
+    require(rows, "every country and quartile has enough households")
+    keys = ["country", *["quartile"] * view.summary["has_income"], "images", "households"]
+    columns = [plain(key) for key in [*keys, "households_needed"]]
+    note = "The thinnest evidence first. New households narrow intervals; more photos barely do."
+    return Exhibit("collect_next", rows, note, columns=columns)
+
+
+def _whole(table: str, otherwise: str = "") -> Callable[[View], Exhibit]:
+    def make(view: View) -> Exhibit:
+        rows = view.query(f"from {table}")
+        require(rows, otherwise)
+        return Exhibit(table, rows, columns=[plain(key) for key in rows[0]])
+
+    return make
+
+
+SECTION = Section(
+    "Data and settings",
+    "",
+    [
+        Entry("exclusions", "What was excluded", exclusions),
+        Entry("exclusions-by-group", "Faults by quartile and country", faults_by_group),
+        Entry("collect-next", "Where to collect next", collect_next),
+        Entry("models", "Models", _whole("models")),
+        Entry("prompts", "Prompts", _whole("prompts", "every model was imported")),
+        Entry("settings", "Settings", _whole("audit_settings")),
+    ],
+)

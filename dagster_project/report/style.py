@@ -1,0 +1,103 @@
+"""One look for all figures, and saving them."""
+
+import base64
+import io
+import re
+import textwrap
+import unicodedata
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+# Okabe and Ito's colours, which stay apart under each kind of colour blindness. Markers differ too.
+BLUE, SKY, ORANGE, RED, INK, GREY = "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#222", "#666"
+QUARTILES = {
+    "poor": (RED, "o"),
+    "low-mid": (ORANGE, "s"),
+    "up-mid": (SKY, "D"),
+    "rich": (BLUE, "^"),
+}
+WIDTH = 8.0  # inches
+_FONT = "DejaVu Sans"  # comes with matplotlib
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "text.parse_math": False,  # `$x^$` is a name
+    "svg.fonttype": "none",  # text stays text, and the reader's browser supplies other scripts
+    "svg.hashsalt": "gaplens",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "savefig.dpi": 130,
+}
+
+
+@contextmanager
+def house_style(names: Iterable[str]) -> Iterator[None]:
+    """Draw and save inside this. `names` decide which fonts are needed."""
+    families = [_FONT, *_fonts_for(frozenset("".join(names))), "sans-serif"]
+    with matplotlib.rc_context(matplotlib.rcParamsDefault), warnings.catch_warnings():
+        matplotlib.rcParams.update(_STYLE | {"font.family": families})
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def new_figure(height: float, width: float = WIDTH) -> Figure:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def fit(name: object, width: int = 38, lines: int = 2) -> str:
+    """A name wrapped and cut to a label's room. The CSV beside each figure has it whole."""
+    text = "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cn") else c for c in str(name))
+    if any(unicodedata.east_asian_width(character) in "WF" for character in text):
+        width = width * 5 // 9
+    wrapped = textwrap.wrap(text, width)
+    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
+
+
+def save(figure: Figure, footer: str) -> tuple[bytes, bytes]:
+    """SVG and PNG. The footer travels with the file: what it shows, and any caveat."""
+    figure.supxlabel(textwrap.fill(footer, 135), x=0.01, ha="left", fontsize=7, color=GREY)
+    png, svg = io.BytesIO(), io.BytesIO()
+    figure.draw_without_rendering()
+    figure.set_layout_engine(None)  # laying out costs as much as drawing: do it once for both
+    figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
+    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    photo = rb'image/png;base64,\s*([^"]+)(" id="photo)'
+    return re.sub(photo, _as_jpeg, svg.getvalue()), png.getvalue()
+
+
+def _as_jpeg(match: re.Match[bytes]) -> bytes:
+    """matplotlib embeds every image as PNG, which makes a photo ten times as large."""
+    jpeg = io.BytesIO()
+    Image.open(io.BytesIO(base64.b64decode(match[1]))).convert("RGB").save(jpeg, "JPEG", quality=80)
+    return b"image/jpeg;base64," + base64.b64encode(jpeg.getvalue()) + match[2]
+
+
+@cache
+def _fonts_for(characters: frozenset[str]) -> list[str]:
+    """Installed fonts that have the characters which the default one lacks."""
+    missing = {ord(character) for character in characters if character.isprintable()}
+    regular = (f for f in font_manager.fontManager.ttflist if (f.style, f.weight) == ("normal", 400))
+    installed = sorted({f.name for f in regular if "Last Resort" not in f.name} - {_FONT})
+    families = []
+    for family in [_FONT, *sorted(installed, key=lambda name: "Sans" not in name)]:
+        if not missing:
+            break
+        path = font_manager.findfont(font_manager.FontProperties(family=[family]))
+        if covered := missing & font_manager.get_font(path).get_charmap().keys():
+            families.append(family)
+            missing -= covered
+    return [family for family in families if family != _FONT]
