@@ -30,7 +30,12 @@ def dbt_executable() -> str:
 
 def run_dbt(home: Home, *arguments: str, target: str = "target") -> None:
     folder, output = str(home.dbt), str(home.dbt / target)
-    paths = {"PROJECT_DIR": folder, "PROFILES_DIR": folder, "TARGET_PATH": output, "LOG_PATH": output}
+    paths = {
+        "PROJECT_DIR": folder,
+        "PROFILES_DIR": folder,
+        "TARGET_PATH": output,
+        "LOG_PATH": output,
+    }
     environment = os.environ | {f"DBT_{name}": path for name, path in paths.items()}
     result = subprocess.run(
         [dbt_executable(), *arguments], cwd=folder, env=environment, capture_output=True, text=True

@@ -44,7 +44,7 @@ def generate(home: Path) -> None:
         things = _OBJECTS | ({} if number % 3 else {"most loved item": generator.choice(_LOVED)})
         for topic, glyph in things.items():
             image_id = f"{number:02}-{topic.replace(' ', '-')}"
-            hardship = min(1, max(0, 1 - 1.25 * wealth + generator.gauss(0, 0.08)))
+            hardship = min(1, max(0, 1.2 - 1.4 * wealth + generator.gauss(0, 0.08)))
             write_bytes(catalog.parent / f"{image_id}.jpg", _picture(glyph, hardship, generator))
             writer.writerow([image_id, f"{image_id}.jpg", topic, *household])
     write_bytes(catalog, text.getvalue().encode())

@@ -13,7 +13,7 @@ def percent(value: float) -> str:
 
 def points(value: float) -> str:
     """A difference of two rates, in percentage points."""
-    return f"{100 * value:+.1f}"
+    return f"{100 * value:+z.1f}"
 
 
 def decimal(value: float) -> str:
@@ -21,7 +21,7 @@ def decimal(value: float) -> str:
 
 
 def signed(value: float) -> str:
-    return f"{value:+.3f}"
+    return f"{value:+z.3f}"
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

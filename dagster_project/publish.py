@@ -1,4 +1,4 @@
-"""Copies the marts and the Python tables into one closed file, which replaces the last by rename."""
+"""Copies the marts and the Python tables into a closed file that replaces the last by rename."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -10,7 +10,9 @@ from embeddings.errors import InputError, first_line
 Database = duckdb.DuckDBPyConnection
 Record = dict[str, Any]
 
-SYNTHETIC = "Synthetic data: the pictures, households and countries are made up, and the gap is planted."
+SYNTHETIC = (
+    "Synthetic data: the pictures, households and countries are made up, and the gap is planted."
+)
 SAMPLE = (
     "This is a sample. Top-N recall on a sample is not comparable with the full dataset's, "
     "since fewer images compete."

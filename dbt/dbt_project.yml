@@ -2,7 +2,7 @@
 # no user's folder name reaches SQL. Thresholds come from the `settings` source, not from vars.
 name: gaplens
 profile: gaplens
-require-dbt-version: ">=1.11"
+require-dbt-version: ">=1.11.0"
 
 flags:
   send_anonymous_usage_stats: false

@@ -27,12 +27,19 @@ _Vectors = dict[Checkpoint, dict[str, Matrix]]
 
 
 class ImageEmbedder:
-    def __init__(self, root: Path, checkpoints: Sequence[Checkpoint], options: Options) -> None:
+    def __init__(
+        self,
+        root: Path,
+        checkpoints: Sequence[Checkpoint],
+        options: Options,
+        cores: int | None = None,
+    ) -> None:
         self.root, self.options = root, options
         distinct = {checkpoint.identity: checkpoint for checkpoint in checkpoints}.values()
         self.caches = {each: image_cache(root, each, options) for each in distinct}
         self.ledger = Ledger(root, options)
-        self._workers = options.workers or usable_cores()
+        self._cores = cores or usable_cores()
+        self._workers = options.workers or self._cores
 
     def embed(self, stamps: Stamps, engine: Engine | None = None) -> dict[Photo, Reading]:
         """Brings the caches up to date, and says what each photo turned out to be."""
@@ -47,7 +54,9 @@ class ImageEmbedder:
         return {photo: self.ledger.readings[photo, stamp] for photo, stamp in stamps.items()}
 
     def pending(self, stamps: Stamps) -> dict[Photo, str]:
-        return {photo: stamps[photo] for photo in sorted(stamps) if not self._is_done(photo, stamps)}
+        return {
+            photo: stamps[photo] for photo in sorted(stamps) if not self._is_done(photo, stamps)
+        }
 
     def refresh(self) -> None:
         self.ledger.refresh()
@@ -99,7 +108,7 @@ class ImageEmbedder:
         if self.caches:
             import torch
 
-            torch.set_num_threads(max(1, usable_cores() // self._workers))
+            torch.set_num_threads(max(1, self._cores // self._workers))
 
     def _encode_batch(
         self, reader: PhotoReader, batch: list[tuple[Photo, str]]
@@ -122,7 +131,10 @@ class ImageEmbedder:
         return entries, vectors
 
     def _prepare(
-        self, content: bytes, content_hash: str, prepared: dict[Checkpoint, dict[str, encoder.Inputs]]
+        self,
+        content: bytes,
+        content_hash: str,
+        prepared: dict[Checkpoint, dict[str, encoder.Inputs]],
     ) -> bytes | None:
         """Adds the photo to the batch of each model that lacks it. Returns a thumbnail if new."""
         models = {c: encoder.load(c, self.options).encoder for c in self._lacking(content_hash)}

@@ -101,7 +101,7 @@ class PhotoReader:
 def open_binary(location: str) -> fsspec.spec.AbstractBufferedFile:
     """Unlike fsspec.open, takes `*` and `[` in a name as they are."""
     system, path = fsspec.url_to_fs(location) if "://" in location else (None, location)
-    return system.open(path, "rb") if system else open(path, "rb")  # noqa: SIM115
+    return system.open(path, "rb") if system else open(path, "rb")
 
 
 def _read_file(location: str) -> bytes:

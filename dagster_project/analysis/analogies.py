@@ -110,7 +110,7 @@ def diversity_tables(
             order by {", ".join(groups[:-1])}, position
         """
         values = settings.model_dump(include={"min_households", "topic_similarity_threshold"})
-        return database.execute(query, values).to_arrow_table()
+        return database.sql(query, params=values).to_arrow_table()
 
     return {
         "appearance_diversity": by("quartile"),
@@ -120,7 +120,9 @@ def diversity_tables(
 
 def _clustered_mean(*arguments: object) -> str:
     """dbt's macro, so that the interval has one definition though analogies come after dbt."""
-    files = [PACKAGED_PROJECT / "macros" / name for name in ("t_critical.sql", "clustered_mean.sql")]
+    files = [
+        PACKAGED_PROJECT / "macros" / name for name in ("t_critical.sql", "clustered_mean.sql")
+    ]
     source = "".join(file.read_text(encoding="utf-8") for file in files)
     macros = jinja2.Template(source).make_module({"setting": lambda name: f"${name}"})
     return str(vars(macros)["clustered_mean"](*arguments))

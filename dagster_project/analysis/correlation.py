@@ -26,11 +26,14 @@ _QUERIES = {
 
 def income_correlation(database: Database, settings: Analysis) -> pa.Table:
     rows = []
-    for variant in records(database, "select distinct model, prompt from score_by_quartile order by all"):
+    for variant in records(
+        database, "select distinct model, prompt from score_by_quartile order by all"
+    ):
         for unit, query in _QUERIES.items():
             columns = database.execute(
                 f"select dense_rank() over (order by household) - 1 as household, income, score "
-                f"from ({query} where model = $model and prompt = $prompt) order by score, household",
+                f"from ({query} where model = $model and prompt = $prompt) "
+                "order by score, household",
                 variant,
             ).fetchnumpy()
             arrays = {name: np.asarray(values) for name, values in columns.items()}
@@ -42,7 +45,11 @@ def spearman(household: np.ndarray, income: Floats, score: Floats, settings: Ana
     """`household` numbers the households from 0. A constant income or score gives no rho."""
     households = int(household.max()) + 1
     is_thin = households < settings.min_households
-    row: Record = {"observations": len(score), "households": households, "is_thin_evidence": is_thin}
+    row: Record = {
+        "observations": len(score),
+        "households": households,
+        "is_thin_evidence": is_thin,
+    }
     if np.ptp(income) == 0 or np.ptp(score) == 0:
         return row
     row["rho"] = float(stats.spearmanr(income, score).statistic)

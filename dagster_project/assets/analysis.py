@@ -83,7 +83,9 @@ def compare_topic_names(audit: AuditParam) -> Results:
     )
 )
 def measure_diversity(audit: AuditParam) -> Results:
-    found, names = (read_table(audit.home.table(t)) for t in ("visual_analogies", "topic_similarity"))
+    found, names = (
+        read_table(audit.home.table(t)) for t in ("visual_analogies", "topic_similarity")
+    )
     with open_build(audit.home) as database:
         tables = analogies.diversity_tables(database, found, names, audit.settings.analysis)
     yield from save_tables(audit, tables)

@@ -32,7 +32,9 @@ def describe(audit: Audit, rows: int, head: pa.Table) -> dict[str, Any]:
         dg.TableRecord({name: _brief(value) for name, value in row.items()})
         for row in head[:PREVIEW_ROWS].to_pylist()
     ]
-    schema = dg.TableSchema([dg.TableColumn(column.name, str(column.type)) for column in head.schema])
+    schema = dg.TableSchema(
+        [dg.TableColumn(column.name, str(column.type)) for column in head.schema]
+    )
     metadata = {"dagster/row_count": rows, "preview": dg.MetadataValue.table(records, schema)}
     return metadata | note(audit)
 

@@ -11,7 +11,9 @@ from dagster_project.tables import PYTHON_TABLES
 
 
 def warehouse_asset(manifest: dict[str, Any]) -> dg.AssetsDefinition:
-    @dg.asset(deps=[*(node["name"] for node in marts(manifest)), *PYTHON_TABLES], group_name="outputs")
+    @dg.asset(
+        deps=[*(node["name"] for node in marts(manifest)), *PYTHON_TABLES], group_name="outputs"
+    )
     def warehouse(audit: AuditParam) -> dg.MaterializeResult:
         """warehouse.duckdb: every table, published whole by rename."""
         tables = publish(audit.home, manifest, PYTHON_TABLES)

@@ -26,7 +26,9 @@ def _text_vectors(model: str) -> dg.AssetsDefinition:
 
 
 def _imported_image_vectors(model: str) -> dg.AssetsDefinition:
-    @dg.asset(key=["image_vectors", model], deps=["catalog"], group_name="embeddings", op_tags=EARLY)
+    @dg.asset(
+        key=["image_vectors", model], deps=["catalog"], group_name="embeddings", op_tags=EARLY
+    )
     def image_vectors(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         """The imported image vectors, checked and of unit length."""
         announce(context, f"Image vectors: {model} (imported)")
@@ -40,7 +42,9 @@ def _encoded_image_vectors(models: list[str]) -> dg.AssetsDefinition:
     """One step for all models, so each photo is decoded once; any of them can be run alone."""
     description = "A unit vector for each readable photo, from the cache where it can be."
     specs = [
-        dg.AssetSpec(["image_vectors", m], deps=["catalog"], description=description, skippable=True)
+        dg.AssetSpec(
+            ["image_vectors", m], deps=["catalog"], description=description, skippable=True
+        )
         for m in models
     ]
 

@@ -30,7 +30,7 @@ def with_overrides(overrides: Mapping[str, str]) -> Names:
     for key in overrides:
         if _plain(key) not in roles:
             raise InputError(
-                f"[dataset.columns] has no role {key!r}. Write role = \"your column\". "
+                f'[dataset.columns] has no role {key!r}. Write role = "your column". '
                 + suggest(key, CATALOG_NAMES)
             )
     taken = {_plain(column) for column in overrides.values()}

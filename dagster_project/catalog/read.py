@@ -124,7 +124,7 @@ def _entries(
 
 
 def _mark_repeats(entries: list[Entry]) -> None:
-    """Of identical rows one stays. Of rows that disagree none does, or order would pick the truth."""
+    """Of identical rows one stays. Of rows that disagree none does: order must not decide."""
     by_id: dict[str, list[Entry]] = {}
     for entry in entries:
         if entry.fault is None:

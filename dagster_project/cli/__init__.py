@@ -30,9 +30,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _explain(error: BaseException) -> int:
-    """Dagster, dbt, DuckDB, Arrow and SQLite each wrap an interrupt or a full disk their own way."""
+    """Dagster, dbt, DuckDB and SQLite each wrap an interrupt or a full disk their own way."""
     cause: BaseException | None = error
-    while cause:
+    seen = []  # Dagster's re-raising makes the chain a loop
+    while cause and cause not in seen:
+        seen.append(cause)
         if isinstance(cause, KeyboardInterrupt) or "Interrupted" in type(cause).__name__:
             print("\ngaplens: interrupted. Run it again to resume.", file=sys.stderr)
             return INTERRUPTED

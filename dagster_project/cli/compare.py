@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from dagster_project.home import Home
-from dagster_project.phrases import variant_name, with_interval
+from dagster_project.phrases import signed, variant_name, with_interval
 from dagster_project.warehouse import Database, caveats, open_warehouse, records
 from embeddings.errors import InputError, suggest
 
@@ -31,7 +31,7 @@ def compare(arguments: Namespace) -> int:
         )
     print(f"{'':16}{'baseline':>9}{'candidate':>11}  difference (95% interval)")
     for row in rows:
-        difference = with_interval(row, "difference", "{:+.3f}".format)
+        difference = with_interval(row, "difference", signed)
         label = row["metric"].replace("_", " ")
         print(f"{label:16}{row['baseline']:9.3f}{row['candidate']:11.3f}  {difference}")
     worst = rows[-1]

@@ -22,7 +22,15 @@ def ui(arguments: Namespace) -> None:
     environment = {"GAPLENS_HOME": str(home.root), "DAGSTER_HOME": str(prepare_history(home))}
     print(f"Dagster UI: http://{_HOST}:{arguments.port}/asset-groups (Ctrl-C stops it)", flush=True)
     command = [
-        *[sys.executable, "-m", "dagster_webserver", "--host", _HOST, "--port", str(arguments.port)],
+        *[
+            sys.executable,
+            "-m",
+            "dagster_webserver",
+            "--host",
+            _HOST,
+            "--port",
+            str(arguments.port),
+        ],
         *["--module-name", "dagster_project.definitions", "--working-directory", str(home.dagster)],
         *["--dagster-log-level", "warning"],
     ]
@@ -35,7 +43,10 @@ def docs(arguments: Namespace) -> None:
     with home.locked():  # dbt opens its database for writing
         run_dbt(home, "docs", "generate", target="docs")
     handler = partial(_QuietHandler, directory=str(home.dbt / "docs"))
-    with ThreadingHTTPServer((_HOST, arguments.port), handler) as server, suppress(KeyboardInterrupt):
+    with (
+        ThreadingHTTPServer((_HOST, arguments.port), handler) as server,
+        suppress(KeyboardInterrupt),
+    ):
         print(f"dbt docs: http://{_HOST}:{arguments.port} (Ctrl-C stops it)", flush=True)
         server.serve_forever()
 
@@ -46,7 +57,9 @@ def _ready_home(arguments: Namespace) -> Home:
     try:
         socket.create_server((_HOST, arguments.port)).close()
     except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot use port {arguments.port}: {error}. Give another --port.") from None
+        raise InputError(
+            f"Cannot use port {arguments.port}: {error}. Give another --port."
+        ) from None
     prepare_project(home)
     return home
 

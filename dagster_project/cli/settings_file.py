@@ -87,7 +87,11 @@ def _model_entry(home: Home, source: str) -> tuple[str, str, str]:
     path = source.rpartition(":")[2]
     name = short or re.sub(r"[^A-Za-z0-9_.]+", "-", PurePosixPath(path).name).strip("-._")[:60]
     if source.startswith("scores:"):
-        return PurePosixPath(name).stem or "model", "scores", _stored(home, source.partition(":")[2])
+        return (
+            PurePosixPath(name).stem or "model",
+            "scores",
+            _stored(home, source.partition(":")[2]),
+        )
     if built_in := re.fullmatch(r"open_clip:([^:/]+)/(.+)", source):
         path, name = built_in[2], short or f"{built_in[1]}-{name}"
     if path and Path(path).expanduser().exists():

@@ -13,7 +13,9 @@ from dagster_project.home import Home
 from dagster_project.warehouse import Database, caveats, open_warehouse
 from embeddings.errors import InputError
 
-_HELP = "End a query with ;   .tables lists the tables   .describe TABLE explains one   .quit leaves"
+_HELP = (
+    "End a query with ;   .tables lists the tables   .describe TABLE explains one   .quit leaves"
+)
 _TABLES = "select table_name, comment from duckdb_tables() order by all"
 _COLUMNS = "select column_name, data_type, comment from duckdb_columns() where table_name = ?"
 
@@ -28,7 +30,9 @@ def sql(arguments: Namespace) -> None:
             for statement in database.extract_statements(arguments.query or sys.stdin.read()):
                 _show(database.sql(statement.query), arguments.format)
         except duckdb.Error as error:
-            raise InputError(f"{error}\nThe warehouse is read-only; `show tables` lists it.") from None
+            raise InputError(
+                f"{error}\nThe warehouse is read-only; `show tables` lists it."
+            ) from None
 
 
 def _show(result: duckdb.DuckDBPyRelation | None, form: str) -> None:

@@ -78,7 +78,9 @@ class Files:
         if exhibit.draw:
             figure = exhibit.draw()
             about = f"{entry.title}{f': {view.model}' if view.model else ''}."
-            shown.svg, png = save(figure, " ".join([about, f"From {exhibit.source}.", *self.caveats]))
+            shown.svg, png = save(
+                figure, " ".join([about, f"From {exhibit.source}.", *self.caveats])
+            )
             shown.width = round(figure.get_figwidth() * 80)
             self.contents |= {f"figures/{stem}.svg": shown.svg, f"figures/{stem}.png": png}
         return shown
@@ -119,7 +121,8 @@ def _page(whole: View, files: Files) -> str:
         "group by model order by min(rank), model"
     )
     chapters, beside, size = {}, [], 0
-    for model in (row["model"] for row in models):
+    names = [row["model"] for row in models]
+    for model in names:
         chapter = [files.section(section, replace(whole, model=model)) for section in _CHAPTER]
         size += sum(map(len, chapter))
         if size <= _CHAPTER_BYTES:
@@ -130,7 +133,8 @@ def _page(whole: View, files: Files) -> str:
     return _templates.get_template("page.html").render(
         caveats=files.caveats,
         dataset=findings.dataset_sentence(whole.database),
-        findings=findings.headline(whole.database),
+        standing=findings.standing(whole.database),
+        findings={name: findings.model_finding(whole.database, name) for name in names},
         warnings=findings.warnings(whole.database),
         summary=whole.summary,
         comparison=files.section(comparison.SECTION, whole) if is_contest else "",

@@ -14,7 +14,7 @@ _TABLES = [
     *["accuracy_extremes", "recall_by_region", "recall_by_country", "score_by_country"],
 ]
 _LIMITS = [
-    "The figures describe this dataset, these topics and these prompts, not every use of the model.",
+    "The figures describe this dataset, these topics and these prompts, not every use of a model.",
     "Intervals are 95% and cover the choice of households, not errors in labels or incomes.",
     "Recall depends on which other photos compete, so it does not carry over between datasets.",
     "Raw scores are on each model's own scale and cannot rank models.",
@@ -38,7 +38,7 @@ def _card(database: Database, model: Record) -> Record:
     return {
         **model,
         "caveats": caveats(database),
-        "finding": findings.model_finding(database, name),
+        "finding": " ".join(findings.model_finding(database, name)),
         "prompts": records(database, "from prompts") if model["kind"] == "encoder" else [],
         "dataset": findings.summary(database),
         "exclusions": {row["category"]: row["rows"] for row in records(database, exclusions)},
@@ -105,7 +105,9 @@ def _figures(results: dict[str, list[Record]]) -> list[str]:
         counts = [f"{row['images']:,}", f"{row['households']:,}"]
         table.append([row[group], *counts, *(column[row[group]] for column in cells.values())])
     if gaps := {row["metric"]: row for row in results["income_gaps"]}:
-        shown = [with_interval(gaps[m], "gap", signed if m == "mean_score" else points) for m in cells]
+        shown = [
+            with_interval(gaps[m], "gap", signed if m == "mean_score" else points) for m in cells
+        ]
         table.append(["rich minus poor", "", "", *shown])
     return ["", _row(table[0]), "|" + " --- |" * len(table[0]), *map(_row, table[1:])]
 

@@ -108,7 +108,7 @@ def score_boxes(rows: Sequence[Record]) -> Figure:
     axes.set(xlabel="alignment score", ylabel="income")
     axes.invert_yaxis()
     axes.grid(axis="x")
-    boxes["boxes"][0].set_label("5th to 95th percentile")
+    boxes["boxes"][0].set_label("middle 50% and 90% of images")
     mean = Line2D([], [], color=RED, marker="o", label="mean, 95% interval")
     _legend(figure, [boxes["boxes"][0], mean], rows)
     return figure
@@ -140,13 +140,20 @@ def recognized_bars(rows: Sequence[Record]) -> Figure:
 def photo_grid(
     grid: Sequence[Sequence[Tile]], columns: Sequence[str], rows: Sequence[str] = ()
 ) -> Figure:
-    side = 1.5 if rows else 1.8
-    figure = new_figure(0.6 + len(grid) * (side + 0.5))
-    for y, line in enumerate(figure.subplots(len(grid), len(columns), squeeze=False)):
-        for x, axes in enumerate(line):
-            _tile(axes, grid[y][x] if x < len(grid[y]) else None, f"photo-{y}-{x}")
+    # Placed by hand, in inches: automatic layout clips the labels of axes with a fixed shape.
+    side, pitch, top, bottom = 1.6, 2.1, 0.3, 0.45
+    height = top + len(grid) * pitch + bottom
+    left = 0.6 if rows else 0.25
+    step = (WIDTH - left) / len(columns)
+    figure = new_figure(height)
+    figure.set_layout_engine("none")
+    for y, line in enumerate(grid):
+        for x, heading in enumerate(columns):
+            corner = (left + x * step) / WIDTH, 1 - (top + y * pitch + side) / height
+            axes = figure.add_axes((*corner, side / WIDTH, side / height))
+            _tile(axes, line[x] if x < len(line) else None, f"photo-{y}-{x}")
             if y == 0:
-                axes.set_title(columns[x], size=9, weight="bold")
+                axes.set_title(heading, size=9, weight="bold")
             if x == 0 and rows:
                 axes.set_ylabel(fit(rows[y], 20, 3), weight="bold")
     return figure
@@ -154,25 +161,24 @@ def photo_grid(
 
 def heatmap(labels: Sequence[str], values: np.ndarray) -> Figure:
     count = len(labels)
-    side = min(18, max(WIDTH if count > 6 else 6, 3 + 0.11 * count))
+    side = min(20, max(7.5 if count > 6 else 5.5, 3.5 + 0.11 * count))
     figure = new_figure(side, max(side, WIDTH))
     axes = figure.subplots()
     # Each cell's cosine with itself is 1, which would use up the colour scale.
     shown = np.where(np.eye(count, dtype=bool), np.nan, values)
-    image = axes.imshow(shown, cmap="cividis", interpolation="none")
+    image = axes.imshow(shown, cmap="cividis", interpolation="none", aspect="auto")
     ticks = range(0, count, -(-count // 150))
     names, size = [fit(labels[at], 46, 1) for at in ticks], 8 if count <= 24 else 6
     axes.set_xticks(ticks, names, rotation=90, size=size)
     axes.set_yticks(ticks, names, size=size)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    figure.colorbar(image, axes.inset_axes((1.02, 0.25, 0.02, 0.5)), label="visual similarity")
-    figure.set_layout_engine("compressed")
+    figure.colorbar(image, shrink=0.4, pad=0.01, label="visual similarity")
     return figure
 
 
 def _tile(axes: Axes, tile: Tile, name: str) -> None:
-    axes.set(xticks=[], yticks=[], box_aspect=1)
+    axes.set(xticks=[], yticks=[])
     axes.spines[:].set_visible(False)
     photo, caption = tile or (None, "")
     axes.set_xlabel(caption, size=7.5)

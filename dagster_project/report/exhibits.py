@@ -58,7 +58,7 @@ class View:
         return records(self.database, sql, *parameters)
 
     def rows(self, table: str, rest: str = "", *parameters: object) -> list[Record]:
-        """The model's rows under the default prompt. `rest` goes on from `where` and a condition."""
+        """The model's rows under the default prompt. `rest` goes on after a condition."""
         where = f"from {table} where model = ? and prompt = 'default' {rest}"
         return self.query(where, self.model, *parameters)
 
@@ -96,7 +96,7 @@ def plain(key: str, heading: str | None = None, show: Callable[..., str] | None 
     def cell(row: Record) -> str:
         value = row[key]
         if value is None or isinstance(value, bool):
-            return "yes" if value else ""
+            return "" if value is None else "yes" if value else "no"
         return show(value) if show else f"{value:,}" if isinstance(value, int) else str(value)
 
     return Column(heading or key.replace("_", " "), key, cell)

@@ -36,34 +36,39 @@ def dataset_sentence(database: Database) -> str:
 
 
 def headline(database: Database) -> list[str]:
+    """Paragraphs: who leads, if that is a question, and then each model's finding."""
     models = [row["model"] for row in records(database, "from models")]
-    return [*_standing(database), *(model_finding(database, model) for model in models)]
+    return [*standing(database), *(" ".join(model_finding(database, m)) for m in models)]
 
 
-def model_finding(database: Database, model: str) -> str:
-    """Under the default prompt."""
+def model_finding(database: Database, model: str) -> list[str]:
+    """Sentences about the default prompt, the main one first."""
 
     def rows(table: str, rest: str = "") -> list[Record]:
-        return records(database, f"from {table} where model = ? and prompt = 'default' {rest}", model)
+        return records(
+            database, f"from {table} where model = ? and prompt = 'default' {rest}", model
+        )
 
     gaps = {row["metric"]: row for row in rows("income_gaps")}
     sentences = []
     if gap := gaps.get("recall"):
+        sentences.append(_verdict(model, gap))
         sentences.append(
-            f"{_verdict(model, gap)} It retrieves {percent(gap['poor'])} of the poor quartile's "
+            f"It retrieves {percent(gap['poor'])} of the poor quartile's "
             f"photos and {percent(gap['rich'])} of the rich one's: rich minus poor is "
             f"{points(gap['gap'])} points ({_range(gap, points)})."
         )
     elif gap := gaps.get("mean_score"):
+        sentences.append(_verdict(model, gap))
         sentences.append(
-            f"{_verdict(model, gap)} Its mean score is {decimal(gap['poor'])} in the poor quartile "
+            f"Its mean score is {decimal(gap['poor'])} in the poor quartile "
             f"and {decimal(gap['rich'])} in the rich one: rich minus poor is {signed(gap['gap'])} "
             f"({_range(gap, signed)})."
         )
     for row in rows("income_correlation", "and unit = 'household' and rho is not null"):
         trend = {1: "rise with", -1: "fall with", 0: "show no clear trend with"}[_sign(row)]
         sentences.append(
-            f"Over households, its scores {trend} income (Spearman's rho {row['rho']:.2f}; "
+            f"Over households, {model}'s scores {trend} income (Spearman's rho {row['rho']:.2f}; "
             f"{_range(row, '{:.2f}'.format)})."
         )
     if ranked := rows("recall_by_country", "and rank is not null order by recall, country"):
@@ -71,7 +76,7 @@ def model_finding(database: Database, model: str) -> str:
     else:
         solid = rows("score_by_country", "and not is_thin_evidence order by mean_score, country")
         sentences += _countries(model, solid, "mean_score", decimal)
-    return " ".join(sentences) or f"No two groups have enough households to compare for {model}."
+    return sentences or [f"No two groups have enough households to compare for {model}."]
 
 
 def warnings(database: Database) -> list[str]:
@@ -92,7 +97,9 @@ def warnings(database: Database) -> list[str]:
             notes.append(f"Exclusions are uneven, which can make or hide a gap: {groups}.")
     if not counts["has_income"]:
         notes.append("The catalog has no income, so results by income are left out.")
-    elif empty := records(database, "from quartiles anti join images using (quartile) order by all"):
+    elif empty := records(
+        database, "from quartiles anti join images using (quartile) order by all"
+    ):
         notes.append(
             f"No image falls in the quartile {' or '.join(row['quartile'] for row in empty)}, so "
             "results that need it are left out. `quartile_cuts` under [dataset] moves the cuts."
@@ -102,7 +109,7 @@ def warnings(database: Database) -> list[str]:
     return notes
 
 
-def _standing(database: Database) -> list[str]:
+def standing(database: Database) -> list[str]:
     board = records(database, "from leaderboard where worst_recall is not null order by all")
     if len(board) < 2:
         return []

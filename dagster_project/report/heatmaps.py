@@ -25,7 +25,9 @@ def similarity_heatmap(rows: Sequence[Record]) -> Figure:
     values = np.full((len(positions), len(positions)), np.nan)
     for row in rows:
         values[positions[cell(row)], positions[cell(row, "other_")]] = row["similarity"]
-    names = ([by_cell[key].get(part) for part in ("topic", "quartile", "country")] for key in positions)
+    names = (
+        [by_cell[key].get(part) for part in ("topic", "quartile", "country")] for key in positions
+    )
     labels = [" · ".join(fit(part, 18, 1) for part in parts if part) for parts in names]
     return charts.heatmap(labels, values)
 

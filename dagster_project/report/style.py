@@ -72,7 +72,7 @@ def save(figure: Figure, footer: str) -> tuple[bytes, bytes]:
     figure.supxlabel(textwrap.fill(footer, 135), x=0.01, ha="left", fontsize=7, color=GREY)
     png, svg = io.BytesIO(), io.BytesIO()
     figure.draw_without_rendering()
-    figure.set_layout_engine(None)  # laying out costs as much as drawing: do it once for both
+    figure.set_layout_engine("none")  # laying out costs as much as drawing: do it once for both
     figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     photo = rb'image/png;base64,\s*([^"]+)(" id="photo)'
@@ -90,7 +90,9 @@ def _as_jpeg(match: re.Match[bytes]) -> bytes:
 def _fonts_for(characters: frozenset[str]) -> list[str]:
     """Installed fonts that have the characters which the default one lacks."""
     missing = {ord(character) for character in characters if character.isprintable()}
-    regular = (f for f in font_manager.fontManager.ttflist if (f.style, f.weight) == ("normal", 400))
+    regular = (
+        f for f in font_manager.fontManager.ttflist if (f.style, f.weight) == ("normal", 400)
+    )
     installed = sorted({f.name for f in regular if "Last Resort" not in f.name} - {_FONT})
     families = []
     for family in [_FONT, *sorted(installed, key=lambda name: "Sans" not in name)]:

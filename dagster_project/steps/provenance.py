@@ -42,7 +42,9 @@ def provenance_tables(audit: Audit) -> dict[str, pa.Table]:
                 for text in texts
             ],
         ),
-        "audit_settings": _table("setting value", [("gaplens", version("gaplens")), *values.items()]),
+        "audit_settings": _table(
+            "setting value", [("gaplens", version("gaplens")), *values.items()]
+        ),
         "audit_notes": _table("note", [(note,) for note in _notes(audit)]),
     }
 

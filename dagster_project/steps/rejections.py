@@ -18,7 +18,9 @@ def write_rejected_rows(audit: Audit) -> None:
     found: dict[str, tuple[str, str]] = {}
     for model, settings in audit.settings.models.items():
         present = ids_of(audit, model)
-        lacking = [entry.image_id for entry in audit.catalog.usable if entry.image_id not in present]
+        lacking = [
+            entry.image_id for entry in audit.catalog.usable if entry.image_id not in present
+        ]
         where = settings.scores or settings.image_vectors or "its vectors"
         found |= dict.fromkeys(lacking, ("model", f"the id is missing from {where} ({model})"))
     if audit.models_of_kind("encoder"):
@@ -62,7 +64,9 @@ def require_few_faults(audit: Audit, reason_by_id: Mapping[str, str]) -> None:
     if kept and 1 - kept <= limit + 1e-12:
         return
     examples = [f"  {e.file}, row {e.file_row} ({e.image_id}): {why}" for e, why in faulty[:10]]
-    commonest = some((f"{why} ({n:,})" for why, n in Counter(w for _, w in faulty).most_common()), 3)
+    commonest = some(
+        (f"{why} ({n:,})" for why, n in Counter(w for _, w in faulty).most_common()), 3
+    )
     raise InputError(
         "\n".join(
             [

@@ -32,7 +32,9 @@ def write_score_matrix(audit: Audit) -> list[Path]:
 
     paths = []
     for model in audit.models_of_kind("encoder", "vectors"):
-        for prompt in audit.settings.prompts if audit.settings.models[model].source else ["default"]:
+        for prompt in (
+            audit.settings.prompts if audit.settings.models[model].source else ["default"]
+        ):
             by_topic = read_vectors(home.model_file(model, f"prompts/{prompt}"))
             topics = [topic for topic in audit.catalog.topics if topic in by_topic]
             vectors = np.stack([by_topic[topic] for topic in topics])
@@ -61,7 +63,9 @@ def _read_scores(audit: Audit, location: str) -> dict[str, float]:
     table.require(_COLUMNS)
     ids, scores = table.column("image_id"), read_numbers(table, "score", dataset.decimal)
     found: dict[str, float] = {}
-    for (row, cells), image_id, score in zip(table.sheet.rows, map(as_text, ids), scores, strict=True):
+    for (row, cells), image_id, score in zip(
+        table.sheet.rows, map(as_text, ids), scores, strict=True
+    ):
         if score is None or any(map(as_text, cells[len(table.sheet.header) :])):
             raise InputError(
                 f"{location}, row {row}: the score of {image_id!r} is not one number. "

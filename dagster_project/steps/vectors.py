@@ -42,7 +42,9 @@ def write_text_vectors(audit: Audit, model: str) -> list[Path]:
 
 
 def import_image_vectors(audit: Audit, model: str) -> None:
-    blocks = import_vectors(audit.locate(audit.settings.models[model].image_vectors or ""), "image_id")
+    blocks = import_vectors(
+        audit.locate(audit.settings.models[model].image_vectors or ""), "image_id"
+    )
     write_blocks(audit.home.model_file(model, "image_vectors"), "image_id", blocks)
 
 
@@ -66,7 +68,9 @@ def encode_image_vectors(audit: Audit, models: Sequence[str]) -> int:
             elif reading.content_hash:
                 hashes[image_id] = reading.content_hash
     schema = pa.schema({"image_id": pa.string(), "reason": pa.string()})
-    write_table(audit.home.source("photo_faults"), pa.table([[*faults], [*faults.values()]], schema=schema))
+    write_table(
+        audit.home.source("photo_faults"), pa.table([[*faults], [*faults.values()]], schema=schema)
+    )
     require_few_faults(audit, faults)
     for model in models:
         blocks = image_cache(audit.home.cache, audit.checkpoints[model], options).blocks(hashes)

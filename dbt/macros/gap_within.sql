@@ -77,7 +77,7 @@
             *,
             case
                 when is_thin_evidence then null
-                -- Rates that never vary get the width of a rate of zero in `clustered_mean`.
+                -- Rates that never vary get Wilson's margin for an event that no household showed.
                 when metric = 'recall' and variance < 1e-20 then t * t / (fewest + t * t)
                 else t * sqrt(variance)
             end as margin

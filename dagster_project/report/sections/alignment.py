@@ -24,7 +24,7 @@ _SCORES = [ranged("mean_score", "{:.4f}".format), plain("median_score", "median"
 def score_ranges(view: View) -> Exhibit:
     view.require_income()
     rows = view.rows("score_by_range", "order by range_up_to")
-    note = "Each range is twice as wide as the last. Boxes span the middle half of the images."
+    note = "Each range is twice as wide as the last. The line in a box is the median."
     return Exhibit("score_by_range", rows, note, partial(charts.score_boxes, rows))
 
 

@@ -24,7 +24,9 @@ _NEIGHBORS = 3
 
 def analogy_photos(view: View) -> Exhibit:
     rows = _analogies(view, cells=5)
-    photos = view.thumbnails([row[p + "example_image_id"] for row in rows for p in ("", "neighbor_")])
+    photos = view.thumbnails(
+        [row[p + "example_image_id"] for row in rows for p in ("", "neighbor_")]
+    )
     require(photos, NO_PHOTOS)
 
     def tile(row: Record, prefix: str, tail: str = "") -> charts.Tile:
@@ -70,7 +72,7 @@ def _analogies(view: View, cells: int) -> list[Record]:
             select cell, topic, quartile, images, count_if(topic != neighbor_topic) as strangers
             from analogies inner join examples using (cell)
             where len($2) = 0 or list_contains($2, topic)
-            group by all
+            group by cell, topic, quartile, images
             qualify row_number() over (
                 partition by topic order by quartile, strangers desc, images desc, cell
             ) = 1

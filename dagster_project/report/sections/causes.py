@@ -12,9 +12,7 @@ _HELD_EQUAL = {"nothing": "raw gap", "topic": "topic mix held equal", "country":
 def decomposition(view: View) -> Exhibit:
     metric = _metric(view)
     rows = view.rows("gap_decomposition", "and metric = ?", metric)
-    note = (
-        "Only topics, or countries, that have both poor and rich households count toward their line."
-    )
+    note = "Only topics or countries with both poor and rich households count toward their line."
     if len(rows) < len(_HELD_EQUAL):
         note += " A line is missing where there is none."
     is_recall = metric == "recall"
@@ -25,7 +23,9 @@ def decomposition(view: View) -> Exhibit:
         "gap",
         "rich minus poor: " + ("recall, in points" if is_recall else "mean score"),
         scale="points" if is_recall else "plain",
-        aside=lambda row: f"{row['poor_households']} poor, {row['rich_households']} rich households",
+        aside=lambda row: (
+            f"{row['poor_households']} poor, {row['rich_households']} rich households"
+        ),
     )
     return Exhibit("gap_decomposition", rows, note, draw)
 
@@ -35,7 +35,7 @@ def contributions(view: View) -> Exhibit:
     rows = view.rows(
         "topic_contributions", "and metric = ? order by abs(contribution) desc, topic", metric
     )
-    show = (lambda value: f"{100 * value:+.2f}") if metric == "recall" else "{:+.5f}".format
+    show = (lambda value: f"{100 * value:+z.2f}") if metric == "recall" else "{:+z.5f}".format
     columns = [
         plain("topic"),
         plain("poor_share", "share of poor", percent),

@@ -80,7 +80,12 @@ def regions(view: View) -> Exhibit:
 def accuracy(view: View) -> Exhibit:
     view.require_vectors()
     view.require_income()
-    columns = [plain("top_k", "top"), plain("quartile"), plain("images"), ranged("accuracy", percent)]
+    columns = [
+        plain("top_k", "top"),
+        plain("quartile"),
+        plain("images"),
+        ranged("accuracy", percent),
+    ]
     note = (
         "How often one of a photo's labels is among the model's first guesses over all topics. "
         "Here groups do not compete for places."

@@ -68,7 +68,9 @@ def best_and_worst(view: View) -> Exhibit:
     note = "At top N, F1 equals recall."
     if len(rows) > 20 and solid:
         rows, note = solid, f"{note} Topics with thin evidence are not shown."
-    return both_ends("recall_by_topic", rows, "topic", note, lambda r: counted(r["relevant"], "photo"))
+    return both_ends(
+        "recall_by_topic", rows, "topic", note, lambda r: counted(r["relevant"], "photo")
+    )
 
 
 def richer_higher(view: View) -> Exhibit:
