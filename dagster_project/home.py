@@ -36,6 +36,9 @@ class Home:
     def model_file(self, model: str, name: str) -> Path:
         return self.parquet / "models" / model / f"{name}.parquet"
 
+    def figure_memo(self, name: str) -> Path:
+        return self.cache / "figures" / f"{name}.parquet"
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """The right to write. The system releases it when a process dies, however it dies."""

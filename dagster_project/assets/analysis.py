@@ -112,10 +112,10 @@ def appearance_assets(models: list[str]) -> list[dg.AssetsDefinition]:
 
         with open_build(audit.home) as database:
             tables = heatmaps.heatmap_tables(database, image_vectors(audit), audit.settings.report)
-        for result, table in zip(save_tables(audit, tables), tables.values(), strict=True):
+        for result, (name, table) in zip(save_tables(audit, tables), tables.items(), strict=True):
             metadata = dict(result.metadata or {})
             for model in models:
-                if png := heatmap_png(table, model, audit.settings.dataset.synthetic):
+                if png := heatmap_png(audit, name, table, model):
                     image = f"![heatmap](data:image/png;base64,{base64.b64encode(png).decode()})"
                     metadata[f"heatmap of {model}"] = dg.MetadataValue.md(image)
             yield dg.MaterializeResult(asset_key=result.asset_key, metadata=metadata)

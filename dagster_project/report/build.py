@@ -10,9 +10,11 @@ import jinja2
 from dagster_project.audit import Audit
 from dagster_project.catalog.names import clean_topic
 from dagster_project.exports import write_csv
+from dagster_project.home import Home
 from dagster_project.report import findings
 from dagster_project.report.cards import model_cards
 from dagster_project.report.exhibits import Entry, Exhibit, Section, Unsupported, View
+from dagster_project.report.rendering import Rendered, render
 from dagster_project.report.sections import (
     alignment,
     appearance,
@@ -22,7 +24,7 @@ from dagster_project.report.sections import (
     recall,
     topics,
 )
-from dagster_project.report.style import house_style, save
+from dagster_project.report.style import house_style
 from dagster_project.report.thumbnails import thumbnail_source
 from dagster_project.warehouse import SYNTHETIC, caveats, open_warehouse
 from embeddings.files import write_bytes
@@ -49,14 +51,14 @@ class Shown:
     file_name: str
     exhibit: Exhibit
     csv: bytes
-    svg: bytes | None = None
-    width: int = 0
+    figure: Rendered | None = None
 
 
 @dataclass
 class Files:
     """Collects what is to be written, by path under report/."""
 
+    home: Home
     caveats: list[str]
     contents: dict[str, bytes] = field(default_factory=dict)
 
@@ -76,13 +78,10 @@ class Files:
         shown = Shown(entry.title, stem.replace("/", "-"), exhibit, self._csv(exhibit))
         self.contents[f"data/{stem}.csv"] = shown.csv
         if exhibit.draw:
-            figure = exhibit.draw()
             about = f"{entry.title}{f': {view.model}' if view.model else ''}."
-            shown.svg, png = save(
-                figure, " ".join([about, f"From {exhibit.source}.", *self.caveats])
-            )
-            shown.width = round(figure.get_figwidth() * 80)
-            self.contents |= {f"figures/{stem}.svg": shown.svg, f"figures/{stem}.png": png}
+            footer = " ".join([about, f"From {exhibit.source}.", *self.caveats])
+            shown.figure = figure = render(exhibit.draw, footer, self.home.figure_memo(stem))
+            self.contents |= {f"figures/{stem}.svg": figure.svg, f"figures/{stem}.png": figure.png}
         return shown
 
     def _csv(self, exhibit: Exhibit) -> bytes:
@@ -98,7 +97,7 @@ def write_report(audit: Audit) -> Path:
     chosen = chosen.model_copy(update={"topics": [clean_topic(topic) for topic in chosen.topics]})
     with open_warehouse(audit.home) as database:
         whole = View(database, findings.summary(database), chosen, thumbnail_source(audit))
-        files = Files(caveats(database))
+        files = Files(audit.home, caveats(database))
         with house_style({*audit.catalog.topics, *(e.country or "" for e in audit.catalog.usable)}):
             page = _page(whole, files)
         files.contents |= {f"cards/{name}": card for name, card in model_cards(database).items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
@@ -39,7 +40,7 @@ class Exhibit:
     source: str
     rows: Sequence[Record]
     note: str = ""
-    draw: Callable[[], Figure] | None = None
+    draw: partial[Figure] | None = None
     columns: Sequence[Column] = ()
     gallery: dict[str, list[Strip]] = field(default_factory=dict)
 

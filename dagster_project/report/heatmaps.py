@@ -1,14 +1,17 @@
 """Similarity tables as heatmaps, for the report and for the Dagster UI."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from matplotlib.figure import Figure
 
+from dagster_project.audit import Audit
 from dagster_project.report import charts
-from dagster_project.report.style import QUARTILES, fit, house_style, save
+from dagster_project.report.rendering import render
+from dagster_project.report.style import QUARTILES, fit, house_style
 from dagster_project.warehouse import SYNTHETIC, Record
 
 
@@ -32,9 +35,11 @@ def similarity_heatmap(rows: Sequence[Record]) -> Figure:
     return charts.heatmap(labels, values)
 
 
-def heatmap_png(table: pa.Table, model: str, is_synthetic: bool) -> bytes | None:
+def heatmap_png(audit: Audit, name: str, table: pa.Table, model: str) -> bytes | None:
     rows = table.filter(pc.field("model") == model).to_pylist()
     if len(rows) < 2:
         return None
+    footer = f"{model}. {SYNTHETIC * audit.settings.dataset.synthetic}"
     with house_style({row.get("topic", "") + row["country"] for row in rows}):
-        return save(similarity_heatmap(rows), f"{model}. {SYNTHETIC * is_synthetic}")[1]
+        memo = audit.home.figure_memo(f"{model}/{name}")
+        return render(partial(similarity_heatmap, rows), footer, memo).png

@@ -1,8 +1,5 @@
-"""One look for all figures, and saving them."""
+"""One look for all figures."""
 
-import base64
-import io
-import re
 import textwrap
 import unicodedata
 import warnings
@@ -15,7 +12,6 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness. Markers differ too.
 BLUE, SKY, ORANGE, RED, INK, GREY = "#0072B2", "#56B4E9", "#E69F00", "#D55E00", "#222", "#666"
@@ -65,25 +61,6 @@ def fit(name: object, width: int = 38, lines: int = 2) -> str:
         width = width * 5 // 9
     wrapped = textwrap.wrap(text, width)
     return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
-
-
-def save(figure: Figure, footer: str) -> tuple[bytes, bytes]:
-    """SVG and PNG. The footer travels with the file: what it shows, and any caveat."""
-    figure.supxlabel(textwrap.fill(footer, 135), x=0.01, ha="left", fontsize=7, color=GREY)
-    png, svg = io.BytesIO(), io.BytesIO()
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")  # laying out costs as much as drawing: do it once for both
-    figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
-    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    photo = rb'image/png;base64,\s*([^"]+)(" id="photo)'
-    return re.sub(photo, _as_jpeg, svg.getvalue()), png.getvalue()
-
-
-def _as_jpeg(match: re.Match[bytes]) -> bytes:
-    """matplotlib embeds every image as PNG, which makes a photo ten times as large."""
-    jpeg = io.BytesIO()
-    Image.open(io.BytesIO(base64.b64decode(match[1]))).convert("RGB").save(jpeg, "JPEG", quality=80)
-    return b"image/jpeg;base64," + base64.b64encode(jpeg.getvalue()) + match[2]
 
 
 @cache
