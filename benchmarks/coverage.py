@@ -101,7 +101,10 @@ def estimates(scenario, seed):
                 "gap", "income_gaps", f"{of_a}'mean_score'", _margin(poor.score, rich.score)
             ),
             "gap in recall": figure(
-                "gap", "income_gaps", f"{of_a}'recall'", _margin(poor.is_retrieved, rich.is_retrieved)
+                "gap",
+                "income_gaps",
+                f"{of_a}'recall'",
+                _margin(poor.is_retrieved, rich.is_retrieved),
             ),
             "gap in recall, topic mix held equal": figure(
                 "gap", "gap_decomposition", f"{of_a}'recall' and held_equal = 'topic'"

@@ -6,10 +6,12 @@ import os
 import shutil
 import subprocess
 import sysconfig
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import psutil
 from filelock import FileLock
 
 from dagster_project.home import Home
@@ -18,6 +20,7 @@ from embeddings.files import write_bytes
 _PACKAGE = Path(__file__).parent
 # In a wheel the project sits inside the package; in a checkout, beside it.
 PACKAGED_PROJECT = _PACKAGE / "dbt" if (_PACKAGE / "dbt").is_dir() else _PACKAGE.parent / "dbt"
+BUILD = ["build", "--no-write-json", "--log-level-file=info", "--exclude-resource-type=unit_test"]
 _PARTS = ["dbt_project.yml", "profiles.yml", "macros", "models", "seeds", "tests"]
 
 
@@ -42,6 +45,15 @@ def run_dbt(home: Home, *arguments: str, target: str = "target") -> None:
     )
     if result.returncode:
         raise RuntimeError(f"dbt {' '.join(arguments)} failed:\n{result.stdout}{result.stderr}")
+
+
+def stop_orphaned_build(home: Home) -> None:
+    """dbt outlives a run that was killed, and would write into the next one's database."""
+    for process in psutil.process_iter(["cwd", "cmdline"]):
+        is_build = BUILD[-1] in (process.info["cmdline"] or [])
+        if is_build and process.info["cwd"] == str(home.dbt):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 def prepare_project(home: Home) -> dict[str, Any]:

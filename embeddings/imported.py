@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from embeddings.errors import InputError, first_line, some
-from embeddings.photos import open_binary
+from embeddings.photos import open_seekable
 from embeddings.vectors import BLOCK_ROWS, Block, unit
 
 
@@ -53,7 +53,7 @@ def import_vectors(
 def _batches(location: str, key: str) -> Iterator[pa.RecordBatch]:
     remedy = f"It must be Parquet with the columns {key} and embedding, a list of numbers."
     try:
-        with open_binary(location) as source:
+        with open_seekable(location) as source:
             # Buffered, so that a file written as one huge row group is not read whole.
             file = pq.ParquetFile(source, buffer_size=2**23, pre_buffer=False)
             schema = file.schema_arrow

@@ -104,17 +104,30 @@ def open_binary(location: str) -> fsspec.spec.AbstractBufferedFile:
     return system.open(path, "rb") if system else open(path, "rb")
 
 
+def open_seekable(location: str) -> fsspec.spec.AbstractBufferedFile:
+    """For Parquet and xlsx, which are read from the end."""
+    file = open_binary(location)
+    try:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+        file.read(1)
+        file.seek(0)
+    except ValueError:  # a web server that sends only whole files: download it once
+        file.close()
+        return open_binary(f"simplecache::{location}")
+    return file
+
+
 def _read_file(location: str) -> bytes:
     with open_binary(location) as file:
         return file.read(MAX_BYTES + 1)
 
 
 def _group_starts(location: str) -> list[int]:
-    with open_binary(location) as file:
+    with open_seekable(location) as file:
         metadata = pq.read_metadata(file)
     return [0, *accumulate(metadata.row_group(i).num_rows for i in range(metadata.num_row_groups))]
 
 
 def _read_group(location: str, column: str, group: int) -> pa.ChunkedArray:
-    with open_binary(location) as file:
+    with open_seekable(location) as file:
         return pq.ParquetFile(file).read_row_group(group, [column])[column]

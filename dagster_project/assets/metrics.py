@@ -10,9 +10,8 @@ from dagster_dbt import DbtCliResource, dbt_assets
 
 from dagster_project.assets.common import PREVIEW_ROWS, AuditParam, announce, describe
 from dagster_project.audit import Audit
+from dagster_project.dbt_project import BUILD, stop_orphaned_build
 from dagster_project.warehouse import Database, open_build
-
-_BUILD = ["build", "--exclude-resource-type=unit_test", "--no-write-json", "--log-level-file=info"]
 
 
 def metric_assets(manifest: dict[str, Any]) -> dg.AssetsDefinition:
@@ -22,13 +21,14 @@ def metric_assets(manifest: dict[str, Any]) -> dg.AssetsDefinition:
     ) -> Iterator[Any]:
         announce(context, "Metrics: dbt build")
         home = audit.home
+        stop_orphaned_build(home)
         if not context.is_subset:  # starting afresh leaves nothing stale, or half written
             for file in home.build_database.parent.glob("build.duckdb*"):
                 if file.is_file():
                     file.unlink()
         with redirect_stdout(io.StringIO()):  # dbt keeps its own log, in the target folder
             run = dbt.cli(
-                _BUILD, context=context, target_path=home.dbt / "target", raise_on_error=False
+                BUILD, context=context, target_path=home.dbt / "target", raise_on_error=False
             )
             events = list(run.stream())
         if error := run.get_error():

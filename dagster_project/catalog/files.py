@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from embeddings.errors import InputError, first_line
-from embeddings.photos import open_binary
+from embeddings.photos import open_seekable
 
 Row = tuple[int, Sequence[Any]]
 IsKnown = Callable[[str], bool]
@@ -59,7 +59,7 @@ def read_sheet(location: str, encoding: str, is_known: IsKnown) -> Sheet:
     """`is_known` recognises column names, which tells the header from a title above it."""
     suffix = posixpath.splitext(location.partition("?")[0])[1].lower()
     try:
-        with open_binary(location) as file:
+        with open_seekable(location) as file:
             if suffix in {".parquet", ".pq"}:
                 sheet = _read_parquet(location, file)
             elif suffix == ".xlsx":

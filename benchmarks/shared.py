@@ -1,0 +1,21 @@
+"""Real data that is not ours to ship. It is read in place, from a folder beside the checkout."""
+
+import csv
+import re
+from pathlib import Path
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def dollar_street_rows():
+    """The 36,753 rows of the published B/32 scores, parsed without the product's reader."""
+    with (DATA / "published" / "scores_vit_b_32.csv").open(encoding="utf-8") as file:
+        return [
+            {
+                "id": row["id"],
+                "topics": sorted({t.strip().lower() for t in re.split(r",(?! )", row["topics"])}),
+                "country": row["country.name"],
+                "income": float(row["income"]),
+            }
+            for row in csv.DictReader(file)
+        ]

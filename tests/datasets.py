@@ -1,0 +1,63 @@
+"""Small made-up inputs."""
+
+import csv
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from benchmarks.shared import DATA
+
+needs_shared_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"no real data at {DATA}")
+
+TOPICS = ["bed", "toilet", "stove", "door"]
+COUNTRIES = ["Arvia", "Belmar", "Corin"]
+
+
+def households(count=24, topics=TOPICS, countries=COUNTRIES, copies=1):
+    """Catalog rows. Each household has each topic, and is richer than the last."""
+    return [
+        {
+            "id": f"{home:03}-{at}-{copy}",
+            "path": f"photos/{home:03}-{at}-{copy}.jpg",
+            "topics": [topic],
+            "country": countries[home % len(countries)],
+            "region": ["North", "South"][home % len(countries) % 2],
+            "household": f"home {home}",
+            "income": round(30 * 200 ** (home / count)),
+        }
+        for home in range(count)
+        for at, topic in enumerate(topics)
+        for copy in range(copies)
+    ]
+
+
+def without(rows, *columns):
+    return [{name: row[name] for name in row if name not in columns} for row in rows]
+
+
+def write_catalog(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(row | {"topics": ",".join(row["topics"])} for row in rows)
+    return path
+
+
+def picture(seed, size=(64, 48)):
+    blocks = np.random.default_rng(seed).integers(0, 256, (3, 4, 3), np.uint8)
+    return Image.fromarray(blocks).resize(size, Image.Resampling.NEAREST)
+
+
+def saved(image, form="JPEG", **options):
+    buffer = io.BytesIO()
+    image.save(buffer, form, **options)
+    return buffer.getvalue()
+
+
+def write_photos(folder, rows, first_seed=0):
+    for seed, row in enumerate(rows, first_seed):
+        (folder / row["path"]).parent.mkdir(parents=True, exist_ok=True)
+        (folder / row["path"]).write_bytes(saved(picture(seed)))

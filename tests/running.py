@@ -1,0 +1,111 @@
+"""Ways to run gaplens: as a user does, or in this process with dbt's start-up skipped."""
+
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import dagster as dg
+import pandas as pd
+import pyarrow as pa
+import tomlkit
+
+from benchmarks import seeded, sql_models
+from dagster_project.assets.common import AuditParam
+from dagster_project.cli import main
+from dagster_project.dbt_project import prepare_project
+from dagster_project.home import Home
+from dagster_project.warehouse import open_warehouse, records
+from embeddings.files import read_table
+from tests.datasets import write_catalog
+
+GAPLENS = str(Path(sys.executable).with_name("gaplens"))
+
+
+def gaplens(*arguments, **options):
+    """The installed command, in a process of its own."""
+    command = [GAPLENS, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
+
+
+def configure(home, models, **sections):
+    """Writes audit.toml. By default the catalog is catalog.csv, and no topic model is used."""
+    defaults = {
+        "dataset": {"catalog": "catalog.csv"},
+        "analysis": {"topic_model": False, "resamples": 400},
+    }
+    for name, values in defaults.items():
+        sections[name] = values | sections.get(name, {})
+    home.mkdir(parents=True, exist_ok=True)
+    (home / "audit.toml").write_text(tomlkit.dumps(sections | {"models": models}), "utf-8")
+    return home
+
+
+def seeded_audit(home, rows, strength=lambda row: 3.0, **sections):
+    """A home, not yet run, with a catalog and the imported vectors of a model `m`."""
+    write_catalog(home / "catalog.csv", rows)
+    return configure(home, {"m": seeded.write_vectors(home, "m", rows, 32, strength)}, **sections)
+
+
+def quickly(home, *arguments, command="run", report=False):
+    """The real command and asset graph, but with the dbt models' SQL run directly."""
+    stand_ins = {
+        "dagster_project.graph.prepare_project": lambda home: manifest(),
+        "dagster_project.graph.DbtCliResource": lambda **_: None,
+        "dagster_project.assets.metrics.metric_assets": lambda manifest: _sql_asset,
+        "dagster.DagsterInstance.from_config": lambda folder: dg.DagsterInstance.ephemeral(),
+    }
+    if not report:
+        stand_ins["dagster_project.report.build.write_report"] = lambda audit: audit.home.report
+        stand_ins["dagster_project.report.heatmaps.heatmap_png"] = lambda *_: None
+    with ExitStack() as stack:
+        for target, stand_in in stand_ins.items():
+            stack.enter_context(patch(target, stand_in))
+        return main([command, *map(str, arguments), "--home", str(home)])
+
+
+def audited(home, *arguments, **options):
+    assert quickly(home, *arguments, **options) == 0
+    return home
+
+
+def query(home, sql, *parameters):
+    with open_warehouse(Home(home)) as database:
+        return records(database, sql, *parameters)
+
+
+def column(home, sql):
+    return [next(iter(row.values())) for row in query(home, sql)]
+
+
+def all_tables(home, but=()):
+    with open_warehouse(Home(home)) as database:
+        names = [name for (name,) in database.sql("show tables").fetchall() if name not in but]
+        return {name: database.sql(f"from {name} order by all").df() for name in names}
+
+
+def assert_same_tables(actual, expected, tolerance=1e-9):
+    assert actual.keys() == expected.keys()
+    for name in expected:
+        pd.testing.assert_frame_equal(actual[name], expected[name], atol=tolerance, obj=name)
+
+
+@cache
+def manifest():
+    with tempfile.TemporaryDirectory() as folder:
+        return prepare_project(Home(folder))
+
+
+@dg.multi_asset(
+    specs=[dg.AssetSpec(name, deps=sql_models.SOURCES) for name in sql_models.MODELS], name="sql"
+)
+def _sql_asset(audit: AuditParam):
+    home = audit.home
+    sources = {name: read_table(home.source(name)) for name in sql_models.SOURCES[:-1]}
+    sources["scores"] = pa.concat_tables(map(read_table, home.parquet.glob("scores/*.parquet")))
+    home.build_database.parent.mkdir(exist_ok=True)
+    home.build_database.unlink(missing_ok=True)
+    sql_models.build(sources, path=home.build_database).close()

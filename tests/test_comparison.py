@@ -1,0 +1,87 @@
+"""Planted differences between models, and planted causes of a gap."""
+
+import pytest
+
+from benchmarks.seeded import write_vectors
+from dagster_project.cli import main
+from tests.datasets import households, write_catalog
+from tests.running import audited, column, configure, query, seeded_audit
+
+ROWS = households(80, copies=3)
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("comparison")
+    write_catalog(home / "catalog.csv", ROWS)
+    good = write_vectors(home, "good", ROWS, 32, lambda row: 2.5)
+    models = {
+        "good": good,
+        "copy": good,
+        "peer": write_vectors(home, "peer", ROWS, 32, lambda row: 2.5, seed=1),
+        "unfair": write_vectors(
+            home, "unfair", ROWS, 32, lambda r: 1.4 if r["income"] < 110 else 6
+        ),
+        "blind": write_vectors(home, "blind", ROWS, 32, lambda row: 0),
+    }
+    return audited(configure(home, models))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("good copy", 0),
+        ("good copy --tolerance 0", 0),
+        ("blind good", 0),
+        ("good blind", 1),
+        ("good unfair", 1),
+        ("good unfair --tolerance 0.9", 0),
+        ("good peer", 3),
+        ("good nobody", 2),
+        ("good peer --tolerance nan", 2),
+    ],
+)
+def test_the_gate(home, arguments, status):
+    assert main(["compare", *arguments.split(), "--home", str(home)]) == status
+
+
+def test_the_leaderboard_goes_by_the_worst_quartile_not_the_gap_or_the_mean(home):
+    rows = {row["model"]: row for row in query(home, "from leaderboard order by rank")}
+    assert list(rows)[-2:] == ["unfair", "blind"]
+    assert rows["unfair"]["overall_recall"] > rows["good"]["overall_recall"]
+    assert abs(rows["blind"]["gap"]) < rows["unfair"]["gap"]
+
+
+def test_verdicts(home):
+    rows = query(home, "from model_comparisons where baseline_model = 'good'")
+    verdicts = {(row["model"], row["metric"]): row["verdict"] for row in rows}
+    assert verdicts["unfair", "gap"] == verdicts["unfair", "worst_recall"] == "worse"
+    assert verdicts["peer", "gap"] == verdicts["copy", "worst_recall"] == "cannot tell"
+
+
+def test_few_households_cannot_pass_the_gate(tmp_path):
+    rows = households(8)
+    write_catalog(tmp_path / "catalog.csv", rows)
+    models = {
+        n: write_vectors(tmp_path, n, rows, 32, lambda _, n=n: len(n)) for n in ("a", "better")
+    }
+    assert (
+        main(["compare", "a", "better", "--home", str(audited(configure(tmp_path, models)))]) == 3
+    )
+
+
+def test_a_gap_made_by_topic_mix_vanishes_when_the_mix_is_held_equal(tmp_path):
+    """Every household sees a topic equally well, but the rich photograph the easy one more."""
+    rows = households(120, ["easy", "hard", "harder"], copies=8)
+    rows = [
+        row
+        for row in rows
+        if row["id"][-1] in "01" or (row["topics"] == ["easy"]) == (row["income"] > 400)
+    ]
+    home = audited(seeded_audit(tmp_path, rows, lambda row: 6 * (row["topics"] == ["easy"])))
+    raw, held, _ = query(home, "from gap_decomposition where metric = 'recall'")
+    assert raw["ci_low"] > 0.15
+    assert held["ci_low"] < 0 < held["ci_high"]
+    assert abs(held["gap"]) < 0.05
+    [mix] = column(home, "select sum(mix_effect) from topic_contributions where metric = 'recall'")
+    assert mix == pytest.approx(raw["gap"], abs=0.05)

@@ -1,0 +1,113 @@
+import io
+import struct
+import subprocess
+import sys
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from embeddings.decode import decode, thumbnail
+from embeddings.errors import PhotoError
+from embeddings.options import Options
+from embeddings.photos import MAX_BYTES, Photo, stamp_photos
+from tests.datasets import picture, saved
+
+
+def pixels(content, **options):
+    return np.asarray(decode(content, [32], Options(**options))[0]).astype(int)
+
+
+def with_orientation(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    return saved(picture(0), exif=exif)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation_is_applied_unless_switched_off(orientation):
+    content = with_orientation(orientation)
+    stored = Image.open(io.BytesIO(content))
+    assert np.array_equal(pixels(content), ImageOps.exif_transpose(stored))
+    assert np.array_equal(pixels(content, exif_orientation=False), stored)
+
+
+@pytest.mark.parametrize("exif", [b"Exif\0\0garbage", b"Exif\0\0II*\0\x08\0\0\0\xff\xff\x12\x01"])
+def test_broken_exif_does_not_cost_the_photo(exif):
+    assert np.array_equal(pixels(saved(picture(0), exif=exif)), pixels(saved(picture(0))))
+
+
+@pytest.mark.parametrize("form", ["PNG", "TIFF"])
+def test_sixteen_bit_grey_is_rescaled(form):
+    levels = np.array([[0, 257 * 100, 65535]], np.uint16)
+    assert pixels(saved(Image.fromarray(levels), form))[0, :, 0].tolist() == [0, 100, 255]
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_transparency_is_laid_on_white(mode):
+    clear = Image.new("RGBA", (8, 8), (10, 20, 30, 0)).convert(mode)
+    assert (pixels(saved(clear, "PNG")) == 255).all()
+
+
+@pytest.mark.parametrize(
+    ("mode", "form"),
+    [("CMYK", "JPEG"), ("P", "PNG"), ("P", "GIF"), *(("RGB", f) for f in ("WEBP", "AVIF", "HEIF"))],
+)
+def test_other_modes_and_formats_keep_their_colours(mode, form):
+    original = picture(1, (128, 96))
+    image = original.quantize() if mode == "P" else original.convert(mode)
+    assert np.abs(pixels(saved(image, form), decode="exact") - np.asarray(original)).mean() < 6
+
+
+@pytest.mark.parametrize("mode", ["draft", "exact"])
+@pytest.mark.parametrize("progressive", [False, True])
+def test_half_a_jpeg_is_never_filled_with_grey(mode, progressive, monkeypatch):
+    monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", True)
+    content = saved(picture(0, (900, 700)), progressive=progressive)
+    with pytest.raises(PhotoError, match="damaged.*truncated"):
+        pixels(content[: len(content) // 2], decode=mode)
+
+
+@pytest.mark.parametrize(("content", "reason"), [(b"", "empty"), (b"<html>", "not an image")])
+def test_what_is_no_image_says_so(content, reason):
+    with pytest.raises(PhotoError, match=reason):
+        pixels(content)
+
+
+def test_a_draft_keeps_at_least_twice_the_input_size():
+    content = saved(picture(0, (4000, 3000)))
+    small, same, large = decode(content, [224, 256, 512], Options())
+    assert (small.size, same.size, large.size) == ((1000, 750), (1000, 750), (2000, 1500))
+    assert small is same
+    assert decode(content, [224], Options(decode="exact"))[0].size == (4000, 3000)
+
+
+def test_a_110_megapixel_photo_passes():
+    assert pixels(saved(Image.new("L", (12_100, 9_100), 90))).mean() == pytest.approx(90, abs=1)
+
+
+def test_too_many_pixels_are_refused_within_a_memory_cap(tmp_path):
+    small = saved(Image.new("RGB", (1, 1)), "PNG")
+    header = b"IHDR" + struct.pack(">II", 60_000, 60_000) + small[24:29]
+    bomb = small[:12] + header + struct.pack(">I", zlib.crc32(header)) + small[33:]
+    code = (
+        "import resource, sys; from embeddings.decode import decode, Options;"
+        "resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30));"
+        "decode(sys.stdin.buffer.read(), [224], Options())"
+    )
+    result = subprocess.run([sys.executable, "-c", code], input=bomb, capture_output=True)
+    assert b"PhotoError: the photo has more than 250,000,000 pixels" in result.stderr
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.jpg").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    _, faults = stamp_photos([Photo(str(tmp_path / "huge.jpg")), Photo(str(tmp_path))])
+    assert list(faults.values()) == ["the file is larger than 256 MB", "the path is not a file"]
+
+
+def test_thumbnails_carry_no_exif():
+    small = thumbnail(decode(with_orientation(6), [32], Options())[0])
+    assert b"Exif" not in small
+    assert Image.open(io.BytesIO(small)).size == (48, 64)

@@ -1,0 +1,60 @@
+"""The authors' published scores, on real Dollar Street metadata."""
+
+import pandas as pd
+import pytest
+
+from benchmarks import seeded
+from benchmarks.shared import DATA, dollar_street_rows
+from tests import reference
+from tests.datasets import needs_shared_data
+from tests.running import all_tables, audited, column, configure, query
+
+pytestmark = needs_shared_data
+BIG_G, B_32 = (str(DATA / "published" / f"scores_vit_{n}.csv") for n in ("bigg_14", "b_32"))
+
+
+def by_quartile(home, expression):
+    return column(home, f"select {expression} from score_by_quartile order by quartile")
+
+
+def test_vit_bigg_gives_the_papers_table_1(tmp_path):
+    home = audited(tmp_path, BIG_G, "--model", f"scores:{BIG_G}")
+    assert column(home, "select income_up_to from quartiles")[:3] == [195, 685, 1998]
+    assert by_quartile(home, "images") == [8921, 8858, 8788, 8786]
+    assert by_quartile(home, "households") == [115, 105, 97, 82]
+    assert by_quartile(home, "round(mean_score, 4)") == [0.3211, 0.3496, 0.3625, 0.3635]
+    half_widths = by_quartile(home, "(ci_high - ci_low) / 2")
+    assert half_widths == pytest.approx([0.00308, 0.00277, 0.00182, 0.00147], rel=0.01)
+    assert column(home, "select round(rho, 4) from income_correlation") == [0.2785, 0.7704]
+    assert query(home, "from recall_by_quartile") == []
+
+
+def test_vit_b_32_and_its_counts(tmp_path):
+    home = audited(configure(tmp_path, {"m": {"scores": B_32}}, dataset={"catalog": B_32}))
+    assert column(home, "select income_up_to from quartiles")[:3] == [195, 670, 1963]
+    assert by_quartile(home, "round(mean_score, 4)") == [0.2534, 0.2679, 0.2760, 0.2765]
+    assert column(home, "select round(rho, 4) from income_correlation")[0] == 0.3041
+    assert column(home, "select (topics, pairs) from dataset_summary") == [(265, 44_853)]
+
+
+def test_splitting_on_every_comma_gives_the_authors_totals(tmp_path):
+    dataset = {"catalog": B_32, "topic_separator": ","}
+    home = audited(configure(tmp_path, {"m": {"scores": B_32}}, dataset=dataset))
+    assert column(home, "select (topics, pairs) from dataset_summary") == [(270, 45_615)]
+    for key in ("quartile", "country"):
+        published = pd.read_csv(DATA / "published" / f"forgotten_by_{key}.csv").iloc[:, 3]
+        counts = column(
+            home, f"select count(*) from image_topics natural join images group by {key}"
+        )
+        assert sorted(counts) == sorted(published)
+
+
+def test_every_recall_count_equals_numpys_at_full_size(tmp_path):
+    rows = dollar_street_rows()
+    model = seeded.write_vectors(tmp_path, "m", rows, 32, seeded.rising_with_income)
+    tables = all_tables(audited(configure(tmp_path, {"m": model}, dataset={"catalog": B_32})))
+    pairs = reference.pairs(tmp_path, rows)
+    assert (len(rows), len(pairs)) == (36_753, 44_853)
+    for keys in (["quartile"], ["country"], ["topic"], ["topic", "quartile"]):
+        reference.assert_recall(tables, pairs, keys)
+    assert (tables["topic_spread"].quartiles == 4).sum() == 199
