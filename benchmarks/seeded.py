@@ -1,8 +1,19 @@
-"""Seeded vectors for any catalog, with a gap planted along income."""
+"""A catalog from rows, and seeded vectors for it with a gap planted along income."""
+
+import csv
 
 import numpy as np
 
 from embeddings.vectors import BLOCK_ROWS, unit, write_blocks
+
+
+def write_catalog(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(row | {"topics": ",".join(row["topics"])} for row in rows)
+    return path
 
 
 def write_vectors(folder, name, rows, width, strength=lambda row: 3.0, seed=0):

@@ -1,8 +1,11 @@
 """Real data that is not ours to ship. It is read in place, from a folder beside the checkout."""
 
 import csv
+import math
 import re
 from pathlib import Path
+
+from PIL import Image
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -19,3 +22,13 @@ def dollar_street_rows():
             }
             for row in csv.DictReader(file)
         ]
+
+
+def photos():
+    with (DATA / "photos" / "catalog.csv").open(encoding="utf-8") as file:
+        return [DATA / "photos" / row["imageRelPath"] for row in csv.DictReader(file)]
+
+
+def originals():
+    """The twelve that were not resized: 9 to 24 megapixels."""
+    return [path for path in photos() if math.prod(Image.open(path).size) > 8_000_000]

@@ -11,7 +11,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def tiny_clip(tmp_path_factory):
-    from tests.tiny_models import save_clip
+    from benchmarks.random_models import save_clip
 
     return save_clip(tmp_path_factory.mktemp("clip"))
 
@@ -25,7 +25,7 @@ def built(tmp_path_factory, tiny_clip):
 
     home = tmp_path_factory.mktemp("built") / "o'clock {{ 7*7 }} a=b"
     rows = datasets.households(topics=[*datasets.TOPICS, "most loved item"])
-    datasets.write_catalog(home / "catalog.csv", rows)
+    seeded.write_catalog(home / "catalog.csv", rows)
     datasets.write_photos(home, rows)
     (home / rows[0]["path"]).write_bytes(b"")
     vendor = seeded.write_vectors(home, "vendor", rows, 32, seeded.rising_with_income)

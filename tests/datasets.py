@@ -1,6 +1,5 @@
 """Small made-up inputs."""
 
-import csv
 import io
 
 import numpy as np
@@ -35,15 +34,6 @@ def households(count=24, topics=TOPICS, countries=COUNTRIES, copies=1):
 
 def without(rows, *columns):
     return [{name: row[name] for name in row if name not in columns} for row in rows]
-
-
-def write_catalog(path, rows):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(row | {"topics": ",".join(row["topics"])} for row in rows)
-    return path
 
 
 def picture(seed, size=(64, 48)):

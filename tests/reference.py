@@ -45,7 +45,7 @@ def assert_recall(tables, pairs, keys):
     assert actual.to_dict("index") == expected.to_dict("index")
 
 
-def jackknife(table, statistic):
+def jackknife(table, statistic, centre=None):
     """The standard error from leaving out each household, and how many there are."""
     values = [statistic(table[table.household != home]) for home in table.household.unique()]
-    return np.sqrt((len(values) - 1) * np.var(values)), len(values)
+    return np.sqrt((len(values) - 1) * np.var(values, mean=centre)), len(values)

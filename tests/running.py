@@ -20,7 +20,7 @@ from dagster_project.dbt_project import prepare_project
 from dagster_project.home import Home
 from dagster_project.warehouse import open_warehouse, records
 from embeddings.files import read_table
-from tests.datasets import write_catalog
+from benchmarks.seeded import write_catalog
 
 GAPLENS = str(Path(sys.executable).with_name("gaplens"))
 

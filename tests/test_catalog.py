@@ -12,7 +12,8 @@ from dagster_project.catalog import read_catalog
 from dagster_project.catalog.names import split_topics
 from dagster_project.settings import Dataset
 from embeddings.errors import InputError
-from tests.datasets import households, needs_shared_data, write_catalog
+from benchmarks.seeded import write_catalog
+from tests.datasets import households, needs_shared_data
 
 HEADER = ["id", "path", "topics", "country", "household", "income"]
 ROWS = [

@@ -4,7 +4,8 @@ import pytest
 
 from benchmarks.seeded import write_vectors
 from dagster_project.cli import main
-from tests.datasets import households, write_catalog
+from benchmarks.seeded import write_catalog
+from tests.datasets import households
 from tests.running import audited, column, configure, query, seeded_audit
 
 ROWS = households(80, copies=3)

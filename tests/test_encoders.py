@@ -16,7 +16,7 @@ from embeddings.options import Options
 from embeddings.texts import embed_prompts
 from embeddings.vectors import unit
 from tests.datasets import picture
-from tests.tiny_models import save_open_clip
+from benchmarks.random_models import save_open_clip
 
 CPU = Options(device="cpu")
 TEXTS = ["a bed", "This is a photo of a stove"]

@@ -12,7 +12,7 @@ from embeddings.options import Options
 from embeddings.photos import Photo, PhotoReader, stamp_photos
 from embeddings.runner import Runner
 from tests.datasets import picture, saved
-from tests.tiny_models import save_clip
+from benchmarks.random_models import save_clip
 
 CPU = Options(device="cpu")
 

@@ -3,7 +3,8 @@
 import pandas as pd
 import pytest
 
-from tests.datasets import households, picture, saved, without, write_catalog, write_photos
+from benchmarks.seeded import write_catalog
+from tests.datasets import households, picture, saved, without, write_photos
 from tests.running import (
     all_tables,
     assert_same_tables,

@@ -8,7 +8,8 @@ from scipy import stats
 from benchmarks.seeded import rising_with_income
 from dagster_project.analysis.correlation import weighted_spearman
 from tests import reference
-from tests.datasets import households, write_catalog
+from benchmarks.seeded import write_catalog
+from tests.datasets import households
 from tests.running import all_tables, assert_same_tables, audited, seeded_audit
 
 TOPICS = [f"topic {letter}" for letter in "abcdefgh"]
@@ -58,7 +59,7 @@ def test_mean_scores_have_the_jackknife_interval(tables, pairs):
     images = pairs.groupby(["quartile", "household", "id"]).score.mean().reset_index()
     for row in tables["score_by_quartile"].itertuples():
         group = images[images.quartile == row.quartile]
-        error, count = reference.jackknife(group, lambda part: part.score.mean())
+        error, count = reference.jackknife(group, lambda part: part.score.mean(), group.score.mean())
         low, high = stats.t.interval(0.95, count - 1, group.score.mean(), error)
         assert (row.mean_score, row.median_score, row.ci_low, row.ci_high) == pytest.approx(
             (group.score.mean(), group.score.median(), low, high), abs=2e-6
@@ -69,8 +70,8 @@ def test_mean_scores_have_the_jackknife_interval(tables, pairs):
 def test_recall_has_wilsons_interval_at_the_clustered_variance(tables, pairs):
     for row in tables["recall_by_quartile"].itertuples():
         group = pairs[pairs.quartile == row.quartile]
-        error, count = reference.jackknife(group, lambda part: part.retrieved.mean())
         rate = group.retrieved.mean()
+        error, count = reference.jackknife(group, lambda part: part.retrieved.mean(), rate)
         trials = min(len(group), rate * (1 - rate) / error**2)
         # Wilson's ends are the rates from which the estimate lies t standard errors away.
         for end in (row.ci_low, row.ci_high):

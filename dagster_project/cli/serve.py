@@ -22,15 +22,8 @@ def ui(arguments: Namespace) -> None:
     environment = {"GAPLENS_HOME": str(home.root), "DAGSTER_HOME": str(prepare_history(home))}
     print(f"Dagster UI: http://{_HOST}:{arguments.port}/asset-groups (Ctrl-C stops it)", flush=True)
     command = [
-        *[
-            sys.executable,
-            "-m",
-            "dagster_webserver",
-            "--host",
-            _HOST,
-            "--port",
-            str(arguments.port),
-        ],
+        *[sys.executable, "-m", "dagster_webserver"],
+        *["--host", _HOST, "--port", str(arguments.port)],
         *["--module-name", "dagster_project.definitions", "--working-directory", str(home.dagster)],
         *["--dagster-log-level", "warning"],
     ]

@@ -4,7 +4,6 @@ import json
 import sys
 from argparse import Namespace
 from contextlib import suppress
-from itertools import chain
 
 import duckdb
 
@@ -41,7 +40,7 @@ def _show(result: duckdb.DuckDBPyRelation | None, form: str) -> None:
     if form == "table":
         result.show(max_rows=1000, max_width=None if sys.stdout.isatty() else 10_000)
         return
-    rows = chain.from_iterable(iter(lambda: result.fetchmany(10_000), []))
+    rows = result.fetchall()
     if form == "csv":
         write_csv(sys.stdout, result.columns, rows)
     else:
