@@ -1,9 +1,8 @@
 """Photos to cached vectors: each photo is read and decoded once for all the models that lack it."""
 
 import hashlib
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from pathlib import Path
 
@@ -68,16 +67,18 @@ class ImageEmbedder:
         another runs the model: Pillow and torch both release the GIL."""
         size = min(self._batch_size(), self.options.shard_size)
         reader, remaining = PhotoReader(), iter(pending.items())
-        running: deque[Future[tuple[list[Entry], _Vectors]]] = deque()
+        running: set[Future[tuple[list[Entry], _Vectors]]] = set()
         unsaved: list[tuple[list[Entry], _Vectors]] = []
         pool = ThreadPoolExecutor(self._workers, initializer=self._share_cores)
         try:
             while True:
                 while len(running) < 2 * self._workers and (batch := list(islice(remaining, size))):
-                    running.append(pool.submit(self._encode_batch, reader, batch))
+                    running.add(pool.submit(self._encode_batch, reader, batch))
                 if not running:
                     break
-                entries, vectors = running.popleft().result()
+                # In order of finishing: one slow photo must not keep later batches from the disk.
+                running.remove(finished := wait(running, return_when=FIRST_COMPLETED).done.pop())
+                entries, vectors = finished.result()
                 unsaved.append((entries, vectors))
                 if (len(unsaved) + 1) * size > self.options.shard_size:
                     shard, unsaved = unsaved, []

@@ -1,11 +1,11 @@
 """Ways to run gaplens: as a user does, or in this process with dbt's start-up skipped."""
 
+import os
+import signal
 import subprocess
-import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from pathlib import Path
 from unittest.mock import patch
 
 import dagster as dg
@@ -20,15 +20,42 @@ from dagster_project.dbt_project import prepare_project
 from dagster_project.home import Home
 from dagster_project.warehouse import open_warehouse, records
 from embeddings.files import read_table
-from benchmarks.seeded import write_catalog
+from benchmarks.timing import GAPLENS
 
-GAPLENS = str(Path(sys.executable).with_name("gaplens"))
 
 
 def gaplens(*arguments, **options):
     """The installed command, in a process of its own."""
     command = [GAPLENS, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
+
+
+@contextmanager
+def started(*arguments, command=GAPLENS, **options):
+    """The command under way, with its output in one pipe. Nothing of it outlives the block."""
+    process = subprocess.Popen(
+        [command, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+        **options,
+    )
+    with process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def read_until(process, words):
+    lines = []
+    for line in process.stdout:
+        if words in line:
+            return
+        lines.append(line)
+    raise AssertionError(f"it ended before {words!r}:\n{''.join(lines)}")
 
 
 def configure(home, models, **sections):
@@ -46,7 +73,7 @@ def configure(home, models, **sections):
 
 def seeded_audit(home, rows, strength=lambda row: 3.0, **sections):
     """A home, not yet run, with a catalog and the imported vectors of a model `m`."""
-    write_catalog(home / "catalog.csv", rows)
+    seeded.write_catalog(home / "catalog.csv", rows)
     return configure(home, {"m": seeded.write_vectors(home, "m", rows, 32, strength)}, **sections)
 
 

@@ -1,0 +1,106 @@
+"""What the commands say and return, above all to bad input."""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from benchmarks.seeded import write_catalog
+from dagster_project.cli import main
+from tests.datasets import households, without, write_photos
+from tests.running import audited, column, configure, gaplens, quickly
+
+ROWS = households(8)
+
+
+@pytest.fixture
+def catalog(tmp_path):
+    write_photos(tmp_path, ROWS)
+    return write_catalog(tmp_path / "catalog.csv", ROWS)
+
+
+@pytest.mark.parametrize(
+    ("sections", "words"),
+    [
+        ({"dataset": {"catalog": "nowhere.csv"}}, "There is no file at"),
+        ({"dataset": {"catalog": "bare.csv"}}, "bare.csv has no column for country"),
+        ({"dataset": {"image_root": "elsewhere"}}, "Set `image_root`"),
+        ({"dataset": {"image_rot": "."}}, "Did you mean 'image_root'?"),
+        ({"dataset": {"quartile_cuts": [3, 2, 1]}}, "three rising incomes"),
+        ({"prompts": {"plain": "a photo"}}, "must contain {topic}"),
+        ({"prompts": {"long": "very " * 80 + "{topic}"}}, "would cut off the end"),
+        ({"embedding": {"device": "cuda:99"}}, "is not available"),
+        ({"report": {"topics": ["toilett"]}}, "Did you mean 'toilet'?"),
+    ],
+)
+def test_bad_input_exits_2_before_a_photo_is_read(catalog, tiny_clip, capsys, sections, words):
+    home = configure(catalog.parent, {"tiny": {"source": tiny_clip}}, **sections)
+    write_catalog(home / "bare.csv", without(ROWS, "country"))
+    assert quickly(home) == 2
+    assert words in capsys.readouterr().err
+    assert not (home / "cache" / "photos").exists()
+
+
+def test_a_mistyped_model_is_not_kept_in_the_settings(catalog, capsys):
+    assert quickly(catalog.parent / "home", catalog, "--model", "siglp2") == 2
+    assert "Did you mean 'siglip2'" in capsys.readouterr().err
+    assert not (catalog.parent / "home" / "audit.toml").exists()
+
+
+def test_a_model_that_cannot_be_downloaded(catalog, served):
+    environment = os.environ | {"HF_ENDPOINT": served, "HF_HUB_CACHE": str(catalog.parent / "hub")}
+    result = gaplens("run", catalog, "--home", catalog.parent / "home", env=environment)
+    assert result.returncode == 2
+    assert "Could not download google/siglip2-base-patch16-224" in result.stderr
+
+
+def test_run_writes_settings_and_then_follows_them(catalog, tiny_clip, capsys):
+    home = audited(catalog.parent / "home", catalog, "--model", tiny_clip, command="embed")
+    settings = home / "audit.toml"
+    text = settings.read_text().replace("# bare =", "bare =")
+    settings.write_text(text.replace("# [analysis]", "[analysis]\ntopic_model = false"))
+    scores = catalog.with_name("vendor.csv")
+    scores.write_text("id,score\n" + "".join(f"{row['id']},0.2\n" for row in ROWS))
+    audited(home, "--model", f"scores:{scores}")
+    assert column(home, "select count(distinct (model, prompt)) from score_by_quartile") == [3]
+    assert len(tomllib.loads(settings.read_text())["models"]) == 2
+    assert "# image_root" in settings.read_text()
+    for command, arguments in [("run", [scores]), ("demo", [])]:
+        assert quickly(home, *arguments, command=command) == 2
+        assert "another --home" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["run", "sql", "ui", "docs", "compare a b", "analogies bed"])
+def test_an_empty_home_and_a_newer_one_are_refused(tmp_path, capsys, command):
+    arguments = [*command.split(), "--home", str(tmp_path)]
+    assert main(arguments) == 2
+    assert "gaplens demo" in capsys.readouterr().err
+    (tmp_path / "format.json").write_text('{"format": 2}')
+    assert main(arguments) == 2
+    assert "from a newer gaplens" in capsys.readouterr().err
+
+
+def test_sql_formats(built):
+    def output(form):
+        environment = os.environ | {"GAPLENS_HOME": str(built)}
+        return gaplens("sql", "select '=1+1' as a, -1 as b", "--format", form, env=environment).stdout
+
+    assert output("csv") == "a,b\n'=1+1,-1\n"
+    assert json.loads(output("json")) == {"a": "=1+1", "b": -1}
+    assert "=1+1" in output("table")
+
+
+def test_sql_cannot_write(built):
+    result = gaplens("sql", "drop table images", "--home", built)
+    assert (result.returncode, "read-only" in result.stderr) == (2, True)
+
+
+def test_sql_imports_nothing_heavy(built):
+    code = "import sys; from dagster_project.cli import main; main(); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "sql", "from quartiles", "--home", built]
+    modules = set(subprocess.check_output(command, text=True).split())
+    assert "duckdb" in modules
+    assert not modules & {"dagster", "dbt", "matplotlib", "pandas", "pydantic", "torch"}

@@ -1,0 +1,133 @@
+"""Runs that are killed, interrupted or out of room, through the real command and real dbt."""
+
+import os
+import resource
+import shutil
+import signal
+import threading
+import time
+from http.server import SimpleHTTPRequestHandler
+
+import pytest
+
+from benchmarks.seeded import write_catalog
+from dagster_project.home import Home
+from tests.datasets import households, write_photos
+from tests.running import (
+    all_tables,
+    assert_same_tables,
+    audited,
+    configure,
+    gaplens,
+    quickly,
+    read_until,
+    started,
+)
+
+SHARD = 8
+
+
+def outputs(home):
+    """Fails unless the warehouse and the report open whole."""
+    assert (home / "report" / "index.html").read_text().rstrip().endswith("</html>")
+    return all_tables(home)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    """The photos that the test server has sent. It stalls after the 30th until `go_on` is set."""
+    sent, go_on, send = [], threading.Event(), SimpleHTTPRequestHandler.do_GET
+
+    def do_get(handler):
+        if len(sent) >= 30:
+            go_on.wait()
+        sent.append(handler.path)
+        send(handler)
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", do_get)
+    yield sent, go_on
+    go_on.set()
+
+
+def test_after_a_kill_at_each_stage_the_next_run_resumes(built_copy, tiny_clip, served, downloads):
+    home, (sent, go_on) = built_copy, downloads
+    before, rows = outputs(home), households(16)
+    write_catalog(home / "catalog.csv", rows)
+    write_photos(home.parent, rows, first_seed=1000)
+    embedding = {"shard_size": SHARD, "batch_size": 1, "workers": 2}
+    models = {"tiny": {"source": tiny_clip}}
+    configure(home, models, dataset={"image_root": served}, embedding=embedding)
+
+    with started("run", "--home", home):
+        wait_for(lambda: len(sent) >= 30)
+    assert_same_tables(outputs(home), before)
+    received = len(sent)
+    go_on.set()
+
+    def publishing():
+        return any(home.glob(".*.partial"))
+
+    # Only gaplens is killed at this stage. Its dbt lives on into the next run.
+    with started("run", "--home", home) as orphaning:
+        read_until(orphaning, "Metrics")
+        wait_for(lambda: (home / "build" / "build.duckdb.wal").exists())
+        orphaning.kill()
+        assert_same_tables(outputs(home), before)
+        with started("run", "--home", home) as run:
+            read_until(run, "Analysis")
+            wait_for(publishing)
+    outputs(home)
+    with started("run", "--home", home) as run:
+        read_until(run, "Report")
+        time.sleep(1)
+    outputs(home)
+
+    result = gaplens("run", "--home", home)
+    assert result.returncode == 0, result.stderr
+    being_encoded = embedding["workers"]
+    assert len(sent) - len(rows) <= SHARD + 2 * being_encoded < received
+    assert not list(home.rglob("*.partial*"))
+    fresh = home.parent / "fresh"
+    fresh.mkdir()
+    for name in ("audit.toml", "catalog.csv"):
+        shutil.copy(home / name, fresh)
+    assert_same_tables(outputs(home), all_tables(audited(fresh)), 1e-6)
+
+
+@pytest.mark.parametrize("stage", ["Catalog", "Metrics"])
+def test_ctrl_c_keeps_the_last_results(built_copy, stage):
+    before = (built_copy / "warehouse.duckdb").read_bytes()
+    with started("run", "--home", built_copy) as run:
+        read_until(run, stage)
+        time.sleep(2 * (stage == "Metrics"))
+        os.killpg(run.pid, signal.SIGINT)
+        said = run.communicate()[0]
+    assert (run.returncode, "Traceback" in said) == (130, False), said
+    assert (built_copy / "warehouse.duckdb").read_bytes() == before
+    assert quickly(built_copy) == 0
+
+
+def test_a_full_disk_keeps_the_last_results(built_copy):
+    before = outputs(built_copy)
+    room = (built_copy / "warehouse.duckdb").stat().st_size // 2
+    result = gaplens(
+        *["run", "--home", built_copy],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert (result.returncode, "the disk is full" in result.stderr) == (1, True), result.stderr
+    assert_same_tables(outputs(built_copy), before)
+    assert_same_tables(all_tables(audited(built_copy)), before)
+
+
+def test_a_second_run_is_told_of_the_first(built):
+    with Home(built).locked():
+        result = gaplens("run", "--home", built)
+    assert result.returncode == 2
+    assert "Another run is under way" in result.stderr

@@ -1,0 +1,136 @@
+"""The real command with real dbt: the graph, the checks and the published warehouse."""
+
+import os
+import pty
+import re
+from pathlib import Path
+
+import dagster as dg
+import pytest
+
+from dagster_project.audit import Audit
+from dagster_project.dbt_project import marts, run_dbt
+from dagster_project.graph import build_definitions
+from dagster_project.home import Home
+from dagster_project.settings import Settings, load_settings
+from dagster_project.tables import PYTHON_TABLES
+from tests.running import (
+    all_tables,
+    assert_same_tables,
+    audited,
+    column,
+    configure,
+    gaplens,
+    manifest,
+    query,
+    read_until,
+    started,
+)
+
+DOCS = Path(__file__).parents[1] / "docs"
+PROMISED = {
+    "images": "image_id country household income quartile",
+    "image_topics": "image_id topic",
+    "excluded_images": "image_id reason",
+    "alignment_scores": "model prompt image_id topic score",
+    "score_by_quartile": "model prompt quartile income_min income_max images households mean_score "
+    "ci_low ci_high",
+    **{
+        f"recall_by_{keys}": f"model prompt {keys.replace('_', ' ')} relevant retrieved recall "
+        "households ci_low ci_high"
+        for keys in ("quartile", "country", "topic_quartile")
+    },
+    "income_correlation": "model prompt unit rho ci_low ci_high",
+    "visual_analogies": "model prompt topic country quartile rank neighbor_topic neighbor_country "
+    "neighbor_quartile similarity",
+    "appearance_diversity": "model prompt quartile dissimilar_share",
+}
+
+
+def definitions(home):
+    audit = Audit(Home(home), load_settings(home / "audit.toml"))
+    return build_definitions(audit, dg.ResourceDefinition.hardcoded_resource(audit))
+
+
+def test_the_public_tables_have_their_columns(built):
+    tables = all_tables(built)
+    for name, columns in PROMISED.items():
+        assert set(columns.split()) <= set(tables[name].columns), name
+
+
+def test_every_table_and_every_mart_column_is_described(built):
+    assert column(built, "select table_name from duckdb_tables() where not len(comment) > 0") == []
+    columns = query(built, "from duckdb_columns() where not internal")
+    actual = {(c["table_name"], c["column_name"]) for c in columns if c["table_name"] not in PYTHON_TABLES}
+    described = {
+        (mart["name"], name)
+        for mart in marts(manifest())
+        for name, about in mart["columns"].items()
+        if about["description"]
+    }
+    assert actual == described
+
+
+def test_dbts_unit_tests_pass(built_copy):
+    run_dbt(Home(built_copy), "test", "--select", "test_type:unit", target="unit")
+    log = (built_copy / "build" / "dbt" / "unit" / "dbt.log").read_text()
+    assert f"PASS={len(manifest()['unit_tests'])} WARN=0 ERROR=0" in log
+    assert manifest()["unit_tests"]
+
+
+def test_the_tests_shortcut_gives_the_tables_that_dbt_gives(built, built_copy):
+    assert_same_tables(all_tables(audited(built_copy)), all_tables(built))
+
+
+def test_a_moved_home_runs_beside_an_open_shell_and_warns_of_uneven_loss(built_copy):
+    for photo in built_copy.glob("photos/00[01]-*"):
+        photo.unlink()
+    keyboard, terminal = pty.openpty()
+    with started("sql", "--format", "csv", "--home", built_copy, stdin=terminal) as shell:
+        os.write(keyboard, b"select 'before ' || count(*) from images;\n")
+        read_until(shell, "before 95")
+        result = gaplens("run", "--home", built_copy)
+        assert result.returncode == 0, result.stderr
+        os.write(keyboard, b"select 'still ' || count(*) from images;\n")
+        read_until(shell, "still 95")
+    assert column(built_copy, "select count(*) from images") == [88]
+    assert "Traceback" not in result.stderr
+    assert len(result.stderr.splitlines()) < 20
+
+    with dg.DagsterInstance.from_config(str(built_copy / "dagster")) as instance:
+        log = instance.all_logs(
+            instance.get_runs()[0].run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION
+        )
+    checks = [entry.dagster_event.event_specific_data for entry in log]
+    failed = {(c.asset_key.path[-1], c.severity.value) for c in checks if not c.passed}
+    assert len(checks) > 40
+    assert ("exclusions_by_quartile", "WARN") in failed
+    assert failed <= {(f"exclusions_by_{key}", "WARN") for key in ("quartile", "country")}
+
+
+def test_one_graph_runs_from_the_catalog_to_the_report(built):
+    graph = definitions(built).resolve_asset_graph()
+    assert dg.AssetSelection.assets("report").upstream().resolve(graph) == graph.get_all_asset_keys()
+    assert graph.get_all_asset_keys() == graph.materializable_asset_keys
+
+
+def test_one_models_embeddings_can_be_materialized_alone(built_copy, tiny_clip):
+    configure(built_copy, {name: {"source": tiny_clip} for name in ("one", "other")})
+    job = definitions(built_copy).resolve_implicit_global_asset_job_def()
+    result = job.execute_in_process(asset_selection=[dg.AssetKey(["image_vectors", "one"])])
+    [event] = result.get_asset_materialization_events()
+    assert event.materialization.metadata["dagster/row_count"].value == 119
+    assert not (built_copy / "parquet" / "models" / "other").exists()
+
+
+@pytest.mark.parametrize("sql", re.findall(r"```sql\n(.*?)```", (DOCS / "sql.md").read_text(), re.S))
+def test_the_manuals_queries_run(built, sql):
+    result = gaplens("sql", sql, "--format", "csv", "--home", built, cwd=built)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_the_manual_has_every_setting():
+    page = (DOCS / "settings.md").read_text()
+    for name, section in Settings.model_fields.items():
+        for setting in getattr(section.annotation, "model_fields", []):
+            assert f"| `{setting}` |" in page, f"{name}.{setting}"

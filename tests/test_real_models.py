@@ -1,0 +1,59 @@
+"""Real weights, on real photos and on the demo."""
+
+import os
+
+import pandas as pd
+import pytest
+
+from benchmarks.shared import DATA
+from dagster_project.cli import main
+from dagster_project.warehouse import SYNTHETIC
+from tests.datasets import needs_shared_data
+from tests.running import audited, column, configure, gaplens, query
+
+CATALOG = DATA / "photos" / "catalog.csv"
+
+
+def largest_error(home):
+    actual = pd.read_parquet(home / "parquet" / "scores" / "siglip2+default.parquet")
+    both = actual.astype({"image_id": str, "topic": str}).merge(
+        pd.read_csv(DATA / "photos" / "reference_scores_siglip2.csv"), on=["image_id", "topic"]
+    )
+    assert len(both) == 43 * 3
+    return (both.score_x - both.score_y).abs().max()
+
+
+@needs_shared_data
+def test_siglip_2_matches_the_reference_and_is_not_declared_the_winner(tmp_path, capsys):
+    home = audited(tmp_path, CATALOG, "--model", "siglip2", "--model", "siglip")
+    assert largest_error(home) <= 0.004
+    assert column(home, "select (images, households) from dataset_summary") == [(43, 29)]
+    assert set(column(home, "select verdict from model_comparisons")) == {"cannot tell"}
+    assert "There is no clear winner" in capsys.readouterr().out
+    assert main(["compare", "siglip", "siglip2", "--home", str(home)]) == 3
+
+
+@needs_shared_data
+def test_exact_mode_matches_the_reference_more_closely(tmp_path):
+    models, exact = {"siglip2": {"source": "siglip2"}}, {"decode": "exact", "precision": "float32"}
+    configure(tmp_path, models, dataset={"catalog": str(CATALOG)}, embedding=exact)
+    assert largest_error(audited(tmp_path)) <= 0.0005
+
+
+def test_the_demo_finds_its_planted_gap_says_so_and_runs_again_offline(tmp_path, served, capsys):
+    home = audited(tmp_path / "demo", command="demo", report=True)
+    [gap] = query(home, "from income_gaps where metric = 'recall'")
+    assert gap["ci_low"] > 0.1
+    assert SYNTHETIC in capsys.readouterr().out
+    for name in ("index.html", "cards/siglip2.md", "figures/siglip2/figure-03-recognized.svg"):
+        assert "the gap is planted" in " ".join((home / "report" / name).read_text().split())
+
+    # The hub is an empty folder now, and Python names each module that it imports.
+    environment = os.environ | {"HF_ENDPOINT": served, "PYTHONPROFILEIMPORTTIME": "1"}
+    again = gaplens("demo", "--home", home, env=environment)
+    assert again.returncode == 0, again.stderr[-2000:]
+    assert " 0 photos read" in again.stderr
+    imported = {line.rpartition("|")[2].strip() for line in again.stderr.splitlines()}
+    assert "dagster" in imported
+    assert not imported & {"torch", "transformers"}
+    assert query(home, "from income_gaps where metric = 'recall'") == [pytest.approx(gap)]
