@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.seeded import write_catalog
 from benchmarks.shared import DATA
 from dagster_project.catalog import read_catalog
 from dagster_project.catalog.names import split_topics
 from dagster_project.settings import Dataset
 from embeddings.errors import InputError
-from benchmarks.seeded import write_catalog
 from tests.datasets import households, needs_shared_data
 
 HEADER = ["id", "path", "topics", "country", "household", "income"]

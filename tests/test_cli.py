@@ -86,7 +86,9 @@ def test_an_empty_home_and_a_newer_one_are_refused(tmp_path, capsys, command):
 def test_sql_formats(built):
     def output(form):
         environment = os.environ | {"GAPLENS_HOME": str(built)}
-        return gaplens("sql", "select '=1+1' as a, -1 as b", "--format", form, env=environment).stdout
+        return gaplens(
+            "sql", "select '=1+1' as a, -1 as b", "--format", form, env=environment
+        ).stdout
 
     assert output("csv") == "a,b\n'=1+1,-1\n"
     assert json.loads(output("json")) == {"a": "=1+1", "b": -1}

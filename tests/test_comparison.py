@@ -2,9 +2,8 @@
 
 import pytest
 
-from benchmarks.seeded import write_vectors
+from benchmarks.seeded import write_catalog, write_vectors
 from dagster_project.cli import main
-from benchmarks.seeded import write_catalog
 from tests.datasets import households
 from tests.running import audited, column, configure, query, seeded_audit
 

@@ -9,6 +9,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
+from benchmarks.random_models import save_open_clip
 from embeddings import encoder
 from embeddings.checkpoints import SHORT_NAMES, resolve
 from embeddings.errors import InputError
@@ -16,7 +17,6 @@ from embeddings.options import Options
 from embeddings.texts import embed_prompts
 from embeddings.vectors import unit
 from tests.datasets import picture
-from benchmarks.random_models import save_open_clip
 
 CPU = Options(device="cpu")
 TEXTS = ["a bed", "This is a photo of a stove"]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import JpegImagePlugin
 
+from benchmarks.random_models import save_clip
 from embeddings import encoder
 from embeddings.checkpoints import resolve
 from embeddings.images import ImageEmbedder
@@ -12,7 +13,6 @@ from embeddings.options import Options
 from embeddings.photos import Photo, PhotoReader, stamp_photos
 from embeddings.runner import Runner
 from tests.datasets import picture, saved
-from benchmarks.random_models import save_clip
 
 CPU = Options(device="cpu")
 

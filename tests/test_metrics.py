@@ -5,10 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.seeded import rising_with_income
+from benchmarks.seeded import rising_with_income, write_catalog
 from dagster_project.analysis.correlation import weighted_spearman
 from tests import reference
-from benchmarks.seeded import write_catalog
 from tests.datasets import households
 from tests.running import all_tables, assert_same_tables, audited, seeded_audit
 
@@ -59,7 +58,9 @@ def test_mean_scores_have_the_jackknife_interval(tables, pairs):
     images = pairs.groupby(["quartile", "household", "id"]).score.mean().reset_index()
     for row in tables["score_by_quartile"].itertuples():
         group = images[images.quartile == row.quartile]
-        error, count = reference.jackknife(group, lambda part: part.score.mean(), group.score.mean())
+        error, count = reference.jackknife(
+            group, lambda part: part.score.mean(), group.score.mean()
+        )
         low, high = stats.t.interval(0.95, count - 1, group.score.mean(), error)
         assert (row.mean_score, row.median_score, row.ci_low, row.ci_high) == pytest.approx(
             (group.score.mean(), group.score.median(), low, high), abs=2e-6

@@ -61,7 +61,9 @@ def test_the_public_tables_have_their_columns(built):
 def test_every_table_and_every_mart_column_is_described(built):
     assert column(built, "select table_name from duckdb_tables() where not len(comment) > 0") == []
     columns = query(built, "from duckdb_columns() where not internal")
-    actual = {(c["table_name"], c["column_name"]) for c in columns if c["table_name"] not in PYTHON_TABLES}
+    actual = {
+        (c["table_name"], c["column_name"]) for c in columns if c["table_name"] not in PYTHON_TABLES
+    }
     described = {
         (mart["name"], name)
         for mart in marts(manifest())
@@ -110,7 +112,9 @@ def test_a_moved_home_runs_beside_an_open_shell_and_warns_of_uneven_loss(built_c
 
 def test_one_graph_runs_from_the_catalog_to_the_report(built):
     graph = definitions(built).resolve_asset_graph()
-    assert dg.AssetSelection.assets("report").upstream().resolve(graph) == graph.get_all_asset_keys()
+    assert (
+        dg.AssetSelection.assets("report").upstream().resolve(graph) == graph.get_all_asset_keys()
+    )
     assert graph.get_all_asset_keys() == graph.materializable_asset_keys
 
 
@@ -123,7 +127,9 @@ def test_one_models_embeddings_can_be_materialized_alone(built_copy, tiny_clip):
     assert not (built_copy / "parquet" / "models" / "other").exists()
 
 
-@pytest.mark.parametrize("sql", re.findall(r"```sql\n(.*?)```", (DOCS / "sql.md").read_text(), re.S))
+@pytest.mark.parametrize(
+    "sql", re.findall(r"```sql\n(.*?)```", (DOCS / "sql.md").read_text(), re.S)
+)
 def test_the_manuals_queries_run(built, sql):
     result = gaplens("sql", sql, "--format", "csv", "--home", built, cwd=built)
     assert (result.returncode, result.stderr) == (0, "")

@@ -1,6 +1,5 @@
 """The Ray engine, on a real Ray that it starts on loopback."""
 
-import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +22,10 @@ def test_two_workers_give_the_local_vectors_though_one_is_killed(tmp_path, tiny_
     def engine(embedder, pending):
         for finished in encode_on_ray(embedder, pending, actors=2):
             if not seen:
-                seen["actors"], seen["shards"] = actors(), len(list(tmp_path.glob("ray/images/*/*")))
+                seen["actors"], seen["shards"] = (
+                    actors(),
+                    len(list(tmp_path.glob("ray/images/*/*"))),
+                )
                 seen["listening"] = {
                     connection.laddr.ip
                     for process in psutil.Process().children(recursive=True)

@@ -1,7 +1,6 @@
 """The Dagster UI and dbt docs, served by a gaplens that was installed from a wheel."""
 
 import os
-import site
 import socket
 import subprocess
 import sys
@@ -75,4 +74,6 @@ def test_dbt_docs_show_lineage_from_parquet_to_the_python_assets(installed, brow
             """document.querySelector("#cy")._cyreg.cy
                 .getElementById("source.gaplens.parquet.scores").successors().map((n) => n.id())"""
         )
-    assert {"model.gaplens.recall_by_quartile", "exposure.gaplens.income_correlation"} <= {*downstream}
+    assert {"model.gaplens.recall_by_quartile", "exposure.gaplens.income_correlation"} <= {
+        *downstream
+    }
