@@ -55,7 +55,7 @@ def served(tmp_path):
         server.shutdown()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def browser():
     from playwright.sync_api import sync_playwright
 

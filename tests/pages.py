@@ -14,7 +14,8 @@ _LABEL_FAULTS = """() => {
     };
     const boxes = labels.map(inked), faults = [];
     boxes.forEach((a, i) => {
-        if (a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom)
+        const { left, right, top, bottom } = frame;
+        if (a.left < left || a.right > right || a.top < top || a.bottom > bottom)
             faults.push(`${labels[i].textContent} is clipped`);
         boxes.slice(0, i).forEach((b, j) => {
             if (a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)

@@ -69,7 +69,8 @@ def test_every_format_reads_alike(tmp_path, served, name, write):
         CLEAN.replace("1998.0", '"$1,998"'),
         CLEAN.replace(",India,", ", INDIA ,", 1).replace(",rao,26.5", ",  rao , 26.5 "),
         CLEAN.replace("id,path,topics,country", "Image ID, PATH ,Label,COUNTRY"),
-        "id;path;topic;country;household;income\n007;a.jpg;Couch, sofa,Sitting area;NA;müller;1.998\n"
+        "id;path;topic;country;household;income\n"
+        "007;a.jpg;Couch, sofa,Sitting area;NA;müller;1.998\n"
         "8;b.jpg;Bed;India;rao;26,5\n9;c.jpg;bed;India;rao;26,50 €\n",
     ],
     ids=["bom", "crlf", "blank rows", "title", "currency", "spacing", "header case", "semicolons"],

@@ -36,7 +36,7 @@ def home(tmp_path_factory):
         ("good blind", 1),
         ("good unfair", 1),
         ("good unfair --tolerance 0.9", 0),
-        ("good peer", 3),
+        ("good peer --tolerance 0", 3),
         ("good nobody", 2),
         ("good peer --tolerance nan", 2),
     ],

@@ -65,7 +65,7 @@ def test_other_modes_and_formats_keep_their_colours(mode, form):
 def test_half_a_jpeg_is_never_filled_with_grey(mode, progressive, monkeypatch):
     monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", True)
     content = saved(picture(0, (900, 700)), progressive=progressive)
-    with pytest.raises(PhotoError, match="damaged.*truncated"):
+    with pytest.raises(PhotoError, match=r"damaged.*truncated"):
         pixels(content[: len(content) // 2], decode=mode)
 
 

@@ -90,10 +90,9 @@ def _entries(
     root, file = image_root or posixpath.dirname(sheet.location), sheet.name
     for i, (row, cells) in enumerate(sheet.rows):
         path, income = text["path"][i].replace("\\", "/"), incomes[i]
+        photo = Photo(locate(path, root)) if path else None
         if path_column and path_column in sheet.photo_columns:
             photo, path = Photo(sheet.location, path_column, row - 1), f"{file}:{row}"
-        else:
-            photo = Photo(locate(path, root)) if path else None
         image_id = text["image_id"][i] if "image_id" in table.positions else path
         fault = None
         if any(map(as_text, cells[len(sheet.header) :])):

@@ -25,6 +25,9 @@ WIDTH = 8.0  # inches
 _FONT = "DejaVu Sans"  # comes with matplotlib
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
+    "text.hinting": "no_hinting",  # labels are then measured as wide as a browser draws them
+    "figure.constrained_layout.w_pad": 0.08,
+    "figure.constrained_layout.h_pad": 0.06,
     "text.parse_math": False,  # `$x^$` is a name
     "svg.fonttype": "none",  # text stays text, and the reader's browser supplies other scripts
     "svg.hashsalt": "gaplens",

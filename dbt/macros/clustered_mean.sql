@@ -40,10 +40,10 @@
         group by {{ group_keys }}, observations, total
     ),
 
+    {% if is_rate -%}
     margins as (
         select
             *,
-        {%- if is_rate %}
             case
                 when estimate in (0, 1) then observations / (1 + 0.25 * (typical_size - 1))
                 else least(observations, estimate * (1 - estimate) / nullif(variance, 0))
@@ -52,12 +52,17 @@
             t * sqrt(estimate * (1 - estimate) * trials + t * t / 4) / (trials + t * t) as margin,
             greatest(0, least(estimate, centre - margin)) as ci_low,
             least(1, greatest(estimate, centre + margin)) as ci_high
-        {%- else %}
-            estimate - t * sqrt(variance) as ci_low,
-            estimate + t * sqrt(variance) as ci_high
-        {%- endif %}
         from jackknife
     )
+    {%- else -%}
+    margins as (
+        select
+            *,
+            estimate - t * sqrt(variance) as ci_low,
+            estimate + t * sqrt(variance) as ci_high
+        from jackknife
+    )
+    {%- endif %}
 
     select
         {{ group_keys }},

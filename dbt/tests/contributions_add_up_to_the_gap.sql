@@ -10,7 +10,9 @@ with sums as (
     group by all
 )
 
-select *
+select
+    sums.*,
+    gaps.gap
 from sums
 inner join {{ ref('income_gaps') }} as gaps using (model, prompt, metric)
 where abs(sums.total - gaps.gap) > 1e-9

@@ -10,7 +10,9 @@ with places as (
     group by all
 )
 
-select *
+select
+    topics.*,
+    places.filled
 from {{ ref('recall_by_topic') }} as topics
 left join places using (model, prompt, topic)
 where places.filled is distinct from topics.relevant

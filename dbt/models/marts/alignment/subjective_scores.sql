@@ -16,7 +16,7 @@ with admitted as (
 )
 
 select
-    scores.* exclude (is_subjective),
+    scores.* exclude (scores.is_subjective),
     admitted.* exclude (image_id)
 from {{ ref('int_label_scores') }} as scores
 inner join admitted using (image_id)

@@ -9,7 +9,7 @@ with cuts as (
 -- An enum sorts from poor to rich, in users' queries too.
 select
     cast(
-        unnest(['poor', 'low-mid', 'up-mid', 'rich']) as enum ('poor', 'low-mid', 'up-mid', 'rich')
+        unnest(['poor', 'low-mid', 'up-mid', 'rich']) as enum('poor', 'low-mid', 'up-mid', 'rich')
     ) as quartile,
     unnest([cast('-inf' as double)] || points) as income_above,
     unnest(points || [cast('inf' as double)]) as income_up_to

@@ -30,7 +30,7 @@ topics as (
 -- of a topic matters only so far as the topic is easier or harder than the rest.
 effects as (
     select
-        topics.* exclude (level),
+        topics.* exclude (topics.level),
         (topics.rich_share + topics.poor_share) / 2
         * coalesce(topics.rich - topics.poor, 0) as rate_effect,
         (topics.rich_share - topics.poor_share)
