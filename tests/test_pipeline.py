@@ -105,7 +105,7 @@ def test_a_moved_home_runs_beside_an_open_shell_and_warns_of_uneven_loss(built_c
         )
     checks = [entry.dagster_event.event_specific_data for entry in log]
     failed = {(c.asset_key.path[-1], c.severity.value) for c in checks if not c.passed}
-    assert len(checks) > 40
+    assert len(checks) == sum(name.startswith("test.") for name in manifest()["nodes"])
     assert ("exclusions_by_quartile", "WARN") in failed
     assert failed <= {(f"exclusions_by_{key}", "WARN") for key in ("quartile", "country")}
 

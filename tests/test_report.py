@@ -26,13 +26,19 @@ def words(home):
     return " ".join(html.unescape(page).split())
 
 
+def strength(row):
+    """One topic favours the poor, one is found for all, and the rest favour the rich."""
+    planted = {"$x^$": 9 * (row["income"] < 110), "=1+1": 9}
+    return planted.get(row["topics"][0], 1.5 + (row["income"] > 400))
+
+
 @pytest.fixture(scope="module")
 def hostile(tmp_path_factory):
     home = tmp_path_factory.mktemp("hostile") / "home"
     rows = households(45, NAMES, NAMES)
     write_photos(home, rows)
     chosen = {"topics": NAMES[1:], "countries": HOSTILE}
-    seeded_audit(home, rows, lambda row: 1.5 + (row["income"] > 400), report=chosen)
+    seeded_audit(home, rows, strength, report=chosen)
     return audited(home, report=True)
 
 
