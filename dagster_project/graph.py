@@ -1,7 +1,6 @@
 """One asset graph, from the catalog to the report."""
 
 import dagster as dg
-from dagster_dbt import DbtCliResource
 
 from dagster_project.assets import analysis, inputs, metrics, outputs, vectors
 from dagster_project.audit import Audit
@@ -13,7 +12,9 @@ def build_definitions(audit: Audit, resource: dg.ResourceDefinition) -> dg.Defin
     manifest = prepare_project(audit.home)
     encoders, imported = audit.models_of_kind("encoder"), audit.models_of_kind("vectors")
     project = str(audit.home.dbt)
-    dbt = DbtCliResource(project_dir=project, profiles_dir=project, dbt_executable=dbt_executable())
+    dbt = metrics.QuickDbt(
+        project_dir=project, profiles_dir=project, dbt_executable=dbt_executable()
+    )
     return dg.Definitions(
         assets=[
             *dg.load_assets_from_modules([inputs, analysis, outputs]),

@@ -8,6 +8,8 @@ from embeddings.files import write_bytes
 _INSTANCE = b"""\
 telemetry:
   enabled: false
+nux:
+  enabled: false
 # Runs start at once, with no daemon; the home's lock keeps them apart.
 run_coordinator:
   module: dagster.core.run_coordinator

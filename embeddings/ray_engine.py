@@ -64,8 +64,6 @@ def encode_on_ray(
             compute=ray.data.ActorPoolStrategy(size=min(actors, len(rows))),
             num_cpus=cpus,
             num_gpus=gpus,
-            max_restarts=3,
-            max_task_retries=3,
         )
         for batch in results.iter_batches(batch_size=1, prefetch_batches=0):
             if error := batch["error"][0]:

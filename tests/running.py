@@ -80,7 +80,7 @@ def quickly(home, *arguments, command="run", report=False):
     """The real command and asset graph, but with the dbt models' SQL run directly."""
     stand_ins = {
         "dagster_project.graph.prepare_project": lambda home: manifest(),
-        "dagster_project.graph.DbtCliResource": lambda **_: None,
+        "dagster_project.assets.metrics.QuickDbt": lambda **_: None,
         "dagster_project.assets.metrics.metric_assets": lambda manifest: _sql_asset,
         "dagster.DagsterInstance.from_config": lambda folder: dg.DagsterInstance.ephemeral(),
     }

@@ -45,7 +45,7 @@ def serving(installed, browser, command, home):
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                 break
             time.sleep(0.2)
-        page.set_default_timeout(240_000)
+        page.set_default_timeout(90_000)
         yield page, f"http://127.0.0.1:{port}"
     assert set(installed.rglob("*")) == files
 

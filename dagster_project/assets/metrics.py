@@ -3,15 +3,28 @@
 import io
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from importlib.metadata import version
 from typing import Any
 
 import dagster as dg
 from dagster_dbt import DbtCliResource, dbt_assets
+from packaging.version import Version
 
 from dagster_project.assets.common import PREVIEW_ROWS, AuditParam, announce, describe
 from dagster_project.audit import Audit
 from dagster_project.dbt_project import BUILD, stop_orphaned_build
 from dagster_project.warehouse import Database, open_build
+
+
+class QuickDbt(DbtCliResource):
+    """Skips two preliminaries that cost seconds. dagster-dbt's version is pinned exactly."""
+
+    @property
+    def _cli_version(self) -> Version:  # `dbt --version` would also ask PyPI for updates
+        return Version(version("dbt-core"))
+
+    def _initialize_dbt_core_adapter(self, args: object) -> None:
+        """Only dagster-dbt's own row counts need one."""
 
 
 def metric_assets(manifest: dict[str, Any]) -> dg.AssetsDefinition:
