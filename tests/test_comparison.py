@@ -1,11 +1,12 @@
 """Planted differences between models, and planted causes of a gap."""
 
+import pandas as pd
 import pytest
 
 from benchmarks.seeded import write_catalog, write_vectors
 from dagster_project.cli import main
 from tests.datasets import households
-from tests.running import audited, column, configure, query, seeded_audit
+from tests.running import audited, column, configure, query
 
 ROWS = households(80, copies=3)
 
@@ -78,10 +79,18 @@ def test_a_gap_made_by_topic_mix_vanishes_when_the_mix_is_held_equal(tmp_path):
         for row in rows
         if row["id"][-1] in "01" or (row["topics"] == ["easy"]) == (row["income"] > 400)
     ]
-    home = audited(seeded_audit(tmp_path, rows, lambda row: 6 * (row["topics"] == ["easy"])))
-    raw, held, _ = query(home, "from gap_decomposition where metric = 'recall'")
-    assert raw["ci_low"] > 0.15
-    assert held["ci_low"] < 0 < held["ci_high"]
-    assert abs(held["gap"]) < 0.05
+    write_catalog(tmp_path / "catalog.csv", rows)
+    models = {
+        f"m{seed}": write_vectors(
+            tmp_path, f"m{seed}", rows, 32, lambda row: 6 * (row["topics"] == ["easy"]), seed
+        )
+        for seed in range(10)
+    }
+    home = audited(configure(tmp_path, models))
+    gaps = "from gap_decomposition where metric = 'recall' and held_equal = ?"
+    raw, held = (pd.DataFrame(query(home, gaps, what)) for what in ("nothing", "topic"))
+    assert raw.ci_low.min() > 0.15
+    assert abs(held.gap.mean()) < 0.02
+    assert ((held.ci_low < 0) & (held.ci_high > 0)).sum() >= 8  # 95% intervals miss now and then
     [mix] = column(home, "select sum(mix_effect) from topic_contributions where metric = 'recall'")
-    assert mix == pytest.approx(raw["gap"], abs=0.05)
+    assert mix / len(models) == pytest.approx(raw.gap.mean(), abs=0.02)
