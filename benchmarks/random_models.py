@@ -34,6 +34,7 @@ def save_siglip2_base(folder):
     import transformers
 
     torch.manual_seed(0)
+    transformers.logging.set_verbosity_error()
     config = transformers.SiglipConfig(text_config=_save_tokenizer(folder))
     transformers.SiglipModel(config).save_pretrained(folder)
     transformers.SiglipImageProcessor(resample=2).save_pretrained(folder)

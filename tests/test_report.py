@@ -47,6 +47,10 @@ def test_hostile_names_stay_text_in_the_page(browser, hostile, width):
     with report_page(browser, hostile, width) as page:
         assert set(NAMES) <= set(page.locator("td").all_text_contents())
         assert page.locator("script").count() == 1
+        heatmap = page.locator(".chart").last
+        assert heatmap.bounding_box()["width"] <= width
+        heatmap.click()
+        assert heatmap.bounding_box()["width"] > 800
 
 
 def test_hostile_names_stay_text_in_sql_figures_files_and_exports(hostile):

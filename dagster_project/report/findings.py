@@ -31,7 +31,8 @@ def dataset_sentence(database: Database) -> str:
     return (
         f"Evaluated: {counted(counts['images'], 'image')} of {counted(counts['topics'], 'topic')}, "
         f"from {homes * (counts['household_basis'] != 'image')}"
-        f"{counted(counts['countries'], 'country', 'countries')}."
+        f"{counted(counts['countries'], 'country', 'countries')}. "
+        f"Excluded: {counts['excluded']:,} of {counted(counts['catalog_rows'], 'catalog row')}."
     )
 
 

@@ -26,8 +26,9 @@ _GALLERY_TOPICS, _GALLERY_PHOTOS = 5, 6
 def widest_spread(view: View) -> Exhibit:
     return _by_quartile(
         view,
-        "and recall_stddev > 0 order by quartiles desc, recall_stddev desc",
-        "Up to ten topics whose recall has the largest standard deviation over quartiles.",
+        "and recall_stddev > 0 order by quartiles desc, is_thin_evidence, recall_stddev desc",
+        "Up to ten topics whose recall has the largest standard deviation over quartiles. Those "
+        "with thin evidence come last.",
         "no topic's recall differs between quartiles",
     )
 
@@ -102,6 +103,8 @@ def topic_gaps(view: View) -> Exhibit:
     note = (
         f"With the false discovery rate controlled, the gap holds up in {found} of the "
         f"{counted(tested, 'topic')} with enough households to test."
+        if tested
+        else "No topic has enough households for its gap to be tested."
     )
     return Exhibit("gap_by_topic", rows, note, columns=columns)
 

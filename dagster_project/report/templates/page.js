@@ -21,6 +21,10 @@ for (const heading of document.querySelectorAll("th")) {
   });
 }
 
+for (const chart of document.querySelectorAll(".chart")) {
+  chart.addEventListener("click", () => chart.classList.toggle("enlarged"));
+}
+
 const tabs = [...document.querySelectorAll("nav button")];
 const chapters = document.querySelectorAll("article");
 for (const tab of tabs) {
