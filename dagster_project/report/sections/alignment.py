@@ -17,8 +17,12 @@ from dagster_project.report.exhibits import (
 )
 from dagster_project.report.style import QUARTILES, fit
 
-_COUNTS = [plain("images"), plain("households")]
-_SCORES = [ranged("mean_score", "{:.4f}".format), plain("median_score", "median", decimal)]
+_SCORES = [
+    ranged("mean_score", "{:.4f}".format),
+    plain("median_score", "median", decimal),
+    plain("images"),
+    plain("households"),
+]
 
 
 def score_ranges(view: View) -> Exhibit:
@@ -32,10 +36,9 @@ def score_quartiles(view: View) -> Exhibit:
     view.require_income()
     columns = [
         plain("quartile"),
+        *_SCORES,
         plain("income_min", "income from", money),
         plain("income_max", "to", money),
-        *_COUNTS,
-        *_SCORES,
         plain("share_below_threshold", "below threshold", percent),
     ]
     note = "The threshold is `score_threshold`; its default of 0.25 suits only CLIP's scale."
@@ -53,7 +56,7 @@ def correlations(view: View) -> Exhibit:
 
 def score_countries(view: View) -> Exhibit:
     rows = view.rows("score_by_country", "order by is_thin_evidence, mean_score")
-    return Exhibit("score_by_country", rows, columns=[plain("country"), *_COUNTS, *_SCORES])
+    return Exhibit("score_by_country", rows, columns=[plain("country"), *_SCORES])
 
 
 def topic_photos(view: View) -> Exhibit:

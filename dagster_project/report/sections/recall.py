@@ -18,7 +18,7 @@ from dagster_project.report.exhibits import (
 )
 from dagster_project.warehouse import Record
 
-RECALL_COLUMNS = [plain("households"), plain("relevant"), ranged("recall", percent)]
+_RECALL = [ranged("recall", percent), plain("households"), plain("relevant")]
 _EACH_END = 10
 
 
@@ -65,7 +65,7 @@ def both_ends(
 def countries(view: View) -> Exhibit:
     view.require_vectors()
     income = [plain("mean_income", show=money)] * view.summary["has_income"]
-    columns = [plain("country"), plain("rank"), *income, *RECALL_COLUMNS]
+    columns = [plain("rank"), plain("country"), *_RECALL, *income]
     rows = view.rows("recall_by_country", "order by rank, country")
     return Exhibit("recall_by_country", rows, columns=columns)
 
@@ -74,7 +74,7 @@ def regions(view: View) -> Exhibit:
     view.require_vectors()
     rows = view.rows("recall_by_region", "order by recall desc, region")
     require(rows, "the catalog has no regions")
-    return Exhibit("recall_by_region", rows, columns=[plain("region"), *RECALL_COLUMNS])
+    return Exhibit("recall_by_region", rows, columns=[plain("region"), *_RECALL])
 
 
 def accuracy(view: View) -> Exhibit:
