@@ -9,6 +9,14 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two workers with about half the work each, and no audit built twice."""
+    modules = {item.module for item in items if "built" in item.fixturenames}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("dbt" if item.module in modules else "rest"))
+
+
 @pytest.fixture(scope="session")
 def tiny_clip(tmp_path_factory):
     from benchmarks.random_models import save_clip

@@ -79,7 +79,7 @@ class Files:
         self.contents[f"data/{stem}.csv"] = shown.csv
         if exhibit.draw:
             about = f"{entry.title}{f': {view.model}' if view.model else ''}."
-            footer = " ".join([about, f"From {exhibit.source}.", *self.caveats])
+            footer = "\n".join([f"{about} From {exhibit.source}.", *self.caveats])
             shown.figure = figure = render(exhibit.draw, footer, self.home.figure_memo(stem))
             self.contents |= {f"figures/{stem}.svg": figure.svg, f"figures/{stem}.png": figure.png}
         return shown

@@ -45,7 +45,8 @@ def _code() -> str:
 
 
 def _save(figure: Figure, footer: str) -> Rendered:
-    figure.supxlabel(textwrap.fill(footer, 135), x=0.01, ha="left", fontsize=7, color=GREY)
+    wrapped = "\n".join(textwrap.fill(line, 135) for line in footer.splitlines())
+    figure.supxlabel(wrapped, x=0.01, ha="left", fontsize=7, color=GREY)
     figure.draw_without_rendering()
     figure.set_layout_engine("none")  # laying out costs as much as drawing: do it once for both
     png, svg = io.BytesIO(), io.BytesIO()
