@@ -90,6 +90,7 @@ def share_out(
 @contextmanager
 def _connected(address: str | None) -> Iterator[Any]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # it prints harmless notes as errors
     if address is None:
         # Despite its name, this is Ray's switch for loopback on any system. It is read at import.
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"

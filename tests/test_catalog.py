@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from benchmarks.seeded import write_catalog
 from benchmarks.shared import DATA
 from dagster_project.catalog import read_catalog
-from dagster_project.catalog.names import split_topics
+from dagster_project.catalog.names import one_spelling, split_topics
 from dagster_project.settings import Dataset
 from embeddings.errors import InputError
 from tests.datasets import households, needs_shared_data
@@ -190,3 +190,8 @@ def test_a_sample_is_seeded_and_spread(tmp_path):
     assert {e.image_id for e in forward} == {e.image_id for e in backward}
     assert set(Counter(entry.place for entry in forward).values()) == {2}
     assert all(16 <= n <= 24 for n in Counter(entry.topics[0] for entry in forward).values())
+
+
+def test_a_curly_apostrophe_makes_no_second_country():
+    names = ["Cote d'Ivoire", "Cote d\N{RIGHT SINGLE QUOTATION MARK}Ivoire", "Cote d'Ivoire", ""]
+    assert one_spelling(names) == ["Cote d'Ivoire"] * 3 + [None]

@@ -47,9 +47,11 @@ def run_together_note(topics: Collection[str]) -> list[str]:
 
 
 def one_spelling(names: Sequence[str]) -> list[str | None]:
-    """Merges names that differ only in case or spacing. India wins over INDIA and india."""
+    """Merges names that differ only in case, spacing or the kind of apostrophe. India wins over
+    INDIA and india."""
     tidied = [tidy(name) for name in names]
     counts = Counter(tidied)
     best_last = sorted(counts, key=lambda n: (not n.islower(), not n.isupper(), counts[n], n))
-    spelling = {name.casefold(): name for name in best_last}
-    return [spelling[name.casefold()] or None for name in tidied]
+    plain = {n: n.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'") for n in best_last}
+    spelling = {key: name for name, key in plain.items()}
+    return [spelling[plain[name]] or None for name in tidied]
