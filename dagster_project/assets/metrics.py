@@ -23,8 +23,8 @@ class QuickDbt(DbtCliResource):
     def _cli_version(self) -> Version:  # `dbt --version` would also ask PyPI for updates
         return Version(version("dbt-core"))
 
-    def _initialize_dbt_core_adapter(self, args: object) -> None:
-        """Only dagster-dbt's own row counts need one."""
+    def _initialize_dbt_core_adapter(self, args: object) -> None:  # type: ignore[override]
+        """Only dagster-dbt's own row counts need one, and its caller accepts None."""
 
 
 def metric_assets(manifest: dict[str, Any]) -> dg.AssetsDefinition:
