@@ -120,7 +120,7 @@ def rates(source, paths, rounds, device_decoding):
 def main():
     has_gpu = torch.cuda.is_available()
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--photos", type=int, default=3072 if has_gpu else 96)
+    parser.add_argument("--photos", type=int, default=3072 if has_gpu else 48)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--device-decoding", action="store_true", default=has_gpu)
     arguments = parser.parse_args()
