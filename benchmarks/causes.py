@@ -10,9 +10,9 @@ from scipy import stats
 
 from benchmarks.seeded import write_catalog
 from benchmarks.simulation import Design, design, successes, write_empty_sources
-from dagster_project.home import Home
-from dagster_project.warehouse import open_build
-from dagster_project.warehouse.dbt_runs import raise_on_failure, run_dbt
+from gaplens.home import Home
+from gaplens.warehouse import open_build
+from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
 
 TOPICS = np.array(list("abcde"))
 TOLERANCE = 0.1

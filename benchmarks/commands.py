@@ -5,8 +5,8 @@ import sys
 import tempfile
 
 from benchmarks.timing import GAPLENS, seconds
-from dagster_project.settings import Analysis
 from embeddings.models.checkpoints import DEFAULT_SOURCE, resolve
+from gaplens.settings import Analysis
 
 
 def main():

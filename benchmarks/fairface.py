@@ -13,11 +13,11 @@ from PIL import Image, ImageOps
 from benchmarks.planted import collection, rows_of, swapped
 from benchmarks.shared import DATA
 from benchmarks.timing import GAPLENS
-from dagster_project.analysis.collection import read_collection, read_topic_vectors
-from dagster_project.analysis.neighbors import build_index
-from dagster_project.analysis.suspects import doubted_labels
-from dagster_project.home import Home
-from dagster_project.warehouse import open_build
+from gaplens.analysis.collection import read_collection, read_topic_vectors
+from gaplens.analysis.neighbors import build_index
+from gaplens.analysis.suspects import doubted_labels
+from gaplens.home import Home
+from gaplens.warehouse import open_build
 
 CATALOG = DATA / "fairface" / "fairface_label_val.csv"
 AGES = {

@@ -16,8 +16,8 @@ from benchmarks import seeded
 from benchmarks.scale import write_audit
 from benchmarks.shared import dollar_street_rows
 from benchmarks.timing import GAPLENS, seconds
-from dagster_project.settings import Analysis
 from embeddings.models.checkpoints import resolve
+from gaplens.settings import Analysis
 
 SMALL = 3_000
 

@@ -14,14 +14,14 @@ import pyarrow.compute as pc
 
 from benchmarks.planted import collection, rows_of
 from benchmarks.simulation import Design, Simulator
-from dagster_project.analysis.duplicates import near_duplicates
-from dagster_project.analysis.fitting import REMEDIES
-from dagster_project.analysis.neighbors import build_index
-from dagster_project.analysis.per_model import stacked
-from dagster_project.analysis.trial import FITS, OUTCOMES, Trial
-from dagster_project.warehouse import open_build
 from embeddings.vectors.blocks import unit
-from gaplens_base.files import write_table
+from gaplens.analysis.duplicates import near_duplicates
+from gaplens.analysis.fitting import REMEDIES
+from gaplens.analysis.neighbors import build_index
+from gaplens.analysis.per_model import stacked
+from gaplens.analysis.trial import FITS, OUTCOMES, Trial
+from gaplens.base.files import write_table
+from gaplens.warehouse import open_build
 
 WIDTH = 32
 EVEN, UNEVEN = [0.25] * 4, [0.7, 0.1, 0.1, 0.1]

@@ -15,9 +15,9 @@ import tomlkit
 
 from benchmarks.shards import write_dataset
 from benchmarks.shared import DATA
-from dagster_project.home import Home
-from dagster_project.warehouse import open_warehouse
 from gaplens.cli import main as gaplens
+from gaplens.home import Home
+from gaplens.warehouse import open_warehouse
 
 # Near neighbours of the photos' topics, with no image of their own: they make mistakes likely.
 RIVALS = ["bedroom", "blanket", "mattress", "Pillow", "floor", "wall", "hand", "toothpaste", "cup"]

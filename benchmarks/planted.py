@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from dagster_project.analysis.collection import collect
 from embeddings.vectors.blocks import unit
+from gaplens.analysis.collection import collect
 
 
 def collection(vectors, labels, clusters=None, topics=None):

@@ -13,10 +13,10 @@ import tomlkit
 from benchmarks import seeded
 from benchmarks.shared import DATA, dollar_street_rows
 from benchmarks.timing import GAPLENS, seconds
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.report.build import write_report
-from dagster_project.settings import load_settings
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.report.build import write_report
+from gaplens.settings import load_settings
 
 MODELS = 8
 
@@ -56,7 +56,7 @@ def cpu_seconds(audit):
 def measure(folder):
     home = Home(folder)
     seconds(GAPLENS, "run", "--home", folder)
-    audit = Audit(home, load_settings(home.settings_file))
+    audit = AuditPlan(home, load_settings(home.settings_file))
     images = len(audit.catalog.usable)  # a run has read the catalog before its report
     shutil.rmtree(home.cache / "figures", ignore_errors=True)
     first, again = cpu_seconds(audit), cpu_seconds(audit)

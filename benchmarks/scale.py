@@ -12,8 +12,8 @@ import tomlkit
 from benchmarks import seeded
 from benchmarks.shared import dollar_street_rows
 from benchmarks.timing import GAPLENS, seconds_and_gigabytes
-from dagster_project.settings import Analysis
 from embeddings.models.checkpoints import resolve
+from gaplens.settings import Analysis
 
 
 def write_audit(home, times):

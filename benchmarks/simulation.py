@@ -13,18 +13,18 @@ import pyarrow as pa
 from scipy import stats
 
 from benchmarks.seeded import write_catalog
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.settings import Settings
-from dagster_project.steps.answers import write_answers
-from dagster_project.steps.imports import IMPORTS, write_imported
-from dagster_project.steps.measures import write_measured_quality
-from dagster_project.steps.questions import write_questions
-from dagster_project.steps.rejections import write_rejected_rows
-from dagster_project.steps.scores import write_score_matrix
-from dagster_project.steps.sources import write_sources
-from dagster_project.warehouse import open_build
-from dagster_project.warehouse.dbt_runs import raise_on_failure, run_dbt
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import Settings
+from gaplens.steps.answers import write_answers
+from gaplens.steps.imports import IMPORTS, write_imported
+from gaplens.steps.measures import write_measured_quality
+from gaplens.steps.questions import write_questions
+from gaplens.steps.rejections import write_rejected_rows
+from gaplens.steps.scores import write_score_matrix
+from gaplens.steps.sources import write_sources
+from gaplens.warehouse import open_build
+from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
 
 RATE, MEAN = "top1", "score"
 _GROUPS = ["+int_dimensions", "+int_metrics"]
@@ -83,7 +83,7 @@ def measurements(generator, layout, means, correlation, datasets):
 def write_empty_sources(home: Home, **sections):
     """What dbt reads, for the home's catalog with its column `group`, and no model."""
     settings = {"dataset": {"catalog": "catalog.csv"}, "groups": {"group": "group"}, **sections}
-    audit = Audit(home, Settings.model_validate(settings).model_copy(update={"models": {}}))
+    audit = AuditPlan(home, Settings.model_validate(settings).model_copy(update={"models": {}}))
     for kind in IMPORTS:
         write_imported(audit, kind)
     for write in (write_sources, write_questions, write_answers, write_rejected_rows):

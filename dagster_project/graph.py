@@ -5,10 +5,10 @@ from typing import NamedTuple
 import dagster as dg
 
 from dagster_project.assets import analysis, given, history, inputs, metrics, outputs, vectors
-from dagster_project.home.audit import Audit
-from dagster_project.steps.fingerprints import code_version
-from dagster_project.warehouse.dbt_project import Manifest
-from dagster_project.warehouse.dbt_runs import prepare_project
+from gaplens.plan import AuditPlan
+from gaplens.steps.fingerprints import code_version
+from gaplens.warehouse.dbt_project import Manifest
+from gaplens.warehouse.dbt_runs import prepare_project
 
 
 class Shape(NamedTuple):
@@ -19,7 +19,7 @@ class Shape(NamedTuple):
     manifest: Manifest
 
 
-def shape_of(audit: Audit) -> Shape:
+def shape_of(audit: AuditPlan) -> Shape:
     kinds = audit.models_of_kind("encoder"), audit.models_of_kind("vectors")
     return Shape(*kinds, prepare_project(audit.home))
 

@@ -6,7 +6,7 @@ gaplens:
       path: ../build.duckdb
       threads: 2  # one model is compiled while another runs; DuckDB uses all the cores for each
       plugins:
-        - module: dagster_project.warehouse.distributions  # t_critical and t_tail
+        - module: gaplens.warehouse.distributions  # t_critical and t_tail
       config_options:
         autoinstall_known_extensions: false
         # Beyond this DuckDB spills to disk.

@@ -1,6 +1,6 @@
 """The ways in which input goes wrong: it stops the run, or it costs one photo or one answer."""
 
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 
 __all__ = ["InputError", "PhotoError", "RejectedError", "RequestError"]
 

@@ -1,9 +1,15 @@
 """Find out whom a vision model fails. `run` makes an audit, and `open` reads one."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
+
+# Set before any of these libraries is imported, and inherited by the processes that they start.
+os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 __all__ = ["Audit", "Comparison", "InputError", "open", "run"]
 

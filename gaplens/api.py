@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from dagster_project.home import Home
 from gaplens.audit import Audit
+from gaplens.base.errors import InputError
+from gaplens.home import Home
 from gaplens.running import Request, audit_as_asked
 from gaplens.running.isolation import caller_undisturbed
 from gaplens.values import from_numpy, require_text
-from gaplens_base.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from dagster_project.gate import gate
-from dagster_project.home import Home
-from dagster_project.warehouse import Database, identifier, open_warehouse, table_names
-from dagster_project.warehouse.querying import empty_table_notes, query_error
+from gaplens.base.errors import InputError, suggest
 from gaplens.comparison import Comparison, comparison_of
+from gaplens.gate import gate
+from gaplens.home import Home
 from gaplens.running.isolation import caller_undisturbed
 from gaplens.summary import summary_html, summary_text
 from gaplens.values import from_numpy, require_text, with_named_index
-from gaplens_base.errors import InputError, suggest
+from gaplens.warehouse import Database, identifier, open_warehouse, table_names
+from gaplens.warehouse.querying import empty_table_notes, query_error
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,12 +4,12 @@ import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from dagster_project.gate.verdict import Gate
-from dagster_project.report.paper.phrases import gap_change
-from dagster_project.report.phrases import decimal, signed, with_interval
-from dagster_project.warehouse import Database, caveats
-from dagster_project.warehouse.exports import markdown_table, markdown_text
+from gaplens.gate.verdict import Gate
+from gaplens.paper.report.phrases import gap_change
+from gaplens.report.phrases import decimal, signed, with_interval
 from gaplens.terminal import aligned
+from gaplens.warehouse import Database, caveats
+from gaplens.warehouse.exports import markdown_table, markdown_text
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont
 
-from gaplens_base.files import write_bytes
+from gaplens.base.files import write_bytes
 
 CATALOG = "demo/catalog.csv"
 _SIZE = 256

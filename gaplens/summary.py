@@ -3,13 +3,13 @@
 import shlex
 from html import escape
 
-from dagster_project.home import Home
-from dagster_project.report import results
-from dagster_project.report.findings import dataset_sentence, headline, warnings
-from dagster_project.report.phrases import level_figure, variant_name
-from dagster_project.warehouse import Database, Record, caveats, open_warehouse, records
-from dagster_project.warehouse.format_1 import is_format_1
+from gaplens.home import Home
+from gaplens.report import results
+from gaplens.report.findings import dataset_sentence, headline, warnings
+from gaplens.report.phrases import level_figure, variant_name
 from gaplens.terminal import aligned, wrapped
+from gaplens.warehouse import Database, Record, caveats, open_warehouse, records
+from gaplens.warehouse.format_1 import is_format_1
 
 Table = list[list[str]]
 _LEVELS, _METRICS = 16, 2

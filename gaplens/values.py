@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import duckdb
 
-from dagster_project.warehouse import identifier
-from dagster_project.warehouse.dbt_runs import prepare_project, run_dbt
-from dagster_project.warehouse.distributions import Plugin
+from gaplens.warehouse import identifier
+from gaplens.warehouse.dbt_runs import prepare_project, run_dbt
+from gaplens.warehouse.distributions import Plugin
 
 _builds = {}
 

@@ -14,7 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # These start first, in this order, so that neither worker is left to end alone.
 SLOWEST = ["built", "real_models", "own_sql", "intervals", "inputs", "published", "new_metric"]
-SLOWEST += ["ray", "vlm", "api", "releases", "recipes"]
+SLOWEST += ["ray", "vlm", "api", "format_1", "format_2", "recipes"]
 
 
 @pytest.hookimpl(tryfirst=True)

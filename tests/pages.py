@@ -6,10 +6,10 @@ import json
 import re
 from contextlib import contextmanager
 
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.report.build import write_report
-from dagster_project.settings import load_settings
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.report.build import write_report
+from gaplens.settings import load_settings
 
 _LABEL_FAULTS = """() => {
     const frame = document.querySelector("svg").getBoundingClientRect();
@@ -98,7 +98,7 @@ def rewritten(home, **report):
     """Writes the report again from the warehouse as it is, with these settings of [report]."""
     settings = load_settings(home / "audit.toml")
     settings = settings.model_copy(update={"report": settings.report.model_copy(update=report)})
-    write_report(Audit(Home(home), settings), Home(home).warehouse)
+    write_report(AuditPlan(Home(home), settings), Home(home).warehouse)
     return home
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dagster_project.warehouse.dbt_project import PACKAGED_PROJECT
+from gaplens.warehouse.dbt_project import PACKAGED_PROJECT
 
 SUBJECTIVE = set(pd.read_csv(PACKAGED_PROJECT / "seeds" / "subjective_topics.csv").topic)
 QUARTILES = np.array(["poor", "low-mid", "up-mid", "rich"])

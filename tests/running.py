@@ -15,11 +15,11 @@ import tomlkit
 
 from benchmarks import seeded
 from benchmarks.timing import GAPLENS
-from dagster_project.home import Home
 from dagster_project.runs.served import served_definitions
-from dagster_project.warehouse import open_warehouse, records
-from dagster_project.warehouse.dbt_runs import prepare_project
 from gaplens.cli import main
+from gaplens.home import Home
+from gaplens.warehouse import open_warehouse, records
+from gaplens.warehouse.dbt_runs import prepare_project
 from tests.compiled import run_compiled
 
 
@@ -87,8 +87,8 @@ def quickly(home, *arguments, command="run", report=False):
         "dagster_project.assets.metrics._preview": lambda *_: {},
     }
     if not report:
-        stand_ins["dagster_project.report.build.write_report"] = lambda *_: home
-        stand_ins["dagster_project.report.paper.heatmaps.heatmap_png"] = lambda *_: None
+        stand_ins["gaplens.report.build.write_report"] = lambda *_: home
+        stand_ins["gaplens.paper.report.heatmaps.heatmap_png"] = lambda *_: None
     with ExitStack() as stack:
         for target, stand_in in stand_ins.items():
             stack.enter_context(patch(target, stand_in))

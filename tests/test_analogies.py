@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from dagster_project.analysis.paper.analogies import nearest_cells
 from embeddings.vectors.blocks import unit
 from gaplens.cli import main
+from gaplens.paper.analysis.analogies import nearest_cells
 from tests import reference
 from tests.datasets import households
 from tests.running import all_tables, audited, seeded_audit
@@ -28,9 +28,9 @@ def home(tmp_path_factory):
     vectors["embedding"] = [v + 5 * (i in planted) for i, v in vectors.itertuples(index=False)]
     vectors.to_parquet(home / "m-images.parquet")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("dagster_project.analysis.paper.analogies._BLOCK_CELLS", 7)
+        patch.setattr("gaplens.paper.analysis.analogies._BLOCK_CELLS", 7)
         patch.setattr(
-            "dagster_project.home.audit.Audit.topic_model", SimpleNamespace(revision="-", path=None)
+            "gaplens.plan.AuditPlan.topic_model", SimpleNamespace(revision="-", path=None)
         )
         patch.setattr("dagster_project.assets.analysis.embed_sentences", lambda *_: NAME_VECTORS)
         return audited(home)
@@ -60,7 +60,7 @@ def test_neighbours_equal_numpys(home, expected):
 
 @pytest.mark.parametrize("count", [1, 4, 50])
 def test_tied_neighbours_come_in_the_order_of_the_cells(monkeypatch, count):
-    monkeypatch.setattr("dagster_project.analysis.paper.analogies._BLOCK_CELLS", 12)
+    monkeypatch.setattr("gaplens.paper.analysis.analogies._BLOCK_CELLS", 12)
     means = np.eye(8, dtype=np.float32)[np.random.default_rng(0).integers(8, size=count)]
     order = np.argsort(2 * np.eye(count) - means @ means.T, kind="stable")[:, : min(10, count - 1)]
     assert [*nearest_cells(means, sparse.eye_array(count, format="csr"))[2]] == [*order.flat]

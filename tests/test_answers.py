@@ -18,8 +18,8 @@ from embeddings.models.answerer import is_generative, resolve_answerer
 from embeddings.models.questions import read_answer
 from embeddings.options import Options
 from embeddings.photos.files import Photo, PhotoReader, stamp_photos
-from gaplens_base.errors import InputError
-from gaplens_base.files import read_table
+from gaplens.base.errors import InputError
+from gaplens.base.files import read_table
 from tests.chat_server import Reply, chat_server, completion, error
 from tests.datasets import picture, saved
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from benchmarks.seeded import write_catalog
 from benchmarks.shared import DATA
-from dagster_project.catalog import read_catalog
-from dagster_project.catalog.names import one_spelling, split_topics
-from dagster_project.settings import Dataset
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
+from gaplens.catalog import read_catalog
+from gaplens.catalog.names import one_spelling, split_topics
+from gaplens.settings import Dataset
 from tests.datasets import households, needs_shared_data
 
 HEADER = ["id", "path", "topics", "country", "household", "income"]

@@ -7,9 +7,9 @@ from PIL import Image, ImageFilter
 from scipy import stats
 
 from benchmarks.seeded import write_catalog
-from dagster_project.home import Home
-from dagster_project.warehouse import open_warehouse
 from embeddings.vectors.blocks import write_blocks
+from gaplens.home import Home
+from gaplens.warehouse import open_warehouse
 from tests import reference
 from tests.running import audited, column, configure, query
 

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from benchmarks.shared import DATA
-from dagster_project.catalog import read_catalog
-from dagster_project.catalog.names import split_topics
-from dagster_project.settings import Dataset, Group
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
+from gaplens.catalog import read_catalog
+from gaplens.catalog.names import split_topics
+from gaplens.settings import Dataset, Group
 from tests.datasets import needs_shared_data
 from tests.test_catalog import read, read_text
 

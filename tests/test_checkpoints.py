@@ -26,8 +26,8 @@ from embeddings.models.checkpoints import resolve
 from embeddings.models.runner import Runner
 from embeddings.options import Options
 from embeddings.photos.files import Photo, stamp_photos
-from gaplens_base.errors import InputError
-from gaplens_base.files import read_table
+from gaplens.base.errors import InputError
+from gaplens.base.files import read_table
 
 CPU = Options(device="cpu")
 PROMPTS = {"bed": ["a bed"], "stove": ["a stove"]}

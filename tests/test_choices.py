@@ -11,7 +11,7 @@ from scipy import stats
 
 from benchmarks.seeded import write_catalog, write_vectors
 from dagster_project.cli import main
-from dagster_project.steps.questions import draw_options
+from gaplens.steps.questions import draw_options
 from tests import reference
 from tests.chat_server import chat_server, error
 from tests.datasets import households, without

@@ -14,7 +14,7 @@ from embeddings.errors import PhotoError
 from embeddings.options import Options
 from embeddings.photos.decode import decode, thumbnail
 from embeddings.photos.files import MAX_BYTES, Photo, stamp_photos
-from gaplens_base.files import read_table, write_table
+from gaplens.base.files import read_table, write_table
 from tests.datasets import picture, saved
 
 

@@ -14,7 +14,7 @@ from embeddings.models import devices, loading
 from embeddings.models.checkpoints import resolve
 from embeddings.models.runner import Runner
 from embeddings.options import Options
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 from tests.test_image_cache import CPU, embed, write_pictures
 
 

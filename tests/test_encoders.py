@@ -15,7 +15,7 @@ from embeddings.models import loading
 from embeddings.models.checkpoints import SHORT_NAMES, resolve
 from embeddings.options import Options
 from embeddings.vectors.blocks import unit
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 from tests.datasets import picture
 
 CPU = Options(device="cpu")

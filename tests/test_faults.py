@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.seeded import write_catalog
-from dagster_project.home import Home
+from gaplens.home import Home
 from tests import reference
 from tests.datasets import households, write_photos
 from tests.running import (

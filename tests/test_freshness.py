@@ -4,9 +4,9 @@ import dagster as dg
 import pytest
 import tomlkit
 
-from dagster_project.steps.imports import IMPORTS, source_name
-from dagster_project.steps.sources import SOURCES
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
+from gaplens.steps.imports import IMPORTS, source_name
+from gaplens.steps.sources import SOURCES
 from tests.running import definitions, quickly
 
 IMPORTED = list(map(source_name, IMPORTS))
@@ -57,7 +57,7 @@ def test_a_replaced_photo_makes_its_vectors_stale(built_copy):
 
 def test_a_report_that_fails_leaves_the_old_warehouse(built_copy, monkeypatch):
     before = (built_copy / "warehouse.duckdb").read_bytes()
-    monkeypatch.setattr("dagster_project.report.build._page", lambda *_: 1 / 0)
+    monkeypatch.setattr("gaplens.report.build._page", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         quickly(built_copy, report=True)
     assert (built_copy / "warehouse.duckdb").read_bytes() == before

@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 
 from benchmarks.seeded import write_catalog, write_vectors
-from dagster_project.catalog import read_catalog
 from dagster_project.cli import main
-from dagster_project.settings import parse_settings
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
+from gaplens.catalog import read_catalog
+from gaplens.settings import parse_settings
 from tests import reference
 from tests.datasets import households, without
 from tests.pages import label_faults, packed, report_page

@@ -7,14 +7,14 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchmarks.shards import write_dataset, write_tar
-from dagster_project.catalog import read_catalog
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.settings import Dataset, Group, Settings
-from dagster_project.steps.answers import by_name
-from dagster_project.steps.prompts import option_names, prompt_notes, prompt_texts
 from embeddings.photos.files import PhotoReader
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
+from gaplens.catalog import read_catalog
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import Dataset, Group, Settings
+from gaplens.steps.answers import by_name
+from gaplens.steps.prompts import option_names, prompt_notes, prompt_texts
 from tests.datasets import picture, saved
 from tests.test_catalog import read
 from tests.test_cells import each
@@ -31,7 +31,7 @@ def contents(catalog):
 
 def audit_of(catalog, **sections):
     settings = Settings.model_validate({"dataset": {"catalog": str(catalog)}, **sections})
-    return Audit(Home(catalog), settings)
+    return AuditPlan(Home(catalog), settings)
 
 
 def shards(folder, npy=None, classes=CLASSES, templates=TEMPLATES):

@@ -5,7 +5,7 @@ import pandas as pd
 
 from benchmarks.leakage import SCENES, judged, noise_trial
 from benchmarks.simulation import Simulator
-from dagster_project.analysis.duplicates import near_duplicates
+from gaplens.analysis.duplicates import near_duplicates
 
 DATASETS, LEAKY = 31, 2
 
@@ -15,7 +15,7 @@ def test_no_remedy_is_better_on_noise_unless_it_is_judged_on_what_it_saw(tmp_pat
     trials = [noise_trial(generator, scene) for _ in range(DATASETS)]
     # The same again, blind to clusters and copies.
     rows = np.arange(len(scene.layout.level))
-    monkeypatch.setattr("dagster_project.analysis.trial.merged_clusters", lambda *_: rows)
+    monkeypatch.setattr("gaplens.analysis.trial.merged_clusters", lambda *_: rows)
     monkeypatch.setattr("benchmarks.leakage.near_duplicates", lambda *a: near_duplicates(*a)[:0])
     trials += [noise_trial(generator, scene) for _ in range(LEAKY)]
     table = judged(Simulator(tmp_path, scene.layout), trials)

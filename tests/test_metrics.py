@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.seeded import rising_with_income, write_catalog
-from dagster_project.analysis.paper.correlation import weighted_spearman
+from gaplens.paper.analysis.correlation import weighted_spearman
 from tests import reference
 from tests.datasets import households
 from tests.running import all_tables, audited, seeded_audit

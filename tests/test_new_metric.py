@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.seeded import write_catalog, write_vectors
 from dagster_project.cli import main
-from dagster_project.warehouse import dbt_project
+from gaplens.warehouse import dbt_project
 from tests.datasets import households, without
 from tests.running import audited, configure, query
 

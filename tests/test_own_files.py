@@ -3,11 +3,11 @@
 import pytest
 
 from benchmarks import seeded
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.settings import Settings
-from dagster_project.steps.sources import remove_dropped_models
-from dagster_project.steps.vectors import write_text_vectors
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import Settings
+from gaplens.steps.sources import remove_dropped_models
+from gaplens.steps.vectors import write_text_vectors
 from tests.datasets import households
 from tests.running import configure, quickly
 from tests.test_layouts import put
@@ -19,7 +19,7 @@ MODEL = {"scores": "scores.csv"}
 
 def audit_with(home, **sections):
     usual = {"dataset": {"catalog": "catalog.csv"}, "models": {"m": MODEL}}
-    return Audit(Home(home), Settings.model_validate(usual | sections))
+    return AuditPlan(Home(home), Settings.model_validate(usual | sections))
 
 
 @pytest.mark.parametrize(

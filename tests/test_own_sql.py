@@ -9,8 +9,8 @@ import pytest
 from scipy.stats import binomtest
 
 import gaplens
-from dagster_project.home import Home
-from dagster_project.warehouse.dbt_runs import prepare_project
+from gaplens.home import Home
+from gaplens.warehouse.dbt_runs import prepare_project
 from tests.datasets import faces
 from tests.running import audited, column, configure, definitions, query, quickly
 from tests.test_layouts import put

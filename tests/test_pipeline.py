@@ -9,13 +9,13 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
-from dagster_project.home import Home
-from dagster_project.settings import Group, Model
-from dagster_project.settings.sections import Analysis, Dataset, Embedding, Report
-from dagster_project.steps.sources import SOURCES
-from dagster_project.warehouse import open_build
-from dagster_project.warehouse.dbt_project import published
-from dagster_project.warehouse.dbt_runs import run_dbt
+from gaplens.home import Home
+from gaplens.settings import Group, Model
+from gaplens.settings.sections import Analysis, Dataset, Embedding, Report
+from gaplens.steps.sources import SOURCES
+from gaplens.warehouse import open_build
+from gaplens.warehouse.dbt_project import published
+from gaplens.warehouse.dbt_runs import run_dbt
 from tests.running import (
     all_tables,
     column,

@@ -11,11 +11,11 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from benchmarks.seeded import write_vectors
 from benchmarks.shared import DATA
 from dagster_project.cli import main
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.settings import load_settings
-from dagster_project.steps.imports import IMPORTS
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import load_settings
+from gaplens.steps.imports import IMPORTS
 from tests import reference
 from tests.datasets import needs_shared_data
 from tests.running import all_tables, audited, column, configure, gaplens, query
@@ -164,7 +164,7 @@ def test_what_is_left_out_or_doubtful_gets_a_note(tables):
 def read(home, kind, text, **settings):
     (home / "file.csv").write_text(text)
     write_audit(home, x={kind: "file.csv", **settings})
-    return IMPORTS[kind].read(Audit(Home(home), load_settings(home / "audit.toml")), "x")
+    return IMPORTS[kind].read(AuditPlan(Home(home), load_settings(home / "audit.toml")), "x")
 
 
 def lines(header, form):
@@ -217,7 +217,7 @@ def test_a_file_that_does_not_fit_the_catalog_is_refused(tmp_path, kind, text, m
 def test_outcomes_need_no_labels(tmp_path):
     TRUTH.drop(columns="label").to_csv(tmp_path / "catalog.csv", index=False)
     configure(tmp_path, {"x": {"outcomes": "boxes.csv"}}, groups={"site": "site"})
-    catalog = Audit(Home(tmp_path), load_settings(tmp_path / "audit.toml")).catalog
+    catalog = AuditPlan(Home(tmp_path), load_settings(tmp_path / "audit.toml")).catalog
     assert (len(catalog.usable), catalog.topics) == (600, ["(no label)"])
 
 

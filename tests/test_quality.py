@@ -9,14 +9,14 @@ from PIL import Image, ImageEnhance, ImageFilter
 from scipy.ndimage import uniform_filter1d
 
 from benchmarks import seeded
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.settings import load_settings
-from dagster_project.steps.photo_quality import measured_quality
 from embeddings.options import Options
 from embeddings.photos.decode import decode
 from embeddings.photos.quality import SIDE, Quality, measure
-from gaplens_base.files import read_table, write_table
+from gaplens.base.files import read_table, write_table
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import load_settings
+from gaplens.steps.photo_quality import measured_quality
 from tests import datasets
 from tests.running import configure
 from tests.test_image_cache import embed, work  # noqa: F401
@@ -70,7 +70,7 @@ def audit_of(home, source):
     (home / rows[1]["path"]).unlink()
     (home / rows[2]["path"]).write_bytes(datasets.saved(scene(0)))
     configure(home, {"m": source})
-    return Audit(Home(home), load_settings(home / "audit.toml")), rows[2:]
+    return AuditPlan(Home(home), load_settings(home / "audit.toml")), rows[2:]
 
 
 def test_an_older_ledger_is_filled_in_only_when_asked(tmp_path, tiny_clip, work):  # noqa: F811
@@ -97,11 +97,12 @@ def test_a_generative_audit_is_measured_without_torch(tmp_path):
     audit_of(tmp_path, {"source": "vlm:never-loaded"})
     code = (
         "import sys, pathlib\n"
-        "from dagster_project.settings import load_settings\n"
-        "from dagster_project.home.audit import Audit, Home\n"
-        "from dagster_project.steps.photo_quality import measured_quality\n"
+        "from gaplens.settings import load_settings\n"
+        "from gaplens.plan import AuditPlan, Home\n"
+        "from gaplens.steps.photo_quality import measured_quality\n"
         "home = pathlib.Path(sys.argv[1])\n"
-        "found = measured_quality(Audit(Home(home), load_settings(home / 'audit.toml')), True)\n"
+        "audit = AuditPlan(Home(home), load_settings(home / 'audit.toml'))\n"
+        "found = measured_quality(audit, True)\n"
         "print(len(found), 'torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True) == "6 False\n"

@@ -4,7 +4,7 @@ from string import ascii_uppercase
 import pytest
 
 from embeddings.models.questions import DEFAULT_QUESTION, question_text, read_answer
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 
 GENDERS = ["Male", "Female"]
 THINGS = ["bed", "bed sheet", "stove", "t-shirt", "vitamin C", "door", "lamp", "roof", "plate"]

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from embeddings.engines.ray_data import encode_on_ray, share_out
-from gaplens_base.files import read_table
+from gaplens.base.files import read_table
 from tests.test_image_cache import CPU, embed, write_pictures
 
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.shared import DATA
-from dagster_project.warehouse import SYNTHETIC
 from gaplens.cli import main
+from gaplens.warehouse import SYNTHETIC
 from tests.datasets import needs_shared_data
 from tests.running import audited, column, configure, gaplens, query
 

@@ -13,11 +13,11 @@ import pytest
 import tomlkit
 
 from benchmarks.shards import write_dataset
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.settings import load_settings
-from dagster_project.steps.prompts import prompt_texts
 from embeddings.vectors.blocks import read_vectors
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import load_settings
+from gaplens.steps.prompts import prompt_texts
 from tests.datasets import households, picture, saved
 from tests.running import audited, column, query
 from tests.test_layouts import hub_table, put
@@ -61,7 +61,7 @@ def write_layout(catalog, root, rows, path):
 
 def embedded(home):
     """The audit, once each of its photos has a vector."""
-    audit = Audit(Home(home), load_settings(home / "audit.toml"))
+    audit = AuditPlan(Home(home), load_settings(home / "audit.toml"))
     [model] = audit.settings.models
     assert len(read_vectors(audit.home.model_file(model, "image_vectors"))) == len(PHOTOS)
     return audit

@@ -15,7 +15,7 @@ from embeddings.engines.local import ImageEmbedder
 from embeddings.options import Options
 from embeddings.photos.files import Photo, PhotoReader, stamp_photos
 from embeddings.vectors.imported import import_vectors
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 from tests.datasets import picture, saved
 from tests.test_catalog import read
 from tests.test_layouts import PHOTOS, contents, hub_table, put, shards

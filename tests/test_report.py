@@ -14,11 +14,11 @@ import pytest
 from matplotlib import font_manager
 
 from benchmarks.seeded import write_catalog, write_vectors
-from dagster_project.report.charts import dot_plot
-from dagster_project.report.page.tables import TABLES
-from dagster_project.report.rendering import render
-from dagster_project.report.results import first
-from dagster_project.warehouse import SYNTHETIC
+from gaplens.report.charts import dot_plot
+from gaplens.report.page.tables import TABLES
+from gaplens.report.rendering import render
+from gaplens.report.results import first
+from gaplens.warehouse import SYNTHETIC
 from tests.datasets import households, without, write_photos
 from tests.pages import cells, choose, figure, label_faults, packed, report_page, rewritten, unfold
 from tests.running import audited, column, configure, query
@@ -184,9 +184,9 @@ def test_without_photos_no_file_has_one(hostile_copy):
 
 
 def test_what_is_shortened_says_so_and_links_to_the_whole(browser, hostile_copy, monkeypatch):
-    monkeypatch.setattr("dagster_project.report.page.exported._MOST_ROWS", 2)
+    monkeypatch.setattr("gaplens.report.page.exported._MOST_ROWS", 2)
     monkeypatch.setitem(TABLES, "topic_estimates", TABLES["topic_estimates"]._replace(budget=400))
-    monkeypatch.setattr("dagster_project.report.page.document._MOST_BYTES", 1_500_000)
+    monkeypatch.setattr("gaplens.report.page.document._MOST_BYTES", 1_500_000)
     page_file = rewritten(hostile_copy) / "report" / "index.html"
     assert page_file.stat().st_size < 1_550_000
     with report_page(browser, hostile_copy, choice="#dimension=country") as page:
@@ -252,7 +252,7 @@ def test_an_exported_figure_keeps_its_caveats(browser, hostile_copy):
 
 def test_a_figure_whose_data_is_the_same_is_not_drawn_again(hostile_copy, monkeypatch):
     before = every_file(hostile_copy)
-    monkeypatch.setattr("dagster_project.report.rendering.house_style", None)
+    monkeypatch.setattr("gaplens.report.rendering.house_style", None)
     assert every_file(rewritten(hostile_copy)) == before
 
 

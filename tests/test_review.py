@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks.planted import collection, rows_of, swapped, topic_images
-from dagster_project.analysis.duplicates import near_duplicates
-from dagster_project.analysis.neighbors import NEIGHBORS, build_index, nearest
-from dagster_project.analysis.suspects import doubted_labels
+from gaplens.analysis.duplicates import near_duplicates
+from gaplens.analysis.neighbors import NEIGHBORS, build_index, nearest
+from gaplens.analysis.suspects import doubted_labels
 
 
 def doubted(vectors, labels, directions, clusters=None):

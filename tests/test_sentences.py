@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from embeddings.engines.texts import embed_sentences
 from embeddings.models.checkpoints import resolve
 from embeddings.vectors.blocks import unit
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 # How the vectors of sentence-transformers 6.3 begin.

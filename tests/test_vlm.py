@@ -23,7 +23,7 @@ from embeddings.models.checkpoints import resolve_transformers
 from embeddings.models.questions import DEFAULT_QUESTION, question_text, read_answer
 from embeddings.options import Options
 from embeddings.photos.files import Photo, stamp_photos
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 from tests.datasets import needs_shared_data, picture, saved
 
 SMOL = "vlm:HuggingFaceTB/SmolVLM-256M-Instruct"

@@ -7,17 +7,17 @@ from pathlib import Path
 import dagster as dg
 import numpy as np
 
-from dagster_project.analysis import remedies, review
-from dagster_project.analysis.paper import analogies, correlation, heatmaps
 from dagster_project.assets.common import AuditParam, Results, announce, save_tables, table_key
 from dagster_project.assets.freshness import fingerprinted
 from dagster_project.assets.vectors import vector_keys
-from dagster_project.home.audit import Audit
-from dagster_project.steps.provenance import provenance_tables
-from dagster_project.steps.sources import evaluated_topics
-from dagster_project.warehouse import open_build
-from dagster_project.warehouse.dbt_project import Manifest
 from embeddings.engines.texts import embed_sentences
+from gaplens.analysis import remedies, review
+from gaplens.paper.analysis import analogies, correlation, heatmaps
+from gaplens.plan import AuditPlan
+from gaplens.steps.provenance import provenance_tables
+from gaplens.steps.sources import evaluated_topics
+from gaplens.warehouse import open_build
+from gaplens.warehouse.dbt_project import Manifest
 
 Keys = Sequence[str | dg.AssetKey]
 
@@ -93,12 +93,12 @@ def analysis_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefi
     return [record_provenance, spearman, *appearance, review_data, try_remedies]
 
 
-def _vectors(audit: Audit) -> dict[str, Path]:
+def _vectors(audit: AuditPlan) -> dict[str, Path]:
     return {m: audit.home.model_file(m, "image_vectors") for m in audit.models_with_cells}
 
 
-def _heatmaps(audit: Audit) -> Results:
-    from dagster_project.report.paper.heatmaps import heatmap_png
+def _heatmaps(audit: AuditPlan) -> Results:
+    from gaplens.paper.report.heatmaps import heatmap_png
 
     with open_build(audit.home) as database:
         tables = heatmaps.heatmap_tables(database, _vectors(audit), audit.settings.report)

@@ -11,13 +11,13 @@ import dagster as dg
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dagster_project.home.audit import Audit
-from dagster_project.warehouse import SYNTHETIC
-from dagster_project.warehouse.exports import rounded
-from gaplens_base.errors import InputError
-from gaplens_base.files import write_table
+from gaplens.base.errors import InputError
+from gaplens.base.files import write_table
+from gaplens.plan import AuditPlan
+from gaplens.warehouse import SYNTHETIC
+from gaplens.warehouse.exports import rounded
 
-AuditParam = dg.ResourceParam[Audit]
+AuditParam = dg.ResourceParam[AuditPlan]
 Results = Iterator[dg.MaterializeResult[Any]]
 PREVIEW_ROWS = 8
 # Steps that can refuse their input go before the hours of encoding.
@@ -41,7 +41,7 @@ def announce(context: dg.AssetExecutionContext, message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def describe(audit: Audit, rows: int, head: pa.Table) -> dict[str, Any]:
+def describe(audit: AuditPlan, rows: int, head: pa.Table) -> dict[str, Any]:
     """A row count and a preview. The preview is a table, not Markdown, so names stay text."""
     records = [
         dg.TableRecord({name: _brief(value) for name, value in row.items()})
@@ -55,11 +55,11 @@ def describe(audit: Audit, rows: int, head: pa.Table) -> dict[str, Any]:
     }
 
 
-def note(audit: Audit) -> dict[str, Any]:
+def note(audit: AuditPlan) -> dict[str, Any]:
     return {"note": SYNTHETIC} if audit.settings.dataset.synthetic else {}
 
 
-def written(audit: Audit, key: str | list[str], *paths: Path) -> dg.MaterializeResult[Any]:
+def written(audit: AuditPlan, key: str | list[str], *paths: Path) -> dg.MaterializeResult[Any]:
     """The result of an asset that is these Parquet files."""
     rows = sum(pq.read_metadata(path).num_rows for path in paths)
     with pq.ParquetFile(paths[0]) as file:
@@ -72,7 +72,7 @@ def table_key(name: str) -> dg.AssetKey:
     return dg.AssetKey(["computed", name])
 
 
-def save_tables(audit: Audit, tables: Mapping[str, pa.Table]) -> Results:
+def save_tables(audit: AuditPlan, tables: Mapping[str, pa.Table]) -> Results:
     for name, table in tables.items():
         write_table(audit.home.table(name), table)
         yield dg.MaterializeResult(

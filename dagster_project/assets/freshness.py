@@ -13,20 +13,20 @@ import dagster as dg
 
 from dagster_project.assets import given
 from dagster_project.assets.common import Refusal, plainly
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.steps.fingerprints import Fingerprints
-from dagster_project.steps.imports import IMPORTS, source_name
-from dagster_project.steps.sources import SOURCES
-from gaplens_base.errors import some
-from gaplens_base.files import write_bytes
+from gaplens.base.errors import some
+from gaplens.base.files import write_bytes
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.steps.fingerprints import Fingerprints
+from gaplens.steps.imports import IMPORTS, source_name
+from gaplens.steps.sources import SOURCES
 
 _fingerprints = lru_cache(maxsize=1)(Fingerprints)
 
 
 @contextmanager
 def fingerprinted(
-    context: dg.AssetExecutionContext, audit: Audit, reads: Iterable[dg.AssetKey] | None = None
+    context: dg.AssetExecutionContext, audit: AuditPlan, reads: Iterable[dg.AssetKey] | None = None
 ) -> Iterator[None]:
     """Refuses stale inputs, and records the step's assets once the block has made them. The inputs
     are its dependencies in the graph, unless `reads` names them."""
@@ -40,7 +40,7 @@ def fingerprinted(
     _write(audit.home, _read(audit.home) | fingerprints)
 
 
-def _refuse_stale(audit: Audit, keys: Iterable[dg.AssetKey]) -> None:
+def _refuse_stale(audit: AuditPlan, keys: Iterable[dg.AssetKey]) -> None:
     recorded = _read(audit.home)
     stale = [
         key.to_user_string()
@@ -60,7 +60,7 @@ def forget(home: Home, keys: Iterable[dg.AssetKey]) -> None:
         _write(home, {name: value for name, value in recorded.items() if name not in names})
 
 
-def _expected(audit: Audit, key: dg.AssetKey) -> str:
+def _expected(audit: AuditPlan, key: dg.AssetKey) -> str:
     now = _fingerprints(audit)
     match key.path:
         case [name] if name in SOURCES:

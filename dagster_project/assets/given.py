@@ -6,14 +6,14 @@ from collections.abc import Callable
 import dagster as dg
 
 from dagster_project.assets.common import AuditParam, Results, plainly
-from dagster_project.home.audit import Audit
-from dagster_project.steps import preflight
-from dagster_project.steps.fingerprints import digest
+from gaplens.plan import AuditPlan
+from gaplens.steps import preflight
+from gaplens.steps.fingerprints import digest
 
 SETTINGS, CATALOG, PHOTOS, MODELS = (
     dg.AssetKey(["given", name]) for name in ("settings", "catalog", "photos", "models")
 )
-_GIVEN: dict[dg.AssetKey, tuple[str, Callable[[Audit], object]]] = {
+_GIVEN: dict[dg.AssetKey, tuple[str, Callable[[AuditPlan], object]]] = {
     SETTINGS: ("audit.toml.", lambda audit: audit.settings),
     CATALOG: ("The catalog's rows.", lambda audit: audit.catalog.content_hash),
     PHOTOS: (
@@ -39,7 +39,7 @@ def look_at_inputs(audit: AuditParam) -> Results:
             yield dg.MaterializeResult(asset_key=key, data_version=version)
 
 
-def report_changes(audit: Audit, instance: dg.DagsterInstance) -> None:
+def report_changes(audit: AuditPlan, instance: dg.DagsterInstance) -> None:
     """Between runs: records each input that is not as the last run saw it."""
     for key, (_, read) in _GIVEN.items():
         event = instance.get_latest_materialization_event(key)

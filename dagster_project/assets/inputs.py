@@ -6,10 +6,10 @@ from dagster_project.assets import given
 from dagster_project.assets.common import EARLY, AuditParam, Results, announce, written
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.vectors import vector_keys
-from dagster_project.steps import measures, preflight, rejections, scores, sources
-from dagster_project.steps.answers import write_answers
-from dagster_project.steps.imports import IMPORTS, source_name, write_imported
-from dagster_project.steps.questions import write_questions
+from gaplens.steps import measures, preflight, rejections, scores, sources
+from gaplens.steps.answers import write_answers
+from gaplens.steps.imports import IMPORTS, source_name, write_imported
+from gaplens.steps.questions import write_questions
 
 
 @dg.multi_asset(

@@ -9,12 +9,12 @@ from dagster_dbt import dbt_assets
 from dagster_project.assets.common import PREVIEW_ROWS, AuditParam, announce, describe, note
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.translator import Translator, asset_key
-from dagster_project.home.audit import Audit
-from dagster_project.warehouse import Database, identifier, open_build
-from dagster_project.warehouse.dbt_project import Manifest, ancestors
-from dagster_project.warehouse.dbt_runs import raise_on_failure, run_dbt
-from dagster_project.warehouse.own.files import is_own
-from dagster_project.warehouse.own.mistakes import raise_on_own_failure
+from gaplens.plan import AuditPlan
+from gaplens.warehouse import Database, identifier, open_build
+from gaplens.warehouse.dbt_project import Manifest, ancestors
+from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
+from gaplens.warehouse.own.files import is_own
+from gaplens.warehouse.own.mistakes import raise_on_own_failure
 
 # Python computes these sources from dbt's tables, so dbt runs before it and again after.
 _AFTER_PYTHON = "source:analysis+"
@@ -48,7 +48,7 @@ def metric_assets(manifest: Manifest) -> list[dg.AssetsDefinition]:
 
 
 def _build(
-    context: dg.AssetExecutionContext, audit: Audit, manifest: Manifest, whole: list[str]
+    context: dg.AssetExecutionContext, audit: AuditPlan, manifest: Manifest, whole: list[str]
 ) -> Iterator[Any]:
     """`whole` selects all of the step's models and tests."""
     assets = context.assets_def
@@ -94,7 +94,7 @@ def _is_made_by_a_step(node: dict[str, Any]) -> bool:
 
 
 def _preview(
-    audit: Audit,
+    audit: AuditPlan,
     database: Database,
     node: dict[str, Any],
     rows: int | None,

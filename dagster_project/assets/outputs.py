@@ -8,10 +8,10 @@ import dagster as dg
 from dagster_project.assets.common import AuditParam, Results, announce, note
 from dagster_project.assets.freshness import fingerprinted
 from dagster_project.assets.translator import asset_key
-from dagster_project.warehouse.dbt_project import Manifest, published
-from dagster_project.warehouse.history import keep_latest_run
-from dagster_project.warehouse.publish import write_warehouse
-from gaplens_base.files import replacing
+from gaplens.base.files import replacing
+from gaplens.warehouse.dbt_project import Manifest, published
+from gaplens.warehouse.history import keep_latest_run
+from gaplens.warehouse.publish import write_warehouse
 
 _WAREHOUSE, _REPORT = dg.AssetKey("warehouse"), dg.AssetKey("report")
 
@@ -33,7 +33,7 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
     @dg.multi_asset(specs=[warehouse, report], can_subset=True, group_name="outputs")
     def publish(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         """One step, so that the new warehouse replaces the old only once its report is written."""
-        from dagster_project.report.build import write_report
+        from gaplens.report.build import write_report
 
         home, chosen = audit.home, context.selected_asset_keys
         source = home.warehouse

@@ -7,8 +7,8 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator
 
-from dagster_project.steps.fingerprints import digest
-from dagster_project.warehouse.own.files import is_own
+from gaplens.steps.fingerprints import digest
+from gaplens.warehouse.own.files import is_own
 
 Node = Mapping[str, Any]
 # For each kind of data test: the name of its check, and what passing it means.

@@ -5,8 +5,8 @@ import dagster as dg
 from dagster_project.assets import given
 from dagster_project.assets.common import EARLY, AuditParam, Results, announce, written
 from dagster_project.assets.freshness import fingerprinted
-from dagster_project.home.audit import Audit
-from dagster_project.steps import vectors
+from gaplens.plan import AuditPlan
+from gaplens.steps import vectors
 
 
 def vector_keys(models: list[str]) -> list[dg.AssetKey]:
@@ -69,5 +69,5 @@ def _encoded_image_vectors(models: list[str]) -> dg.AssetsDefinition:
     return encode_photos
 
 
-def _image_result(audit: Audit, model: str) -> dg.MaterializeResult:
+def _image_result(audit: AuditPlan, model: str) -> dg.MaterializeResult:
     return written(audit, ["image_vectors", model], audit.home.model_file(model, "image_vectors"))

@@ -4,12 +4,12 @@ import dagster as dg
 
 from dagster_project.assets import given
 from dagster_project.graph import build_definitions, shape_of
-from dagster_project.home.audit import Audit
 from dagster_project.runs.instance import open_instance
-from dagster_project.steps.sources import SOURCES
+from gaplens.plan import AuditPlan
+from gaplens.steps.sources import SOURCES
 
 
-def execute(audit: Audit, only_image_vectors: bool = False) -> dg.ExecuteInProcessResult:
+def execute(audit: AuditPlan, only_image_vectors: bool = False) -> dg.ExecuteInProcessResult:
     """The caller holds the home's lock."""
     resource = dg.ResourceDefinition.hardcoded_resource(audit)
     definitions = build_definitions(shape_of(audit), resource)

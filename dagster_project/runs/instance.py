@@ -4,8 +4,8 @@ from pathlib import Path
 
 import dagster as dg
 
-from dagster_project.home import Home
-from gaplens_base.files import write_bytes
+from gaplens.base.files import write_bytes
+from gaplens.home import Home
 
 _INSTANCE = b"""\
 telemetry:

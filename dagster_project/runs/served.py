@@ -16,11 +16,11 @@ import dagster as dg
 
 from dagster_project.assets.given import report_changes
 from dagster_project.graph import Shape, build_definitions, shape_of
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.settings import Dataset, Settings, load_settings
-from gaplens_base.errors import InputError
-from gaplens_base.files import write_bytes
+from gaplens.base.errors import InputError
+from gaplens.base.files import write_bytes
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import Dataset, Settings, load_settings
 
 _HANDED_DOWN = "GAPLENS_SHAPE_FROM_{pid}"
 _SERVERS = 5  # that may serve one home at a time
@@ -35,11 +35,11 @@ def served_definitions(home: Home) -> dg.Definitions:
     shape = Shape(*json.loads(Path(inherited).read_bytes())) if inherited else _load(home)
 
     @dg.resource
-    def current_audit() -> Iterator[Audit]:
+    def current_audit() -> Iterator[AuditPlan]:
         with ExitStack() as run:
             try:
                 run.enter_context(home.locked())
-                audit = Audit(home, load_settings(home.settings_file))
+                audit = AuditPlan(home, load_settings(home.settings_file))
                 _require_shape(audit, shape)
             except InputError as error:
                 raise CannotStart(str(error)) from None
@@ -51,7 +51,9 @@ def served_definitions(home: Home) -> dg.Definitions:
 def _load(home: Home) -> Shape:
     # A home without settings still shows the graph; a run then says how to start an audit.
     blank = Settings(dataset=Dataset(catalog=["catalog.csv"]))
-    audit = Audit(home, load_settings(home.settings_file) if home.settings_file.exists() else blank)
+    audit = AuditPlan(
+        home, load_settings(home.settings_file) if home.settings_file.exists() else blank
+    )
     shape, path = shape_of(audit), home.dagster / "shapes" / f"{os.getpid()}.json"
     write_bytes(path, json.dumps(shape).encode())
     for earlier in sorted(path.parent.glob("*.json"), key=os.path.getmtime)[:-_SERVERS]:
@@ -62,13 +64,13 @@ def _load(home: Home) -> Shape:
     return shape
 
 
-def _mark_changes(audit: Audit) -> None:
+def _mark_changes(audit: AuditPlan) -> None:
     # The next run reports bad input.
     with suppress(InputError), dg.DagsterInstance.from_config(str(audit.home.dagster)) as instance:
         report_changes(audit, instance)
 
 
-def _require_shape(audit: Audit, loaded: Shape) -> None:
+def _require_shape(audit: AuditPlan, loaded: Shape) -> None:
     now, home = shape_of(audit), audit.home
     if (now.encoders, now.imported) != (loaded.encoders, loaded.imported):
         changed = f"The models in {home.settings_file}"

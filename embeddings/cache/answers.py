@@ -9,7 +9,7 @@ import pyarrow as pa
 from embeddings.cache.shards import Shards
 from embeddings.models.generative import Answerer
 from embeddings.options import Options
-from gaplens_base.files import read_table
+from gaplens.base.files import read_table
 
 _SCHEMA = pa.schema(dict.fromkeys(["content_hash", "question", "answer"], pa.string()))
 

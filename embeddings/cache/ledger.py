@@ -12,7 +12,7 @@ from embeddings.options import Options
 from embeddings.photos.decode import DAMAGED, DECODER_VERSION
 from embeddings.photos.files import Photo
 from embeddings.photos.quality import Quality
-from gaplens_base.files import read_table
+from gaplens.base.files import read_table
 
 _SCHEMA = pa.schema(
     {

@@ -15,7 +15,7 @@ from filelock import FileLock
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.options import Options
 from embeddings.vectors.blocks import Block, Matrix, read_blocks, vector_table
-from gaplens_base.files import read_table, write_bytes, write_table
+from gaplens.base.files import read_table, write_bytes, write_table
 
 # Raise this when a change to decoding or encoding changes vectors, so that old ones are not reused.
 RECIPE_VERSION = 1

@@ -19,7 +19,7 @@ from embeddings.models.generative import Answerer
 from embeddings.options import Options
 from embeddings.photos.decode import decode, downscaled
 from embeddings.photos.files import Photo, PhotoReader
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 
 # Answers are slow or paid for, so a killed run may lose no more than either of these.
 SAVE_EVERY_ANSWERS = 8

@@ -15,7 +15,7 @@ from unittest.mock import patch
 from embeddings.engines.local import ImageEmbedder, Stamps
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.options import Options
-from gaplens_base.errors import InputError, first_line
+from gaplens.base.errors import InputError, first_line
 
 
 class _Worker:

@@ -13,7 +13,7 @@ from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.encoder import Encoder
 from embeddings.options import Options
 from embeddings.vectors.blocks import Matrix, unit
-from gaplens_base.errors import InputError, first_line
+from gaplens.base.errors import InputError, first_line
 
 _BATCH_SIZE = 32
 

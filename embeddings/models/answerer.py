@@ -7,7 +7,7 @@ from typing import Any
 from embeddings.models.generative import Answerer, AnswerSettings
 from embeddings.models.openai_answerer import OpenAIAnswerer
 from embeddings.models.transformers_answerer import TransformersAnswerer
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 
 FAMILIES: dict[str, Callable[[str, Path, AnswerSettings], Answerer]] = {
     "vlm": TransformersAnswerer,

@@ -7,7 +7,7 @@ from pathlib import Path
 from embeddings.models.folders import Found, find_local, has_vocabulary, weight_suffixes
 from embeddings.models.hub import SETUP_FILES, find_on_hub
 from embeddings.models.open_clip_catalog import Preprocessing, find_built_in, find_tokenizer
-from gaplens_base.errors import InputError, suggest
+from gaplens.base.errors import InputError, suggest
 
 DEFAULT_SOURCE = "hf:google/siglip2-base-patch16-224"
 SHORT_NAMES = {

@@ -8,7 +8,7 @@ from functools import cache
 
 import torch
 
-from gaplens_base.errors import InputError, first_line
+from gaplens.base.errors import InputError, first_line
 
 
 @cache

@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 
 PICKLES = {".bin", ".pt", ".pth"}
 _VOCABULARIES = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from embeddings.models.folders import Found, has_vocabulary
-from gaplens_base.errors import InputError, first_line
+from gaplens.base.errors import InputError, first_line
 
 SETUP_FILES = ["*.json", "*.txt", "*.model"]
 

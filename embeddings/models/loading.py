@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.encoder import Encoder
 from embeddings.options import Options
-from gaplens_base.errors import InputError, first_line, some
+from gaplens.base.errors import InputError, first_line, some
 
 if TYPE_CHECKING:
     from embeddings.models.runner import Runner

@@ -5,7 +5,7 @@ from typing import Any
 
 from embeddings.models.folders import PICKLES, Found, find_local
 from embeddings.models.hub import SETUP_FILES, find_on_hub
-from gaplens_base.errors import InputError, some, suggest
+from gaplens.base.errors import InputError, some, suggest
 
 # The settings in which it differs from open_clip's default, which is OpenAI's.
 Preprocessing = tuple[tuple[str, Any], ...]

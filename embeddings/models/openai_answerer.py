@@ -15,8 +15,8 @@ from embeddings.errors import RejectedError, RequestError
 from embeddings.models.generative import AnswerSettings, Ask, unfinished
 from embeddings.models.questions import REFUSED
 from embeddings.options import Options
-from gaplens_base.environment import without_variables
-from gaplens_base.errors import InputError, first_line
+from gaplens.base.environment import without_variables
+from gaplens.base.errors import InputError, first_line
 
 _FINISHED = {None, "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
 _FILTERED = {"content_filter", "content_policy_violation"}

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
 
 # The form that instruction-tuning sets use. Small models answer other wordings far worse.
 DEFAULT_QUESTION = (

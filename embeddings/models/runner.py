@@ -13,7 +13,7 @@ from embeddings.models.devices import is_out_of_memory, needing_memory
 from embeddings.models.encoder import Encoder, Inputs
 from embeddings.options import Threads, usable_cores
 from embeddings.vectors.blocks import Matrix, unit
-from gaplens_base.errors import InputError, first_line
+from gaplens.base.errors import InputError, first_line
 
 # A vector should keep a cosine of 0.998 to the exact one. Draft decoding takes half of that room,
 # and the worst of many photos strays about twice as far as the worst of a few probes.

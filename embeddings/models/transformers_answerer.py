@@ -16,7 +16,7 @@ from embeddings.models.checkpoints import resolve_transformers
 from embeddings.models.generative import AnswerSettings, Ask, unfinished
 from embeddings.models.loading import explaining_errors, load_weights
 from embeddings.options import Options, usable_cores
-from gaplens_base.errors import InputError, first_line, suggest
+from gaplens.base.errors import InputError, first_line, suggest
 
 
 class TransformersAnswerer:

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageErr
 
 from embeddings.errors import PhotoError
 from embeddings.options import Options
-from gaplens_base.errors import first_line
+from gaplens.base.errors import first_line
 
 MAX_PIXELS = 250_000_000
 THUMBNAIL_SIZE = 192

@@ -9,7 +9,7 @@ from typing import IO
 import fsspec
 
 from embeddings.photos import web
-from gaplens_base.errors import InputError, first_line
+from gaplens.base.errors import InputError, first_line
 
 # What file systems offer to tell one version of a file from the next.
 _VERSION_KEYS = {"etag", "last-modified", "lastmodified", "mtime", "generation", "blob_id"}

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from gaplens_base.files import replacing
+from gaplens.base.files import replacing
 
 Matrix = NDArray[np.float32]
 Block = tuple[list[str], Matrix]

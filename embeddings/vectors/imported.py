@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from embeddings.photos.storage import open_seekable
 from embeddings.vectors.blocks import BLOCK_ROWS, Block, unit
-from gaplens_base.errors import InputError, first_line, some
+from gaplens.base.errors import InputError, first_line, some
 
 
 def import_vectors(

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from embeddings.vectors.blocks import Block, Matrix
-from gaplens_base.files import replacing
+from gaplens.base.files import replacing
 
 _NAME = pa.dictionary(pa.int32(), pa.string())
 SCHEMA = pa.schema(

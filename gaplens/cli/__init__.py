@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import gaplens
-from gaplens_base.errors import InputError, first_line
+from gaplens.base.errors import InputError, first_line
 
 BAD_INPUT, INTERRUPTED = 2, 130
 

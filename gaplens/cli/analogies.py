@@ -3,10 +3,10 @@
 from argparse import Namespace
 from itertools import groupby
 
-from dagster_project.home import Home
-from dagster_project.report.paper.phrases import cell_name, income_ranges
-from dagster_project.warehouse import Database, caveats, open_warehouse, records
-from gaplens_base.errors import InputError, suggest
+from gaplens.base.errors import InputError, suggest
+from gaplens.home import Home
+from gaplens.paper.report.phrases import cell_name, income_ranges
+from gaplens.warehouse import Database, caveats, open_warehouse, records
 
 
 def analogies(arguments: Namespace) -> None:

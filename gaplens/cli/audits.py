@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from dagster_project.home import Home
+from gaplens.home import Home
 from gaplens.running import Request, audit_as_asked
 
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 import gaplens
-from dagster_project.gate.verdict import CANNOT_TELL, NO_WORSE, WORSE
+from gaplens.gate.verdict import CANNOT_TELL, NO_WORSE, WORSE
 
 _STATUS = {NO_WORSE: 0, WORSE: 1, CANNOT_TELL: 3}
 

@@ -2,18 +2,18 @@
 
 from argparse import Namespace
 
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.settings import load_settings
-from dagster_project.steps.own_files import remove_unless_named
-from dagster_project.steps.unused import unused_caches
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import load_settings
+from gaplens.steps.own_files import remove_unless_named
+from gaplens.steps.unused import unused_caches
 
 
 def prune(arguments: Namespace) -> None:
     home = Home(arguments.home)
     settings = load_settings(home.settings_file)
     with home.locked():
-        audit = Audit(home, settings)
+        audit = AuditPlan(home, settings)
         sizes = {
             folder: sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
             for folder in unused_caches(audit)

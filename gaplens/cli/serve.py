@@ -8,10 +8,10 @@ from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from dagster_project.home import Home
 from dagster_project.runs.instance import dagster_home
-from dagster_project.settings import load_settings
-from gaplens_base.errors import InputError
+from gaplens.base.errors import InputError
+from gaplens.home import Home
+from gaplens.settings import load_settings
 
 _HOST = "127.0.0.1"
 
@@ -31,7 +31,7 @@ def ui(arguments: Namespace) -> None:
 
 
 def docs(arguments: Namespace) -> None:
-    from dagster_project.warehouse.dbt_runs import run_dbt
+    from gaplens.warehouse.dbt_runs import run_dbt
 
     home = _ready_home(arguments)
     with home.locked():  # dbt opens its database for writing

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 import duckdb
 
-from dagster_project.home import Home
-from dagster_project.warehouse import Database, caveats, open_warehouse, table_names
-from dagster_project.warehouse.exports import ROUNDED, latex_table, markdown_table, write_csv
-from dagster_project.warehouse.querying import empty_table_notes, query_error
-from gaplens_base.errors import InputError, suggest
+from gaplens.base.errors import InputError, suggest
+from gaplens.home import Home
+from gaplens.warehouse import Database, caveats, open_warehouse, table_names
+from gaplens.warehouse.exports import ROUNDED, latex_table, markdown_table, write_csv
+from gaplens.warehouse.querying import empty_table_notes, query_error
 
 _HELP = (
     "End a query with ;   .tables lists the tables   .describe TABLE explains one   .quit leaves"

@@ -3,7 +3,7 @@ work to do."""
 
 import sys
 
-from dagster_project.home import Home
+from gaplens.home import Home
 from gaplens.running import last_run
 from gaplens.running.request import Request
 
@@ -16,8 +16,8 @@ def audit_as_asked(home: Home, request: Request, force: bool) -> str:
         print("Nothing has changed, so 0 photos read. --force runs it anyway.", file=sys.stderr)
         return summary
 
-    from dagster_project.steps.watched import has_passing_faults, watched_inputs
     from gaplens.running import materialize
+    from gaplens.steps.watched import has_passing_faults, watched_inputs
     from gaplens.summary import summary_text
 
     home.last_run.unlink(missing_ok=True)

@@ -13,12 +13,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dagster_project.home import Home
-from dagster_project.settings.models import KINDS
+from gaplens.base.errors import InputError
+from gaplens.base.files import write_bytes
+from gaplens.home import Home
 from gaplens.running.settings_file import model_entry, stored
+from gaplens.settings.models import KINDS
 from gaplens.values import from_numpy, with_named_index
-from gaplens_base.errors import InputError
-from gaplens_base.files import write_bytes
 
 Changes = dict[str, dict[str, Any]]
 _FILES = {"exclude", "image_root", "topics", *(name for k in KINDS.values() for name in k.files)}

@@ -6,11 +6,11 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from dagster_project.home import Home
+from gaplens.home import Home
 from gaplens.running.request import Request
 
 Stamps = dict[str, str | None]
-_PACKAGES = ["gaplens", "gaplens_base", "dagster_project", "embeddings"]
+_PACKAGES = ["gaplens", "dagster_project", "embeddings"]
 
 
 def summary_if_unchanged(home: Home, request: Request) -> str | None:
@@ -24,7 +24,7 @@ def summary_if_unchanged(home: Home, request: Request) -> str | None:
 
 def remember(home: Home, request: Request, inputs: Stamps, summary: str) -> None:
     """`inputs` were stamped before the run read them."""
-    from gaplens_base.files import write_bytes
+    from gaplens.base.files import write_bytes
 
     outputs = [home.warehouse, home.report / "index.html", *home.report.rglob("*")]
     outputs += [home.history, *home.history.glob("*.parquet")]

@@ -1,16 +1,16 @@
 """From a request to a saved audit, and from that to its results."""
 
-from dagster_project.home import Home
-from dagster_project.home.audit import Audit
-from dagster_project.settings import parse_settings
-from dagster_project.steps.preflight import check_dataset, check_names
 from gaplens import demo
+from gaplens.base.files import write_bytes
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
 from gaplens.running.request import Request
 from gaplens.running.settings_file import audit_text, demo_text, with_grouping
-from gaplens_base.files import write_bytes
+from gaplens.settings import parse_settings
+from gaplens.steps.preflight import check_dataset, check_names
 
 
-def as_asked(home: Home, request: Request) -> Audit:
+def as_asked(home: Home, request: Request) -> AuditPlan:
     if request.is_demo:
         text = demo_text(home)
         demo.generate(home.root)
@@ -20,14 +20,14 @@ def as_asked(home: Home, request: Request) -> Audit:
     return _saved(home, plain, grouped, request.sample)
 
 
-def _saved(home: Home, plain: str, grouped: str, sample: int | None = None) -> Audit:
+def _saved(home: Home, plain: str, grouped: str, sample: int | None = None) -> AuditPlan:
     """A mistyped name must not stay in the settings, but faults in the data are often mended there.
     So models are saved once they are found, and columns once the catalog has been read."""
     settings = parse_settings(grouped, home.settings_file)
     if sample:
         dataset = settings.dataset.model_copy(update={"sample": sample})
         settings = settings.model_copy(update={"dataset": dataset})
-    audit = Audit(home, settings)
+    audit = AuditPlan(home, settings)
     check_names(audit)
     _save(home, plain)
     _ = audit.catalog
@@ -40,7 +40,7 @@ def _save(home: Home, text: str) -> None:
         write_bytes(home.settings_file, text.encode())
 
 
-def materialize(audit: Audit, only_image_vectors: bool = False) -> None:
+def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:
     check_dataset(audit)
     if not only_image_vectors:
         _ = audit.topic_model

@@ -10,16 +10,16 @@ from typing import Any
 
 import tomlkit
 
-from dagster_project.catalog.columns import role_of
-from dagster_project.catalog.files import locate
-from dagster_project.home import Home
-from dagster_project.settings import Model, Settings, parse_settings, read_settings_text
-from dagster_project.steps.imports import IMPORTS
 from embeddings.models.checkpoints import DEFAULT_SOURCE, SHORT_NAMES
 from gaplens import demo
+from gaplens.base.errors import InputError
+from gaplens.base.files import write_bytes
+from gaplens.catalog.columns import role_of
+from gaplens.catalog.files import locate
+from gaplens.home import Home
 from gaplens.running.request import Request
-from gaplens_base.errors import InputError
-from gaplens_base.files import write_bytes
+from gaplens.settings import Model, Settings, parse_settings, read_settings_text
+from gaplens.steps.imports import IMPORTS
 
 
 def is_demo(settings: Settings) -> bool:

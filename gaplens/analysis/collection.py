@@ -1,0 +1,76 @@
+"""The evaluated images as one model sees them, in an order that no id or row decides."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy import sparse
+
+from embeddings.vectors.blocks import Matrix, read_blocks, read_vectors
+from gaplens.warehouse import Database
+
+Indices = NDArray[np.int64]
+_COLUMNS_AT_ONCE = 64
+
+
+@dataclass
+class Collection:
+    """Sorted by a hash of each vector, so the first rows are a random sample."""
+
+    ids: pa.Array
+    vectors: Matrix
+    twins: Indices  # a number for each distinct vector, rising from 0
+    clusters: Indices
+    labels: sparse.csr_array  # images by topics
+    topics: list[str]
+
+
+def read_collection(database: Database, image_vectors: Path) -> Collection:
+    images = database.sql(
+        """
+        select image_id, cluster_id, labels
+        from int_images inner join int_own_topics using (image_id) order by labels
+        """
+    ).to_arrow_table()
+    topics = [topic for (topic,) in database.sql("from int_topics order by topic").fetchall()]
+    ids, names = images["image_id"].combine_chunks(), images["labels"].combine_chunks()
+    rows = pc.list_parent_indices(names).to_numpy()
+    columns = pc.index_in(names.flatten(), pa.array(topics)).to_numpy()
+    labels = sparse.csr_array(
+        (np.ones(len(rows), np.float32), (rows, columns)), shape=(len(ids), len(topics))
+    )
+    vectors = _read_rows(image_vectors, ids.to_pylist())
+    return collect(ids, vectors, images["cluster_id"].to_numpy(), labels, topics)
+
+
+def collect(
+    ids: pa.Array, vectors: Matrix, clusters: Indices, labels: sparse.csr_array, topics: list[str]
+) -> Collection:
+    """Sorts `vectors` in place: there may be no room for a copy."""
+    hashes = np.array([hashlib.sha1(row, usedforsecurity=False).digest() for row in vectors])
+    order = np.argsort(hashes, kind="stable")
+    for start in range(0, vectors.shape[1], _COLUMNS_AT_ONCE):
+        columns = vectors[:, start : start + _COLUMNS_AT_ONCE]
+        columns[:] = columns[order]
+    twins, numbered = (np.unique(x[order], return_inverse=True)[1] for x in (hashes, clusters))
+    return Collection(ids.take(order), vectors, twins, numbered, labels[order], topics)
+
+
+def read_topic_vectors(path: Path, topics: list[str]) -> Matrix:
+    by_topic = read_vectors(path)
+    return np.stack([by_topic[topic] for topic in topics])
+
+
+def _read_rows(path: Path, ids: list[str]) -> Matrix:
+    positions = {image_id: at for at, image_id in enumerate(ids)}
+    vectors = np.zeros((0, 0), np.float32)
+    for block_ids, block in read_blocks(path):
+        if not vectors.size:
+            vectors = np.zeros((len(ids), block.shape[1]), np.float32)
+        at = np.array([positions.get(image_id, -1) for image_id in block_ids])
+        vectors[at[at >= 0]] = block[at >= 0]
+    return vectors

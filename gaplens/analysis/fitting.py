@@ -1,0 +1,167 @@
+"""The remedies. Each gives a vector and a bias for each label, so none needs an image's group."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy  # which loads `linalg` and `optimize` only when a remedy is fitted
+from scipy import sparse
+
+from embeddings.vectors.blocks import BLOCK_ROWS, Matrix
+from gaplens.analysis.collection import Collection, Indices
+
+_FEW = 5  # so that a handful of images never weighs as much as a full group
+_SCORES_TO_CALIBRATE_ON = 2_000_000
+_PRIOR_VARIANCE = 9
+
+
+@dataclass
+class Classifier:
+    vectors: np.ndarray  # topics by dimensions
+    biases: np.ndarray | float = 0.0
+    prompt: str = "default"  # the one that it starts from
+
+    def scores(self, images: Matrix) -> Matrix:
+        # In float64, as the audit's own scores are, so that copies of a photo tie.
+        return (images @ self.vectors.astype(np.float64).T + self.biases).astype(np.float32)
+
+    def guesses(self, images: Matrix, rows: Indices) -> sparse.csr_array:
+        """Rows by topics: 1 for the best topic, or a share for each of those that tie."""
+        found = [sparse.csr_array((0, len(self.vectors)))]
+        for block in _blocks(len(rows)):
+            scores = self.scores(images[rows[block]])
+            is_best = sparse.csr_array(scores == scores.max(axis=1, keepdims=True))
+            found.append(is_best / is_best.sum(axis=1)[:, None])
+        return sparse.vstack(found, format="csr")
+
+
+@dataclass
+class Lesson:
+    """What a remedy may learn from: these `rows` of the images."""
+
+    images: Collection
+    prompts: dict[str, Matrix]
+    levels: Indices
+    clusters: Indices
+    rows: Indices
+
+    @cached_property
+    def targets(self) -> sparse.csr_array:
+        """Rows by topics. Labels weigh alike, and so do the levels within each label."""
+        labels = self.images.labels[self.rows].tocoo()
+        cell = labels.col.astype(np.int64) * len(self.levels) + self.levels[self.rows][labels.row]
+        _, cell, sizes = np.unique(cell, return_inverse=True, return_counts=True)
+        weights, counts = 1 / (sizes[cell] + _FEW), np.bincount(labels.col)[labels.col]
+        weights *= counts / (counts + _FEW) / np.bincount(labels.col, weights)[labels.col]
+        return sparse.csr_array((weights, labels.coords), labels.shape)
+
+    @property
+    def sample(self) -> slice:
+        """Enough of the rows to fit one number for each label."""
+        return slice(_SCORES_TO_CALIBRATE_ON // self.targets.shape[1])
+
+
+def unchanged(lesson: Lesson) -> Classifier:
+    return Classifier(lesson.prompts["default"])
+
+
+def best_prompt(lesson: Lesson) -> Classifier:
+    """By weighted accuracy. A tie goes to the default, and then to the first in the settings."""
+
+    def accuracy(prompt: Classifier) -> float:
+        guesses = prompt.guesses(lesson.images.vectors, lesson.rows)
+        return round(float((guesses * lesson.targets).sum()), 9)
+
+    prompts = [Classifier(vectors, prompt=name) for name, vectors in lesson.prompts.items()]
+    return max(prompts, key=accuracy) if len(prompts) > 1 else prompts[0]
+
+
+def label_bias(lesson: Lesson) -> Classifier:
+    text = unchanged(lesson)
+    scores = text.scores(lesson.images.vectors[lesson.rows[lesson.sample]])
+    [weight], biases = _calibrate(scores[None], lesson.targets[lesson.sample])
+    return Classifier(text.vectors, biases / weight)
+
+
+def adapted_vectors(lesson: Lesson) -> Classifier:
+    """The text vectors plus vectors regressed on the labels. Each half of the clusters is scored
+    by the other half's regression, and that shows how far to trust the two."""
+    text, vectors = unchanged(lesson), lesson.images.vectors[lesson.rows[lesson.sample]]
+    half = np.unique(lesson.clusters[lesson.rows], return_inverse=True)[1] % 2
+    even, odd = (_ridge(lesson, np.flatnonzero(half == side)) for side in (0, 1))
+    unseen = np.where(half[lesson.sample, None], even.scores(vectors), odd.scores(vectors))
+    scores = np.stack([text.scores(vectors), unseen])
+    (of_text, of_ridge), biases = _calibrate(scores, lesson.targets[lesson.sample])
+    return Classifier(
+        of_text * text.vectors + of_ridge * (even.vectors + odd.vectors) / 2,
+        biases + of_ridge * (even.biases + odd.biases) / 2,
+    )
+
+
+REMEDIES: dict[str, Callable[[Lesson], Classifier]] = {
+    remedy.__name__: remedy for remedy in (best_prompt, label_bias, adapted_vectors)
+}
+
+
+def _ridge(lesson: Lesson, part: Indices) -> Classifier:
+    """Weighted least squares from vectors to labels, shrunk more the fewer the images."""
+    rows, targets = lesson.rows[part], lesson.targets[part]
+    topics, width = lesson.prompts["default"].shape
+    if not len(rows):
+        return Classifier(np.zeros((topics, width)))
+    targets = (targets / targets.sum()).astype(np.float32)
+    weights, vectors = targets.sum(axis=1), lesson.images.vectors
+    mean = sum(weights[block] @ vectors[rows[block]] for block in _blocks(len(rows)))
+    covariance, with_labels = np.zeros((width, width)), np.zeros((topics, width))
+    for block in _blocks(len(rows)):
+        centred = vectors[rows[block]] - mean
+        with_labels += targets[block].T @ centred
+        centred *= np.sqrt(weights[block, None])
+        covariance += centred.T @ centred
+    shrinkage = covariance.trace() * (weights @ weights) + 1e-9
+    factor = scipy.linalg.cho_factor(covariance + shrinkage * np.eye(width))
+    fitted = scipy.linalg.cho_solve(factor, with_labels.T).T
+    return Classifier(fitted, -fitted @ mean)
+
+
+def _calibrate(scores: Matrix, targets: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Multinomial logistic regression with a positive weight for each of several matrices of
+    scores, and a bias for each label."""
+    count, _, topics = scores.shape
+    if not targets.nnz:
+        return np.eye(count)[0], np.zeros(topics)
+    # Each label's mean is taken out first, which leaves the search little to do.
+    weights = (targets.sum(axis=1) / targets.sum()).astype(np.float32)
+    means = weights @ scores
+    centred = scores - means[:, None]
+    centred -= centred.mean(axis=2, keepdims=True)
+    spreads = centred.std(axis=(1, 2)).clip(min=1e-6)
+    centred /= spreads[:, None, None]
+    targets = targets / targets.sum()
+    wanted = np.concatenate([[(targets * each).sum() for each in centred], targets.sum(axis=0)])
+    penalty = float(weights @ weights) / _PRIOR_VARIANCE
+    # A label has a small share of the images, so its bias is searched in larger steps.
+    steps = np.concatenate([np.ones(count), np.full(topics, np.sqrt(topics))])
+
+    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        values = (scaled * steps).astype(np.float32)
+        logits = np.tensordot(values[:count], centred, 1) + values[count:]
+        highest = logits.max(axis=1)
+        odds = np.exp(np.maximum(logits - highest[:, None], -50))
+        totals = odds.sum(axis=1)
+        odds *= (weights / totals)[:, None]
+        got = np.concatenate([np.tensordot(centred, odds, 2), odds.sum(axis=0)])
+        cost = weights.astype(np.float64) @ (highest + np.log(totals)) - wanted @ values
+        return cost + penalty * values @ values / 2, (got - wanted + penalty * values) * steps
+
+    start = np.concatenate([np.ones(count), np.zeros(topics)])
+    bounds = [(1e-3, None)] * count + [(None, None)] * topics
+    fit = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-5)
+    found, biases = np.split(fit.x * steps, [count])
+    biases -= (found / spreads) @ means
+    return found / spreads, biases - biases.mean()
+
+
+def _blocks(count: int) -> Iterator[slice]:
+    return (slice(start, start + BLOCK_ROWS) for start in range(0, count, BLOCK_ROWS))

@@ -1,0 +1,91 @@
+"""Each remedy judged on clusters that it never saw, and fitted on all of them."""
+
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from embeddings.vectors.blocks import Matrix
+from gaplens.analysis.collection import Collection, Indices
+from gaplens.analysis.fitting import REMEDIES, Classifier, Lesson, unchanged
+from gaplens.analysis.folds import Pairs, folds, merged_clusters
+
+OUTCOMES = pa.schema(
+    {
+        **dict.fromkeys(["remedy", "image_id", "topic"], pa.string()),
+        "cluster_id": pa.int64(),
+        **dict.fromkeys(["hit", "beyond_chance", "beyond_level_chance"], pa.float64()),
+    }
+)
+FITS = pa.schema(
+    {
+        "remedy": pa.string(),
+        "is_unchanged": pa.bool_(),
+        **dict.fromkeys(["fitted_prompt", "file"], pa.string()),
+    }
+)
+
+
+class Trial:
+    """One model's images. `levels` numbers the groups that the fits balance."""
+
+    def __init__(
+        self,
+        images: Collection,
+        prompts: dict[str, Matrix],
+        levels: Indices,
+        copies: Pairs,
+        seed: int,
+    ) -> None:
+        self.images, self.clusters = images, merged_clusters(images, copies, seed)
+        self._levels = levels
+        self._lesson = partial(Lesson, images, prompts, levels, self.clusters)
+        self._folds = [(self._lesson(seen), new) for seen, new in folds(self.clusters, copies)]
+
+    def judge(self, remedy: str) -> tuple[pa.Table, bool]:
+        """Its outcomes, and whether every fold left the model as it stands."""
+        labels = self.images.labels.astype(np.float64)
+        parts, is_unchanged = [], True
+        for lesson, judged in self._folds:
+            fitted, text = REMEDIES.get(remedy, unchanged)(lesson), unchanged(lesson)
+            is_unchanged &= np.array_equal(fitted.vectors, text.vectors)
+            is_unchanged &= not np.any(fitted.biases)
+            parts.append(fitted.guesses(self.images.vectors, judged))
+        rows = np.concatenate([judged for _, judged in self._folds])
+        guesses = sparse.vstack(parts, format="csr")[np.argsort(rows)]
+        first = pa.array(self.images.topics).take(labels.indices[labels.indptr[:-1]])
+        columns = [
+            pa.repeat(remedy, len(rows)),
+            self.images.ids,
+            pc.if_else(np.diff(labels.indptr) == 1, first, None),
+            self.clusters,
+            (guesses * labels).sum(axis=1),
+            _beyond_chance(guesses, labels, np.zeros_like(self._levels)),
+            _beyond_chance(guesses, labels, self._levels),
+        ]
+        return pa.table(columns, OUTCOMES.names).cast(OUTCOMES), is_unchanged
+
+    def fit(self, remedy: str) -> Classifier:
+        return REMEDIES[remedy](self._lesson(np.arange(len(self.clusters))))
+
+
+def _beyond_chance(
+    guesses: sparse.csr_array, labels: sparse.csr_array, levels: Indices
+) -> np.ndarray:
+    """Each image's guesses times its labels, both less their means in its level.
+
+    Centring the labels alone gives the same mean, but too little variance where a rare label
+    happens to miss all of its guesses.
+    """
+    members = sparse.csr_array((1 / np.bincount(levels)[levels], (levels, np.arange(len(levels)))))
+    usual_guesses, usual_labels = ((members @ each).toarray() for each in (guesses, labels))
+
+    def times(matrix: sparse.csr_array, usual: np.ndarray) -> np.ndarray:
+        row, topic = matrix.tocoo().coords
+        return np.bincount(row, matrix.data * usual[levels[row], topic], len(levels))
+
+    both = (guesses * labels).sum(axis=1) + (usual_guesses * usual_labels).sum(axis=1)[levels]
+    # Rounded, or a level with one label would show a gain in the last digits.
+    return (both - times(guesses, usual_labels) - times(labels, usual_guesses)).round(9)

@@ -1,0 +1,128 @@
+"""Which column of a file plays which role."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
+from typing import Any
+
+from gaplens.base.errors import InputError, some, suggest
+from gaplens.catalog.files import Request, Sheet
+from gaplens.catalog.formats import read_sheet
+
+Names = Mapping[str, Sequence[str]]
+
+# Letter case and punctuation are ignored. Where a file has two names of one role, the earlier wins.
+CATALOG_NAMES: Names = {
+    "image_id": ["image_id", "id", "photo_id"],
+    "path": [
+        *["imageRelPath", "path", "file_path", "image_path", "file_name", "file"],
+        *["image", "photo", "image_url", "url", "img_path", "img_filename"],
+    ],
+    "topics": ["topics", "topic", "labels", "label", "object"],
+    "country": ["country_name", "country", "ip_country", "country_id", "country_code"],
+    "region": ["region", "region_name", "region_id", "continent"],
+    "household": ["household", "household_id", "place", "cluster", "cluster_id"],
+    "income": ["income", "household_income", "monthly_income"],
+}
+# What spreadsheets, databases and people write for no value. NA is Namibia, and None is an answer.
+_PLACEHOLDERS = {
+    *["n/a", "null", "nan", "<na>", "\\n", "(missing)", "-", "--", "\N{EN DASH}", "\N{EM DASH}"],
+    *["#n/a", "#null!", "#ref!", "#value!", "#name?", "#num!", "#div/0!"],
+}
+
+
+def role_of(name: str) -> str:
+    """The role that a key of [dataset.columns] means: any of a role's names will do."""
+    for role, names in CATALOG_NAMES.items():
+        if plain_name(name) in map(plain_name, names):
+            return role
+    raise InputError(
+        f'[dataset.columns] has no role {name!r}. Write role = "your column". '
+        + suggest(name, [*CATALOG_NAMES, "cluster"])
+    )
+
+
+def with_overrides(overrides: Mapping[str, str]) -> Names:
+    """The catalog's names after [dataset.columns]."""
+    taken = {plain_name(column) for column in overrides.values()}
+    free = {
+        r: [n for n in names if plain_name(n) not in taken] for r, names in CATALOG_NAMES.items()
+    }
+    return free | {role_of(key): [column] for key, column in overrides.items()}
+
+
+class Table:
+    """A file whose columns are addressed by role."""
+
+    def __init__(
+        self,
+        location: str,
+        encoding: str,
+        names: Names,
+        npy_columns: Sequence[str] | None = None,
+        may_be_empty: bool = False,
+    ) -> None:
+        known = {plain_name(name) for options in names.values() for name in options}
+        request = Request(location, encoding, lambda name: plain_name(name) in known, npy_columns)
+        self.sheet: Sheet = read_sheet(request)
+        if not (self.sheet.rows or may_be_empty):
+            raise InputError(f"{location} has no rows. Give it a header and at least one row.")
+        self._names: dict[str, Sequence[str]] = {}
+        self.positions: dict[str, int] = {}
+        self.placeholders: dict[str, Counter[str]] = {}  # those that `values` has met, by column
+        self.add_roles(names)
+
+    def add_roles(self, names: Names) -> None:
+        self._names.update(names)
+        header = [plain_name(name) for name in self.sheet.header]
+        for role, options in names.items():
+            if present := [name for name in options if plain_name(name) in header]:
+                if header.count(plain_name(present[0])) > 1:
+                    raise InputError(
+                        f"{self.sheet.location} has two {present[0]!r} columns. Rename one."
+                    )
+                self.positions[role] = header.index(plain_name(present[0]))
+
+    def require(self, roles: Iterable[str], remedy: str = "Rename or add the column.") -> None:
+        for role in roles:
+            if role not in self.positions:
+                raise InputError(
+                    f"{self.sheet.location} has no column for {role} (looked for "
+                    f"{some(self._names[role])}). Its columns are "
+                    f"{some(map(repr, self.sheet.header), 20)}.\n{remedy.format(role=role)}"
+                )
+
+    def column(self, role: str) -> list[Any]:
+        at = self.positions.get(role)
+        return [None if at is None or at >= len(row) else row[at] for _, row in self.sheet.rows]
+
+    def values(self, role: str) -> list[Any]:
+        """The column, with None for each placeholder."""
+        cells = self.column(role)
+        texts = {cell for cell in cells if isinstance(cell, str)}
+        blanks = {text for text in texts if text.strip().casefold() in _PLACEHOLDERS}
+        if not blanks:
+            return cells
+        is_blank = [isinstance(cell, str) and cell in blanks for cell in cells]
+        self.placeholders[self.heading(role) or role] = Counter(
+            map(str.strip, compress(cells, is_blank))
+        )
+        return [None if blank else cell for cell, blank in zip(cells, is_blank, strict=True)]
+
+    def heading(self, role: str) -> str | None:
+        """The column's name as the file spells it."""
+        return self.sheet.header[self.positions[role]] if role in self.positions else None
+
+    @property
+    def row_numbers(self) -> list[int]:
+        return [number for number, _ in self.sheet.rows]
+
+    @property
+    def unused_columns(self) -> list[str]:
+        used = self.positions.values()
+        return [name for at, name in enumerate(self.sheet.header) if name and at not in used]
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold()) or name

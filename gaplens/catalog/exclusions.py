@@ -1,0 +1,58 @@
+"""The file that `[dataset] exclude` names: images to leave out, each perhaps with a reason."""
+
+from collections.abc import Iterator, Sequence
+
+from gaplens.base.errors import InputError, some
+from gaplens.catalog.columns import CATALOG_NAMES, Table
+from gaplens.catalog.entry import Entry
+from gaplens.catalog.files import as_text
+from gaplens.catalog.formats import catalog_files
+
+_NAMES = {
+    "image_id": [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"]],
+    "reason": ["reason", "why", "note", "comment"],
+}
+
+
+def exclude_listed(entries: Sequence[Entry], location: str, encoding: str) -> list[str]:
+    """Marks the listed entries, and returns notes. A listed row's fault no longer counts."""
+    known = {entry.image_id for entry in entries}
+    reasons: dict[str, set[str]] = {}
+    for file in catalog_files(location):
+        for typed, reason in _listed(Table(file, encoding, _NAMES, may_be_empty=True)):
+            # Our own CSV exports put an apostrophe before an id that could pass for a formula.
+            spellings = [typed, typed.replace("\\", "/"), typed.removeprefix("'")]
+            image_id = next((each for each in spellings if each in known), typed)
+            reasons.setdefault(image_id, set()).add(reason)
+    unknown = sorted(reasons.keys() - known)
+    if reasons and len(unknown) == len(reasons):
+        raise InputError(
+            f"{location}, which `exclude` under [dataset] names, has none of the catalog's ids.\n"
+            f"  Its ids:       {some(map(repr, unknown), 3)}\n"
+            f"  The catalog's: {some(map(repr, sorted(known)), 3)}\n"
+            "Write them as the catalog does, in a column named image_id."
+        )
+    for entry in entries:
+        if entry.image_id in reasons and not entry.is_outside_sample:
+            given = "; ".join(sorted(reasons[entry.image_id] - {""}))
+            entry.exclusion, entry.fault = given or "it is listed in the `exclude` file", None
+    if reasons and not any(entry.is_usable for entry in entries):
+        raise InputError(f"{location} excludes every usable image. List only those to leave out.")
+    note = (
+        f"The catalog lacks {len(unknown):,} of the ids in the `exclude` file, so they exclude "
+        f"nothing: {some(map(repr, unknown))}."
+    )
+    return [note] * bool(unknown)
+
+
+def _listed(table: Table) -> Iterator[tuple[str, str]]:
+    sheet = table.sheet
+    if "image_id" not in table.positions and len(sheet.header) <= 1:  # a bare list has no header
+        table.positions["image_id"] = 0
+        yield from ((first, "") for first in sheet.header if first)
+    table.require(["image_id"], "Name the column of ids image_id.")
+    cells = zip(table.row_numbers, table.column("image_id"), table.values("reason"), strict=True)
+    for row, image_id, reason in cells:
+        if not as_text(image_id):
+            raise InputError(f"{sheet.location}, row {row} has no id. Add it, or remove the row.")
+        yield as_text(image_id), as_text(reason)

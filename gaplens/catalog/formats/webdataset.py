@@ -1,0 +1,205 @@
+"""WebDataset shards, as CLIP_benchmark, DataComp and img2dataset lay them out."""
+
+import io
+import json
+import posixpath
+import tarfile
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from embeddings.photos.decode import SUFFIXES
+from embeddings.photos.files import Photo
+from embeddings.photos.storage import is_file, open_seekable, suffix_of
+from gaplens.base.errors import InputError, first_line, some
+from gaplens.catalog.files import Request, Sheet, Task, locate
+from gaplens.catalog.formats.common import read_text
+from gaplens.catalog.names import clean_topic, tidy
+
+# A .npy has no header. DataComp's fairness sets differ in how many numbers it holds.
+_FAIRNESS_SETS = {
+    2: ("GeoDE", ["region", "country"]),
+    3: ("Dollar Street", ["income_ds", "income_meta", "region"]),
+    4: ("FairFace", ["age", "gender", "race", "race_binary"]),
+}
+# FairFace's shards list several tasks, as in `gender:male`. DataComp takes these two columns as
+# positions in those lists. It never does so for race, whose codes therefore stay numbers.
+_LISTED_COLUMNS = ["gender", "age"]
+_CLASSES, _TEMPLATES = "classnames.txt", "zeroshot_classification_templates.txt"
+_Sample = dict[str, Any]
+
+
+def find(folder: str, files: list[str]) -> list[str]:
+    for split in (locate("test", folder), folder):
+        if is_file(count_file := locate("nshards.txt", split)):
+            count = read_text(count_file, "utf-8").strip()
+            if not count.isdecimal() or is_file(locate(f"{count}.tar", split)):
+                raise InputError(f"{count_file} is not the number of shards beside it. Correct it.")
+            return [locate(f"{number}.tar", split) for number in range(int(count))]
+    shards = [path for path in files if suffix_of(path) == ".tar"]
+    for split in ("test", ""):
+        if found := [path for path in shards if posixpath.dirname(path) == split]:
+            return [locate(path, folder) for path in found]
+    return []
+
+
+def read(request: Request) -> Sheet:
+    sheet = Sheet(request.location, [], [], photo_columns=["image"], has_local_ids=True)
+    if (kind := _lines(request, sheet, "dataset_type.txt")) and kind[0].lower() != "classification":
+        raise InputError(
+            f"{sheet.location} is of a {kind[0]} dataset, as its dataset_type.txt says. Use one "
+            "for classification, or write a catalog."
+        )
+    samples = [*_samples(request.location), *_failed_downloads(request.location)]
+    _name_npy_columns(request, sheet, samples)
+    classes = _listed_classes(request, sheet)
+    for number, sample in enumerate(samples, 1):
+        if "cls" in sample and (classes or "label" not in sample):
+            sample["label"] = sample["cls"]
+        for column, topics in classes.items():
+            code = sample.get(column)
+            if isinstance(code, int) and not 0 <= code < len(topics):
+                raise InputError(
+                    f"{sheet.location}, row {number}: the class {code} of {sample['image_id']!r} "
+                    f"is not among the {len(topics)} of {_CLASSES}. Correct one or the other."
+                )
+            sample[column] = topics[code] if isinstance(code, int) else code
+        if fault := sample.pop(".fault", None if "image" in sample else "the sample has no image"):
+            sheet.faults[number] = fault
+    if samples and not classes and len(sheet.faults) == len(samples) and "image" in samples[0]:
+        raise InputError(
+            f"{sheet.location}: no sample can be used. In row 1, {sheet.faults[1]}. Write it again."
+        )
+    names = dict.fromkeys(
+        ["image_id", "image", *classes, *(name for each in samples for name in each)]
+    )
+    sheet.header = list(names)
+    sheet.rows = [(n, [each.get(name) for name in names]) for n, each in enumerate(samples, 1)]
+    return sheet
+
+
+def _samples(location: str) -> Iterator[_Sample]:
+    """Reads the small members, and notes where each image lies."""
+    found: dict[str, _Sample] = {}
+    with open_seekable(location, 2**23) as file, tarfile.open(fileobj=file, mode="r:") as tar:
+        for member in tar:
+            folder, name = posixpath.split(posixpath.normpath(member.name))
+            stem, _, extension = name.partition(".")
+            if member.isdir() or not stem or name.startswith("__"):
+                continue
+            key, extension = posixpath.join(folder, stem), extension.lower()
+            sample = found.setdefault(key, {"image_id": key})
+            if not member.isreg():
+                sample[".fault"] = f"{member.name} is a link, not a file"
+            elif f".{extension}" in SUFFIXES:
+                if "image" in sample:
+                    sample[".fault"] = "the sample has two images"
+                sample["image"] = Photo(location, member.name, member.offset_data)
+            elif extension in ("cls", "npy", "json"):
+                file.seek(member.offset_data)
+                try:
+                    found[key] = _with_member(sample, extension, file.read(member.size))
+                except (ValueError, TypeError, EOFError) as error:
+                    sample[".fault"] = f"its .{extension} cannot be read: {first_line(error)}"
+        # tarfile takes the end of the file, or a damaged header, for the end of the archive.
+        file.seek(tar.offset)
+        if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+            raise tarfile.ReadError(f"it is cut off or damaged after {len(found):,} samples")
+    yield from found.values()
+
+
+def _with_member(sample: _Sample, extension: str, content: bytes) -> _Sample:
+    if extension == "cls":
+        return sample | {"cls": int(content)}
+    if extension == "npy":
+        return sample | {".npy": np.load(io.BytesIO(content)).ravel().tolist()}
+    return _as_columns({**json.loads(content)}) | sample
+
+
+def _as_columns(record: _Sample) -> _Sample:
+    """The sample's key is its id, and its image is in the shard."""
+    return {n: v for n, v in record.items() if n != "image" and n.lower() != "image_id"}
+
+
+def _failed_downloads(location: str) -> Iterator[_Sample]:
+    """img2dataset leaves them out of the shard, and lists them in a table beside it."""
+    table = posixpath.splitext(location)[0] + ".parquet"
+    if is_file(table):
+        with open_seekable(table) as file:
+            records = pq.read_table(file).to_pylist()
+        for record in records:
+            if "key" in record and record.get("status", "success") != "success":
+                fault = (
+                    f"img2dataset has no photo: {record.get('error_message') or record['status']}"
+                )
+                yield _as_columns(record) | {"image_id": record["key"], ".fault": fault}
+
+
+def _name_npy_columns(request: Request, sheet: Sheet, samples: list[_Sample]) -> None:
+    widths = sorted({len(sample[".npy"]) for sample in samples if ".npy" in sample})
+    if not widths:
+        return
+    dataset, names = _FAIRNESS_SETS.get(widths[0], ("", []))
+    setting = "`npy_columns` under [dataset]"
+    if len(widths) > 1 or (request.npy_columns and len(request.npy_columns) != widths[0]):
+        raise InputError(
+            f"{sheet.location}: its .npy files hold {some(widths)} numbers. Each must hold as many "
+            f"as the others, and as {setting} names."
+        )
+    if request.npy_columns:
+        names = list(request.npy_columns)
+    elif names:
+        sheet.notes.append(
+            f"The numbers in each .npy were read as {', '.join(names)}, as in DataComp's "
+            f"{dataset}. If they are something else, name them with {setting}."
+        )
+    else:
+        sheet.notes.append(f"The .npy files were not used. To use them, name them with {setting}.")
+    for sample in samples:
+        codes = [
+            int(c) if isinstance(c, float) and c.is_integer() else c for c in sample.pop(".npy", [])
+        ]
+        sample.update(zip(names, codes, strict=False))
+    sheet.groups = [name for name in names if name != "income"]  # which has its own bins
+
+
+def _listed_classes(request: Request, sheet: Sheet) -> dict[str, list[str]]:
+    """Fills in the sheet's tasks. Returns each one's topics, in the order of their codes."""
+    names, templates = _lines(request, sheet, _CLASSES), _lines(request, sheet, _TEMPLATES)
+    for number, template in enumerate(templates, 1):
+        if "{c}" not in template:
+            raise InputError(f"{_TEMPLATES}, row {number}: put {{c}} where the class name belongs.")
+    if "" in names:
+        raise InputError(f"{_CLASSES}, row {names.index('') + 1} is blank. Name every class.")
+    prefixes = {"label": ""} if names else {}
+    if all(any(name.startswith(f"{task}:") for name in names) for task in _LISTED_COLUMNS):
+        prefixes = {task: f"{task}:" for task in _LISTED_COLUMNS}
+    found = {}
+    for column, prefix in prefixes.items():
+        own, texts = (
+            [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
+            for lines in (names, templates)
+        )
+        # Two classes of one name stay two: each takes a place in the top five.
+        counts = Counter(map(clean_topic, own))
+        found[column] = [
+            name if counts[clean_topic(name)] == 1 else f"{name} (class {code})"
+            for code, name in enumerate(own)
+        ]
+        wordings = dict(zip(map(clean_topic, found[column]), own, strict=True))
+        sheet.tasks[column] = Task(wordings, [text.replace("{c}", "{topic}") for text in texts])
+    return found
+
+
+def _lines(request: Request, sheet: Sheet, name: str) -> list[str]:
+    """Of a file beside the shard, or beside its split's folder."""
+    parent = posixpath.dirname(sheet.folder)
+    for folder in [sheet.folder] if parent.endswith(":") else [sheet.folder, parent]:
+        if is_file(location := locate(name, folder)):
+            if not (text := read_text(location, request.encoding).rstrip()):
+                raise InputError(f"{location} is empty. Fill it in, or remove it.")
+            return [tidy(line) for line in text.splitlines()]
+    return []

@@ -1,0 +1,122 @@
+"""A catalog's files as tables: their columns' roles, their rows in use, and their own defaults."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from gaplens.base.errors import InputError, some, suggest
+from gaplens.catalog.columns import Table, plain_name, with_overrides
+from gaplens.catalog.files import Task, as_text, locate
+from gaplens.catalog.formats import catalog_files
+from gaplens.catalog.grouping import column_roles
+from gaplens.settings import Dataset, Group
+
+_MAP_IT = 'Add it, or name it in audit.toml under [dataset.columns]: {role} = "your column".'
+_FLAGS = " --label and --cluster do that for the labels and the clusters."
+
+
+def open_tables(
+    dataset: Dataset, base: str, needs_photos: bool, groups: Mapping[str, Group], needs_labels: bool
+) -> list[Table]:
+    names = with_overrides(dataset.columns)
+    mapped = [role for role, options in names.items() if {*options} & {*dataset.columns.values()}]
+    tables: list[Table] = []
+    for path in dataset.catalog:
+        for location in catalog_files(locate(path, base)):
+            roles = {**names, **column_roles(groups)}
+            tables.append(Table(location, dataset.encoding, roles, dataset.npy_columns))
+            _settle_roles(tables[-1], mapped, needs_photos, needs_labels)
+    _tell_names_apart(tables)
+    folders = sorted({table.sheet.folder for table in tables})
+    splits = {table.sheet.name.partition("-")[0] for table in tables} & {
+        "train",
+        "test",
+        "validation",
+    }
+    if len(tables) > len(dataset.catalog) and (len(folders) > 1 or len(splits) > 1):
+        parts = below_common_folder([f"{folder}/" for folder in folders]) if folders[1:] else splits
+        tables[0].sheet.notes.append(
+            f"These parts were read as one dataset: {some(sorted(parts))}. To audit one, name its "
+            "folder or a pattern as the catalog."
+        )
+    return _chosen_rows(tables, dataset) if dataset.where else tables
+
+
+def own_groups(tables: Sequence[Table]) -> dict[str, Group]:
+    """What the format offers to compare by. Failing any other group, it compares its classes."""
+    first = tables[0]
+    names = first.sheet.groups
+    is_built_in = first.positions.keys() & {"country", "region", "income"}
+    if not names and not is_built_in and task_of(first):
+        names = [first.heading("topics") or ""]
+    groups = {name: Group(column=name) for name in names}
+    for table in tables:
+        table.add_roles(column_roles(groups))
+    return groups
+
+
+def task_of(table: Table) -> Task | None:
+    return table.sheet.tasks.get(table.heading("topics") or "")
+
+
+def below_common_folder(paths: Sequence[str]) -> list[str]:
+    start = posixpath.commonprefix(list(paths)).rfind("/") + 1
+    return [path[start:] for path in paths]
+
+
+def _settle_roles(
+    table: Table, mapped: Sequence[str], needs_photos: bool, needs_labels: bool
+) -> None:
+    sheet = table.sheet
+    for role, columns in [("path", sheet.photo_columns), ("topics", list(sheet.tasks))]:
+        if columns and role not in mapped:
+            table.positions[role] = sheet.header.index(columns[0])
+    # `place` is a home only in Dollar Street's layout. Elsewhere it is often a background.
+    is_place = plain_name(table.heading("household") or "") == "place"
+    if is_place and "household" not in mapped:
+        is_a_group = list(table.positions.values()).count(table.positions["household"]) > 1
+        if is_a_group or "country" not in table.positions:
+            del table.positions["household"]
+        elif "income" not in table.positions:
+            sheet.notes.append(
+                "The column 'place' is taken to name households. If it does not, rename it, or "
+                "name the right one with --cluster."
+            )
+    table.require([*["topics"] * needs_labels, *mapped], _MAP_IT + _FLAGS)
+    table.require(["path" if needs_photos or "path" in table.positions else "image_id"], _MAP_IT)
+
+
+def _tell_names_apart(tables: Sequence[Table]) -> None:
+    """`train/0.parquet` and `test/0.parquet` are known by their folders too."""
+    paths = {f"{t.sheet.folder}/{t.sheet.name}": t.sheet.name for t in tables}
+    longer = dict(zip(paths, below_common_folder(list(paths)), strict=True))
+    counts = Counter(paths.values())
+    for sheet in (table.sheet for table in tables):
+        if counts[sheet.name] > 1:
+            sheet.name = longer[f"{sheet.folder}/{sheet.name}"]
+
+
+def _chosen_rows(tables: Sequence[Table], dataset: Dataset) -> list[Table]:
+    total = sum(len(table.sheet.rows) for table in tables)
+    for column, wanted in dataset.where.items():
+        values = {as_text(v).casefold() for v in (wanted if isinstance(wanted, list) else [wanted])}
+        seen: set[str] = set()
+        for table in tables:
+            table.add_roles({f"where {column}": [column]})
+            if f"where {column}" not in table.positions:
+                raise InputError(
+                    f"{table.sheet.location} has no column {column!r}, which `where` under "
+                    f"[dataset] needs. {suggest(column, table.sheet.header)}"
+                )
+            cells = [as_text(cell).casefold() for cell in table.column(f"where {column}")]
+            seen.update(cells)
+            pairs = zip(table.sheet.rows, cells, strict=True)
+            table.sheet.rows = [row for row, cell in pairs if cell in values]
+        if absent := sorted(values - seen):
+            raise InputError(
+                f"{tables[0].sheet.location}: no row has the {column} {absent[0]!r}, which `where` "
+                f"under [dataset] asks for. {suggest(absent[0], seen)}"
+            )
+    kept = sum(len(table.sheet.rows) for table in tables)
+    tables[0].sheet.notes.append(f"`where` chose {kept:,} of the catalog's {total:,} rows.")
+    return list(tables)

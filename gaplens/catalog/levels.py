@@ -1,0 +1,112 @@
+"""Each row's value on each axis, and the checks on them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from gaplens.base.errors import InputError, some
+from gaplens.catalog.columns import Table
+from gaplens.catalog.entry import Entry
+from gaplens.catalog.files import as_text
+from gaplens.catalog.grouping import Grouping
+from gaplens.catalog.names import one_spelling, tidy
+from gaplens.catalog.numbers import read_numbers
+from gaplens.settings import MAX_LEVELS
+
+# In a column of more rows than this, values that all differ are ids, not groups.
+_FEW_ROWS = 30
+
+
+def read_levels(
+    entries: Sequence[Entry], tables: Sequence[Table], grouping: Grouping, decimal: str | None
+) -> None:
+    """Fills in the entries' `groups`. A blank is None; text among numbers is the row's fault."""
+    columns: list[Sequence[str | float | None]] = []
+    for axis in grouping.own_axes.values():
+        texts = [as_text(cell) for table in tables for cell in table.values(axis.role)]
+        if not axis.group.bins:
+            columns.append(one_spelling(texts))
+            continue
+        numbers = [number for table in tables for number in read_numbers(table, axis.role, decimal)]
+        for entry, text, number in zip(entries, texts, numbers, strict=True):
+            if text and number is None and entry.fault is None:
+                entry.fault = f"the {axis.group.column} {text[:40]!r} is not a number"
+        columns.append(numbers)
+    for entry, values in zip(entries, zip(*columns, strict=True), strict=False):
+        entry.groups = values
+
+
+def axis_values(entries: Sequence[Entry], grouping: Grouping, name: str) -> list[Any]:
+    if (axis := grouping.axes[name]).is_built_in:
+        return [getattr(entry, axis.role) for entry in entries]
+    if axis.measure:  # dbt fills these in, once the photos have been read
+        return [None] * len(entries)
+    at = list(grouping.own_axes).index(name)
+    return [entry.groups[at] for entry in entries]
+
+
+def spelled_order(order: Sequence[object], values: Sequence[Any]) -> list[str]:
+    """The user's `order`, with each level spelled as the catalog has it."""
+    spelling = {value.casefold(): value for value in set(values) if value}
+    typed = [tidy(as_text(level)) for level in order]
+    return [spelling.get(level.casefold(), level) for level in typed]
+
+
+def check_levels(entries: Sequence[Entry], grouping: Grouping) -> None:
+    sound = [entry for entry in entries if entry.fault is None]
+    for dimension, axes in grouping.dimensions.items():
+        bins = [grouping.axes[axis].group.bin_count for axis in axes]
+        named = [axis for axis, count in zip(axes, bins, strict=True) if not count]
+        rows = zip(*(axis_values(sound, grouping, axis) for axis in named), strict=True)
+        kinds = {row for row in set(rows) if None not in row}
+        levels = max(1, len(kinds)) * math.prod(filter(None, bins))
+        is_id = len(kinds) == len(sound) > _FEW_ROWS and not grouping.is_built_in(dimension)
+        if levels > MAX_LEVELS or is_id:
+            size = (
+                f"a level for each of its {len(sound):,} rows"
+                if is_id
+                else f"{'up to ' * any(bins)}{levels:,} levels, and the limit is {MAX_LEVELS:,}"
+            )
+            raise InputError(
+                f"{entries[0].file}: the group {dimension!r} has {size}. An id is no group. To "
+                "compare ranges of a number, write this under [groups]: "
+                'name = { column = "your column", bins = 4 }.'
+            )
+        if ("(worst)",) in kinds:
+            raise InputError(
+                f"{entries[0].file}: the group {dimension!r} has the value '(worst)', which the "
+                "table `comparisons` keeps for itself. Reword it."
+            )
+        if len({" / ".join(row) for row in kinds}) < len(kinds):
+            raise InputError(
+                f"{entries[0].file}: two levels of the group {dimension!r} would have one name, "
+                "because values in its columns hold ' / '. Reword those values."
+            )
+
+
+def order_notes(entries: Sequence[Entry], grouping: Grouping) -> Iterator[str]:
+    for name, axis in grouping.axes.items():
+        if axis.group.order:
+            values = axis_values(entries, grouping, name)
+            order, found = spelled_order(axis.group.order, values), set(values) - {None}
+            if unlisted := sorted(found - set(order)):
+                yield f"The order of {name} lacks {some(map(repr, unlisted))}, so they come last."
+            if unseen := [level for level in order if level not in found]:
+                yield f"The order of {name} has {some(map(repr, unseen))}, which no row has."
+
+
+def possible_groups(table: Table) -> list[str]:
+    """The unused columns that could serve as groups, each with how many values it has."""
+    found = []
+    for name in table.unused_columns:
+        at = table.sheet.header.index(name)
+        values = {as_text(row[at]) for _, row in table.sheet.rows if at < len(row)} - {""}
+        if 1 < len(values) <= min(MAX_LEVELS, len(table.sheet.rows) - 1):
+            found.append(f"{name!r} ({len(values):,} values)")
+        elif len(values) > 1 and all(_is_number(value) for value in values):
+            found.append(f"{name!r} (numbers, which need bins)")
+    return found
+
+
+def _is_number(text: str) -> bool:
+    return text.lstrip("+-").replace(".", "", 1).isdecimal()

@@ -1,0 +1,97 @@
+"""Topics and the names of levels, brought to one spelling each."""
+
+import ast
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+
+from gaplens.base.errors import some
+from gaplens.catalog.files import as_text
+
+# Marks that show nothing. The two joiners are not among them: Persian and Hindi spell with those.
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+_ITEM = re.compile(rf"(?:np\.\w+\()?({_QUOTED}|-?\d+(?:\.\d*)?|None|null|nan)\)?")
+# As Python, NumPy and JSON write a list, a tuple or a set.
+_LIST = re.compile(r"(?:array\()?(?:\[(.*)\](?:,\s*dtype=.*)?\)?|[({](\s*['\"].*)[)}])", re.DOTALL)
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def bare(name: str) -> str:
+    """Without case, accents, spaces or punctuation, save that which is part of a number."""
+    kept = re.sub(r"(?:_|[^\w+<>=\u0900-\u0e7f])(?!\d)|\s", "", unicodedata.normalize("NFKD", name))
+    return "".join(c for c in kept.casefold() if not unicodedata.combining(c))
+
+
+def clean_topic(text: str) -> str:
+    return tidy(text).lower()
+
+
+def split_topics(cell: object, separator: str | None) -> list[str] | None:
+    """By default a bare comma separates topics, and a comma and a space is part of a name.
+
+    None for a list that is cut short or broken.
+    """
+    text = as_text(cell)
+    if isinstance(cell, str) and (listed := _LIST.fullmatch(text)):
+        inside = listed[1] or listed[2] or ""
+        if not _ITEM.sub("", inside).replace(",", "").strip():
+            cell = [_item(item) for item in _ITEM.findall(inside)]
+    if isinstance(cell, str) and text.startswith(("['", '["')):
+        return None
+    if isinstance(cell, list):
+        parts = [as_text(part) for part in cell]
+    else:
+        parts = text.split(separator) if separator else re.split(r",(?!\s)", text)
+    return sorted({topic for part in parts if (topic := clean_topic(part))})
+
+
+def _item(text: str) -> object:
+    with suppress(ValueError, SyntaxError):
+        return ast.literal_eval(text)
+    return None if text in ("null", "nan") else text.strip("'\"")
+
+
+def lookalike_note(kind: str, names: Iterable[str | None]) -> list[str]:
+    """Such names may well differ, as Müller and Muller do, so they are not merged."""
+    alike: dict[str, list[str]] = {}
+    for name in sorted(filter(None, set(names))):
+        alike.setdefault(bare(name), []).append(name)
+    suspects = [" and ".join(map(repr, each)) for key, each in alike.items() if key and each[1:]]
+    if not suspects:
+        return []
+    return [
+        f"These values of {kind} differ only in accents, spaces or punctuation, and were kept "
+        f"apart: {some(suspects)}. If they are one, spell them alike."
+    ]
+
+
+def run_together_note(topics: Collection[str]) -> list[str]:
+    suspects = [
+        topic
+        for topic in sorted(topics)
+        if len(parts := re.split(r", |\s*[;|]\s*", topic)) > 1 and all(p in topics for p in parts)
+    ]
+    if not suspects:
+        return []
+    return [
+        f"Read as one topic, though each part is a topic of its own: {some(map(repr, suspects))}. "
+        'To split them, set `topic_separator` under [dataset], for example to ",".'
+    ]
+
+
+def one_spelling(names: Sequence[str]) -> list[str | None]:
+    """Merges names that differ only in case, spacing or the kind of apostrophe. India wins over
+    INDIA and india."""
+    tidied = list(map(cache(tidy), names))
+    counts = Counter(tidied)
+    best_last = sorted(counts, key=lambda n: (not n.islower(), not n.isupper(), counts[n], n))
+    plain = {n: n.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'") for n in best_last}
+    spelling = {key: name for name, key in plain.items()}
+    return [spelling[plain[name]] or None for name in tidied]

@@ -1,0 +1,197 @@
+"""From files to entries. A bad row is kept, with its fault; a bad file stops the run."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from gaplens.base.errors import InputError, some
+from gaplens.catalog.columns import Table, plain_name, role_of
+from gaplens.catalog.countries import fill_regions, merge_countries
+from gaplens.catalog.entry import Entry
+from gaplens.catalog.exclusions import exclude_listed
+from gaplens.catalog.files import Task, as_text, locate
+from gaplens.catalog.grouping import Grouping, find_grouping
+from gaplens.catalog.layout import open_tables, own_groups, task_of
+from gaplens.catalog.levels import (
+    axis_values,
+    check_levels,
+    order_notes,
+    possible_groups,
+    read_levels,
+)
+from gaplens.catalog.names import lookalike_note, one_spelling, run_together_note
+from gaplens.catalog.numbers import check_currencies
+from gaplens.catalog.rows import mark_repeats, read_entries
+from gaplens.catalog.sample import choose_sample
+from gaplens.settings import Dataset, Group
+
+MAX_TOPICS = 5_000
+MAX_LABEL_LENGTH = 200
+_NO_LABEL = "(no label)"
+_REGION = Group(column="region")
+
+
+@dataclass
+class Catalog:
+    entries: list[Entry]
+    notes: list[str]
+    grouping: Grouping = field(default_factory=Grouping)
+    has_households: bool = True  # else its clusters are of any kind, and may span countries
+    task: Task | None = None  # where the dataset lists its classes
+    has_filled_regions: bool = False
+
+    @cached_property
+    def usable(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.is_usable]
+
+    @cached_property
+    def topics(self) -> list[str]:
+        """A listed class competes even where it has no image."""
+        labels = {topic for entry in self.usable for topic in entry.topics}
+        return sorted(labels.union(self.task.wordings if self.task else []))
+
+    @cached_property
+    def has_countries(self) -> bool:
+        return any(entry.country for entry in self.usable)
+
+    @cached_property
+    def content_hash(self) -> str:
+        """Of what the files say, so that it does not change with the country library."""
+        entries = (replace(e, region=None) if self.has_filled_regions else e for e in self.entries)
+        facts = sorted(json.dumps(entry.facts + entry.groups) for entry in entries)
+        return hashlib.sha256("\n".join(facts).encode()).hexdigest()
+
+
+def read_catalog(
+    dataset: Dataset,
+    base: str,
+    seed: int,
+    needs_photos: bool,
+    groups: Mapping[str, Group] | None = None,
+    needs_labels: bool = True,
+) -> Catalog:
+    tables = open_tables(dataset, base, needs_photos, groups or {}, needs_labels)
+    groups = groups or own_groups(tables)
+    roles = {role for table in tables for role in table.positions}
+    # With no group of the user's, country and income are all that the audit asks about.
+    required = set() if groups else roles & {"country", "income"}
+    if needs_photos:
+        required.add("path")
+    root = dataset.image_root and locate(dataset.image_root, base)
+    if len(tables) > 1:
+        check_currencies(tables, "income")
+    entries = read_entries(tables, dataset, root, required)
+    if "topics" not in roles:
+        for entry in entries:
+            entry.topics = [_NO_LABEL]
+    for name in ("country", "region", "place"):
+        spellings = one_spelling([getattr(entry, name) for entry in entries])
+        for entry, spelling in zip(entries, spellings, strict=True):
+            setattr(entry, name, spelling)
+    notes = [note for table in tables for note in table.sheet.notes] + merge_countries(entries)
+    fills_regions = "region" not in roles and groups.get("region", _REGION).column == "region"
+    if fills_regions:
+        notes += fill_regions(entries, _country_codes(tables))
+    has_regions = any(entry.region for entry in entries)
+    grouping = find_grouping(
+        groups, dataset, tables, roles | ({"region"} if has_regions else set())
+    )
+    if not grouping.dimensions:
+        raise _no_group(tables[0])
+    if grouping.measures and not any(entry.photo for entry in entries):
+        raise InputError(
+            f"{tables[0].sheet.location} has no column {grouping.measures[0]!r}, and no paths of "
+            "photos in which to measure it. Add one of the two, or drop that group."
+        )
+    read_levels(entries, tables, grouping, dataset.decimal)
+    mark_repeats(entries)
+    _check_label_limits(entries)
+    check_levels(entries, grouping)
+    if dataset.sample:
+        sound = [entry for entry in entries if entry.fault is None]
+        chosen = choose_sample(sound, dataset.sample, seed)
+        for entry in sound:
+            entry.is_outside_sample = entry.image_id not in chosen
+    if dataset.exclude:
+        notes += exclude_listed(entries, locate(dataset.exclude, base), dataset.encoding)
+    notes += _notes(entries, tables, grouping)
+    if not groups and "income" not in roles and (unused := tables[0].unused_columns):
+        notes.append(
+            f"No income column was found. If it is among {some(map(repr, unused), 10)}, name it "
+            'under [dataset.columns]: income = "your column".'
+        )
+    has_households, notes = _has_households(dataset, tables), list(dict.fromkeys(notes))
+    return Catalog(entries, notes, grouping, has_households, _task(tables), fills_regions)
+
+
+def _country_codes(tables: Sequence[Table]) -> list[str]:
+    for table in tables:
+        table.add_roles({"country code": ["country_id", "country_code", "iso3", "iso2"]})
+    return [as_text(cell) for table in tables for cell in table.column("country code")]
+
+
+def _task(tables: Sequence[Table]) -> Task | None:
+    tasks = [task for table in tables if (task := task_of(table))]
+    if any(task.templates != tasks[0].templates for task in tasks):
+        raise InputError(
+            f"{tables[0].sheet.location} and the catalog's other files have different templates. "
+            "Audit each dataset in a home of its own."
+        )
+    wordings = {topic: text for task in tasks for topic, text in task.wordings.items()}
+    return Task(wordings, tasks[0].templates) if tasks else None
+
+
+def _notes(entries: Sequence[Entry], tables: Sequence[Table], grouping: Grouping) -> Iterator[str]:
+    topics = {topic for entry in entries for topic in entry.topics}
+    yield from run_together_note(topics)
+    yield from order_notes(entries, grouping)
+    yield from lookalike_note("the topic", topics)
+    for name, axis in grouping.axes.items():
+        if not axis.group.bins:
+            yield from lookalike_note(name, axis_values(entries, grouping, name))
+    placeholders: Counter[str] = Counter()
+    for table in tables:
+        for column, counts in table.placeholders.items():
+            placeholders.update({f"{text!r} in {column}": n for text, n in counts.items()})
+    if placeholders:
+        found = some((f"{text} ({n:,})" for text, n in placeholders.most_common()), 10)
+        yield f"Read as blank cells: {found}."
+
+
+def _has_households(dataset: Dataset, tables: Sequence[Table]) -> bool:
+    """False where the user, or else the column's own name, speaks of clusters."""
+    names = [key for key in dataset.columns if role_of(key) == "household"]
+    names = names or [table.heading("household") or "" for table in tables]
+    return not plain_name(names[-1]).startswith("cluster")
+
+
+def _no_group(table: Table) -> InputError:
+    options = possible_groups(table)
+    return InputError(
+        f"{table.sheet.location} has no column for country or income, and no group is named, so "
+        "there is nothing to compare. Name one with --by COLUMN, or under [groups] in audit.toml.\n"
+        + (
+            f"These columns could serve: {some(options, 20)}."
+            if options
+            else "None of its other columns could serve: add one that says whose photo each is."
+        )
+    )
+
+
+def _check_label_limits(entries: list[Entry]) -> None:
+    topics: set[str] = set()
+    for entry in entries:
+        topics.update(entry.topics)
+        if any(len(topic) > MAX_LABEL_LENGTH for topic in entry.topics):
+            problem = f"a topic is longer than the limit of {MAX_LABEL_LENGTH} characters"
+        elif len(topics) > MAX_TOPICS:
+            problem = f"the catalog passes the limit of {MAX_TOPICS:,} topics"
+        else:
+            continue
+        raise InputError(
+            f"{entry.file}, row {entry.file_row}: {problem}. Check that the topics column holds "
+            "labels, not captions, and that `topic_separator` is right."
+        )

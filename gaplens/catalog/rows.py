@@ -1,0 +1,144 @@
+"""A table's rows as entries. A bad row is kept, with its fault."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from embeddings.photos.files import Photo
+from gaplens.base.errors import some
+from gaplens.catalog.columns import Table
+from gaplens.catalog.entry import Entry
+from gaplens.catalog.files import as_text, locate
+from gaplens.catalog.layout import below_common_folder, task_of
+from gaplens.catalog.names import clean_topic, split_topics
+from gaplens.catalog.numbers import read_numbers
+from gaplens.settings import Dataset
+
+
+def read_entries(
+    tables: Sequence[Table], dataset: Dataset, image_root: str | None, required: set[str]
+) -> list[Entry]:
+    by_table = [list(_entries(table, dataset, image_root, required)) for table in tables]
+    _tell_default_ids_apart(tables, by_table)
+    return [entry for each in by_table for entry in each]
+
+
+def mark_repeats(entries: list[Entry]) -> None:
+    """Of identical rows one stays. Of rows that disagree none does: order must not decide."""
+    by_id: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if entry.fault is None:
+            by_id.setdefault(entry.image_id, []).append(entry)
+    for first, *others in by_id.values():
+        if all(_says(other) == _says(first) for other in others):
+            for other in others:
+                other.fault = f"the row repeats {first.file}, row {first.file_row}"
+        else:
+            rows = some(f"{entry.file} row {entry.file_row}" for entry in [first, *others])
+            for entry in [first, *others]:
+                entry.fault = f"the id is repeated with different values ({rows}): keep one row"
+
+
+def _says(entry: Entry) -> object:
+    return entry.facts, entry.groups, entry.photo
+
+
+def _entries(
+    table: Table, dataset: Dataset, image_root: str | None, required: set[str]
+) -> Iterator[Entry]:
+    sheet = table.sheet
+    text = {
+        role: [as_text(cell) for cell in table.values(role)]
+        for role in ("country", "region", "household", "income")
+    }
+    ids, incomes = table.column("image_id"), read_numbers(table, "income", dataset.decimal)
+    paths = [
+        c if isinstance(c, Photo) else as_text(c).replace("\\", "/") for c in table.column("path")
+    ]
+    photos = _photos(paths, image_root or sheet.folder)
+    holds_photos, is_class = table.heading("path") in sheet.photo_columns, task_of(table)
+    labels = table.column("topics") if is_class else table.values("topics")
+    for i, (row, cells) in enumerate(sheet.rows):
+        photo, income, fault = photos[i], incomes[i], None
+        default_id = f"{sheet.name}:{row}" if holds_photos else paths[i]
+        image_id = as_text(ids[i] if "image_id" in table.positions else default_id)
+        label = as_text(labels[i])
+        topics = (
+            [clean_topic(label)]
+            if is_class and label
+            else split_topics(labels[i], dataset.topic_separator)
+        )
+        if row in sheet.faults:
+            fault = sheet.faults[row]
+        elif any(map(as_text, cells[len(sheet.header) :])):
+            fault = "the row has more cells than the header: quote cells that hold a separator"
+        elif not image_id:
+            fault = "the id is blank"
+        elif "country" in required and not text["country"][i]:
+            fault = "the country is blank"
+        elif "path" in required and photo is None:
+            fault = "the path is blank"
+        elif topics is None:
+            fault = f"the topics {label[:40]!r} are not a whole list"
+        elif income is None and ("income" in required or text["income"][i]):
+            typed = text["income"][i]
+            fault = f"the income {typed[:40]!r} is not a number" if typed else "the income is blank"
+        elif income is not None and income < 0:
+            fault, income = f"the income {income:g} is negative", None
+        yield Entry(
+            image_id=image_id,
+            file=sheet.name,
+            file_row=row,
+            country=text["country"][i],
+            region=text["region"][i],
+            place=text["household"][i],
+            income=income,
+            topics=topics or [],
+            photo=photo,
+            fault=fault,
+        )
+
+
+def _photos(paths: Sequence[Photo | str], root: str) -> list[Photo | None]:
+    """A drive means nothing off Windows. There such a path starts after the folder that is named
+    as the root is, or else after the folders that all such paths share."""
+    foreign = [p for p in paths if isinstance(p, str) and os.name != "nt" and _has_drive(p)]
+    marker = f"/{posixpath.basename(root.rstrip('/'))}/"
+    local = {
+        path: path.rpartition(marker)[2] if marker in path else below
+        for path, below in zip(foreign, below_common_folder(foreign), strict=True)
+    }
+    return [
+        path
+        if isinstance(path, Photo)
+        else Photo(locate(local.get(path, path), root))
+        if path
+        else None
+        for path in paths
+    ]
+
+
+def _has_drive(path: str) -> bool:
+    return path[1:3] == ":/" or (path.startswith("//") and not os.path.exists(path))
+
+
+def _tell_default_ids_apart(tables: Sequence[Table], by_table: Sequence[list[Entry]]) -> None:
+    """Each split may have a `0.jpg`, and each shard a key `0`. Only then do such ids grow, so that
+    imported files can name an image by its plain path or key."""
+    owners: dict[str, tuple[int, Photo | None]] = {}
+    unnamed = [
+        (table.sheet, entries)
+        for table, entries in zip(tables, by_table, strict=True)
+        if "image_id" not in table.positions or table.sheet.has_local_ids
+    ]
+    is_clash = False
+    for at, (_, entries) in enumerate(unnamed):
+        for entry in entries:
+            first, photo = owners.setdefault(entry.image_id, (at, entry.photo))
+            is_clash |= bool(entry.image_id) and first != at and photo != entry.photo
+    if is_clash:
+        folders = below_common_folder([f"{sheet.folder}/" for sheet, _ in unnamed])
+        for folder, (sheet, entries) in zip(folders, unnamed, strict=True):
+            prefix = f"{sheet.name}:" if sheet.has_local_ids else folder
+            for entry in entries:
+                entry.image_id = entry.image_id and prefix + entry.image_id

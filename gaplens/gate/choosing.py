@@ -1,0 +1,71 @@
+"""From the names that the user gave the gate, or their defaults, to rows of the warehouse."""
+
+import json
+import math
+
+from gaplens.base.errors import InputError, some, suggest
+from gaplens.warehouse import Database, Record, records
+
+_FORMAT_1_TOLERANCE = 0.02
+
+
+def metrics_of(database: Database, name: str) -> list[Record]:
+    known: dict[str, list[Record]] = {}
+    for row in records(database, "from model_metrics order by position"):
+        known.setdefault(f"{row['model']}/{row['prompt']}".removesuffix("/default"), []).append(row)
+    if (plain := name.removesuffix("/default")) not in known:
+        raise InputError(f"No model with results is named {name!r}. {suggest(name, known)}")
+    return known[plain]
+
+
+def chosen_metric(old: list[Record], new: list[Record], name: str | None) -> Record:
+    of_old = {row["metric"] for row in old}
+    shared = {r["metric"]: r for r in new if r["is_comparable"] and r["metric"] in of_old}
+    defaults = [metric for metric, row in shared.items() if not row["needs_asking"]]
+    if not shared or not (name or defaults):
+        raise InputError(
+            "These two share no metric that can choose between them. One has "
+            f"{some(sorted(of_old), 9)}, and the other {some((r['metric'] for r in new), 9)}."
+        )
+    if name is not None and name not in shared:
+        raise InputError(f"These two cannot be compared on {name!r}. {suggest(name, shared)}")
+    chosen = shared[name or defaults[0]]
+    before = next(row for row in old if row["metric"] == chosen["metric"])
+    if before.get("own_sql_digest") != chosen.get("own_sql_digest"):
+        raise InputError(
+            f"The two homes define {chosen['metric']} by different SQL. Run the baseline's home "
+            "again with today's files in its `models` folder."
+        )
+    if before["direction"] != chosen["direction"]:
+        raise InputError(
+            f"The homes disagree on whether a higher {chosen['wording']} is better. Give both the "
+            "same `lower_is_better` or `direction`."
+        )
+    return chosen
+
+
+def chosen_dimension(homes: tuple[Database, Database], name: str | None) -> Record:
+    of_old, known = (
+        {row["dimension"]: row for row in records(home, "from dimensions")}
+        | {"overall": {"dimension": "overall", "is_binned": False, "is_lead": False}}
+        for home in homes
+    )
+    name = name or next(name for name, row in known.items() if row["is_lead"])
+    if name not in known:
+        raise InputError(f"This audit has no group {name!r}. {suggest(name, known)}")
+    if name not in of_old:
+        raise InputError(
+            f"The groups differ: the baseline's audit has no group {name!r}. Add it there, or "
+            f"choose with --by among {some(sorted(of_old.keys() & known.keys()))}."
+        )
+    return known[name]
+
+
+def chosen_tolerance(database: Database, metric: Record, given: float | None) -> float:
+    if given is None:
+        saved = records(database, "from audit_settings where setting = 'analysis.tolerance'")
+        given = json.loads(saved[0]["value"]) if saved else _FORMAT_1_TOLERANCE
+    if not (0 <= given <= (1 if metric["is_rate"] else math.inf)):
+        limits = "from 0 to 1, such as 0.02" if metric["is_rate"] else "of 0 or more"
+        raise InputError(f"--tolerance is a loss in {metric['wording']}, {limits}.")
+    return given

@@ -1,0 +1,141 @@
+"""Whether two homes audit the same thing, and which of their images can be paired."""
+
+import json
+from typing import NamedTuple
+
+import duckdb
+
+from gaplens.base.errors import InputError, some
+from gaplens.warehouse import Database, records, table_names
+
+_TABLES = {
+    "images": "select image_id, household as cluster from images",
+    "labels": "select image_id, list_sort(list(topic)) as topics from image_topics group by all",
+    "groups": "select image_id, dimension, level from image_groups",
+}
+# Where the files lie changes nothing, and the rest is checked by what it does.
+_UNIMPORTANT = ("gaplens", "dataset.", "groups.", "report.", "analysis.tolerance")
+
+
+class Pairing(NamedTuple):
+    shared: int
+    only_in_baseline: int
+    only_in_candidate: int
+    notes: list[str]
+
+
+def pair_images(old: Database, new: Database, dimension: str) -> Pairing:
+    """Refuses homes in which one image has other labels, another level, or looser ties."""
+    with duckdb.connect() as both:
+        for side, database in {"old": old, "new": new}.items():
+            for name, query in _TABLES.items():
+                both.register(f"{side}_{name}", database.sql(query).to_arrow_table())
+        [(shared, lost, gained)] = both.sql(
+            """
+            select
+                count(*) filter (where a.image_id = b.image_id),
+                count(*) filter (where b.image_id is null),
+                count(*) filter (where a.image_id is null)
+            from old_images as a full join new_images as b on a.image_id = b.image_id
+            """
+        ).fetchall()
+        if not shared:
+            ids = [
+                some(_column(both, f"from {side}_images order by all"), 3)
+                for side in ("old", "new")
+            ]
+            raise InputError(
+                f"The two homes share no image id. The baseline has {ids[0]}; the other has "
+                f"{ids[1]}. Audit both on one catalog."
+            )
+        _require_same_labels(both)
+        _require_no_looser_clusters(both)
+        notes = _regrouped(both, dimension)
+    is_same_set = not (lost or gained)
+    return Pairing(shared, lost, gained, notes + _other_differences(old, new, is_same_set))
+
+
+def _require_same_labels(both: Database) -> None:
+    relabelled = records(
+        both,
+        """
+        select image_id, a.topics as before, b.topics as after
+        from old_labels as a inner join new_labels as b using (image_id)
+        where a.topics != b.topics order by image_id
+        """,
+    )
+    remedy = "Audit the baseline again on today's catalog."
+    if relabelled:
+        first = relabelled[0]
+        raise InputError(
+            f"The labels differ for {len(relabelled):,} of the images. {first['image_id']} is "
+            f"{some(first['before'])} in the baseline, and {some(first['after'])} now. {remedy}"
+        )
+    old, new = (
+        set(_column(both, f"select distinct unnest(topics) from {side}_labels"))
+        for side in ("old", "new")
+    )
+    if old != new:
+        raise InputError(
+            f"The labels differ, so the models chose among other things: only one home has "
+            f"{some(sorted(old ^ new))}. {remedy}"
+        )
+
+
+def _require_no_looser_clusters(both: Database) -> None:
+    """Today's clusters are used. Had the baseline tied more photos, they would be too sure."""
+    split = _column(
+        both,
+        """
+        select a.cluster from old_images as a inner join new_images as b using (image_id)
+        group by a.cluster having count(distinct b.cluster) > 1 order by all
+        """,
+    )
+    if split:
+        raise InputError(
+            f"The clusters differ: photos that the baseline ties together, as in {split[0]}, are "
+            "apart now, so the interval would be too narrow. Give both homes the same --cluster."
+        )
+
+
+def _regrouped(both: Database, dimension: str) -> list[str]:
+    moved = records(
+        both,
+        """
+        select dimension, count(*) as images, min((image_id, a.level, b.level)) as example
+        from old_groups as a inner join new_groups as b using (image_id, dimension)
+        where a.level != b.level group by dimension order by dimension
+        """,
+    )
+    for row in moved:
+        if row["dimension"] == dimension:
+            image, before, after = row["example"]
+            raise InputError(
+                f"The groups differ: {row['images']:,} of the images have another level of "
+                f"{dimension}. {image} is {before} in the baseline, and {after} now. Audit the "
+                "baseline again on today's catalog; give bins fixed cuts, as quantiles move."
+            )
+    names = [row["dimension"] for row in moved]
+    return [f"These groups differ too, and were not used: {some(names)}."] if names else []
+
+
+def _other_differences(old: Database, new: Database, is_same_set: bool) -> list[str]:
+    before, after = (dict(each.sql("from audit_settings").fetchall()) for each in (old, new))
+    changed = sorted(name for name in before.keys() & after.keys() if before[name] != after[name])
+    positives = [json.loads(each.get("dataset.positive", "null")) for each in (before, after)]
+    if None not in positives and len({str(each).casefold() for each in positives}) > 1:
+        raise InputError(
+            f"The labels differ: `positive` is {positives[0]!r} in the baseline, and "
+            f"{positives[1]!r} now. Give both homes the same."
+        )
+    changed = [name for name in changed if not name.startswith(_UNIMPORTANT)]
+    notes = [f"These settings differ between the homes: {some(changed)}."] * bool(changed)
+    latest = "select photos_fingerprint from runs order by run desc limit 1"
+    photos = {_column(each, latest)[0] for each in (old, new) if "runs" in table_names(each)}
+    if is_same_set and len(photos - {None}) > 1:
+        notes.append("Some photos have other bytes under the same id.")
+    return notes
+
+
+def _column(database: Database, query: str) -> list[str]:
+    return [row[0] for row in database.sql(query).fetchall()]

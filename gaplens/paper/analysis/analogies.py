@@ -1,0 +1,94 @@
+"""RQ3: which cells look alike, and which topics have like names."""
+
+from collections.abc import Mapping
+from itertools import combinations_with_replacement
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from embeddings.vectors.blocks import Matrix, to_arrow, unit
+from gaplens.paper.analysis.cells import (
+    CELL_KEYS,
+    cell_means,
+    find_cells,
+    for_model,
+    renamed,
+    side_by_side,
+)
+from gaplens.warehouse import Database
+
+NEIGHBORS = 10
+_BLOCK_CELLS = 1024
+
+
+def analogy_tables(database: Database, image_vectors: Mapping[str, Path]) -> dict[str, pa.Table]:
+    cells = find_cells(database, CELL_KEYS)
+    keys = cells.table.select(CELL_KEYS)
+
+    def tables(model: str, means: Matrix) -> tuple[pa.Table, pa.Table]:
+        count = len(means)
+        cell, rank, neighbor, similarity = nearest_cells(means, cells.members[:count])
+        analogies = side_by_side(
+            keys.take(cell),
+            pa.table({"rank": rank}),
+            renamed(keys.take(neighbor), "neighbor_"),
+            pa.table({"similarity": similarity}),
+        )
+        vectors = cells.table[:count].append_column("embedding", to_arrow(means))
+        return for_model(model, vectors), for_model(model, analogies)
+
+    # Starting from no cells gives the tables their columns even where no model has vectors.
+    parts = [tables("", np.zeros((0, 1), np.float32))]
+    parts += [tables(model, cell_means(cells, path)) for model, path in image_vectors.items()]
+    vectors, analogies = (pa.concat_tables(each) for each in zip(*parts, strict=True))
+    return {"cell_vectors": vectors, "visual_analogies": analogies}
+
+
+def nearest_cells(means: Matrix, members: sparse.csr_array) -> list[np.ndarray]:
+    """Cell, rank, neighbour and cosine, for each cell's nearest among those it shares no photo
+    with. Ties go to the earlier cell."""
+    with np.errstate(invalid="ignore"):  # opposite vectors can cancel: that cell resembles nothing
+        directions = np.nan_to_num(unit(means))
+    count = len(directions)
+    shares_photo = (members @ members.T).tocsr()
+    best = np.full((count, NEIGHBORS), -np.inf, np.float32)
+    neighbors = np.zeros((count, NEIGHBORS), np.int64)
+    blocks = [slice(start, start + _BLOCK_CELLS) for start in range(0, count, _BLOCK_CELLS)]
+    # Each product serves both blocks. In this order every cell meets the others from first to last.
+    for one, other in combinations_with_replacement(blocks, 2):
+        cosines = directions[one] @ directions[other].T
+        cosines[shares_photo[one, other].nonzero()] = -np.inf
+        _keep_best(best[one], neighbors[one], cosines, other.start)
+        if one != other:
+            _keep_best(best[other], neighbors[other], cosines.T, one.start)
+    cell, rank = np.nonzero(best > -np.inf)
+    return [cell, rank + 1, neighbors[cell, rank], best[cell, rank].astype(np.float64)]
+
+
+def _keep_best(best: Matrix, neighbors: np.ndarray, cosines: Matrix, first: int) -> None:
+    """Updates each row's nearest so far with its `cosines` to the cells from `first` on."""
+    is_nearer = cosines > best[:, -1:]
+    if not first:  # with none so far, all would be
+        last = max(0, cosines.shape[1] - NEIGHBORS)
+        is_nearer &= cosines >= np.partition(cosines, last, axis=1)[:, last, None]
+    row, column = np.divmod(np.flatnonzero(is_nearer), cosines.shape[1])
+    rows = np.concatenate([np.arange(len(best)).repeat(NEIGHBORS), row])
+    values = np.concatenate([best.ravel(), cosines[row, column]])
+    order = np.argsort(4 * rows - values.clip(min=-2), kind="stable")  # by row, then nearest first
+    kept = order[np.searchsorted(rows[order], np.arange(len(best)))[:, None] + np.arange(NEIGHBORS)]
+    best[:], neighbors[:] = values[kept], np.concatenate([neighbors.ravel(), first + column])[kept]
+
+
+def topic_similarity(topics: list[str], vectors: Matrix) -> pa.Table:
+    names = pa.array(topics, pa.string())
+    one, other = np.indices((len(topics), len(topics)), np.int32).reshape(2, -1)
+    return pa.table(
+        {
+            "topic": pc.take(names, one),
+            "other_topic": pc.take(names, other),
+            "similarity": (vectors @ vectors.T).ravel().astype(np.float64),
+        }
+    )

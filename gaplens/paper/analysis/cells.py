@@ -1,0 +1,76 @@
+"""Cells: groups of images, each with the mean of their unit vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from embeddings.vectors.blocks import Matrix, read_blocks
+from gaplens.catalog.paper import INCOME_BINS
+from gaplens.warehouse import Database
+
+CELL_KEYS = ["topic", "country", INCOME_BINS]
+
+
+@dataclass
+class Cells:
+    table: pa.Table  # the keys, and images, households and example_image_id
+    members: sparse.csr_array  # cells by images
+    image_positions: dict[str, int]
+
+
+def find_cells(database: Database, keys: Sequence[str]) -> Cells:
+    source = "images inner join image_topics using (image_id)" if "topic" in keys else "images"
+    table = database.sql(
+        f"""
+        select
+            {", ".join(f"cast({key} as varchar) as {key}" for key in keys)},
+            count(*) as images,
+            count(distinct household) as households,
+            min(image_id) as example_image_id,
+            list(image_id) as image_ids
+        from {source} where country is not null group by all order by all
+        """
+    ).to_arrow_table()
+    ids = table["image_ids"].combine_chunks()
+    images = ids.flatten().dictionary_encode()
+    cell_of = pc.list_parent_indices(ids).to_numpy()
+    members = sparse.csr_array(
+        (np.ones(len(images)), (cell_of, images.indices.to_numpy())),
+        shape=(len(table), len(images.dictionary)),
+    )
+    positions = {image_id: at for at, image_id in enumerate(images.dictionary.to_pylist())}
+    return Cells(table.drop_columns("image_ids"), members, positions)
+
+
+def cell_means(cells: Cells, image_vectors: Path) -> Matrix:
+    """Adds the images up a block at a time, so their vectors are never all in memory."""
+    by_image = cells.members.T.tocsr()
+    sums = np.zeros((0, 0))
+    for ids, vectors in read_blocks(image_vectors):
+        if not sums.size:
+            sums = np.zeros((len(cells.table), vectors.shape[1]))
+        rows = [row for row, image_id in enumerate(ids) if image_id in cells.image_positions]
+        members = by_image[[cells.image_positions[ids[row]] for row in rows]]
+        touched = np.unique(members.indices)
+        sums[touched] += members[:, touched].T @ vectors[rows]
+    return (sums / cells.table["images"].to_numpy()[:, None]).astype(np.float32)
+
+
+def for_model(model: str, table: pa.Table) -> pa.Table:
+    """Image vectors do not depend on the prompt, so these results stand under `default`."""
+    for name, value in [("prompt", "default"), ("model", model)]:
+        table = table.add_column(0, name, pa.repeat(value, len(table)))
+    return table
+
+
+def renamed(table: pa.Table, prefix: str) -> pa.Table:
+    return table.rename_columns([prefix + name for name in table.column_names])
+
+
+def side_by_side(*tables: pa.Table) -> pa.Table:
+    return pa.table({name: table[name] for table in tables for name in table.column_names})

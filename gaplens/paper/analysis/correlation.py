@@ -1,0 +1,108 @@
+"""Spearman's rho of score with income."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from gaplens.paper.analysis.resampling import Floats, household_weights, percentile_interval
+from gaplens.settings import Analysis
+from gaplens.warehouse import Database, Record, records
+
+_SCHEMA = pa.schema(
+    {
+        **dict.fromkeys(["model", "prompt", "unit"], pa.string()),
+        **dict.fromkeys(["rho", "ci_low", "ci_high"], pa.float64()),
+        **dict.fromkeys(["observations", "households"], pa.int64()),
+        "is_thin_evidence": pa.bool_(),
+    }
+)
+_QUERIES = {
+    "image": "select household, income, score from image_scores",
+    "household": "select household, income, mean_score as score from household_scores",
+}
+
+
+def income_correlation(database: Database, settings: Analysis) -> pa.Table:
+    rows = []
+    for variant in records(
+        database, "select distinct model, prompt from image_scores where income >= 0 order by all"
+    ):
+        for unit, query in _QUERIES.items():
+            columns = database.execute(
+                # Households are numbered by what they hold, so that no name decides a draw.
+                f"""
+                with points as ({query} where model = $model and prompt = $prompt),
+                homes as (
+                    select household, row_number() over (
+                        order by min(income), count(*), round(avg(score), 12), round(min(score), 12)
+                    ) - 1 as number
+                    from points where income is not null group by household
+                )
+                select number as household, income, round(score, 12) as score
+                from points inner join homes using (household)
+                where income is not null order by score, number
+                """,
+                variant,
+            ).fetchnumpy()
+            arrays = {name: np.asarray(values) for name, values in columns.items()}
+            rows.append({**variant, "unit": unit, **spearman(settings=settings, **arrays)})
+    return pa.Table.from_pylist(rows, _SCHEMA)
+
+
+def spearman(household: np.ndarray, income: Floats, score: Floats, settings: Analysis) -> Record:
+    """`household` numbers the households from 0. A constant income or score gives no rho."""
+    households = int(household.max()) + 1
+    is_thin = households < settings.min_clusters
+    row: Record = {
+        "observations": len(score),
+        "households": households,
+        "is_thin_evidence": is_thin,
+    }
+    if np.ptp(income) == 0 or np.ptp(score) == 0:
+        return row
+    rho = weighted_spearman(income, score, household)
+    row["rho"] = float(rho(np.ones((1, households)))[0])
+    if not is_thin:
+        generator = np.random.default_rng(settings.seed)
+        blocks = household_weights(generator, households, settings.resamples, len(score))
+        draws = np.concatenate([rho(weights) for weights in blocks])
+        row["ci_low"], row["ci_high"] = percentile_interval(draws, households)
+    return row
+
+
+def weighted_spearman(x: Floats, y: Floats, household: np.ndarray) -> Callable[[Floats], Floats]:
+    """Rho for each row of weights, as if each household's points were repeated that often.
+
+    Points of one household and one x share a weight and a rank, so they are added up as a unit.
+    """
+    units, unit_of = np.unique([household, x], axis=1, return_inverse=True)
+    by_x, by_y = (
+        sparse.csr_array((np.ones(len(x)), (np.unique(values, return_inverse=True)[1], unit_of)))
+        for values in (x, y)
+    )
+    sizes, household_of = np.bincount(unit_of)[:, None], units[0].astype(int)
+
+    def rho(weights: Floats) -> Floats:
+        of_unit = weights.T[household_of]
+        (rx, spread_x), (ry, spread_y) = (_rank_sums(by, of_unit, sizes) for by in (by_x, by_y))
+        products = (of_unit * rx * ry / sizes).sum(axis=0)
+        with np.errstate(invalid="ignore"):  # a draw with a single income has no rho
+            return (products / np.sqrt(spread_x * spread_y)).clip(-1, 1)
+
+    return rho
+
+
+def _rank_sums(ties: sparse.csr_array, weights: Floats, sizes: np.ndarray) -> tuple[Floats, Floats]:
+    """Units by draws: the sum of each unit's centred ranks. Also each draw's sum of squares.
+
+    `ties` counts the points of each distinct value, rising, in each unit.
+    """
+    tied = ties @ weights
+    running = tied.cumsum(axis=0)
+    total = running[-1].copy()
+    running *= 2
+    running -= tied
+    cubes = np.einsum("ij,ij,ij->j", tied, tied, tied)
+    return (ties.T @ running - sizes * total) / 2, (total * total * total - cubes) / 12

@@ -1,0 +1,165 @@
+"""RQ1: how well photos align with their own labels."""
+
+from functools import partial
+
+from gaplens.paper.report import needs
+from gaplens.paper.report.charts import score_boxes
+from gaplens.paper.report.phrases import QUARTILES
+from gaplens.report import charts
+from gaplens.report.exhibits import (
+    Exhibit,
+    Section,
+    Slot,
+    View,
+    money,
+    plain,
+    ranged,
+    require,
+)
+from gaplens.report.phrases import decimal, percent
+from gaplens.report.style import fit
+from gaplens.warehouse import Record
+
+_SCORES = [
+    ranged("mean_score", "{:.4f}".format),
+    plain("median_score", "median", decimal),
+    plain("images"),
+    plain("households"),
+]
+
+
+def score_ranges(view: View) -> Exhibit:
+    needs.income(view)
+    needs.scores(view)
+    rows = view.rows("score_by_range", "order by range_up_to")
+    note = "Each range is twice as wide as the last. The line in a box is the median."
+    return Exhibit("score_by_range", rows, note, partial(score_boxes, rows))
+
+
+def score_quartiles(view: View) -> Exhibit:
+    needs.income(view)
+    needs.scores(view)
+    columns = [
+        needs.QUARTILE,
+        *_SCORES,
+        plain("income_min", "income from", money),
+        plain("income_max", "to", money),
+        plain("share_below_threshold", "below threshold", percent),
+    ]
+    note = "The threshold is `score_threshold`; its default of 0.25 suits only CLIP's scale."
+    rows = view.rows("score_by_quartile", "order by quartile")
+    return Exhibit("score_by_quartile", rows, note, columns=columns)
+
+
+def scores_by_model(view: View) -> Exhibit:
+    """Table 1 in the paper's own shape."""
+    needs.income(view)
+    found = view.query("from score_by_quartile where prompt = 'default' order by quartile, model")
+    require(found, "no model gives scores")
+    rows: dict[str, Record] = {}
+    for row in found:
+        start = {key: row[key] for key in ("quartile", "income_min", "income_max", "images")}
+        figures = {f"{row['model']} {key}": row[key] for key in ("mean_score", "ci_low", "ci_high")}
+        rows.setdefault(row["quartile"], start).update(figures)
+    models = dict.fromkeys(row["model"] for row in found)
+    columns = [
+        needs.QUARTILE,
+        plain("income_min", "income from", money),
+        plain("income_max", "to", money),
+        *(ranged(f"{model} mean_score", decimal, model, f"{model} ") for model in models),
+    ]
+    note = "Mean scores. Read down a column, not across: each model has its own scale."
+    return Exhibit("score_by_quartile", list(rows.values()), note, columns=columns)
+
+
+def correlations(view: View) -> Exhibit:
+    needs.income(view)
+    needs.scores(view)
+    rows = view.rows("income_correlation", "and rho is not null")
+    require(rows, "incomes or scores do not vary")
+    columns = [plain("unit", "over"), plain("observations"), ranged("rho", decimal)]
+    note = (
+        "The paper's is over images. That over households' means is free of photo-to-photo noise."
+    )
+    return Exhibit("income_correlation", rows, note, columns=columns)
+
+
+def score_countries(view: View) -> Exhibit:
+    needs.countries(view)
+    needs.scores(view)
+    rows = view.rows("score_by_country", "order by is_thin_evidence, mean_score")
+    return Exhibit("score_by_country", rows, columns=[plain("country"), *_SCORES])
+
+
+def topic_photos(view: View) -> Exhibit:
+    scores = "(from alignment_scores inner join images using (image_id))"
+    return _photos(view, "alignment_scores", scores, view.chosen.topics)
+
+
+def subjective_photos(view: View) -> Exhibit:
+    require(view.rows("subjective_scores", "limit 1"), "no subjective topic has a score")
+    return _photos(view, "subjective_scores", "subjective_scores", [])
+
+
+def _photos(view: View, source: str, scores: str, chosen: list[str]) -> Exhibit:
+    needs.income(view)
+    needs.scores(view)
+    rows = view.query(
+        f"""
+        with scores as (
+            from {scores}
+            where model = $1 and prompt = 'default' and is_own_score and quartile is not null
+        ),
+        topics as (
+            select topic from scores group by topic
+            having len($2) = 0 or list_contains($2, topic)
+            order by count(distinct quartile) desc, count(*) desc, topic limit greatest(4, len($2))
+        )
+        select model, prompt, topic, quartile, image_id, country, income, score
+        from scores semi join topics using (topic)
+        qualify row_number() over (partition by topic, quartile order by score, image_id)
+            = (count(*) over (partition by topic, quartile) + 1) // 2
+        order by topic, quartile
+        """,
+        view.model,
+        chosen,
+    )
+    require(rows, "none of the chosen topics has a score of its own")
+    photos = view.photos([row["image_id"] for row in rows])
+    tiles = {
+        (row["topic"], row["quartile"]): (
+            photos.get(row["image_id"]),
+            f"score {decimal(row['score'])}\n{_place(row)}",
+        )
+        for row in rows
+    }
+    topics = sorted({row["topic"] for row in rows})
+    grid = [[tiles.get((topic, quartile)) for quartile in QUARTILES] for topic in topics]
+    note = "Each photo has the median score of its topic and quartile. Under it: country, income."
+    return Exhibit(source, rows, note, partial(charts.photo_grid, grid, QUARTILES, topics))
+
+
+def _place(row: Record) -> str:
+    return ", ".join(filter(None, [fit(row["country"] or "", 18, 1), money(row["income"])]))
+
+
+ALL_MODELS = Section(
+    "Table 1, for all models",
+    "",
+    [Slot("table-1-scores-by-model", "Scores by quartile and model", scores_by_model)],
+    needs.legend,
+)
+SECTION = Section(
+    "Alignment",
+    "A score is the cosine of a photo and its own label. Each model has its own scale, so compare "
+    "scores within a model, never between two.",
+    [
+        Slot("figure-01-score-by-range", "Scores by income", score_ranges),
+        Slot("table-1-score-by-quartile", "Scores by quartile", score_quartiles),
+        Slot("income-correlation", "Spearman's rho of score with income", correlations),
+        Slot("score-by-country", "Scores by country", score_countries),
+        Slot("figure-02-topic-photos", "One topic, four incomes", topic_photos),
+        Slot("figure-08-subjective-photos", "Subjective topics, not evaluated", subjective_photos),
+    ],
+    needs.legend,
+)

@@ -1,0 +1,17 @@
+"""Where more households would help most."""
+
+from gaplens.paper.report import needs
+from gaplens.report.exhibits import Exhibit, Section, Slot, View, plain, require
+
+
+def collect_next(view: View) -> Exhibit:
+    needs.countries(view)
+    rows = view.query("from collect_next where households_needed > 0")
+    require(rows, "every country and quartile has enough households")
+    keys = ["country", *["quartile"] * view.summary["has_income"], "images", "households"]
+    columns = [plain(key) for key in [*keys, "households_needed"]]
+    note = "The thinnest evidence first. New households narrow intervals; more photos barely do."
+    return Exhibit("collect_next", rows, note, columns=columns)
+
+
+SECTION = Section("More data", "", [Slot("collect-next", "Where to collect next", collect_next)])

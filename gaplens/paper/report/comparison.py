@@ -1,0 +1,66 @@
+"""Models and prompts, compared by income."""
+
+from functools import partial
+
+from gaplens.paper.report import needs
+from gaplens.paper.report.charts import BY_QUARTILE
+from gaplens.report import charts
+from gaplens.report.exhibits import (
+    Column,
+    Exhibit,
+    Section,
+    Slot,
+    View,
+    plain,
+    ranged,
+    require,
+)
+from gaplens.report.phrases import points, variant_name
+
+
+def pairs(view: View) -> Exhibit:
+    needs.income(view)
+    rows = view.query(
+        """
+        with places as (select model, prompt, (rank, model, prompt) as place from leaderboard)
+        select pairs.* from model_comparisons as pairs
+        inner join places as new using (model, prompt)
+        inner join places as old on (baseline_model, baseline_prompt) = (old.model, old.prompt)
+        where new.place < old.place order by metric desc, new.place, old.place
+        """
+    )
+    require(rows, "fewer than two of the models have recall")
+    columns = [
+        Column("model", "model", variant_name),
+        Column("against", "baseline_model", partial(variant_name, prefix="baseline_")),
+        plain("metric", "in", lambda metric: metric.replace("_", " ")),
+        ranged("difference", points, "difference, points"),
+        plain("verdict"),
+    ]
+    note = "Paired on the same photos and households. A better gap is one nearer to zero."
+    return Exhibit("model_comparisons", rows, note, columns=columns)
+
+
+def prompt_gains(view: View) -> Exhibit:
+    needs.income(view)
+    rows = view.query(
+        "from quartile_comparisons where model = baseline_model and baseline_prompt = 'default' "
+        "order by model, prompt, quartile"
+    )
+    require(rows, "there is only one prompt")
+    label = "recall gained over the default prompt, in points"
+    draw = partial(
+        charts.dot_plot, rows, variant_name, "difference", label, scale="points", series=BY_QUARTILE
+    )
+    return Exhibit("quartile_comparisons", rows, draw=draw)
+
+
+SECTION = Section(
+    "Models and incomes",
+    "",
+    [
+        Slot("model-comparisons", "The worst quartile, and rich minus poor", pairs),
+        Slot("prompt-gains", "Who gains from each prompt", prompt_gains),
+    ],
+    needs.legend,
+)

@@ -1,0 +1,78 @@
+"""Similarity tables as heatmaps, for the report and for the Dagster UI."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gaplens.paper.report import needs
+from gaplens.paper.report.phrases import QUARTILES
+from gaplens.plan import AuditPlan
+from gaplens.report import charts
+from gaplens.report.exhibits import Exhibit, Section, Slot, View, require
+from gaplens.report.exports import figure_of
+from gaplens.report.results import summary
+from gaplens.report.style import fit
+from gaplens.report.thumbnails import Thumbnails
+from gaplens.warehouse import Record, open_build
+
+_NOTES = {"cell_similarity": "Choose the topics and countries under [report] in audit.toml."}
+
+
+def of_cells(view: View) -> Exhibit:
+    needs.vectors(view)
+    needs.countries(view)
+    rows = view.rows("cell_similarity")
+    require(len(rows) > 1, "the chosen topics and countries have fewer than two cells")
+    return _heatmap("cell_similarity", rows)
+
+
+def of_countries(view: View) -> Exhibit:
+    needs.vectors(view)
+    needs.countries(view)
+    require(view.summary["countries"] > 1, "there is only one country")
+    return _heatmap("country_similarity", view.rows("country_similarity"))
+
+
+SLOTS = {
+    "cell_similarity": Slot("figure-07-cell-similarity", "Similarity of chosen topics", of_cells),
+    "country_similarity": Slot(
+        "figure-12-country-similarity", "Similarity of countries", of_countries
+    ),
+}
+
+
+def heatmap_png(audit: AuditPlan, name: str, table: pa.Table, model: str) -> bytes | None:
+    """The report's own figure, so that it is drawn once for both."""
+    rows = table.filter(pc.field("model") == model).to_pylist()
+    if len(rows) < 2:
+        return None
+    with open_build(audit.home) as database:
+        view = View(database, summary(database), audit.settings.report, Thumbnails(audit), model)
+        section = Section("", "", [], needs.legend)
+        figure = figure_of(audit.home, section, SLOTS[name], _heatmap(name, rows), view)
+    return figure.png if figure else None
+
+
+def _heatmap(source: str, rows: list[Record]) -> Exhibit:
+    return Exhibit(source, rows, _NOTES.get(source, ""), partial(charts.heatmap, *_matrix(rows)))
+
+
+def _matrix(rows: Sequence[Record]) -> tuple[list[str], list[list[float]]]:
+    """Cells are in order of topic, then quartile, then country, so that incomes form blocks."""
+
+    def cell(row: Record, prefix: str = "") -> tuple[str, int, str]:
+        quartile = row[f"{prefix}quartile"]
+        order = QUARTILES.index(quartile) if quartile else -1
+        return row.get(f"{prefix}topic", ""), order, row[f"{prefix}country"]
+
+    by_cell = {cell(row): row for row in rows}
+    positions = {key: at for at, key in enumerate(sorted(by_cell))}
+    values = [[float("nan")] * len(positions) for _ in positions]
+    for row in rows:
+        values[positions[cell(row)]][positions[cell(row, "other_")]] = round(row["similarity"], 4)
+    names = (
+        [by_cell[key].get(part) for part in ("topic", "quartile", "country")] for key in positions
+    )
+    return [" · ".join(fit(part, 18, 1) for part in parts if part) for parts in names], values

@@ -1,0 +1,152 @@
+"""RQ2, topic by topic."""
+
+from collections.abc import Callable
+from functools import partial
+from operator import itemgetter
+
+from gaplens.paper.report import needs
+from gaplens.paper.report.charts import BY_QUARTILE
+from gaplens.paper.report.gallery import gallery, gaps_in_order
+from gaplens.paper.report.phrases import GAP_NAMES, QUARTILES
+from gaplens.paper.report.recall import both_ends
+from gaplens.report import charts
+from gaplens.report.exhibits import (
+    Exhibit,
+    Section,
+    Slot,
+    View,
+    plain,
+    ranged,
+    require,
+)
+from gaplens.report.exported.groups import metrics_of, own_values_note
+from gaplens.report.phrases import counted, formats, percent
+from gaplens.report.results import first
+from gaplens.warehouse import Record
+
+_TOPICS_DRAWN = 10
+# Topics with their size, and whether any two quartiles are shown to differ in them.
+_SPREAD = """(
+    from topic_spread
+    inner join (
+        select model, prompt, topic, sum(relevant) as pairs, max(recall) - min(recall) as range,
+            coalesce(max(ci_low) > min(ci_high), false) as is_apart
+        from recall_by_topic_quartile group by all
+    ) using (model, prompt, topic)
+    left join (
+        select model, prompt, topic, ci_low > 0 or ci_high < 0 as has_gap from gap_by_topic
+    ) using (model, prompt, topic)
+)"""
+
+
+def widest_spread(view: View) -> Exhibit:
+    return _by_quartile(
+        view,
+        "and recall_stddev > 0",
+        lambda row: (-row["quartiles"], row["is_thin_evidence"], -round(row["recall_stddev"], 12)),
+        "Up to ten topics whose recall has the largest standard deviation over quartiles. Those "
+        "with thin evidence come last.",
+        "no topic's recall differs between quartiles",
+    )
+
+
+def poor_highest(view: View) -> Exhibit:
+    return _by_quartile(
+        view,
+        "and pattern = 'poor highest'",
+        lambda row: (row["is_thin_evidence"], -round(row["recall_stddev"], 12)),
+        "Up to ten topics. Among many topics, some take this pattern by chance.",
+        "no topic with all four quartiles has its highest recall among the poor",
+    )
+
+
+def all_alike(view: View) -> Exhibit:
+    return _by_quartile(
+        view,
+        "and quartiles = 4 and range <= 0.15 and not is_apart and has_gap is not true",
+        lambda row: (row["is_thin_evidence"], round(row["recall_stddev"], 12)),
+        "Up to ten topics whose quartiles are within 15 points and are not shown to differ, the "
+        "closest first. Wide intervals leave room for a gap.",
+        "no topic has a like recall in all four quartiles",
+    )
+
+
+def _by_quartile(
+    view: View, condition: str, key: Callable[[Record], tuple], note: str, otherwise: str
+) -> Exhibit:
+    needs.recall(view)
+    needs.income(view)
+    chosen, tied = first(view.rows(_SPREAD, condition), _TOPICS_DRAWN, key, "pairs", "topic")
+    require(chosen, otherwise)
+    topics = [row["topic"] for row in chosen]
+    rest = "and list_contains(?, topic) order by list_position(?, topic), quartile"
+    rows = view.rows("recall_by_topic_quartile", rest, topics, topics)
+    draw = partial(
+        charts.dot_plot, rows, itemgetter("topic"), "recall", "recall", series=BY_QUARTILE
+    )
+    return Exhibit("topic_spread and recall_by_topic_quartile", rows, note + tied, draw)
+
+
+def best_and_worst(view: View) -> Exhibit:
+    needs.recall(view)
+    rows = view.rows("recall_by_topic", "order by recall desc, topic")
+    solid = [row for row in rows if not row["is_thin_evidence"]]
+    note = "At top N, F1 equals recall."
+    if len(rows) > 20 and solid:
+        rows, note = solid, f"{note} Topics with thin evidence are not shown."
+    return both_ends(
+        "recall_by_topic", rows, "topic", note, lambda r: counted(r["relevant"], "image")
+    )
+
+
+def richer_higher(view: View) -> Exhibit:
+    needs.recall(view)
+    needs.income(view)
+    rows = view.rows("topic_spread", "and pattern = 'richer higher' order by topic")
+    require(rows, "no topic has both richer quartiles above both poorer ones")
+    recalls = [plain(f"recall_{name.replace('-', '_')}", name, percent) for name in QUARTILES]
+    complete = len(view.rows("topic_spread", "and quartiles = 4"))
+    note = f"{len(rows)} of the {counted(complete, 'topic')} that occur in all four quartiles."
+    columns = [plain("topic"), *recalls, plain("is_thin_evidence", "thin evidence")]
+    return Exhibit("topic_spread", rows, note, columns=columns)
+
+
+def topic_gaps(view: View) -> Exhibit:
+    needs.both_ends(view)
+    rows = gaps_in_order(view)
+    require(rows, "no topic has results of its own in both the poor and the rich quartile")
+    [metric] = (m for m in metrics_of(view) if GAP_NAMES.get(m["metric"]) == rows[0]["metric"])
+    show, difference = formats(metric)
+    columns = [
+        plain("topic"),
+        plain("poor", show=show),
+        plain("rich", show=show),
+        ranged("gap", difference, f"gap in {metric['wording']}{', points' * metric['is_rate']}"),
+        plain("is_discovery", "holds up"),
+    ]
+    found = sum(row["is_discovery"] for row in rows)
+    tested = sum(row["q_value"] is not None for row in rows)
+    note = (
+        f"With the false discovery rate controlled, the gap holds up in {found} of the "
+        f"{counted(tested, 'topic')} with enough households to test."
+        if tested
+        else "No topic has enough households for its gap to be tested."
+    )
+    note += f" {own_values_note(view, metric['metric'])}"
+    return Exhibit("gap_by_topic", rows, note, columns=columns)
+
+
+SECTION = Section(
+    "Topics",
+    "One topic has few photos in each quartile, so read the intervals before the dots.",
+    [
+        Slot("figure-04-widest-spread", "Where income matters most", widest_spread),
+        Slot("gallery", "What was forgotten, and what was found instead", gallery),
+        Slot("gap-by-topic", "The gap in each topic", topic_gaps),
+        Slot("figure-09-best-and-worst-topics", "Best and worst topics", best_and_worst),
+        Slot("figure-10-poor-highest", "Where the poor do best", poor_highest),
+        Slot("figure-11-all-alike", "Where all do alike", all_alike),
+        Slot("table-2-richer-higher", "Where both richer quartiles lead", richer_higher),
+    ],
+    needs.legend,
+)

@@ -1,0 +1,145 @@
+"""A model-card section for each model, as JSON and as Markdown."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from gaplens.paper.report import phrases as paper
+from gaplens.report import findings, results
+from gaplens.report.phrases import (
+    EXCLUSIONS,
+    formats,
+    level_figure,
+    listed,
+    sizes,
+    with_interval,
+)
+from gaplens.report.private import Hide
+from gaplens.warehouse import Database, Record, records
+
+_TABLES = ["estimates", "disparities", *paper.CARD_TABLES]
+_LEVELS_SHOWN = 100
+_LIMITS = [
+    "The figures describe this dataset, these topics and these prompts, not every use of a model.",
+    "Intervals are 95% and cover the choice of {noun}s, not errors in labels or groups.",
+    "A gap is an association with a group, not its effect.",
+]
+
+
+def model_cards(database: Database, hide: Hide) -> dict[str, bytes]:
+    """File names and their contents."""
+    files = {}
+    for model in records(database, "from models"):
+        card = _card(database, model, hide)
+        files[f"{model['model']}.json"] = json.dumps(card, indent=2, ensure_ascii=False).encode()
+        files[f"{model['model']}.md"] = _markdown(database, card).encode()
+    return files
+
+
+def _card(database: Database, model: Record, hide: Hide) -> Record:
+    name = model["model"]
+    dataset, metrics = results.summary(database), results.model_metrics(database, name)
+    names = [row["model"] for row in records(database, "from models")]
+    exclusions = "select category, count(*) as rows from excluded_images group by all order by all"
+    return {
+        **model,
+        "source": hide(model["source"]),
+        "caveats": findings.caveats_for(database, name),
+        "finding": str(findings.model_finding(database, name)),
+        "prompts": records(database, "from prompts") if model["kind"] == "encoder" else [],
+        "question": _question(database) if model["kind"] == "generative" else None,
+        "dataset": dataset,
+        "exclusions": {row["category"]: row["rows"] for row in records(database, exclusions)},
+        "results": {
+            table: records(database, f"select * exclude (model) from {table} where model = ?", name)
+            for table in _TABLES
+        },
+        "limits": [
+            *(hide(note) for note in findings.warnings(database) if _is_about(note, model, names)),
+            *(limit.format(noun=dataset["cluster_noun"]) for limit in _LIMITS),
+            *(metric["caveat"] for metric in metrics if metric["caveat"]),
+        ],
+    }
+
+
+def _is_about(note: str, model: Record, names: list[str]) -> bool:
+    """A note on one model, or on a prompt, opens with its name. The others are on the dataset."""
+    if note.startswith("The prompt "):
+        return bool(model["kind"] == "encoder")
+    subject = note.split()[0].removesuffix("'s")
+    return subject == model["model"] or subject not in names
+
+
+def _question(database: Database) -> str:
+    [row] = records(database, "from audit_settings where setting = 'analysis.question'")
+    return str(json.loads(row["value"]))
+
+
+def _markdown(database: Database, card: Record) -> str:
+    dataset = card["dataset"]
+    excluded = "; ".join(
+        f"{count:,} {EXCLUSIONS.get(why, why)}" for why, count in card["exclusions"].items()
+    )
+    counts = {f"{dataset['cluster_noun']}s": dataset["clusters"]}
+    counts = {"images": 0} | counts | {n: dataset[n] for n in ("images", "countries", "topics")}
+    dimensions = results.dimensions_in_order(database)
+    names = ["income" if paper.is_income(row) else row["dimension"] for row in dimensions]
+    facts = {
+        "Model": card["source"],
+        "Revision": card["revision"],
+        "Evaluated": ", ".join(f"{count:,} {what}" for what, count in counts.items() if count),
+        "Excluded rows": excluded or "none",
+        "Catalog SHA-256": dataset["catalog_hash"],
+    }
+    lines = [f"## Performance by {_text(listed(names))}: {_text(card['model'])}", ""]
+    lines += [f"> **{caveat}**\n" for caveat in card["caveats"]]
+    lines += [_text(card["finding"]), "", *(f"- {k}: {_text(v)}" for k, v in facts.items())]
+    prompts = {row["prompt"] for row in card["results"]["estimates"]}
+    for prompt in sorted(prompts, key=lambda name: (name != "default", name)):
+        lines += ["", f"### Prompt: {_text(prompt)}", "", _templates(card, prompt)]
+        metrics = results.model_metrics(database, card["model"], prompt)
+        gaps = results.disparities(database, card["model"], prompt)
+        for dimension in dimensions:
+            lines += _figures(database, metrics, gaps, dimension, dataset["cluster_noun"])
+    lines += ["", "### Limits", "", *(f"- {_text(limit)}" for limit in card["limits"]), ""]
+    return "\n".join(lines)
+
+
+def _templates(card: Record, prompt: str) -> str:
+    rows = [row for row in card["prompts"] if row["prompt"] == prompt]
+    if card["question"]:
+        return _text(f"“{card['question']}”")
+    if not rows:
+        return "The results were imported, and the prompt is not known."
+    reworded = f", with topics reworded by {file}" if (file := rows[0]["topics_file"]) else ""
+    return _text("; ".join(f"“{row['template']}”" for row in rows) + reworded)
+
+
+def _figures(
+    database: Database, metrics: list[Record], all_gaps: list[Record], dimension: Record, noun: str
+) -> list[str]:
+    name, counts = dimension["dimension"], results.count_columns(noun)
+    table = [[name, *counts, *(f"{metric['wording']} (95%)" for metric in metrics)]]
+    levels = results.level_table(database, metrics, name)
+    levels, cut = results.worst_levels(levels, metrics[0], _LEVELS_SHOWN)
+    for row in levels:
+        figures = (level_figure(metric, row) for metric in metrics)
+        table.append([row["label"], *(f"{row[key]:,}" for key in counts.values()), *figures])
+    widest = {row["metric"]: row for row in all_gaps if row["dimension"] == name}
+    gaps = {"widest gap": [(widest.get(m["metric"]), sizes(m)) for m in metrics]}
+    if paper.is_income(dimension):
+        gaps["rich minus poor"] = [(paper.income_gap(database, m), formats(m)[1]) for m in metrics]
+    for title, found in gaps.items():
+        cells = (with_interval(gap, "gap", show) if gap else "" for gap, show in found)
+        table.append([title, *[""] * len(counts), *cells])
+    lines = ["", _row(table[0]), "|" + " --- |" * len(table[0]), *map(_row, table[1:])]
+    return [*lines, "", f"{cut} The JSON card has all."] if cut else lines
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(map(_text, cells))} |"
+
+
+def _text(text: str) -> str:
+    """Users' names stay text where Markdown is rendered."""
+    return re.sub(r"([\\`*_\[\]<>|$~&])", r"\\\1", " ".join(text.split()))

@@ -1,0 +1,86 @@
+"""Every metric in every level of every dimension, as files. The page draws its own."""
+
+from functools import partial
+from operator import itemgetter
+
+from gaplens.report import charts, results
+from gaplens.report.exhibits import Exhibit, Section, Slot, View, require
+from gaplens.report.phrases import counted
+from gaplens.warehouse import Record
+
+_LEVELS_DRAWN, _TOPIC_ROWS = 30, 2000
+
+
+def section(view: View) -> Section:
+    slots, main = [], results.main_dimensions(view.database)
+    for dimension in results.dimensions_in_order(view.database):
+        # Files go by number: a dimension's name is the user's text.
+        name, stem = dimension["dimension"], f"dimension-{dimension['position']}"
+        slots.append(Slot(stem, f"By {name}", partial(levels, name, dimension in main)))
+        if dimension in main:
+            slots.append(Slot(f"{stem}-by-topic", f"By {name} and topic", partial(topics, name)))
+    slots.append(Slot("disparities", "The widest gap in each metric", disparities))
+    return Section("Who is failed", "", slots)
+
+
+def metrics_of(view: View) -> list[Record]:
+    return results.model_metrics(view.database, view.model or "")
+
+
+def own_values_note(view: View, name: str) -> str:
+    [metric] = view.rows("model_metrics", "and metric = ?", name)
+    if metric["images_by_topic"] == metric["images"]:
+        return ""
+    return (
+        f"By topic, {metric['wording']} counts the {metric['images_by_topic']:,} of "
+        f"{counted(metric['images'], 'image')} whose value is one topic's own."
+    )
+
+
+def levels(dimension: str, is_drawn: bool, view: View) -> Exhibit:
+    metrics = metrics_of(view)
+    require(metrics, "this model has no metric")
+    exhibit = Exhibit("estimates", results.level_table(view.database, metrics, dimension))
+    if is_drawn:
+        _draw(exhibit, metrics[0], view.noun)
+    return exhibit
+
+
+def _draw(exhibit: Exhibit, metric: Record, noun: str) -> None:
+    name = metric["metric"]
+    measured = [row for row in exhibit.rows if row[f"{name} estimate"] is not None]
+    drawn, cut = results.worst_levels(measured, metric, _LEVELS_DRAWN)
+    notes = [cut, cut and "The worst of many look worse than they are.", metric["caveat"]]
+    exhibit.note = " ".join(filter(None, notes))
+    rows = [
+        {key: row[f"{name} {key}"] for key in ("estimate", "ci_low", "ci_high")}
+        | {"label": row["label"], "size": counted(row["clusters"], noun)}
+        | {"is_thin_evidence": row[f"{name} ci_low"] is None}
+        for row in drawn
+    ]
+    exhibit.draw = partial(
+        charts.dot_plot,
+        rows,
+        itemgetter("label"),
+        "estimate",
+        metric["wording"],
+        scale="rate" if metric["is_rate"] else "free",
+        aside=itemgetter("size"),
+    )
+
+
+def topics(dimension: str, view: View) -> Exhibit:
+    require(view.summary["topics"] > 1, "there is only one topic")
+    rows = results.level_table(view.database, metrics_of(view), dimension, _TOPIC_ROWS + 1)
+    require(rows, "no result is one topic's own")
+    if len(rows) > _TOPIC_ROWS:
+        cut = {"shortened": f"first {_TOPIC_ROWS} rows; topic_estimates has all"}
+        rows = [row | cut for row in rows[:_TOPIC_ROWS]]
+    return Exhibit("topic_estimates", rows)
+
+
+def disparities(view: View) -> Exhibit:
+    found = results.disparities(view.database, view.model, "default")
+    rows = [row for metric in metrics_of(view) for row in results.of_metric(found, metric)]
+    require(rows, "this model has no metric")
+    return Exhibit("disparities", rows)

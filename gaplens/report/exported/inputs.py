@@ -1,0 +1,94 @@
+"""What went in, and what did not."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from gaplens.base.errors import some
+from gaplens.report.exhibits import Exhibit, Section, Slot, View, plain, require
+from gaplens.report.phrases import percent
+
+_PARTICULARS = r"""'[^']*'|"[^"]*"|\b\d[\d,.]*\b"""
+
+
+def exclusions(view: View) -> Exhibit:
+    """Reasons that differ only in a quoted value or a number are one line."""
+    rows = view.query(
+        """
+        select
+            if(count(distinct reason) = 1, min(reason), pattern) as reason, count(*) as rows,
+            first(file || ', row ' || file_row order by file, file_row) as first_at,
+            min_by(image_id, (file, file_row), 3) as files
+        from (
+            select *, regexp_replace(reason, ?, '…', 'g') as pattern
+            from excluded_images
+        )
+        group by pattern order by rows desc, reason
+        """,
+        _PARTICULARS,
+    )
+    require(rows, "every catalog row is evaluated")
+    for row in rows:
+        more = f" and {row['rows'] - len(row['files']):,} more" * (row["rows"] > len(row["files"]))
+        row["files"] = some(map(view.thumbnails.file_name, row["files"])) + more
+    counts = view.summary
+    note = (
+        f"Of {counts['catalog_rows']:,} catalog rows, {counts['images']:,} are evaluated and "
+        f"{counts['excluded']:,} are not. Like reasons share a line."
+    )
+    return Exhibit("excluded_images", rows, note, columns=[plain(key) for key in rows[0]])
+
+
+def excluded_rows(view: View) -> Exhibit:
+    rows = view.query(
+        "select file, file_row, image_id, reason from excluded_images where category != 'sample'"
+    )
+    require(rows, "no row is excluded")
+    named = [row | {"photo": view.thumbnails.file_name(row["image_id"])} for row in rows]
+    return Exhibit("excluded_images", named)
+
+
+def faults_by_group(view: View) -> Exhibit:
+    rows = view.query(
+        "select level as name, * exclude (level) from exclusions_by_level where excluded > 0"
+    )
+    require(rows, "no group lost a row to a fault")
+    columns = [
+        plain("dimension", "grouping"),
+        plain("label", "group"),
+        plain("catalog_rows"),
+        plain("excluded"),
+        plain("excluded_share", "share", percent),
+        plain("is_uneven", "uneven"),
+    ]
+    note = "A group that loses more rows than the others can make or hide a gap."
+    return Exhibit("exclusions_by_level", rows, note, columns=columns)
+
+
+def _whole(table: str, otherwise: str = "") -> Callable[[View], Exhibit]:
+    def make(view: View) -> Exhibit:
+        rows = view.query(f"from {table}")
+        require(rows, otherwise)
+        return Exhibit(table, rows, columns=[plain(key) for key in rows[0]])
+
+    return make
+
+
+def _listed(table: str, otherwise: str) -> Callable[[View], Exhibit]:
+    """Only as a file."""
+    return lambda view: replace(_whole(table, otherwise)(view), columns=())
+
+
+SECTION = Section(
+    "Data and settings",
+    "",
+    [
+        Slot("exclusions", "What was excluded", exclusions),
+        Slot("excluded-rows", "Every excluded row", excluded_rows),
+        Slot("exclusions-by-group", "Faults by group", faults_by_group),
+        Slot("suspect-labels", "Suspect labels", _listed("suspect_labels", "none was found")),
+        Slot("near-duplicates", "Near duplicates", _listed("near_duplicates", "none was found")),
+        Slot("models", "Models", _whole("models")),
+        Slot("prompts", "Prompts", _whole("prompts", "every model was imported")),
+        Slot("settings", "Settings", _whole("audit_settings")),
+    ],
+)

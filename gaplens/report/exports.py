@@ -1,0 +1,106 @@
+"""Makes each exhibit, and collects its data and figures as files."""
+
+import io
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gaplens.home import Home
+from gaplens.report.exhibits import Exhibit, Section, Slot, Unsupported, View
+from gaplens.report.findings import caveats_for
+from gaplens.report.private import Hide
+from gaplens.report.rendering import Rendered, render
+from gaplens.warehouse import Record
+from gaplens.warehouse.exports import write_csv
+
+_FREE_TEXTS = {
+    "reason",
+    "source",
+    "value",
+    "topics_file",
+    "file",
+    "first_at",
+}  # columns that may hold a path
+
+
+class Made(NamedTuple):
+    slot: Slot
+    stem: str  # of its files, under data/ and figures/
+    exhibit: Exhibit
+    figure: Rendered | None
+
+
+class MadeSection(NamedTuple):
+    section: Section
+    model: str | None
+    made: list[Made]
+    left_out: dict[str, list[str]]  # titles, by reason
+
+
+@dataclass
+class Exports:
+    home: Home
+    hide: Hide
+    contents: dict[str, bytes] = field(default_factory=dict)  # by path under report/
+
+    def add(self, section: Section, view: View) -> MadeSection:
+        result = MadeSection(section, view.model, [], {})
+        for slot in section.slots:
+            try:
+                result.made.append(self._make(section, slot, view))
+            except Unsupported as reason:
+                result.left_out.setdefault(str(reason), []).append(slot.title)
+        return result
+
+    def _make(self, section: Section, slot: Slot, view: View) -> Made:
+        exhibit = slot.make(view)
+        for key in _FREE_TEXTS & exhibit.rows[0].keys():
+            for row in exhibit.rows:
+                row[key] = row[key] and self.hide(row[key])
+        stem, figure = _stem(slot, view), figure_of(self.home, section, slot, exhibit, view)
+        self.contents[f"data/{stem}.csv"] = _csv(exhibit.rows, view.summary)
+        for suffix in ("svg", "png", "pdf") if figure else ():
+            self.contents[f"figures/{stem}.{suffix}"] = getattr(figure, suffix)
+        return Made(slot, stem, exhibit, figure)
+
+
+def figure_of(
+    home: Home, section: Section, slot: Slot, exhibit: Exhibit, view: View
+) -> Rendered | None:
+    if not exhibit.draw:
+        return None
+    about = f"{slot.title}{f': {view.model}' if view.model else ''}. From {exhibit.source}."
+    legend = section.legend(view, exhibit) if section.legend else ""
+    lines = [" ".join([about, exhibit.note, legend]), *_caveats(view, exhibit)]
+    return render(exhibit.draw, "\n".join(lines), home.figure_memo(_stem(slot, view)))
+
+
+def _stem(slot: Slot, view: View) -> str:
+    return f"{view.model}/{slot.name}" if view.model else slot.name
+
+
+def _caveats(view: View, exhibit: Exhibit) -> list[str]:
+    """All that a reader needs who has the figure alone."""
+    lines = caveats_for(view.database, view.model)
+    if any(column.endswith("ci_low") for column in exhibit.rows[0]):
+        unit = "treat images as independent" if view.noun == "image" else "allow for clustering"
+        least = f"{view.summary['min_households']} {view.noun}s"
+        lines.insert(0, f"Intervals are 95% and {unit}. Under {least} is thin evidence.")
+    return lines
+
+
+def data_note(summary: Record) -> str:
+    """The caveats, short enough for each row of a file."""
+    notes = {"synthetic data, planted gap": "is_synthetic", "a sample": "is_sample"}
+    return "; ".join(note for note, flag in notes.items() if summary[flag])
+
+
+def _csv(rows: list[Record], summary: Record) -> bytes:
+    note = {"note": text} if (text := data_note(summary)) else {}
+    file = io.StringIO()
+    cells = ([*map(_rounded, row.values()), *note.values()] for row in rows)
+    write_csv(file, [*rows[0], *note], cells)
+    return file.getvalue().encode()
+
+
+def _rounded(value: object) -> object:
+    return float(f"{value:.8g}") if isinstance(value, float) else value

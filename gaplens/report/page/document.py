@@ -1,0 +1,81 @@
+"""The page: its answer as plain HTML, and all else as packed rows for the scripts."""
+
+import base64
+import gzip
+import json
+
+import jinja2
+
+from gaplens.paper.report.phrases import income_ranges
+from gaplens.plan import AuditPlan
+from gaplens.report import findings, results
+from gaplens.report.contest import standing
+from gaplens.report.exhibits import View
+from gaplens.report.exports import Exports, MadeSection, data_note
+from gaplens.report.page import library
+from gaplens.report.page.examples import Examples
+from gaplens.report.page.exported import shown_section
+from gaplens.report.page.lineage import sql_files
+from gaplens.report.page.tables import by_column, carried_tables
+from gaplens.warehouse import Record
+
+_MOST_BYTES = 19_000_000  # small enough to mail; photos get the room that the rest leaves
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(library.WEB),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def document(
+    audit: AuditPlan, whole: View, exports: Exports, made: dict[str, list[MadeSection]]
+) -> str:
+    database, examples = whole.database, Examples(whole.database, whole.thumbnails)
+    models = [
+        row["model"]
+        for row in whole.query(
+            "select model from models left join rankings using (model) "
+            "group by model order by min(rank), model"
+        )
+    ]
+    caveats = findings.caveats_for(database)
+    data: Record = {
+        "summary": whole.summary,
+        "caveats": caveats,
+        "data_note": data_note(whole.summary),
+        "models": models,
+        "shows_photos": whole.chosen.photos,
+        "files": [name for name in exports.contents if not name.endswith((".png", ".pdf"))],
+        "sql": sql_files(audit.home, database),
+        "incomes": income_ranges(database),
+    }
+    data |= {part: [shown_section(each, examples) for each in made[part]] for part in made}
+    data["tables"] = tables = carried_tables(database) | examples.tables()
+    tables["rankings"] = by_column(results.rankings(database))
+    tables["disparities"] = by_column(findings.worded_disparities(database))
+    packed, vega, imports = _packed(data), library.vega(), library.import_map()
+    room = _MOST_BYTES - len(packed) - len(vega) - len(json.dumps(imports))
+    variants = whole.query("select distinct model, prompt from model_metrics")
+    return _templates.get_template("page.html").render(
+        summary=whole.summary,
+        caveats=caveats,
+        dataset=findings.dataset_sentence(database),
+        standing=standing(database),
+        findings={model: findings.model_finding(database, model) for model in models},
+        warnings=[exports.hide(note) for note in findings.warnings(database)],
+        is_contest=max(len(variants), len(models)) > 1,
+        has_trend=len(whole.query("select run from runs")) > 1,
+        has_paper=bool(made["paper"]),
+        data=packed,
+        photos=examples.photos(room),
+        vega=vega,
+        imports=imports,
+    )
+
+
+def _packed(data: Record) -> str:
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    return base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()

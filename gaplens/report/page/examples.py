@@ -1,0 +1,150 @@
+"""The photos that the page shows as examples. An image is named by its place in `pictures`."""
+
+import base64
+import json
+
+from gaplens.report.page.tables import by_column
+from gaplens.report.thumbnails import Thumbnails
+from gaplens.warehouse import Database, Record, records
+
+_MOST_EACH, _MOST_ROWS, _MOST_PHOTOS = 6, 60_000, 1200
+
+# A rate's failures are drawn by a hash of their ids, which models share, and so do their photos.
+# Of any other metric, the worst values are taken. A null dimension stands for the topics.
+_FAILURES = """
+with failed as not materialized (
+    select
+        outcomes.rowid as outcome, metrics.rowid as series, image_id, topic,
+        if(direction = 'higher', value, -value) + hash(image_id) / 2e28 as badness
+    from outcomes inner join model_metrics as metrics using (model, prompt, metric)
+    where not is_rate or value != cast(direction = 'higher' as double)
+),
+members as (
+    select image_id, levels.rowid as cell
+    from image_groups inner join levels using (dimension, level) where dimension != 'overall'
+),
+by_level as (
+    select cell, min_by(outcome, badness, $1) as picked
+    from failed inner join members using (image_id) group by series, cell
+),
+picks as (
+    select dimension, level, picked from by_level inner join levels on cell = levels.rowid
+    union all
+    select null, topic, min_by(outcome, badness, $1) from failed where topic is not null
+    group by series, topic
+),
+placed as (
+    select dimension, level, unnest(picked) as outcome, generate_subscripts(picked, 1) as place
+    from picks
+)
+select
+    model, prompt, metric, dimension, level, image_id, topic, value, predicted, answer,
+    -- Each level and topic gets a photo before any gets its second.
+    place * if(is_lead and prompt = 'default', 1, 3) * if(dimensions.levels > 100, 2, 1) as turn
+from placed
+inner join outcomes on outcome = outcomes.rowid
+inner join (select model, prompt, metric, is_lead from model_metrics) using (model, prompt, metric)
+left join (select dimension, levels from dimensions) as dimensions using (dimension)
+left join predictions using (model, prompt, image_id)
+order by model, prompt, metric, dimension, level, place
+"""
+_CONFUSED = """
+select
+    model, prompt, dimension, topic, found.predicted, image_id, answer,
+    row_number() over (
+        partition by model, prompt, dimension, topic, found.predicted order by hash(image_id)
+    ) as turn
+from (
+    from particular_confusions where is_particular
+    qualify row_number() over (partition by model, prompt, dimension order by ci_low desc) <= 3
+) as found
+inner join image_topics using (topic)
+semi join image_groups using (image_id, dimension, level)
+inner join predictions using (model, prompt, image_id)
+where predictions.predicted is not distinct from found.predicted and is_correct is not true
+qualify turn <= 6 order by all
+"""
+_SUSPECTS = """
+select
+    model, image_id, any_value(suggested) as suggested,
+    row_number() over (partition by model order by max(doubt) desc, hash(image_id)) as turn
+from suspect_labels group by model, image_id qualify turn <= 12 order by model, turn
+"""
+_COPIES = """
+select model, similarity, is_across_clusters, unnest([image_id, other_image_id]) as image_id, turn
+from (
+    select *, row_number() over (
+        partition by model order by is_across_clusters desc, similarity desc, hash(image_id)
+    ) as turn
+    from near_duplicates qualify turn <= 3
+)
+order by model, turn, image_id
+"""
+_QUERIES = {"confused": _CONFUSED, "suspects": _SUSPECTS, "copies": _COPIES}
+
+
+class Examples:
+    def __init__(self, database: Database, thumbnails: Thumbnails) -> None:
+        self._database, self._thumbnails = database, thumbnails
+        self._numbers: dict[str, int] = {}
+        self._turns: dict[str, float] = {}
+
+    def number(self, image_id: str, turn: float = 0) -> int:
+        """Where there is no room for all photos, those of the earliest turns are carried."""
+        self._turns[image_id] = min(turn, self._turns.get(image_id, turn))
+        return self._numbers.setdefault(image_id, len(self._numbers))
+
+    def tables(self) -> dict[str, Record]:
+        """Call this after every other `number`."""
+        found = {name: records(self._database, query) for name, query in _QUERIES.items()}
+        found["failures"] = records(self._database, _FAILURES, self._failures_each())
+        for rows in found.values():
+            for row in rows:
+                row["picture"] = self.number(row.pop("image_id"), row.pop("turn"))
+        return {name: by_column(rows) for name, rows in found.items()} | {
+            "pictures": by_column(self._pictures())
+        }
+
+    def photos(self, room: int) -> dict[int, str]:
+        """JPEGs in base 64, in at most `room` bytes."""
+        wanted = sorted(self._turns, key=self._turns.__getitem__)[:_MOST_PHOTOS]
+        photos = {}
+        for image_id, jpeg in self._thumbnails.of(wanted).items():
+            text = base64.b64encode(jpeg).decode()
+            if (room := room - len(text) - 12) < 0:
+                break
+            photos[self._numbers[image_id]] = text
+        return photos
+
+    def _failures_each(self) -> int:
+        [size] = records(
+            self._database,
+            "select count(*) * ((select count(*) from levels) + any_value(topics)) as cells "
+            "from model_metrics, dataset_summary",
+        )
+        return int(min(_MOST_EACH, max(2, _MOST_ROWS // (size["cells"] or 1))))
+
+    def _pictures(self) -> list[Record]:
+        """Each image's file name, its labels, and its level's position in each dimension."""
+        rows = records(
+            self._database,
+            """
+            with shown as (select unnest(cast(cast($1 as json) as varchar[])) as image_id),
+            labels as (
+                select image_id, string_agg(topic, '; ' order by topic) as labels
+                from image_topics semi join shown using (image_id) group by all
+            ),
+            groups as (
+                select image_id, list(levels.position order by dimensions.position) as levels
+                from image_groups semi join shown using (image_id)
+                inner join levels using (dimension, level) inner join dimensions using (dimension)
+                group by all
+            )
+            from shown left join labels using (image_id) left join groups using (image_id)
+            """,
+            json.dumps(list(self._numbers)),  # far faster than a list as the parameter
+        )
+        rows.sort(key=lambda row: self._numbers[row["image_id"]])
+        for row in rows:
+            row["file"] = self._thumbnails.file_name(row.pop("image_id"))
+        return rows

@@ -1,0 +1,29 @@
+"""The SQL behind each table. It travels inside the page, so its links hold wherever that goes."""
+
+import re
+
+from gaplens.home import Home
+from gaplens.warehouse import Database, Record
+
+_METRIC_FOLDERS = ("models/metrics/", "models/own/")
+
+
+def sql_files(home: Home, database: Database) -> dict[str, Record]:
+    """Each dbt model as `name` and each macro as `name()`, with the others that it uses."""
+    about = dict(database.sql("select table_name, comment from duckdb_tables()").fetchall())
+    files: dict[str, Record] = {}
+    for path in sorted([*home.dbt.glob("models/**/*.sql"), *home.dbt.glob("macros/**/*.sql")]):
+        text, place = path.read_text(encoding="utf-8"), path.relative_to(home.dbt).as_posix()
+        macros = [f"{name}()" for name in re.findall(r"{%-? macro (\w+)", text)]
+        for name in macros or [path.stem]:
+            files[name] = {"path": place, "text": text, "about": about.get(name)}
+            files[name]["may_be_metric"] = place.startswith(_METRIC_FOLDERS)
+    for name, file in files.items():
+        file["uses"] = sorted(_named_in(file["text"]) & files.keys() - {name})
+    return files
+
+
+def _named_in(text: str) -> set[str]:
+    jinja = " ".join(re.findall(r"{[{%].*?[}%]}", text, re.S))
+    calls = {f"{name}()" for name in re.findall(r"(?<!macro )\b(\w+)\(", jinja)}
+    return calls | set(re.findall(r"ref\(\s*['\"](\w+)", jinja))

@@ -1,0 +1,101 @@
+"""The warehouse's rows as the page carries them: by column, and within a budget."""
+
+from typing import NamedTuple
+
+from gaplens.warehouse import Database, Record, records
+
+
+class Carried(NamedTuple):
+    query: str
+    budget: int = 0  # in rows, for a table that grows with the levels; 0 takes all
+    digits: int = 6
+
+
+TABLES = {
+    "model_metrics": Carried("from model_metrics order by position, model, prompt"),
+    "dimensions": Carried("from dimensions order by not is_lead, position"),
+    "levels": Carried("select dimension, level, label, position, images, is_missing from levels"),
+    # Sentences quote these, and rounding twice could make a table differ in the last digit.
+    "estimates": Carried("from estimates", 100_000, digits=17),
+    "comparisons": Carried(
+        "from comparisons where level = '(worst)' or dimension = 'overall'", digits=17
+    ),
+    "topic_estimates": Carried("select * exclude (label) from topic_estimates", 200_000),
+    "confusions": Carried(
+        """
+        select * exclude (label), count(*) over by_level as confusions from confusions
+        window by_level as (partition by model, prompt, dimension, level)
+        qualify row_number() over (by_level order by images desc, hash(topic, predicted)) <= 10
+        order by model, prompt, dimension, level, images desc, share desc, topic, predicted
+        """,
+        30_000,
+    ),
+    "predictors": Carried("select distinct model, prompt from predictions order by all"),
+    "particular_confusions": Carried("from particular_confusions"),
+    "held_equal_gaps": Carried("from held_equal_gaps"),
+    "gaps_within": Carried("from gaps_within", 30_000),
+    "data_needed": Carried(
+        "from data_needed where question != 'comparison' or level = '(worst)'", 30_000
+    ),
+    "flag_rates": Carried("from flag_rates", 20_000),
+    "disparities_without_flagged": Carried("from disparities_without_flagged", digits=17),
+    "remedies": Carried("from remedies", 30_000),
+    "runs": Carried(
+        """
+        select * replace (
+            strftime(run_at, '%Y-%m-%d %H:%M') as run_at,
+            array_to_string(
+                [each.key || ' ' || left(replace(each.value, 'sha256:', ''), 7)
+                for each in map_entries(model_revisions)], ', '
+            ) as model_revisions
+        )
+        from runs order by run
+        """
+    ),
+    "estimate_history": Carried("from estimate_history", 30_000),
+    "disparity_history": Carried("from disparity_history", 30_000),
+}
+
+
+def carried_tables(database: Database) -> dict[str, Record]:
+    return {name: _carry(database, table) for name, table in TABLES.items()}
+
+
+def by_column(rows: list[Record]) -> Record:
+    columns = {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
+    return {"columns": columns, "left_out": []}
+
+
+def _carry(database: Database, table: Carried) -> Record:
+    whole = database.sql(table.query)
+    left_out = _over_budget(database, table, whole.columns) if table.budget else []
+    shown = ", ".join(
+        f"""if(isfinite("{name}"), printf('%.{table.digits}g', "{name}")::double, null)"""
+        if kind == "DOUBLE"
+        else f'"{name}"'
+        for name, kind in zip(whole.columns, whole.types, strict=True)
+    )
+    kept = f"where not list_contains($1, [{', '.join(left_out[0])}])" if left_out else ""
+    parameters = [[list(each.values()) for each in left_out]] if left_out else []
+    rows = database.execute(f"select {shown} from ({table.query}) {kept}", parameters).fetchall()
+    columns = zip(whole.columns, zip(*rows, strict=True), strict=False)
+    return {"columns": dict(columns), "left_out": left_out}
+
+
+def _over_budget(database: Database, table: Carried, columns: list[str]) -> list[Record]:
+    """The slices to leave out, each a dimension's metric. A slice has all models or none.
+
+    Small ones are kept first, and a metric that a headline gives counts as a fifth of its size.
+    """
+    keys = ", ".join(key for key in ("dimension", "metric") if key in columns)
+    leads = {row["metric"] for row in records(database, "from model_metrics where is_lead")}
+    query = f"select {keys}, count(*) as size from ({table.query}) group by all order by all"
+    slices = records(database, query)
+    slices.sort(key=lambda each: each["size"] / (5 if each.get("metric") in leads else 1))
+    room, left_out = table.budget, []
+    for each in slices:
+        if (size := each.pop("size")) > room:
+            left_out.append(each)
+        else:
+            room -= size
+    return left_out

@@ -1,0 +1,91 @@
+"""How figures and names are put into words, alike in the terminal, the report and the cards."""
+
+from collections.abc import Callable, Sequence
+
+from gaplens.warehouse import Record
+
+Format = Callable[[float], str]
+
+# Each completes "12 ...", for a category of excluded_images.
+EXCLUSIONS = {
+    "catalog": "with a fault in the catalog",
+    "photo": "whose photo cannot be read",
+    "model": "that a model gave no result for",
+    "subjective": "with only subjective topics",
+    "unlabelled": "with no topic",
+    "exclude": "named in the exclude file",
+    "sample": "outside the sample",
+}
+
+
+def percent(value: float) -> str:
+    return f"{value:.1%}"
+
+
+def points(value: float) -> str:
+    """A difference of two rates, in percentage points. One that is not zero never reads as zero."""
+    size = abs(100 * value)
+    return _sign(value) + (f"{size:.1g}" if 1e-7 < size < 0.05 else f"{size:.1f}")
+
+
+def decimal(value: float) -> str:
+    return f"{value:.2g}" if 1e-9 < abs(value) < 0.01 else f"{value:z.3f}"
+
+
+def signed(value: float) -> str:
+    return _sign(value) + decimal(abs(value))
+
+
+def _sign(value: float) -> str:
+    return "" if abs(value) <= 1e-9 else "+" if value > 0 else "-"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def interval(row: Record, show: Format, prefix: str = "") -> str:
+    low, high = row[f"{prefix}ci_low"], row[f"{prefix}ci_high"]
+    return "thin evidence" if low is None else f"{show(low)} to {show(high)}"
+
+
+def with_interval(row: Record, column: str, show: Format, prefix: str = "") -> str:
+    return "" if row[column] is None else f"{show(row[column])} ({interval(row, show, prefix)})"
+
+
+def variant_name(row: Record, prefix: str = "") -> str:
+    model, prompt = row[f"{prefix}model"], row[f"{prefix}prompt"]
+    return model if prompt == "default" else f"{model}/{prompt}"
+
+
+def formats(metric: Record) -> tuple[Format, Format]:
+    """How to show a metric's values, and differences between them."""
+    return (percent, points) if metric["is_rate"] else (decimal, signed)
+
+
+def sizes(metric: Record) -> Format:
+    """How to show a gap, which has no sign."""
+    return lambda value: formats(metric)[1](value).removeprefix("+")
+
+
+def amount(metric: Record, row: Record, column: str) -> str:
+    """A gap for the middle of a sentence, with its unit and its interval."""
+    size = sizes(metric)
+    return f"{size(row[column])}{' points' * metric['is_rate']} ({span(row, size)})"
+
+
+def level_figure(metric: Record, row: Record) -> str:
+    """A metric's cell in a row of `level_table`. Some metrics count only some of its images."""
+    name = metric["metric"]
+    text = with_interval(row, f"{name} estimate", formats(metric)[0], f"{name} ")
+    is_partial = text and row[f"{name} observations"] < row["images"]
+    return f"{text} of {row[f'{name} observations']:,}" if is_partial else text
+
+
+def span(row: Record, show: Format) -> str:
+    """An interval for the middle of a sentence."""
+    return ("" if row["ci_low"] is None else "95% interval ") + interval(row, show)
+
+
+def listed(names: Sequence[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

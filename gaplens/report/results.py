@@ -1,0 +1,164 @@
+"""The results in the shapes that the terminal, the page and the cards all show."""
+
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+
+from gaplens.base.errors import some
+from gaplens.report.phrases import listed
+from gaplens.warehouse import Database, Record, records
+
+
+def summary(database: Database) -> Record:
+    return records(database, "from dataset_summary")[0]
+
+
+def dimensions_in_order(database: Database) -> list[Record]:
+    return records(database, "from dimensions order by not is_lead, position")
+
+
+def main_dimensions(database: Database) -> list[Record]:
+    """The one that ranks the models, and those that the user asked for."""
+    return [d for d in dimensions_in_order(database) if d["is_lead"] or not d["is_built_in"]]
+
+
+def count_columns(noun: str) -> dict[str, str]:
+    """Headings and keys of a level's counts. Where each image is a cluster, one is enough."""
+    return {"images": "images"} | ({f"{noun}s": "clusters"} if noun != "image" else {})
+
+
+def ranking_metric(database: Database) -> Record:
+    return records(database, "from model_metrics order by position limit 1")[0]
+
+
+def model_metrics(database: Database, model: str, prompt: str = "default") -> list[Record]:
+    """The one that the model's headline gives comes first."""
+    query = "from model_metrics where model = ? and prompt = ? order by position"
+    return records(database, query, model, prompt)
+
+
+# The levels that may be named the worst or the best.
+_SOLID = """(
+    select model, prompt, metric, dimension, level, estimate, levels.label as name, position
+    from estimates inner join levels using (dimension, level)
+    where not (is_thin_evidence or is_missing)
+) as solid"""
+
+
+def _names_at(value: str) -> str:
+    """SQL for the labels of all solid levels whose estimate is `value`: a tie is said."""
+    return f"list(name order by solid.position) filter (where abs(estimate - {value}) < 1e-12)"
+
+
+def tie(labels: list[str]) -> str:
+    names = listed(labels) if len(labels) <= 3 else some(labels, 3)
+    return names + " (a tie)" * (len(labels) > 1)
+
+
+def rankings(database: Database) -> list[Record]:
+    """Best first. `label` names every level that ties for worst."""
+    rows = records(
+        database,
+        f"""
+        select rankings.*, {_names_at("worst")} as tied
+        from rankings left join {_SOLID} using (model, prompt, metric, dimension)
+        group by all order by all
+        """,
+    )
+    for row in rows:
+        row["label"] = tie(row.pop("tied") or [row["label"]])
+    return rows
+
+
+def disparities(
+    database: Database, model: str | None = None, prompt: str | None = None
+) -> list[Record]:
+    """Each metric's disparity in each dimension, with its levels' labels. None takes all."""
+    rows = records(
+        database,
+        f"""
+        select
+            disparities.*, {_names_at("worst")} as worst_label, {_names_at("best")} as best_label,
+            min(name) filter (where level = surely_worse_level) as surely_worse_label,
+            min(name) filter (where level = surely_better_level) as surely_better_label
+        from disparities
+        inner join dimensions using (dimension)
+        left join {_SOLID} using (model, prompt, metric, dimension)
+        where model = coalesce(?, model) and prompt = coalesce(?, prompt)
+        group by all
+        order by model, prompt, min((not is_lead, dimensions.position)), metric
+        """,
+        model,
+        prompt,
+    )
+    for row in rows:
+        for end in ("worst", "best"):
+            row[f"{end}_label"] = tie(row[f"{end}_label"]) if row[f"{end}_level"] else None
+    return rows
+
+
+def of_metric(rows: Sequence[Record], metric: Record) -> list[Record]:
+    return [row for row in rows if row["metric"] == metric["metric"]]
+
+
+_FIGURES = ["estimate", "ci_low", "ci_high", "observations"]
+
+
+def level_table(
+    database: Database, metrics: list[Record], dimension: str, topic_rows: int = 0
+) -> list[Record]:
+    """A row for each level of one model and prompt, with `METRIC estimate`, `METRIC ci_low`,
+    `METRIC ci_high` and `METRIC observations` for each of its metrics.
+
+    With `topic_rows`, a row for each topic and level, up to that many.
+    """
+    if not metrics:
+        return []
+    topic = "topic, " * bool(topic_rows)
+    counts = "observations, results.clusters" if topic_rows else "levels.images, levels.clusters"
+    images, clusters = counts.split(", ")
+    figures = ", ".join(
+        f'max({name}) filter (where metric = ${at}) as "{at} {name}"'
+        for at in range(4, 4 + len(metrics))
+        for name in _FIGURES
+    )
+    found = database.execute(
+        f"""
+        select model, prompt, dimension, {topic}level, levels.label, position,
+            max({images}) as images, max({clusters}) as clusters, {figures}
+        from {"topic_" * bool(topic)}estimates as results inner join levels using (dimension, level)
+        where (model, prompt, dimension) = ($1, $2, $3)
+        group by all order by {topic}position limit {topic_rows or "all"}
+        """,
+        [metrics[0]["model"], metrics[0]["prompt"], dimension, *(m["metric"] for m in metrics)],
+    )
+    # A metric's name is the user's text, so it stays out of the SQL.
+    names = [column[0] for column in found.description[: -len(metrics) * len(_FIGURES)]]
+    names += [f"{metric['metric']} {name}" for metric in metrics for name in _FIGURES]
+    return [dict(zip(names, row, strict=True)) for row in found.fetchall()]
+
+
+def worst_levels(rows: list[Record], metric: Record, count: int) -> tuple[list[Record], str]:
+    """At most `count` rows of `level_table`, and a note if that is not all."""
+    if len(rows) <= count:
+        return rows, ""
+    name, sign = metric["metric"], 1 if metric["direction"] == "higher" else -1
+
+    def merit(row: Record) -> tuple[bool, float]:
+        return row[f"{name} ci_low"] is None, sign * round(row[f"{name} estimate"] or 0, 12)
+
+    kept, tied = first(rows, count, merit, "images", "level")
+    return kept, f"These are the worst {count} of {len(rows):,} levels, thin ones last.{tied}"
+
+
+def first(
+    rows: Sequence[Record], count: int, key: Callable[[Record], tuple], size: str, name: str
+) -> tuple[list[Record], str]:
+    """The first rows by `key`, and a sentence if that cuts a tie. Of tied rows the largest stay,
+    and of those an arbitrary few: the alphabet must not choose."""
+    ordered = sorted(rows, key=lambda r: (key(r), -r[size], sha256(r[name].encode()).digest()))
+    kept = ordered[:count]
+    tied = sum(key(row) == key(kept[-1]) for row in ordered[count:])
+    said = (
+        f" The cut falls in a tie: it keeps the largest, and leaves out {tied:,} with that value."
+    )
+    return kept, said * bool(tied)

@@ -1,0 +1,40 @@
+"""Small photos for the report: from the ledger, or read now where no model has read them."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+from embeddings.engines.local import ImageEmbedder
+from embeddings.photos.files import Photo, stamp_photos
+from gaplens.plan import AuditPlan
+from gaplens.report.private import file_name
+
+
+class Thumbnails:
+    def __init__(self, audit: AuditPlan) -> None:
+        self._audit = audit
+        self._found: dict[str, bytes | None] = {}
+
+    def of(self, image_ids: Collection[str]) -> dict[str, bytes]:
+        """JPEGs, for those of the images whose photo may be shown and can be read."""
+        photos = self._audit.photos if self._audit.settings.report.photos else {}
+        if new := {i: photos[i] for i in image_ids if i in photos and i not in self._found}:
+            readings = self._embedder.embed(stamp_photos(new.values())[0])
+            hashes = {i: readings[p].content_hash or "" for i, p in new.items() if p in readings}
+            by_hash = self._embedder.ledger.thumbnails(set(hashes.values()))
+            self._found |= {image_id: by_hash.get(hashes.get(image_id, "")) for image_id in new}
+        return {i: jpeg for i in image_ids if (jpeg := self._found.get(i))}
+
+    def file_name(self, image_id: str) -> str:
+        """The photo's, where it is a file of its own or a tar's member; or else the id."""
+        photo = self._photos.get(image_id)
+        if photo and (not photo.column or "." in photo.column):
+            return file_name(photo.column or photo.location)
+        return image_id or "(no id)"
+
+    @cached_property
+    def _embedder(self) -> ImageEmbedder:
+        return ImageEmbedder(self._audit.home.cache, [], self._audit.settings.embedding.options)
+
+    @cached_property
+    def _photos(self) -> dict[str, Photo | None]:
+        return {entry.image_id: entry.photo for entry in self._audit.catalog.entries}

@@ -1,0 +1,165 @@
+"""The sections of audit.toml."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from embeddings.models.checkpoints import DEFAULT_SOURCE
+from embeddings.models.questions import DEFAULT_QUESTION, MAX_OPTIONS
+from embeddings.options import Options
+from gaplens.settings.base import Section
+from gaplens.settings.groups import MAX_GROUPS, Group
+from gaplens.settings.models import Model
+
+DEFAULT_PROMPT = "This is a photo of {topic}"
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _plain_names(named: dict[str, Any]) -> dict[str, Any]:
+    """Names become file names and asset keys, which ignore case or punctuation."""
+    seen: dict[str, str] = {}
+    for name in named:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}", name):
+            raise ValueError(f"the name {name!r} may hold only letters, digits, '.', '_' and '-'")
+        if (twin := seen.setdefault(re.sub(r"[.-]", "_", name.lower()), name)) != name:
+            raise ValueError(f"the names {twin!r} and {name!r} are too alike; change one")
+    return named
+
+
+OneOrMore = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+Cell = str | int | float | bool
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Dataset(Section):
+    catalog: OneOrMore
+    image_root: str | None = None
+    columns: dict[str, str] = {}
+    npy_columns: list[str] | None = None
+    where: dict[str, Cell | Annotated[list[Cell], Field(min_length=1)]] = {}
+    exclude: Annotated[str, Field(min_length=1)] | None = None
+    encoding: str = "utf-8"
+    decimal: Literal[".", ","] | None = None
+    topic_separator: Annotated[str, Field(min_length=1)] | None = None
+    quartile_cuts: list[float] | None = None
+    subjective_topics: list[str] | bool = True
+    positive: str | int | bool | None = None
+    max_excluded_share: Share = 0.2
+    sample: PositiveInt | None = None
+    synthetic: bool = False
+
+    @field_validator("quartile_cuts")
+    @classmethod
+    def _three_rising(cls, cuts: list[float]) -> list[float]:
+        if len(cuts) != 3 or not cuts[0] < cuts[1] < cuts[2]:
+            raise ValueError("give three rising incomes, such as [195, 685, 1998]")
+        return cuts
+
+
+class Prompt(Section):
+    template: OneOrMore = [DEFAULT_PROMPT]
+    topics: str | None = None
+
+    @field_validator("template")
+    @classmethod
+    def _has_topic(cls, templates: list[str]) -> list[str]:
+        for template in templates:
+            if "{topic}" not in template:
+                raise ValueError(f"{template!r} must contain {{topic}}")
+        return templates
+
+
+class Embedding(Section):
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = Options.device
+    precision: Literal["auto", "float32"] = Options.precision
+    decode: Literal["draft", "exact"] = Options.decode
+    exif_orientation: bool = Options.exif_orientation
+    batch_size: PositiveInt | None = None
+    workers: PositiveInt | None = None
+    shard_size: PositiveInt = Options.shard_size
+    engine: Literal["local", "ray"] = "local"
+    ray_address: str | None = None
+    ray_workers: PositiveInt | None = None
+
+    @property
+    def options(self) -> Options:
+        return Options(**self.model_dump(exclude={"engine", "ray_address", "ray_workers"}))
+
+
+class Analysis(Section):
+    metric: str | None = None
+    dimension: str | None = None
+    min_clusters: Annotated[int, Field(ge=2)] = 5
+    min_households: Annotated[int, Field(ge=2)] = 5
+    choices: Annotated[int, Field(ge=2, le=MAX_OPTIONS)] = 8
+    question: str = DEFAULT_QUESTION
+    score_threshold: float = 0.25
+    false_discovery_rate: Share = 0.05
+    resamples: Annotated[int, Field(ge=200)] = 2000
+    seed: Annotated[int, Field(ge=0)] = 0
+    topic_model: str | Literal[False] = "hf:sentence-transformers/all-MiniLM-L6-v2"
+    topic_similarity_threshold: float = 0.7
+    tolerance: Annotated[float, Field(ge=0)] = 0.02
+    remedies: bool = False
+
+    @field_validator("question")
+    @classmethod
+    def _has_options(cls, question: str) -> str:
+        if "{options}" not in question:
+            raise ValueError(f"{question!r} must contain {{options}}")
+        return question
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_minimum(cls, values: Any) -> Any:
+        """The two settings are one, under its general name and the paper's."""
+        names = ["min_clusters", "min_households"]
+        given = [values[name] for name in names if isinstance(values, Mapping) and name in values]
+        if given and given[0] != given[-1]:
+            raise ValueError("`min_households` is another name for `min_clusters`: give only one")
+        return {**values, **dict.fromkeys(names, given[0])} if given else values
+
+
+class Report(Section):
+    topics: Annotated[list[str], Field(max_length=8)] = []
+    countries: Annotated[list[str], Field(max_length=6)] = []
+    photos: bool = True
+
+
+def _as_prompt(value: object) -> object:
+    return {"template": value} if isinstance(value, str | list) else value
+
+
+def _as_group(value: object) -> object:
+    if isinstance(value, list):
+        return {"parts": value}
+    return {"column": value} if isinstance(value, str) else value
+
+
+class Settings(Section):
+    dataset: Dataset
+    groups: Annotated[
+        dict[str, Annotated[Group, BeforeValidator(_as_group)]], Field(max_length=MAX_GROUPS)
+    ] = {}
+    prompts: Annotated[
+        dict[str, Annotated[Prompt, BeforeValidator(_as_prompt)]],
+        AfterValidator(lambda prompts: _plain_names({"default": Prompt(), **prompts})),
+    ] = {"default": Prompt()}
+    models: Annotated[dict[str, Model], Field(min_length=1), AfterValidator(_plain_names)] = {
+        "siglip2": Model(source=DEFAULT_SOURCE)
+    }
+    embedding: Embedding = Embedding()
+    analysis: Analysis = Analysis()
+    report: Report = Report()

@@ -1,0 +1,74 @@
+"""Hashes of all that goes into each kind of stored result, as the inputs stand now."""
+
+import hashlib
+from functools import cached_property
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from gaplens.plan import AuditPlan
+from gaplens.steps.prompts import prompt_texts
+from gaplens.steps.questions import asks_questions
+from gaplens.warehouse.dbt_project import project_files
+from gaplens.warehouse.own.files import own_files
+
+
+class Fingerprints:
+    """Each is worked out once in a run, before the step that it describes reads anything."""
+
+    def __init__(self, audit: AuditPlan) -> None:
+        self._audit, self._settings = audit, audit.settings
+
+    @cached_property
+    def rows(self) -> str:
+        """The catalog with its order, since stored files refer to rows by position."""
+        catalog = self._audit.catalog
+        places = [
+            (e.image_id, e.file, e.file_row, e.photo, e.fault, e.is_outside_sample, e.exclusion)
+            for e in catalog.entries
+        ]
+        return digest(version("gaplens"), catalog.content_hash, catalog.topics, places)
+
+    @cached_property
+    def sources(self) -> str:
+        settings, catalog = self._settings, self._audit.catalog
+        sections = [settings.dataset, settings.analysis, asks_questions(self._audit)]
+        return digest(self.rows, catalog.grouping, catalog.has_households, sections)
+
+    @cached_property
+    def models(self) -> dict[str, str]:
+        audit, found = self._audit, {}
+        for name, model in self._settings.models.items():
+            encoding = self._encoding if model.source else None
+            found[name] = digest(self.rows, model, audit.revisions[name], encoding)
+        return found
+
+    @cached_property
+    def scores(self) -> str:
+        asked = self.sources if self._audit.answerers else None
+        photos = self._audit.photo_stamps if self._audit.catalog.grouping.measures else None
+        return digest(self.models, self._settings.dataset, asked, photos)
+
+    @cached_property
+    def results(self) -> str:
+        topic_model = self._audit.topic_model and self._audit.topic_model.revision
+        sql = [project_files(), own_files(self._audit.home)]
+        return digest(self.sources, self.scores, self._settings, topic_model, sql)
+
+    @cached_property
+    def _encoding(self) -> str:
+        audit, options = self._audit, self._settings.embedding.options
+        texts = {prompt: prompt_texts(audit, prompt) for prompt in self._settings.prompts}
+        shaping = [options.precision, options.decode, options.exif_orientation]
+        return digest(audit.photo_stamps, texts, shaping)
+
+
+def code_version() -> str:
+    """Of all of gaplens's Python that makes results."""
+    names = ["gaplens", "dagster_project", "embeddings"]
+    packages = [Path(str(files(name))) for name in names]
+    return digest([path.read_bytes() for each in packages for path in sorted(each.rglob("*.py"))])
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:24]

@@ -1,0 +1,60 @@
+"""The groups, written for dbt, which cuts the bins and names the levels."""
+
+import numpy as np
+import pyarrow as pa
+
+from gaplens.catalog import Catalog
+from gaplens.catalog.levels import axis_values, spelled_order
+
+_AXES = pa.schema(
+    {
+        "axis": pa.string(),
+        "measure": pa.string(),
+        "bins": pa.int64(),
+        "cuts": pa.list_(pa.float64()),
+        "names": pa.list_(pa.string()),
+        "level_order": pa.list_(pa.string()),
+    }
+)
+
+
+def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
+    grouping, rows = catalog.grouping, len(catalog.entries)
+    axes, attributes = [], []
+    for name, axis in grouping.axes.items():
+        group, values = axis.group, axis_values(catalog.entries, grouping, name)
+        axes.append(
+            {
+                "axis": name,
+                "measure": axis.measure,
+                "bins": group.bin_count,
+                "cuts": group.bins if isinstance(group.bins, list) else None,
+                "names": group.names,
+                "level_order": group.order and spelled_order(group.order, values),
+            }
+        )
+        texts, numbers = ([None] * rows, values) if group.bins else (values, [None] * rows)
+        columns = {
+            "catalog_row": np.arange(rows),
+            "axis": pa.repeat(name, rows),
+            "text": pa.array(texts, pa.string()),
+            "number": pa.array(numbers, pa.float64()),
+        }
+        attributes.append(pa.table(columns))
+    parts = [
+        {
+            "dimension": dimension,
+            "position": position,
+            "is_built_in": grouping.is_built_in(dimension),
+            "parts": len(names),
+            "part": part,
+            "axis": name,
+        }
+        for position, (dimension, names) in enumerate(grouping.dimensions.items(), 1)
+        for part, name in enumerate(names, 1)
+    ]
+    return {
+        "axes": pa.Table.from_pylist(axes, _AXES),
+        "attributes": pa.concat_tables(attributes),
+        "dimension_parts": pa.Table.from_pylist(parts),
+    }

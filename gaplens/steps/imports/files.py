@@ -1,0 +1,88 @@
+"""Opening an imported file, and finding the catalog's images in it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from gaplens.base.errors import InputError, some, suggest
+from gaplens.catalog.columns import CATALOG_NAMES, Table
+from gaplens.catalog.files import as_text
+from gaplens.plan import AuditPlan
+
+Rows = tuple[list[dict[str, Any]], list[str]]  # and notes
+_ID_NAMES = [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"]]
+_EXTENSION = re.compile(r"\.(jpe?g|png|webp|avif|heic|heif|tiff?|bmp|gif|0+)$")
+
+
+def open_table(audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]]) -> Table:
+    """`names` are the usual ones of each role but the id. The model's `columns` override them."""
+    settings = audit.settings.models[model]
+    names = {"image_id": _ID_NAMES, **names}
+    for role, column in settings.columns.items():
+        if role not in names:
+            raise InputError(
+                f"[models.{model}] columns has no role {role!r}. {suggest(role, names)}"
+            )
+        names[role] = [column]
+    table = Table(audit.locate(settings.files[0]), audit.settings.dataset.encoding, names)
+    table.require(
+        names,
+        f'Name it in audit.toml under [models.{model}]: columns = {{{{ {{role}} = "yours" }}}}.',
+    )
+    return table
+
+
+def by_image(audit: AuditPlan, model: str, table: Table, values: Sequence[Any]) -> dict[str, Any]:
+    """One value for each row, keyed by the catalog's ids. Rows that repeat must agree."""
+    location = table.sheet.location
+    found: dict[str, Any] = {}
+    for (row, cells), image_id, value in zip(
+        table.sheet.rows, _ids(audit, model, table), values, strict=True
+    ):
+        if any(map(as_text, cells[len(table.sheet.header) :])):
+            raise InputError(
+                f"{location}, row {row} has more cells than the header. Quote cells that hold a "
+                "separator, or remove the row."
+            )
+        if found.setdefault(image_id, value) != value:
+            raise InputError(
+                f"{location}, row {row}: {image_id!r} already has another value. Keep one row for "
+                "each image."
+            )
+    return found
+
+
+def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
+    known = {entry.image_id for entry in audit.catalog.entries}
+    typed = map(as_text, table.column("image_id"))
+    # The catalog's paths have forward slashes, whatever they were typed with.
+    ids = [text if text in known else text.replace("\\", "/") for text in typed]
+    lacking, unknown = known - set(ids), set(ids) - known
+    twins = _twins(unknown, lacking)
+    if audit.settings.models[model].loose_ids:
+        return (twins.get(image_id, image_id) for image_id in ids)
+    if lacking == known or 2 * len(twins) > len(lacking):
+        theirs, ours = zip(*sorted(twins.items()), strict=True) if twins else (ids, sorted(known))
+        raise InputError(
+            f"{table.sheet.location} does not name the images as the catalog does.\n"
+            f"  Its ids:       {some(map(repr, theirs), 3)}\n"
+            f"  The catalog's: {some(map(repr, ours), 3)}\n"
+            + (
+                f"Rewrite them, or set `loose_ids = true` under [models.{model}] to match by file "
+                "name alone."
+                if twins
+                else f'Rewrite them, or set `columns = {{ image_id = "yours" }}` under '
+                f"[models.{model}]."
+            )
+        )
+    return iter(ids)
+
+
+def _twins(unknown: Collection[str], lacking: Collection[str]) -> dict[str, str]:
+    """Ids that differ only in folder, extension, case or leading zeros, matched one to one."""
+    sides: dict[str, tuple[list[str], list[str]]] = {}
+    for side, ids in enumerate([unknown, lacking]):
+        for image_id in ids:
+            name = _EXTENSION.sub("", image_id.rpartition("/")[2].casefold()).lstrip("0")
+            sides.setdefault(name, ([], []))[side].append(image_id)
+    return {a[0]: b[0] for a, b in sides.values() if len(a) == len(b) == 1}

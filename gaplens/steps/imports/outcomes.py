@@ -1,0 +1,106 @@
+"""The user's own metrics: a column of numbers for each."""
+
+import pyarrow as pa
+
+from gaplens.base.errors import InputError, some, suggest
+from gaplens.catalog.columns import Table
+from gaplens.catalog.files import as_text
+from gaplens.catalog.numbers import read_numbers
+from gaplens.plan import AuditPlan
+from gaplens.report.phrases import counted
+from gaplens.steps.imports.files import Rows, by_image, open_table
+from gaplens.warehouse.dbt_project import read_seed
+
+DESCRIPTION = "The values of the user's own metrics, one row per model, image and metric."
+SCHEMA = pa.schema(
+    {
+        "image_id": pa.string(),
+        "metric": pa.string(),
+        "value": pa.float64(),
+        "is_lower_better": pa.bool_(),
+        "position": pa.int64(),
+    }
+)
+MAX_METRICS = 50
+_TRUTHS = {"true": 1.0, "false": 0.0}
+
+
+def read(audit: AuditPlan, model: str) -> Rows:
+    settings = audit.settings.models[model]
+    chosen = {name: [column] for name, column in settings.columns.items() if name != "image_id"}
+    table = open_table(audit, model, chosen)
+    columns, skipped = {}, []
+    for name in chosen or _claim_columns(table):
+        values = _numbers(table, name, audit.settings.dataset.decimal)
+        if values is None:
+            skipped.append(name)
+        else:
+            columns[name] = values
+    _check_names(table, model, list(columns), settings.lower_is_better)
+    found = by_image(audit, model, table, list(zip(*columns.values(), strict=True)))
+    rows = [
+        {
+            "image_id": image_id,
+            "metric": name,
+            "value": value,
+            "is_lower_better": name in settings.lower_is_better,
+            "position": position,
+        }
+        for image_id, values in found.items()
+        for position, (name, value) in enumerate(zip(columns, values, strict=True), 1)
+    ]
+    notes = [
+        f"{model} has no {name} for {counted(values.count(None), 'image')}, which that metric "
+        "leaves out for every model. If they are failures, that hides them: write the worst value."
+        for name, values in columns.items()
+        if None in values
+    ]
+    if skipped:
+        notes.append(
+            f"{model} has no numbers in {some(map(repr, skipped))}, so they are no metrics."
+        )
+    return rows, notes
+
+
+def _claim_columns(table: Table) -> list[str]:
+    """Every other column, under its own name, save the row numbers that pandas saves."""
+    names = [name for name in table.unused_columns if not name.startswith("Unnamed: ")]
+    for name in names:
+        if names.count(name) > 1 or name in table.positions:
+            raise InputError(f"{table.sheet.location} has two {name!r} columns. Rename one.")
+        table.positions[name] = table.sheet.header.index(name)
+    return names
+
+
+def _numbers(table: Table, name: str, decimal: str | None) -> list[float | None] | None:
+    """None for a column that holds no number at all."""
+    texts = [as_text(cell).lower() for cell in table.column(name)]
+    numbers = read_numbers(table, name, decimal)
+    values = [_TRUTHS.get(text, number) for text, number in zip(texts, numbers, strict=True)]
+    if values.count(None) == len(values):
+        return None
+    for row, text, value in zip(table.row_numbers, texts, values, strict=True):
+        if value is None and text not in ("", "nan"):
+            raise InputError(
+                f"{table.sheet.location}, row {row}: the {name} {text[:40]!r} is not a number. "
+                "Correct it, or leave it blank."
+            )
+    return values
+
+
+def _check_names(table: Table, model: str, names: list[str], lower_is_better: list[str]) -> None:
+    location = table.sheet.location
+    choose = f'Name the metrics under [models.{model}]: columns = {{ my_metric = "its column" }}.'
+    if not 0 < len(names) <= MAX_METRICS:
+        raise InputError(
+            f"{location} has {len(names):,} columns of numbers, and needs 1 to {MAX_METRICS}. "
+            + choose
+        )
+    for name in {row["metric"] for row in read_seed("metrics")}.intersection(names):
+        raise InputError(f"{location}: {name!r} is the name of a built-in metric. {choose}")
+    for name in lower_is_better:
+        if name not in names:
+            raise InputError(
+                f"[models.{model}] lower_is_better: {location} has no metric {name!r}. "
+                + suggest(name, names)
+            )

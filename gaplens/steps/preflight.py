@@ -1,0 +1,88 @@
+"""All that can be found wrong before slow work starts."""
+
+import os
+
+from embeddings.photos.files import MISSING, stamp_photos
+from gaplens.base.errors import InputError, suggest
+from gaplens.catalog.files import expand
+from gaplens.catalog.names import clean_topic
+from gaplens.plan import AuditPlan
+from gaplens.steps.imports import outcomes
+from gaplens.steps.own_files import check_inputs_are_safe
+from gaplens.steps.prompts import prompt_texts
+from gaplens.steps.rejections import require_few_faults
+from gaplens.steps.sources import evaluated_topics, positive_label
+from gaplens.warehouse.dbt_project import read_seed
+from gaplens.warehouse.own.files import own_files
+
+
+def check_names(audit: AuditPlan) -> None:
+    """Finds every input file and every model, downloading those that are not cached."""
+    dataset = audit.settings.dataset
+    paths = [*dataset.catalog, *filter(None, [dataset.exclude])]
+    for model in audit.settings.models.values():
+        paths += model.files
+    for location in (each for path in paths for each in expand(audit.locate(path))):
+        if "://" not in location and not os.path.exists(location):
+            raise InputError(f"There is no file at {location}. Correct its path.")
+    _ = audit.loadable
+
+
+def check_dataset(audit: AuditPlan) -> None:
+    check_inputs_are_safe(audit)
+    require_few_faults(audit, {})
+    if not evaluated_topics(audit):
+        raise InputError(
+            "No image has a topic that is not subjective. Fill in the topics column, or set "
+            "`subjective_topics = false` under [dataset]."
+        )
+    if audit.needs_photos or audit.catalog.grouping.measures:
+        _check_image_root(audit)
+    _check_ranking(audit)
+    positive_label(audit)
+    for prompt in audit.settings.prompts:
+        prompt_texts(audit, prompt)
+    chosen, entries = audit.settings.report, audit.catalog.entries
+    for setting, names, known in [
+        ("topics", chosen.topics, {topic for entry in entries for topic in entry.topics}),
+        ("countries", chosen.countries, {entry.country or "" for entry in entries}),
+    ]:
+        for name in names:
+            if clean_topic(name) not in map(clean_topic, known):
+                raise InputError(
+                    f"[report] {setting}: the catalog has no {name!r}. {suggest(name, known)}"
+                )
+
+
+def _check_ranking(audit: AuditPlan) -> None:
+    metric, dimension = audit.settings.analysis.metric, audit.settings.analysis.dimension
+    known = [row["metric"] for row in read_seed("metrics") if row["is_comparable"] != "false"]
+    if metric is not None and metric not in known:
+        for model in audit.models_of_kind("outcomes"):
+            known += {row["metric"] for row in outcomes.read(audit, model)[0]}
+    # What the user's own SQL yields is known only once it has run; a note then tells of a slip.
+    if metric is not None and metric not in known and not own_files(audit.home):
+        raise InputError(f"[analysis] metric: {metric!r} ranks no models. {suggest(metric, known)}")
+    dimensions = audit.catalog.grouping.dimensions
+    if dimension is not None and dimension not in dimensions:
+        raise InputError(
+            f"[analysis] dimension: there is no group {dimension!r}. "
+            + suggest(dimension, dimensions)
+        )
+
+
+def _check_image_root(audit: AuditPlan) -> None:
+    photos = list(audit.photos.values())
+    spread = photos[:: max(1, len(photos) // 50)]
+    found, faults = stamp_photos(spread)
+    if not found and faults[spread[0]] != MISSING:
+        raise InputError(
+            f"None of {len(spread)} photos tried can be used. For {spread[0].location}, "
+            f"{faults[spread[0]]}.\nCheck the path and your access to it, or run again later."
+        )
+    if not found:
+        raise InputError(
+            f"None of {len(spread)} photos tried is there; the first should be at "
+            f"{spread[0].location}.\nSet `image_root` under [dataset] in "
+            f"{audit.home.settings_file} to the folder that the catalog's paths start from."
+        )

@@ -1,0 +1,92 @@
+"""What went into the audit, as tables: models, prompts, settings and warnings."""
+
+import json
+from importlib.metadata import version
+
+import pyarrow as pa
+
+from gaplens.base.errors import some
+from gaplens.plan import AuditPlan
+from gaplens.steps.imports import IMPORTS, import_notes
+from gaplens.steps.prompts import prompt_notes, prompt_texts, templates
+from gaplens.steps.rejections import ids_of
+from gaplens.steps.vectors import made_by
+
+
+def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
+    settings = audit.settings
+    prompts = list(settings.prompts) if audit.models_of_kind("encoder") else []
+    values = {
+        f"{section}.{name}": json.dumps(value, ensure_ascii=False)
+        for section, group in settings.model_dump(exclude={"models", "prompts", "groups"}).items()
+        for name, value in group.items()
+    }
+    for name, group in settings.groups.items():
+        stated = group.model_dump(exclude_none=True)
+        values[f"groups.{name}"] = json.dumps(stated, ensure_ascii=False)
+    for name, model in settings.models.items():
+        for setting, value in model.asking.items():
+            values[f"models.{name}.{setting}"] = json.dumps(value, ensure_ascii=False)
+    if audit.topic_model:
+        values["analysis.topic_model revision"] = audit.topic_model.revision
+    return {
+        "models": _table(
+            "model kind source revision device precision",
+            [_model(audit, m) for m in settings.models],
+        ),
+        "prompts": _table(
+            "prompt template topics_file",
+            [
+                (name, template, settings.prompts[name].topics)
+                for name in prompts
+                for template in templates(audit, name)
+            ],
+        ),
+        "prompt_texts": _table(
+            "prompt topic text",
+            [
+                (name, topic, text)
+                for name in prompts
+                for topic, texts in prompt_texts(audit, name).items()
+                for text in texts
+            ],
+        ),
+        "audit_settings": _table(
+            "setting value", [("gaplens", version("gaplens")), *values.items()]
+        ),
+        "input_notes": _table("note", [(note,) for note in _notes(audit)]),
+    }
+
+
+def _table(columns: str, rows: list[tuple[str | None, ...]]) -> pa.Table:
+    schema = pa.schema(dict.fromkeys(columns.split(), pa.string()))
+    return pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in rows], schema)
+
+
+def _model(audit: AuditPlan, name: str) -> tuple[str | None, ...]:
+    model = audit.settings.models[name]
+    source = ", ".join(model.files) or audit.loadable[name].source
+    maker = made_by(audit, name) if model.kind == "encoder" else (None, None)
+    return name, model.kind, source, audit.revisions[name], *maker
+
+
+def _notes(audit: AuditPlan) -> list[str]:
+    notes = [*audit.catalog.notes, *import_notes(audit)]
+    ids = {entry.image_id for entry in audit.catalog.entries}
+    for model in audit.models_of_kind("vectors", *IMPORTS):
+        if unknown := sorted(ids_of(audit, model) - ids):
+            notes.append(
+                f"{model} has {len(unknown):,} unknown ids, which the catalog lacks and the audit "
+                f"does not use: {some(unknown)}."
+            )
+        if len(audit.settings.prompts) > 1:
+            notes.append(f"{model} was imported, so the prompts do not apply to it.")
+    for model in audit.models_of_kind("encoder"):
+        if "," in (precisions := made_by(audit, model).precision):
+            notes.append(
+                f"The image vectors of {model} may not all have one precision ({precisions}). To "
+                "encode them all alike, delete cache/images in the home and run again."
+            )
+    for prompt in audit.settings.prompts:
+        notes += prompt_notes(audit, prompt)
+    return notes

@@ -1,0 +1,95 @@
+"""Which rows no model scores. A row that one model lacks is left out for all, so that every
+model is judged on the same images and the same bins."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gaplens.base.errors import InputError, some
+from gaplens.base.files import read_table, write_table
+from gaplens.plan import AuditPlan
+from gaplens.steps.imports import IMPORTS, source_name
+from gaplens.steps.sources import evaluated_topics
+
+_SCHEMA = pa.schema({"catalog_row": pa.int64(), "category": pa.string(), "reason": pa.string()})
+
+
+def write_rejected_rows(audit: AuditPlan) -> None:
+    found: dict[str, tuple[str, str]] = {}
+    evaluated = set(evaluated_topics(audit))
+    for model, settings in audit.settings.models.items():
+        if settings.kind == "generative":  # each of its rows has an answer or a reason
+            continue
+        # An image without a label only competes for places, which needs a score.
+        is_scored = settings.kind not in ("predictions", "outcomes")
+        present = ids_of(audit, model)
+        lacking = [
+            entry.image_id
+            for entry in audit.catalog.usable
+            if entry.image_id not in present and (is_scored or evaluated.intersection(entry.topics))
+        ]
+        where = settings.files[0] if settings.files else "its vectors"
+        found |= dict.fromkeys(lacking, ("model", f"the id is missing from {where} ({model})"))
+    unanswered = read_table(audit.home.source("answers")).filter(pc.field("reason").is_valid())
+    found |= {row["image_id"]: (row["category"], row["reason"]) for row in unanswered.to_pylist()}
+    if audit.models_of_kind("encoder"):
+        faults = read_table(audit.home.source("photo_faults")).to_pylist()
+        found |= {fault["image_id"]: ("photo", fault["reason"]) for fault in faults}
+    require_few_faults(audit, {image_id: reason for image_id, (_, reason) in found.items()})
+    rows = []
+    for position, entry in enumerate(audit.catalog.entries):
+        if entry.fault:
+            rows.append((position, "catalog", entry.fault))
+        elif entry.exclusion:
+            rows.append((position, "exclude", entry.exclusion))
+        elif entry.is_outside_sample:
+            rows.append((position, "sample", "it is not in the sample"))
+        elif entry.image_id in found:
+            rows.append((position, *found[entry.image_id]))
+    records = [dict(zip(_SCHEMA.names, row, strict=True)) for row in rows]
+    write_table(audit.home.source("rejected_rows"), pa.Table.from_pylist(records, _SCHEMA))
+
+
+def admitted_ids(audit: AuditPlan) -> set[str]:
+    rejected = set(read_table(audit.home.source("rejected_rows"))["catalog_row"].to_pylist())
+    return {e.image_id for at, e in enumerate(audit.catalog.entries) if at not in rejected}
+
+
+def ids_of(audit: AuditPlan, model: str) -> set[str]:
+    """The images for which a model has a vector or an imported result."""
+    if (kind := audit.settings.models[model].kind) in IMPORTS:
+        table = read_table(audit.home.source(source_name(kind)), ["model", "image_id"])
+        table = table.filter(pc.field("model") == model)
+    else:
+        table = read_table(audit.home.model_file(model, "image_vectors"), ["image_id"])
+    return set(table["image_id"].to_pylist())
+
+
+def require_few_faults(audit: AuditPlan, reason_by_id: Mapping[str, str]) -> None:
+    """Stops the run when the catalog's faults and these further ones pass the allowed share."""
+    entries = [entry for entry in audit.catalog.entries if not entry.exclusion]
+    limit = audit.settings.dataset.max_excluded_share
+    faulty = [(e, why) for e in entries if (why := e.fault or reason_by_id.get(e.image_id))]
+    # Faults in the catalog are known for every row, the others only for a sample's.
+    usable = len(audit.catalog.usable)
+    bad_rows = sum(entry.fault is not None for entry in entries)
+    kept = (1 - bad_rows / len(entries)) * (1 - (len(faulty) - bad_rows) / usable) if usable else 0
+    if kept and 1 - kept <= limit + 1e-12:
+        return
+    examples = [f"  {e.file}, row {e.file_row} ({e.image_id}): {why}" for e, why in faulty[:10]]
+    commonest = some(
+        (f"{why} ({n:,})" for why, n in Counter(w for _, w in faulty).most_common()), 3
+    )
+    raise InputError(
+        "\n".join(
+            [
+                f"{1 - kept:.0%} of the catalog's rows would be excluded, and the limit is "
+                f"{limit:.0%}. Most often {commonest}.",
+                *examples,
+                "Repair these rows or files (for missing photos, check `image_root`), or raise "
+                f"`max_excluded_share` under [dataset] in {audit.home.settings_file}.",
+            ]
+        )
+    )

@@ -1,0 +1,123 @@
+"""The catalog and the settings, written for dbt."""
+
+import pyarrow as pa
+
+from gaplens.base.errors import InputError, suggest
+from gaplens.base.files import write_table
+from gaplens.catalog.names import clean_topic
+from gaplens.catalog.paper import INCOME_BINS, PREFERRED_METRIC
+from gaplens.plan import AuditPlan
+from gaplens.steps.groups import grouping_tables
+from gaplens.steps.labels import label_finder
+from gaplens.steps.own_files import remove_unless_named
+from gaplens.warehouse.dbt_project import read_seed
+
+SOURCES = {
+    "catalog": "One row per row of the catalog files.",
+    "labels": "One row per image and topic.",
+    "settings": "The settings that SQL needs.",
+    "questions": "One row per image, with the options of its multiple-choice question.",
+    "axes": "One row per column that a group is made of, with its bins or order.",
+    "attributes": "One row per catalog row and axis, with its text or number.",
+    "dimension_parts": "One row per dimension and axis that it is made of.",
+}
+_CATALOG_COLUMNS = {
+    "image_id": pa.string(),
+    "file": pa.string(),
+    "file_row": pa.int64(),
+    "country": pa.string(),
+    "region": pa.string(),
+    "place": pa.string(),
+    "income": pa.float64(),
+}
+
+
+def write_sources(audit: AuditPlan) -> None:
+    home, catalog = audit.home, audit.catalog
+    columns = {
+        name: pa.array([getattr(entry, name) for entry in catalog.entries], kind)
+        for name, kind in _CATALOG_COLUMNS.items()
+    }
+    rows = pa.table({"catalog_row": pa.array(range(len(catalog.entries))), **columns})
+    write_table(home.source("catalog"), rows)
+    pairs = [{"image_id": e.image_id, "topic": t} for e in catalog.usable for t in e.topics]
+    schema = pa.schema({"image_id": pa.string(), "topic": pa.string()})
+    write_table(home.source("labels"), pa.Table.from_pylist(pairs, schema))
+    write_table(home.source("settings"), _settings(audit))
+    for name, table in grouping_tables(catalog).items():
+        write_table(home.source(name), table)
+
+
+def remove_dropped_models(audit: AuditPlan) -> list[str]:
+    """Deletes the files of models that the settings lack, save those that the settings name."""
+    models = audit.settings.models
+    dropped = [
+        folder for folder in audit.home.parquet.glob("models/*") if folder.name not in models
+    ]
+    for folder in dropped:
+        remove_unless_named(audit, folder)
+    return [folder.name for folder in dropped]
+
+
+def _settings(audit: AuditPlan) -> pa.Table:
+    catalog, dataset, analysis = audit.catalog, audit.settings.dataset, audit.settings.analysis
+    grouping = catalog.grouping
+    has_income = INCOME_BINS in grouping.dimensions and grouping.is_built_in(INCOME_BINS)
+    listed = evaluated_topics(audit) if catalog.task else []
+    names = {
+        "ranking_metric": analysis.metric,
+        "preferred_metric": PREFERRED_METRIC if has_income else None,
+        "ranking_dimension": analysis.dimension or (INCOME_BINS if has_income else None),
+        "positive": positive_label(audit),
+        "cluster_noun": "household" if catalog.has_households else "cluster",
+        "catalog_hash": catalog.content_hash,
+    }
+    return pa.table(
+        {
+            **{name: pa.array([value], pa.string()) for name, value in names.items()},
+            "min_clusters": [analysis.min_clusters],
+            "tolerance": [float(analysis.tolerance)],
+            "score_threshold": [analysis.score_threshold],
+            "false_discovery_rate": [analysis.false_discovery_rate],
+            "topic_similarity_threshold": [analysis.topic_similarity_threshold],
+            "do_clusters_span_countries": [not catalog.has_households],
+            "drops_subjective_topics": [_drops_subjective(audit)],
+            "listed_topics": pa.array([listed], pa.list_(pa.string())),
+            "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
+            "is_synthetic": [dataset.synthetic],
+            "is_sample": [any(entry.is_outside_sample for entry in catalog.entries)],
+        }
+    )
+
+
+def evaluated_topics(audit: AuditPlan) -> list[str]:
+    """The topics that dbt will keep, for checking input before it runs."""
+    if not _drops_subjective(audit):
+        return audit.catalog.topics
+    subjective = {row["topic"] for row in read_seed("subjective_topics")}
+    subjective.update(_extra_subjective(audit))
+    return [topic for topic in audit.catalog.topics if topic not in subjective]
+
+
+def _drops_subjective(audit: AuditPlan) -> bool:
+    """A dataset that lists its classes means them all, unless the user says otherwise."""
+    dataset = audit.settings.dataset
+    if audit.catalog.task and "subjective_topics" not in dataset.model_fields_set:
+        return False
+    return dataset.subjective_topics is not False
+
+
+def positive_label(audit: AuditPlan) -> str | None:
+    if (typed := audit.settings.dataset.positive) is None:
+        return None
+    topics = evaluated_topics(audit)
+    if (label := label_finder(topics)(typed)) not in topics:
+        raise InputError(
+            f"[dataset] positive: no image has the label {typed!r}. {suggest(label, topics)}"
+        )
+    return label
+
+
+def _extra_subjective(audit: AuditPlan) -> list[str]:
+    extra = audit.settings.dataset.subjective_topics
+    return [clean_topic(topic) for topic in extra] if isinstance(extra, list) else []

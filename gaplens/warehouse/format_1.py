@@ -1,0 +1,44 @@
+"""A warehouse of format 1 has only the paper's tables. These views let the gate read it."""
+
+from gaplens.warehouse import Database
+
+_VIEWS = {
+    "comparisons": """
+        select *, 'recall' as metric, 'quartile' as dimension, level as label from (
+            (select * exclude (quartile), cast(quartile as varchar) as level
+            from quartile_comparisons order by quartile)
+            union all by name
+            select * exclude (metric), '(worst)' as level
+            from model_comparisons where metric = 'worst_recall'
+        )
+    """,
+    "model_metrics": """
+        select
+            model, prompt, 'recall' as metric, 'recall' as wording, 'higher' as direction,
+            true as is_rate, true as is_comparable, false as needs_asking, 1 as position
+        from leaderboard where worst_recall is not null
+    """,
+    "outcomes": """
+        select model, prompt, 'recall' as metric, image_id, topic, is_retrieved::double as value
+        from pair_outcomes
+    """,
+    "image_groups": """
+        select image_id, 'overall' as dimension, 'all' as level from images
+        union all
+        select image_id, 'quartile', coalesce(quartile::varchar, '(missing)') from images
+    """,
+    "dimensions": "select 'quartile' as dimension, true as is_binned, true as is_lead",
+}
+
+
+def is_format_1(database: Database) -> bool:
+    return not database.sql("from duckdb_tables() where table_name = 'comparisons'").fetchall()
+
+
+def add_general_views(database: Database) -> bool:
+    """Returns whether the warehouse is of format 1. The file is not changed."""
+    if not is_format_1(database):
+        return False
+    for name, query in _VIEWS.items():
+        database.execute(f"create or replace temporary view {name} as {query}")
+    return True

@@ -1,0 +1,75 @@
+"""Which files of HOME/models join the project, and where they go in its copy."""
+
+import json
+import re
+import shutil
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from gaplens.base.errors import InputError
+from gaplens.home import Home
+
+FOLDER = "models/own"
+
+
+def own_files(home: Home) -> dict[str, str]:
+    """Each one's text, by its path in the folder. YAML counts only where there is SQL, since the
+    folder may also hold a checkpoint."""
+
+    def found(*patterns: str) -> list[Path]:
+        paths = (path for pattern in patterns for path in home.own_models.rglob(pattern))
+        inside = (path.relative_to(home.own_models) for path in paths if path.is_file())
+        return sorted(path for path in inside if not any(p.startswith(".") for p in path.parts))
+
+    models = found("*.[sS][qQ][lL]")
+    folders = {folder for path in models for folder in path.parents}
+    described = [path for path in found("*.yml", "*.yaml") if path.parent in folders]
+    return {path.as_posix(): _text(home.own_models / path) for path in models + described}
+
+
+def check_names(home: Home, files: Collection[str], taken: Collection[str]) -> None:
+    """A file's name becomes a table's, and DuckDB ignores letter case."""
+    seen = set(taken)
+    for path in (Path(file) for file in files if file.lower().endswith(".sql")):
+        if path.suffix != ".sql":
+            problem = "dbt reads only files that end in a lower-case .sql"
+        elif not re.fullmatch(r"[A-Za-z_]\w*", path.stem, re.ASCII):
+            problem = "a table's name may hold only letters, digits and '_'"
+        elif path.stem.lower() in seen:
+            problem = f"there is a table named {path.stem.lower()} already"
+        else:
+            seen.add(path.stem.lower())
+            continue
+        raise InputError(f"{home.own_models / path}: {problem}. Rename the file.")
+
+
+def write_own(home: Home, files: Mapping[str, str], metrics: Sequence[Mapping[str, Any]]) -> None:
+    """Puts the files in the project's copy, and lists them in its macros."""
+    shutil.rmtree(home.dbt / FOLDER, ignore_errors=True)
+    for name, text in files.items():
+        (home.dbt / FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
+        (home.dbt / FOLDER / name).write_text(text, encoding="utf-8")
+    models = [Path(name).stem for name in files if name.endswith(".sql")]
+    macros = [
+        f"{{% macro {name}() %}}{{{{ return({json.dumps(value)}) }}}}{{% endmacro %}}\n"
+        for name, value in {"own_models": models, "own_metrics": metrics}.items()
+    ]
+    (home.dbt / "macros" / "own.sql").write_text("".join(macros), encoding="utf-8")
+
+
+def is_own(node: Mapping[str, Any]) -> bool:
+    return own_path(node["original_file_path"]) is not None
+
+
+def own_path(project_path: str) -> str | None:
+    """Where a file of the project's copy lies in HOME/models, if it is from there."""
+    path = Path(project_path)
+    return path.relative_to(FOLDER).as_posix() if path.is_relative_to(FOLDER) else None
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8. Save it as UTF-8.") from None

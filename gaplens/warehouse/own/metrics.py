@@ -1,0 +1,124 @@
+"""Which of the user's models yield outcomes. Their columns tell, so they are tried on empty tables
+before any slow work starts."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from gaplens.home import Home
+from gaplens.warehouse import CONFIG, open_file
+from gaplens.warehouse.dbt_project import Manifest, ancestors, published
+from gaplens.warehouse.own.files import is_own, own_path
+from gaplens.warehouse.own.mistakes import mistake
+
+Node = dict[str, Any]
+_OUTCOME = {"model", "image_id", "value"}
+_ALL_OUTCOMES, _ALL_VALUES = "model.gaplens.outcomes", "model.gaplens.int_metric_values"
+
+
+def trial_database(home: Home) -> Path:
+    return home.dbt / "trial" / "build.duckdb"  # as in profiles.yml
+
+
+def prepare_trial(home: Home, manifest: Manifest) -> None:
+    """A database of the public tables, without rows."""
+    public = {node["unique_id"]: node for node in published(manifest) if not is_own(node)}
+    for node in _own_models(manifest):
+        if (node["alias"], node["schema"]) != (node["name"], "main"):
+            raise _mistake(home, node, "its table takes the file's name: set no alias or schema.")
+        readers = manifest["child_map"][node["unique_id"]]
+        is_read = any(is_own(manifest["nodes"][n]) for n in readers if n.startswith("model."))
+        if node["config"]["materialized"] == "ephemeral" and not is_read:
+            problem = "an ephemeral model is no table and no metric, and none of yours reads it."
+            raise _mistake(home, node, problem, "ephemeral")
+        for parent in node["depends_on"]["nodes"]:
+            read = (manifest["nodes"] | manifest["sources"])[parent]
+            if parent not in public and not is_own(read):
+                problem = f"{read['name']} is no public table. `gaplens sql .tables` lists those."
+                raise _mistake(home, node, problem, read["name"])
+    path = trial_database(home)
+    path.parent.mkdir(exist_ok=True)
+    for file in path.parent.glob(f"{path.name}*"):
+        file.unlink()
+    with duckdb.connect(path, config=CONFIG) as database:
+        database.begin()
+        for node in public.values():
+            types = (f'"{n}" {c["data_type"] or "varchar"}' for n, c in node["columns"].items())
+            database.execute(f"create table {node['name']} ({', '.join(types)})")
+        database.commit()
+
+
+def find_metrics(home: Home, manifest: Manifest) -> list[Node]:
+    """After the trial: what metric_own.sql needs to know of each."""
+    with open_file(trial_database(home)) as database:
+        query = "select table_name, list(lower(column_name)) from duckdb_columns() group by all"
+        columns = dict(database.sql(query).fetchall())
+    metrics = []
+    for node in _own_models(manifest):
+        names, meta = {*columns.get(node["name"], [])}, node["config"]["meta"]
+        if not meta.get("is_metric", names >= _OUTCOME):
+            continue
+        if lacking := sorted({*_OUTCOME, "prompt"} - names):
+            raise _mistake(home, node, f"a metric needs the column `{lacking[0]}`.", "select")
+        if (direction := meta.get("direction", "higher")) not in ("higher", "lower"):
+            raise _mistake(home, node, "`direction` is higher or lower.", "direction")
+        metrics.append(
+            {
+                "name": node["name"],
+                "file": own_path(node["original_file_path"]),
+                "columns": sorted(names & {"metric", "topic"}),
+                "direction": direction,
+                "digest": _sql_digest(manifest, node),
+                **{key: str(meta[key]) for key in ("wording", "caveat") if meta.get(key)},
+            }
+        )
+    return metrics
+
+
+def _sql_digest(manifest: Manifest, node: Node) -> str:
+    """Of the model and those of the user's that it reads, apart from comments and layout."""
+    made_from = {node["unique_id"], *ancestors(manifest, [node["unique_id"]])}
+    sql = " ".join(n["raw_code"] for n in _own_models(manifest) if n["unique_id"] in made_from)
+    kept = re.sub(r"(?s)('[^'\n]*')|--[^\n]*|/\*.*?\*/|{#.*?#}|{{\s*config\(.*?\)\s*}}", r"\1", sql)
+    return hashlib.sha256("".join(kept.split()).encode()).hexdigest()[:16]
+
+
+def without_cycles(
+    home: Home, manifest: Manifest, files: Mapping[str, str], metrics: list[Node]
+) -> dict[str, str]:
+    """The files, where `outcomes` means the built-in ones for all that a metric is made from."""
+    nodes, roots = manifest["nodes"], [f"model.gaplens.{metric['name']}" for metric in metrics]
+    early = {*roots, *ancestors(manifest, roots)}
+    changed = dict(files)
+    for node in (node for node in _own_models(manifest) if node["unique_id"] in early):
+        for parent in node["depends_on"]["nodes"]:
+            if parent != _ALL_OUTCOMES and not is_own(nodes[parent]) and _is_late(manifest, parent):
+                name = nodes[parent]["name"]
+                problem = (
+                    f"a metric cannot read {name}, which is made after the metrics. Read `outcomes`"
+                    " or `predictions`; or, if this is no metric, set `is_metric: false` in `meta`."
+                )
+                raise _mistake(home, node, problem, name)
+        file = own_path(node["original_file_path"]) or ""
+        changed[file] = re.sub(
+            r"""(ref\(\s*['"])outcomes\b""", r"\1int_built_in_outcomes", files[file]
+        )
+    return changed
+
+
+def _is_late(manifest: Manifest, node: str) -> bool:
+    made_from = ancestors(manifest, [node])
+    return _ALL_VALUES in made_from or any(".analysis." in each for each in made_from)
+
+
+def _own_models(manifest: Manifest) -> list[Node]:
+    nodes = (node for _, node in sorted(manifest["nodes"].items()))
+    return [node for node in nodes if node["resource_type"] == "model" and is_own(node)]
+
+
+def _mistake(home: Home, node: Node, problem: str, about: str | None = None) -> Exception:
+    return mistake(home, own_path(node["original_file_path"]) or "", problem, about)

@@ -1,0 +1,67 @@
+"""dbt's and DuckDB's complaints about a user's model, told by the user's own file and line."""
+
+import re
+from difflib import SequenceMatcher
+from typing import Any
+
+from gaplens.base.errors import InputError
+from gaplens.home import Home
+from gaplens.warehouse.own.files import own_files, own_path
+
+
+def mistake(home: Home, file: str, message: str, about: str | None = None) -> InputError:
+    """`about` is a word on the line that is meant, where the message does not show which."""
+    line = _line(own_files(home).get(file, ""), message, about)
+    said = re.sub(r"^\w+ Error( in \w+ \S+ \(.*\))?\n|\n\s*LINE \d+:(?s:.*)", "", message.strip())
+    said = re.sub(r"\bmodels/own/|\bown/", "models/", said).strip()
+    return InputError(
+        f"{home.own_models / file}{f', line {line}' if line else ''}: {said}\n"
+        "Correct the file, or move it out of that folder. The last warehouse is as it was."
+    )
+
+
+def raise_on_own_failure(home: Home, results: list[Any]) -> None:
+    """`results` are dbt's, one for each node."""
+    for result in results:
+        if result.status not in ("error", "fail"):
+            continue
+        if file := own_path(result.node.original_file_path):
+            if result.status == "fail":
+                test = result.node.name
+                about = result.node.column_name or result.node.test_metadata.name
+                raise mistake(home, file, f"{result.failures:,} rows fail the test {test}.", about)
+            raise mistake(home, file, result.message)
+        # metric_own.sql names the file whose outcomes it refuses.
+        if refusal := re.search(r"<models/(.+?\.sql)> (.*)", result.message):
+            raise mistake(home, refusal[1], refusal[2])
+
+
+def parsing_mistake(home: Home, error: Exception) -> Exception:
+    files, message = own_files(home), str(error)
+    named = (file for file in files if f"own/{file}" in message.replace("\\", "/"))
+    if file := next(named, None):
+        return mistake(home, file, message)
+    return InputError(f"dbt cannot read the files in {home.own_models}: {message}")
+
+
+def _line(source: str, message: str, about: str | None) -> int | None:
+    lines = source.splitlines()
+    # DuckDB counts the lines of the compiled query, but it quotes the one that it means.
+    if (quoted := re.search(r"LINE (\d+): (.*)", message)) and lines:
+        text = quoted[2].strip(". ").replace('"build"."main".', "")
+        return min(
+            range(1, len(lines) + 1),
+            key=lambda at: (
+                -SequenceMatcher(None, text, lines[at - 1].strip()).ratio(),
+                abs(at - int(quoted[1])),
+            ),
+        )
+    if counted := re.search(r"\bline (\d+)", message):  # dbt drops blank lines at the top
+        return int(counted[1]) + source[: len(source) - len(source.lstrip())].count("\n")
+    if "syntax error at end of input" in message:
+        return len(source.rstrip().splitlines())
+    for word in [about] if about else re.findall(r"""['"](\w+)['"]""", message):
+        for number, line in enumerate(lines, 1):
+            if re.search(rf"\b{re.escape(word)}\b", line):
+                return number
+    return None

@@ -1,0 +1,90 @@
+"""dbt's parsed project. Parsing takes longer than a small audit's SQL, so the result is kept."""
+
+import hashlib
+import json
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dbt.contracts.graph.manifest import Manifest as DbtManifest
+from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
+from dbt_common.exceptions import DbtBaseException
+from platformdirs import user_cache_path
+
+from gaplens.base.files import write_bytes
+from gaplens.home import Home
+from gaplens.warehouse.dbt_project import (
+    Manifest,
+    copy_project,
+    project_files,
+    project_lock,
+)
+from gaplens.warehouse.invoking import invoke
+from gaplens.warehouse.own import metrics
+from gaplens.warehouse.own.files import FOLDER, check_names, own_files, write_own
+from gaplens.warehouse.own.mistakes import parsing_mistake, raise_on_own_failure
+
+
+class Parsed(NamedTuple):
+    for_dbt: Any
+    manifest: Manifest
+
+
+_parsed: dict[str, Parsed] = {}
+# dbt would only warn of YAML that describes a model which is not there.
+_PARSE = ["parse", "--warn-error-options", '{"error": ["NoNodeForYamlKey"]}']
+
+
+def parse(home: Home) -> Parsed:
+    version, own = copy_project(home), own_files(home)
+    kept = user_cache_path("gaplens") / "dbt" / version
+    if own:
+        version = hashlib.sha256(repr([version, own]).encode()).hexdigest()[:16]
+        kept = home.dbt / "parsed" / version
+    if version not in _parsed:
+        with project_lock(home):
+            if not (parsed := _load(kept)):
+                parsed = _with_own_models(home, own) if own else _parse(home, {}, [])
+                parsed.manifest["metadata"]["version"] = version
+                shutil.rmtree(home.dbt / "parsed", ignore_errors=True)
+                _save(kept, parsed)
+        _parsed[version] = parsed
+    return _parsed[version]
+
+
+def _with_own_models(home: Home, own: dict[str, str]) -> Parsed:
+    """A first parse lets them be tried, and a second takes in those that are metrics."""
+    nodes = [Path(name) for name in project_files() if name.startswith(("models", "seeds"))]
+    check_names(home, own, [path.stem for path in nodes if path.suffix in (".sql", ".csv")])
+    try:
+        parsed = _parse(home, own, [])
+    except DbtBaseException as error:
+        raise parsing_mistake(home, error) from None
+    metrics.prepare_trial(home, parsed.manifest)
+    trial = ["run", "--no-write-json", "--target", "trial", "--select", f"path:{FOLDER}"]
+    raise_on_own_failure(home, invoke(home, parsed.for_dbt, trial, "trial").results)
+    found = metrics.find_metrics(home, parsed.manifest)
+    return _parse(home, metrics.without_cycles(home, parsed.manifest, own, found), found)
+
+
+def _parse(home: Home, own: dict[str, str], own_metrics: list[dict[str, Any]]) -> Parsed:
+    write_own(home, own, own_metrics)
+    for_dbt = invoke(home, None, _PARSE)
+    return Parsed(for_dbt, json.loads((home.dbt / "target" / "manifest.json").read_bytes()))
+
+
+def _save(folder: Path, parsed: Parsed) -> None:
+    with suppress(OSError):  # a user who has no cache folder only waits longer
+        write_bytes(folder / "for_dbt", parsed.for_dbt.to_msgpack(extended_mashumaro_encoder))
+        write_bytes(folder / "manifest.json", json.dumps(parsed.manifest).encode())
+
+
+def _load(folder: Path) -> Parsed | None:
+    try:
+        packed, manifest = ((folder / name).read_bytes() for name in ("for_dbt", "manifest.json"))
+    except OSError:
+        return None
+    for_dbt = DbtManifest.from_msgpack(packed, decoder=extended_mashumuro_decoder)
+    for_dbt.build_flat_graph()
+    return Parsed(for_dbt, json.loads(manifest))

@@ -1,1 +1,0 @@
-"""What every other package needs: errors for bad input, and writes that a crash cannot tear."""
