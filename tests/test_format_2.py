@@ -1,0 +1,160 @@
+"""What commit bf6d307 released keeps working: its homes, tables, exports and import paths."""
+
+import inspect
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import gaplens
+from gaplens.cli import main
+from gaplens.settings import Settings
+from tests.running import all_tables, assert_same_tables, audited, column, query
+
+TYPES = """
+    select table_name, list((column_name, data_type) order by column_index) as columns
+    from duckdb_columns() where not internal group by all
+"""
+# The tiny encoder's text vectors are cached, but its scores are a float32 product on this CPU.
+NOISE = 1e-6
+
+
+@pytest.fixture(scope="module", params=["home", "faces"])
+def old(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(Path(__file__).parent / "fixtures" / "format-2.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / request.param
+
+
+@pytest.fixture(scope="module")
+def rerun(old):
+    return audited(shutil.copytree(old, old.with_name("rerun")), report=True)
+
+
+def models(home):
+    return ("old", "new") if home.name == "faces" else ("tiny", "vendor")
+
+
+def test_it_opens_unchanged(old):
+    before = (old / "warehouse.duckdb").read_bytes()
+    audit, (worse, better) = gaplens.open(old), models(old)
+    assert len(audit.table("table_status")) == 81 + (old.name == "home")
+    assert better in repr(audit)
+    assert audit.compare(worse, better).verdict == "no worse"
+    assert audit.compare(better, worse).verdict == "worse"
+    assert (old / "warehouse.duckdb").read_bytes() == before
+
+
+def test_it_can_be_the_baseline_of_a_newer_home(old, rerun):
+    today = gaplens.open(rerun)
+    across = today.compare(*models(old), baseline_home=old)
+    pd.testing.assert_frame_equal(across.table, today.compare(*models(old)).table, atol=NOISE)
+
+
+def test_its_next_run_encodes_nothing_again(old, rerun):
+    def shards(home):
+        return sorted(path.name for path in home.glob("cache/[its]*/*/*.parquet"))
+
+    assert shards(rerun) == shards(old)
+    assert bool(shards(old)) == (old.name == "home")
+
+
+def test_its_next_run_keeps_the_history_and_adds_nothing_to_it(old, rerun):
+    for table in ("runs", "estimate_history", "disparity_history"):
+        before, after = (gaplens.open(home).table(table) for home in (old, rerun))
+        pd.testing.assert_frame_equal(after[before.columns], before)
+    assert len(before.run.unique()) == 1 + (old.name == "home")
+
+
+def test_every_column_keeps_its_name_type_and_place(old, rerun):
+    after = {row["table_name"]: row["columns"] for row in query(rerun, TYPES)}
+    for name, columns in (row.values() for row in query(old, TYPES)):
+        assert after[name][: len(columns)] == columns
+
+
+def test_every_row_and_figure_is_equal(old, rerun):
+    # These two list what gaplens has, so they may gain rows.
+    expected, after = all_tables(old, but=["audit_settings", "metrics"]), all_tables(rerun)
+    if old.name == "home":
+        assert [name for name, table in expected.items() if table.empty] == []
+    actual = {name: after[name][table.columns] for name, table in expected.items()}
+    assert_same_tables(actual, expected, NOISE)
+    for kept in (
+        "select (setting, value) from audit_settings where setting != 'gaplens'",
+        "select (metric, is_rate, direction, unit, is_comparable, priority) from metrics",
+    ):
+        assert set(column(old, kept)) <= set(column(rerun, kept))
+
+
+def test_every_export_is_still_written_with_its_figures(old, rerun):
+    exports = [path for path in (old / "report").rglob("*") if path.is_file()]
+    assert {path.suffix for path in exports} >= {".csv", ".json", ".md", ".svg", ".html"}
+    for path in exports:
+        new = rerun / path.relative_to(old)
+        assert new.stat().st_size, path
+        if path.suffix == ".csv" and "settings" not in path.name:
+            before = pd.read_csv(path)
+            after = pd.read_csv(new)[before.columns]
+            pd.testing.assert_frame_equal(after, before, atol=NOISE, obj=path.name)
+        if path.suffix == ".json":
+            before, after = (json.loads(p.read_text()) for p in (path, new))
+            assert before.keys() <= after.keys()
+            assert before["results"].keys() <= after["results"].keys()
+
+
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [
+        ("demo", "force"),
+        ("run", "force model label by cluster sample"),
+        ("embed", "model label by cluster sample"),
+        ("sql", "format"),
+        ("compare", "by metric tolerance baseline-home format"),
+        ("analogies", "country quartile model top"),
+        ("prune", "dry-run"),
+        ("ui", "port"),
+        ("docs", "port"),
+    ],
+)
+def test_every_flag_is_still_there(command, flags, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    assert {f"--{flag}" for flag in ["home", *flags.split()]} <= {*capsys.readouterr().out.split()}
+
+
+def test_every_argument_is_still_there():
+    for function, names in {
+        gaplens.run: "catalog models label by cluster sample settings home force",
+        gaplens.open: "home",
+        gaplens.Audit.compare: "self baseline candidate by metric tolerance baseline_home",
+    }.items():
+        assert " ".join(inspect.signature(function).parameters).startswith(names)
+
+
+def test_every_setting_of_a_model_is_still_taken():
+    trust = {"allow_pickle": True, "trust_remote_code": True}
+    reading = {"columns": {"image_id": "id"}, "loose_ids": True}
+    asking = {"processor": {"do_image_splitting": False}, "max_tokens": 4, "image_size": 64}
+    served = {"api_key_env": "KEY", "concurrency": 2, "timeout": 1.0, "retries": 0}
+    given = [
+        {"source": "siglip2"},
+        {"source": "vlm:some/model", **asking},
+        {"source": "openai:model", "base_url": "http://127.0.0.1:1/v1", **asking, **served},
+        {"image_vectors": "a.parquet", "text_vectors": "b.parquet"},
+        {"scores": "a.csv", **reading},
+        {"predictions": "a.csv", **reading},
+        {"outcomes": "a.csv", "lower_is_better": ["error"], **reading},
+    ]
+    named = {f"m{at}": model | trust for at, model in enumerate(given)}
+    settings = Settings.model_validate({"dataset": {"catalog": "c.csv"}, "models": named})
+    assert {n: m.model_dump(exclude_unset=True) for n, m in settings.models.items()} == named
+
+
+def test_the_old_path_of_the_catalog_leads_to_the_same_modules():
+    from dagster_project.catalog.formats import delimited
+
+    assert delimited is gaplens.catalog.formats.delimited
