@@ -4,15 +4,20 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from benchmarks.seeded import write_catalog
-from benchmarks.simulation import Design, design, successes, write_empty_sources
+from benchmarks.simulation import Design, design, successes
+from gaplens.base.files import write_table
 from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import Settings
+from gaplens.steps.sources import write_sources
 from gaplens.warehouse import open_build
-from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
+from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt
 
 TOPICS = np.array(list("abcde"))
 TOLERANCE = 0.1
@@ -27,12 +32,25 @@ LAYOUTS = {
 }
 
 
+def write_empty_sources(home: Home):
+    """Each file that dbt reads before any analysis, with its declared columns and no rows."""
+    for source in prepare_project(home)["sources"].values():
+        if source["source_name"] == "parquet":
+            columns = (f"null::{c['data_type']} as {name}" for name, c in source["columns"].items())
+            table = duckdb.sql(f"select {', '.join(columns)} limit 0").to_arrow_table()
+            name = source["name"]
+            write_table(home.source("scores/none" if name == "scores" else name), table)
+
+
 def built(folder: Path, catalog: pd.DataFrame, sources: dict, tables: list[str]):
     """These tables, where `sources` stand in for what Python would write."""
     home = Home(folder)
     rows = catalog.assign(id=catalog.index, topics=catalog.topics.map(list)).to_dict("records")
     write_catalog(folder / "catalog.csv", rows)
-    write_empty_sources(home, analysis={"tolerance": TOLERANCE})
+    write_empty_sources(home)
+    settings = {"dataset": {"catalog": "catalog.csv"}, "groups": {"group": "group"}}
+    checked = Settings.model_validate(settings | {"analysis": {"tolerance": TOLERANCE}})
+    write_sources(AuditPlan(home, checked))
     for name, table in sources.items():
         table.to_parquet(home.source(name))
     selection = ["--indirect-selection=empty", "--select", *(f"+{name}" for name in tables)]

@@ -21,7 +21,6 @@ from gaplens.analysis.neighbors import build_index
 from gaplens.analysis.per_model import stacked
 from gaplens.analysis.trial import FITS, OUTCOMES, Trial
 from gaplens.base.files import write_table
-from gaplens.warehouse import open_build
 
 WIDTH = 32
 EVEN, UNEVEN = [0.25] * 4, [0.7, 0.1, 0.1, 0.1]
@@ -76,8 +75,7 @@ def judged(simulator, trials):
         fits[str(model)] = pa.Table.from_pylist(rows, FITS)
     write_table(simulator.home.table("remedy_outcomes"), stacked(OUTCOMES, outcomes))
     write_table(simulator.home.table("remedy_fits"), stacked(FITS, fits))
-    simulator.build(["remedies"])
-    with open_build(simulator.home) as database:
+    with simulator.build(["remedies"]) as database:
         return database.table("remedies").df()
 
 

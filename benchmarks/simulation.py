@@ -1,43 +1,20 @@
 """Thousands of simulated datasets through the product's own dbt models, in one build.
 
-The datasets of a scenario share one catalog, and each is a `model` of its own. Their outcomes go
-straight into dbt's database, and dbt builds the statistics from there.
+The datasets of a scenario share their units and groups, and each is a `model` of its own. Their
+observations go in by the statistics' entrance.
 """
 
 from dataclasses import dataclass
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 from scipy import stats
 
-from benchmarks.seeded import write_catalog
 from gaplens.home import Home
-from gaplens.plan import AuditPlan
-from gaplens.settings import Settings
-from gaplens.steps.answers import write_answers
-from gaplens.steps.imports import IMPORTS, write_imported
-from gaplens.steps.measures import write_measured_quality
-from gaplens.steps.questions import write_questions
-from gaplens.steps.rejections import write_rejected_rows
-from gaplens.steps.scores import write_score_matrix
-from gaplens.steps.sources import write_sources
-from gaplens.warehouse import open_build
-from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
+from gaplens.warehouse.entrance import statistics
 
-RATE, MEAN = "top1", "score"
-_GROUPS = ["+int_dimensions", "+int_metrics"]
-_ESTIMATES = [
-    "int_outcomes",
-    "int_series",
-    "int_cluster_sums",
-    "int_cells",
-    "int_estimates",
-    "estimates",
-]
-_DISPARITIES = ["int_influences", "int_level_covariances", "int_widest_differences", "disparities"]
-_COMPARISONS = ["int_paired_differences", "int_worst_differences", "comparisons"]
+RATE, MEAN = "rate", "mean"
 
 
 @dataclass
@@ -80,64 +57,63 @@ def measurements(generator, layout, means, correlation, datasets):
     return centre + np.sqrt(correlation) * effects + np.sqrt(1 - correlation) * noise
 
 
-def write_empty_sources(home: Home, **sections):
-    """What dbt reads, for the home's catalog with its column `group`, and no model."""
-    settings = {"dataset": {"catalog": "catalog.csv"}, "groups": {"group": "group"}, **sections}
-    audit = AuditPlan(home, Settings.model_validate(settings).model_copy(update={"models": {}}))
-    for kind in IMPORTS:
-        write_imported(audit, kind)
-    for write in (write_sources, write_questions, write_answers, write_rejected_rows):
-        write(audit)
-    write_score_matrix(audit)
-    write_measured_quality(audit)
-
-
 class Simulator:
-    """A home whose groups are built once, for any number of runs on other outcomes."""
+    """Units in the levels of one dimension, `group`, for any number of runs on other outcomes."""
 
     def __init__(self, folder: Path, layout: Design):
         self.home = Home(folder)
-        rows = [
-            {"id": at, "topics": ["any"], "group": level, "cluster": cluster}
-            for at, (level, cluster) in enumerate(zip(layout.level, layout.cluster, strict=True))
-        ]
-        write_catalog(folder / "catalog.csv", rows)
-        write_empty_sources(self.home)
-        self.build(_GROUPS)
+        units, levels = np.arange(len(layout.level)), np.arange(layout.level.max() + 1)
+        names = [*map(str, levels), "all"]
+        self.given = {
+            "int_units": {"unit_id": units, "cluster_id": layout.cluster},
+            "int_unit_groups": {
+                "unit_id": np.tile(units, 2),
+                "dimension": np.repeat(["group", "overall"], len(units)),
+                "level": np.array(names)[np.append(layout.level, np.full(len(units), -1))],
+            },
+            "int_levels": {
+                "level_id": np.arange(len(names)),
+                "dimension_id": [1] * len(levels) + [2],
+                "dimension": ["group"] * len(levels) + ["overall"],
+                "level": names,
+                "label": names,
+                "is_missing": [False] * len(names),
+            },
+            "int_dimensions": {"dimension": ["group"], "is_lead": [True]},
+            "stg_settings": {"min_clusters": [5]},
+        }
 
     def run(self, values, metric=RATE, in_pairs=False):
-        """`values` is datasets by images, and the tables' `model` is the dataset's number.
+        """`values` is datasets by units, and the tables' `model` is the dataset's number.
 
         With `in_pairs`, each odd dataset is compared with the even one before it.
         """
-        model, image = np.indices(values.shape, np.int32).reshape(2, -1)
-        outcomes = pa.table({"model": model, "image": image, "value": values.ravel()})
-        with duckdb.connect(self.home.build_database) as database:
-            database.register("simulated", outcomes)
-            database.execute(
-                "create or replace table int_metric_values as select model::varchar as model, "
-                "'default' as prompt, ? as metric, image::varchar as image_id, "
-                "null::varchar as topic, value from simulated",
-                [metric],
-            )
-        self.build(_ESTIMATES + _DISPARITIES)
-        if in_pairs:
-            with duckdb.connect(self.home.build_database) as database:
-                database.execute(
-                    "create or replace table int_contests as select one.series_id, "
-                    "other.series_id as baseline_series_id, false as is_identical "
-                    "from int_series as one inner join int_series as other "
-                    "on xor(one.model::int, 1) = other.model::int"
-                )
-            self.build(_COMPARISONS)
-        with open_build(self.home) as database:
+        model, unit = np.indices(values.shape, np.int32).reshape(2, -1)
+        # Models are compared where they share a metric, so each pair has one of its own.
+        metrics = range((len(values) + 1) // 2)
+        described = {"is_rate": metric == RATE, "direction": "higher", "is_comparable": True}
+        wanted = ["estimates", "disparities", *["comparisons"] * in_pairs]
+        with self.build(
+            wanted,
+            observations={
+                "model": model,
+                "prompt": pa.repeat("default", len(model)),
+                "metric": model // 2,
+                "unit_id": unit,
+                "value": values.ravel(),
+                "weight": np.ones(len(model)),
+            },
+            int_metrics=pa.Table.from_pylist(
+                [{"metric": each, "aggregation": "mean", **described} for each in metrics]
+            ),
+        ) as database:
             return {
                 name: database.sql(
                     f"select * replace (model::int as model) from {name} where dimension = 'group'"
                 ).df()
-                for name in ["estimates", "disparities", *["comparisons"] * in_pairs]
+                for name in wanted
             }
 
-    def build(self, models):
-        arguments = ["build", "--no-write-json", "--indirect-selection=empty", "--select", *models]
-        raise_on_failure(run_dbt(self.home, *arguments))
+    def build(self, wanted, **given):
+        tables = {name: pa.table(columns) for name, columns in (self.given | given).items()}
+        return statistics(self.home, tables, wanted)

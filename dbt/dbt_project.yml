@@ -1,7 +1,7 @@
 # gaplens copies this project to HOME/build/dbt and runs it there, so every path is relative and
 # no user's folder name reaches SQL. Thresholds come from the `settings` source, not from vars.
-# The copy gets two vars: `metric_models` names the models in models/metrics, and `last_models`
-# those in models/marts and models/paper.
+# dbt cannot `ref` a folder, so the copy gets vars that list the models in some: `metric_models`,
+# `aggregation_models`, and `last_models` for marts and paper.
 name: gaplens
 profile: gaplens
 require-dbt-version: ">=1.11.0"
@@ -10,15 +10,23 @@ flags:
   send_anonymous_usage_stats: false
   use_colors: false
 
-# A model with a contract is published in the warehouse. `needs` says, in `table_status`, why a table
-# may be empty.
+# A model with a contract is published in the warehouse, unless `is_published` says otherwise.
+# `needs` says, in `table_status`, why a table may be empty. `empty_without` lists the sources, or
+# their columns, that it needs: where one has no value, dbt skips the model and the table is empty.
 models:
   gaplens:
     +materialized: table
     staging:
       +materialized: view
       +meta: {dagster: {group: staging}}
-    intermediate: {+meta: {dagster: {group: intermediate}}}
+    intermediate:
+      +meta: {dagster: {group: intermediate}, is_published: false}
+      entrance: {+tags: entrance, +contract: {enforced: true}, +meta: {dagster: {group: entrance}}}
+      statistics: {+meta: {dagster: {group: statistics}}}
+    aggregations:
+      +materialized: table_function
+      +parameters: observed
+      +meta: {dagster: {group: statistics}}
     metrics: {+meta: {dagster: {group: metrics}}}
     marts:
       +contract: {enforced: true}
@@ -34,8 +42,8 @@ models:
         rankings: {+meta: {needs: a metric other than score}}
         topic_estimates: {+meta: {needs: "images with one label, or a score for each label"}}
       causes: {+meta: {dagster: {group: causes}}}
-      review: {+meta: {dagster: {group: review}}}
-      remedies: {+meta: {dagster: {group: remedies}}}
+      review: {+meta: {dagster: {group: review}, empty_without: [scores]}}
+      remedies: {+meta: {dagster: {group: remedies}, empty_without: [remedy_fits]}}
       history: {+meta: {dagster: {group: history}}}
       provenance:
         +meta: {dagster: {group: provenance}}
@@ -46,15 +54,27 @@ models:
       +contract: {enforced: true}
       base: {+contract: {enforced: false}, +meta: {dagster: {group: intermediate}}}
       places:
-        +meta: {dagster: {group: dataset}, needs: incomes in the catalog}
-        countries: {+meta: {needs: countries in the catalog}}
-        exclusions_by_country: {+meta: {needs: countries in the catalog}}
-        collect_next: {+meta: {needs: countries in the catalog}}
+        +meta:
+          dagster: {group: dataset}
+          needs: incomes in the catalog
+          empty_without: [catalog.income]
+        countries: &countries
+          +meta: {needs: countries in the catalog, empty_without: [catalog.country]}
+        exclusions_by_country: *countries
+        collect_next: *countries
       alignment:
         +meta:
           dagster: {group: alignment}
           needs: "an encoder, imported vectors or imported scores; and any column that it groups by"
-        income_correlation: {+meta: {needs: "incomes, and a model that gives scores"}}
+          empty_without: [&scored scores or imported_scores]
+        score_by_country: {+meta: {empty_without: [*scored, catalog.country]}}
+        score_by_region: {+meta: {empty_without: [*scored, catalog.region]}}
+        score_by_quartile: &scored_incomes {+meta: {empty_without: [*scored, catalog.income]}}
+        score_by_range: *scored_incomes
+        income_correlation:
+          +meta:
+            needs: "incomes, and a model that gives scores"
+            empty_without: [income_correlation]
         subjective_scores: {+meta: {needs: "subjective topics, and a model that scores them"}}
       recall:
         +meta:
@@ -62,24 +82,38 @@ models:
           needs: &every_topic >-
             a model that scores every image for every topic, as an encoder or imported vectors do;
             and any column that it groups by
+          empty_without: [scores]
+        recall_by_country: {+meta: {empty_without: [scores, catalog.country]}}
+        recall_by_region: {+meta: {empty_without: [scores, catalog.region]}}
+        recall_by_quartile: &ranked_incomes {+meta: {empty_without: [scores, catalog.income]}}
+        recall_by_topic_quartile: *ranked_incomes
+        topic_spread: *ranked_incomes
       accuracy:
         +meta:
           dagster: {group: accuracy}
           needs: a model that ranks or predicts labels; and any column that it groups by
-        label_ranks: {+meta: {needs: *every_topic}}
+          empty_without: [&labelling scores or imported_predictions or answers]
+        accuracy_by_country: {+meta: {empty_without: [*labelling, catalog.country]}}
+        accuracy_by_region: {+meta: {empty_without: [*labelling, catalog.region]}}
+        accuracy_by_quartile: {+meta: {empty_without: [*labelling, catalog.income]}}
+        accuracy_extremes:
+          +meta: {empty_without: [*labelling, catalog.income or catalog.country or catalog.region]}
+        label_ranks: {+meta: {needs: *every_topic, empty_without: [scores]}}
       gaps:
         +meta:
           dagster: {group: gaps}
           needs: "incomes, and scores for each topic, as an encoder or imported vectors give"
+          empty_without: [catalog.income]
         income_gaps: {+meta: {needs: "incomes, and a model that gives scores"}}
         model_comparisons: &two_encoders
           +meta: {needs: "incomes, and two models or prompts that score every topic"}
         quartile_comparisons: *two_encoders
-        leaderboard: {+meta: {needs: a metric other than score}}
+        leaderboard: {+meta: {needs: a metric other than score, empty_without: []}}
       appearance:
         +meta:
           dagster: {group: appearance}
           needs: "image vectors and countries; for diversity and topic names, the topic model too"
+          empty_without: [scores, catalog.country]
     status: {+contract: {enforced: true}, +meta: {dagster: {group: provenance}}}
     own: {+meta: {is_published: true, dagster: {group: own_models}}}  # from HOME/models
 

@@ -13,3 +13,5 @@ gaplens:
         memory_limit: "{{ env_var('GAPLENS_MEMORY_LIMIT', '2GB') }}"
     # The user's own models are tried here first, on empty tables.
     trial: {<<: *build, path: trial/build.duckdb}
+    # dbt docs read the columns' types here, so that they need not wait for a run.
+    docs: {<<: *build, path: described/build.duckdb}

@@ -9,7 +9,7 @@ from gaplens.report.findings import dataset_sentence, headline, warnings
 from gaplens.report.phrases import level_figure, variant_name
 from gaplens.terminal import aligned, wrapped
 from gaplens.warehouse import Database, Record, caveats, open_warehouse, records
-from gaplens.warehouse.format_1 import is_format_1
+from gaplens.warehouse.earlier import is_format_1
 
 Table = list[list[str]]
 _LEVELS, _METRICS = 16, 2

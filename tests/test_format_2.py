@@ -5,6 +5,7 @@ import json
 import shutil
 import tarfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -12,7 +13,8 @@ import pytest
 import gaplens
 from gaplens.cli import main
 from gaplens.settings import Settings
-from tests.running import all_tables, assert_same_tables, audited, column, query
+from gaplens.warehouse.dbt_runs import run_dbt
+from tests.running import all_tables, assert_same_tables, audited, column, manifest, query
 
 TYPES = """
     select table_name, list((column_name, data_type) order by column_index) as columns
@@ -20,6 +22,7 @@ TYPES = """
 """
 # The tiny encoder's text vectors are cached, but its scores are a float32 product on this CPU.
 NOISE = 1e-6
+BUILT = {}  # by home, the nodes that dbt ran
 
 
 @pytest.fixture(scope="module", params=["home", "faces"])
@@ -32,7 +35,13 @@ def old(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def rerun(old):
-    return audited(shutil.copytree(old, old.with_name("rerun")), report=True)
+    def recording(*arguments):
+        results = run_dbt(*arguments)
+        BUILT.setdefault(old.name, set()).update(result.node.name for result in results)
+        return results
+
+    with patch("dagster_project.assets.metrics.run_dbt", recording):
+        return audited(shutil.copytree(old, old.with_name("rerun")), report=True)
 
 
 def models(home):
@@ -88,6 +97,15 @@ def test_every_row_and_figure_is_equal(old, rerun):
         "select (metric, is_rate, direction, unit, is_comparable, priority) from metrics",
     ):
         assert set(column(old, kept)) <= set(column(rerun, kept))
+
+
+def test_dbt_builds_only_those_tables_of_the_paper_that_have_rows(old, rerun):
+    paper = {node["name"] for node in manifest()["nodes"].values() if node["fqn"][1] == "paper"}
+    built, steps = BUILT[old.name] & paper, {name for name in paper if name.startswith("paper_")}
+    filled = set(column(old, "select table_name from table_status where rows > 0"))
+    assert built - steps == filled & paper
+    if old.name == "faces":
+        assert built & steps == {"paper_estimates", "paper_accuracies"}
 
 
 def test_every_export_is_still_written_with_its_figures(old, rerun):

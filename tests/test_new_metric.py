@@ -1,44 +1,85 @@
-"""The recipe in docs/architecture.md: one SQL model, its YAML and one row of the seed."""
+"""The recipes of docs/extending-sql.md: a metric, and an aggregation with a metric that uses it."""
 
 import re
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pytest
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+import gaplens
 from benchmarks.seeded import write_catalog, write_vectors
-from dagster_project.cli import main
 from gaplens.warehouse import dbt_project
 from tests.datasets import households, without
 from tests.running import audited, configure, query
 
-MANUAL = Path(__file__).parents[1] / "docs" / "architecture.md"
+MANUAL = (Path(__file__).parents[1] / "docs" / "extending-sql.md").read_text()
+ROWS = households(120, list("abcdefgh"))
 
 
-def test_a_new_metric_gets_intervals_a_gate_and_a_place_in_the_report(tmp_path, monkeypatch):
-    project = shutil.copytree(dbt_project.PACKAGED_PROJECT, tmp_path / "dbt")
-    monkeypatch.setattr(dbt_project, "PACKAGED_PROJECT", project)
-    recipe = dict(re.findall(r"```(sql|yaml|csv)\n(.*?)```", MANUAL.read_text(), re.S))
-    (project / "models/metrics/metric_far_miss.sql").write_text(recipe["sql"])
-    (project / "models/metrics/metric_far_miss.yml").write_text(recipe["yaml"])
-    with (project / "seeds/metrics.csv").open("a") as seed:
-        seed.write(recipe["csv"])
-
-    home, rows = tmp_path / "home", households(60, list("abcdefgh"))
-    sided = [row | {"side": row["region"]} for row in rows]
-    write_catalog(home / "catalog.csv", without(sided, "country", "region", "income"))
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("extended")
+    project = shutil.copytree(dbt_project.PACKAGED_PROJECT, folder / "dbt")
+    # Each block of code goes into the file that the text last named.
+    for path, code in re.findall(r"`dbt/([\w/.]+)`.*?```\w+\n(.*?)```", MANUAL, re.S):
+        with (project / path).open("a") as file:
+            file.write(code)
+    home, sided = folder / "home", [row | {"side": row["region"]} for row in ROWS]
+    write_catalog(home / "catalog.csv", without(sided, "country", "region", "income", "household"))
     models = {
-        "good": write_vectors(home, "good", rows, 32, lambda row: 4),
-        "bad": write_vectors(home, "bad", rows, 32, lambda row: 4 * (row["region"] == "North")),
+        "good": write_vectors(home, "good", ROWS, 32, lambda row: 4),
+        "bad": write_vectors(home, "bad", ROWS, 32, lambda row: 4 * (row["region"] == "North")),
     }
-    configure(home, models, groups={"side": "side"}, analysis={"metric": "far_miss"})
-    audited(home, report=True)
+    settings = {"dataset": {"positive": "a"}, "analysis": {"metric": "hit_share"}}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(dbt_project, "PACKAGED_PROJECT", project)
+        yield audited(configure(home, models, groups={"side": "side"}, **settings), report=True)
 
+
+def test_a_new_metric_gets_intervals(home):
     [row] = query(home, "from disparities where metric = 'far_miss' and model = 'bad'")
     assert (row["worst_level"], row["verdict"]) == ("South", "differs")
     assert row["ci_low"] < 5 / 8 < row["ci_high"]  # a blind guess among eight topics
+
+
+def test_a_ratio_is_the_share_among_the_photos_in_its_denominator(home):
+    said = gaplens.open(home).sql(
+        "from predictions join image_groups using (image_id) where predicted = 'a'"
+    )
+    rows = query(home, "from estimates where metric = 'hit_share'")
+    assert len(rows) == 6
+    for row in rows:
+        hits = said.is_correct[(said.model == row["model"]) & (said.level == row["level"])]
+        alpha = 2 * stats.norm.sf(stats.t.ppf(0.975, len(hits) - 1))
+        expected = [hits.mean(), *proportion_confint(hits.sum(), len(hits), alpha, "wilson")]
+        np.testing.assert_allclose([row["estimate"], row["ci_low"], row["ci_high"]], expected)
+
+
+@pytest.mark.parametrize("metric", ["far_miss", "hit_share"])
+def test_each_can_gate_a_release(home, metric):
+    audit = gaplens.open(home)
+    assert audit.compare("good", "bad", metric=metric).verdict == "worse"
+    assert audit.compare("bad", "good", metric=metric).verdict == "no worse"
+
+
+def test_a_ratio_gates_across_homes_as_in_one(home, tmp_path):
+    shutil.copy(home / "warehouse.duckdb", tmp_path)
+    audit = gaplens.open(home)
+    across, within = (
+        audit.compare("good", "bad", baseline_home=tmp_path),
+        audit.compare("good", "bad"),
+    )
+    assert across.metric == "hit_share"
+    assert across.levels == [pytest.approx(level) for level in within.levels]
+
+
+def test_each_has_a_place_in_the_report(home):
     ranks = query(home, "select model, metric from rankings order by rank")
-    assert ranks == [{"model": name, "metric": "far_miss"} for name in ("good", "bad")]
-    for names, status in [(["good", "bad"], 1), (["bad", "good"], 0)]:
-        assert main(["compare", *names, "--metric", "far_miss", "--home", str(home)]) == status
+    assert ranks == [{"model": name, "metric": "hit_share"} for name in ("good", "bad")]
     for name in ("index.html", "cards/bad.md"):
         text = (home / "report" / name).read_text()
-        assert "rate of far misses differs by side, and is highest for South" in text
+        assert "share of right positives differs by side, and is lowest for South" in text
+        assert "rate of far misses" in text

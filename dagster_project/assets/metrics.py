@@ -1,18 +1,21 @@
 """The dbt project: its models are assets, and its data tests their checks."""
 
 from collections.abc import Iterable, Iterator
+from graphlib import TopologicalSorter
 from typing import Any
 
 import dagster as dg
+import duckdb
 from dagster_dbt import dbt_assets
 
 from dagster_project.assets.common import PREVIEW_ROWS, AuditParam, announce, describe, note
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.translator import Translator, asset_key
 from gaplens.plan import AuditPlan
-from gaplens.warehouse import Database, identifier, open_build
-from gaplens.warehouse.dbt_project import Manifest, ancestors
+from gaplens.warehouse import CONFIG, Database, identifier, open_build
+from gaplens.warehouse.dbt_project import Manifest, ancestors, published
 from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
+from gaplens.warehouse.empty import create_empty, needless_models
 from gaplens.warehouse.own.files import is_own
 from gaplens.warehouse.own.mistakes import raise_on_own_failure
 
@@ -51,34 +54,44 @@ def _build(
     context: dg.AssetExecutionContext, audit: AuditPlan, manifest: Manifest, whole: list[str]
 ) -> Iterator[Any]:
     """`whole` selects all of the step's models and tests."""
-    assets = context.assets_def
-    models = {
-        assets.specs_by_key[key].metadata[_UNIQUE_ID]: key for key in context.selected_asset_keys
-    }
+    assets, nodes = context.assets_def, manifest["nodes"]
+    step = {spec.metadata[_UNIQUE_ID]: spec.key for spec in assets.specs}
+    models = {node: key for node, key in step.items() if key in context.selected_asset_keys}
     checks = {
         spec.metadata[_UNIQUE_ID]: spec.key
         for spec in assets.check_specs
         if spec.key in context.selected_asset_check_keys
     }
-    selection = whole
-    if context.is_subset:
-        names = [manifest["nodes"][node]["name"] for node in [*models, *checks]]
-        selection = ["--indirect-selection=empty", "--select", *names]
     # A view reads its inputs anew, so all that lies upstream must be up to date.
     with fingerprinted(context, audit, _upstream_keys(manifest, models)):
-        results = run_dbt(audit.home, *_BUILD, *selection)
+        needless = needless_models(audit.home, manifest, step)
+        skipped = needless.union(
+            test for test in checks if needless.intersection(manifest["parent_map"][test])
+        )
+        with duckdb.connect(audit.home.build_database, config=CONFIG) as database:
+            for node in published(manifest):
+                if node["unique_id"] in needless & models.keys():
+                    create_empty(database, node)
+        selection = whole
+        if context.is_subset:
+            names = [nodes[node]["name"] for node in [*models, *checks]]
+            selection = ["--indirect-selection=empty", "--select", *names]
+        if skipped:
+            selection = [*selection, "--exclude", *(nodes[node]["name"] for node in skipped)]
+        results = {each.node.unique_id: each for each in run_dbt(audit.home, *_BUILD, *selection)}
         with open_build(audit.home) as database:
             built = {name: rest for name, *rest in database.sql(_BUILT).fetchall()}
-            for result in results:
-                node = result.node.unique_id
-                if node in models and result.status == "success":
-                    described = manifest["nodes"][node]
-                    metadata = _preview(audit, database, described, *built[result.node.name])
+            # Dagster takes an asset for stale if one that it reads was recorded after it.
+            for node in TopologicalSorter(manifest["parent_map"]).static_order():
+                result = results.get(node)
+                status = "needless" if node in skipped else result and result.status
+                if node in models and status in ("success", "needless"):
+                    metadata = _preview(audit, database, nodes[node], built)
                     yield dg.MaterializeResult(asset_key=models[node], metadata=metadata)
-                elif node in checks and result.status in ("pass", "warn", "fail"):
-                    yield _check_result(checks[node], result)
-        raise_on_own_failure(audit.home, results)
-        raise_on_failure(results)
+                elif node in checks and status in ("pass", "warn", "fail", "needless"):
+                    yield _check_result(checks[node], nodes[node], result)
+        raise_on_own_failure(audit.home, [*results.values()])
+        raise_on_failure([*results.values()])
 
 
 def _upstream_keys(manifest: Manifest, nodes: Iterable[str]) -> list[dg.AssetKey]:
@@ -94,12 +107,11 @@ def _is_made_by_a_step(node: dict[str, Any]) -> bool:
 
 
 def _preview(
-    audit: AuditPlan,
-    database: Database,
-    node: dict[str, Any],
-    rows: int | None,
-    columns: list[tuple[str, str]],
+    audit: AuditPlan, database: Database, node: dict[str, Any], built: dict[str, Any]
 ) -> dict[str, Any]:
+    if node["name"] not in built:  # a function, or a step toward tables that are empty
+        return {}
+    rows, columns = built[node["name"]]
     schema = dg.TableSchema(
         [
             dg.TableColumn(name, kind.lower(), node["columns"].get(name, {}).get("description"))
@@ -115,12 +127,14 @@ def _preview(
     return metadata | {"dagster/column_schema": schema}
 
 
-def _check_result(key: dg.AssetCheckKey, result: Any) -> dg.AssetCheckResult:
-    is_warning = result.node.config.severity.lower() == "warn"
+def _check_result(key: dg.AssetCheckKey, test: dict[str, Any], result: Any) -> dg.AssetCheckResult:
+    """`result` is dbt's, or None for a table that was left empty."""
+    is_warning = test["config"]["severity"].lower() == "warn"
+    found = {"failing rows": result.failures, "query": result.node.compiled_code} if result else {}
     return dg.AssetCheckResult(
         asset_key=key.asset_key,
         check_name=key.name,
-        passed=result.status == "pass",
+        passed=not result or result.status == "pass",
         severity=dg.AssetCheckSeverity.WARN if is_warning else dg.AssetCheckSeverity.ERROR,
-        metadata={"failing rows": result.failures, "query": result.node.compiled_code},
+        metadata=found or {"note": "Not run: this audit leaves the table empty."},
     )

@@ -1,4 +1,3 @@
-{# A SQL literal, or null. #}
 {% macro as_text(value) -%}
     {%- if value -%}'{{ value | replace("'", "''") }}'{%- else -%}cast(null as varchar){%- endif -%}
 {%- endmacro %}

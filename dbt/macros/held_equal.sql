@@ -1,8 +1,4 @@
 {#
-    One group's mean minus another's inside each stratum, averaged with Mantel-Haenszel weights: a
-    stratum counts by how much it has of both groups, and one that has only one counts for nothing.
-    The interval is again the jackknife: the same ratio, with one cluster's rows taken out.
-
     A row of `outcomes` has the keys, stratum, cluster, is_one (else it is of the other group),
     weight and outcome. The keys include is_rate, and `tail`, the chance allowed of missing on each
     side. No two steps share a column but the keys, so the formulas go unqualified.

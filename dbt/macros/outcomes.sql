@@ -1,42 +1,48 @@
-{# The rows of these metric models, as one table. #}
 {% macro values_of(models) -%}
-    {% for name in models -%}
-        select
-            model,
-            prompt,
-            metric,
-            image_id,
-            cast(topic as varchar) as topic,
-            cast(value as double) as value
-        from {{ ref(name) }}
-        {% if not loop.last %}union all{% endif %}
-    {% endfor %}
+    select
+        model,
+        prompt,
+        metric,
+        unit_id,
+        cast(topic as varchar) as topic,
+        cast(truth as double) as truth,
+        cast(score as double) as score,
+        cast(value as double) as value,
+        cast(coalesce(weight, 1) as double) as weight
+    from (
+        -- The columns that a metric may leave out.
+        select null as topic, null as truth, null as score, null as value, null as weight
+        where false
+        {% for name in models %}
+            union all by name
+            select * from {{ ref(name) }}
+        {% endfor %}
+    )
 {%- endmacro %}
 
-
-{# The evaluated images' values, with those of one image averaged where the image is the unit. #}
-{% macro as_outcomes(metric_values, metrics) -%}
+{% macro as_outcomes(observations, metrics) -%}
     with known as not materialized (
         select
-            metric_values.*,
-            coalesce(metrics.unit, 'image') as unit
-        from {{ metric_values }} as metric_values
+            observed.*,
+            metrics.unit is not distinct from 'pair' as counts_each_topic
+        from {{ observations }} as observed
         left join {{ metrics }} as metrics using (metric)
-        inner join {{ ref('int_images') }} using (image_id)
-        where metric_values.value is not null
     )
 
-    select * exclude (unit) from known
-    where unit != 'image'
+    select * exclude (counts_each_topic) from known
+    where counts_each_topic
     union all by name
     select
         model,
         prompt,
         metric,
-        image_id,
+        unit_id,
         case when count(*) = 1 then min(topic) end as topic,
-        avg(value) as value
+        avg(truth) as truth,
+        avg(score) as score,
+        avg(value) as value,
+        avg(weight) as weight
     from known
-    where unit = 'image'
-    group by model, prompt, metric, image_id
+    where not counts_each_topic
+    group by model, prompt, metric, unit_id
 {%- endmacro %}

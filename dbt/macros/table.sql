@@ -1,7 +1,3 @@
-{#
-    DuckDB replaces a table in one atomic statement. dbt's own way (create, rename, drop, with
-    grants and indexes) took longer than most of the queries here.
-#}
 {% materialization table, adapter='duckdb', supported_languages=['sql'] %}
     {%- set relation = this.incorporate(type='table') -%}
     {%- set has_contract = config.get('contract').enforced -%}

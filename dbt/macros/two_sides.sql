@@ -1,36 +1,44 @@
 {#
-    For each value of `keys`, one side's mean minus the other's, as `with_difference` gives it.
-
-    `sums` is as for `jackknife`, with one row for each side (is_one, true or false) and cluster_id.
-    The keys include is_rate and tail. `pool` is as for `with_interval`.
+    `observed` has test_id, is_one (else it is of the other side), cluster_id, value and weight.
+    `tests` has test_id, pool_id, is_rate and tail.
 #}
-{% macro two_sides(sums, keys, pool) -%}
-    {%- set listed = keys | join(', ') -%}
-    with side_means as (
-        {{ jackknife(sums, keys + ['is_one']) }}
+{% macro two_sides(observed, tests) -%}
+    -- Each test is a series, and its sides are the two levels.
+    with sided as not materialized (
+        select * rename (test_id as series_id, is_one as level_id) from {{ observed }}
+    ),
+
+    side_aggregates as (
+        select * from {{ ref('aggregation_mean') }}('sided')
+    ),
+
+    side_means as (
+        select
+            summed.*,
+            tests.pool_id,
+            tests.is_rate,
+            tests.tail,
+            null as merit
+        from ({{ over_clusters('side_aggregates') }}) as summed
+        inner join {{ tests }} as tests on summed.series_id = tests.test_id
     ),
 
     sides as (
-        select
-            *,
-            null as level_id,
-            null as merit
-        from ({{ with_interval('side_means', pool) }})
+        {{ with_interval('side_means', ['pool_id']) }}
     ),
 
     shared_clusters as (
         select
-            {{ listed }},
-            product({{ influence('sums', 'sides') }}) as covariance
-        from {{ sums }} as sums
-        inner join sides using ({{ listed }}, is_one)
-        group by {{ listed }}, sums.cluster_id
+            series_id,
+            product(influence) as covariance
+        from side_aggregates
+        group by series_id, cluster_id
         having count(*) = 2
     ),
 
     side_covariances as (
         select
-            {{ listed }},
+            series_id,
             sum(covariance) as covariance
         from shared_clusters
         group by all
@@ -38,7 +46,8 @@
 
     side_pairs as (
         select
-            {{ listed }},
+            series_id as test_id,
+            one.tail,
             one,
             other,
             side_covariances.covariance,
@@ -47,9 +56,9 @@
             one.observations as one_observations,
             other.observations as other_observations
         from sides as one
-        inner join sides as other using ({{ listed }})
-        left join side_covariances using ({{ listed }})
-        where one.is_one and not other.is_one
+        inner join sides as other using (series_id)
+        left join side_covariances using (series_id)
+        where one.level_id and not other.level_id
     )
 
     select * from ({{ with_difference('side_pairs') }})

@@ -1,9 +1,6 @@
 {#
-    Adds the difference of two groups, with its interval, to each row of `pairs`.
-
-    A row has the structs `one` and `other`, which are rows of `int_cells`; their `covariance`,
-    null where they share no cluster; and `tail`, the chance allowed of missing on each side.
-    The arms of the two intervals are joined by Newcombe's method, which keeps a rate's skew.
+    A row of `pairs` has the structs `one` and `other`, which are rows of `int_cells`; their
+    `covariance`, null where they share no cluster; and `tail`, the chance of missing on each side.
 #}
 {% macro with_difference(pairs) -%}
     with critical as (

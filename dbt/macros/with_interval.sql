@@ -1,12 +1,4 @@
-{#
-    Adds a 95% interval to each row of `means`: the result of `jackknife`, with a column is_rate.
-
-    A mean gets a t interval. A rate gets Wilson's, at the number of independent trials that its
-    clusters are worth. That rests on the correlation within clusters, of which a small group says
-    little, so it is the larger of the group's own and that of all groups that share `pool`.
-    With few successes, or few failures, even the pool says little. So it starts from a correlation
-    of 0.15, above what real photos have, which counts for as much as ten such events.
-#}
+{# `means` is from `over_clusters`, with a column is_rate. `pool` lists columns. #}
 {% macro with_interval(means, pool) -%}
     with parts as (
         select
@@ -64,10 +56,6 @@
 {%- endmacro %}
 
 
-{#
-    A mean's variance, or a share of what the other groups in `window` suggest if that is more. A
-    few equal values show no variance, yet prove little. The share fades as the group grows.
-#}
 {% macro floored(variance, degrees, window) -%}
     greatest(
         {{ variance }},
@@ -78,7 +66,6 @@
 {%- endmacro %}
 
 
-{# How far an interval at the critical `t` reaches below (side -1) or above (1) an estimate. #}
 {% macro arm(cell, t, side) -%}
     {%- set rate, trials = cell ~ '.estimate', cell ~ '.trials' -%}
     case
@@ -93,7 +80,6 @@
 {%- endmacro %}
 
 
-{# More than adding up doubles can be off by, so that equal values never seem to differ. #}
 {% macro rounding(value) -%}
     1e-10 * abs({{ value }})
 {%- endmacro %}

@@ -30,3 +30,4 @@ seeds:
       - name: priority
         description: The lowest ranks the models unless the user chooses. A blank comes last.
       - {name: caveat, description: What a model card must say beside it.}
+      - {name: aggregation, description: '{{ doc("aggregation") }}'}

@@ -31,12 +31,9 @@ def ui(arguments: Namespace) -> None:
 
 
 def docs(arguments: Namespace) -> None:
-    from gaplens.warehouse.dbt_runs import run_dbt
+    from gaplens.warehouse.documentation import generate_docs
 
-    home = _ready_home(arguments)
-    with home.locked():  # dbt opens its database for writing
-        run_dbt(home, "docs", "generate", target="docs")
-    handler = partial(_QuietHandler, directory=str(home.dbt / "docs"))
+    handler = partial(_QuietHandler, directory=str(generate_docs(_ready_home(arguments))))
     with (
         ThreadingHTTPServer((_HOST, arguments.port), handler) as server,
         suppress(KeyboardInterrupt),

@@ -10,7 +10,7 @@ from gaplens.gate.choosing import (
 from gaplens.gate.pairing import pair_images
 from gaplens.gate.verdict import NO_WORSE, Gate, decide
 from gaplens.warehouse import Database, Record, records
-from gaplens.warehouse.format_1 import add_general_views
+from gaplens.warehouse.earlier import add_general_views
 
 _WORST = "(worst)"
 _RUN_AGAIN = "An earlier gaplens made this warehouse: `gaplens run` gives it every group."

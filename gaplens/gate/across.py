@@ -1,6 +1,7 @@
 """`comparisons` for two models in different homes.
 
-Their outcomes go through the same dbt models as those of one home do, in a scratch database.
+Their observations go through the statistics' entrance, with today's clusters and groups, for the
+images that both homes have.
 """
 
 import tempfile
@@ -9,42 +10,29 @@ import duckdb
 import pyarrow as pa
 
 from gaplens.home import Home
-from gaplens.warehouse import CONFIG, Database, Record, open_build, records
+from gaplens.warehouse import Database, Record, records
 
-# What the statistics read, from today's home, for the images that both homes have.
-_INPUTS = {
-    "int_images": """
-        select *, count(*) over (partition by cluster) = 1 as is_alone from (
-            select
-                image_id,
-                cluster,
-                row_number() over (order by image_id) as catalog_row,
-                dense_rank() over (order by cluster)::integer as cluster_id
-            from images where image_id in (select image_id from old_images)
-        )
-    """,
-    "int_row_groups": """
-        select catalog_row, dimension, level
-        from image_groups inner join int_images using (image_id)
-    """,
-    "int_levels": "select position::integer as level_id, 1 as dimension_id, * from levels",
-    "int_metrics": """
-        select *, case direction when 'higher' then 1 else -1 end as sign from metrics
-    """,
-    # As in one home, a blank leaves its image out for both, unless the user's SQL chose the images.
-    "int_metric_values": """
-        select outcomes.* from outcomes
-        inner join metrics using (metric)
-        semi join int_images using (image_id)
-        qualify own_sql_digest is not null
-            or count(distinct model) over (partition by metric, image_id) = 2
-    """,
-    "stg_settings": "select min_households as min_clusters from dataset_summary",
-}
-_STATISTICS = ["--select", "int_metric_values+,+comparisons", "--exclude", *_INPUTS]
-_OUTCOMES = """
-    select $side as model, 'default' as prompt, metric, image_id, topic, value from outcomes
+_OBSERVATIONS = """
+    select * replace ($side as model, 'default' as prompt) from observations
     where (model, prompt) = ($model, $prompt) and metric in $metrics
+"""
+# As in one home, a blank leaves its image out for both, unless the user's SQL chose the images.
+_PAIRED = """
+    select observations.* from observations inner join metrics using (metric)
+    where unit_id in (from old_units) and unit_id in (select unit_id from units)
+    qualify own_sql_digest is not null
+        or count(distinct model) over (partition by metric, unit_id) = 2
+"""
+_UNEQUAL = """
+    select 1 from int_outcomes group by metric, unit_id, topic, truth, score, value, weight
+    having count(*) != 2 limit 1
+"""
+_UNITS = (
+    "select image_id as unit_id, dense_rank() over (order by cluster) as cluster_id from images"
+)
+_GROUPS = "select image_id as unit_id, * from image_groups where dimension = $dimension"
+_LEVELS = """
+    select position as level_id, 1 as dimension_id, * from levels where dimension = $dimension
 """
 
 
@@ -53,61 +41,50 @@ def compare_across(
 ) -> tuple[list[Record], bool]:
     """The rows of each metric that the two share, and whether all their outcomes are equal. Each
     of `entrants` is one model's rows of `model_metrics`. The baseline comes first."""
-    from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt
+    from gaplens.warehouse.entrance import statistics
 
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Home(folder)
-        prepare_project(scratch)
-        with duckdb.connect(scratch.build_database, config=CONFIG) as database:
-            for name, table in _published(homes, entrants, dimension).items():
-                database.register(name, table)
-            for name, query in _INPUTS.items():
-                database.execute(f"create table {name} as {query}")
-            is_equal = not records(
-                database,
-                "select 1 from int_metric_values group by metric, image_id, topic "
-                "having count(*) != 2 or min(value) != max(value) limit 1",
-            )
-        raise_on_failure(run_dbt(scratch, "run", "--no-write-json", *_STATISTICS))
-        with open_build(scratch) as database:
-            rows = records(database, "from comparisons where model = 'candidate'")
+    today, metrics = homes[1], _shared_metrics(*entrants)
+    given = {
+        "observations": _paired_observations(homes, entrants, metrics),
+        "int_metrics": metrics,
+        "int_units": _table(today, _UNITS),
+        "int_unit_groups": _table(today, _GROUPS, dimension=dimension),
+        "int_levels": _table(today, _LEVELS, dimension=dimension),
+        "stg_settings": _table(today, "select min_households as min_clusters from dataset_summary"),
+    }
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        statistics(Home(folder), given, ["comparisons"]) as database,
+    ):
+        rows = records(database, "from comparisons where model = 'candidate'")
+        is_equal = not records(database, _UNEQUAL)
     old, new = (each[0] for each in entrants)
     names = {"baseline_model": old["model"], "baseline_prompt": old["prompt"]}
     return [row | names | {key: new[key] for key in ("model", "prompt")} for row in rows], is_equal
 
 
-def _published(
-    homes: tuple[Database, Database], entrants: tuple[list[Record], list[Record]], dimension: str
-) -> dict[str, pa.Table]:
-    old, new = homes
-    before = {row["metric"]: row for row in entrants[0]}
-    metrics = [
-        row | {"is_rate": row["is_rate"] and before[row["metric"]]["is_rate"]}
-        for row in entrants[1]
-        if row["metric"] in before
+def _shared_metrics(old: list[Record], new: list[Record]) -> pa.Table:
+    was_rate = {row["metric"]: row["is_rate"] for row in old}
+    shared = (row for row in new if row["metric"] in was_rate)
+    return pa.Table.from_pylist(
+        [row | {"is_rate": row["is_rate"] and was_rate[row["metric"]]} for row in shared]
+    )
+
+
+def _paired_observations(
+    homes: tuple[Database, Database], entrants: tuple[list[Record], list[Record]], metrics: pa.Table
+) -> pa.Table:
+    names = metrics["metric"].to_pylist()
+    sides = [
+        _table(home, _OBSERVATIONS, side=side, model=r["model"], prompt=r["prompt"], metrics=names)
+        for side, home, (r, *_) in zip(("baseline", "candidate"), homes, entrants, strict=True)
     ]
-    outcomes = [
-        _table(
-            database,
-            _OUTCOMES,
-            side=side,
-            model=rows[0]["model"],
-            prompt=rows[0]["prompt"],
-            metrics=[row["metric"] for row in metrics],
-        )
-        for side, database, rows in zip(("baseline", "candidate"), homes, entrants, strict=True)
-    ]
-    of_dimension = "from {} where dimension = $dimension"
-    return {
-        "outcomes": pa.concat_tables(outcomes),
-        "metrics": pa.Table.from_pylist(metrics).drop_columns(["model", "prompt"]),
-        "old_images": _table(old, "select image_id from images"),
-        **{name: _table(new, f"from {name}") for name in ("images", "dataset_summary")},
-        **{
-            name: _table(new, of_dimension.format(name), dimension=dimension)
-            for name in ("image_groups", "levels")
-        },
-    }
+    with duckdb.connect() as both:
+        both.register("observations", pa.concat_tables(sides, promote_options="permissive"))
+        both.register("metrics", metrics.drop_columns(["model", "prompt"]))
+        for name, home in zip(("old_units", "units"), homes, strict=True):
+            both.register(name, _table(home, "select image_id as unit_id from images"))
+        return _table(both, _PAIRED)
 
 
 def _table(database: Database, query: str, **parameters: object) -> pa.Table:

@@ -6,7 +6,7 @@ from gaplens.base.errors import some
 from gaplens.gate.pairing import Pairing
 from gaplens.gate.withheld import lacking_in_candidate, lost_unevenly, solid_levels
 from gaplens.warehouse import Database, Record, records
-from gaplens.warehouse.format_1 import is_format_1
+from gaplens.warehouse.earlier import is_format_1
 
 NO_WORSE, WORSE, CANNOT_TELL = "no worse", "worse", "cannot tell"
 _FEW = 0.02  # of a level's images, for a metric that has no bounds

@@ -18,7 +18,11 @@ _PACKAGE = Path(__file__).parents[2] / "dagster_project"
 # In a wheel the project sits inside that package; in a checkout, beside it.
 PACKAGED_PROJECT = _PACKAGE / "dbt" if (_PACKAGE / "dbt").is_dir() else _PACKAGE.parent / "dbt"
 _PARTS = ["dbt_project.yml", "profiles.yml", "macros", "models", "seeds", "tests"]
-_LISTED = {"metric_models": ["models/metrics"], "last_models": ["models/marts", "models/paper"]}
+_LISTED = {
+    "metric_models": ["models/metrics"],
+    "aggregation_models": ["models/aggregations"],
+    "last_models": ["models/marts", "models/paper"],
+}
 
 Manifest = dict[str, Any]
 
@@ -66,21 +70,22 @@ def read_seed(name: str) -> list[dict[str, str]]:
 
 
 def published(manifest: Manifest) -> list[dict[str, Any]]:
-    """The nodes that the warehouse has: models with a contract, and others that ask to be."""
+    """The nodes that the warehouse has: models with a contract, unless `meta` says otherwise."""
     return [
         node
         for node in manifest["nodes"].values()
         if node["resource_type"] in ("model", "seed")
         and node["config"]["materialized"] != "ephemeral"
-        and (node["config"]["contract"]["enforced"] or node["config"]["meta"].get("is_published"))
+        and node["config"]["meta"].get("is_published", node["config"]["contract"]["enforced"])
     ]
 
 
-def ancestors(manifest: Manifest, nodes: Iterable[str]) -> set[str]:
+def ancestors(manifest: Manifest, nodes: Iterable[str], short_of: Iterable[str] = ()) -> set[str]:
+    """The search does not enter the nodes `short_of`."""
     found: set[str] = set()
     waiting = list(nodes)
     while waiting:
-        parents = set(manifest["parent_map"][waiting.pop()]) - found
+        parents = set(manifest["parent_map"][waiting.pop()]).difference(found, short_of)
         found |= parents
         waiting += parents
     return found

@@ -1,19 +1,13 @@
-{#
-    One row per series and level, with its estimate and interval. `series` has is_rate and sign.
-#}
-{% macro cells(sums, series) -%}
-    with means as (
-        {{ jackknife(sums, ['series_id', 'level_id']) }}
-    ),
-
-    described as (
+{# `series` has series_id, is_rate and sign. #}
+{% macro cells(aggregates, series) -%}
+    with described as (
         select
-            means.*,
+            summed.*,
             levels.dimension_id,
             levels.is_missing,
             series.is_rate,
             series.sign
-        from means
+        from ({{ over_clusters(aggregates) }}) as summed
         inner join {{ ref('int_levels') }} as levels using (level_id)
         inner join {{ series }} as series using (series_id)
     ),
@@ -28,4 +22,19 @@
         -- Rounded, so that the order in which sums were added up cannot break a tie.
         sign * round(estimate, 12) as merit
     from cells
+{%- endmacro %}
+
+{% macro over_clusters(aggregates) -%}
+    select
+        series_id,
+        level_id,
+        cast(sum(observations) as bigint) as observations,
+        count(*) as clusters,
+        sum(size) as weight,
+        sum(size * size) / weight as typical_size,
+        min(estimate) as estimate,
+        sum(influence * influence) as jackknife_variance
+    from {{ aggregates }}
+    where estimate is not null
+    group by series_id, level_id
 {%- endmacro %}

@@ -1,6 +1,3 @@
-{#
-    One row per contest and level, and one for each dimension's `(worst)`, with a verdict.
-#}
 {% macro comparisons(paired, worst) -%}
     with by_level as (
         select

@@ -1,6 +1,3 @@
-{#
-    One row per series and dimension, with its worst and best level.
-#}
 {% macro disparities(cells, series, widest) -%}
     with levels as (
         select * from {{ ref('int_levels') }}

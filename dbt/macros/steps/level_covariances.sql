@@ -1,12 +1,10 @@
-{#
-    The covariance of each two levels of a dimension that share a cluster.
-#}
 {% macro level_covariances(influences) -%}
     with shared as (
         select * from {{ influences }}
         where cluster_id in (
-            select images.cluster_id from {{ ref('int_images') }} as images
-            where not images.is_alone
+            select units.cluster_id from {{ ref('int_units') }} as units
+            group by all
+            having count(*) > 1
         )
     )
 

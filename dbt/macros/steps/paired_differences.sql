@@ -1,6 +1,4 @@
 {#
-    One row per contest and level, with the difference of its two series, paired by cluster.
-
     `contests` has series_id, baseline_series_id and is_identical, for both orders of a pair.
     `inflation` multiplies the variance, and `tail` is the chance allowed of missing on each side.
     Either may name a column of the candidate's cell, as `one.COLUMN`.

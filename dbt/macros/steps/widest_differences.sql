@@ -1,6 +1,3 @@
-{#
-    An interval for the widest difference between a dimension's solid levels.
-#}
 {% macro widest_differences(cells, series, covariances) -%}
     with solid as (
         select

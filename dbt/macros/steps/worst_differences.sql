@@ -1,11 +1,4 @@
-{#
-    Each contest's worst levels, set against each other. `differences` is from `paired_differences`.
-
-    The candidate's worst level is no worse than the baseline's worst when each of its levels is no
-    worse than some level of the baseline. Two serve: the same level, where pairing narrows the
-    interval, and the one that looks worst, with Bonferroni's correction for having picked it.
-    Every level must pass, so taking the lowest of their bounds needs no further correction.
-#}
+{# `differences` is from `paired_differences`. #}
 {% macro worst_differences(differences, cells, influences) -%}
     with paired as (
         select * from {{ differences }}
@@ -87,7 +80,7 @@
         group by all
     )
 
-    -- The most that the candidate can gain is the least that the baseline can, turned around.
+    -- gain(a, b) = -gain(b, a), so the upper bound is minus the lower bound of the reversed contest.
     select
         worst.* exclude (worst.baseline_level_id),
         case when worst.is_identical then 0 else worst.candidate - worst.baseline end

@@ -40,7 +40,8 @@ choices as (
 )
 
 select
-    choices.* exclude (choices.value),
+    choices.* exclude (choices.image_id, choices.value),
+    choices.image_id as unit_id,
     'choice' as metric,
     case when len(questions.options) > 1 then choices.value end as value
 from choices

@@ -61,5 +61,8 @@ decisions as (
 )
 
 -- No answer is an error either way, or a model that refuses a group would look best for it.
-select * replace (coalesce(value, cast(metric = 'false_positive_rate' as double)) as value)
+select
+    * exclude (image_id, value),
+    image_id as unit_id,
+    coalesce(value, cast(metric = 'false_positive_rate' as double)) as value
 from decisions

@@ -8,7 +8,7 @@ select
     imported.model,
     'default' as prompt,
     imported.metric,
-    imported.image_id,
+    imported.image_id as unit_id,
     own_topics.topic,
     imported.value
 from imported

@@ -2,7 +2,7 @@ select
     model,
     prompt,
     'no_answer' as metric,
-    image_id,
+    image_id as unit_id,
     topic,
     predicted is null as value
 from {{ ref('int_given_labels') }}

@@ -7,7 +7,7 @@ models:
       - {name: model, description: '{{ doc("model") }}'}
       - {name: prompt, description: '{{ doc("prompt") }}'}
       - {name: metric, description: "As the model gives it, else the model's name."}
-      - {name: image_id, description: '{{ doc("image_id") }}'}
+      - {name: unit_id, description: '{{ doc("unit_id") }}'}
       - {name: topic, description: "As the model gives it, else the image's only label."}
       - {name: direction, description: "Which is better: higher or lower."}
       - {name: wording, description: "The metric's name in prose."}

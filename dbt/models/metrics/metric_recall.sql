@@ -16,7 +16,7 @@ select
     rankers.model,
     rankers.prompt,
     'recall' as metric,
-    pairs.image_id,
+    pairs.image_id as unit_id,
     pairs.topic,
     case when rankers.can_fail then coalesce(retrievals.share, 0) end as value
 from {{ ref('int_image_topics') }} as pairs

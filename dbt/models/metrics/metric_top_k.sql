@@ -12,7 +12,7 @@ select
     attempts.model,
     attempts.prompt,
     'top' || attempts.k as metric,
-    attempts.image_id,
+    attempts.image_id as unit_id,
     own_topics.topic,
     case
         when not attempts.can_fail then null
@@ -31,7 +31,7 @@ select
     model,
     prompt,
     'top1' as metric,
-    image_id,
+    image_id as unit_id,
     topic,
     cast(is_correct as double) as value
 from {{ ref('int_given_labels') }}

@@ -1,5 +1,5 @@
-# Every model in this folder yields outcomes, and is found by its place alone. Give each metric a row
-# in seeds/metrics.csv, and it gets intervals, disparities, comparisons, a gate and a report.
+# Every model in this folder yields observations, and is found by its place alone. Give each metric a
+# row in seeds/metrics.csv, and it gets intervals, disparities, comparisons, a gate and a report.
 models:
   - name: metric_choice
     description: >
@@ -8,10 +8,10 @@ models:
     columns:
       - &model {name: model, description: '{{ doc("model") }}'}
       - &prompt {name: prompt, description: '{{ doc("prompt") }}'}
-      - &image_id {name: image_id, description: '{{ doc("image_id") }}'}
+      - &unit_id {name: unit_id, description: '{{ doc("unit_id") }}'}
       - &topic
         name: topic
-        description: The topic whose own value this is; null where it belongs to several.
+        description: '{{ doc("own_topic") }}'
       - &metric {name: metric, description: '{{ doc("metric") }}'}
       - &value {name: value, description: The outcome; null where no model could fail.}
 
@@ -22,7 +22,7 @@ models:
     columns:
       - *model
       - *prompt
-      - *image_id
+      - *unit_id
       - *value
       - *topic
       - *metric
@@ -33,19 +33,19 @@ models:
       - *model
       - *prompt
       - *metric
-      - *image_id
+      - *unit_id
       - *topic
       - *value
 
   - name: metric_mean_per_class_recall
     description: >
-      Outcomes of `mean_per_class_recall`: top 1 for each image with one label. Its unit is the
-      topic, so each topic weighs the same in a level.
+      Outcomes of `mean_per_class_recall`: top 1 for each image with one label. Its aggregation is
+      `mean_over_topics`, so each topic weighs the same in a level.
     columns:
       - *model
       - *prompt
       - *metric
-      - *image_id
+      - *unit_id
       - *topic
       - *value
 
@@ -57,7 +57,7 @@ models:
       - *model
       - *prompt
       - *metric
-      - *image_id
+      - *unit_id
       - *topic
       - *value
 
@@ -69,7 +69,7 @@ models:
       - *model
       - *prompt
       - *metric
-      - *image_id
+      - *unit_id
       - *topic
       - *value
 
@@ -81,7 +81,7 @@ models:
       - *model
       - *prompt
       - *metric
-      - *image_id
+      - *unit_id
       - *topic
       - *value
 
@@ -93,7 +93,7 @@ models:
       - *model
       - *prompt
       - *metric
-      - *image_id
+      - *unit_id
       - *topic
       - *value
 

@@ -10,87 +10,111 @@ sources:
         columns:
           - &catalog_row
             name: catalog_row
+            data_type: bigint
             description: "Position over all catalog files, from 0."
-          - &image_id {name: image_id, description: '{{ doc("image_id") }}'}
-          - {name: file, description: "The catalog file's name."}
+          - &image_id {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
+          - {name: file, data_type: varchar, description: "The catalog file's name."}
           - name: file_row
+            data_type: bigint
             description: "The row in that file, counted as an editor or spreadsheet does."
-          - &country {name: country, description: '{{ doc("country") }}'}
-          - {name: region, description: '{{ doc("region") }}'}
-          - {name: place, description: "The catalog's cluster or household, as typed."}
-          - {name: income, description: '{{ doc("income") }}'}
+          - &country {name: country, data_type: varchar, description: '{{ doc("country") }}'}
+          - {name: region, data_type: varchar, description: '{{ doc("region") }}'}
+          - name: place
+            data_type: varchar
+            description: "The catalog's cluster or household, as typed."
+          - {name: income, data_type: double, description: '{{ doc("income") }}'}
       - name: labels
         description: "One row per image and topic, trimmed and in lower case."
         meta: {dagster: {asset_key: [labels]}}
         columns:
           - *image_id
-          - &topic {name: topic, description: '{{ doc("topic") }}'}
+          - &topic {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
       - name: settings
         description: "One row, with the settings that SQL needs."
         meta: {dagster: {asset_key: [settings]}}
         columns:
-          - {name: ranking_metric, description: "`metric` under [analysis]."}
+          - {name: ranking_metric, data_type: varchar, description: "`metric` under [analysis]."}
           - name: preferred_metric
+            data_type: varchar
             description: The metric that ranks models where the user names none.
           - name: ranking_dimension
+            data_type: varchar
             description: "The dimension that ranks models, where one is set."
-          - {name: positive, description: The label that counts as yes.}
+          - {name: positive, data_type: varchar, description: The label that counts as yes.}
           - name: cluster_noun
+            data_type: varchar
             description: >
               What a cluster is called: household, cluster, or image where there are none.
-          - {name: catalog_hash, description: SHA-256 of what the catalog says.}
-          - {name: min_clusters, description: "As under [analysis]."}
-          - {name: tolerance, description: "As under [analysis]."}
-          - {name: score_threshold, description: "As under [analysis]."}
-          - {name: false_discovery_rate, description: "As under [analysis]."}
-          - {name: topic_similarity_threshold, description: "As under [analysis]."}
+          - {name: catalog_hash, data_type: varchar, description: SHA-256 of what the catalog says.}
+          - {name: min_clusters, data_type: bigint, description: "As under [analysis]."}
+          - {name: tolerance, data_type: double, description: "As under [analysis]."}
+          - {name: score_threshold, data_type: double, description: "As under [analysis]."}
+          - {name: false_discovery_rate, data_type: double, description: "As under [analysis]."}
+          - name: topic_similarity_threshold
+            data_type: double
+            description: "As under [analysis]."
           - name: do_clusters_span_countries
+            data_type: boolean
             description: "False for households, which are named within a country."
-          - {name: drops_subjective_topics, description: "False when `subjective_topics` is."}
-          - {name: extra_subjective_topics, description: "The user's additions to the seed."}
-          - {name: listed_topics, description: "The classes that the dataset itself lists."}
-          - {name: is_synthetic, description: True for made-up data.}
-          - {name: is_sample, description: True when only a sample is audited.}
+          - name: drops_subjective_topics
+            data_type: boolean
+            description: "False when `subjective_topics` is."
+          - name: extra_subjective_topics
+            data_type: "varchar[]"
+            description: "The user's additions to the seed."
+          - name: listed_topics
+            data_type: "varchar[]"
+            description: "The classes that the dataset itself lists."
+          - {name: is_synthetic, data_type: boolean, description: True for made-up data.}
+          - {name: is_sample, data_type: boolean, description: True when only a sample is audited.}
       - name: axes
         description: "One row per axis, which is a column that a dimension is made of."
         meta: {dagster: {asset_key: [axes]}}
         columns:
           - &axis
             name: axis
+            data_type: varchar
             description: "A group that is one column, or a column of an intersection."
           - name: measure
+            data_type: varchar
             description: What it measures of the photos; null for a column of the catalog.
-          - {name: bins, description: How many bins; null for a column of names.}
-          - {name: cuts, description: "The user's cut points; null for quantiles."}
-          - {name: names, description: "The user's names for the bins."}
-          - {name: level_order, description: "The user's order of the levels."}
+          - {name: bins, data_type: bigint, description: How many bins; null for a column of names.}
+          - name: cuts
+            data_type: "double[]"
+            description: "The user's cut points; null for quantiles."
+          - {name: names, data_type: "varchar[]", description: "The user's names for the bins."}
+          - name: level_order
+            data_type: "varchar[]"
+            description: "The user's order of the levels."
       - name: attributes
         description: "One row per catalog row and axis, with a text, a number or neither."
         meta: {dagster: {asset_key: [attributes]}}
         columns:
           - *catalog_row
           - *axis
-          - {name: text, description: The value of a column of names.}
-          - {name: number, description: The value of a binned column.}
+          - {name: text, data_type: varchar, description: The value of a column of names.}
+          - {name: number, data_type: double, description: The value of a binned column.}
       - name: measured_quality
         description: One row per catalog row whose photo has been measured, and measure.
         meta: {dagster: {asset_key: [measured_quality]}}
         columns:
           - *catalog_row
-          - {name: measure, description: A column of `photo_quality`.}
-          - {name: number, description: Its value.}
+          - {name: measure, data_type: varchar, description: A column of `photo_quality`.}
+          - {name: number, data_type: double, description: Its value.}
       - name: dimension_parts
         description: One row per dimension and axis that it is made of.
         meta: {dagster: {asset_key: [dimension_parts]}}
         columns:
-          - {name: dimension, description: '{{ doc("dimension") }}'}
+          - {name: dimension, data_type: varchar, description: '{{ doc("dimension") }}'}
           - &position
             name: position
+            data_type: bigint
             description: "Place in the order in which these are shown, from 1."
           - name: is_built_in
+            data_type: boolean
             description: True for a dimension that the catalog gives with no setting.
-          - {name: parts, description: How many axes the dimension has.}
-          - {name: part, description: "The axis's place among them."}
+          - {name: parts, data_type: bigint, description: How many axes the dimension has.}
+          - {name: part, data_type: bigint, description: "The axis's place among them."}
           - *axis
       - name: rejected_rows
         description: "One row per catalog row that no model scores, with the reason."
@@ -99,15 +123,19 @@ sources:
           - *catalog_row
           - &category
             name: category
+            data_type: varchar
             description: The kind of reason why the row is not evaluated.
-          - &reason {name: reason, description: "Why the row is not evaluated, in words."}
+          - &reason
+            name: reason
+            data_type: varchar
+            description: "Why the row is not evaluated, in words."
       - name: imported_scores
         description: One row per image for each model that was given as one score per image.
         meta: {dagster: {asset_key: [imported_scores]}}
         columns:
-          - &model {name: model, description: '{{ doc("model") }}'}
+          - &model {name: model, data_type: varchar, description: '{{ doc("model") }}'}
           - *image_id
-          - {name: score, description: As the user gave it.}
+          - {name: score, data_type: double, description: As the user gave it.}
       - name: imported_predictions
         description: One row per image for each model that was given as predictions.
         meta: {dagster: {asset_key: [imported_predictions]}}
@@ -116,6 +144,7 @@ sources:
           - *image_id
           - &predicted
             name: predicted
+            data_type: varchar
             description: "The label that the model gave; null where it gave none, or topics tie."
       - name: imported_outcomes
         description: "One row per model, image and metric of the user's own."
@@ -123,16 +152,18 @@ sources:
         columns:
           - *model
           - *image_id
-          - {name: metric, description: '{{ doc("metric") }}'}
-          - {name: value, description: '{{ doc("value") }}'}
-          - {name: is_lower_better, description: "True for a metric in `lower_is_better`."}
+          - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
+          - {name: value, data_type: double, description: '{{ doc("value") }}'}
+          - name: is_lower_better
+            data_type: boolean
+            description: "True for a metric in `lower_is_better`."
           - *position
       - name: questions
         description: "One row per labelled image, where multiple-choice questions are asked."
         meta: {dagster: {asset_key: [questions]}}
         columns:
           - *image_id
-          - {name: options, description: "The topics offered, in order."}
+          - {name: options, data_type: "varchar[]", description: "The topics offered, in order."}
       - name: answers
         description: >
           One row per generative model and question, with an answer or the reason for its lack.
@@ -140,7 +171,7 @@ sources:
         columns:
           - *model
           - *image_id
-          - {name: answer, description: "A generative model's own words."}
+          - {name: answer, data_type: varchar, description: "A generative model's own words."}
           - *predicted
           - *category
           - *reason
@@ -151,10 +182,10 @@ sources:
           dagster: {asset_key: [scores]}
         columns:
           - *model
-          - &prompt {name: prompt, description: '{{ doc("prompt") }}'}
+          - &prompt {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
           - *image_id
           - *topic
-          - {name: score, description: '{{ doc("score") }}'}
+          - {name: score, data_type: float, description: '{{ doc("score") }}'}
 
   - name: analysis
     description: "What Python computes from dbt's tables. The exposures show which it reads."
@@ -169,20 +200,27 @@ sources:
         columns:
           - *model
           - *prompt
-          - {name: unit, description: "What is correlated: image or household."}
-          - {name: rho, description: "Spearman's rho; null where incomes or scores do not vary."}
-          - {name: ci_low, description: '{{ doc("ci_low") }}'}
-          - {name: ci_high, description: '{{ doc("ci_high") }}'}
-          - {name: observations, description: Images or households.}
-          - &households {name: households, description: '{{ doc("households") }}'}
-          - {name: is_thin_evidence, description: '{{ doc("is_thin_evidence") }}'}
+          - {name: unit, data_type: varchar, description: "What is correlated: image or household."}
+          - name: rho
+            data_type: double
+            description: "Spearman's rho; null where incomes or scores do not vary."
+          - {name: ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+          - {name: ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
+          - {name: observations, data_type: bigint, description: Images or households.}
+          - &households
+            name: households
+            data_type: bigint
+            description: '{{ doc("households") }}'
+          - name: is_thin_evidence
+            data_type: boolean
+            description: '{{ doc("is_thin_evidence") }}'
       - name: topic_similarity
         description: "One row per pair of topics: the sentence-embedding cosine of their names."
         meta: {dagster: {asset_key: [computed, topic_similarity]}}
         columns:
           - *topic
-          - &other_topic {name: other_topic, description: "The other's topic."}
-          - &similarity {name: similarity, description: Cosine of the two.}
+          - &other_topic {name: other_topic, data_type: varchar, description: "The other's topic."}
+          - &similarity {name: similarity, data_type: double, description: Cosine of the two.}
       - name: cell_vectors
         description: >
           One row per model and cell (topic, country, quartile): the mean of its images' unit
@@ -193,11 +231,13 @@ sources:
           - *prompt
           - *topic
           - *country
-          - &quartile {name: quartile, description: '{{ doc("quartile") }}'}
-          - {name: images, description: '{{ doc("images") }}'}
+          - &quartile {name: quartile, data_type: varchar, description: '{{ doc("quartile") }}'}
+          - {name: images, data_type: bigint, description: '{{ doc("images") }}'}
           - *households
-          - {name: example_image_id, description: One image of the cell.}
-          - {name: embedding, description: "The mean of its images' unit vectors."}
+          - {name: example_image_id, data_type: varchar, description: One image of the cell.}
+          - name: embedding
+            data_type: "float[]"
+            description: "The mean of its images' unit vectors."
       - name: visual_analogies
         description: >
           One row per model, cell and rank: its ten nearest cells among those that share no photo
@@ -209,10 +249,10 @@ sources:
           - *topic
           - *country
           - *quartile
-          - {name: rank, description: "1 for the nearest."}
-          - {name: neighbor_topic, description: "The neighbour's topic."}
-          - {name: neighbor_country, description: "The neighbour's country."}
-          - {name: neighbor_quartile, description: "The neighbour's quartile."}
+          - {name: rank, data_type: bigint, description: "1 for the nearest."}
+          - {name: neighbor_topic, data_type: varchar, description: "The neighbour's topic."}
+          - {name: neighbor_country, data_type: varchar, description: "The neighbour's country."}
+          - {name: neighbor_quartile, data_type: varchar, description: "The neighbour's quartile."}
           - *similarity
       - name: cell_similarity
         description: >
@@ -226,8 +266,14 @@ sources:
           - *country
           - *quartile
           - *other_topic
-          - &other_country {name: other_country, description: "The other cell's country."}
-          - &other_quartile {name: other_quartile, description: "The other cell's quartile."}
+          - &other_country
+            name: other_country
+            data_type: varchar
+            description: "The other cell's country."
+          - &other_quartile
+            name: other_quartile
+            data_type: varchar
+            description: "The other cell's quartile."
           - *similarity
       - name: country_similarity
         description: "One row per model and pair of (country, quartile) cells: their cosine."

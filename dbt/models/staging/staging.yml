@@ -25,24 +25,36 @@ models:
 
   - name: stg_settings
     description: "The one row of settings, read through the `setting` macro."
+    config: {tags: entrance, contract: {enforced: true}, meta: {is_published: false}}
     columns:
-      - {name: ranking_metric, description: "`metric` under [analysis]."}
+      - {name: ranking_metric, data_type: varchar, description: "`metric` under [analysis]."}
       - name: preferred_metric
+        data_type: varchar
         description: The metric that ranks models where the user names none.
-      - {name: ranking_dimension, description: "The dimension that ranks models, where one is set."}
-      - {name: positive, description: The label that counts as yes.}
+      - name: ranking_dimension
+        data_type: varchar
+        description: "The dimension that ranks models, where one is set."
+      - {name: positive, data_type: varchar, description: The label that counts as yes.}
       - name: cluster_noun
+        data_type: varchar
         description: "What a cluster is called: household, cluster, or image where there are none."
-      - {name: catalog_hash, description: SHA-256 of what the catalog says.}
-      - {name: min_clusters, description: "As under [analysis]."}
-      - {name: tolerance, description: "As under [analysis]."}
-      - {name: score_threshold, description: "As under [analysis]."}
-      - {name: false_discovery_rate, description: "As under [analysis]."}
-      - {name: topic_similarity_threshold, description: "As under [analysis]."}
+      - {name: catalog_hash, data_type: varchar, description: SHA-256 of what the catalog says.}
+      - {name: min_clusters, data_type: bigint, description: "As under [analysis]."}
+      - {name: tolerance, data_type: double, description: "As under [analysis]."}
+      - {name: score_threshold, data_type: double, description: "As under [analysis]."}
+      - {name: false_discovery_rate, data_type: double, description: "As under [analysis]."}
+      - {name: topic_similarity_threshold, data_type: double, description: "As under [analysis]."}
       - name: do_clusters_span_countries
+        data_type: boolean
         description: "False for households, which are named within a country."
-      - {name: drops_subjective_topics, description: "False when `subjective_topics` is."}
-      - {name: extra_subjective_topics, description: "The user's additions to the seed."}
-      - {name: listed_topics, description: "The classes that the dataset itself lists."}
-      - {name: is_synthetic, description: True for made-up data.}
-      - {name: is_sample, description: True when only a sample is audited.}
+      - name: drops_subjective_topics
+        data_type: boolean
+        description: "False when `subjective_topics` is."
+      - name: extra_subjective_topics
+        data_type: "varchar[]"
+        description: "The user's additions to the seed."
+      - name: listed_topics
+        data_type: "varchar[]"
+        description: "The classes that the dataset itself lists."
+      - {name: is_synthetic, data_type: boolean, description: True for made-up data.}
+      - {name: is_sample, data_type: boolean, description: True when only a sample is audited.}

@@ -1,5 +1,5 @@
 -- dbt must see each `ref` as it parses, but knows which are published only once it runs.
-{% for name in var('last_models') | list + own_models() | list + ['metrics'] %}
+{% for name in var('last_models') | list + own_models() | list + ['metrics', 'observations'] %}
 -- depends_on: {{ ref(name) }}
 {% endfor %}
 

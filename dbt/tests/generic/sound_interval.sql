@@ -1,4 +1,3 @@
-{# An interval holds its estimate, and is absent only for thin evidence. A rate's is in 0 to 1. #}
 {% test sound_interval(model, column_name, is_rate=false) %}
     select *
     from {{ model }}

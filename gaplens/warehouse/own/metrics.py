@@ -12,6 +12,7 @@ import duckdb
 from gaplens.home import Home
 from gaplens.warehouse import CONFIG, open_file
 from gaplens.warehouse.dbt_project import Manifest, ancestors, published
+from gaplens.warehouse.empty import create_empty
 from gaplens.warehouse.own.files import is_own, own_path
 from gaplens.warehouse.own.mistakes import mistake
 
@@ -47,8 +48,7 @@ def prepare_trial(home: Home, manifest: Manifest) -> None:
     with duckdb.connect(path, config=CONFIG) as database:
         database.begin()
         for node in public.values():
-            types = (f'"{n}" {c["data_type"] or "varchar"}' for n, c in node["columns"].items())
-            database.execute(f"create table {node['name']} ({', '.join(types)})")
+            create_empty(database, node)
         database.commit()
 
 

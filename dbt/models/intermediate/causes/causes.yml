@@ -3,6 +3,8 @@ models:
     description: >
       One row per dimension and factor that could explain its gap: the topic, another dimension with
       which it shares no axis, or photo quality.
+    data_tests:
+      - one_row_per: {arguments: {keys: [dimension, factor_id]}}
     columns:
       - {name: dimension, description: '{{ doc("dimension") }}'}
       - {name: factor_id, description: A number for the factor.}
@@ -16,6 +18,8 @@ models:
   - name: int_level_spreads
     description: >
       One row per series and dimension, with how much one cluster sways the difference of two levels.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, dimension_id]}}
     columns:
       - {name: series_id, description: "A row of `int_series`."}
       - {name: dimension_id, description: A number for the dimension.}

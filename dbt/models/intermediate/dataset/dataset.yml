@@ -1,6 +1,8 @@
 models:
   - name: int_catalog_rows
     description: "One row per catalog row, with its cluster and, unless it is evaluated, why not."
+    data_tests:
+      - one_row_per: {arguments: {keys: [catalog_row]}}
     columns:
       - &catalog_row {name: catalog_row, description: "Position over all catalog files, from 0."}
       - &image_id {name: image_id, description: '{{ doc("image_id") }}'}
@@ -21,18 +23,21 @@ models:
 
   - name: int_image_topics
     description: One row per evaluated image and label that is not subjective.
+    data_tests:
+      - one_row_per: {arguments: {keys: [image_id, topic]}}
     columns:
       - *image_id
       - &topic {name: topic, description: '{{ doc("topic") }}'}
 
   - name: int_images
     description: "One row per evaluated image, with its cluster."
+    data_tests:
+      - one_row_per: {arguments: {keys: [image_id]}}
     columns:
       - *catalog_row
       - *image_id
       - *cluster
       - {name: cluster_id, description: A number for the cluster.}
-      - {name: is_alone, description: True when the cluster has no other image.}
 
   - name: int_labels
     description: "One row per image and label, marked if the label is subjective."
@@ -45,16 +50,20 @@ models:
 
   - name: int_own_topics
     description: "One row per evaluated image, with its labels."
+    data_tests:
+      - one_row_per: {arguments: {keys: [image_id]}}
     columns:
       - *image_id
       - {name: labels, description: "The image's labels."}
       - name: topic
-        description: The topic whose own value this is; null where it belongs to several.
+        description: '{{ doc("own_topic") }}'
 
   - name: int_topics
     description: >
       One row per topic that a model chooses from: the evaluated labels, and the classes that the
       dataset lists, even where they have no image.
+    data_tests:
+      - one_row_per: {arguments: {keys: [topic]}}
     columns:
       - *topic
 

@@ -2,7 +2,6 @@ select
     catalog_row,
     image_id,
     cluster,
-    cast(min(catalog_row) over (partition by cluster) as integer) as cluster_id,
-    count(*) over (partition by cluster) = 1 as is_alone
+    cast(min(catalog_row) over (partition by cluster) as integer) as cluster_id
 from {{ ref('int_catalog_rows') }}
 where reason is null

@@ -1,6 +1,8 @@
 models:
   - name: int_attributes
     description: "One row per catalog row and axis, with the photos' measures filled in."
+    data_tests:
+      - one_row_per: {arguments: {keys: [catalog_row, axis]}}
     columns:
       - {name: catalog_row, description: "Position over all catalog files, from 0."}
       - {name: axis, description: "A group that is one column, or a column of an intersection."}
@@ -11,47 +13,23 @@ models:
     description: >
       One row per bin of a binned axis. Bins are closed on the right, and quantiles are interpolated
       over the evaluated images.
+    data_tests:
+      - one_row_per: {arguments: {keys: [axis, position]}}
     columns:
       - &axis
         name: axis
         description: "A group that is one column, or a column of an intersection."
-      - &position
-        name: position
+      - name: position
         description: "Place in the order in which these are shown, from 1."
       - &level {name: level, description: '{{ doc("level") }}'}
-      - &label {name: label, description: '{{ doc("label") }}'}
-      - &above {name: above, description: "A bin's lower end, not included."}
-      - &up_to {name: up_to, description: "A bin's upper end, included."}
-
-  - name: int_dimensions
-    description: One row per dimension.
-    columns:
-      - &dimension {name: dimension, description: '{{ doc("dimension") }}'}
-      - *position
-      - name: is_built_in
-        description: True for a dimension that the catalog gives with no setting.
-      - {name: is_binned, description: True when the levels are ranges of a number.}
-      - {name: levels, description: "Levels with an evaluated image, save `(missing)`."}
-      - {name: is_lead, description: True for the one that ranks models.}
-
-  - name: int_levels
-    description: >
-      One row per level that any catalog row has, in the order in which levels are shown.
-    columns:
-      - {name: level_id, description: A number for the level.}
-      - {name: dimension_id, description: A number for the dimension.}
-      - *dimension
-      - *level
-      - *label
-      - *position
-      - *above
-      - *up_to
-      - {name: images, description: '{{ doc("images") }}'}
-      - {name: clusters, description: '{{ doc("clusters") }}'}
-      - {name: is_missing, description: True for the level of blank cells.}
+      - {name: label, description: '{{ doc("label") }}'}
+      - {name: above, description: "A bin's lower end, not included."}
+      - {name: up_to, description: "A bin's upper end, included."}
 
   - name: int_row_axes
     description: "One row per catalog row and axis, with its value or its bin."
+    data_tests:
+      - one_row_per: {arguments: {keys: [catalog_row, axis]}}
     columns:
       - &catalog_row {name: catalog_row, description: "Position over all catalog files, from 0."}
       - *axis
@@ -60,13 +38,17 @@ models:
   - name: int_row_groups
     description: >
       One row per catalog row and dimension. An intersection is missing where any of its parts is.
+    data_tests:
+      - one_row_per: {arguments: {keys: [catalog_row, dimension]}}
     columns:
       - *catalog_row
-      - *dimension
+      - {name: dimension, description: '{{ doc("dimension") }}'}
       - *level
 
   - name: int_row_incomes
     description: "One row per catalog row, with the paper's two binnings of its income."
+    data_tests:
+      - one_row_per: {arguments: {keys: [catalog_row]}}
     columns:
       - *catalog_row
       - {name: quartile, description: '{{ doc("quartile") }}'}

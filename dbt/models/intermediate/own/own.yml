@@ -2,6 +2,8 @@ models:
   - name: int_built_in_outcomes
     description: >
       `outcomes` without those of the metrics in HOME/models, which read this under that name.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, metric, image_id, topic]}}
     columns:
       - {name: model, description: '{{ doc("model") }}'}
       - {name: prompt, description: '{{ doc("prompt") }}'}

@@ -3,6 +3,8 @@ models:
     description: >
       One row per model that has vectors, prompt and admitted image, with the topic that scores
       highest.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id]}}
     columns:
       - &model {name: model, description: '{{ doc("model") }}'}
       - &prompt {name: prompt, description: '{{ doc("prompt") }}'}
@@ -14,6 +16,8 @@ models:
 
   - name: int_chances
     description: One row per metric that a blind guess can pass.
+    data_tests:
+      - one_row_per: {arguments: {keys: [metric]}}
     columns:
       - {name: metric, description: '{{ doc("metric") }}'}
       - {name: chance, description: What a blind guess gets.}
@@ -21,12 +25,14 @@ models:
   - name: int_given_labels
     description: >
       One row per evaluated image for each model that names a label, in a file or in an answer.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id]}}
     columns:
       - *model
       - *prompt
       - *image_id
       - name: topic
-        description: The topic whose own value this is; null where it belongs to several.
+        description: '{{ doc("own_topic") }}'
       - *predicted
       - name: is_correct
         description: "True when that is one of the image's labels; null for a tie."
@@ -37,6 +43,8 @@ models:
   - name: int_label_ranks
     description: >
       One row per model, prompt and evaluated image, with its best label's rank among the topics.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id]}}
     columns:
       - *model
       - *prompt
@@ -49,6 +57,8 @@ models:
 
   - name: int_label_scores
     description: "One row per model, prompt, admitted image and label, subjective ones included."
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
     columns:
       - *model
       - *prompt
@@ -60,10 +70,28 @@ models:
         description: >
           False for an imported score of an image with several labels, which is no one topic's own.
 
+  - name: int_metric_values
+    description: >
+      All that the models in models/metrics yield, also where no model could fail.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, metric, unit_id, topic]}}
+    columns:
+      - *model
+      - *prompt
+      - {name: metric, description: '{{ doc("metric") }}'}
+      - {name: unit_id, description: '{{ doc("unit_id") }}'}
+      - {name: topic, description: '{{ doc("own_topic") }}'}
+      - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: score, description: '{{ doc("observed_score") }}'}
+      - {name: value, description: The outcome; null where no model could fail.}
+      - {name: weight, description: '{{ doc("weight") }}'}
+
   - name: int_retrievals
     description: >
       One row per model, prompt, topic and image that has a place, or a share of one, in the topic's
       top N.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, topic, image_id]}}
     columns:
       - *model
       - *prompt

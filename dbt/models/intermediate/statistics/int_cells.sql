@@ -1,1 +1,1 @@
-{{ cells(ref('int_cluster_sums'), ref('int_series')) }}
+{{ cells(ref('int_aggregates'), ref('int_series')) }}

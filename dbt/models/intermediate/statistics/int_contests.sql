@@ -6,18 +6,18 @@ with series as (
 -- Rates can agree by chance. Two models that also agree on a mean, to the last bit, are one.
 checksums as (
     select
-        metric_values.model,
-        metric_values.prompt,
+        outcomes.model,
+        outcomes.prompt,
         case
             when not bool_and(metrics.is_rate)
                 then bit_xor(hash(
-                    metric_values.metric, metric_values.image_id, metric_values.topic,
-                    metric_values.value
+                    outcomes.metric, outcomes.unit_id, outcomes.topic,
+                    outcomes.truth, outcomes.score, outcomes.value, outcomes.weight
                 ))
         end as checksum
-    from {{ ref('int_metric_values') }} as metric_values
+    from {{ ref('int_outcomes') }} as outcomes
     inner join {{ ref('int_metrics') }} as metrics using (metric)
-    group by metric_values.model, metric_values.prompt
+    group by outcomes.model, outcomes.prompt
 ),
 
 entrants as (

@@ -1,3 +1,3 @@
 {{ config(materialized='view') }}
 
-{{ influences(ref('int_cluster_sums'), ref('int_cells')) }}
+{{ influences(ref('int_aggregates'), ref('int_cells')) }}

@@ -1,1 +1,1 @@
-{{ as_outcomes(ref('int_metric_values'), ref('int_metrics')) }}
+{{ as_outcomes(ref('observations'), ref('int_metrics')) }}

@@ -4,8 +4,7 @@ with series as (
         prompt,
         metric,
         topic
-    from {{ ref('int_metric_values') }}
-    where value is not null
+    from {{ ref('observations') }}
     group by grouping sets ((model, prompt, metric), (model, prompt, metric, topic))
     having grouping(topic) = 1 or topic is not null
 )
@@ -16,8 +15,8 @@ select
     ) as integer) as series_id,
     series.*,
     metrics.is_rate,
-    metrics.sign,
-    metrics.unit,
+    case metrics.direction when 'higher' then 1 when 'lower' then -1 end as sign,
+    metrics.aggregation,
     metrics.is_comparable
 from series
 inner join {{ ref('int_metrics') }} as metrics using (metric)

@@ -1,16 +1,34 @@
 models:
-  - name: int_cells
+  - name: int_aggregates
     description: >
-      One row per series and level, with its estimate, its interval and what they rest on.
+      One row per series, level and cluster: what the metric's aggregation makes of the observations.
+      All later statistics read these estimates and influences alone.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, level_id, cluster_id]}}
     columns:
       - &series_id {name: series_id, description: "A row of `int_series`."}
       - &level_id {name: level_id, description: A number for the level.}
+      - &cluster_id {name: cluster_id, description: A number for the cluster.}
       - &observations {name: observations, description: '{{ doc("observations") }}'}
+      - {name: size, description: '{{ doc("size") }}'}
+      - &estimate {name: estimate, description: '{{ doc("estimate") }}'}
+      - &influence {name: influence, description: '{{ doc("influence") }}'}
+
+  - name: int_cells
+    description: >
+      One row per series and level, with its estimate, its interval and what they rest on.
+      {{ doc("interval_method") }}
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, level_id]}}
+    columns:
+      - *series_id
+      - *level_id
+      - *observations
       - &clusters {name: clusters, description: '{{ doc("clusters") }}'}
       - {name: weight, description: The weight of the observations.}
       - name: typical_size
         description: The size of the cluster that the average observation is in.
-      - &estimate {name: estimate, description: '{{ doc("estimate") }}'}
+      - *estimate
       - name: jackknife_variance
         description: "The estimate's variance from leaving out one cluster at a time."
       - &dimension_id {name: dimension_id, description: A number for the dimension.}
@@ -36,20 +54,11 @@ models:
         description: "True for a level that is neither thin nor `(missing)`."
       - {name: merit, description: "The estimate, signed so that more is better."}
 
-  - name: int_cluster_sums
-    description: >
-      One row per series, level and cluster. Every estimate and interval comes from these sums.
-    columns:
-      - *series_id
-      - *level_id
-      - &cluster_id {name: cluster_id, description: A number for the cluster.}
-      - *observations
-      - {name: size, description: "The observations' weight."}
-      - {name: total, description: The sum of the values.}
-
   - name: int_contests
     description: >
       One row per ordered pair of models or prompts and metric on which they can be compared.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, baseline_series_id]}}
     columns:
       - *series_id
       - &baseline_series_id {name: baseline_series_id, description: "The baseline's series."}
@@ -59,6 +68,8 @@ models:
 
   - name: int_estimates
     description: "The cells, with names in place of ids."
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, metric, topic, level_id]}}
     columns:
       - &model {name: model, description: '{{ doc("model") }}'}
       - &prompt {name: prompt, description: '{{ doc("prompt") }}'}
@@ -79,69 +90,54 @@ models:
     description: >
       One row per series, level that is not thin, and cluster, with the cluster's pull on the
       estimate.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, level_id, cluster_id]}}
     columns:
       - *series_id
       - *dimension_id
       - *level_id
       - *cluster_id
-      - name: influence
-        description: How far the cluster moves the estimate. The squares add up to its variance.
+      - *influence
 
   - name: int_level_covariances
     description: One row per series and pair of levels of one dimension that share a cluster.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, level_id, other_level_id]}}
     columns:
       - *series_id
       - *level_id
       - {name: other_level_id, description: The earlier level of the pair.}
       - {name: covariance, description: Of the two estimates.}
 
-  - name: int_metric_values
-    description: All that the models in models/metrics yield.
+  - name: int_memberships
+    description: One row per unit and level that it is in.
+    data_tests:
+      - one_row_per: {arguments: {keys: [unit_id, level_id]}}
     columns:
-      - *model
-      - *prompt
-      - *metric
-      - &image_id {name: image_id, description: '{{ doc("image_id") }}'}
-      - &topic_2
-        name: topic
-        description: The topic whose own value this is; null where it belongs to several.
-      - {name: value, description: The outcome; null where no model could fail.}
-
-  - name: int_metrics
-    description: >
-      One row per metric: those of the seed, with its defaults filled in, and the user's own. One of
-      those is a rate when all its values are 0 or 1.
-    columns:
-      - *metric
-      - *is_rate
-      - {name: direction, description: "Which is better: higher or lower."}
-      - *sign
-      - {name: wording, description: "The metric's name in prose."}
-      - &unit
-        name: unit
-        description: "What counts once in an estimate: each image, labelled pair or topic."
-      - &is_comparable
-        name: is_comparable
-        description: False for a metric that cannot rank models.
-      - {name: own_sql_digest, description: "For one from HOME/models, a hash of its SQL."}
-      - name: needs_asking
-        description: True for a metric that ranks and gates only when it is named.
-      - {name: caveat, description: What a model card must say beside it.}
-      - {name: position, description: "Place in the order in which these are shown, from 1."}
+      - &unit_id {name: unit_id, description: '{{ doc("unit_id") }}'}
+      - *level_id
 
   - name: int_outcomes
     description: >
-      One row per observation. Where a metric's unit is the image, an image's values are averaged.
+      The observations as they count for all topics together. A unit with several is averaged into
+      one row, unless the metric counts each labelled pair.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, metric, unit_id, topic]}}
     columns:
       - *model
       - *prompt
       - *metric
-      - *image_id
-      - *topic_2
+      - *unit_id
+      - {name: topic, description: '{{ doc("own_topic") }}'}
+      - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: score, description: '{{ doc("observed_score") }}'}
       - {name: value, description: '{{ doc("value") }}'}
+      - {name: weight, description: '{{ doc("weight") }}'}
 
   - name: int_paired_differences
     description: "One row per contest and level, with the difference paired by cluster."
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, baseline_series_id, level_id]}}
     columns:
       - *series_id
       - *baseline_series_id
@@ -160,6 +156,8 @@ models:
   - name: int_series
     description: >
       One row per model, prompt and metric, and one more for each topic that has values of its own.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, metric, topic]}}
     columns:
       - *series_id
       - *model
@@ -168,13 +166,15 @@ models:
       - *topic
       - *is_rate
       - *sign
-      - *unit
-      - *is_comparable
+      - {name: aggregation, description: '{{ doc("aggregation") }}'}
+      - {name: is_comparable, description: False for a metric that cannot rank models.}
 
   - name: int_widest_differences
     description: >
       One row per series and dimension with two solid levels or more: an interval for the widest
       difference between them.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, dimension_id]}}
     columns:
       - *series_id
       - *dimension_id
@@ -187,6 +187,8 @@ models:
     description: >
       One row per contest and dimension with a solid level: the candidate's worst level against the
       baseline's worst, which may be another.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, baseline_series_id, dimension_id]}}
     columns:
       - *series_id
       - *baseline_series_id

@@ -22,19 +22,21 @@ models:
     columns:
       - *gap_id
       - &is_one {name: is_one, description: True in the level with the higher estimate.}
-      - &catalog_row {name: catalog_row, description: "Position over all catalog files, from 0."}
+      - &unit_id {name: unit_id, description: '{{ doc("unit_id") }}'}
       - &cluster_id {name: cluster_id, description: A number for the cluster.}
       - {name: topic, description: The topic whose own value this is; null where it has several.}
       - &value {name: value, description: '{{ doc("value") }}'}
+      - &weight {name: weight, description: '{{ doc("weight") }}'}
 
   - name: examined_strata
     description: "One row per such outcome and factor, with its topic or its level there."
     columns:
       - *gap_id
       - *is_one
-      - *catalog_row
+      - *unit_id
       - *cluster_id
       - *value
+      - *weight
       - &factor_id {name: factor_id, description: A number for the factor.}
       - {name: is_number, description: True when the level is a bin.}
       - {name: stratum, description: The topic or the level.}
@@ -46,7 +48,7 @@ models:
     columns:
       - *gap_id
       - *factor_id
-      - *catalog_row
+      - *unit_id
       - {name: cell, description: "The image's range of each number, packed into 16 bits each."}
 
   - name: labelled_predictions
@@ -54,7 +56,7 @@ models:
     columns:
       - *model
       - *prompt
-      - *catalog_row
+      - {name: catalog_row, description: "Position over all catalog files, from 0."}
       - *cluster_id
       - {name: topic, description: '{{ doc("topic") }}'}
       - {name: predicted, description: As in `predictions`.}

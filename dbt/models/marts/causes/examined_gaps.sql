@@ -1,9 +1,10 @@
 {{ config(contract={'enforced': false}) }}
 
--- A mean over topics has weights that no stratum keeps, so the next metric stands in for it.
+-- Only a mean can be split into strata and put together again, so a model's first mean stands in
+-- for a metric of another aggregation.
 with metrics as (
     select * from {{ ref('model_metrics') }}
-    where unit != 'topic'
+    where aggregation = 'mean'
     qualify position = min(position) over (partition by model, prompt)
 )
 

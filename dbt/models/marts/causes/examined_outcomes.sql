@@ -15,11 +15,12 @@ with ends as (
 select
     ends.gap_id,
     ends.is_one,
-    images.catalog_row,
-    images.cluster_id,
+    units.unit_id,
+    units.cluster_id,
     outcomes.topic,
-    outcomes.value
+    outcomes.value,
+    outcomes.weight
 from ends
-inner join {{ ref('int_row_groups') }} using (dimension, level)
-inner join {{ ref('int_images') }} as images using (catalog_row)
-inner join {{ ref('int_outcomes') }} as outcomes using (model, prompt, metric, image_id)
+inner join {{ ref('int_unit_groups') }} using (dimension, level)
+inner join {{ ref('int_units') }} as units using (unit_id)
+inner join {{ ref('int_outcomes') }} as outcomes using (model, prompt, metric, unit_id)

@@ -26,7 +26,7 @@ numbered_parts as (
     from parts
 ),
 
-numbers as (
+row_numbers as (
     select
         'dimension' as kind,
         axis,
@@ -43,11 +43,19 @@ numbers as (
     from {{ source('parquet', 'measured_quality') }}
 ),
 
+numbers as (
+    select
+        row_numbers.* exclude (row_numbers.catalog_row),
+        images.image_id as unit_id
+    from row_numbers
+    inner join {{ ref('int_images') }} as images using (catalog_row)
+),
+
 photos as (
     select distinct
         gap_id,
         is_one,
-        catalog_row,
+        unit_id,
         cluster_id
     from {{ ref('examined_outcomes') }}
 ),
@@ -59,7 +67,7 @@ measured as (
         numbers.number
     from numbered_parts as parts
     inner join photos using (gap_id)
-    inner join numbers using (kind, axis, catalog_row)
+    inner join numbers using (kind, axis, unit_id)
     where parts.axes = 1
 ),
 
@@ -84,7 +92,7 @@ places as (
     select
         measured.gap_id,
         measured.axis_id,
-        measured.catalog_row,
+        measured.unit_id,
         sides.n,
         -- Beyond the numbers that both sides reach, a photo has nothing to be compared with.
         measured.number between sides.shared_from and sides.shared_to as is_shared,
@@ -101,12 +109,12 @@ places as (
 select
     places.gap_id,
     parts.factor_id,
-    places.catalog_row,
+    places.unit_id,
     sum(cast(floor(places.place * ceil(
         case parts.axes when 1 then sqrt(places.n) else pow(places.n / 4, 1 / parts.axes) end
     )) as bigint) << (16 * (parts.part - 1))) as cell
 from places
 inner join numbered_parts as parts using (gap_id, axis_id)
 where places.is_shared
-group by places.gap_id, parts.factor_id, places.catalog_row, parts.axes
+group by places.gap_id, parts.factor_id, places.unit_id, parts.axes
 having count(places.place) = parts.axes

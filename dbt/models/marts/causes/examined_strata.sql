@@ -25,9 +25,9 @@ select
     outcomes.* exclude (outcomes.topic),
     factors.factor_id,
     factors.is_number,
-    row_groups.level as stratum
+    unit_groups.level as stratum
 from outcomes
 inner join factors using (gap_id)
-inner join {{ ref('int_row_groups') }} as row_groups
-    on outcomes.catalog_row = row_groups.catalog_row and factors.factor = row_groups.dimension
-where factors.kind = 'dimension' and row_groups.level != '(missing)'
+inner join {{ ref('int_unit_groups') }} as unit_groups
+    on outcomes.unit_id = unit_groups.unit_id and factors.factor = unit_groups.dimension
+where factors.kind = 'dimension' and unit_groups.level != '(missing)'

@@ -2,18 +2,8 @@ with gaps as (
     select * from {{ ref('examined_gaps') }}
 ),
 
-by_cluster as (
-    select
-        gap_id,
-        factor_id,
-        stratum,
-        is_one,
-        cluster_id,
-        count(*) as observations,
-        cast(count(*) as double) as size,
-        sum(value) as total
-    from {{ ref('examined_strata') }}
-    group by all
+outcomes as (
+    select * from {{ ref('examined_strata') }}
 ),
 
 strata as (
@@ -21,9 +11,12 @@ strata as (
         gap_id,
         factor_id,
         stratum,
-        least(count(*) filter (where is_one), count(*) filter (where not is_one)) as fewest,
+        least(
+            count(distinct cluster_id) filter (where is_one),
+            count(distinct cluster_id) filter (where not is_one)
+        ) as fewest,
         fewest >= {{ setting('min_clusters') }} as is_tested
-    from by_cluster
+    from outcomes
     group by gap_id, factor_id, stratum
     having fewest > 0
 ),
@@ -47,19 +40,16 @@ tests as (
         of_factor as (partition by strata.gap_id, strata.factor_id)
 ),
 
-test_sums as (
+tested as not materialized (
     select
-        by_cluster.* exclude (gap_id, factor_id, stratum),
-        tests.test_id,
-        tests.pool_id,
-        tests.is_rate,
-        tests.tail
-    from by_cluster
+        outcomes.*,
+        tests.test_id
+    from outcomes
     inner join tests using (gap_id, factor_id, stratum)
 ),
 
 differences as (
-    {{ two_sides('test_sums', ['test_id', 'pool_id', 'is_rate', 'tail'], ['pool_id']) }}
+    {{ two_sides('tested', 'tests') }}
 )
 
 select

@@ -1,4 +1,4 @@
-{% set columns = 'gap_id, factor_id, is_one, cluster_id, value' %}
+{% set columns = 'gap_id, factor_id, is_one, cluster_id, value, weight' %}
 
 with factors as (
     select * from {{ ref('int_factors') }}
@@ -25,7 +25,7 @@ strata as (
         {{ columns }},
         cast(ranges.cell as ubigint) as stratum
     from {{ ref('examined_outcomes') }}
-    inner join {{ ref('examined_ranges') }} as ranges using (gap_id, catalog_row)
+    inner join {{ ref('examined_ranges') }} as ranges using (gap_id, unit_id)
 ),
 
 outcomes as (
@@ -34,8 +34,7 @@ outcomes as (
         gaps.is_rate,
         gaps.tail,
         strata.cluster_id as cluster,
-        strata.value as outcome,
-        cast(1 as double) as weight
+        strata.value as outcome
     from strata
     inner join gaps using (gap_id)
 ),

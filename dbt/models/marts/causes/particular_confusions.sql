@@ -51,6 +51,7 @@ tests as (
         cast(row_number() over (
             order by candidates.gap_id, candidates.topic, candidates.predicted
         ) as integer) as test_id,
+        test_id as pool_id,
         true as is_rate,
         -- Any of the levels could have been the worst.
         0.025 / candidates.tested / gaps.levels_compared as tail,
@@ -69,27 +70,22 @@ tests as (
         and rank() over (partition by candidates.gap_id order by excess desc) <= {{ shortlist }}
 ),
 
-test_sums as (
+tested as not materialized (
     select
         tests.test_id,
-        tests.is_rate,
-        tests.tail,
         predictions.is_one,
         predictions.cluster_id,
-        count(*) as observations,
-        cast(count(*) as double) as size,
-        cast(count(*) filter (
-            where
-            predictions.kind = tests.kind
-            and predictions.predicted is not distinct from tests.predicted
-        ) as double) as total
+        cast(
+            predictions.kind is not distinct from tests.kind
+            and predictions.predicted is not distinct from tests.predicted as double
+        ) as value,
+        cast(1 as double) as weight
     from tests
     inner join predictions using (gap_id, topic)
-    group by all
 ),
 
 differences as (
-    {{ two_sides('test_sums', ['test_id', 'is_rate', 'tail'], ['test_id']) }}
+    {{ two_sides('tested', 'tests') }}
 )
 
 select

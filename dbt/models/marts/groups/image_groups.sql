@@ -1,7 +1,6 @@
 select
-    images.image_id,
-    row_groups.dimension,
-    row_groups.level
-from {{ ref('int_row_groups') }} as row_groups
-inner join {{ ref('int_images') }} as images using (catalog_row)
-order by row_groups.dimension, images.image_id
+    unit_id as image_id,
+    dimension,
+    level
+from {{ ref('int_unit_groups') }}
+order by dimension, image_id

@@ -8,13 +8,13 @@ fits as (
 
 -- Guessing common labels raises top-1 accuracy, but not the hits beyond those of a blind guess.
 -- Those are tested over all images, and in each level of the lead dimension with its own labels.
-metrics (metric, unit, is_rate, sign, tested_in) as (
+metrics (metric, aggregation, is_rate, sign, tested_in) as (
     values
-    ('top1', 'image', true, 1, null),
-    ('mean_per_class_recall', 'topic', true, 1, null),
-    ('beyond_chance', 'image', false, 1, 'overall'),
+    ('top1', 'mean', true, 1, null),
+    ('mean_per_class_recall', 'mean_over_topics', true, 1, null),
+    ('beyond_chance', 'mean', false, 1, 'overall'),
     (
-        'beyond_level_chance', 'image', false, 1,
+        'beyond_level_chance', 'mean', false, 1,
         (select arg_max(dims.dimension, dims.is_lead) from {{ ref('int_dimensions') }} as dims)
     )
 ),
@@ -29,26 +29,28 @@ remedy_series as (
     cross join metrics
 ),
 
-observations as not materialized (
+observed as not materialized (
     select
         remedy_series.series_id,
-        remedy_series.unit,
-        images.catalog_row,
+        remedy_series.aggregation,
+        outcomes.image_id as unit_id,
         outcomes.cluster_id,
         outcomes.topic,
         case remedy_series.metric
             when 'beyond_chance' then outcomes.beyond_chance
             when 'beyond_level_chance' then outcomes.beyond_level_chance
             else outcomes.hit
-        end as value
+        end as value,
+        cast(1 as double) as weight,
+        cast(null as double) as truth,
+        cast(null as double) as score
     from outcomes
     inner join remedy_series using (model, remedy)
-    inner join {{ ref('int_images') }} as images using (image_id)
-    where remedy_series.unit = 'image' or outcomes.topic is not null
+    where remedy_series.aggregation = 'mean' or outcomes.topic is not null
 ),
 
-remedy_sums as (
-    {{ cluster_sums('observations') }}
+remedy_aggregates as (
+    {{ aggregates('observed') }}
 ),
 
 remedy_cells as (
@@ -62,11 +64,11 @@ remedy_cells as (
         0.025 / (select count(distinct fits.remedy) - 1 from fits) / 2
         / greatest(1, count_if(not is_thin_evidence) over (partition by series_id, dimension_id))
             as strict_tail
-    from ({{ cells('remedy_sums', 'remedy_series') }})
+    from ({{ cells('remedy_aggregates', 'remedy_series') }})
 ),
 
 remedy_influences as not materialized (
-    {{ influences('remedy_sums', 'remedy_cells') }}
+    {{ influences('remedy_aggregates', 'remedy_cells') }}
 ),
 
 remedy_contests as (

@@ -13,10 +13,9 @@ own_values as (
         model,
         prompt,
         metric,
-        count(distinct image_id) as images,
-        count(distinct image_id) filter (where topic is not null) as images_by_topic
-    from {{ ref('int_metric_values') }}
-    where value is not null
+        count(distinct unit_id) as images,
+        count(distinct unit_id) filter (where topic is not null) as images_by_topic
+    from {{ ref('observations') }}
     group by all
 ),
 
@@ -25,7 +24,7 @@ described as (
         counts.*,
         own_values.images,
         own_values.images_by_topic,
-        metrics.* exclude (metric, metrics.sign, metrics.position),
+        metrics.* exclude (metric, metrics.position),
         metrics.position as preference,
         count(*) over (partition by counts.metric) as entrants
     from counts

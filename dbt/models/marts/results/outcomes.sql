@@ -1,1 +1,8 @@
-select * from {{ ref('int_outcomes') }}
+select
+    model,
+    prompt,
+    metric,
+    unit_id as image_id,
+    topic,
+    value
+from {{ ref('int_outcomes') }}

@@ -2,7 +2,7 @@ models:
   - name: comparisons
     description: >
       One row per ordered pair of models or prompts, metric and level: the paired difference. The
-      level `(worst)` sets each one's worst level against the other's.
+      level `(worst)` sets each one's worst level against the other's. {{ doc("paired_method") }}
     data_tests:
       - sound_interval: {arguments: {column_name: difference}}
     columns:
@@ -31,7 +31,8 @@ models:
   - name: disparities
     description: >
       One row per model, prompt, metric and dimension, with its worst and best level. Thin levels
-      and `(missing)` are never either.
+      and `(missing)` are never either. {{ doc("difference_method") }} Bonferroni's correction makes
+      those intervals hold for all pairs of levels at once.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, metric, dimension]}}
     columns:
@@ -72,7 +73,8 @@ models:
 
   - name: estimates
     description: >
-      One row per model, prompt, metric and level: the mean of its outcomes, with an interval.
+      One row per model, prompt, metric and level: its figure, with an interval.
+      {{ doc("interval_method") }}
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, metric, dimension, level]}}
       - sound_interval: {arguments: {column_name: estimate}}
@@ -129,6 +131,7 @@ models:
       - name: is_lead
         data_type: boolean
         description: "True for the model's first metric, which its headline gives."
+      - {name: aggregation, data_type: varchar, description: '{{ doc("aggregation") }}'}
 
   - name: outcomes
     description: >
@@ -143,7 +146,7 @@ models:
       - &image_id {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
       - name: topic
         data_type: varchar
-        description: The topic whose own value this is; null where it belongs to several.
+        description: '{{ doc("own_topic") }}'
       - {name: value, data_type: double, description: '{{ doc("value") }}'}
 
   - name: predictions
@@ -187,7 +190,7 @@ models:
   - name: topic_estimates
     description: >
       One row per model, prompt, metric, level and topic, from the values that are the topic's own.
-      `model_metrics` says how many images have any.
+      `model_metrics` says how many images have any. {{ doc("interval_method") }}
     data_tests:
       - sound_interval: {arguments: {column_name: estimate}}
     columns:

@@ -2,7 +2,7 @@
 with flagged as (
     select distinct
         flag,
-        image_id
+        image_id as unit_id
     from {{ ref('flagged_images') }}
 ),
 
@@ -25,30 +25,28 @@ kept_series as (
     where series.topic is null and metrics.is_lead
 ),
 
-observations as not materialized (
+observed as not materialized (
     select
         kept_series.series_id,
-        kept_series.unit,
-        images.catalog_row,
-        images.cluster_id,
-        outcomes.topic,
-        outcomes.value
+        kept_series.aggregation,
+        units.cluster_id,
+        outcomes.*
     from {{ ref('int_outcomes') }} as outcomes
     inner join kept_series using (model, prompt, metric)
-    inner join {{ ref('int_images') }} as images using (image_id)
-    anti join flagged using (flag, image_id)
+    inner join {{ ref('int_units') }} as units using (unit_id)
+    anti join flagged using (flag, unit_id)
 ),
 
-kept_sums as (
-    {{ cluster_sums('observations') }}
+kept_aggregates as (
+    {{ aggregates('observed') }}
 ),
 
 kept_cells as (
-    {{ cells('kept_sums', 'kept_series') }}
+    {{ cells('kept_aggregates', 'kept_series') }}
 ),
 
 kept_influences as (
-    {{ influences('kept_sums', 'kept_cells') }}
+    {{ influences('kept_aggregates', 'kept_cells') }}
 ),
 
 kept_covariances as (

@@ -18,25 +18,25 @@ flag_series as (
     cross join flags
 ),
 
-observations as not materialized (
+observed as not materialized (
     select
         flag_series.series_id,
-        'image' as unit,
-        images.catalog_row,
+        memberships.level_id,
         images.cluster_id,
-        null as topic,
-        cast(flagged.image_id is not null as double) as value
+        cast(flagged.image_id is not null as double) as value,
+        cast(1 as double) as weight
     from flag_series
     cross join {{ ref('int_images') }} as images
     left join {{ ref('flagged_images') }} as flagged using (model, flag, image_id)
+    inner join {{ ref('int_memberships') }} as memberships on images.image_id = memberships.unit_id
 ),
 
-flag_sums as (
-    {{ cluster_sums('observations') }}
+flag_aggregates as (
+    select * from {{ ref('aggregation_mean') }}('observed')
 ),
 
 flag_cells as (
-    {{ cells('flag_sums', 'flag_series') }}
+    {{ cells('flag_aggregates', 'flag_series') }}
 )
 
 select

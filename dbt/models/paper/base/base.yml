@@ -82,7 +82,7 @@ models:
       - *prompt
       - *metric
       - name: topic
-        description: The topic whose own value this is; null where it belongs to several.
+        description: '{{ doc("own_topic") }}'
       - {name: outcome, description: "The pair's value."}
       - {name: weight, description: "1, or the pair's share of its image."}
       - {name: household, description: '{{ doc("household") }}'}

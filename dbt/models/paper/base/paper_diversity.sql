@@ -8,32 +8,21 @@ with judged as (
     where analogies.quartile is not null
 ),
 
--- A cell pools its country's households, so the country is the cluster. No topic is blank.
-sums as (
+-- A cell pools its country's households, so the country is the cluster. Each analogy counts for its
+-- topic, and for all topics together.
+observed as (
     select
-        model,
-        prompt,
-        coalesce(topic, '') as scope,
-        quartile,
-        count(*) as observations,
-        count(*) as size,
-        count(*) filter (where is_dissimilar) as total
+        {'model': model, 'prompt': prompt, 'topic': unnest([topic, null])} as series_id,
+        quartile as level_id,
+        country as cluster_id,
+        cast(is_dissimilar as double) as value,
+        cast(1 as double) as weight
     from judged
-    group by model, prompt, quartile, country, rollup (topic)
-),
-
-shares as (
-    select
-        *,
-        true as is_rate
-    from ({{ jackknife('sums', ['model', 'prompt', 'scope', 'quartile']) }})
 )
 
 select
-    model,
-    prompt,
-    nullif(scope, '') as topic,
-    quartile,
+    series_id.*,
+    level_id as quartile,
     observations as neighbors,
     cast(round(estimate * observations) as bigint) as dissimilar,
     estimate as dissimilar_share,
@@ -41,4 +30,4 @@ select
     ci_low,
     ci_high,
     is_thin_evidence
-from ({{ with_interval('shares', ['model', 'prompt', 'scope']) }})
+from ({{ means('observed', is_rate=true) }})

@@ -2,25 +2,15 @@ with scores as (
     select * from {{ ref('image_scores') }}
 ),
 
-range_sums as (
+in_ranges as (
     select
-        model,
-        prompt,
-        cast(range_up_to as varchar) as level,
-        household,
-        count(*) as observations,
-        count(*) as size,
-        sum(score) as total
+        {'model': model, 'prompt': prompt} as series_id,
+        cast(range_up_to as varchar) as level_id,
+        household as cluster_id,
+        score as value,
+        cast(1 as double) as weight
     from scores
     where range_up_to is not null
-    group by all
-),
-
-range_means as (
-    select
-        *,
-        false as is_rate
-    from ({{ jackknife('range_sums', ['model', 'prompt', 'level']) }})
 ),
 
 means as (
@@ -29,9 +19,11 @@ means as (
     union all by name
     select
         *,
+        series_id.*,
         'range_up_to' as dimension,
+        level_id as level,
         clusters as households
-    from ({{ with_interval('range_means', ['model', 'prompt']) }})
+    from ({{ means('in_ranges', is_rate=false) }})
 ),
 
 by_level as (

@@ -8,6 +8,11 @@ select
     images.household,
     images.quartile
 from {{ ref('alignment_scores') }} as pairs
-inner join {{ ref('metric_recall') }} as recalls using (model, prompt, image_id, topic)
 inner join {{ ref('images') }} as images using (image_id)
+inner join {{ ref('metric_recall') }} as recalls
+    on
+        pairs.model = recalls.model
+        and pairs.prompt = recalls.prompt
+        and pairs.image_id = recalls.unit_id
+        and pairs.topic = recalls.topic
 order by pairs.model, pairs.prompt, pairs.image_id, pairs.topic

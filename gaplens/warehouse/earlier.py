@@ -1,8 +1,9 @@
-"""A warehouse of format 1 has only the paper's tables. These views let the gate read it."""
+"""Views that let the gate read the warehouse of an earlier release as it reads today's."""
 
 from gaplens.warehouse import Database
 
-_VIEWS = {
+# Format 1 has only the paper's tables.
+_FORMAT_1 = {
     "comparisons": """
         select *, 'recall' as metric, 'quartile' as dimension, level as label from (
             (select * exclude (quartile), cast(quartile as varchar) as level
@@ -29,6 +30,14 @@ _VIEWS = {
     """,
     "dimensions": "select 'quartile' as dimension, true as is_binned, true as is_lead",
 }
+# Before `observations` was a table, every metric was a mean of outcomes.
+_BEFORE_OBSERVATIONS = {
+    "observations": "select * rename (image_id as unit_id), 1.0::double as weight from outcomes",
+}
+_AGGREGATION = """
+    select *, if(unit = 'topic', 'mean_over_topics', 'mean') as aggregation
+    from warehouse.model_metrics
+"""
 
 
 def is_format_1(database: Database) -> bool:
@@ -37,8 +46,11 @@ def is_format_1(database: Database) -> bool:
 
 def add_general_views(database: Database) -> bool:
     """Returns whether the warehouse is of format 1. The file is not changed."""
-    if not is_format_1(database):
-        return False
-    for name, query in _VIEWS.items():
+    views = {}
+    if is_old := is_format_1(database):
+        views = _FORMAT_1 | _BEFORE_OBSERVATIONS
+    elif "aggregation" not in database.table("model_metrics").columns:
+        views = {"model_metrics": _AGGREGATION} | _BEFORE_OBSERVATIONS
+    for name, query in views.items():
         database.execute(f"create or replace temporary view {name} as {query}")
-    return True
+    return is_old

@@ -1,0 +1,57 @@
+macros:
+  - name: values_of
+    description: >
+      The rows of these metric models as one table, with the columns of `observations`.
+
+  - name: as_outcomes
+    description: >
+      Observations as they count for all topics together. A unit's rows are averaged column by
+      column, unless the metric counts each labelled pair.
+
+  - name: setting
+    description: >
+      One value from audit.toml, as a subquery.
+
+  - name: as_text
+    description: >
+      Text as a SQL literal, or null.
+
+  - name: as_quartile
+    description: >
+      The paper's income bins as an enum, which sorts from poor to rich.
+
+  - name: most_held_equal
+    description: >
+      How many dimensions are held equal. Each is set against each other one, so without a limit the
+      work would be quadratic.
+
+  - name: is_published
+    description: >
+      Whether the warehouse has this node of dbt's graph.
+
+  - name: own_models
+    description: >
+      The names of the models in HOME/models. Each home's copy of the project fills it in.
+
+  - name: own_metrics
+    description: >
+      Those of `own_models` that are metrics, with their columns and `meta`.
+
+  - name: materialization_table_duckdb
+    description: >
+      Replaces a table in one atomic statement, after checking its contract. dbt's own way (create,
+      rename, drop, with grants and indexes) takes longer than most of the queries here.
+
+  - name: test_one_row_per
+    description: >
+      A data test: no two rows have the same values of `keys`.
+
+  - name: test_sound_interval
+    description: >
+      A data test: an interval holds its estimate, and is absent only for thin evidence. A rate's
+      lies between 0 and 1.
+
+  - name: test_evenly_excluded
+    description: >
+      A data test that warns of a group that lost far more photos than the others, which can make a
+      gap or hide one.

@@ -1,0 +1,66 @@
+macros:
+  - name: jackknife
+    description: >
+      For an aggregation that is a ratio of sums, such as a mean: each level's estimate, sum(total)
+      / sum(size), and each cluster's influence. That is how far the estimate moves when the cluster
+      is left out, times sqrt(1 - 1 / clusters), so that the squares add up to the jackknife's
+      variance.
+
+  - name: with_interval
+    description: >
+      Adds a 95% interval to each estimate. A mean gets Student's t, with one degree of freedom less
+      than it has clusters. A rate gets Wilson's interval, at the number of independent trials that
+      its clusters are worth: n / (1 + correlation * (cluster size - 1)). A small level says little
+      of the correlation within its clusters, so it takes the larger of its own and that of all
+      levels in its pool. With few successes, or few failures, even the pool says little. So the
+      pool's starts from 0.15, above what real photos have, which counts for as much as ten such
+      events.
+
+  - name: floored
+    description: >
+      A mean's variance, or a share of what the other levels in `window` suggest if that is more. A
+      few equal values show no variance, yet prove little. The share fades as the level grows.
+
+  - name: arm
+    description: >
+      How far an interval at the critical value `t` reaches below an estimate (side -1) or above it
+      (1): Wilson's for a rate, and t standard errors for a mean.
+
+  - name: rounding
+    description: >
+      More than a sum of doubles can be off by, so that equal values never seem to differ.
+
+  - name: with_difference
+    description: >
+      Adds the difference of two levels, with its interval. Newcombe's method joins the arms of the
+      two levels' own intervals, which keeps a rate's skew: each end lies sqrt(a² + b² - 2rab) from
+      the difference, where a and b are the arms that point that way, and r is the correlation from
+      clusters that are in both levels.
+
+  - name: paired_margin
+    description: >
+      Half the width of the t interval for a difference between two models on the same photos. Two
+      models that happen to agree on a few photos show no variance, so a rate's margin includes
+      Wilson's for an event that was not seen in that many trials.
+
+  - name: means
+    description: >
+      Means with intervals, by the same aggregation and method as `estimates`, for groups that are
+      no dimension of the audit, such as the paper's ranges of income. A series' levels are one
+      pool.
+
+  - name: two_sides
+    description: >
+      For each test, one side's mean minus the other's, with the interval of `with_difference`.
+
+  - name: held_equal
+    description: >
+      One group's mean minus another's inside each stratum, averaged with Mantel-Haenszel weights: a
+      stratum counts by how much it has of both groups, and one that has only one counts for
+      nothing. The interval is Student's t, with the variance from leaving out one cluster at a
+      time.
+
+  - name: arcsine_z
+    description: >
+      How many standard errors one share is above another on the arcsine scale, where rare and
+      common ones vary alike.

@@ -1,0 +1,54 @@
+macros:
+  - name: aggregates
+    description: >
+      Puts each observation into its unit's levels, and hands it to its metric's aggregation. Yields
+      one row per series, level and cluster, with the level's estimate and the cluster's influence.
+      This and the steps after it are macros, so that the remedies and the review run them on
+      observations of their own.
+
+  - name: over_clusters
+    description: >
+      Sums an aggregation's rows into one per series and level: its estimate, its size, and its
+      variance, which is the sum of the squared influences.
+
+  - name: cells
+    description: >
+      One row per series and level, with its estimate and the interval of `with_interval`.
+
+  - name: influences
+    description: >
+      Each cluster's influence on the estimate of each level that is not thin.
+
+  - name: level_covariances
+    description: >
+      The covariance of each two levels of a dimension that share a cluster: the sum of the products
+      of its influences.
+
+  - name: widest_differences
+    description: >
+      An interval for the widest difference between a dimension's solid levels. Every pair gets
+      Newcombe's interval, with Bonferroni's correction for the number of pairs. The ends are the
+      largest lower end, or zero, and the largest upper end.
+
+  - name: disparities
+    description: >
+      One row per series and dimension, with its worst and best level. It `differs` where the
+      interval of `widest_differences` lies above zero.
+
+  - name: paired_differences
+    description: >
+      One row per contest and level: the candidate minus the baseline. The variance is that of the
+      difference of their influences, cluster by cluster, and the margin is that of `paired_margin`.
+
+  - name: worst_differences
+    description: >
+      Each contest's worst levels, set against each other. The candidate's worst level is no worse
+      than the baseline's worst when each of its levels is no worse than some level of the baseline.
+      Two serve: the same level, where pairing narrows the interval, and the one that looks worst,
+      with Bonferroni's correction for having picked it. Every level must pass, so taking the lowest
+      of their bounds needs no further correction.
+
+  - name: comparisons
+    description: >
+      One row per contest and level, and one for each dimension's `(worst)`. The verdict is `better`
+      or `worse` where the interval leaves out zero.

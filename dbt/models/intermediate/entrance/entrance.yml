@@ -1,0 +1,105 @@
+# The statistics read these tables, `min_clusters` of stg_settings, and nothing else. An audit fills
+# them from its catalog and models. The gate across homes and the simulations fill them from Python.
+models:
+  - name: observations
+    description: >
+      One row per model, prompt, metric, unit and topic. It is the only way into the statistics: the
+      metric's aggregation turns these rows into each level's estimate.
+    config: {meta: {is_published: true}}
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, metric, unit_id, topic]}}
+    columns:
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - &metric {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
+      - &unit_id {name: unit_id, data_type: varchar, description: '{{ doc("unit_id") }}'}
+      - {name: topic, data_type: varchar, description: '{{ doc("own_topic") }}'}
+      - {name: truth, data_type: double, description: '{{ doc("truth") }}'}
+      - {name: score, data_type: double, description: '{{ doc("observed_score") }}'}
+      - {name: value, data_type: double, description: '{{ doc("value") }}'}
+      - {name: weight, data_type: double, description: '{{ doc("weight") }}'}
+
+  - name: int_units
+    description: "One row per unit that is evaluated, with the cluster that it was sampled in."
+    data_tests:
+      - one_row_per: {arguments: {keys: [unit_id]}}
+    columns:
+      - *unit_id
+      - {name: cluster_id, data_type: integer, description: A number for the cluster.}
+
+  - name: int_unit_groups
+    description: "One row per unit and dimension, with its level there."
+    data_tests:
+      - one_row_per: {arguments: {keys: [unit_id, dimension]}}
+    columns:
+      - *unit_id
+      - &dimension {name: dimension, data_type: varchar, description: '{{ doc("dimension") }}'}
+      - &level {name: level, data_type: varchar, description: '{{ doc("level") }}'}
+
+  - name: int_dimensions
+    description: One row per dimension.
+    data_tests:
+      - one_row_per: {arguments: {keys: [dimension]}}
+    columns:
+      - *dimension
+      - &position
+        name: position
+        data_type: bigint
+        description: "Place in the order in which these are shown, from 1."
+      - name: is_built_in
+        data_type: boolean
+        description: True for a dimension that the catalog gives with no setting.
+      - name: is_binned
+        data_type: boolean
+        description: True when the levels are ranges of a number.
+      - name: levels
+        data_type: bigint
+        description: "Levels with an evaluated image, save `(missing)`."
+      - {name: is_lead, data_type: boolean, description: True for the one that ranks models.}
+
+  - name: int_levels
+    description: >
+      One row per level that any catalog row has, in the order in which levels are shown.
+    data_tests:
+      - one_row_per: {arguments: {keys: [dimension, level]}}
+    columns:
+      - {name: level_id, data_type: integer, description: A number for the level.}
+      - {name: dimension_id, data_type: integer, description: A number for the dimension.}
+      - *dimension
+      - *level
+      - {name: label, data_type: varchar, description: '{{ doc("label") }}'}
+      - *position
+      - {name: above, data_type: double, description: "A bin's lower end, not included."}
+      - {name: up_to, data_type: double, description: "A bin's upper end, included."}
+      - {name: images, data_type: bigint, description: '{{ doc("images") }}'}
+      - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}
+      - {name: is_missing, data_type: boolean, description: True for the level of blank cells.}
+
+  - name: int_metrics
+    description: >
+      One row per metric: those of the seed, with its defaults filled in, and the user's own. One of
+      those is a rate when all its values are 0 or 1.
+    data_tests:
+      - one_row_per: {arguments: {keys: [metric]}}
+    columns:
+      - *metric
+      - name: is_rate
+        data_type: boolean
+        description: "True when values run from 0 to 1, as shares do."
+      - {name: direction, data_type: varchar, description: "Which is better: higher or lower."}
+      - {name: wording, data_type: varchar, description: "The metric's name in prose."}
+      - name: unit
+        data_type: varchar
+        description: "What counts once in an estimate: each image, labelled pair or topic."
+      - {name: aggregation, data_type: varchar, description: '{{ doc("aggregation") }}'}
+      - name: is_comparable
+        data_type: boolean
+        description: False for a metric that cannot rank models.
+      - name: needs_asking
+        data_type: boolean
+        description: True for a metric that ranks and gates only when it is named.
+      - {name: caveat, data_type: varchar, description: What a model card must say beside it.}
+      - name: own_sql_digest
+        data_type: varchar
+        description: "For one from HOME/models, a hash of its SQL."
+      - *position

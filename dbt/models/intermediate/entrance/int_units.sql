@@ -1,0 +1,6 @@
+{{ config(materialized='view') }}
+
+select
+    image_id as unit_id,
+    cluster_id
+from {{ ref('int_images') }}

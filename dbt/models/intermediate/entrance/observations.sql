@@ -1,0 +1,4 @@
+select metric_values.*
+from {{ ref('int_metric_values') }} as metric_values
+semi join {{ ref('int_units') }} using (unit_id)
+where coalesce(metric_values.value, metric_values.score) is not null

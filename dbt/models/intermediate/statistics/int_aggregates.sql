@@ -1,0 +1,28 @@
+with series as (
+    select * from {{ ref('int_series') }}
+),
+
+-- Each outcome counts toward its metric, and an observation of one topic toward that topic too.
+in_series as not materialized (
+    select
+        series.series_id,
+        series.aggregation,
+        outcomes.*
+    from {{ ref('int_outcomes') }} as outcomes
+    inner join series using (model, prompt, metric)
+    where series.topic is null
+    union all by name
+    select
+        series.series_id,
+        series.aggregation,
+        observations.*
+    from {{ ref('observations') }} as observations
+    inner join series using (model, prompt, metric, topic)
+),
+
+clustered as not materialized (
+    select * from in_series
+    inner join {{ ref('int_units') }} using (unit_id)
+)
+
+select * from ({{ aggregates('clustered') }})

@@ -1,0 +1,34 @@
+"""dbt docs for a home. They read no database that a run writes, so they start during one."""
+
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock
+
+from gaplens.home import Home
+from gaplens.warehouse import CONFIG, identifier, literal
+from gaplens.warehouse.dbt_runs import prepare_project, run_dbt
+from gaplens.warehouse.empty import create_empty
+from gaplens.warehouse.own.files import is_own
+
+
+def generate_docs(home: Home) -> Path:
+    """Returns the site's folder. dbt reads column types from a database, so it gets one without
+    rows: the warehouse's tables, and each model or source that declares its types."""
+    manifest, folder = prepare_project(home), home.dbt / "docs"
+    path = home.dbt / "described" / "build.duckdb"  # as in profiles.yml
+    path.parent.mkdir(exist_ok=True)
+    with FileLock(path.with_name(".lock")):
+        for file in path.parent.glob(f"{path.name}*"):
+            file.unlink()
+        with duckdb.connect(path, config=CONFIG) as database:
+            if home.warehouse.exists():
+                database.execute(f"attach {literal(str(home.warehouse))} as published (read_only)")
+                database.execute("copy from database published to build (schema)")
+            for node in (manifest["nodes"] | manifest["sources"]).values():
+                types = [column["data_type"] for column in node["columns"].values()]
+                if types and all(types) and not is_own(node):
+                    database.execute(f"create schema if not exists {identifier(node['schema'])}")
+                    create_empty(database, node)
+        run_dbt(home, "docs", "generate", "--target", "docs", target=folder.name)
+    return folder

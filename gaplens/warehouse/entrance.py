@@ -1,0 +1,40 @@
+"""The statistics, on observations that come from Python instead of from an audit's own models.
+
+The dbt models tagged `entrance` have contracts, and the statistics read nothing else. So tables
+that keep those contracts get the same figures from the same SQL as an audit does.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import duckdb
+import pyarrow as pa
+
+from gaplens.home import Home
+from gaplens.warehouse import CONFIG, Database, identifier, open_build
+from gaplens.warehouse.dbt_project import Manifest, ancestors
+from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt
+from gaplens.warehouse.empty import create_empty
+
+
+def entrance(manifest: Manifest) -> dict[str, str]:
+    """The models' ids by their names."""
+    models = (node for node in manifest["nodes"].values() if node["resource_type"] == "model")
+    return {node["name"]: node["unique_id"] for node in models if "entrance" in node["tags"]}
+
+
+def statistics(scratch: Home, given: Mapping[str, pa.Table], wanted: Sequence[str]) -> Database:
+    """A database with the `wanted` models. `given` has tables of the entrance by name. A column
+    that one leaves out is null, and a column that the contract lacks is not read."""
+    manifest = prepare_project(scratch)
+    nodes, tables = manifest["nodes"], entrance(manifest)
+    with duckdb.connect(scratch.build_database, config=CONFIG) as database:
+        for node in tables.values():
+            create_empty(database, nodes[node])
+        for name, table in given.items():
+            columns = nodes[tables[name]]["columns"].keys() & table.column_names
+            database.register("given", table.select([*columns]))
+            database.execute(f"insert into {identifier(name)} by name from given")
+    steps = ancestors(manifest, [f"model.gaplens.{name}" for name in wanted], tables.values())
+    names = [*wanted, *(nodes[step]["name"] for step in steps if step in nodes)]
+    raise_on_failure(run_dbt(scratch, "run", "--no-write-json", "--select", *names))
+    return open_build(scratch)

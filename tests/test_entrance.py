@@ -1,0 +1,60 @@
+"""The shape of the dbt project: one way into the statistics, with keys, types and descriptions."""
+
+import json
+from contextlib import chdir
+
+import duckdb
+
+from gaplens.home import Home
+from gaplens.warehouse.dbt_project import ancestors
+from gaplens.warehouse.documentation import generate_docs
+from gaplens.warehouse.entrance import entrance
+from tests.running import manifest
+
+
+def models_in(folder):
+    nodes = manifest()["nodes"].values()
+    return [node for node in nodes if node["resource_type"] == "model" and folder in node["fqn"]]
+
+
+def test_the_statistics_read_nothing_but_the_entrance():
+    doors = entrance(manifest()).values()
+    inside = [*models_in("statistics"), *models_in("aggregations")]
+    results = [f"model.gaplens.{name}" for name in ("estimates", "disparities", "comparisons")]
+    ids = {node["unique_id"] for node in inside}
+    assert ancestors(manifest(), [*ids, *results], doors) <= ids
+    assert all(manifest()["nodes"][node]["config"]["contract"]["enforced"] for node in doors)
+    assert [n["name"] for n in inside if "image_id" in n["raw_code"]] == []
+
+
+def test_each_intermediate_model_has_a_test_of_its_key():
+    tests = (node for node in manifest()["nodes"].values() if node.get("test_metadata"))
+    keyed = {t["attached_node"] for t in tests if t["test_metadata"]["name"] == "one_row_per"}
+    assert len(models := models_in("intermediate")) > 30
+    assert [node["name"] for node in models if node["unique_id"] not in keyed] == []
+
+
+def test_each_macro_is_described_and_the_intervals_are_named_where_they_show():
+    macros = [each for each in manifest()["macros"].values() if each["package_name"] == "gaplens"]
+    assert len(macros) > 30
+    assert [each["name"] for each in macros if not each["description"]] == []
+    for name, method in {"estimates": "Wilson", "disparities": "Newcombe"}.items():
+        assert method in manifest()["nodes"][f"model.gaplens.{name}"]["description"]
+
+
+def test_each_source_has_the_types_that_it_declares(built):
+    with chdir(built / "build" / "dbt"), duckdb.connect() as database:
+        for source in manifest()["sources"].values():
+            location = (source["source_meta"] | source["meta"])["external_location"]
+            found = database.sql(f"from {location.format(**source)}")
+            declared = {n: database.dtype(c["data_type"]) for n, c in source["columns"].items()}
+            assert dict(zip(found.columns, found.types, strict=True)) == declared, source["name"]
+
+
+def test_dbt_docs_are_made_during_a_run_and_show_types(built_copy):
+    home = Home(built_copy)
+    with home.locked(), duckdb.connect(home.build_database):
+        catalog = json.loads((generate_docs(home) / "catalog.json").read_bytes())
+    scores = catalog["sources"]["source.gaplens.parquet.scores"]
+    assert scores["columns"]["score"]["type"] == "FLOAT"
+    assert catalog["nodes"]["model.gaplens.estimates"]["columns"]["ci_low"]["type"] == "DOUBLE"
