@@ -37,7 +37,7 @@ class Classifier:
 
 
 @dataclass
-class Lesson:
+class TrainingSet:
     """What a remedy may learn from: these `rows` of the images."""
 
     images: Collection
@@ -62,56 +62,56 @@ class Lesson:
         return slice(_SCORES_TO_CALIBRATE_ON // self.targets.shape[1])
 
 
-def unchanged(lesson: Lesson) -> Classifier:
-    return Classifier(lesson.prompts["default"])
+def unchanged(training: TrainingSet) -> Classifier:
+    return Classifier(training.prompts["default"])
 
 
-def best_prompt(lesson: Lesson) -> Classifier:
+def best_prompt(training: TrainingSet) -> Classifier:
     """By weighted accuracy. A tie goes to the default, and then to the first in the settings."""
 
     def accuracy(prompt: Classifier) -> float:
-        guesses = prompt.guesses(lesson.images.vectors, lesson.rows)
-        return round(float((guesses * lesson.targets).sum()), 9)
+        guesses = prompt.guesses(training.images.vectors, training.rows)
+        return round(float((guesses * training.targets).sum()), 9)
 
-    prompts = [Classifier(vectors, prompt=name) for name, vectors in lesson.prompts.items()]
+    prompts = [Classifier(vectors, prompt=name) for name, vectors in training.prompts.items()]
     return max(prompts, key=accuracy) if len(prompts) > 1 else prompts[0]
 
 
-def label_bias(lesson: Lesson) -> Classifier:
-    text = unchanged(lesson)
-    scores = text.scores(lesson.images.vectors[lesson.rows[lesson.sample]])
-    [weight], biases = _calibrate(scores[None], lesson.targets[lesson.sample])
+def label_bias(training: TrainingSet) -> Classifier:
+    text = unchanged(training)
+    scores = text.scores(training.images.vectors[training.rows[training.sample]])
+    [weight], biases = _calibrate(scores[None], training.targets[training.sample])
     return Classifier(text.vectors, biases / weight)
 
 
-def adapted_vectors(lesson: Lesson) -> Classifier:
+def adapted_vectors(training: TrainingSet) -> Classifier:
     """The text vectors plus vectors regressed on the labels. Each half of the clusters is scored
     by the other half's regression, and that shows how far to trust the two."""
-    text, vectors = unchanged(lesson), lesson.images.vectors[lesson.rows[lesson.sample]]
-    half = np.unique(lesson.clusters[lesson.rows], return_inverse=True)[1] % 2
-    even, odd = (_ridge(lesson, np.flatnonzero(half == side)) for side in (0, 1))
-    unseen = np.where(half[lesson.sample, None], even.scores(vectors), odd.scores(vectors))
+    text, vectors = unchanged(training), training.images.vectors[training.rows[training.sample]]
+    half = np.unique(training.clusters[training.rows], return_inverse=True)[1] % 2
+    even, odd = (_ridge(training, np.flatnonzero(half == side)) for side in (0, 1))
+    unseen = np.where(half[training.sample, None], even.scores(vectors), odd.scores(vectors))
     scores = np.stack([text.scores(vectors), unseen])
-    (of_text, of_ridge), biases = _calibrate(scores, lesson.targets[lesson.sample])
+    (of_text, of_ridge), biases = _calibrate(scores, training.targets[training.sample])
     return Classifier(
         of_text * text.vectors + of_ridge * (even.vectors + odd.vectors) / 2,
         biases + of_ridge * (even.biases + odd.biases) / 2,
     )
 
 
-REMEDIES: dict[str, Callable[[Lesson], Classifier]] = {
+REMEDIES: dict[str, Callable[[TrainingSet], Classifier]] = {
     remedy.__name__: remedy for remedy in (best_prompt, label_bias, adapted_vectors)
 }
 
 
-def _ridge(lesson: Lesson, part: Indices) -> Classifier:
+def _ridge(training: TrainingSet, part: Indices) -> Classifier:
     """Weighted least squares from vectors to labels, shrunk more the fewer the images."""
-    rows, targets = lesson.rows[part], lesson.targets[part]
-    topics, width = lesson.prompts["default"].shape
+    rows, targets = training.rows[part], training.targets[part]
+    topics, width = training.prompts["default"].shape
     if not len(rows):
         return Classifier(np.zeros((topics, width)))
     targets = (targets / targets.sum()).astype(np.float32)
-    weights, vectors = targets.sum(axis=1), lesson.images.vectors
+    weights, vectors = targets.sum(axis=1), training.images.vectors
     mean = sum(weights[block] @ vectors[rows[block]] for block in _blocks(len(rows)))
     covariance, with_labels = np.zeros((width, width)), np.zeros((topics, width))
     for block in _blocks(len(rows)):

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from embeddings.vectors.blocks import Matrix
 from gaplens.analysis.collection import Collection, Indices
-from gaplens.analysis.fitting import REMEDIES, Classifier, Lesson, unchanged
+from gaplens.analysis.fitting import REMEDIES, Classifier, TrainingSet, unchanged
 from gaplens.analysis.folds import Pairs, folds, merged_clusters
 
 OUTCOMES = pa.schema(
@@ -41,15 +41,16 @@ class Trial:
     ) -> None:
         self.images, self.clusters = images, merged_clusters(images, copies, seed)
         self._levels = levels
-        self._lesson = partial(Lesson, images, prompts, levels, self.clusters)
-        self._folds = [(self._lesson(seen), new) for seen, new in folds(self.clusters, copies)]
+        self._training_set = partial(TrainingSet, images, prompts, levels, self.clusters)
+        splits = folds(self.clusters, copies)
+        self._folds = [(self._training_set(seen), new) for seen, new in splits]
 
     def judge(self, remedy: str) -> tuple[pa.Table, bool]:
         """Its outcomes, and whether every fold left the model as it stands."""
         labels = self.images.labels.astype(np.float64)
         parts, is_unchanged = [], True
-        for lesson, judged in self._folds:
-            fitted, text = REMEDIES.get(remedy, unchanged)(lesson), unchanged(lesson)
+        for training, judged in self._folds:
+            fitted, text = REMEDIES.get(remedy, unchanged)(training), unchanged(training)
             is_unchanged &= np.array_equal(fitted.vectors, text.vectors)
             is_unchanged &= not np.any(fitted.biases)
             parts.append(fitted.guesses(self.images.vectors, judged))
@@ -68,7 +69,7 @@ class Trial:
         return pa.table(columns, OUTCOMES.names).cast(OUTCOMES), is_unchanged
 
     def fit(self, remedy: str) -> Classifier:
-        return REMEDIES[remedy](self._lesson(np.arange(len(self.clusters))))
+        return REMEDIES[remedy](self._training_set(np.arange(len(self.clusters))))
 
 
 def _beyond_chance(
