@@ -2,11 +2,16 @@
 
 import json
 import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from embeddings.engines.texts import embed_sentences
 from embeddings.models.checkpoints import resolve
@@ -14,39 +19,107 @@ from embeddings.vectors.blocks import unit
 from gaplens.base.errors import InputError
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
-# How the vectors of sentence-transformers 6.3 begin.
-EXPECTED = {
-    "bed": [0.048731, 0.016235, -0.018524, 0.028551],
-    "a toilet": [0.020655, 0.062156, -0.024049, 0.016953],
-    "Stove/hob": [-0.064172, 0.087915, -0.068506, 0.018311],
-}
+DENSE = {"in_features": 384, "out_features": 4, "activation_function": "torch.nn.Tanh"}
+DENSE_WEIGHTS = {"linear.weight": 9 * torch.eye(4, 384), "linear.bias": torch.full([4], 0.1)}
+RERUN = """
+import sys
+from pathlib import Path
+from embeddings.engines.texts import embed_sentences
+from embeddings.models.checkpoints import resolve
+
+cache, source, *names = sys.argv[1:]
+print(embed_sentences(Path(cache), resolve(source), names).tolist())
+assert "torch" not in sys.modules
+"""
 
 
-def with_module(folder, kind, config):
-    """The default model with one more module, in a folder of its own."""
-    shutil.copytree(resolve(MINILM).path, folder)
+@pytest.fixture
+def folder(tmp_path):
+    """A copy of the default model."""
+    return shutil.copytree(resolve(MINILM).path, tmp_path / "model")
+
+
+def add_module(folder, kind, config):
+    added = {"name": "3", "path": "3", "type": f"sentence_transformers.models.{kind}"}
     modules = json.loads((folder / "modules.json").read_text())
-    (folder / "modules.json").write_text(json.dumps([*modules, {"type": kind, "path": "3"}]))
+    (folder / "modules.json").write_text(json.dumps([*modules, added]))
     (folder / "3").mkdir()
     (folder / "3" / "config.json").write_text(json.dumps(config))
-    return folder
 
 
-def test_the_default_model_gives_its_own_librarys_vectors(tmp_path):
-    actual = embed_sentences(tmp_path, resolve(MINILM), list(EXPECTED))
-    np.testing.assert_allclose(actual[:, :4], list(EXPECTED.values()), atol=2e-6)
+def embed(folder, names=("bed", "a toilet", "Stove/hob")):
+    return embed_sentences(folder.parent / "cache", resolve(f"hf:{folder}"), names)
 
 
-def test_a_dense_layer_is_applied(tmp_path):
-    folder = with_module(tmp_path / "m", "Dense", {"activation_function": "torch.nn.Tanh"})
-    weights = {"linear.weight": 9 * torch.eye(4, 384), "linear.bias": torch.full([4], 0.1)}
-    save_file(weights, folder / "3" / "model.safetensors")
-    actual = embed_sentences(tmp_path, resolve(f"hf:{folder}"), list(EXPECTED))
-    expected = unit(np.tanh(9 * np.array(list(EXPECTED.values())) + 0.1))
-    np.testing.assert_allclose(actual, expected, atol=1e-4)
+def released_cache(release, home):
+    """The cache of names that a release wrote, and its names and vectors."""
+    with tarfile.open(Path(__file__).parent / "fixtures" / f"{release}.tar.xz") as archive:
+        shards = [each for each in archive if each.name.startswith("home/cache/sentences/")]
+        archive.extractall(home, shards, filter="data")
+    [shard] = home.rglob("*.parquet")
+    names, vectors = pq.read_table(shard).to_pydict().values()
+    return home / "home" / "cache", names, vectors
 
 
-def test_a_module_that_would_be_skipped_is_refused(tmp_path):
-    folder = with_module(tmp_path / "m", "sentence_transformers.models.LSTM", {})
+def rerun(cache, names):
+    """The vectors, from a process that fails if it imports torch."""
+    command = [sys.executable, "-c", RERUN, cache, MINILM, *names]
+    return json.loads(subprocess.check_output(command))
+
+
+@pytest.mark.parametrize("release", ["format-1", "format-2"])
+def test_a_releases_cache_is_used_without_torch(tmp_path, release):
+    cache, names, vectors = released_cache(release, tmp_path)
+    np.testing.assert_array_equal(rerun(cache, names), vectors)
+
+
+def test_names_get_the_released_vectors_offline_and_a_rerun_imports_no_torch(tmp_path, monkeypatch):
+    _, names, expected = released_cache("format-2", tmp_path)
+    checkpoint, looked_up = resolve(MINILM), []
+    monkeypatch.setattr("socket.getaddrinfo", lambda host, *_, **__: looked_up.append(host) or [])
+    actual = embed_sentences(tmp_path / "new", checkpoint, names)
+    assert looked_up == []
+    np.testing.assert_allclose(actual, expected, atol=1e-6)
+    np.testing.assert_array_equal(rerun(tmp_path / "new", names), actual)
+
+
+def test_a_dense_layer_is_applied(folder):
+    expected = unit(np.tanh(9 * embed(folder)[:, :4] + 0.1))
+    add_module(folder, "Dense", DENSE)
+    save_file(DENSE_WEIGHTS, folder / "3" / "model.safetensors")
+    np.testing.assert_allclose(embed(folder), expected, atol=1e-5)
+
+
+def test_a_pickled_dense_layer_is_refused(folder):
+    add_module(folder, "Dense", DENSE)
+    torch.save(DENSE_WEIGHTS, folder / "3" / "pytorch_model.bin")
+    with pytest.raises(InputError, match="Dense module 3 has no safetensors"):
+        embed(folder)
+
+
+def test_a_pickled_transformer_is_refused_though_another_file_is_safetensors(folder):
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    (folder / "model.safetensors").rename(folder / "other.safetensors")
+    with pytest.raises(InputError, match=r"no file named model\.safetensors"):
+        embed(folder)
+
+
+def test_a_module_of_another_kind_is_refused(folder):
+    add_module(folder, "LSTM", {})
     with pytest.raises(InputError, match=r"its LSTM module .*\n.*`topic_model`"):
-        embed_sentences(tmp_path, resolve(f"hf:{folder}"), ["bed"])
+        embed(folder)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("modules.json", "sentence_transformers.models.Pooling", "own.Pooling"),
+        ("config.json", '"bert"', '"own", "auto_map": {"AutoConfig": "own.Config"}'),
+    ],
+)
+def test_a_models_own_code_is_not_run(folder, tmp_path, file, old, new):
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    (folder / file).write_text((folder / file).read_text().replace(old, new))
+    with pytest.raises(InputError, match=r"(custom code|own\.Pooling).*\n.*`topic_model`"):
+        embed(folder)
+    assert not (tmp_path / "ran").exists()

@@ -11,6 +11,7 @@ from embeddings.cache.shards import VectorCache, sentence_cache, text_cache
 from embeddings.models import loading
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.encoder import Encoder
+from embeddings.models.weights import load_sentence_model
 from embeddings.options import Options
 from embeddings.vectors.blocks import Matrix, unit
 from gaplens.base.errors import InputError, first_line
@@ -50,16 +51,14 @@ def embed_sentences(root: Path, checkpoint: Checkpoint, sentences: Sequence[str]
     """Vectors from a sentence-transformers model, for telling whether two names mean the same."""
     cache = sentence_cache(root, checkpoint)
     if new := [sentence for sentence in sentences if sentence not in cache.known]:
-        from embeddings.models.sentences import SentenceModel
-
         try:
-            model = SentenceModel(checkpoint.path)
-        except (OSError, ValueError) as error:
+            model = load_sentence_model(checkpoint.path)
+        except Exception as error:  # each library, and each file format, has errors of its own
             raise InputError(
                 f"Could not load {checkpoint.source}: {first_line(error)}\n"
                 "Set `topic_model` under [analysis] to another sentence model, or to false."
             ) from error
-        _fill(cache, new, model.encode)
+        _fill(cache, new, lambda batch: unit(model.encode(batch, show_progress_bar=False)))
     vectors = _look_up(cache, sentences)
     return np.stack([vectors[sentence] for sentence in sentences])
 

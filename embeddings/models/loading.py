@@ -1,15 +1,15 @@
-"""The one place that loads a model."""
+"""The one place that loads an encoder."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.encoder import Encoder
 from embeddings.options import Options
-from gaplens.base.errors import InputError, first_line, some
+from gaplens.base.errors import InputError, first_line
 
 if TYPE_CHECKING:
     from embeddings.models.runner import Runner
@@ -44,24 +44,6 @@ def _open(checkpoint: Checkpoint) -> Encoder:
         from embeddings.models.transformers_encoder import TransformersEncoder
 
         return TransformersEncoder(checkpoint)
-
-
-def load_weights(auto_class: Any, checkpoint: Checkpoint, dtype: Any) -> Any:
-    """A transformers model, with all of its weights."""
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    model, loading = auto_class.from_pretrained(
-        checkpoint.path,
-        dtype=dtype,
-        trust_remote_code=checkpoint.trust_remote_code,
-        use_safetensors=None if checkpoint.allow_pickle else True,
-        output_loading_info=True,
-    )
-    if loading["missing_keys"]:  # transformers would fill them with random numbers
-        raise ValueError(f"its weights lack {some(sorted(loading['missing_keys']), 3)}.")
-    return model
 
 
 @contextmanager

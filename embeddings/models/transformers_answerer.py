@@ -14,7 +14,8 @@ from PIL import Image
 from embeddings.errors import RejectedError
 from embeddings.models.checkpoints import resolve_transformers
 from embeddings.models.generative import AnswerSettings, Ask, unfinished
-from embeddings.models.loading import explaining_errors, load_weights
+from embeddings.models.loading import explaining_errors
+from embeddings.models.weights import load_weights
 from embeddings.options import Options, usable_cores
 from gaplens.base.errors import InputError, first_line, suggest
 

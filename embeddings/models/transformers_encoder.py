@@ -8,7 +8,7 @@ from PIL.Image import Image
 
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.encoder import Inputs
-from embeddings.models.loading import load_weights
+from embeddings.models.weights import load_weights
 
 
 class TransformersEncoder:
