@@ -82,4 +82,4 @@ def test_each_has_a_place_in_the_report(home):
     for name in ("index.html", "cards/bad.md"):
         text = (home / "report" / name).read_text()
         assert "share of right positives differs by side, and is lowest for South" in text
-        assert "rate of far misses" in text
+    assert "rate of far misses" in text

@@ -8,7 +8,7 @@
         cast(truth as double) as truth,
         cast(score as double) as score,
         cast(value as double) as value,
-        cast(coalesce(weight, 1) as double) as weight
+        coalesce(cast(weight as double), 1) as weight
     from (
         -- The columns that a metric may leave out.
         select null as topic, null as truth, null as score, null as value, null as weight
@@ -24,7 +24,7 @@
     with known as not materialized (
         select
             observed.*,
-            metrics.unit is not distinct from 'pair' as counts_each_topic
+            coalesce(metrics.unit = 'pair', false) as counts_each_topic
         from {{ observations }} as observed
         left join {{ metrics }} as metrics using (metric)
     )

@@ -1,4 +1,6 @@
-{# `observed` has series_id, aggregation, unit_id, cluster_id, topic, truth, score, value, weight. #}
+{#
+    `observed` has series_id, aggregation, cluster_id, unit_id, and the columns that aggregations read.
+#}
 {% macro aggregates(observed) -%}
     {% for name in var('aggregation_models') -%}
         select * from (

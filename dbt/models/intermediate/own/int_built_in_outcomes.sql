@@ -1,9 +1,10 @@
 {{ config(materialized='view') }}
 
 with built_in as not materialized (
-    select * from ({{ values_of(var('metric_models') | reject('eq', 'metric_own') | list) }})
+    select given.*
+    from ({{ values_of(var('metric_models') | reject('eq', 'metric_own') | list) }}) as given
     semi join {{ ref('int_units') }} using (unit_id)
-    where value is not null
+    where given.value is not null
 )
 
 select

@@ -21,8 +21,11 @@ in_series as not materialized (
 ),
 
 clustered as not materialized (
-    select * from in_series
-    inner join {{ ref('int_units') }} using (unit_id)
+    select
+        in_series.*,
+        units.cluster_id
+    from in_series
+    inner join {{ ref('int_units') }} as units using (unit_id)
 )
 
 select * from ({{ aggregates('clustered') }})

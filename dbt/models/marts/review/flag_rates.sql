@@ -18,7 +18,7 @@ flag_series as (
     cross join flags
 ),
 
-observed as not materialized (
+observed as not materialized (  -- noqa: ST03
     select
         flag_series.series_id,
         memberships.level_id,

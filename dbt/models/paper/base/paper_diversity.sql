@@ -10,9 +10,9 @@ with judged as (
 
 -- A cell pools its country's households, so the country is the cluster. Each analogy counts for its
 -- topic, and for all topics together.
-observed as (
+observed as (  -- noqa: ST03
     select
-        {'model': model, 'prompt': prompt, 'topic': unnest([topic, null])} as series_id,
+        struct_pack(model, prompt, topic := unnest([topic, null])) as series_id,
         quartile as level_id,
         country as cluster_id,
         cast(is_dissimilar as double) as value,

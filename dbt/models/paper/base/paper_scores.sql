@@ -2,9 +2,9 @@ with scores as (
     select * from {{ ref('image_scores') }}
 ),
 
-in_ranges as (
+in_ranges as (  -- noqa: ST03
     select
-        {'model': model, 'prompt': prompt} as series_id,
+        struct_pack(model, prompt) as series_id,
         cast(range_up_to as varchar) as level_id,
         household as cluster_id,
         score as value,
