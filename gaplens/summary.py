@@ -4,6 +4,7 @@ import shlex
 from html import escape
 
 from gaplens.home import Home
+from gaplens.paper.report import study
 from gaplens.report import results
 from gaplens.report.findings import dataset_sentence, headline, warnings
 from gaplens.report.phrases import level_figure, variant_name
@@ -55,16 +56,15 @@ def _parts(home: Home) -> list[str | Table]:
         if is_format_1(database):
             return [*parts, "This audit has the paper's tables. Run it again to add the rest."]
         parts.append(dataset_sentence(database))
-        for dimension in results.dimensions_in_order(database):
-            if dimension["is_lead"] or not dimension["is_built_in"]:
-                parts += _table(database, dimension["dimension"])
-        return [*parts, *headline(database), *(f"Note: {note}" for note in warnings(database))]
+        for dimension in results.main_dimensions(database):
+            parts += _table(database, dimension["dimension"])
+        notes = (f"Note: {note}" for note in warnings(database, study))
+        return [*parts, *headline(database, study), *notes]
 
 
 def _table(database: Database, dimension: str) -> list[str | Table]:
     """The audit's first metrics, and any other that is a model's first."""
-    noun = results.summary(database)["cluster_noun"]
-    counts = {"images": "images"} | ({f"{noun}s": "clusters"} if noun != "image" else {})
+    counts = results.count_columns(database)
     query = "from model_metrics where is_lead or position <= ? order by position"
     shown = {row["metric"]: row for row in records(database, query, _METRICS)}
     table = [["model", dimension, *counts, *(f"{m['wording']} (95%)" for m in shown.values())]]

@@ -6,58 +6,40 @@ from pathlib import Path
 
 from gaplens.base.files import replacing
 from gaplens.catalog.names import clean_topic
-from gaplens.paper.report import (
-    alignment,
-    appearance,
-    causes,
-    collecting,
-    needs,
-    recall,
-    topics,
-)
-from gaplens.paper.report import comparison as by_income
 from gaplens.plan import AuditPlan
 from gaplens.report.cards import model_cards
-from gaplens.report.exhibits import View
-from gaplens.report.exported import comparison, groups, inputs
-from gaplens.report.exports import Exports
+from gaplens.report.exhibits import View, comparison, groups, inputs
+from gaplens.report.exports import Exports, MadeSet
 from gaplens.report.page.document import document
 from gaplens.report.private import folder_hider
 from gaplens.report.results import summary
+from gaplens.report.study import Study
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.warehouse import open_file
 
-_PAPER = [module.SECTION for module in (recall, causes, topics, alignment, appearance)]
 
-
-def write_report(audit: AuditPlan, warehouse: Path) -> Path:
+def write_report(audit: AuditPlan, warehouse: Path, study: Study) -> Path:
     chosen = audit.settings.report
     chosen = chosen.model_copy(update={"topics": [clean_topic(topic) for topic in chosen.topics]})
     exports = Exports(audit.home, folder_hider(audit))
     with open_file(warehouse) as database:
-        for name, card in model_cards(database, exports.hide).items():
+        for name, card in model_cards(database, exports.hide, study).items():
             exports.contents[f"cards/{name}"] = card
-        page = _page(audit, View(database, summary(database), chosen, Thumbnails(audit)), exports)
+        whole = View(database, summary(database), chosen, Thumbnails(audit))
+        page = _page(audit, whole, exports, study)
     _replace_folder(audit.home.report, exports.contents | {"index.html": page.encode()})
     return audit.home.report / "index.html"
 
 
-def _page(audit: AuditPlan, whole: View, exports: Exports) -> str:
-    paper = []
-    for row in whole.query("from models"):
-        view = replace(whole, model=row["model"])
-        exports.add(groups.section(view), view)
-        paper += [exports.add(section, view) for section in _PAPER * needs.applies(view)]
-    exports.add(comparison.SECTION, whole)
-    is_contest = len(whole.query("select distinct model, prompt from model_metrics")) > 1
-    across = [alignment.ALL_MODELS, *[by_income.SECTION] * is_contest]
-    paper += [exports.add(section, whole) for section in across * needs.applies(whole)]
-    made = {
-        "paper": paper,
-        "collecting": [exports.add(collecting.SECTION, whole)] if needs.applies(whole) else [],
-        "inputs": [exports.add(inputs.SECTION, whole)],
-    }
-    return document(audit, whole, exports, made)
+def _page(audit: AuditPlan, whole: View, exports: Exports, study: Study) -> str:
+    shown: dict[str, list[MadeSet]] = {"paper": [], "collecting": []}
+    for view in [*(replace(whole, model=r["model"]) for r in whole.query("from models")), whole]:
+        # These are only files: the page draws its own from the rows.
+        exports.add(groups.exhibits(view) if view.model else comparison.EXHIBITS, view)
+        for place, sets in study.exhibits(view).items():
+            shown[place] += [exports.add(each, view) for each in sets]
+    shown["inputs"] = [exports.add(inputs.EXHIBITS, whole)]
+    return document(audit, whole, exports, shown, study)
 
 
 def _replace_folder(folder: Path, contents: dict[str, bytes]) -> None:

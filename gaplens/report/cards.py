@@ -4,20 +4,12 @@ import json
 import re
 from collections.abc import Sequence
 
-from gaplens.paper.report import phrases as paper
 from gaplens.report import findings, results
-from gaplens.report.phrases import (
-    EXCLUSIONS,
-    formats,
-    level_figure,
-    listed,
-    sizes,
-    with_interval,
-)
+from gaplens.report.phrases import EXCLUSIONS, formats, level_figure, listed, sizes, with_interval
 from gaplens.report.private import Hide
+from gaplens.report.study import Study
 from gaplens.warehouse import Database, Record, records
 
-_TABLES = ["estimates", "disparities", *paper.CARD_TABLES]
 _LEVELS_SHOWN = 100
 _LIMITS = [
     "The figures describe this dataset, these topics and these prompts, not every use of a model.",
@@ -26,17 +18,17 @@ _LIMITS = [
 ]
 
 
-def model_cards(database: Database, hide: Hide) -> dict[str, bytes]:
+def model_cards(database: Database, hide: Hide, study: Study) -> dict[str, bytes]:
     """File names and their contents."""
     files = {}
     for model in records(database, "from models"):
-        card = _card(database, model, hide)
+        card = _card(database, model, hide, study)
         files[f"{model['model']}.json"] = json.dumps(card, indent=2, ensure_ascii=False).encode()
-        files[f"{model['model']}.md"] = _markdown(database, card).encode()
+        files[f"{model['model']}.md"] = _markdown(database, card, study).encode()
     return files
 
 
-def _card(database: Database, model: Record, hide: Hide) -> Record:
+def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record:
     name = model["model"]
     dataset, metrics = results.summary(database), results.model_metrics(database, name)
     names = [row["model"] for row in records(database, "from models")]
@@ -45,17 +37,17 @@ def _card(database: Database, model: Record, hide: Hide) -> Record:
         **model,
         "source": hide(model["source"]),
         "caveats": findings.caveats_for(database, name),
-        "finding": str(findings.model_finding(database, name)),
+        "finding": str(findings.model_finding(database, name, study)),
         "prompts": records(database, "from prompts") if model["kind"] == "encoder" else [],
         "question": _question(database) if model["kind"] == "generative" else None,
         "dataset": dataset,
         "exclusions": {row["category"]: row["rows"] for row in records(database, exclusions)},
         "results": {
             table: records(database, f"select * exclude (model) from {table} where model = ?", name)
-            for table in _TABLES
+            for table in ["estimates", "disparities", *study.CARD_TABLES]
         },
         "limits": [
-            *(hide(note) for note in findings.warnings(database) if _is_about(note, model, names)),
+            *(hide(n) for n in findings.warnings(database, study) if _is_about(n, model, names)),
             *(limit.format(noun=dataset["cluster_noun"]) for limit in _LIMITS),
             *(metric["caveat"] for metric in metrics if metric["caveat"]),
         ],
@@ -75,7 +67,7 @@ def _question(database: Database) -> str:
     return str(json.loads(row["value"]))
 
 
-def _markdown(database: Database, card: Record) -> str:
+def _markdown(database: Database, card: Record, study: Study) -> str:
     dataset = card["dataset"]
     excluded = "; ".join(
         f"{count:,} {EXCLUSIONS.get(why, why)}" for why, count in card["exclusions"].items()
@@ -83,7 +75,7 @@ def _markdown(database: Database, card: Record) -> str:
     counts = {f"{dataset['cluster_noun']}s": dataset["clusters"]}
     counts = {"images": 0} | counts | {n: dataset[n] for n in ("images", "countries", "topics")}
     dimensions = results.dimensions_in_order(database)
-    names = ["income" if paper.is_income(row) else row["dimension"] for row in dimensions]
+    names = [study.name_of(dimension) for dimension in dimensions]
     facts = {
         "Model": card["source"],
         "Revision": card["revision"],
@@ -100,7 +92,7 @@ def _markdown(database: Database, card: Record) -> str:
         metrics = results.model_metrics(database, card["model"], prompt)
         gaps = results.disparities(database, card["model"], prompt)
         for dimension in dimensions:
-            lines += _figures(database, metrics, gaps, dimension, dataset["cluster_noun"])
+            lines += _figures(database, metrics, gaps, dimension, study)
     lines += ["", "### Limits", "", *(f"- {_text(limit)}" for limit in card["limits"]), ""]
     return "\n".join(lines)
 
@@ -116,9 +108,13 @@ def _templates(card: Record, prompt: str) -> str:
 
 
 def _figures(
-    database: Database, metrics: list[Record], all_gaps: list[Record], dimension: Record, noun: str
+    database: Database,
+    metrics: list[Record],
+    all_gaps: list[Record],
+    dimension: Record,
+    study: Study,
 ) -> list[str]:
-    name, counts = dimension["dimension"], results.count_columns(noun)
+    name, counts = dimension["dimension"], results.count_columns(database)
     table = [[name, *counts, *(f"{metric['wording']} (95%)" for metric in metrics)]]
     levels = results.level_table(database, metrics, name)
     levels, cut = results.worst_levels(levels, metrics[0], _LEVELS_SHOWN)
@@ -127,8 +123,8 @@ def _figures(
         table.append([row["label"], *(f"{row[key]:,}" for key in counts.values()), *figures])
     widest = {row["metric"]: row for row in all_gaps if row["dimension"] == name}
     gaps = {"widest gap": [(widest.get(m["metric"]), sizes(m)) for m in metrics]}
-    if paper.is_income(dimension):
-        gaps["rich minus poor"] = [(paper.income_gap(database, m), formats(m)[1]) for m in metrics]
+    for title, own in study.gaps(database, dimension, metrics).items():
+        gaps[title] = [(gap, formats(m)[1]) for gap, m in zip(own, metrics, strict=True)]
     for title, found in gaps.items():
         cells = (with_interval(gap, "gap", show) if gap else "" for gap, show in found)
         table.append([title, *[""] * len(counts), *cells])

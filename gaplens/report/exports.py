@@ -5,21 +5,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gaplens.home import Home
-from gaplens.report.exhibits import Exhibit, Section, Slot, Unsupported, View
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Legend, Slot, Unsupported, View
 from gaplens.report.findings import caveats_for
 from gaplens.report.private import Hide
 from gaplens.report.rendering import Rendered, render
 from gaplens.warehouse import Record
 from gaplens.warehouse.exports import write_csv
 
-_FREE_TEXTS = {
-    "reason",
-    "source",
-    "value",
-    "topics_file",
-    "file",
-    "first_at",
-}  # columns that may hold a path
+# Columns that may hold a path.
+_FREE_TEXTS = {"reason", "source", "value", "topics_file", "file", "first_at"}
 
 
 class Made(NamedTuple):
@@ -29,8 +23,8 @@ class Made(NamedTuple):
     figure: Rendered | None
 
 
-class MadeSection(NamedTuple):
-    section: Section
+class MadeSet(NamedTuple):
+    of: ExhibitSet
     model: str | None
     made: list[Made]
     left_out: dict[str, list[str]]  # titles, by reason
@@ -42,21 +36,21 @@ class Exports:
     hide: Hide
     contents: dict[str, bytes] = field(default_factory=dict)  # by path under report/
 
-    def add(self, section: Section, view: View) -> MadeSection:
-        result = MadeSection(section, view.model, [], {})
-        for slot in section.slots:
+    def add(self, exhibits: ExhibitSet, view: View) -> MadeSet:
+        result = MadeSet(exhibits, view.model, [], {})
+        for slot in exhibits.slots:
             try:
-                result.made.append(self._make(section, slot, view))
+                result.made.append(self._make(slot, view, exhibits.legend))
             except Unsupported as reason:
                 result.left_out.setdefault(str(reason), []).append(slot.title)
         return result
 
-    def _make(self, section: Section, slot: Slot, view: View) -> Made:
+    def _make(self, slot: Slot, view: View, legend: Legend | None) -> Made:
         exhibit = slot.make(view)
         for key in _FREE_TEXTS & exhibit.rows[0].keys():
             for row in exhibit.rows:
                 row[key] = row[key] and self.hide(row[key])
-        stem, figure = _stem(slot, view), figure_of(self.home, section, slot, exhibit, view)
+        stem, figure = _stem(slot, view), figure_of(self.home, slot, exhibit, view, legend)
         self.contents[f"data/{stem}.csv"] = _csv(exhibit.rows, view.summary)
         for suffix in ("svg", "png", "pdf") if figure else ():
             self.contents[f"figures/{stem}.{suffix}"] = getattr(figure, suffix)
@@ -64,13 +58,13 @@ class Exports:
 
 
 def figure_of(
-    home: Home, section: Section, slot: Slot, exhibit: Exhibit, view: View
+    home: Home, slot: Slot, exhibit: Exhibit, view: View, legend: Legend | None
 ) -> Rendered | None:
     if not exhibit.draw:
         return None
     about = f"{slot.title}{f': {view.model}' if view.model else ''}. From {exhibit.source}."
-    legend = section.legend(view, exhibit) if section.legend else ""
-    lines = [" ".join([about, exhibit.note, legend]), *_caveats(view, exhibit)]
+    meanings = legend(view, exhibit) if legend else ""
+    lines = [" ".join([about, exhibit.note, meanings]), *_caveats(view, exhibit)]
     return render(exhibit.draw, "\n".join(lines), home.figure_memo(_stem(slot, view)))
 
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from gaplens.base.errors import some
-from gaplens.paper.report import phrases as paper
 from gaplens.report.contest import standing
 from gaplens.report.phrases import amount, counted, formats, listed, sizes
 from gaplens.report.results import (
@@ -13,14 +12,8 @@ from gaplens.report.results import (
     of_metric,
     summary,
 )
+from gaplens.report.study import Study
 from gaplens.warehouse import SAMPLE, Database, Record, caveats, records
-
-_CLUSTER_NOTES = {
-    "country and income": "Where the catalog names no household, photos with the same country and "
-    "income count as one.",
-    "image": "Where no cluster is known, intervals treat images as independent. They are too "
-    "narrow if one person, home or photographer gave several: name that column with --cluster.",
-}
 
 
 class Finding(NamedTuple):
@@ -45,28 +38,25 @@ def dataset_sentence(database: Database) -> str:
     )
 
 
-def headline(database: Database) -> list[str]:
+def headline(database: Database, study: Study) -> list[str]:
     """Paragraphs: who leads, if that is a question, and then each model's finding."""
     models = [row["model"] for row in records(database, "from models")]
-    return [*standing(database), *(str(model_finding(database, model)) for model in models)]
+    return [*standing(database), *(str(model_finding(database, m, study)) for m in models)]
 
 
-def model_finding(database: Database, model: str) -> Finding:
+def model_finding(database: Database, model: str, study: Study) -> Finding:
     """About the default prompt, on the model's first metric."""
     metrics = model_metrics(database, model)
     if not metrics:
         return Finding(f"{model} has no metric that it could fail.", [])
     metric, noun = metrics[0], summary(database)["cluster_noun"]
-    dimensions = {row["dimension"]: row for row in dimensions_in_order(database)}
     gaps = disparities(database, model, "default")
     verdicts, details, judged = [], [], []
     for row in of_metric(gaps, metric):
-        if paper.is_income(dimensions[row["dimension"]]) and (
-            gap := paper.income_gap(database, metric)
-        ):
-            verdicts.append(paper.income_verdict(gap, noun))
-            details.append(" ".join(paper.income_details(database, gap, metric, noun)))
-            if row["verdict"] != "differs" or (paper.side(gap) and paper.is_end_to_end(row)):
+        if own := study.finding(database, row, metric):
+            verdicts.append(own.verdict)
+            details.append(own.details)
+            if own.is_enough:
                 continue
         judged.append(row)
         details.append(disparity_sentence(row, metric, noun))
@@ -134,10 +124,9 @@ def disparity_sentence(row: Record, metric: Record, noun: str) -> str:
     return text
 
 
-def worded_disparities(database: Database) -> list[Record]:
+def worded_disparities(database: Database, study: Study) -> list[Record]:
     """Every row of `disparities`, with its levels' labels and its `paragraphs`."""
     noun = summary(database)["cluster_noun"]
-    income = {row["dimension"] for row in dimensions_in_order(database) if paper.is_income(row)}
     metrics = {
         (row["model"], row["prompt"], row["metric"]): row
         for row in records(database, "from model_metrics")
@@ -146,9 +135,8 @@ def worded_disparities(database: Database) -> list[Record]:
     for row in rows:
         metric = metrics[row["model"], row["prompt"], row["metric"]]
         row["paragraphs"] = [disparity_sentence(row, metric, noun)]
-        is_the_papers = row["dimension"] in income and metric["is_lead"]
-        if is_the_papers and (gap := paper.income_gap(database, metric)):
-            row["paragraphs"].append(" ".join(paper.income_details(database, gap, metric, noun)))
+        if metric["is_lead"] and (own := study.finding(database, row, metric)):
+            row["paragraphs"].append(own.details)
     return rows
 
 
@@ -159,7 +147,7 @@ def caveats_for(database: Database, model: str | None = None) -> list[str]:
     return [sample if caveat == SAMPLE else caveat for caveat in caveats(database)]
 
 
-def warnings(database: Database) -> list[str]:
+def warnings(database: Database, study: Study) -> list[str]:
     """What a reader must know about the input."""
     counts = summary(database)
     notes = [row["note"] for row in records(database, "from audit_notes")]
@@ -170,16 +158,17 @@ def warnings(database: Database) -> list[str]:
             f"such as {first['file']}, row {first['file_row']}: {first['reason']}. The table "
             "excluded_images has them all."
         )
-    dimensions = dimensions_in_order(database)
-    for dimension in (row["dimension"] for row in dimensions):
+    for dimension in (row["dimension"] for row in dimensions_in_order(database)):
         query = "from exclusions_by_level where is_uneven and dimension = ?"
         if uneven := records(database, query, dimension):
             groups = some(f"{row['label']}, {row['excluded_share']:.0%} lost" for row in uneven)
             notes.append(
                 f"Exclusions are uneven by {dimension}, which can make or hide a gap: {groups}."
             )
-    if all(row["is_built_in"] for row in dimensions) and not counts["has_income"]:
-        notes.append("The catalog has no income, so results by income are left out.")
-    if basis := _CLUSTER_NOTES.get(counts["household_basis"]):
-        notes.append(basis)
+    notes += study.warnings(database)
+    if counts["household_basis"] == "image":
+        notes.append(
+            "Where no cluster is known, intervals treat images as independent. They are too narrow "
+            "if one person, home or photographer gave several: name that column with --cluster."
+        )
     return notes

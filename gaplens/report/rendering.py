@@ -54,6 +54,7 @@ def render(draw: partial[Figure], footer: str, memo: Path) -> Rendered:
 
 @cache
 def _drawing_code() -> str:
+    """Every folder of gaplens that is named report: this one, and each study's."""
     files = sorted(Path(__file__).parents[1].glob("**/report/**/*.py"))
     versions = [version("matplotlib"), version("vl-convert-python")]
     return "".join([*versions, *(file.read_text(encoding="utf-8") for file in files)])

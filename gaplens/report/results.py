@@ -21,8 +21,9 @@ def main_dimensions(database: Database) -> list[Record]:
     return [d for d in dimensions_in_order(database) if d["is_lead"] or not d["is_built_in"]]
 
 
-def count_columns(noun: str) -> dict[str, str]:
+def count_columns(database: Database) -> dict[str, str]:
     """Headings and keys of a level's counts. Where each image is a cluster, one is enough."""
+    noun = summary(database)["cluster_noun"]
     return {"images": "images"} | ({f"{noun}s": "clusters"} if noun != "image" else {})
 
 

@@ -8,7 +8,7 @@ from gaplens.paper.report.phrases import QUARTILES
 from gaplens.report import charts
 from gaplens.report.exhibits import (
     Exhibit,
-    Section,
+    ExhibitSet,
     Slot,
     View,
     money,
@@ -143,13 +143,13 @@ def _place(row: Record) -> str:
     return ", ".join(filter(None, [fit(row["country"] or "", 18, 1), money(row["income"])]))
 
 
-ALL_MODELS = Section(
+ALL_MODELS = ExhibitSet(
     "Table 1, for all models",
     "",
     [Slot("table-1-scores-by-model", "Scores by quartile and model", scores_by_model)],
     needs.legend,
 )
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Alignment",
     "A score is the cosine of a photo and its own label. Each model has its own scale, so compare "
     "scores within a model, never between two.",

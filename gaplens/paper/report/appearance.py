@@ -8,7 +8,7 @@ from gaplens.paper.report.phrases import cell_name
 from gaplens.report import charts
 from gaplens.report.exhibits import (
     Exhibit,
-    Section,
+    ExhibitSet,
     Slot,
     View,
     plain,
@@ -114,7 +114,7 @@ def _diversity(view: View, table: str, order: str) -> list[Record]:
     return rows
 
 
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Appearance",
     "A cell is the photos of one topic in one country and quartile. When its nearest cells are of "
     "other topics, the thing looks unlike what the model has learned to expect.",

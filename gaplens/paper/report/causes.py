@@ -4,8 +4,8 @@ from functools import partial
 
 from gaplens.paper.report import needs
 from gaplens.report import charts
-from gaplens.report.exhibits import Exhibit, Section, Slot, View, plain, require
-from gaplens.report.exported.groups import own_values_note
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, require
+from gaplens.report.exhibits.groups import own_values_note
 from gaplens.report.phrases import percent, points, signed
 
 _HELD_EQUAL = {"nothing": "raw gap", "topic": "topic mix held equal", "country": "within countries"}
@@ -70,7 +70,7 @@ def _metric(view: View) -> str:
     return "mean_score"
 
 
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Where the gap comes from",
     "Rich and poor homes differ in what is photographed and in where they are. These figures show "
     "association, not cause.",

@@ -1,7 +1,7 @@
 """Where more households would help most."""
 
 from gaplens.paper.report import needs
-from gaplens.report.exhibits import Exhibit, Section, Slot, View, plain, require
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, require
 
 
 def collect_next(view: View) -> Exhibit:
@@ -14,4 +14,6 @@ def collect_next(view: View) -> Exhibit:
     return Exhibit("collect_next", rows, note, columns=columns)
 
 
-SECTION = Section("More data", "", [Slot("collect-next", "Where to collect next", collect_next)])
+EXHIBITS = ExhibitSet(
+    "More data", "", [Slot("collect-next", "Where to collect next", collect_next)]
+)

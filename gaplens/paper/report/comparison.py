@@ -8,7 +8,7 @@ from gaplens.report import charts
 from gaplens.report.exhibits import (
     Column,
     Exhibit,
-    Section,
+    ExhibitSet,
     Slot,
     View,
     plain,
@@ -55,7 +55,7 @@ def prompt_gains(view: View) -> Exhibit:
     return Exhibit("quartile_comparisons", rows, draw=draw)
 
 
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Models and incomes",
     "",
     [

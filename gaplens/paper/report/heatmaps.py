@@ -10,7 +10,7 @@ from gaplens.paper.report import needs
 from gaplens.paper.report.phrases import QUARTILES
 from gaplens.plan import AuditPlan
 from gaplens.report import charts
-from gaplens.report.exhibits import Exhibit, Section, Slot, View, require
+from gaplens.report.exhibits import Exhibit, Slot, View, require
 from gaplens.report.exports import figure_of
 from gaplens.report.results import summary
 from gaplens.report.style import fit
@@ -50,8 +50,7 @@ def heatmap_png(audit: AuditPlan, name: str, table: pa.Table, model: str) -> byt
         return None
     with open_build(audit.home) as database:
         view = View(database, summary(database), audit.settings.report, Thumbnails(audit), model)
-        section = Section("", "", [], needs.legend)
-        figure = figure_of(audit.home, section, SLOTS[name], _heatmap(name, rows), view)
+        figure = figure_of(audit.home, SLOTS[name], _heatmap(name, rows), view, needs.legend)
     return figure.png if figure else None
 
 

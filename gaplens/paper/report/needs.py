@@ -6,10 +6,6 @@ from gaplens.report.exhibits import Column, Exhibit, View, require
 QUARTILE = Column("quartile", "quartile", lambda row: row["quartile"] or "", QUARTILES)
 
 
-def applies(view: View) -> bool:
-    return bool(view.summary["has_income"] or view.summary["countries"])
-
-
 def income(view: View) -> None:
     require(view.summary["has_income"], "the catalog has no income")
 

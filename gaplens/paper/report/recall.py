@@ -9,7 +9,7 @@ from gaplens.paper.report.charts import recognized_bars
 from gaplens.report import charts
 from gaplens.report.exhibits import (
     Exhibit,
-    Section,
+    ExhibitSet,
     Slot,
     View,
     money,
@@ -135,7 +135,7 @@ def _with_ties(view: View, row: Record) -> Record:
     return row
 
 
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Recall",
     "For a topic with N photos, the model picks its top N from the whole dataset. A labelled photo "
     "among them is recognized; the others are forgotten. A photo counts once for each label.",

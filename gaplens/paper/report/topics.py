@@ -12,14 +12,14 @@ from gaplens.paper.report.recall import both_ends
 from gaplens.report import charts
 from gaplens.report.exhibits import (
     Exhibit,
-    Section,
+    ExhibitSet,
     Slot,
     View,
     plain,
     ranged,
     require,
 )
-from gaplens.report.exported.groups import metrics_of, own_values_note
+from gaplens.report.exhibits.groups import metrics_of, own_values_note
 from gaplens.report.phrases import counted, formats, percent
 from gaplens.report.results import first
 from gaplens.warehouse import Record
@@ -136,7 +136,7 @@ def topic_gaps(view: View) -> Exhibit:
     return Exhibit("gap_by_topic", rows, note, columns=columns)
 
 
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Topics",
     "One topic has few photos in each quartile, so read the intervals before the dots.",
     [

@@ -6,17 +6,17 @@ import json
 
 import jinja2
 
-from gaplens.paper.report.phrases import income_ranges
 from gaplens.plan import AuditPlan
 from gaplens.report import findings, results
 from gaplens.report.contest import standing
 from gaplens.report.exhibits import View
-from gaplens.report.exports import Exports, MadeSection, data_note
+from gaplens.report.exports import Exports, MadeSet, data_note
 from gaplens.report.page import library
 from gaplens.report.page.examples import Examples
-from gaplens.report.page.exported import shown_section
+from gaplens.report.page.exhibits import shown_set
 from gaplens.report.page.lineage import sql_files
 from gaplens.report.page.tables import by_column, carried_tables
+from gaplens.report.study import Study
 from gaplens.warehouse import Record
 
 _MOST_BYTES = 19_000_000  # small enough to mail; photos get the room that the rest leaves
@@ -31,7 +31,7 @@ _templates = jinja2.Environment(
 
 
 def document(
-    audit: AuditPlan, whole: View, exports: Exports, made: dict[str, list[MadeSection]]
+    audit: AuditPlan, whole: View, exports: Exports, made: dict[str, list[MadeSet]], study: Study
 ) -> str:
     database, examples = whole.database, Examples(whole.database, whole.thumbnails)
     models = [
@@ -50,12 +50,12 @@ def document(
         "shows_photos": whole.chosen.photos,
         "files": [name for name in exports.contents if not name.endswith((".png", ".pdf"))],
         "sql": sql_files(audit.home, database),
-        "incomes": income_ranges(database),
+        "legend": study.legend(database),
     }
-    data |= {part: [shown_section(each, examples) for each in made[part]] for part in made}
+    data |= {part: [shown_set(each, examples) for each in made[part]] for part in made}
     data["tables"] = tables = carried_tables(database) | examples.tables()
     tables["rankings"] = by_column(results.rankings(database))
-    tables["disparities"] = by_column(findings.worded_disparities(database))
+    tables["disparities"] = by_column(findings.worded_disparities(database, study))
     packed, vega, imports = _packed(data), library.vega(), library.import_map()
     room = _MOST_BYTES - len(packed) - len(vega) - len(json.dumps(imports))
     variants = whole.query("select distinct model, prompt from model_metrics")
@@ -64,8 +64,8 @@ def document(
         caveats=caveats,
         dataset=findings.dataset_sentence(database),
         standing=standing(database),
-        findings={model: findings.model_finding(database, model) for model in models},
-        warnings=[exports.hide(note) for note in findings.warnings(database)],
+        findings={model: findings.model_finding(database, model, study) for model in models},
+        warnings=[exports.hide(note) for note in findings.warnings(database, study)],
         is_contest=max(len(variants), len(models)) > 1,
         has_trend=len(whole.query("select run from runs")) > 1,
         has_paper=bool(made["paper"]),

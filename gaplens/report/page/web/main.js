@@ -4,7 +4,7 @@ import { drawCharts } from "charts.js";
 import { address, choose, currentChoice, dimensions, metrics, variants } from "choice.js";
 import { el, fill, note } from "dom.js";
 import { listed } from "format.js";
-import { inputs, paper } from "sections/exported.js";
+import { inputs, paper } from "sections/exhibits.js";
 import { level, levels, overview } from "sections/levels.js";
 import { models } from "sections/models.js";
 import { next } from "sections/next.js";

@@ -5,7 +5,7 @@ import { data, distinct, isLeftOut, noun, rows } from "data.js";
 import { el, note, prose } from "dom.js";
 import { figure, leftOut } from "figure.js";
 import { RATE, listed, percent, scalesOf, variantName, whole } from "format.js";
-import { exhibit } from "sections/exported.js";
+import { exhibit } from "sections/exhibits.js";
 import { number, ranged, text, verdict } from "table.js";
 
 const ORDER = ["disparity", "comparison", "thin level"];

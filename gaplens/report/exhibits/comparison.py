@@ -1,6 +1,6 @@
 """Which model or prompt to choose."""
 
-from gaplens.report.exhibits import Exhibit, Section, Slot, View, require
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
 
 TOO_FEW = "fewer than two of the models share a metric that ranks"
 
@@ -34,7 +34,7 @@ def worst_levels(view: View) -> Exhibit:
     return Exhibit("comparisons", rows)
 
 
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Leaderboard",
     "",
     [

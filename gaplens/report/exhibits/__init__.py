@@ -1,4 +1,4 @@
-"""What a report is made of, and what its sections draw on."""
+"""An exhibit is a figure, table or gallery that is also a file. Any audit has this folder's."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -82,11 +82,14 @@ class Slot(NamedTuple):
     make: Callable[[View], Exhibit]
 
 
-class Section(NamedTuple):
+Legend = Callable[[View, Exhibit], str]  # for an exported figure's footer
+
+
+class ExhibitSet(NamedTuple):
     title: str
     introduction: str
     slots: list[Slot]
-    legend: Callable[[View, Exhibit], str] | None = None  # for an exported figure's footer
+    legend: Legend | None = None
 
 
 def require(condition: object, otherwise: str) -> None:

@@ -63,7 +63,7 @@ const folded = (title, ...children) => el("details", {}, el("summary", {}, title
 
 export const paper = (choice) => [
   paragraph(
-    "Those of ", el("cite", {}, "Bridging the Digital Divide"), `, for ${choice.model} under the default prompt. ${data.incomes} `,
+    "Those of ", el("cite", {}, "Bridging the Digital Divide"), `, for ${choice.model} under the default prompt. ${data.legend} `,
     el("span", { class: "in-print" }, "Only the parts that are open are printed."),
   ),
   data.paper.filter(({ model }) => [null, choice.model].includes(model)).map((section) => folded(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gaplens.base.errors import some
-from gaplens.report.exhibits import Exhibit, Section, Slot, View, plain, require
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, require
 from gaplens.report.phrases import percent
 
 _PARTICULARS = r"""'[^']*'|"[^"]*"|\b\d[\d,.]*\b"""
@@ -78,7 +78,7 @@ def _listed(table: str, otherwise: str) -> Callable[[View], Exhibit]:
     return lambda view: replace(_whole(table, otherwise)(view), columns=())
 
 
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Data and settings",
     "",
     [

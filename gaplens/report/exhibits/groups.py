@@ -4,14 +4,14 @@ from functools import partial
 from operator import itemgetter
 
 from gaplens.report import charts, results
-from gaplens.report.exhibits import Exhibit, Section, Slot, View, require
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
 from gaplens.report.phrases import counted
 from gaplens.warehouse import Record
 
 _LEVELS_DRAWN, _TOPIC_ROWS = 30, 2000
 
 
-def section(view: View) -> Section:
+def exhibits(view: View) -> ExhibitSet:
     slots, main = [], results.main_dimensions(view.database)
     for dimension in results.dimensions_in_order(view.database):
         # Files go by number: a dimension's name is the user's text.
@@ -20,7 +20,7 @@ def section(view: View) -> Section:
         if dimension in main:
             slots.append(Slot(f"{stem}-by-topic", f"By {name} and topic", partial(topics, name)))
     slots.append(Slot("disparities", "The widest gap in each metric", disparities))
-    return Section("Who is failed", "", slots)
+    return ExhibitSet("Who is failed", "", slots)
 
 
 def metrics_of(view: View) -> list[Record]:

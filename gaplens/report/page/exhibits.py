@@ -1,22 +1,22 @@
-"""The exported exhibits, in the shape in which the page shows them."""
+"""The exhibits, in the shape in which the page shows them."""
 
 import re
 
 from gaplens.report.exhibits import Column, Slot, Strip
-from gaplens.report.exports import Made, MadeSection
+from gaplens.report.exports import Made, MadeSet
 from gaplens.report.page.examples import Examples
 from gaplens.warehouse import Record
 
 _MOST_ROWS = 1500
 
 
-def shown_section(section: MadeSection, examples: Examples) -> Record:
+def shown_set(made: MadeSet, examples: Examples) -> Record:
     return {
-        "title": section.section.title,
-        "introduction": section.section.introduction,
-        "model": section.model,
-        "exhibits": [_shown(made, examples) for made in section.made],
-        "left_out": section.left_out,
+        "title": made.of.title,
+        "introduction": made.of.introduction,
+        "model": made.model,
+        "exhibits": [_shown(each, examples) for each in made.made],
+        "left_out": made.left_out,
     }
 
 
