@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test test-quick lint bench
 
 install: .venv/installed
 
@@ -10,17 +11,27 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
+node_modules/installed: package.json package-lock.json
+	npm ci --no-audit --no-fund
+	touch $@
+
 demo: install
 	$(BIN)/gaplens demo
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+	$(PYTEST)
 
-lint: install
+test-quick: install
+	$(PYTEST) -m "not audit"
+
+lint: install node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint dbt
+	node_modules/.bin/biome lint --error-on-warnings
+	node_modules/.bin/tsc
 
 bench: install
 	$(BIN)/python -m benchmarks.throughput

@@ -90,9 +90,9 @@ def _markdown(database: Database, card: Record, study: Study) -> str:
     for prompt in sorted(prompts, key=lambda name: (name != "default", name)):
         lines += ["", f"### Prompt: {_text(prompt)}", "", _templates(card, prompt)]
         metrics = results.model_metrics(database, card["model"], prompt)
-        gaps = results.disparities(database, card["model"], prompt)
+        rows = results.disparities(database, card["model"], prompt)
         for dimension in dimensions:
-            lines += _figures(database, metrics, gaps, dimension, study)
+            lines += _figures(database, metrics, rows, dimension, study)
     lines += ["", "### Limits", "", *(f"- {_text(limit)}" for limit in card["limits"]), ""]
     return "\n".join(lines)
 
@@ -108,11 +108,7 @@ def _templates(card: Record, prompt: str) -> str:
 
 
 def _figures(
-    database: Database,
-    metrics: list[Record],
-    all_gaps: list[Record],
-    dimension: Record,
-    study: Study,
+    database: Database, metrics: list[Record], rows: list[Record], dimension: Record, study: Study
 ) -> list[str]:
     name, counts = dimension["dimension"], results.count_columns(database)
     table = [[name, *counts, *(f"{metric['wording']} (95%)" for metric in metrics)]]
@@ -121,7 +117,7 @@ def _figures(
     for row in levels:
         figures = (level_figure(metric, row) for metric in metrics)
         table.append([row["label"], *(f"{row[key]:,}" for key in counts.values()), *figures])
-    widest = {row["metric"]: row for row in all_gaps if row["dimension"] == name}
+    widest = {row["metric"]: row for row in rows if row["dimension"] == name}
     gaps = {"widest gap": [(widest.get(m["metric"]), sizes(m)) for m in metrics]}
     for title, own in study.gaps(database, dimension, metrics).items():
         gaps[title] = [(gap, formats(m)[1]) for gap, m in zip(own, metrics, strict=True)]

@@ -6,16 +6,7 @@ from gaplens.paper.report import needs
 from gaplens.paper.report.charts import score_boxes
 from gaplens.paper.report.phrases import QUARTILES
 from gaplens.report import charts
-from gaplens.report.exhibits import (
-    Exhibit,
-    ExhibitSet,
-    Slot,
-    View,
-    money,
-    plain,
-    ranged,
-    require,
-)
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, money, plain, ranged, require
 from gaplens.report.phrases import decimal, percent
 from gaplens.report.style import fit
 from gaplens.warehouse import Record

@@ -6,15 +6,7 @@ from operator import itemgetter
 from gaplens.paper.report import heatmaps, needs
 from gaplens.paper.report.phrases import cell_name
 from gaplens.report import charts
-from gaplens.report.exhibits import (
-    Exhibit,
-    ExhibitSet,
-    Slot,
-    View,
-    plain,
-    ranged,
-    require,
-)
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
 from gaplens.report.phrases import percent
 from gaplens.report.style import fit
 from gaplens.warehouse import Record

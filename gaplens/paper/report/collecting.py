@@ -4,7 +4,7 @@ from gaplens.paper.report import needs
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, require
 
 
-def collect_next(view: View) -> Exhibit:
+def thinnest(view: View) -> Exhibit:
     needs.countries(view)
     rows = view.query("from collect_next where households_needed > 0")
     require(rows, "every country and quartile has enough households")
@@ -14,6 +14,4 @@ def collect_next(view: View) -> Exhibit:
     return Exhibit("collect_next", rows, note, columns=columns)
 
 
-EXHIBITS = ExhibitSet(
-    "More data", "", [Slot("collect-next", "Where to collect next", collect_next)]
-)
+EXHIBITS = ExhibitSet("More data", "", [Slot("collect-next", "Where to collect next", thinnest)])

@@ -5,16 +5,7 @@ from functools import partial
 from gaplens.paper.report import needs
 from gaplens.paper.report.charts import BY_QUARTILE
 from gaplens.report import charts
-from gaplens.report.exhibits import (
-    Column,
-    Exhibit,
-    ExhibitSet,
-    Slot,
-    View,
-    plain,
-    ranged,
-    require,
-)
+from gaplens.report.exhibits import Column, Exhibit, ExhibitSet, Slot, View, plain, ranged, require
 from gaplens.report.phrases import points, variant_name
 
 

@@ -7,16 +7,7 @@ from operator import itemgetter
 from gaplens.paper.report import needs
 from gaplens.paper.report.charts import recognized_bars
 from gaplens.report import charts
-from gaplens.report.exhibits import (
-    Exhibit,
-    ExhibitSet,
-    Slot,
-    View,
-    money,
-    plain,
-    ranged,
-    require,
-)
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, money, plain, ranged, require
 from gaplens.report.phrases import counted, percent, points
 from gaplens.report.results import first, tie
 from gaplens.warehouse import Record
@@ -92,12 +83,7 @@ def regions(view: View) -> Exhibit:
 def accuracy(view: View) -> Exhibit:
     needs.accuracy(view)
     needs.income(view)
-    columns = [
-        plain("top_k", "top"),
-        needs.QUARTILE,
-        plain("images"),
-        ranged("accuracy", percent),
-    ]
+    columns = [plain("top_k", "top"), needs.QUARTILE, plain("images"), ranged("accuracy", percent)]
     note = (
         "How often one of a photo's labels is among the model's first guesses over all topics. "
         "Here groups do not compete for places."

@@ -10,15 +10,7 @@ from gaplens.paper.report.gallery import gallery, gaps_in_order
 from gaplens.paper.report.phrases import GAP_NAMES, QUARTILES
 from gaplens.paper.report.recall import both_ends
 from gaplens.report import charts
-from gaplens.report.exhibits import (
-    Exhibit,
-    ExhibitSet,
-    Slot,
-    View,
-    plain,
-    ranged,
-    require,
-)
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
 from gaplens.report.exhibits.groups import metrics_of, own_values_note
 from gaplens.report.phrases import counted, formats, percent
 from gaplens.report.results import first

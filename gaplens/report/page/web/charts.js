@@ -24,6 +24,9 @@ function wrapped(name, letters) {
 /**
  * A dot for each row, at its `value`, on the line of its `name`. `series` tells a line's dots
  * apart, and `allSeries` fixes their order and colours. With `isTrend`, names are steps in time.
+ * @param {Row[]} rows
+ * @param {{ name(row: Row): string, value: string, scale: Scale, title: string,
+ *   series?(row: Row): string, allSeries?: string[], isTrend?: boolean }} options
  */
 export function dotChart(rows, options) {
   const { name, value, scale, title, series = () => "", isTrend } = options;
@@ -118,7 +121,7 @@ export async function drawCharts() {
     if (!chart || !width || width === chart.width) continue;
     chart.width = width;
     const target = el("div", { "aria-hidden": true }); // the chart's label says it all
-    const { view } = await window.vegaEmbed(target, chart.spec(width), OPTIONS);
+    const { view } = await vegaEmbed(target, chart.spec(width), OPTIONS);
     element.replaceChildren(target);
     views.push({ target, view });
   }
@@ -131,9 +134,9 @@ export async function saveChart(element, name, heading, notes) {
   const subtitle = [...notes, ...data.caveats].join(" ").match(/\S.{0,115}(?=\s|$)|\S+/g);
   const title = { text: heading, subtitle, anchor: "start", frame: "bounds", offset: 12 };
   const spec = { ...drawn.get(element).spec(800), title, background: "white" };
-  const { view } = await window.vegaEmbed(el("div"), spec, OPTIONS);
+  const { view } = await vegaEmbed(el("div"), spec, OPTIONS);
   const style = getComputedStyle(document.documentElement);
-  const light = (_, variable) => style.getPropertyValue(variable).match(/#\w+/)[0];
+  const light = (_, variable) => style.getPropertyValue(variable).match(/#\w+/)?.[0] ?? "";
   download(`${name}.svg`, "image/svg+xml", (await view.toSVG()).replace(/(?<==")var\((--[\w-]+)\)/g, light));
   view.finalize();
 }

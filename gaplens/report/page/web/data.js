@@ -1,5 +1,7 @@
 // The warehouse's rows, as document.py packed them.
 
+import { byId } from "dom.js";
+
 async function unpack(text) {
   const letters = atob(text);
   const bytes = new Uint8Array(letters.length);
@@ -8,13 +10,13 @@ async function unpack(text) {
   return new Response(stream).json();
 }
 
-export const data = await unpack(document.getElementById("rows").textContent);
+export const data = await unpack(byId("rows").textContent);
 export const noun = data.summary.cluster_noun;
 
 export const rowAt = (table, at) =>
   Object.fromEntries(Object.entries(data.tables[table].columns).map(([k, all]) => [k, all[at]]));
 
-/** The rows that have the given values. */
+/** @returns {Row[]} The rows that have the given values. */
 export function rows(table, where = {}) {
   const { columns } = data.tables[table];
   const [first] = Object.values(columns);
@@ -37,7 +39,7 @@ export const distinct = (found, key) => [...new Set(found.map((each) => each[key
 export const keyed = (found, key) => new Map(found.map((each) => [each[key], each]));
 export const labelOf = (dimension, level) => row("levels", { dimension, level })?.label ?? level;
 
-/** Worst first, and thin evidence last. */
+/** @type {(found: Row[], metric: Row) => Row[]} Worst first, and thin evidence last. */
 export function worstFirst(found, metric) {
   const sign = metric.direction === "higher" ? 1 : -1;
   return found.toSorted((a, b) =>

@@ -1,6 +1,6 @@
 // Elements are built here and never from markup, so users' text stays text.
 
-/** Children may be nested lists, and those that are falsy are skipped. */
+/** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes?: object, ...children: Child[]) => HTMLElementTagNameMap[Tag]} */
 export function el(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
@@ -15,18 +15,21 @@ export function fill(node, ...children) {
   return node;
 }
 
+/** @returns {any} An element that page.html always has. */
+export const byId = (id) => document.getElementById(id);
+
 /** Text whose `quoted` parts are code. */
 export const prose = (text) =>
   text.split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part));
 
-export const paragraph = (...children) => el("p", {}, children);
-export const note = (...children) => el("p", { class: "note" }, children);
+export const paragraph = (/** @type {Child[]} */ ...children) => el("p", {}, children);
+export const note = (/** @type {Child[]} */ ...children) => el("p", { class: "note" }, children);
 export const link = (href, text) => el("a", { href }, text);
 export const action = (text, onclick, attributes) =>
   el("button", { type: "button", class: "link", onclick, ...attributes }, text);
 
 export function showDialog(title, ...children) {
-  const dialog = document.querySelector("dialog");
+  const [dialog] = document.getElementsByTagName("dialog");
   const close = el("button", { class: "link" }, "Close");
   const heading = el("h2", { id: "dialog-title" }, title);
   fill(dialog, el("form", { method: "dialog" }, close), heading, children);

@@ -37,15 +37,19 @@ export const wholeTable = (name) => [
 export const leftOut = (name, where) => isLeftOut(name, where)
   && note(`To keep this page small, it leaves out these rows for ${where.dimension}.`, wholeTable(name));
 
-export function figure({ title, sources, rows, chart, columns, body, notes = [], links, hasFilter }) {
+/**
+ * @param {{ title: string, sources: string[], rows?: Row[], chart?: HTMLElement | null, body?: Child,
+ *   columns?: (Column | false | undefined)[], notes?: Child[], links?: Child, hasFilter?: boolean }} parts
+ */
+export function figure({ title, sources, rows = [], chart, columns, body, notes = [], links, hasFilter }) {
   const said = [...notes, chart && INTERVALS, chart?.dataset.hasThin && THIN].filter(Boolean);
   const words = said.filter((each) => typeof each === "string");
   return el("figure", {},
-    el("h3", {}, title), chart, columns && table(title, columns, rows, hasFilter), body,
+    el("h3", {}, title), chart, columns && table(title, columns.filter((each) => !!each), rows, hasFilter), body,
     el("figcaption", { class: "note" },
       said.map((each) => [typeof each === "string" ? prose(each) : each, " "]),
       el("p", { class: "links" },
         chart && action("SVG", () => saveChart(chart, sources[0], title, words)),
-        rows?.length > 0 && action("CSV", () => download(`${sources[0]}.csv`, "text/csv", csv(rows))),
+        rows.length > 0 && action("CSV", () => download(`${sources[0]}.csv`, "text/csv", csv(rows))),
         links, sources.map((name) => sqlLink(name)))));
 }

@@ -2,7 +2,7 @@
 
 import { drawCharts } from "charts.js";
 import { address, choose, currentChoice, dimensions, metrics, variants } from "choice.js";
-import { el, fill, note } from "dom.js";
+import { byId, el, fill, note } from "dom.js";
 import { listed } from "format.js";
 import { inputs, paper } from "sections/exhibits.js";
 import { level, levels, overview } from "sections/levels.js";
@@ -30,8 +30,8 @@ const OPTIONS = {
   dimension: dimensions.map((name) => [name, name]),
 };
 const all = (selector) => [...document.querySelectorAll(selector)];
-const main = document.querySelector("main");
-let shown = null;
+const [main] = all("main");
+let shown; // the names of the choice that is drawn
 
 const sectionInView = () =>
   all("section").findLast((each) => each.getBoundingClientRect().top < 130) ?? all("section")[0];
@@ -41,7 +41,7 @@ function markSection() {
   for (const each of all("nav a")) each.ariaCurrent = each.dataset.section === id ? "location" : null;
 }
 
-function drawParts(choice) {
+function drawParts(/** @type {Choice} */ choice) {
   for (const part of all("[data-part]")) {
     const [draw, keys] = PARTS[part.dataset.part];
     if (shown && keys.every((key) => shown[key] === choice.names[key])) continue;
@@ -67,20 +67,20 @@ function revealRow(button) {
 
 async function show() {
   const choice = currentChoice();
-  const [reading, focused] = [sectionInView(), document.activeElement.dataset];
+  const [reading, focused] = [sectionInView(), all("[data-choice]").find((each) => each === document.activeElement)?.dataset];
   const top = reading.getBoundingClientRect().top;
   drawParts(choice);
   markChosen();
-  for (const name in OPTIONS) document.getElementById(`choose-${name}`).value = choice.names[name];
+  for (const name in OPTIONS) byId(`choose-${name}`).value = choice.names[name];
   for (const each of all("[data-section]")) each.href = address({ ...choice.names, section: each.dataset.section });
-  const unknown = document.getElementById("unknown");
+  const unknown = byId("unknown");
   unknown.hidden = !choice.unknown.length;
   fill(unknown, `The link asks for the ${listed(choice.unknown)}, which this report lacks. It shows its default.`);
   all('[aria-pressed="true"]').forEach(revealRow);
   await drawCharts();
   if (!goTo(choice.section)) {
     scrollBy(0, reading.getBoundingClientRect().top - top);
-    all("[data-choice]").find(({ dataset }) => dataset.choice === focused.choice && dataset.value === focused.value)
+    all("[data-choice]").find(({ dataset }) => dataset.choice === focused?.choice && dataset.value === focused?.value)
       ?.focus({ preventScroll: true });
   }
 }
@@ -100,7 +100,7 @@ function inTurn(job) {
 }
 
 for (const [name, options] of Object.entries(OPTIONS)) {
-  const select = document.getElementById(`choose-${name}`);
+  const select = byId(`choose-${name}`);
   fill(select, options.map(([value, text]) => el("option", { value }, text)));
   select.onchange = () => choose({ [name]: select.value });
 }

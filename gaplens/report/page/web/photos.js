@@ -1,11 +1,11 @@
 // Example photos, each with its label, its prediction and its file name.
 
 import { data, row, rowAt, rows } from "data.js";
-import { el, showDialog } from "dom.js";
+import { byId, el, showDialog } from "dom.js";
 import { figure, wholeTable } from "figure.js";
 import { decimal } from "format.js";
 
-const jpegs = JSON.parse(document.getElementById("jpegs").textContent);
+const jpegs = JSON.parse(byId("jpegs").textContent);
 
 /** `lines` are the caption, which the file's name ends. */
 export function photo(picture, lines) {
@@ -32,7 +32,7 @@ export function levelLine(picture, dimension) {
   return level && `${dimension}: ${level.label}`;
 }
 
-export const predictionLine = ({ predicted, answer }) =>
+export const predictionLine = (/** @type {Row} */ { predicted, answer }) =>
   predicted != null ? `Predicted: ${predicted}` : answer != null && `Answered: “${answer}”`;
 
 /** Why some examples are only words. */
@@ -45,7 +45,7 @@ export function missingPhotos(examples) {
 }
 
 /** The failed photos of a level, or with `where.dimension` null of a topic. */
-export function failures(title, choice, where) {
+export function failures(title, /** @type {Choice} */ choice, where) {
   const { metric, dimension } = choice;
   const found = rows("failures", { ...choice.series, ...where });
   const photos = found.map((each) => photo(each.picture, [

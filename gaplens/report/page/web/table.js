@@ -1,25 +1,27 @@
-// A table that sorts and filters. A column is { heading, cell(row), sortBy(row), isNumber }.
+// A table that sorts and filters.
 
 import { choose } from "choice.js";
 import { action, el, fill } from "dom.js";
 import { counted, interval, whole } from "format.js";
 
 const [FILTER_FROM, PRINTED, DRAWN] = [12, 20, 600];
-const TONES = new Map([
-  ...["differs", "worse", "remains", "appears"].map((verdict) => [verdict, "bad"]),
-  ...["better", "explained"].map((verdict) => [verdict, "good"]),
-]);
-const getter = (key) => (typeof key === "function" ? key : (row) => row[key]);
+const TONES = { differs: "bad", worse: "bad", remains: "bad", appears: "bad", better: "good", explained: "good" };
+const getter = (/** @type {Key} */ key) => (typeof key === "function" ? key : (row) => row[key]);
 
+/** @type {(heading: string, key?: Key) => Column} */
 export const text = (heading, key = heading) => ({ heading, cell: getter(key), sortBy: getter(key) });
 
+/** @type {(heading: string, key?: Key, show?: Scale["show"]) => Column} */
 export function number(heading, key = heading, show = whole) {
   const sortBy = getter(key);
   const cell = (row) => sortBy(row) != null && el("span", {}, show(sortBy(row)));
   return { heading, sortBy, cell, isNumber: true };
 }
 
-/** A figure with its interval. `from` finds the row that has them, where that is another. */
+/**
+ * A figure with its interval. `from` finds the row that has them, where that is another.
+ * @type {(heading: string, key: string, scale: Scale, from?: (row: Row) => Row) => Column}
+ */
 export function ranged(heading, key, { show, unit }, from = (row) => row) {
   const sortBy = (row) => from(row)?.[key];
   const cell = (row) => sortBy(row) != null
@@ -27,9 +29,10 @@ export function ranged(heading, key, { show, unit }, from = (row) => row) {
   return { heading: `${heading}${unit} (95%)`, sortBy, cell, isNumber: true };
 }
 
+/** @type {(heading?: string, key?: Key) => Column} */
 export const verdict = (heading = "verdict", key = "verdict") => ({
   ...text(heading, key),
-  cell: (row) => el("span", { class: `verdict ${TONES.get(getter(key)(row)) ?? ""}` }, getter(key)(row)),
+  cell: (row) => el("span", { class: `verdict ${TONES[getter(key)(row)] ?? ""}` }, getter(key)(row)),
 });
 
 /** Names that choose a model, a level or a topic. */
@@ -41,11 +44,11 @@ export const chooser = (heading, name, value, label = value) => ({
 });
 
 function compare(a, b, sign) {
-  if (a == null || b == null) return (a == null) - (b == null); // blanks go last either way
+  if (a == null || b == null) return Number(a == null) - Number(b == null); // blanks go last either way
   return sign * (typeof a === "number" ? a - b : String(a).localeCompare(b, "en", { numeric: true }));
 }
 
-export function table(name, columns, rows, hasFilter = rows.length >= FILTER_FROM) {
+export function table(name, /** @type {Column[]} */ columns, rows, hasFilter = rows.length >= FILTER_FROM) {
   const [body, count] = [el("tbody"), el("span", { class: "note", role: "status" })];
   const printed = el("p", { class: "note in-print" });
   const filter = el("input", {

@@ -61,7 +61,7 @@ const reasons = ({ left_out }) => Object.entries(left_out)
 
 const folded = (title, ...children) => el("details", {}, el("summary", {}, title), children);
 
-export const paper = (choice) => [
+export const paper = (/** @type {Choice} */ choice) => [
   paragraph(
     "Those of ", el("cite", {}, "Bridging the Digital Divide"), `, for ${choice.model} under the default prompt. ${data.legend} `,
     el("span", { class: "in-print" }, "Only the parts that are open are printed."),

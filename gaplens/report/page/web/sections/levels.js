@@ -11,12 +11,12 @@ import { metricSql } from "sql.js";
 import { chooser, number, ranged } from "table.js";
 
 /** Levels keep their order, unless they are too many to read. */
-export function inChartOrder(found, { dimension, metric }) {
+export function inChartOrder(found, /** @type {Choice} */ { dimension, metric }) {
   const isKept = found.length <= MOST_LINES || row("dimensions", { dimension })?.is_binned;
   return isKept ? found : worstFirst(found, metric);
 }
 
-export function overview(choice) {
+export function overview(/** @type {Choice} */ choice) {
   const { metric, dimension } = choice;
   const own = rows("estimates", choice.slice);
   if (!own.length) return leftOut("estimates", choice.slice);
@@ -46,7 +46,7 @@ export function overview(choice) {
   });
 }
 
-export function levels(choice) {
+export function levels(/** @type {Choice} */ choice) {
   const { metric, dimension } = choice;
   const scale = scalesOf(metric).value;
   const sizes = keyed(rows("levels", { dimension }), "level");
@@ -69,18 +69,18 @@ export function levels(choice) {
         number("images", (each) => sizes.get(each.level).images),
         !isAllImages && number(counts, "observations"),
         noun !== "image" && number(`${noun}s`, "clusters"),
-      ].filter(Boolean),
+      ],
       notes: ["The worst come first, and thin evidence last. Choose a level to see its failed photos."],
     }),
   ];
 }
 
 /** The chosen level, or else the table's first. */
-export const shownLevel = (choice) => choice.names.level
+export const shownLevel = (/** @type {Choice} */ choice) => choice.names.level
   ?? row("disparities", choice.slice)?.worst_level
   ?? worstFirst(rows("estimates", choice.slice), choice.metric)[0]?.level;
 
-export function level(choice) {
+export function level(/** @type {Choice} */ choice) {
   const [{ dimension }, shown] = [choice, shownLevel(choice)];
   return shown != null && el("div", { "data-shows": "level", "data-value": shown },
     failures(`Failed photos: ${labelOf(dimension, shown)}`, choice, { dimension, level: shown }));

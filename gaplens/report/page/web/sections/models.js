@@ -7,7 +7,7 @@ import { figure } from "figure.js";
 import { scalesOf, variantName } from "format.js";
 import { chooser, number, ranged, text, verdict } from "table.js";
 
-function board({ metric, dimension }) {
+function board(/** @type {Choice} */ { metric, dimension }) {
   const scales = scalesOf(metric);
   const [ranking] = rows("rankings");
   const found = variants.map(({ model, prompt, name }) => {
@@ -16,7 +16,7 @@ function board({ metric, dimension }) {
     const overall = row("estimates", { ...series, dimension: "overall" })?.estimate;
     return { name, rank: row("rankings", { model, prompt })?.rank, overall, ...gap };
   });
-  const worstOf = ({ model, prompt, worst_level: level }) =>
+  const worstOf = (/** @type {Row} */ { model, prompt, worst_level: level }) =>
     row("estimates", { model, prompt, metric: metric.metric, dimension, level });
   const isTied = (each) => each.worst != null && each.worst_level == null;
   return figure({
@@ -29,7 +29,7 @@ function board({ metric, dimension }) {
       ranged(`its ${metric.wording}`, "estimate", scales.value, worstOf),
       number("all images", "overall", scales.value.show),
       ranged("gap", "gap", scales.gap),
-    ].filter(Boolean),
+    ],
     notes: [
       ranking && `The rank is by ${row("model_metrics", { metric: ranking.metric }).wording} ${
         ranking.dimension === "overall" ? "over all images, since no level has enough evidence"
@@ -39,7 +39,7 @@ function board({ metric, dimension }) {
   });
 }
 
-function duels(choice) {
+function duels(/** @type {Choice} */ choice) {
   const scale = scalesOf(choice.metric).change;
   const rival = (each) => variantName(each.baseline_model, each.baseline_prompt);
   const place = (each) => variants.findIndex(({ name }) => name === rival(each));
@@ -58,4 +58,4 @@ function duels(choice) {
   });
 }
 
-export const models = (choice) => [board(choice), duels(choice)];
+export const models = (/** @type {Choice} */ choice) => [board(choice), duels(choice)];

@@ -10,7 +10,7 @@ import { number, ranged, text, verdict } from "table.js";
 
 const ORDER = ["disparity", "comparison", "thin level"];
 
-function moreData(choice) {
+function moreData(/** @type {Choice} */ choice) {
   const { metric, dimension } = choice;
   const found = rows("data_needed", choice.slice).sort((a, b) => ORDER.indexOf(a.question) - ORDER.indexOf(b.question));
   if (!found.length) {
@@ -33,7 +33,7 @@ function moreData(choice) {
     columns: [
       text("open question", question), number(`${noun}s now`, "clusters"),
       found.some((each) => each.more_for_interval) && number("more, for an interval", "more_for_interval"), toSettle,
-    ].filter(Boolean),
+    ],
     notes: [
       `With so many more ${noun}s, a true difference in ${metric.wording} of the gate's tolerance, `
       + `${show(found[0].tolerance)}${unit && " points"}, would get a verdict four times in five.`,
@@ -42,14 +42,14 @@ function moreData(choice) {
 }
 
 const remedyName = (each) => each.remedy.replaceAll("_", " ");
-const levelName = ({ dimension, level, label }) =>
+const levelName = (/** @type {Row} */ { dimension, level, label }) =>
   (dimension === "overall" ? "all images" : level === "(worst)" ? "the worst level" : label);
 const CHANGE = [
   number("before", "before", percent), number("after", "after", percent),
   ranged("change", "difference", RATE.change), verdict(),
 ];
 
-function remedies(choice) {
+function remedies(/** @type {Choice} */ choice) {
   const { model, dimension } = choice;
   const tried = rows("remedies", { model, dimension: "overall", level: "all" });
   if (!tried.length) {
@@ -89,6 +89,6 @@ function remedies(choice) {
   ];
 }
 
-export const next = (choice) => [
+export const next = (/** @type {Choice} */ choice) => [
   moreData(choice), data.collecting.map(({ exhibits }) => exhibits.map(exhibit)), remedies(choice),
 ];

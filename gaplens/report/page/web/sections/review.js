@@ -13,9 +13,9 @@ const WARNING = "An unusual photo from a poor home looks “suspect” to a bias
   + "the photos before you exclude any: nothing has been dropped.";
 
 // Where each image is its own cluster, every duplicate is across clusters.
-const isDistinct = ({ flag }) => !(noun === "image" && flag.endsWith("clusters"));
+const isDistinct = (/** @type {Row} */ { flag }) => !(noun === "image" && flag.endsWith("clusters"));
 
-function rates(model, { dimension, slice }, flags) {
+function rates(model, /** @type {Choice} */ { dimension, slice }, flags) {
   const found = rows("flag_rates", { model, dimension }).filter(({ flag }) => flags.includes(flag));
   if (distinct(found, "level").length > MOST_LINES) {
     found.sort((a, b) => a.is_thin_evidence - b.is_thin_evidence || b.rate - a.rate);
@@ -29,7 +29,7 @@ function rates(model, { dimension, slice }, flags) {
   });
 }
 
-function without({ model, prompt, dimension }) {
+function without(/** @type {Choice} */ { model, prompt, dimension }) {
   const found = rows("disparities_without_flagged", { model, prompt, dimension }).filter(isDistinct);
   if (!found.length) return null;
   const metric = row("model_metrics", { metric: found[0].metric });
@@ -54,12 +54,12 @@ function examples(title, found, source, caption, words) {
   });
 }
 
-export function review(choice) {
+export function review(/** @type {Choice} */ choice) {
   const reviewers = distinct(rows("flag_rates", { dimension: "overall" }), "model");
   const model = reviewers.includes(choice.model) ? choice.model : reviewers[0];
   if (!model) return note("Suspect labels and near duplicates are found in a model's vectors, and no model here has any.");
   const totals = rows("flag_rates", { model, dimension: "overall" });
-  const count = (flag) => totals.find((each) => each.flag === flag).flagged;
+  const count = (flag) => row("flag_rates", { model, dimension: "overall", flag }).flagged;
   const [suspects, copies, across] = ["suspect label", "near duplicate", "near duplicate across clusters"].map(count);
   const flags = totals.filter((each) => each.flagged && isDistinct(each));
   return [

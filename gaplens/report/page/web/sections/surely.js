@@ -9,7 +9,7 @@ import { chooser, number, ranged, text, verdict } from "table.js";
 
 const end = (side) => (each) => each[`${side}_label`] ?? (each.worst == null ? "too thin to say" : "all tie");
 
-function byDimension(choice) {
+function byDimension(/** @type {Choice} */ choice) {
   const scale = scalesOf(choice.metric).gap;
   const found = rows("disparities", choice.series);
   return figure({
@@ -22,7 +22,7 @@ function byDimension(choice) {
   });
 }
 
-function byMetric({ model, prompt, dimension }) {
+function byMetric(/** @type {Choice} */ { model, prompt, dimension }) {
   const metrics = keyed(rows("model_metrics", { model, prompt }), "metric");
   const found = [...metrics.keys()].flatMap((metric) => rows("disparities", { model, prompt, metric, dimension }));
   const gap = {
@@ -39,7 +39,7 @@ function byMetric({ model, prompt, dimension }) {
   });
 }
 
-export const surely = (choice) => [
+export const surely = (/** @type {Choice} */ choice) => [
   paragraph(
     "The worst of many levels looks worse than it is, so a gap's interval holds for all pairs of levels at "
     + "once. A gap “differs” only when that interval is above zero. “Cannot tell” is no proof of fairness: "

@@ -9,10 +9,10 @@ import { failures } from "photos.js";
 import { inChartOrder } from "sections/levels.js";
 import { chooser, number, ranged } from "table.js";
 
-const allTopics = (choice) =>
+const allTopics = (/** @type {Choice} */ choice) =>
   worstFirst(rows("topic_estimates", { ...choice.series, dimension: "overall" }), choice.metric);
 
-export function topics(choice) {
+export function topics(/** @type {Choice} */ choice) {
   const { metric, dimension } = choice;
   const found = allTopics(choice);
   if (!found.length) {
@@ -34,7 +34,7 @@ export function topics(choice) {
       chooser("topic", "topic", "topic"), number("images", "observations"),
       ranged(metric.wording, "estimate", scales.value), ...ends.map(inLevel),
       gaps.size > 0 && ranged("gap", "gap", scales.change, (each) => gaps.get(each.topic)),
-    ].filter(Boolean),
+    ],
     notes: [
       "The worst come first, and thin evidence last. Choose a topic to see its failed photos.",
       ends.length > 0 && `Over all topics, the worst is ${gap.worst_label} and the best ${gap.best_label}.`,
@@ -45,7 +45,7 @@ export function topics(choice) {
   });
 }
 
-export function topic(choice) {
+export function topic(/** @type {Choice} */ choice) {
   const { metric, dimension } = choice;
   const shown = choice.names.topic ?? allTopics(choice)[0]?.topic;
   if (shown == null) return null;

@@ -18,7 +18,7 @@ const changed = runs.filter((run) => run.is_new_data).map(runName);
 const warning = changed.length > 0
   && `The data changed in ${listed(changed)}, so a step there may be the data's and not the model's.`;
 
-function ofLevels(choice) {
+function ofLevels(/** @type {Choice} */ choice) {
   const { metric, dimension } = choice;
   const all = rows("estimate_history", choice.slice);
   if (!all.length) return leftOut("estimate_history", choice.slice);
@@ -36,7 +36,7 @@ function ofLevels(choice) {
   });
 }
 
-function ofGaps({ metric, dimension, slice }) {
+function ofGaps(/** @type {Choice} */ { metric, dimension, slice }) {
   const found = rows("disparity_history", metric.is_comparable ? { metric: metric.metric, dimension } : slice);
   const allSeries = [...new Set([...variants.map(({ name }) => name), ...found.map(nameOf)])];
   return leftOut("disparity_history", slice) || figure({
@@ -58,4 +58,4 @@ const ofRuns = () => figure({
   ],
 });
 
-export const trend = (choice) => [ofLevels(choice), ofGaps(choice), ofRuns()];
+export const trend = (/** @type {Choice} */ choice) => [ofLevels(choice), ofGaps(choice), ofRuns()];

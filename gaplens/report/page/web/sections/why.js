@@ -10,9 +10,9 @@ import { shownLevel } from "sections/levels.js";
 import { number, ranged, text, verdict } from "table.js";
 
 const takenFor = (each) => each.predicted ?? `(${each.kind})`;
-const wordingOf = ({ metric }) => row("model_metrics", { metric }).wording;
+const wordingOf = (/** @type {Row} */ { metric }) => row("model_metrics", { metric }).wording;
 
-function confusedPhotos({ model, prompt, dimension, topic, predicted, kind, label }) {
+function confusedPhotos(/** @type {Row} */ { model, prompt, dimension, topic, predicted, kind, label }) {
   const found = rows("confused", { model, prompt, dimension, topic, predicted });
   return found.length > 0 && [
     el("h4", {}, `“${topic}” taken for “${takenFor({ predicted, kind })}”: ${label}`),
@@ -20,7 +20,7 @@ function confusedPhotos({ model, prompt, dimension, topic, predicted, kind, labe
   ];
 }
 
-function particular({ model, prompt, dimension }) {
+function particular(/** @type {Choice} */ { model, prompt, dimension }) {
   const found = rows("particular_confusions", { model, prompt, dimension })
     .sort((a, b) => b.is_particular - a.is_particular);
   if (!found.length) return null;
@@ -43,7 +43,7 @@ function particular({ model, prompt, dimension }) {
   });
 }
 
-function commonest(choice) {
+function commonest(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
   const level = shownLevel(choice);
   const found = rows("confusions", { model, prompt, dimension, level });
@@ -63,7 +63,7 @@ function commonest(choice) {
   });
 }
 
-export const confusions = (choice) => [particular(choice), commonest(choice)];
+export const confusions = (/** @type {Choice} */ choice) => [particular(choice), commonest(choice)];
 
 function heldEqual(found, gap, scale, between) {
   const raw = { ...gap, held_equal: "nothing", held_gap: gap.gap };
@@ -98,7 +98,7 @@ function within(found, scales, between) {
   });
 }
 
-export function causes(choice) {
+export function causes(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
   const held = rows("held_equal_gaps", { model, prompt, dimension });
   if (!held.length) {
