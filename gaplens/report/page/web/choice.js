@@ -7,7 +7,7 @@ const measured = rows("model_metrics");
 const ranks = rows("rankings").map(nameOf);
 const rankOf = (variant) => (ranks.includes(variant.name) ? ranks.indexOf(variant.name) : ranks.length);
 
-/** Each model under each of its prompts, the best first. */
+/** @type {{ model: string, prompt: string, name: string }[]} Each model under each of its prompts, the best first. */
 export const variants = data.models
   .flatMap((model) =>
     [...new Set(["default", ...distinct(rows("model_metrics", { model }), "prompt")])]
@@ -16,8 +16,8 @@ export const variants = data.models
 export const metrics = distinct(measured, "metric").map((metric) => row("model_metrics", { metric }));
 export const dimensions = distinct(rows("dimensions"), "dimension");
 
-export const hasMetric = ({ model, prompt }, metric) =>
-  Boolean(row("model_metrics", { model, prompt, metric }));
+export const hasMetric = (variant, metric) =>
+  Boolean(row("model_metrics", { model: variant.model, prompt: variant.prompt, metric }));
 
 /** The choice in the URL, with defaults for what it leaves open or this report lacks. */
 export function currentChoice() {
@@ -50,7 +50,7 @@ export function choose(changes) {
   const names = { ...currentChoice().names, ...changes };
   if ("dimension" in changes) names.level = null;
   if (!hasMetric(variants.find(({ name }) => name === names.model), names.metric)) {
-    if ("metric" in changes) names.model = variants.find((each) => hasMetric(each, names.metric)).name;
+    if ("metric" in changes) names.model = variants.find((each) => hasMetric(each, names.metric))?.name;
     else names.metric = null;
   }
   location.hash = address(names);

@@ -2,7 +2,7 @@
 
 import { drawCharts } from "charts.js";
 import { address, choose, currentChoice, dimensions, metrics, variants } from "choice.js";
-import { byId, el, fill, note } from "dom.js";
+import { byId, fill, note } from "dom.js";
 import { listed } from "format.js";
 import { inputs, paper } from "sections/exhibits.js";
 import { level, levels, overview } from "sections/levels.js";
@@ -25,9 +25,9 @@ const PARTS = {
   paper: [paper, ["model"]], inputs: [inputs, []],
 };
 const OPTIONS = {
-  model: variants.map(({ name }) => [name, name]),
-  metric: metrics.map(({ metric, wording }) => [metric, wording]),
-  dimension: dimensions.map((name) => [name, name]),
+  model: variants.map(({ name }) => new Option(name, name)),
+  metric: metrics.map(({ metric, wording }) => new Option(wording, metric)),
+  dimension: dimensions.map((name) => new Option(name, name)),
 };
 const all = (selector) => [...document.querySelectorAll(selector)];
 const [main] = all("main");
@@ -101,7 +101,7 @@ function inTurn(job) {
 
 for (const [name, options] of Object.entries(OPTIONS)) {
   const select = byId(`choose-${name}`);
-  fill(select, options.map(([value, text]) => el("option", { value }, text)));
+  fill(select, options);
   select.onchange = () => choose({ [name]: select.value });
 }
 for (const each of all("[data-section]")) {

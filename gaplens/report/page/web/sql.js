@@ -23,7 +23,7 @@ function showSql(name) {
 }
 
 /** The model that yields a metric, where it is named after it. */
-export const metricSql = ({ metric }) =>
+export const metricSql = (/** @type {Row} */ { metric }) =>
   [metric, `metric_${metric}`].filter((name) => files.get(name)?.may_be_metric);
 
 export const sqlLink = (name, text = `SQL: ${name}`) => files.has(name) && action(text, () => showSql(name));
