@@ -6,15 +6,7 @@ from operator import itemgetter
 from gaplens.paper.report import heatmaps, needs
 from gaplens.paper.report.phrases import cell_name
 from gaplens.report import charts
-from gaplens.report.exhibits import (
-    Exhibit,
-    Section,
-    Slot,
-    View,
-    plain,
-    ranged,
-    require,
-)
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
 from gaplens.report.phrases import percent
 from gaplens.report.style import fit
 from gaplens.warehouse import Record
@@ -114,7 +106,7 @@ def _diversity(view: View, table: str, order: str) -> list[Record]:
     return rows
 
 
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Appearance",
     "A cell is the photos of one topic in one country and quartile. When its nearest cells are of "
     "other topics, the thing looks unlike what the model has learned to expect.",

@@ -10,16 +10,8 @@ from gaplens.paper.report.gallery import gallery, gaps_in_order
 from gaplens.paper.report.phrases import GAP_NAMES, QUARTILES
 from gaplens.paper.report.recall import both_ends
 from gaplens.report import charts
-from gaplens.report.exhibits import (
-    Exhibit,
-    Section,
-    Slot,
-    View,
-    plain,
-    ranged,
-    require,
-)
-from gaplens.report.exported.groups import metrics_of, own_values_note
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
+from gaplens.report.exhibits.groups import metrics_of, own_values_note
 from gaplens.report.phrases import counted, formats, percent
 from gaplens.report.results import first
 from gaplens.warehouse import Record
@@ -136,7 +128,7 @@ def topic_gaps(view: View) -> Exhibit:
     return Exhibit("gap_by_topic", rows, note, columns=columns)
 
 
-SECTION = Section(
+EXHIBITS = ExhibitSet(
     "Topics",
     "One topic has few photos in each quartile, so read the intervals before the dots.",
     [
