@@ -13,9 +13,10 @@
         -- The columns that a metric may leave out.
         select null as topic, null as truth, null as score, null as value, null as weight
         where false
+        union all by name
         {% for name in models %}
-            union all by name
             select * from {{ ref(name) }}
+            {% if not loop.last %}union all by name{% endif %}
         {% endfor %}
     )
 {%- endmacro %}
