@@ -10,14 +10,13 @@
         cast(value as double) as value,
         coalesce(cast(weight as double), 1) as weight
     from (
+        {% for name in models -%}
+            select * from {{ ref(name) }}
+            union all by name
+        {% endfor -%}
         -- The columns that a metric may leave out.
         select null as topic, null as truth, null as score, null as value, null as weight
         where false
-        union all by name
-        {% for name in models %}
-            select * from {{ ref(name) }}
-            {% if not loop.last %}union all by name{% endif %}
-        {% endfor %}
     )
 {%- endmacro %}
 
