@@ -12,22 +12,49 @@ import pytest
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-# These start first, in this order, so that neither worker is left to end alone.
-SLOWEST = ["built", "real_models", "own_sql", "intervals", "inputs", "published", "new_metric"]
-SLOWEST += ["ray", "vlm", "api", "format_1", "format_2", "recipes"]
+# These start first, in this order, so that neither worker is left to end alone. The first two do
+# not both use `built`, or one would wait while the other builds it.
+SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "intervals", "vlm", "pipeline"]
+SLOWEST += ["predictions", "format_2", "report_page", "published", "ray", "api", "recipes"]
+SLOWEST += ["new_metric", "new_kind", "inputs", "format_1", "encoders", "checkpoints"]
+# In these files, every test runs dbt.
+ONLY_AUDITS = ["intervals", "new_metric", "new_kind"]
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file goes to one worker, as do all that share `built`, so no audit is built twice."""
-    sharing = {item.path for item in items if "built" in item.fixturenames}
+    """A file goes to one worker, so that its audits are built once."""
 
     def group(item):
-        return "built" if item.path in sharing else item.path.stem.removeprefix("test_")
+        return item.path.stem.removeprefix("test_")
 
     items.sort(key=lambda item: [*SLOWEST, group(item)].index(group(item)))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group(item)))
+        if group(item) in ONLY_AUDITS or shares_an_audit(item):
+            item.add_marker(pytest.mark.audit)
+
+
+def shares_an_audit(item):
+    """An audit that tests share is `built`, or a fixture with the scope of their module."""
+    scopes = {found[-1].scope for found in item._fixtureinfo.name2fixturedefs.values()}
+    return "built" in item.fixturenames or "module" in scopes
+
+
+@pytest.fixture(autouse=True)
+def only_marked_tests_start_dbt(request, tmp_path_factory):
+    """Whichever process starts dbt, it leaves a copy of the project in the test's folders."""
+    base = tmp_path_factory.getbasetemp()
+    earlier = set(base.iterdir())
+    yield
+    if not request.node.get_closest_marker("audit"):
+        for folder in set(base.iterdir()) - earlier:
+            if any(folder.rglob("build/dbt/dbt_project.yml")):
+                pytest.fail(
+                    "This test starts dbt, which is too slow for `make test-quick`. Mark it with "
+                    "@pytest.mark.audit, or share an audit that another test builds.",
+                    pytrace=False,
+                )
 
 
 @pytest.fixture(scope="session")
@@ -39,12 +66,24 @@ def tiny_clip(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory, tiny_clip):
-    """One audit made by the real command, with real dbt: an encoder, two prompts, imported
-    vectors, a subjective topic and a damaged photo. Tests that change it use `built_copy`."""
+    """One audit made by the real command: an encoder, two prompts, imported vectors, a subjective
+    topic and a damaged photo. Tests that change it use `built_copy`.
+
+    The first worker that needs it builds it, and each reads a copy of its own."""
+    from filelock import FileLock
+
+    base, name = tmp_path_factory.getbasetemp(), "o'clock {{ 7*7 }} a=b"
+    common = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with FileLock(common / "built.lock"):
+        if not (common / name / "warehouse.duckdb").exists():
+            build(common / name, tiny_clip)
+    return shutil.copytree(common / name, tmp_path_factory.mktemp("built") / name, symlinks=True)
+
+
+def build(home, tiny_clip):
     from benchmarks import seeded
     from tests import datasets, running
 
-    home = tmp_path_factory.mktemp("built") / "o'clock {{ 7*7 }} a=b"
     rows = datasets.households(topics=[*datasets.TOPICS, "most loved item"])
     seeded.write_catalog(home / "catalog.csv", rows)
     datasets.write_photos(home, rows)
@@ -58,7 +97,6 @@ def built(tmp_path_factory, tiny_clip):
     )
     result = running.gaplens("run", "--home", home)
     assert result.returncode == 0, result.stderr
-    return home
 
 
 @pytest.fixture

@@ -4,13 +4,15 @@ import os
 import signal
 import subprocess
 import tempfile
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cache
+from io import StringIO
 from types import SimpleNamespace
 from unittest.mock import patch
 
 import dagster as dg
 import pandas as pd
+import pytest
 import tomlkit
 
 from benchmarks import seeded
@@ -20,7 +22,6 @@ from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.warehouse import open_warehouse, records
 from gaplens.warehouse.dbt_runs import prepare_project
-from tests.compiled import run_compiled
 
 
 def gaplens(*arguments, **options):
@@ -77,9 +78,8 @@ def seeded_audit(home, rows, strength=lambda row: 3.0, **sections):
 
 
 def quickly(home, *arguments, command="run", report=False):
-    """The real command, graph and SQL, with its data tests. Nothing is kept for the UI."""
+    """The real command, graph and dbt, in this process. Nothing is kept for the UI."""
     stand_ins = {
-        "dagster_project.assets.metrics.run_dbt": run_compiled,
         "dagster_project.runs.execute.open_instance": lambda _: dg.DagsterInstance.ephemeral(),
         "dagster.DagsterInstance.handle_new_event": lambda *_, **__: None,
         "dagster.DagsterInstance.get_asset_records": lambda *_: [],
@@ -103,6 +103,26 @@ def definitions(home):
 def audited(home, *arguments, **options):
     assert quickly(home, *arguments, **options) == 0
     return home
+
+
+def said_by_audit(home, *arguments, **options):
+    """Audits, and returns all that it printed, as one line."""
+    with redirect_stdout(StringIO()) as said, redirect_stderr(said):
+        status = quickly(home, *arguments, **options)
+    assert status == 0, said.getvalue()
+    return " ".join(said.getvalue().split())
+
+
+class DbtIsNext(Exception):
+    pass
+
+
+def up_to_dbt(home, *arguments):
+    """Runs until dbt would build, for a tenth of an audit's cost. Returns the folder of sources."""
+    stop = patch("dagster_project.assets.metrics.run_dbt", side_effect=DbtIsNext)
+    with stop, pytest.raises(DbtIsNext):
+        quickly(home, *arguments)
+    return Home(home).parquet
 
 
 def query(home, sql, *parameters):

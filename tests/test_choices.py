@@ -1,4 +1,4 @@
-"""Whole audits of a served model beside an encoder, and the questions that both get."""
+"""An audit of a served model beside an encoder, and the questions that both get."""
 
 import re
 from collections import Counter
@@ -15,11 +15,12 @@ from gaplens.steps.questions import draw_options
 from tests import reference
 from tests.chat_server import chat_server, error
 from tests.datasets import households, without
-from tests.running import all_tables, audited, configure
+from tests.running import all_tables, audited, configure, up_to_dbt
 
 TOPICS = ["bed", "door", "lamp", "plate", "roof", "stove"]
 ROWS = without(households(20, TOPICS), "income", "region")
 ROWS[0]["topics"] = ["bed", "door"]
+FAILING = [10, 40, 70]
 KEY = "sk-a-secret-that-must-stay-one"
 
 
@@ -33,7 +34,7 @@ def reply(request):
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
-    """The tables after a run in which three requests fail, and after the next, and its requests."""
+    """The tables of a run in which three requests fail, and the next run's sources and requests."""
     home = tmp_path_factory.mktemp("choices")
     write_catalog(home / "catalog.csv", ROWS)
     (home / "photos").mkdir()
@@ -41,7 +42,7 @@ def runs(tmp_path_factory):
         Image.new("RGB", (20 + at, 20)).save(home / row["path"])
 
     def flaky(request):
-        return error(500, f"{KEY} broke") if request.image.width in (30, 60, 90) else reply(request)
+        return error(500, f"{KEY} broke") if request.image.width - 20 in FAILING else reply(request)
 
     with chat_server(flaky) as server, pytest.MonkeyPatch.context() as patch:
         patch.setenv("MY_KEY", KEY)
@@ -52,21 +53,21 @@ def runs(tmp_path_factory):
         leaks = [p for p in home.rglob("*") if p.is_file() and KEY.encode() in p.read_bytes()]
         assert leaks == []
         server.reply, server.requests = reply, []
-        return home, first, all_tables(audited(home)), server.requests
+        return home, first, up_to_dbt(home), server.requests
 
 
 def test_a_failed_request_is_no_wrong_answer_and_only_it_is_asked_again(runs):
-    _, first, second, requests = runs
-    assert list(first["excluded_images"].image_id) == [ROWS[at]["id"] for at in (10, 40, 70)]
+    _, first, sources, requests = runs
+    assert list(first["excluded_images"].image_id) == [ROWS[at]["id"] for at in FAILING]
     assert first["excluded_images"].reason.str.contains("the next run asks again").all()
     assert not any(KEY in table.to_csv() for table in first.values())
-    assert sorted(request.image.width for request in requests) == [30, 60, 90]
+    assert sorted(request.image.width - 20 for request in requests) == FAILING
     assert requests[0].question.startswith("Which one?\nA. ")
-    assert second["excluded_images"].empty
+    assert pd.read_parquet(sources / "rejected_rows.parquet").empty
 
 
 def test_refusals_are_wrong_and_count_by_group(runs):
-    home, _, tables, _ = runs
+    home, tables, _, _ = runs
     found = tables["estimates"].query("model == 'served' and dimension == 'country'")
     assert found.pivot(index="metric", columns="level", values="estimate").T.to_dict() == {
         "choice": {"Arvia": 1, "Belmar": 1, "Corin": 0},
@@ -80,11 +81,12 @@ def test_refusals_are_wrong_and_count_by_group(runs):
 
 
 def test_an_encoders_choice_is_its_best_among_the_same_options(runs):
-    home, _, tables, _ = runs
+    home, tables, _, _ = runs
     images, topics = (reference.unit_vectors(home / f"m-{k}.parquet") for k in ("images", "topics"))
     scores = images @ topics.T
     options = pd.read_parquet(home / "parquet" / "questions.parquet").set_index("image_id").options
-    expected = [scores.loc[r["id"], options[r["id"]]].idxmax() in r["topics"] for r in ROWS]
+    rows = [row for at, row in enumerate(ROWS) if at not in FAILING]
+    expected = [scores.loc[r["id"], options[r["id"]]].idxmax() in r["topics"] for r in rows]
     found = tables["outcomes"].query("model == 'm' and metric == 'choice'")
     assert found.value.tolist() == expected
     assert 0.5 < np.mean(expected) < 1

@@ -7,12 +7,13 @@ import sys
 import tomllib
 from importlib.metadata import version
 
+import pandas as pd
 import pytest
 
 from benchmarks.seeded import write_catalog
 from gaplens.cli import main
 from tests.datasets import households, without, write_photos
-from tests.running import audited, column, configure, gaplens, quickly
+from tests.running import audited, column, configure, gaplens, quickly, up_to_dbt
 
 ROWS = households(8)
 
@@ -32,8 +33,14 @@ def catalog(tmp_path):
         ({"dataset": {"image_rot": "."}}, "Did you mean 'image_root'?"),
         ({"dataset": {"quartile_cuts": [3, 2, 1]}}, "three rising incomes"),
         ({"prompts": {"plain": "a photo"}}, "must contain {topic}"),
-        ({"prompts": {"long": "very " * 80 + "{topic}"}}, "would cut off the end"),
-        ({"embedding": {"device": "cuda:99"}}, "is not available"),
+        pytest.param(
+            {"prompts": {"long": "very " * 80 + "{topic}"}},
+            "would cut off the end",
+            marks=pytest.mark.audit,
+        ),
+        pytest.param(
+            {"embedding": {"device": "cuda:99"}}, "is not available", marks=pytest.mark.audit
+        ),
         ({"analysis": {"metric": "top_1"}}, "Did you mean 'top1'"),
         ({"analysis": {"dimension": "contry"}}, "Did you mean 'country'"),
         ({"report": {"topics": ["toilett"]}}, "Did you mean 'toilet'?"),
@@ -60,6 +67,7 @@ def test_a_model_that_cannot_be_downloaded(catalog, served):
     assert "Could not download google/siglip2-base-patch16-224" in result.stderr
 
 
+@pytest.mark.audit
 def test_run_writes_settings_and_then_follows_them(catalog, tiny_clip, capsys):
     home = audited(catalog.parent / "home", catalog, "--model", tiny_clip, command="embed")
     settings = home / "audit.toml"
@@ -67,8 +75,12 @@ def test_run_writes_settings_and_then_follows_them(catalog, tiny_clip, capsys):
     settings.write_text(text.replace("# [analysis]", "[analysis]\ntopic_model = false"))
     scores = catalog.with_name("vendor.csv")
     scores.write_text("id,score\n" + "".join(f"{row['id']},0.2\n" for row in ROWS))
-    audited(home, "--model", f"scores:{scores}")
-    assert column(home, "select count(distinct (model, prompt)) from score_by_quartile") == [3]
+    sources = up_to_dbt(home, "--model", f"scores:{scores}")
+    assert {path.stem.partition("+")[2] for path in sources.glob("scores/*+*")} == {
+        "default",
+        "bare",
+    }
+    assert set(pd.read_parquet(sources / "imported_scores.parquet").model) == {"vendor"}
     assert len(tomllib.loads(settings.read_text())["models"]) == 2
     assert "# image_root" in settings.read_text()
     for command, arguments in [("run", [scores]), ("demo", [])]:

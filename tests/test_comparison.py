@@ -6,13 +6,21 @@ import pytest
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.cli import main
 from tests.datasets import households
-from tests.running import audited, column, configure, query
+from tests.running import audited, column, configure, query, said_by_audit
 
-ROWS = households(80, copies=3)
+# A street has two households, which is too few for an interval.
+ROWS = [row | {"street": int(row["id"][:3]) // 2} for row in households(80, copies=3)]
+FINDINGS = {
+    "a": (lambda row: 1 + 4 * (row["income"] > 400), "a does worse for poor households"),
+    "b": (lambda row: 1 + 4 * (row["income"] < 400), "b does worse for rich households"),
+    "c": (lambda row: 9, "neither shows nor rules out an income gap for c"),
+    "d": (lambda row: 9 * (not 110 < row["income"] < 400), "d's recall differs by quartile"),
+}
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
+def run(tmp_path_factory):
+    """The home, and what the run printed."""
     home = tmp_path_factory.mktemp("comparison")
     write_catalog(home / "catalog.csv", ROWS)
     good = write_vectors(home, "good", ROWS, 32, lambda row: 2.5)
@@ -25,7 +33,18 @@ def home(tmp_path_factory):
         ),
         "blind": write_vectors(home, "blind", ROWS, 32, lambda row: 0),
     }
-    return audited(configure(home, models))
+    for name, (strength, _) in FINDINGS.items():
+        models[name] = write_vectors(home, name, ROWS, 32, strength)
+    return home, said_by_audit(configure(home, models, groups={"street": "street"}))
+
+
+@pytest.fixture(scope="module")
+def home(run):
+    return run[0]
+
+
+def test_the_finding_follows_the_data(run):
+    assert [finding for _, finding in FINDINGS.values() if finding not in run[1]] == []
 
 
 @pytest.mark.parametrize(
@@ -47,7 +66,8 @@ def test_the_gate(home, arguments, status):
 
 
 def test_the_leaderboard_goes_by_the_worst_quartile_not_the_gap_or_the_mean(home):
-    rows = {row["model"]: row for row in query(home, "from leaderboard order by rank")}
+    ranked = query(home, "from leaderboard order by rank")
+    rows = {row["model"]: row for row in ranked if row["model"] not in FINDINGS}
     assert list(rows)[-2:] == ["unfair", "blind"]
     assert rows["unfair"]["overall_recall"] > rows["good"]["overall_recall"]
     assert abs(rows["blind"]["gap"]) < rows["unfair"]["gap"]
@@ -60,17 +80,12 @@ def test_verdicts(home):
     assert verdicts["peer", "gap"] == verdicts["copy", "worst_recall"] == "cannot tell"
 
 
-def test_few_households_cannot_pass_the_gate(tmp_path):
-    rows = households(8)
-    write_catalog(tmp_path / "catalog.csv", rows)
-    models = {
-        n: write_vectors(tmp_path, n, rows, 32, lambda _, n=n: len(n)) for n in ("a", "better")
-    }
-    assert (
-        main(["compare", "a", "better", "--home", str(audited(configure(tmp_path, models)))]) == 3
-    )
+def test_few_households_cannot_pass_the_gate(home, capsys):
+    assert main(["compare", "blind", "good", "--by", "street", "--home", str(home)]) == 3
+    assert "too little evidence" in " ".join(capsys.readouterr().out.split())
 
 
+@pytest.mark.audit
 def test_a_gap_made_by_topic_mix_vanishes_when_the_mix_is_held_equal(tmp_path):
     """Every household sees a topic equally well, but the rich photograph the easy one more."""
     rows = households(120, ["easy", "hard", "harder"], copies=8)

@@ -4,8 +4,6 @@ import html
 import json
 import re
 import tomllib
-from contextlib import redirect_stdout
-from io import StringIO
 
 import numpy as np
 import pandas as pd
@@ -19,7 +17,7 @@ from gaplens.settings import parse_settings
 from tests import reference
 from tests.datasets import households, without
 from tests.pages import label_faults, packed, report_page
-from tests.running import all_tables, audited, column, configure, query, quickly
+from tests.running import all_tables, column, configure, query, quickly, said_by_audit
 
 RACES, AGES = ["Teal", "Amber", "<b>{{ 7*7 }}'"], ["0-2", "3-9", "10-19"]
 GROUPS = {
@@ -64,9 +62,7 @@ def run(tmp_path_factory):
     }
     configure(home, models, groups=GROUPS, analysis={"dimension": "race"})
     flags = ["--label", "gender", "--by", "race", "--by", "race+gender", "--cluster", "by"]
-    with redirect_stdout(StringIO()) as said:
-        audited(home, *flags, report=True)
-    return home, " ".join(said.getvalue().split())
+    return home, said_by_audit(home, *flags, report=True)
 
 
 @pytest.fixture(scope="module")

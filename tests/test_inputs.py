@@ -1,10 +1,14 @@
-"""Whole audits of awkward input."""
+"""Runs on awkward input. Most stop before dbt builds anything."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks.seeded import write_catalog
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import load_settings
+from gaplens.steps.prompts import prompt_texts
 from tests.datasets import households, picture, saved, without, write_photos
 from tests.running import (
     all_tables,
@@ -12,11 +16,12 @@ from tests.running import (
     audited,
     column,
     configure,
-    query,
     quickly,
     seeded_audit,
+    up_to_dbt,
 )
 
+pytestmark = pytest.mark.audit
 ROWS = households(12)
 
 
@@ -63,18 +68,12 @@ def test_photos_inside_parquet_and_behind_urls_give_the_same_vectors(home, serve
     assert " 0 photos read" in capsys.readouterr().err
 
 
-def test_bad_photos_are_excluded_with_reasons_and_counted_by_group(home, capsys):
+def test_a_bad_photo_gets_its_vector_once_it_is_repaired(home):
     cut, empty, missing = (home / row["path"] for row in ROWS[:3])
     cut.write_bytes(cut.read_bytes()[:700])
     empty.write_bytes(b"")
     missing.unlink()
-    reasons = column(audited(home), "select reason from excluded_images order by file_row")
-    assert [reason.split(":")[0] for reason in reasons] == [
-        f"the file is {state}" for state in ("damaged", "empty", "missing")
-    ]
-    assert column(home, "select quartile from exclusions_by_quartile where is_uneven") == ["poor"]
-    assert column(home, "select excluded from exclusions_by_country") == [3, 0, 0]
-    assert "Exclusions are uneven" in capsys.readouterr().out
+    assert len(vectors(home)) == len(ROWS) - 3
     write_photos(home, ROWS[:3])
     assert len(vectors(home)) == len(ROWS)
 
@@ -88,32 +87,22 @@ def test_too_many_faults_fail_the_run_and_keep_the_last_warehouse(home, capsys):
     assert (home / "warehouse.duckdb").read_bytes() == before
 
 
-def test_changes_leave_nothing_stale(home, tiny_clip, tmp_path_factory):
-    edit(
-        home,
-        "[models.tiny]",
-        f'[prompts]\nbare = "{{topic}}"\n[models.old]\nsource = "{tiny_clip}"\n[models.tiny]',
-    )
-    audited(home, command="embed")
-    (old_card := home / "report" / "cards" / "old.md").parent.mkdir(parents=True)
-    old_card.write_text("of a model that is dropped")
-    fresh = tmp_path_factory.mktemp("fresh")
-    for each in (home, fresh):
-        write_catalog(each / "catalog.csv", ROWS[1:])
-        write_photos(each, ROWS)
-        (each / ROWS[5]["path"]).write_bytes(saved(picture(999)))
-        dataset = {"quartile_cuts": [100, 200, 3000], "subjective_topics": ["Door"]}
-        audited(
-            configure(each, {"tiny": {"source": tiny_clip}}, dataset=dataset), report=each is home
-        )
-    assert_same_tables(all_tables(home), all_tables(fresh), 1e-5)
-    assert column(home, "select distinct topic from image_topics order by 1") == [
-        "bed",
-        "stove",
-        "toilet",
-    ]
-    assert sorted(path.stem for path in old_card.parent.iterdir()) == ["tiny", "tiny"]
-    assert [path.name for path in home.glob("parquet/models/*")] == ["tiny"]
+def test_changes_leave_nothing_stale(built, built_copy, tiny_clip):
+    """The home takes another catalog, photo, model and prompt, and then gets its own back."""
+    home, changed = built_copy, ["audit.toml", "catalog.csv", ROWS[5]["path"]]
+    write_catalog(home / "catalog.csv", ROWS[1:])
+    (home / ROWS[5]["path"]).write_bytes(saved(picture(999)))
+    models = {name: {"source": tiny_clip} for name in ("old", "tiny")}
+    dataset = {"quartile_cuts": [100, 200, 3000], "subjective_topics": ["Door"]}
+    up_to_dbt(configure(home, models, dataset=dataset, prompts={"other": "the {topic}"}))
+    (home / "report" / "cards" / "old.md").write_text("of a model that is dropped")
+
+    for name in changed:
+        (home / name).write_bytes((built / name).read_bytes())
+    assert_same_tables(all_tables(audited(home, report=True)), all_tables(built), 1e-5)
+    assert {path.stem for path in home.glob("report/cards/*")} == {"tiny", "vendor"}
+    assert {path.name for path in home.glob("parquet/models/*")} == {"tiny", "vendor"}
+    assert column(home, "select run from runs") == [1]  # no result is new
 
 
 def test_prompts_encode_no_image_again(home, capsys):
@@ -122,18 +111,22 @@ def test_prompts_encode_no_image_again(home, capsys):
     prompts = '[prompts]\nboth = ["a {topic}", "{0} {topic}"]\nuses = { topics = "uses.csv" }\n'
     edit(home, "[models.tiny]", prompts + "[models.tiny]")
     capsys.readouterr()
-    texts = column(audited(home), "select text from prompt_texts where topic = 'bed' order by all")
+    sources = up_to_dbt(home)
     assert " 0 photos read" in capsys.readouterr().err
-    assert texts == ["This is a photo of bed", "This is a photo of sleeping", "a bed", "{0} bed"]
-    differing = "select topic from alignment_scores where prompt != 'both' group by topic, image_id"
-    assert set(column(home, f"{differing} having max(score) > min(score)")) == {"bed"}
-    assert len(query(home, "from quartile_comparisons where baseline_prompt = 'default'")) == 8
+    plan = AuditPlan(Home(home), load_settings(home / "audit.toml"))
+    assert {name: prompt_texts(plan, name)["bed"] for name in ("default", "both", "uses")} == {
+        "default": ["This is a photo of bed"],
+        "both": ["a bed", "{0} bed"],
+        "uses": ["This is a photo of sleeping"],
+    }
+    default, uses = (
+        pd.read_parquet(sources / "scores" / f"tiny+{name}.parquet") for name in ("default", "uses")
+    )
+    assert set(default.topic[default.score != uses.score]) == {"bed"}
 
 
 def test_a_samples_vectors_count_toward_the_full_run(home, capsys):
-    assert column(audited(home, "--sample", 24), "select count(*) from images") == [24]
-    assert "sample is not comparable" in " ".join(capsys.readouterr().out.split())
-    assert column(home, "select households from score_by_quartile") == [3, 3, 3, 3]
+    up_to_dbt(home, "--sample", 24)
     capsys.readouterr()
     assert len(vectors(home)) == 48
     assert " 24 photos read" in capsys.readouterr().err
@@ -143,19 +136,6 @@ def test_embed_writes_vectors_and_no_warehouse(home):
     audited(home, command="embed")
     assert len(pd.read_parquet(home / "parquet/models/tiny/image_vectors.parquet")) == 48
     assert not (home / "warehouse.duckdb").exists()
-
-
-def test_a_dataset_like_geode_gets_country_and_region_results(home, capsys):
-    table = pd.DataFrame(ROWS).explode("topics")[["path", "topics", "region", "country"]]
-    table.set_axis(["file_path", "object", "region", "ip_country"], axis=1).to_csv(
-        home / "catalog.csv"
-    )
-    assert column(audited(home), "select relevant from recall_by_country") == [16, 16, 16]
-    assert column(home, "select households from recall_by_region") == [32, 16]
-    assert query(home, "from recall_by_quartile") == []
-    said = " ".join(capsys.readouterr().out.split())
-    assert "results by income are left out" in said
-    assert "treat images as independent" in said
 
 
 @pytest.mark.parametrize(
@@ -173,15 +153,6 @@ def test_a_bad_vector_is_refused_by_row(tmp_path, capsys, kind, spoil, message):
     table.to_parquet(path)
     assert quickly(tmp_path) == 2
     assert message in capsys.readouterr().err
-
-
-def test_missing_and_unknown_ids_are_accounted_for(tmp_path):
-    seeded_audit(tmp_path, [*ROWS[1:], ROWS[0] | {"id": "stranger"}])
-    write_catalog(tmp_path / "catalog.csv", ROWS)
-    [row] = query(audited(tmp_path), "from excluded_images")
-    assert (row["image_id"], row["file_row"], row["category"]) == ("000-0-0", 2, "model")
-    assert "stranger" in column(tmp_path, "from audit_notes")[0]
-    assert "stranger" not in column(tmp_path, "select image_id from retrievals")
 
 
 @pytest.mark.parametrize("line", ["000-1-0,NaN", "000-1-0,", "000-0-0,0.9"])

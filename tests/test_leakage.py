@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from benchmarks.leakage import SCENES, judged, noise_trial
 from benchmarks.simulation import Simulator
@@ -10,6 +11,7 @@ from gaplens.analysis.duplicates import near_duplicates
 DATASETS, LEAKY = 31, 2
 
 
+@pytest.mark.audit
 def test_no_remedy_is_better_on_noise_unless_it_is_judged_on_what_it_saw(tmp_path, monkeypatch):
     scene, generator = SCENES["each cluster is copies of one photo"], np.random.default_rng(0)
     trials = [noise_trial(generator, scene) for _ in range(DATASETS)]

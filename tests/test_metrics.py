@@ -1,6 +1,7 @@
 """The warehouse's figures against NumPy, pandas and SciPy, on a seeded, uneven dataset."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -8,7 +9,7 @@ from benchmarks.seeded import rising_with_income, write_catalog
 from gaplens.paper.analysis.correlation import weighted_spearman
 from tests import reference
 from tests.datasets import households
-from tests.running import all_tables, audited, seeded_audit
+from tests.running import all_tables, audited, configure, seeded_audit
 
 TOPICS = [f"topic {letter}" for letter in "abcdefgh"]
 
@@ -24,11 +25,31 @@ def uneven_rows(seed):
 
 
 ROWS = uneven_rows(0)
+UNLABELLED = ROWS[1] | {"id": "unlabelled", "topics": []}
+FAULTY = [
+    ROWS[2] | {"id": "no income", "income": ""},
+    ROWS[3] | {"id": "no country", "country": ""},
+    ROWS[4] | {"id": "no vector"},
+    ROWS[4] | {"id": "twice"},
+    ROWS[4] | {"id": "twice", "income": 1},
+    ROWS[0],
+]
+CATALOG = list(np.random.default_rng(1).permutation([*ROWS, UNLABELLED, *FAULTY]))
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    return audited(seeded_audit(tmp_path_factory.mktemp("metrics"), ROWS, rising_with_income))
+    """The reference knows nothing of what the audit must leave out: the faulty rows, a topic that
+    the user calls subjective, and the vectors of images that are faulty or not in the catalog."""
+    home = tmp_path_factory.mktemp("metrics")
+    seeded_audit(home, [*ROWS, UNLABELLED], rising_with_income)
+    vectors = pd.read_parquet(home / "m-images.parquet")
+    unused = vectors[:4].assign(image_id=["stranger", "no income", "no country", "twice"])
+    pd.concat([vectors, unused]).to_parquet(home / "given.parquet", index=False)
+    rows = [r | {"topics": [*r["topics"], "view"]} if r is ROWS[9] else r for r in CATALOG]
+    write_catalog(home / "catalog.csv", rows)
+    model = {"image_vectors": "given.parquet", "text_vectors": "m-topics.parquet"}
+    return audited(configure(home, {"m": model}, dataset={"subjective_topics": ["View"]}))
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +69,9 @@ def test_recall_counts(tables, pairs, keys):
 
 def test_a_subjective_label_is_dropped_but_its_image_still_competes(tables):
     only_subjective = {row["id"] for row in ROWS if row["topics"] == ["most loved item"]}
-    assert set(tables["excluded_images"].image_id) == only_subjective
-    assert "most loved item" not in set(tables["image_topics"].topic)
+    others = {row["id"] for row in [UNLABELLED, *FAULTY]}
+    assert set(tables["excluded_images"].image_id) == only_subjective | others
+    assert set(tables["image_topics"].topic) == set(TOPICS)
     assert only_subjective & set(tables["retrievals"].image_id)
 
 
@@ -161,14 +183,13 @@ def test_topic_gaps_carry_benjamini_hochberg_flags(tables):
     assert (gaps.p_value < 0.05).tolist() == ((gaps.ci_low > 0) | (gaps.ci_high < 0)).tolist()
 
 
-def test_every_row_of_a_faulty_catalog_is_evaluated_or_excluded(tmp_path):
-    generator = np.random.default_rng(1)
-    rows = uneven_rows(1)
-    seeded_audit(tmp_path, rows[3:])  # three rows have no vector
-    for row in generator.choice(rows, 12):
-        row[generator.choice(["income", "country", "topics"])] = ""
-    rows += [rows[5], rows[6] | {"income": 1}]
-    write_catalog(tmp_path / "catalog.csv", list(generator.permutation(rows)))
-    tables = all_tables(audited(tmp_path))
-    assert len(tables["images"]) + len(tables["excluded_images"]) == len(rows)
+def test_every_row_of_a_faulty_catalog_is_evaluated_or_excluded(tables):
+    assert len(tables["images"]) + len(tables["excluded_images"]) == len(CATALOG)
     assert tables["excluded_images"].file_row.is_unique
+
+
+def test_missing_and_unknown_ids_are_accounted_for(tables):
+    [row] = tables["excluded_images"].query("category == 'model'").itertuples()
+    assert row.image_id == CATALOG[row.file_row - 2]["id"] == "no vector"
+    assert tables["audit_notes"].note.str.contains("stranger").sum() == 1
+    assert "stranger" not in set(tables["retrievals"].image_id)

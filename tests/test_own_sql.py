@@ -44,6 +44,7 @@ def homes(tmp_path_factory):
         put(home / "models" / name, text)
     FACES.to_csv(home / "catalog.csv", index=False)
     first = shutil.copytree(audited(with_checkpoint(home, "v1")), home.with_name("first"))
+    shutil.rmtree(home / "cache", ignore_errors=True)  # the history must not depend on it
     return first, audited(with_checkpoint(home, "v2"), report=True)
 
 
@@ -77,10 +78,8 @@ def test_a_table_of_ones_own_is_in_the_warehouse_and_the_graph(homes):
     assert "models/none.sql yields no value" in "".join(column(home, "from audit_notes"))
 
 
-def test_each_run_that_changes_a_result_is_kept(homes, tmp_path):
-    home = shutil.copytree(homes[1], tmp_path / "home")
-    shutil.rmtree(home / "cache", ignore_errors=True)
-    audited(home, "--force")
+def test_each_run_that_changes_a_result_is_kept(homes):
+    home = homes[1]
     assert column(home, "select run from runs") == [1, 2]
     assert column(home, "select count(distinct data_fingerprint) from runs") == [1]
     for run, then in enumerate(homes, 1):

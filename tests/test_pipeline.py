@@ -3,6 +3,7 @@
 import os
 import pty
 import re
+import shutil
 from contextlib import chdir
 from pathlib import Path
 
@@ -54,6 +55,11 @@ def test_the_public_tables_have_their_columns(built):
         assert set(columns.split()) <= set(tables[name].columns), name
 
 
+def test_prompts_are_compared_as_models_are(built):
+    rivals = "model = 'tiny' and baseline_model = 'tiny' and baseline_prompt = 'default'"
+    assert column(built, f"select prompt from quartile_comparisons where {rivals}") == ["bare"] * 4
+
+
 def test_every_table_is_described_and_comes_from_dbt(built):
     columns = query(built, "from duckdb_columns() where not internal")
     assert all(each["comment"] for each in [*columns, *query(built, "from duckdb_tables()")])
@@ -94,6 +100,7 @@ def test_assets_and_checks_explain_themselves(built):
     assert all(len(str(row.data["ci_low"])) <= 7 for row in metadata["preview"].records)
 
 
+@pytest.mark.audit
 def test_models_read_only_their_own_layer_or_an_earlier_one():
     layers = {"staging": 0, "intermediate": 1, "metrics": 1, "marts": 2, "paper": 3, "status": 4}
     nodes = manifest()["nodes"]
@@ -109,22 +116,46 @@ def test_dbts_unit_tests_pass(built_copy):
     assert len(results) == len(manifest()["unit_tests"]) > 0
 
 
-def test_a_moved_home_runs_beside_an_open_shell_and_warns_of_uneven_loss(built_copy):
-    for photo in built_copy.glob("photos/00[01]-*"):
+@pytest.fixture(scope="module")
+def moved(built, tmp_path_factory):
+    """A copy of the home that loses two households' photos, and runs while a shell is open on it.
+    Returns it, the run, and what the shell then answers."""
+    home = shutil.copytree(built, tmp_path_factory.mktemp("moved") / "home", symlinks=True)
+    _, cut, *missing = sorted(home.glob("photos/00[01]-*"))  # the first is empty already
+    cut.write_bytes(cut.read_bytes()[:700])
+    for photo in missing:
         photo.unlink()
     keyboard, terminal = pty.openpty()
-    with started("sql", "--format", "csv", "--home", built_copy, stdin=terminal) as shell:
+    with started("sql", "--format", "csv", "--home", home, stdin=terminal) as shell:
         os.write(keyboard, b"select 'before ' || count(*) from images;\n")
         read_until(shell, "before 95")
-        result = gaplens("run", "--home", built_copy)
+        result = gaplens("run", "--home", home)
         assert result.returncode == 0, result.stderr
-        os.write(keyboard, b"select 'still ' || count(*) from images;\n")
-        read_until(shell, "still 95")
-    assert column(built_copy, "select count(*) from images") == [88]
+        os.write(keyboard, b"select 'after ' || count(*) from images;\n")
+        return home, result, next(line for line in shell.stdout if re.search(r"after \d", line))
+
+
+def test_a_moved_home_runs_beside_an_open_shell(moved):
+    home, result, in_shell = moved
+    assert "after 95" in in_shell
+    assert column(home, "select count(*) from images") == [88]
     assert "Traceback" not in result.stderr
     assert len(result.stderr.splitlines()) < 20
 
-    with dg.DagsterInstance.from_config(str(built_copy / "dagster")) as instance:
+
+def test_bad_photos_are_excluded_with_reasons_and_counted_by_group(moved):
+    home, result, _ = moved
+    reasons = column(home, "select reason from excluded_images where is_fault order by file_row")
+    assert [reason.split(":")[0] for reason in reasons] == [
+        f"the file is {state}" for state in ["empty", "damaged", *["missing"] * 8]
+    ]
+    assert column(home, "select quartile from exclusions_by_quartile where is_uneven") == ["poor"]
+    assert column(home, "select excluded from exclusions_by_country") == [5, 5, 0]
+    assert "Exclusions are uneven" in result.stdout
+
+
+def test_every_data_test_is_a_check_and_uneven_loss_is_a_warning(moved):
+    with dg.DagsterInstance.from_config(str(moved[0] / "dagster")) as instance:
         log = instance.all_logs(
             instance.get_runs()[0].run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION
         )

@@ -35,7 +35,7 @@ def fastest(monkeypatch):
     loading.unload_all()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def wide_clip(tmp_path_factory):
     """Wide enough for groups of channels."""
     sizes = {"hidden_size": 128, "intermediate_size": 256, "image_size": 32, "patch_size": 8}

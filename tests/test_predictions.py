@@ -228,6 +228,7 @@ def test_loose_ids_match_by_file_name_and_strange_labels_are_noted(tmp_path):
     assert "1 prediction that no image has as its label: 'bird' (1)" in note
 
 
+@pytest.mark.audit
 @needs_shared_data
 def test_deepface_and_facellm_give_their_authors_figures(tmp_path):
     folder = DATA / "predictions" / "faces"
@@ -250,6 +251,7 @@ def test_deepface_and_facellm_give_their_authors_figures(tmp_path):
         assert (row["worst_level"], round(100 * row["worst"], 1)) == (worst_level, worst)
 
 
+@pytest.mark.audit
 @needs_shared_data
 def test_the_waterbirds_models_rank_by_their_worst_group(tmp_path):
     files = sorted((DATA / "predictions" / "waterbirds").glob("*.csv"))

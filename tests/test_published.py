@@ -1,10 +1,13 @@
 """The authors' published scores, on real Dollar Street metadata."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks import seeded
 from benchmarks.shared import DATA, dollar_street_rows
+from gaplens.catalog import read_catalog
+from gaplens.settings import Dataset
 from tests import reference
 from tests.datasets import needs_shared_data
 from tests.running import all_tables, audited, column, configure, query
@@ -19,6 +22,7 @@ def by_quartile(home, expression):
     )
 
 
+@pytest.mark.audit
 def test_vit_bigg_gives_the_papers_table_1(tmp_path):
     home = audited(tmp_path, BIG_G, "--model", f"scores:{BIG_G}")
     assert column(home, "select income_up_to from quartiles")[:3] == [195, 685, 1998]
@@ -48,16 +52,19 @@ def test_vit_b_32_and_its_counts(b_32):
     assert column(home, "select (topics, pairs) from dataset_summary") == [(265, 44_853)]
 
 
-def test_splitting_on_every_comma_gives_the_authors_totals(tmp_path):
-    dataset = {"catalog": B_32, "topic_separator": ","}
-    home = audited(configure(tmp_path, {"m": {"scores": B_32}}, dataset=dataset))
-    assert column(home, "select (topics, pairs) from dataset_summary") == [(270, 45_615)]
+def test_splitting_on_every_comma_gives_the_authors_totals():
+    entries = read_catalog(Dataset(catalog=B_32, topic_separator=","), "/", 0, False).usable
+    pairs = pd.DataFrame(
+        [(e.image_id, e.country, e.income, topic) for e in entries for topic in e.topics],
+        columns=["id", "country", "income", "topic"],
+    )
+    pairs = pairs[~pairs.topic.isin(reference.SUBJECTIVE)]
+    assert (pairs.topic.nunique(), len(pairs)) == (270, 45_615)
+    cuts = np.quantile(pairs.drop_duplicates("id").income, [0.25, 0.5, 0.75])
+    pairs["quartile"] = np.searchsorted(cuts, pairs.income)
     for key in ("quartile", "country"):
         published = pd.read_csv(DATA / "published" / f"forgotten_by_{key}.csv").iloc[:, 3]
-        counts = column(
-            home, f"select count(*) from image_topics natural join images group by {key}"
-        )
-        assert sorted(counts) == sorted(published)
+        assert sorted(pairs[key].value_counts()) == sorted(published)
 
 
 def test_every_recall_count_equals_numpys_at_full_size(b_32):

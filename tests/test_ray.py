@@ -16,6 +16,7 @@ def actors():
     return [p for p in processes if "_Worker" in " ".join(p.as_dict(["cmdline"])["cmdline"] or [])]
 
 
+@pytest.mark.audit  # no audit, but as slow as several
 def test_two_workers_give_the_local_vectors_though_one_is_killed(tmp_path, tiny_clip):
     paths, seen = write_pictures(tmp_path, 600), {}
 

@@ -9,8 +9,9 @@ from benchmarks.shared import DATA
 from gaplens.cli import main
 from gaplens.warehouse import SYNTHETIC
 from tests.datasets import needs_shared_data
-from tests.running import audited, column, configure, gaplens, query
+from tests.running import audited, column, configure, gaplens, query, up_to_dbt
 
+pytestmark = pytest.mark.audit
 CATALOG = DATA / "photos" / "catalog.csv"
 
 
@@ -38,7 +39,8 @@ def test_exact_mode_matches_the_reference_more_closely(tmp_path):
     models, exact = {"siglip2": {"source": "siglip2"}}, {"decode": "exact", "precision": "float32"}
     pd.read_csv(CATALOG)[::4].to_csv(tmp_path / "catalog.csv")
     configure(tmp_path, models, dataset={"image_root": str(CATALOG.parent)}, embedding=exact)
-    assert largest_error(audited(tmp_path), 11) <= 0.0005
+    up_to_dbt(tmp_path)
+    assert largest_error(tmp_path, 11) <= 0.0005
 
 
 def test_the_demo_finds_its_planted_gap_says_so_and_runs_again_offline(tmp_path, served, capsys):

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import shlex
+from collections import Counter
 from pathlib import Path
 
 import duckdb
@@ -22,6 +23,7 @@ from tests.datasets import households, picture, saved
 from tests.running import audited, column, query
 from tests.test_layouts import hub_table, put
 
+pytestmark = pytest.mark.audit
 MANUAL = (Path(__file__).parents[1] / "docs" / "datasets.md").read_text("utf-8")
 PHOTOS = [saved(picture(seed)) for seed in range(24)]
 
@@ -99,11 +101,13 @@ def test_fairface(tmp_path, follow):
     ]
     root = tmp_path / "fairface"
     write_layout(root / "fairface_label_val.csv", root, rows, "file")
-    home, _ = follow("FairFace")
-    assert sizes(home, "race+gender") == {f"{r} / {g}": 4 for r in "ABC" for g in "FM"}
+    catalog = embedded(follow("FairFace", "embed")[0]).catalog
+    assert catalog.topics == ["f", "m"]
+    assert catalog.grouping.dimensions == {"race": ["race"], "race+gender": ["race", "gender"]}
+    assert Counter(e.groups for e in catalog.usable) == {(r, g): 4 for r in "ABC" for g in "FM"}
 
 
-def test_geode(tmp_path, follow):
+def test_geode_gets_country_and_region_results(tmp_path, follow, capsys):
     rows = [
         {
             "file_path": f"{region}/{thing}/{country}_{n}.jpg",
@@ -111,13 +115,20 @@ def test_geode(tmp_path, follow):
             "region": region,
             "ip_country": country,
         }
-        for region, country in [("Africa", "Angola"), ("EastAsia", "Japan")]
+        for region, country in [("Africa", "Angola"), ("Africa", "Egypt"), ("EastAsia", "Japan")]
         for thing in ("hand_soap", "bag")
-        for n in range(6)
+        for n in range(4)
     ]
     write_layout(tmp_path / "geode" / "index.csv", tmp_path / "geode" / "images", rows, "file_path")
-    audit = embedded(follow("GeoDE", "embed")[0])
-    assert {entry.region for entry in audit.catalog.usable} == {"Africa", "EastAsia"}
+    home, _ = follow("GeoDE")
+    assert sizes(home, "region") == {"Africa": 16, "EastAsia": 8}
+    assert column(home, "select relevant from recall_by_country") == [8, 8, 8]
+    assert column(home, "select households from recall_by_region") == [16, 8]
+    assert query(home, "from recall_by_quartile") == []
+    said = " ".join(capsys.readouterr().out.split())
+    assert "results by income are left out" in said
+    assert "treat images as independent" in said
+    audit = embedded(home)
     assert prompt_texts(audit, "default")["hand_soap"] == ["This is a photo of hand soap"]
 
 
@@ -173,6 +184,8 @@ def test_datacomps_protocol_lets_every_class_compete(shards, follow):
     by_income = [top5[level::4].mean() for level in range(4)]
     assert column(home, f"{sql} order by level") == pytest.approx(by_income)
     assert found["worst"] == pytest.approx(min(by_income))
+    ensemble = column(home, "select text from prompt_texts where topic = 'rug' order by all")
+    assert ensemble == ["Rug at home", "a Rug"]
 
     with duckdb.connect(home / "warehouse.duckdb", read_only=True) as database:
         [(tags,)] = database.sql(
@@ -185,10 +198,14 @@ def test_hugging_face(tmp_path, follow):
     for name, part in [("test-0", PHOTOS[:12]), ("test-1", PHOTOS[12:]), ("train-0", PHOTOS[:12])]:
         table = hub_table(part, [0, 1] * 6, skin_tone=["dark", "light", "medium"] * 4)
         put(tmp_path / "my_dataset" / "data" / f"{name}.parquet", table)
-    home, _ = follow("Hugging Face")
-    assert sizes(home, "skin_tone") == {"dark": 8, "light": 8, "medium": 8}
-    assert column(home, "select distinct topic from image_topics order by 1") == ["lamp", "rug"]
-    assert column(home, "select count(*) from images where region = 'Americas'") == [24]
+    catalog = embedded(follow("Hugging Face", "embed")[0]).catalog
+    assert Counter(e.groups for e in catalog.usable) == {
+        ("dark",): 8,
+        ("light",): 8,
+        ("medium",): 8,
+    }
+    assert (catalog.topics, "skin_tone" in catalog.grouping.dimensions) == (["lamp", "rug"], True)
+    assert [entry.region for entry in catalog.usable] == ["Americas"] * 24
 
 
 def test_folders_of_classes(tmp_path, follow):

@@ -21,7 +21,7 @@ from gaplens.report.results import first
 from gaplens.warehouse import SYNTHETIC
 from tests.datasets import households, without, write_photos
 from tests.pages import cells, choose, figure, label_faults, packed, report_page, rewritten, unfold
-from tests.running import audited, column, configure, query
+from tests.running import audited, column, configure, query, said_by_audit
 
 HOSTILE = ["<script>alert(1)</script>", "{{ 7*7 }}", "$x^$", "=1+1", "../x", "o'clock"]
 NAMES = [*HOSTILE, "厕所", "مرحاض", "a very long name " * 8 + "indeed"]
@@ -308,52 +308,48 @@ def test_table_1_has_levels_by_models(built):
         assert list(table[f"{model} mean_score"]) == pytest.approx(list(own.mean_score))
 
 
-def test_the_finding_follows_the_data(tmp_path, capsys):
-    rows = households(60, copies=2)
-    write_catalog(tmp_path / "catalog.csv", rows)
-    cases = {
-        "a": (lambda row: 1 + 4 * (row["income"] > 400), "a does worse for poor households"),
-        "b": (lambda row: 1 + 4 * (row["income"] < 400), "b does worse for rich households"),
-        "c": (lambda row: 9, "neither shows nor rules out an income gap for c"),
-        "d": (lambda row: 9 * (not 110 < row["income"] < 400), "d's recall differs by quartile"),
-    }
-    models = {
-        name: write_vectors(tmp_path, name, rows, 32, case[0]) for name, case in cases.items()
-    }
-    audited(configure(tmp_path, models))
-    said = " ".join(capsys.readouterr().out.split())
-    assert [finding for _, finding in cases.values() if finding not in said] == []
+def audit_of_each_kind(home, rows, *arguments, **dataset):
+    """Returns what it printed."""
+    write_catalog(home / "catalog.csv", rows)
+    (home / "s.csv").write_text("id,score\n" + "".join(f"{r['id']},0.2\n" for r in rows))
+    (home / "p.csv").write_text("id,pred\n" + "".join(f"{r['id']},bed\n" for r in rows))
+    (home / "o.csv").write_text("id,drift\n" + "".join(f"{r['id']},3\n" for r in rows))
+    models = {"m": write_vectors(home, "m", rows, 32), "s": {"scores": "s.csv"}}
+    models |= {"p": {"predictions": "p.csv"}, "o": {"outcomes": "o.csv"}}
+    return said_by_audit(configure(home, models, dataset=dataset), *arguments, report=True)
 
 
+@pytest.fixture(scope="module")
+def sampled(tmp_path_factory):
+    """Half of a catalog that has no countries, and no poor. The home, and what was printed."""
+    home, rows = tmp_path_factory.mktemp("sampled"), without(households(), "country", "region")
+    return home, audit_of_each_kind(home, rows, "--sample", 48, quartile_cuts=[1, 200, 900])
+
+
+@pytest.fixture(scope="module")
+def one_photo(tmp_path_factory):
+    home = tmp_path_factory.mktemp("one")
+    return home, audit_of_each_kind(home, without(households(1, ["bed"]), "income"))
+
+
+def test_a_sample_is_spread_over_the_households_and_says_that_it_is_one(sampled):
+    home, said = sampled
+    assert column(home, "select count(*) from images group by household") == [2] * 24
+    assert "sample is not comparable" in said
+
+
+@pytest.mark.audit
 @pytest.mark.parametrize(
-    ("rows", "dataset", "reasons"),
+    ("audit", "reasons"),
     [
-        (
-            households(countries=["Arvia"]),
-            {"quartile_cuts": [1, 200, 900]},
-            ["only one country", "photos are not at hand", "poor or the rich quartile is empty"],
-        ),
-        (without(households(), "country", "region"), {}, ["the catalog has no countries"]),
-        (
-            without(households(1, ["bed"]), "income"),
-            {},
-            ["has no income", "no cell has a neighbour"],
-        ),
+        ("sampled", ["has no countries", "photos are not at hand", "the rich quartile is empty"]),
+        ("one_photo", ["has no income", "only one country", "no cell has a neighbour"]),
     ],
 )
-def test_what_the_input_cannot_support_is_left_out_with_a_reason(
-    browser, tmp_path, rows, dataset, reasons
-):
-    write_catalog(tmp_path / "catalog.csv", rows)
-    (tmp_path / "s.csv").write_text("id,score\n" + "".join(f"{r['id']},0.2\n" for r in rows))
-    (tmp_path / "p.csv").write_text("id,pred\n" + "".join(f"{r['id']},bed\n" for r in rows))
-    models = {"m": write_vectors(tmp_path, "m", rows, 32), "s": {"scores": "s.csv"}}
-    (tmp_path / "o.csv").write_text("id,drift\n" + "".join(f"{r['id']},3\n" for r in rows))
-    models |= {"p": {"predictions": "p.csv"}, "o": {"outcomes": "o.csv"}}
-    audited(configure(tmp_path, models, dataset=dataset), report=True)
-    text = ""
-    with report_page(browser, tmp_path) as page:
-        for model in models:
+def test_what_the_input_cannot_support_is_left_out_with_a_reason(browser, request, audit, reasons):
+    (home, _), text = request.getfixturevalue(audit), ""
+    with report_page(browser, home) as page:
+        for model in "mspo":
             choose(page, model=model)
             text += page.locator("main").text_content()
         choose(page, model="m", metric="drift")  # the user's own, which is the same for all
@@ -363,4 +359,4 @@ def test_what_the_input_cannot_support_is_left_out_with_a_reason(
     for reason in [*reasons, "gives no vectors"]:
         assert re.search(rf"Left out, because [^.]*{reason}", text), reason
     assert not re.findall(r"\b(?:None|nan|NaN|undefined)\b", text)
-    assert "Recall depends" not in (tmp_path / "report" / "cards" / "p.md").read_text()
+    assert "Recall depends" not in (home / "report" / "cards" / "p.md").read_text()

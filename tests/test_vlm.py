@@ -132,6 +132,7 @@ def transformers_serve(folder, log):
         process.wait()
 
 
+@pytest.mark.audit  # no audit, but as slow as several
 @needs_shared_data
 def test_smolvlm_answers_the_same_here_and_served(tmp_path):
     options = ["Male", "Female"]
