@@ -14,9 +14,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # These start first, in this order, so that neither worker is left to end alone. The first two do
 # not both use `built`, or one would wait while the other builds it.
-SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "intervals", "vlm", "pipeline"]
-SLOWEST += ["predictions", "format_2", "report_page", "published", "ray", "api", "recipes"]
-SLOWEST += ["new_metric", "new_kind", "inputs", "format_1", "encoders", "checkpoints"]
+SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "vlm", "report_page", "intervals"]
+SLOWEST += ["published", "pipeline", "predictions", "ray", "format_2", "api", "recipes"]
+SLOWEST += ["comparison", "inputs", "format_1", "new_metric", "new_kind", "encoders"]
 # In these files, every test runs dbt.
 ONLY_AUDITS = ["intervals", "new_metric", "new_kind"]
 

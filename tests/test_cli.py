@@ -83,9 +83,12 @@ def test_run_writes_settings_and_then_follows_them(catalog, tiny_clip, capsys):
     assert set(pd.read_parquet(sources / "imported_scores.parquet").model) == {"vendor"}
     assert len(tomllib.loads(settings.read_text())["models"]) == 2
     assert "# image_root" in settings.read_text()
-    for command, arguments in [("run", [scores]), ("demo", [])]:
-        assert quickly(home, *arguments, command=command) == 2
-        assert "another --home" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["run", "demo"])
+def test_a_home_with_results_takes_no_other_dataset(built_copy, catalog, capsys, command):
+    assert quickly(built_copy, *[catalog] * (command == "run"), command=command) == 2
+    assert "another --home" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("command", ["run", "sql", "ui", "docs", "compare a b", "analogies bed"])

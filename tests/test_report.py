@@ -338,7 +338,7 @@ def test_a_sample_is_spread_over_the_households_and_says_that_it_is_one(sampled)
     assert "sample is not comparable" in said
 
 
-@pytest.mark.audit
+@pytest.mark.usefixtures("sampled", "one_photo")  # before the browser starts its event loop
 @pytest.mark.parametrize(
     ("audit", "reasons"),
     [
