@@ -1,7 +1,7 @@
 macros:
   - name: values_of
     description: >
-      The rows of these metric models as one table, with the columns of `observations`.
+      The rows of these metric models as one table, with at least the columns of `observations`.
 
   - name: as_outcomes
     description: >

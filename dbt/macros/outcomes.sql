@@ -1,23 +1,16 @@
 {% macro values_of(models) -%}
+    {% for name in models -%}
+        select * from {{ ref(name) }}
+        union all by name
+    {% endfor -%}
+    -- The columns that a metric may leave out, and their types.
     select
-        model,
-        prompt,
-        metric,
-        unit_id,
-        cast(topic as varchar) as topic,
-        cast(truth as double) as truth,
-        cast(score as double) as score,
-        cast(value as double) as value,
-        coalesce(cast(weight as double), 1) as weight
-    from (
-        {% for name in models -%}
-            select * from {{ ref(name) }}
-            union all by name
-        {% endfor -%}
-        -- The columns that a metric may leave out.
-        select null as topic, null as truth, null as score, null as value, null as weight
-        where false
-    )
+        cast(null as varchar) as topic,
+        cast(null as double) as truth,
+        cast(null as double) as score,
+        cast(null as double) as value,
+        cast(null as double) as weight
+    where false
 {%- endmacro %}
 
 {% macro as_outcomes(observations, metrics) -%}

@@ -1,3 +1,13 @@
 {{ config(materialized='view') }}
 
-{{ values_of(var('metric_models')) }}
+select
+    model,
+    prompt,
+    metric,
+    unit_id,
+    topic,
+    truth,
+    score,
+    value,
+    coalesce(weight, 1) as weight
+from ({{ values_of(var('metric_models')) }})
