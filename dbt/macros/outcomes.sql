@@ -1,8 +1,8 @@
 {% macro values_of(models) -%}
-    {% for name in models -%}
+    {% for name in models %}
         select * from {{ ref(name) }}
         union all by name
-    {% endfor -%}
+    {% endfor %}
     -- The columns that a metric may leave out, and their types.
     select
         cast(null as varchar) as topic,
