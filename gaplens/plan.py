@@ -2,39 +2,50 @@
 
 import hashlib
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
-from embeddings.models.answerer import resolve_answerer
 from embeddings.models.checkpoints import Checkpoint, resolve
-from embeddings.models.generative import Answerer
 from embeddings.photos.files import Photo, stamp_photos
 from embeddings.photos.storage import open_binary
 from gaplens.base.errors import InputError
 from gaplens.catalog import Catalog, read_catalog
 from gaplens.catalog.files import locate
 from gaplens.home import Home
-from gaplens.settings import Settings
+from gaplens.model import Found, Model, Runnable, WithVectors
+
+if TYPE_CHECKING:
+    from gaplens.settings import Settings
+
+Able = TypeVar("Able", bound=Model)
 
 
 @dataclass(eq=False)
 class AuditPlan:
     home: Home
-    settings: Settings
+    settings: "Settings"
     started: int = field(default_factory=time.time_ns, init=False)  # before anything is read
+    # Takes a line of progress. The step under way sets it.
+    announce: Callable[[str], None] = field(default=lambda _: None, init=False)
 
     def locate(self, path: str) -> str:
         """A path or URL from audit.toml, made absolute."""
         return locate(path, str(self.home.root))
 
-    def models_of_kind(self, *kinds: str) -> list[str]:
-        return [name for name, model in self.settings.models.items() if model.kind in kinds]
+    def models(self, able: type[Able]) -> dict[str, Able]:
+        return {name: m for name, m in self.settings.models.items() if isinstance(m, able)}
+
+    def prompts_of(self, name: str) -> list[str]:
+        return (
+            list(self.settings.prompts) if self.settings.models[name].takes_prompts else ["default"]
+        )
 
     @cached_property
     def catalog(self) -> Catalog:
         dataset, groups = self.settings.dataset, self.settings.groups
-        # The user's own outcomes have been judged already.
-        needs_labels = len(self.models_of_kind("outcomes")) < len(self.settings.models)
+        needs_labels = any(model.needs_labels for model in self.settings.models.values())
         base = str(self.home.root)
         return read_catalog(dataset, base, self.seed, self.needs_photos, groups, needs_labels)
 
@@ -49,7 +60,7 @@ class AuditPlan:
 
     @property
     def models_with_vectors(self) -> list[str]:
-        return self.models_of_kind("encoder", "vectors")
+        return list(self.models(WithVectors))
 
     @property
     def models_with_cells(self) -> list[str]:
@@ -58,37 +69,20 @@ class AuditPlan:
 
     @property
     def needs_photos(self) -> bool:
-        return any(model.source for model in self.settings.models.values())
+        return bool(self.models(Runnable))
+
+    @property
+    def encodes_photos(self) -> bool:
+        return any(model.encodes_photos for model in self.settings.models.values())
 
     @property
     def seed(self) -> int:
         return self.settings.analysis.seed
 
     @cached_property
-    def checkpoints(self) -> dict[str, Checkpoint]:
-        return {
-            name: resolve(
-                model.source,
-                self.home.root,
-                allow_pickle=model.allow_pickle,
-                trust_remote_code=model.trust_remote_code,
-            )
-            for name, model in self.settings.models.items()
-            if model.source and model.kind == "encoder"
-        }
-
-    @cached_property
-    def answerers(self) -> dict[str, Answerer]:
-        return {
-            name: resolve_answerer(model.source, self.home.root, **model.answerer_options)
-            for name, model in self.settings.models.items()
-            if model.source and model.kind == "generative"
-        }
-
-    @property
-    def loadable(self) -> dict[str, Checkpoint | Answerer]:
+    def loadable(self) -> dict[str, Found]:
         """The models that gaplens runs itself, found or downloaded."""
-        return {**self.checkpoints, **self.answerers}
+        return {name: model.find(self.home.root) for name, model in self.models(Runnable).items()}
 
     @cached_property
     def revisions(self) -> dict[str, str]:

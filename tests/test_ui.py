@@ -1,6 +1,7 @@
 """The Dagster UI and dbt docs, served by a gaplens that was installed from a wheel."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -58,17 +59,30 @@ def serving(installed, browser, command, home):
     assert [line for line in lines if "DEBUG" in line] == []
 
 
-STALE = """{ assetNodeOrError(assetKey: {path: ["image_vectors", "tiny"]}) {
-    ... on AssetNode { staleCauses { key { path } } }
-} }"""
+STATUSES = "{ assetNodes { assetKey { path } staleStatus } }"
+RELOAD = "mutation { reloadWorkspace { __typename } }"
 
 
-def materialize_all(page, address, home):
+def graphql(page, address, query):
+    return page.request.post(f"{address}/graphql", data={"query": query}).json()["data"]
+
+
+def statuses(page, address):
+    nodes = graphql(page, address, STATUSES)["assetNodes"]
+    return {"/".join(node["assetKey"]["path"]): node["staleStatus"] for node in nodes}
+
+
+def materialize(page, address, home, only_unsynced=False):
     """The run, once it has ended, and its log."""
     with dg.DagsterInstance.from_config(str(home / "dagster")) as instance:
         count, deadline = len(instance.get_runs()), time.monotonic() + 400
         page.goto(f"{address}/asset-groups")
-        page.get_by_role("button", name="Materialize all").click()
+        if only_unsynced:
+            page.get_by_test_id("materialize-button-dropdown").click()
+            page.get_by_text("Materialize unsynced").click()
+            page.get_by_role("button", name=re.compile(r"Materialize [1-9]\d* assets")).click()
+        else:
+            page.get_by_role("button", name="Materialize all").click()
         while len(runs := instance.get_runs()) == count or not runs[0].is_finished:
             assert time.monotonic() < deadline
             time.sleep(0.5)
@@ -90,30 +104,36 @@ def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, brows
     shards = {*home.glob("cache/images/*/*.parquet")}
     with serving(installed, browser, "ui", home) as (page, address):
 
-        def stale_causes():
-            reply = page.request.post(f"{address}/graphql", data={"query": STALE}).json()
-            return reply["data"]["assetNodeOrError"]["staleCauses"]
+        def reload_and_catch_up():
+            graphql(page, address, RELOAD)
+            wait_for(lambda: statuses(page, address)["inputs"] == "STALE")
+            before = statuses(page, address)
+            assert {before[name] for name in ("disparities", "warehouse", "report")} == {"STALE"}
+            run, log = materialize(page, address, home, only_unsynced=True)
+            assert run.is_success, failure(log)
+            assert set(statuses(page, address).values()) == {"FRESH"}
+            return before
 
-        wait_for(lambda: {"path": ["given", "photos"]} in [c["key"] for c in stale_causes()])
-        for change, words in [
-            (lambda s: s["models"].pop("vendor"), "Press Reload definitions"),
-            (lambda s: s["models"].update(more=other), "Press Reload definitions"),
-            (lambda s: s["dataset"].update(catalog="gone.csv"), "gone.csv. Correct its path."),
-        ]:
-            edit_settings(home, change)
-            run, log = materialize_all(page, address, home)
-            assert not run.is_success
-            assert words in failure(log)
-            (home / "audit.toml").write_text(settings)
+        edit_settings(home, lambda s: s["dataset"].update(catalog="gone.csv"))
+        assert "gone.csv. Correct its path." in failure(materialize(page, address, home)[1])
+        (home / "audit.toml").write_text(settings)
 
-        edit_settings(home, lambda s: s["models"].update(vendor=other))
-        run, _ = materialize_all(page, address, home)
-        assert run.is_success
+        # One encoder comes and one goes, which changes the graph.
+        edit_settings(home, lambda s: s["models"].update(new=s["models"].pop("tiny")))
+        assert "Press Reload definitions" in failure(materialize(page, address, home)[1])
+        before = reload_and_catch_up()
+        assert (before["image_vectors/new"], before.get("image_vectors/tiny")) == ("MISSING", None)
+        assert column(home, "select model from models order by all") == ["new", "vendor"]
         assert len({*home.glob("cache/images/*/*.parquet")} - shards) == 1
-        assert stale_causes() == []
         page.goto(f"{address}/assets/computed/country_similarity?view=events")
-        page.get_by_text("heatmap of tiny").first.wait_for()
-    assert column(home, "select recall from recall_overall where model = 'vendor'") == [1]
+        page.get_by_text("heatmap of new").first.wait_for()
+
+        # Another model takes a name, which leaves the graph as it is.
+        recall = "select recall from recall_overall where model = 'vendor'"
+        assert column(home, recall) != [1]
+        edit_settings(home, lambda s: s["models"].update(vendor=other))
+        reload_and_catch_up()
+        assert column(home, recall) == [1]
 
 
 def test_dbt_docs_show_lineage_from_parquet_to_the_python_assets(installed, browser, built_copy):

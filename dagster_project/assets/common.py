@@ -1,7 +1,7 @@
 """What all assets share: progress lines and metadata."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -15,10 +15,12 @@ from gaplens.base.errors import InputError
 from gaplens.base.files import write_table
 from gaplens.plan import AuditPlan
 from gaplens.warehouse import SYNTHETIC
+from gaplens.warehouse.dbt_project import Manifest
 from gaplens.warehouse.exports import rounded
 
 AuditParam = dg.ResourceParam[AuditPlan]
 Results = Iterator[dg.MaterializeResult[Any]]
+Keys = Sequence[str | dg.AssetKey]
 PREVIEW_ROWS = 8
 # Steps that can refuse their input go before the hours of encoding.
 EARLY = {"dagster/priority": 1}
@@ -70,6 +72,15 @@ def written(audit: AuditPlan, key: str | list[str], *paths: Path) -> dg.Material
 def table_key(name: str) -> dg.AssetKey:
     """Of a table as Python computed it. The dbt model that publishes it has the plain name."""
     return dg.AssetKey(["computed", name])
+
+
+def table_specs(manifest: Manifest, group: str, names: str, deps: Keys) -> list[dg.AssetSpec]:
+    """Described as their dbt sources are."""
+    about = {source["name"]: source["description"] for source in manifest["sources"].values()}
+    return [
+        dg.AssetSpec(table_key(name), deps=deps, description=about[name], group_name=group)
+        for name in names.split()
+    ]
 
 
 def save_tables(audit: AuditPlan, tables: Mapping[str, pa.Table]) -> Results:

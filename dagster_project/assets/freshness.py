@@ -7,18 +7,18 @@ so only a run of part of the graph can be refused.
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import dagster as dg
 
-from dagster_project.assets import given
-from dagster_project.assets.common import Refusal, plainly
+from dagster_project.assets.common import Refusal, announce, plainly
+from dagster_project.assets.given import INPUTS
 from gaplens.base.errors import some
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.steps.fingerprints import Fingerprints
-from gaplens.steps.imports import IMPORTS, source_name
+from gaplens.steps.results import RESULT_TABLES
 from gaplens.steps.sources import SOURCES
 
 _fingerprints = lru_cache(maxsize=1)(Fingerprints)
@@ -32,8 +32,9 @@ def fingerprinted(
     are its dependencies in the graph, unless `reads` names them."""
     made, deps = context.selected_asset_keys, context.assets_def.asset_deps
     inputs = {key for each in made for key in deps[each]} if reads is None else set(reads)
+    audit.announce = partial(announce, context)
     with plainly():
-        _refuse_stale(audit, inputs - made - given.KEYS)
+        _refuse_stale(audit, inputs - made - {INPUTS})
         fingerprints = {key.to_user_string(): _expected(audit, key) for key in made}
         forget(audit.home, made)
         yield
@@ -67,7 +68,7 @@ def _expected(audit: AuditPlan, key: dg.AssetKey) -> str:
             return now.sources
         case ["image_vectors" | "text_vectors", model]:
             return now.models[model]
-        case [name] if name in ("answers", "rejected_rows", "scores", *map(source_name, IMPORTS)):
+        case [name] if name in ("rejected_rows", "scores", *(t.name for t in RESULT_TABLES)):
             return now.scores
     return now.results
 

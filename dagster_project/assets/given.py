@@ -1,54 +1,55 @@
-"""What the user gives, as assets. Their data versions are fingerprints, so that the UI can say
-which results are stale, and because of what."""
+"""All that goes into an audit, as one asset whose data version is a fingerprint.
+
+Dagster compares an asset with its direct parents alone: staleness does not pass down the graph. So
+every other asset names this one as a parent.
+"""
 
 from collections.abc import Callable
 
 import dagster as dg
 
-from dagster_project.assets.common import AuditParam, Results, plainly
+from dagster_project.assets.common import AuditParam, plainly
 from gaplens.plan import AuditPlan
 from gaplens.steps import preflight
-from gaplens.steps.fingerprints import digest
+from gaplens.steps.fingerprints import code_version, digest
+from gaplens.warehouse.dbt_project import project_files
+from gaplens.warehouse.own.files import own_files
 
-SETTINGS, CATALOG, PHOTOS, MODELS = (
-    dg.AssetKey(["given", name]) for name in ("settings", "catalog", "photos", "models")
-)
-_GIVEN: dict[dg.AssetKey, tuple[str, Callable[[AuditPlan], object]]] = {
-    SETTINGS: ("audit.toml.", lambda audit: audit.settings),
-    CATALOG: ("The catalog's rows.", lambda audit: audit.catalog.content_hash),
-    PHOTOS: (
-        "The size and times of each photo, where a model reads them.",
-        lambda audit: audit.needs_photos and audit.photo_stamps,
+INPUTS = dg.AssetKey("inputs")
+# The settings come first: once they have changed, looking further might download a new model.
+_PARTS: dict[str, Callable[[AuditPlan], object]] = {
+    "settings": lambda audit: audit.settings,
+    "code": lambda audit: [code_version(), project_files(), own_files(audit.home)],
+    "catalog": lambda audit: audit.catalog.content_hash,
+    "photos": lambda audit: (
+        (audit.needs_photos or audit.catalog.grouping.measures) and audit.photo_stamps
     ),
-    MODELS: ("Each model's revision, or its imported files.", lambda audit: audit.revisions),
+    "models": lambda audit: audit.revisions,
 }
-KEYS = frozenset(_GIVEN)
-_VERSION_TAG = "dagster/data_version"
 
 
-@dg.multi_asset(
-    specs=[dg.AssetSpec(key, description=about) for key, (about, _) in _GIVEN.items()],
-    group_name="given",
-)
-def look_at_inputs(audit: AuditParam) -> Results:
+@dg.asset(key=INPUTS, group_name="given")
+def inputs(audit: AuditParam) -> dg.MaterializeResult:
+    """audit.toml, the SQL, the catalog, the photos' sizes and times, and the models' revisions."""
     with plainly():
         preflight.check_names(audit)
         preflight.check_dataset(audit)
-        for key, (_, read) in _GIVEN.items():
-            version = dg.DataVersion(digest(read(audit)))
-            yield dg.MaterializeResult(asset_key=key, data_version=version)
+        parts = {name: digest(read(audit)) for name, read in _PARTS.items()}
+    return dg.MaterializeResult(metadata=parts, data_version=dg.DataVersion(digest(parts)))
 
 
 def report_changes(audit: AuditPlan, instance: dg.DagsterInstance) -> None:
-    """Between runs: records each input that is not as the last run saw it."""
-    for key, (_, read) in _GIVEN.items():
-        event = instance.get_latest_materialization_event(key)
-        if not (event and event.asset_materialization):
-            return
-        version = digest(read(audit))
-        if version != (event.asset_materialization.tags or {}).get(_VERSION_TAG):
-            tags = {_VERSION_TAG: version, f"{_VERSION_TAG}_is_user_provided": "true"}
-            change = dg.AssetMaterialization(key, "It has changed since the last run.", tags=tags)
+    """Between runs: makes everything stale if an input is not as the last run saw it."""
+    event = instance.get_latest_materialization_event(INPUTS)
+    # Without fingerprints, nothing has run yet or a change is reported already.
+    seen = event.asset_materialization.metadata if event and event.asset_materialization else {}
+    for name, read in _PARTS.items():
+        if name in seen and seen[name].value != digest(read(audit)):
+            # The data version makes all others stale, and the code version this asset too, so
+            # that the run which catches up takes new fingerprints.
+            tags = dict.fromkeys(["dagster/data_version", "dagster/code_version"], "changed")
+            change = dg.AssetMaterialization(
+                INPUTS, f"The {name} changed since the last run.", tags=tags
+            )
             instance.report_runless_asset_event(change)
-            if key == SETTINGS:  # all is stale, and looking further might download a new model
-                return
+            return

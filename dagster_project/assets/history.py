@@ -4,8 +4,8 @@ import dagster as dg
 
 from dagster_project.assets.common import AuditParam, save_tables, table_key
 from dagster_project.assets.freshness import fingerprinted
+from gaplens.steps.history import all_runs
 from gaplens.warehouse import open_build
-from gaplens.warehouse.history import all_runs
 
 _READS = ["estimates", "disparities", "dataset_summary", "images", "image_topics", "image_groups"]
 

@@ -2,21 +2,16 @@
 
 import dagster as dg
 
-from dagster_project.assets import given
 from dagster_project.assets.common import EARLY, AuditParam, Results, announce, written
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.vectors import vector_keys
 from gaplens.steps import measures, preflight, rejections, scores, sources
-from gaplens.steps.answers import write_answers
-from gaplens.steps.imports import IMPORTS, source_name, write_imported
 from gaplens.steps.questions import write_questions
+from gaplens.steps.results import ANSWERS, RESULT_TABLES, ResultTable, write_results
 
 
 @dg.multi_asset(
-    specs=[
-        dg.AssetSpec(name, description=text, deps=[given.SETTINGS, given.CATALOG])
-        for name, text in sources.SOURCES.items()
-    ],
+    specs=[dg.AssetSpec(name, description=text) for name, text in sources.SOURCES.items()],
     group_name="catalog",
 )
 def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
@@ -31,39 +26,30 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
         yield written(audit, name, audit.home.source(name))
 
 
-def import_assets() -> list[dg.AssetsDefinition]:
-    reads = [dg.AssetKey("catalog"), given.MODELS]
+def result_asset(table: ResultTable) -> dg.AssetsDefinition:
+    is_asked = table is ANSWERS
 
-    def asset(kind: str) -> dg.AssetsDefinition:
-        name, about = source_name(kind), IMPORTS[kind].DESCRIPTION
+    @dg.asset(
+        name=table.name,
+        description=table.description,
+        deps=["questions" if is_asked else "catalog"],
+        group_name="scores",
+        op_tags=None if is_asked else EARLY,
+    )
+    def results(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
+        with fingerprinted(context, audit):
+            write_results(audit, table)
+        return written(audit, table.name, audit.home.source(table.name))
 
-        @dg.asset(name=name, description=about, deps=reads, group_name="scores", op_tags=EARLY)
-        def imported(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
-            with fingerprinted(context, audit):
-                write_imported(audit, kind)
-            return written(audit, name, audit.home.source(name))
-
-        return imported
-
-    return list(map(asset, IMPORTS))
-
-
-@dg.asset(deps=["questions", given.MODELS, given.PHOTOS], group_name="scores")
-def answers(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
-    """Each generative model's answer to each question, from the cache where it can be."""
-    if audit.answerers:
-        announce(context, f"Answers: {', '.join(audit.answerers)}")
-    with fingerprinted(context, audit):
-        asked = write_answers(audit)
-    if audit.answerers:
-        announce(context, f"  {asked:,} questions asked; the cache had the rest")
-    return written(audit, "answers", audit.home.source("answers"))
+    return results
 
 
 def scoring_assets(models: list[str]) -> list[dg.AssetsDefinition]:
     """`models` are those that have vectors."""
 
-    @dg.asset(deps=[*map(source_name, IMPORTS), answers, *vector_keys(models)], group_name="scores")
+    @dg.asset(
+        deps=[*(table.name for table in RESULT_TABLES), *vector_keys(models)], group_name="scores"
+    )
     def rejected_rows(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         """Rows that no model scores. Fails when they pass `max_excluded_share`."""
         with fingerprinted(context, audit):
@@ -76,7 +62,7 @@ def scoring_assets(models: list[str]) -> list[dg.AssetsDefinition]:
         with fingerprinted(context, audit):
             return written(audit, "scores", *scores.write_score_matrix(audit))
 
-    @dg.asset(deps=["axes", given.PHOTOS, *vector_keys(models)], group_name="catalog")
+    @dg.asset(deps=["axes", *vector_keys(models)], group_name="catalog")
     def measured_quality(
         context: dg.AssetExecutionContext, audit: AuditParam
     ) -> dg.MaterializeResult:

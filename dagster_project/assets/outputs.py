@@ -9,8 +9,8 @@ from dagster_project.assets.common import AuditParam, Results, announce, note
 from dagster_project.assets.freshness import fingerprinted
 from dagster_project.assets.translator import asset_key
 from gaplens.base.files import replacing
+from gaplens.steps.history import keep_latest_run
 from gaplens.warehouse.dbt_project import Manifest, published
-from gaplens.warehouse.history import keep_latest_run
 from gaplens.warehouse.publish import write_warehouse
 
 _WAREHOUSE, _REPORT = dg.AssetKey("warehouse"), dg.AssetKey("report")

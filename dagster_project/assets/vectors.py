@@ -2,28 +2,27 @@
 
 import dagster as dg
 
-from dagster_project.assets import given
 from dagster_project.assets.common import EARLY, AuditParam, Results, announce, written
 from dagster_project.assets.freshness import fingerprinted
-from gaplens.plan import AuditPlan
+from gaplens.kinds import kind_classes
+from gaplens.model import WithVectors
 from gaplens.steps import vectors
 
 
 def vector_keys(models: list[str]) -> list[dg.AssetKey]:
-    kinds = ["image_vectors", "text_vectors"]
-    return [dg.AssetKey([kind, model]) for kind in kinds for model in models]
+    sides = ["image_vectors", "text_vectors"]
+    return [dg.AssetKey([side, model]) for side in sides for model in models]
 
 
-def vector_assets(encoders: list[str], imported: list[str]) -> list[dg.AssetsDefinition]:
-    assets = [_text_vectors(model) for model in encoders + imported]
-    assets += [_imported_image_vectors(model) for model in imported]
-    return assets + ([_encoded_image_vectors(encoders)] if encoders else [])
+def vector_assets(models_by_kind: dict[str, list[str]]) -> list[dg.AssetsDefinition]:
+    texts = [_text_vectors(model) for models in models_by_kind.values() for model in models]
+    return texts + [_image_vectors(kind, models) for kind, models in models_by_kind.items()]
 
 
 def _text_vectors(model: str) -> dg.AssetsDefinition:
     key = ["text_vectors", model]
 
-    @dg.asset(key=key, deps=["labels", given.MODELS], group_name="embeddings", op_tags=EARLY)
+    @dg.asset(key=key, deps=["labels"], group_name="embeddings", op_tags=EARLY)
     def text_vectors(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         """A unit vector for each topic under each prompt."""
         announce(context, f"Text vectors: {model}")
@@ -33,41 +32,31 @@ def _text_vectors(model: str) -> dg.AssetsDefinition:
     return text_vectors
 
 
-def _imported_image_vectors(model: str) -> dg.AssetsDefinition:
-    key = ["image_vectors", model]
-
-    @dg.asset(key=key, deps=["catalog", given.MODELS], group_name="embeddings", op_tags=EARLY)
-    def image_vectors(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
-        """The imported image vectors, checked and of unit length."""
-        announce(context, f"Image vectors: {model} (imported)")
-        with fingerprinted(context, audit):
-            vectors.import_image_vectors(audit, model)
-        return _image_result(audit, model)
-
-    return image_vectors
-
-
-def _encoded_image_vectors(models: list[str]) -> dg.AssetsDefinition:
-    """One step for all models, so each photo is decoded once; any of them can be run alone."""
-    description = "A unit vector for each readable photo, from the cache where it can be."
-    reads = [dg.AssetKey("catalog"), given.MODELS, given.PHOTOS]
+def _image_vectors(kind: str, models: list[str]) -> dg.AssetsDefinition:
+    """One step for all models of a kind, so each photo is decoded once; any can be run alone."""
+    description = "A unit vector for each image that has one: cached, encoded or imported."
     specs = [
-        dg.AssetSpec(["image_vectors", m], deps=reads, description=description, skippable=True)
+        dg.AssetSpec(
+            ["image_vectors", m], deps=["catalog"], description=description, skippable=True
+        )
         for m in models
     ]
+    tags = None if kind_classes()[kind].encodes_photos else EARLY
 
-    @dg.multi_asset(specs=specs, can_subset=True, group_name="embeddings")
-    def encode_photos(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
+    @dg.multi_asset(
+        name=f"{kind}_image_vectors",
+        specs=specs,
+        can_subset=True,
+        group_name="embeddings",
+        op_tags=tags,
+    )
+    def image_vectors(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         chosen = sorted(key.path[-1] for key in context.selected_asset_keys)
         announce(context, f"Image vectors: {', '.join(chosen)}")
         with fingerprinted(context, audit):
-            read = vectors.encode_image_vectors(audit, chosen)
-        announce(context, f"  {read:,} photos read; the cache had the rest")
+            audit.models(WithVectors)[chosen[0]].write_image_vectors(audit, chosen)
         for model in chosen:
-            yield _image_result(audit, model)
+            path = audit.home.model_file(model, "image_vectors")
+            yield written(audit, ["image_vectors", model], path)
 
-    return encode_photos
-
-
-def _image_result(audit: AuditPlan, model: str) -> dg.MaterializeResult:
-    return written(audit, ["image_vectors", model], audit.home.model_file(model, "image_vectors"))
+    return image_vectors

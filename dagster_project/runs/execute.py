@@ -16,7 +16,7 @@ def execute(audit: AuditPlan, only_image_vectors: bool = False) -> dg.ExecuteInP
     selection = None
     if only_image_vectors:
         models = audit.models_with_vectors
-        selection = [*given.KEYS, *map(dg.AssetKey, SOURCES)]
+        selection = [given.INPUTS, *map(dg.AssetKey, SOURCES)]
         selection += [dg.AssetKey(["image_vectors", model]) for model in models]
     with open_instance(audit.home) as instance:
         # With the lock in hand, any run still marked as started was killed.

@@ -15,6 +15,10 @@ def some(items: Iterable[object], limit: int = 5) -> str:
     return ", ".join(names[:limit]) + rest
 
 
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the names nearest to a mistyped one."""
     by_folded = {option.casefold(): option for option in sorted(known)}

@@ -1,10 +1,17 @@
 """The paper's groups, which need no setting: each stands wherever its column does."""
 
-from gaplens.settings import Dataset, Group
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from gaplens.sections import Dataset, Group
+
+if TYPE_CHECKING:
+    from gaplens.catalog import Catalog
 
 INCOME_BINS = "quartile"
-# With income bins, the paper's measure is the one that ranks models.
-PREFERRED_METRIC = "recall"
+# As dbt's source `catalog` has them.
+COLUMNS = {**dict.fromkeys(["country", "region", "place"], pa.string()), "income": pa.float64()}
 
 
 def built_in_groups(dataset: Dataset) -> dict[str, Group]:
@@ -15,3 +22,15 @@ def built_in_groups(dataset: Dataset) -> dict[str, Group]:
         "country": Group(column="country"),
         "region": Group(column="region"),
     }
+
+
+def default_ranking(catalog: "Catalog") -> tuple[str | None, str | None]:
+    """The metric and the dimension: with income bins, the paper's measure ranks the models."""
+    has_bins = INCOME_BINS in catalog.grouping.dimensions and catalog.grouping.is_built_in(
+        INCOME_BINS
+    )
+    return ("recall", INCOME_BINS) if has_bins else (None, None)
+
+
+def cluster_noun(catalog: "Catalog") -> str:
+    return "household" if catalog.has_households else "cluster"

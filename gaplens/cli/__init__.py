@@ -10,6 +10,7 @@ from importlib import import_module
 
 import gaplens
 from gaplens.base.errors import InputError, first_line
+from gaplens.kinds import KINDS
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -94,9 +95,7 @@ def _parser() -> argparse.ArgumentParser:
             action="append",
             default=[],
             metavar="SOURCE",
-            help="siglip2 (the default), siglip, vit-b-32, vit-l-14, vit-bigg-14, hf:NAME, "
-            "open_clip:ARCHITECTURE/TAG, vlm:NAME, predictions:FILE, outcomes:FILE or scores:FILE; "
-            "repeat it for several",
+            help=", ".join(filter(None, KINDS.values())) + "; repeat it for several",
         )
         sub.add_argument("--label", metavar="COLUMN", help="the column of labels")
         sub.add_argument(

@@ -16,12 +16,13 @@ import pyarrow.parquet as pq
 from gaplens.base.errors import InputError
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
+from gaplens.kinds import kind_classes, one_file_kinds
 from gaplens.running.settings_file import model_entry, stored
-from gaplens.settings.models import KINDS
 from gaplens.values import from_numpy, with_named_index
 
 Changes = dict[str, dict[str, Any]]
-_FILES = {"exclude", "image_root", "topics", *(name for k in KINDS.values() for name in k.files)}
+_FILES = {"exclude", "image_root", "topics"}
+_FILES.update(name for kind in kind_classes().values() for name in kind.file_settings())
 
 
 def changes_for(
@@ -60,10 +61,8 @@ def _catalogs(home: Home, catalog: Any) -> list[Any]:
 
 def _model(home: Home, name: str, model: Any) -> dict[str, Any]:
     if isinstance(model, pd.DataFrame):
-        raise InputError(
-            f"Say what the DataFrame of {name} holds: {{'predictions': frame}}, or 'outcomes' or "
-            "'scores'."
-        )
+        ways = " or ".join(f"{{{kind!r}: frame}}" for kind in one_file_kinds())
+        raise InputError(f"Say what the DataFrame of {name} holds: {ways}.")
     given = dict(model) if isinstance(model, Mapping) else {"source": model}
     found = _with_files(home, f"models.{name}", given)
     if "source" in found:

@@ -17,9 +17,9 @@ from gaplens.base.files import write_bytes
 from gaplens.catalog.columns import role_of
 from gaplens.catalog.files import locate
 from gaplens.home import Home
+from gaplens.kinds import one_file_kinds
 from gaplens.running.request import Request
 from gaplens.settings import Model, Settings, parse_settings, read_settings_text
-from gaplens.steps.imports import IMPORTS
 
 
 def is_demo(settings: Settings) -> bool:
@@ -131,7 +131,7 @@ def _set_catalog(home: Home, document: Any, catalogs: list[str]) -> None:
 def _with_models(
     home: Home, document: Any, sources: Sequence[str], present: dict[str, Model]
 ) -> str:
-    known = {n: SHORT_NAMES.get(m.source or "", m.source) or m.files[0] for n, m in present.items()}
+    known = {name: model.origin for name, model in present.items()}
     for source in sources:
         name, key, value = model_entry(home, source)
         if source in known or value in known.values():
@@ -150,7 +150,7 @@ def model_entry(home: Home, source: str) -> tuple[str, str, str]:
     path = source.rpartition(":")[2]
     name = short or re.sub(r"[^A-Za-z0-9_.]+", "-", PurePosixPath(path).name).strip("-._")[:60]
     kind, colon, file = source.partition(":")
-    if colon and kind in IMPORTS:
+    if colon and kind in one_file_kinds():
         return PurePosixPath(name).stem or "model", kind, stored(home, file)
     if built_in := re.fullmatch(r"open_clip:([^:/]+)/(.+)", source):
         path, name = built_in[2], short or f"{built_in[1]}-{name}"

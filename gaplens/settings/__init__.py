@@ -1,9 +1,9 @@
 """audit.toml, parsed and checked. docs/settings.md describes each setting."""
 
-from gaplens.settings.groups import MAX_LEVELS, Group
-from gaplens.settings.models import Model
+from gaplens.model import Model
+from gaplens.sections import MAX_LEVELS, Analysis, Dataset, Group, Report
 from gaplens.settings.reading import load_settings, parse_settings, read_settings_text
-from gaplens.settings.sections import Analysis, Dataset, Report, Settings
+from gaplens.settings.whole import Settings
 
 __all__ = [
     "MAX_LEVELS",

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from gaplens.base.errors import InputError
-from gaplens.settings.sections import Settings
+from gaplens.settings.whole import Settings
 
 
 def read_settings_text(path: Path) -> str:

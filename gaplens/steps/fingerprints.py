@@ -6,9 +6,11 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
+from gaplens.model import Runnable
 from gaplens.plan import AuditPlan
 from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.questions import asks_questions
+from gaplens.steps.results import ANSWERS, models_yielding
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 
@@ -39,13 +41,13 @@ class Fingerprints:
     def models(self) -> dict[str, str]:
         audit, found = self._audit, {}
         for name, model in self._settings.models.items():
-            encoding = self._encoding if model.source else None
+            encoding = self._encoding if isinstance(model, Runnable) else None
             found[name] = digest(self.rows, model, audit.revisions[name], encoding)
         return found
 
     @cached_property
     def scores(self) -> str:
-        asked = self.sources if self._audit.answerers else None
+        asked = self.sources if models_yielding(self._audit, ANSWERS) else None
         photos = self._audit.photo_stamps if self._audit.catalog.grouping.measures else None
         return digest(self.models, self._settings.dataset, asked, photos)
 

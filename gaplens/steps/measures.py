@@ -13,7 +13,7 @@ from gaplens.steps.photo_quality import measured_quality
 def write_measured_quality(audit: AuditPlan) -> None:
     """Photos are read for it only where a group asks. An encoder has measured them anyway."""
     asked = audit.catalog.grouping.measures
-    is_at_hand = asked or audit.models_of_kind("encoder")
+    is_at_hand = asked or audit.encodes_photos
     found = measured_quality(audit, read_missing=bool(asked)) if is_at_hand else {}
     if asked and not found:
         raise InputError(

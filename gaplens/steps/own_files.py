@@ -57,9 +57,7 @@ def named_places(audit: AuditPlan) -> list[str]:
     settings = audit.settings
     names = [*settings.dataset.catalog, settings.dataset.image_root, settings.analysis.topic_model]
     names += [settings.dataset.exclude, *(prompt.topics for prompt in settings.prompts.values())]
-    for model in settings.models.values():
-        weights = (model.source or "").rpartition(":")[2]  # FOLDER, or ARCHITECTURE/FILE
-        names += [*model.files, weights, weights.partition("/")[2]]
+    names += [place for model in settings.models.values() for place in model.places]
     return [audit.locate(name.removeprefix("hf:")) for name in names if name]
 
 

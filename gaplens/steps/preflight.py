@@ -7,10 +7,10 @@ from gaplens.base.errors import InputError, suggest
 from gaplens.catalog.files import expand
 from gaplens.catalog.names import clean_topic
 from gaplens.plan import AuditPlan
-from gaplens.steps.imports import outcomes
 from gaplens.steps.own_files import check_inputs_are_safe
 from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.rejections import require_few_faults
+from gaplens.steps.results import OUTCOMES, models_yielding
 from gaplens.steps.sources import evaluated_topics, positive_label
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.own.files import own_files
@@ -58,8 +58,8 @@ def _check_ranking(audit: AuditPlan) -> None:
     metric, dimension = audit.settings.analysis.metric, audit.settings.analysis.dimension
     known = [row["metric"] for row in read_seed("metrics") if row["is_comparable"] != "false"]
     if metric is not None and metric not in known:
-        for model in audit.models_of_kind("outcomes"):
-            known += {row["metric"] for row in outcomes.read(audit, model)[0]}
+        for name, model in models_yielding(audit, OUTCOMES).items():
+            known += {row["metric"] for row in model.read(audit, name)[0]}
     # What the user's own SQL yields is known only once it has run; a note then tells of a slip.
     if metric is not None and metric not in known and not own_files(audit.home):
         raise InputError(f"[analysis] metric: {metric!r} ranks no models. {suggest(metric, known)}")

@@ -7,15 +7,15 @@ import pyarrow as pa
 
 from gaplens.base.errors import some
 from gaplens.plan import AuditPlan
-from gaplens.steps.imports import IMPORTS, import_notes
 from gaplens.steps.prompts import prompt_notes, prompt_texts, templates
 from gaplens.steps.rejections import ids_of
-from gaplens.steps.vectors import made_by
+from gaplens.steps.results import result_notes
 
 
 def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
     settings = audit.settings
-    prompts = list(settings.prompts) if audit.models_of_kind("encoder") else []
+    is_prompted = any(model.takes_prompts for model in settings.models.values())
+    prompts = list(settings.prompts) if is_prompted else []
     values = {
         f"{section}.{name}": json.dumps(value, ensure_ascii=False)
         for section, group in settings.model_dump(exclude={"models", "prompts", "groups"}).items()
@@ -25,7 +25,7 @@ def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
         stated = group.model_dump(exclude_none=True)
         values[f"groups.{name}"] = json.dumps(stated, ensure_ascii=False)
     for name, model in settings.models.items():
-        for setting, value in model.asking.items():
+        for setting, value in model.recorded_settings.items():
             values[f"models.{name}.{setting}"] = json.dumps(value, ensure_ascii=False)
     if audit.topic_model:
         values["analysis.topic_model revision"] = audit.topic_model.revision
@@ -66,14 +66,13 @@ def _table(columns: str, rows: list[tuple[str | None, ...]]) -> pa.Table:
 def _model(audit: AuditPlan, name: str) -> tuple[str | None, ...]:
     model = audit.settings.models[name]
     source = ", ".join(model.files) or audit.loadable[name].source
-    maker = made_by(audit, name) if model.kind == "encoder" else (None, None)
-    return name, model.kind, source, audit.revisions[name], *maker
+    return name, model.kind, source, audit.revisions[name], *model.made_by(audit, name)
 
 
 def _notes(audit: AuditPlan) -> list[str]:
-    notes = [*audit.catalog.notes, *import_notes(audit)]
+    notes = [*audit.catalog.notes, *result_notes(audit)]
     ids = {entry.image_id for entry in audit.catalog.entries}
-    for model in audit.models_of_kind("vectors", *IMPORTS):
+    for model in [name for name, each in audit.settings.models.items() if each.files]:
         if unknown := sorted(ids_of(audit, model) - ids):
             notes.append(
                 f"{model} has {len(unknown):,} unknown ids, which the catalog lacks and the audit "
@@ -81,12 +80,8 @@ def _notes(audit: AuditPlan) -> list[str]:
             )
         if len(audit.settings.prompts) > 1:
             notes.append(f"{model} was imported, so the prompts do not apply to it.")
-    for model in audit.models_of_kind("encoder"):
-        if "," in (precisions := made_by(audit, model).precision):
-            notes.append(
-                f"The image vectors of {model} may not all have one precision ({precisions}). To "
-                "encode them all alike, delete cache/images in the home and run again."
-            )
+    for name, each in audit.settings.models.items():
+        notes += each.notes(audit, name)
     for prompt in audit.settings.prompts:
         notes += prompt_notes(audit, prompt)
     return notes

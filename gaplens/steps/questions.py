@@ -7,16 +7,17 @@ import pyarrow as pa
 
 from gaplens.base.files import read_table, write_table
 from gaplens.plan import AuditPlan
+from gaplens.steps.results import ANSWERS, models_yielding
 from gaplens.steps.sources import evaluated_topics
 
 _SCHEMA = pa.schema({"image_id": pa.string(), "options": pa.list_(pa.string())})
 
 
 def asks_questions(audit: AuditPlan) -> bool:
-    """Only where a generative model must answer them, or the settings ask for them."""
+    """Only where a model must answer them, or the settings ask for them."""
     analysis = audit.settings.analysis
     is_asked_for = "choices" in analysis.model_fields_set or analysis.metric == "choice"
-    return is_asked_for or bool(audit.models_of_kind("generative"))
+    return is_asked_for or bool(models_yielding(audit, ANSWERS))
 
 
 def write_questions(audit: AuditPlan) -> None:

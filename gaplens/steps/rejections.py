@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from gaplens.base.errors import InputError, some
 from gaplens.base.files import read_table, write_table
 from gaplens.plan import AuditPlan
-from gaplens.steps.imports import IMPORTS, source_name
+from gaplens.steps.results import ANSWERS
 from gaplens.steps.sources import evaluated_topics
 
 _SCHEMA = pa.schema({"catalog_row": pa.int64(), "category": pa.string(), "reason": pa.string()})
@@ -20,21 +20,18 @@ def write_rejected_rows(audit: AuditPlan) -> None:
     found: dict[str, tuple[str, str]] = {}
     evaluated = set(evaluated_topics(audit))
     for model, settings in audit.settings.models.items():
-        if settings.kind == "generative":  # each of its rows has an answer or a reason
-            continue
-        # An image without a label only competes for places, which needs a score.
-        is_scored = settings.kind not in ("predictions", "outcomes")
+        is_scored = not settings.yields or settings.yields.covers_unlabelled
         present = ids_of(audit, model)
         lacking = [
             entry.image_id
             for entry in audit.catalog.usable
             if entry.image_id not in present and (is_scored or evaluated.intersection(entry.topics))
         ]
-        where = settings.files[0] if settings.files else "its vectors"
+        [where, *_] = settings.files or ["its results" if settings.yields else "its vectors"]
         found |= dict.fromkeys(lacking, ("model", f"the id is missing from {where} ({model})"))
-    unanswered = read_table(audit.home.source("answers")).filter(pc.field("reason").is_valid())
+    unanswered = read_table(audit.home.source(ANSWERS.name)).filter(pc.field("reason").is_valid())
     found |= {row["image_id"]: (row["category"], row["reason"]) for row in unanswered.to_pylist()}
-    if audit.models_of_kind("encoder"):
+    if audit.encodes_photos:
         faults = read_table(audit.home.source("photo_faults")).to_pylist()
         found |= {fault["image_id"]: ("photo", fault["reason"]) for fault in faults}
     require_few_faults(audit, {image_id: reason for image_id, (_, reason) in found.items()})
@@ -58,9 +55,9 @@ def admitted_ids(audit: AuditPlan) -> set[str]:
 
 
 def ids_of(audit: AuditPlan, model: str) -> set[str]:
-    """The images for which a model has a vector or an imported result."""
-    if (kind := audit.settings.models[model].kind) in IMPORTS:
-        table = read_table(audit.home.source(source_name(kind)), ["model", "image_id"])
+    """The images for which a model has a vector or a row of results."""
+    if yields := audit.settings.models[model].yields:
+        table = read_table(audit.home.source(yields.name), ["model", "image_id"])
         table = table.filter(pc.field("model") == model)
     else:
         table = read_table(audit.home.model_file(model, "image_vectors"), ["image_id"])

@@ -25,9 +25,7 @@ def write_score_matrix(audit: AuditPlan) -> list[Path]:
 
     paths = []
     for model in audit.models_with_vectors:
-        for prompt in (
-            audit.settings.prompts if audit.settings.models[model].source else ["default"]
-        ):
+        for prompt in audit.prompts_of(model):
             by_topic = read_vectors(home.model_file(model, f"prompts/{prompt}"))
             topics = [topic for topic in audit.catalog.topics if topic in by_topic]
             vectors = np.stack([by_topic[topic] for topic in topics])

@@ -5,7 +5,7 @@ import pyarrow as pa
 from gaplens.base.errors import InputError, suggest
 from gaplens.base.files import write_table
 from gaplens.catalog.names import clean_topic
-from gaplens.catalog.paper import INCOME_BINS, PREFERRED_METRIC
+from gaplens.catalog.paper import COLUMNS, cluster_noun, default_ranking
 from gaplens.plan import AuditPlan
 from gaplens.steps.groups import grouping_tables
 from gaplens.steps.labels import label_finder
@@ -25,10 +25,7 @@ _CATALOG_COLUMNS = {
     "image_id": pa.string(),
     "file": pa.string(),
     "file_row": pa.int64(),
-    "country": pa.string(),
-    "region": pa.string(),
-    "place": pa.string(),
-    "income": pa.float64(),
+    **COLUMNS,
 }
 
 
@@ -61,15 +58,14 @@ def remove_dropped_models(audit: AuditPlan) -> list[str]:
 
 def _settings(audit: AuditPlan) -> pa.Table:
     catalog, dataset, analysis = audit.catalog, audit.settings.dataset, audit.settings.analysis
-    grouping = catalog.grouping
-    has_income = INCOME_BINS in grouping.dimensions and grouping.is_built_in(INCOME_BINS)
+    metric, dimension = default_ranking(catalog)
     listed = evaluated_topics(audit) if catalog.task else []
     names = {
         "ranking_metric": analysis.metric,
-        "preferred_metric": PREFERRED_METRIC if has_income else None,
-        "ranking_dimension": analysis.dimension or (INCOME_BINS if has_income else None),
+        "preferred_metric": metric,
+        "ranking_dimension": analysis.dimension or dimension,
         "positive": positive_label(audit),
-        "cluster_noun": "household" if catalog.has_households else "cluster",
+        "cluster_noun": cluster_noun(catalog),
         "catalog_hash": catalog.content_hash,
     }
     return pa.table(

@@ -1,65 +1,61 @@
 """The user's own metrics: a column of numbers for each."""
 
-import pyarrow as pa
-
-from gaplens.base.errors import InputError, some, suggest
+from gaplens.base.errors import InputError, counted, some, suggest
 from gaplens.catalog.columns import Table
 from gaplens.catalog.files import as_text
 from gaplens.catalog.numbers import read_numbers
+from gaplens.kinds.imported import Imported, by_image, open_table
+from gaplens.model import Rows
 from gaplens.plan import AuditPlan
-from gaplens.report.phrases import counted
-from gaplens.steps.imports.files import Rows, by_image, open_table
+from gaplens.steps.results import OUTCOMES
 from gaplens.warehouse.dbt_project import read_seed
 
-DESCRIPTION = "The values of the user's own metrics, one row per model, image and metric."
-SCHEMA = pa.schema(
-    {
-        "image_id": pa.string(),
-        "metric": pa.string(),
-        "value": pa.float64(),
-        "is_lower_better": pa.bool_(),
-        "position": pa.int64(),
-    }
-)
 MAX_METRICS = 50
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
-def read(audit: AuditPlan, model: str) -> Rows:
-    settings = audit.settings.models[model]
-    chosen = {name: [column] for name, column in settings.columns.items() if name != "image_id"}
-    table = open_table(audit, model, chosen)
-    columns, skipped = {}, []
-    for name in chosen or _claim_columns(table):
-        values = _numbers(table, name, audit.settings.dataset.decimal)
-        if values is None:
-            skipped.append(name)
-        else:
-            columns[name] = values
-    _check_names(table, model, list(columns), settings.lower_is_better)
-    found = by_image(audit, model, table, list(zip(*columns.values(), strict=True)))
-    rows = [
-        {
-            "image_id": image_id,
-            "metric": name,
-            "value": value,
-            "is_lower_better": name in settings.lower_is_better,
-            "position": position,
-        }
-        for image_id, values in found.items()
-        for position, (name, value) in enumerate(zip(columns, values, strict=True), 1)
-    ]
-    notes = [
-        f"{model} has no {name} for {counted(values.count(None), 'image')}, which that metric "
-        "leaves out for every model. If they are failures, that hides them: write the worst value."
-        for name, values in columns.items()
-        if None in values
-    ]
-    if skipped:
-        notes.append(
-            f"{model} has no numbers in {some(map(repr, skipped))}, so they are no metrics."
-        )
-    return rows, notes
+class Outcomes(Imported):
+    outcomes: str
+    lower_is_better: list[str] = []
+
+    yields = OUTCOMES
+    needs_labels = False  # they have been judged already
+
+    def read(self, audit: AuditPlan, name: str) -> Rows:
+        chosen = {role: [column] for role, column in self.columns.items() if role != "image_id"}
+        table = open_table(audit, name, chosen)
+        columns, skipped = {}, []
+        for metric in chosen or _claim_columns(table):
+            values = _numbers(table, metric, audit.settings.dataset.decimal)
+            if values is None:
+                skipped.append(metric)
+            else:
+                columns[metric] = values
+        _check_names(table, name, list(columns), self.lower_is_better)
+        found = by_image(audit, name, table, list(zip(*columns.values(), strict=True)))
+        rows = [
+            {
+                "image_id": image_id,
+                "metric": metric,
+                "value": value,
+                "is_lower_better": metric in self.lower_is_better,
+                "position": position,
+            }
+            for image_id, values in found.items()
+            for position, (metric, value) in enumerate(zip(columns, values, strict=True), 1)
+        ]
+        notes = [
+            f"{name} has no {metric} for {counted(values.count(None), 'image')}, which that "
+            "metric leaves out for every model. If they are failures, that hides them: write the "
+            "worst value."
+            for metric, values in columns.items()
+            if None in values
+        ]
+        if skipped:
+            notes.append(
+                f"{name} has no numbers in {some(map(repr, skipped))}, so they are no metrics."
+            )
+        return rows, notes
 
 
 def _claim_columns(table: Table) -> list[str]:

@@ -1,11 +1,9 @@
-"""The sections of audit.toml."""
+"""[dataset], an entry of [prompts], [embedding], [analysis] and [report]."""
 
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     PositiveInt,
@@ -13,29 +11,15 @@ from pydantic import (
     model_validator,
 )
 
-from embeddings.models.checkpoints import DEFAULT_SOURCE
 from embeddings.models.questions import DEFAULT_QUESTION, MAX_OPTIONS
 from embeddings.options import Options
-from gaplens.settings.base import Section
-from gaplens.settings.groups import MAX_GROUPS, Group
-from gaplens.settings.models import Model
+from gaplens.sections.base import Section
 
 DEFAULT_PROMPT = "This is a photo of {topic}"
 
 
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
-
-
-def _plain_names(named: dict[str, Any]) -> dict[str, Any]:
-    """Names become file names and asset keys, which ignore case or punctuation."""
-    seen: dict[str, str] = {}
-    for name in named:
-        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}", name):
-            raise ValueError(f"the name {name!r} may hold only letters, digits, '.', '_' and '-'")
-        if (twin := seen.setdefault(re.sub(r"[.-]", "_", name.lower()), name)) != name:
-            raise ValueError(f"the names {twin!r} and {name!r} are too alike; change one")
-    return named
 
 
 OneOrMore = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
@@ -136,30 +120,3 @@ class Report(Section):
     topics: Annotated[list[str], Field(max_length=8)] = []
     countries: Annotated[list[str], Field(max_length=6)] = []
     photos: bool = True
-
-
-def _as_prompt(value: object) -> object:
-    return {"template": value} if isinstance(value, str | list) else value
-
-
-def _as_group(value: object) -> object:
-    if isinstance(value, list):
-        return {"parts": value}
-    return {"column": value} if isinstance(value, str) else value
-
-
-class Settings(Section):
-    dataset: Dataset
-    groups: Annotated[
-        dict[str, Annotated[Group, BeforeValidator(_as_group)]], Field(max_length=MAX_GROUPS)
-    ] = {}
-    prompts: Annotated[
-        dict[str, Annotated[Prompt, BeforeValidator(_as_prompt)]],
-        AfterValidator(lambda prompts: _plain_names({"default": Prompt(), **prompts})),
-    ] = {"default": Prompt()}
-    models: Annotated[dict[str, Model], Field(min_length=1), AfterValidator(_plain_names)] = {
-        "siglip2": Model(source=DEFAULT_SOURCE)
-    }
-    embedding: Embedding = Embedding()
-    analysis: Analysis = Analysis()
-    report: Report = Report()

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from gaplens.settings.base import Section
+from gaplens.sections.base import Section
 
 MAX_LEVELS = 1_000
 MAX_GROUPS = 32

@@ -93,7 +93,7 @@ def _is_same(table: str, *runs: pa.Table) -> bool:
 
 
 def _photos_fingerprint(audit: AuditPlan) -> str | None:
-    if not audit.checkpoints:
+    if not audit.encodes_photos:
         return None
     readings = Ledger(audit.home.cache, audit.settings.embedding.options).readings
     stamps = audit.photo_stamps[0]

@@ -1,4 +1,4 @@
-"""Opening an imported file, and finding the catalog's images in it."""
+"""What the kinds that come as one table share: opening it, and finding the catalog's images."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -7,16 +7,21 @@ from typing import Any
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.catalog.columns import CATALOG_NAMES, Table
 from gaplens.catalog.files import as_text
+from gaplens.model import WithRows
 from gaplens.plan import AuditPlan
 
-Rows = tuple[list[dict[str, Any]], list[str]]  # and notes
 _ID_NAMES = [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"]]
 _EXTENSION = re.compile(r"\.(jpe?g|png|webp|avif|heic|heif|tiff?|bmp|gif|0+)$")
 
 
+class Imported(WithRows):
+    columns: dict[str, str] = {}
+    loose_ids: bool = False
+
+
 def open_table(audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]]) -> Table:
     """`names` are the usual ones of each role but the id. The model's `columns` override them."""
-    settings = audit.settings.models[model]
+    settings = audit.models(Imported)[model]
     names = {"image_id": _ID_NAMES, **names}
     for role, column in settings.columns.items():
         if role not in names:
@@ -59,7 +64,7 @@ def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
     ids = [text if text in known else text.replace("\\", "/") for text in typed]
     lacking, unknown = known - set(ids), set(ids) - known
     twins = _twins(unknown, lacking)
-    if audit.settings.models[model].loose_ids:
+    if audit.models(Imported)[model].loose_ids:
         return (twins.get(image_id, image_id) for image_id in ids)
     if lacking == known or 2 * len(twins) > len(lacking):
         theirs, ours = zip(*sorted(twins.items()), strict=True) if twins else (ids, sorted(known))

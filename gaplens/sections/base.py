@@ -1,6 +1,6 @@
 """What all sections share."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -13,7 +13,11 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _no_unknown_settings(cls, values: object) -> object:
-        for name in values if isinstance(values, Mapping) else []:
-            if name not in cls.model_fields:
-                raise ValueError(f"unknown setting {name!r}. {suggest(name, cls.model_fields)}")
+        require_known(values if isinstance(values, Mapping) else [], cls.model_fields)
         return values
+
+
+def require_known(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"unknown setting {name!r}. {suggest(name, known)}")

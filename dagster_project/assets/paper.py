@@ -1,0 +1,81 @@
+"""The paper's tables that Python computes. Without incomes or countries they have no rows."""
+
+import base64
+from functools import partial
+from pathlib import Path
+
+import dagster as dg
+import numpy as np
+
+from dagster_project.assets.common import (
+    AuditParam,
+    Keys,
+    Results,
+    announce,
+    save_tables,
+    table_specs,
+)
+from dagster_project.assets.freshness import fingerprinted
+from embeddings.engines.texts import embed_sentences
+from gaplens.paper.analysis import analogies, correlation, heatmaps
+from gaplens.plan import AuditPlan
+from gaplens.steps.sources import evaluated_topics
+from gaplens.warehouse import open_build
+from gaplens.warehouse.dbt_project import Manifest
+
+
+def paper_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefinition]:
+    """`models` are those that have vectors."""
+    specs = partial(table_specs, manifest)
+    cells: Keys = [*(dg.AssetKey(["image_vectors", m]) for m in models), "images", "image_topics"]
+    scores = ["image_scores", "household_scores"]
+
+    @dg.multi_asset(specs=specs("alignment", "income_correlation", scores))
+    def spearman(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
+        if audit.models_with_cells or any(
+            entry.income is not None for entry in audit.catalog.usable
+        ):
+            announce(context, "Analysis: correlations and appearance")
+        with fingerprinted(context, audit), open_build(audit.home) as database:
+            table = correlation.income_correlation(database, audit.settings.analysis)
+            yield from save_tables(audit, {"income_correlation": table})
+
+    @dg.multi_asset(specs=specs("appearance", "topic_similarity", ["labels"]))
+    def compare_topic_names(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
+        with fingerprinted(context, audit):
+            topics, vectors = [], np.zeros((0, 1), np.float32)
+            if audit.topic_model:
+                topics = evaluated_topics(audit)
+                vectors = embed_sentences(audit.home.cache, audit.topic_model, topics)
+            table = analogies.topic_similarity(topics, vectors)
+            yield from save_tables(audit, {"topic_similarity": table})
+
+    @dg.multi_asset(specs=specs("appearance", "cell_vectors visual_analogies", cells))
+    def find_analogies(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
+        with fingerprinted(context, audit), open_build(audit.home) as database:
+            yield from save_tables(audit, analogies.analogy_tables(database, _vectors(audit)))
+
+    @dg.multi_asset(specs=specs("appearance", "cell_similarity country_similarity", cells))
+    def similarity_heatmaps(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
+        with fingerprinted(context, audit):
+            yield from _heatmaps(audit)
+
+    return [spearman, compare_topic_names, find_analogies, similarity_heatmaps]
+
+
+def _vectors(audit: AuditPlan) -> dict[str, Path]:
+    return {m: audit.home.model_file(m, "image_vectors") for m in audit.models_with_cells}
+
+
+def _heatmaps(audit: AuditPlan) -> Results:
+    with open_build(audit.home) as database:
+        tables = heatmaps.heatmap_tables(database, _vectors(audit), audit.settings.report)
+    for result, (name, table) in zip(save_tables(audit, tables), tables.items(), strict=True):
+        metadata = dict(result.metadata or {})
+        for model in audit.models_with_cells:
+            from gaplens.paper.report.heatmaps import heatmap_png  # and with it matplotlib
+
+            if png := heatmap_png(audit, name, table, model):
+                image = f"![heatmap](data:image/png;base64,{base64.b64encode(png).decode()})"
+                metadata[f"heatmap of {model}"] = dg.MetadataValue.md(image)
+        yield dg.MaterializeResult(asset_key=result.asset_key, metadata=metadata)
