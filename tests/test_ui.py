@@ -77,12 +77,13 @@ def materialize(page, address, home, only_unsynced=False):
     with dg.DagsterInstance.from_config(str(home / "dagster")) as instance:
         count, deadline = len(instance.get_runs()), time.monotonic() + 400
         page.goto(f"{address}/asset-groups")
+        button = page.get_by_role("button", name="Materialize all")
         if only_unsynced:
-            page.get_by_test_id("materialize-button-dropdown").click()
+            button.locator("xpath=following::button[1]").click()  # its menu
             page.get_by_text("Materialize unsynced").click()
             page.get_by_role("button", name=re.compile(r"Materialize [1-9]\d* assets")).click()
         else:
-            page.get_by_role("button", name="Materialize all").click()
+            button.click()
         while len(runs := instance.get_runs()) == count or not runs[0].is_finished:
             assert time.monotonic() < deadline
             time.sleep(0.5)
