@@ -14,6 +14,7 @@ from benchmarks import seeded
 from benchmarks.shared import DATA, dollar_street_rows
 from benchmarks.timing import GAPLENS, seconds
 from gaplens.home import Home
+from gaplens.paper.report import study
 from gaplens.plan import AuditPlan
 from gaplens.report.build import write_report
 from gaplens.settings import load_settings
@@ -49,7 +50,7 @@ def write_audit(home, times, with_vectors):
 
 def cpu_seconds(audit):
     start = time.process_time()
-    write_report(audit, audit.home.warehouse)
+    write_report(audit, audit.home.warehouse, study)
     return time.process_time() - start
 
 

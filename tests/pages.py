@@ -7,6 +7,7 @@ import re
 from contextlib import contextmanager
 
 from gaplens.home import Home
+from gaplens.paper.report import study
 from gaplens.plan import AuditPlan
 from gaplens.report.build import write_report
 from gaplens.settings import load_settings
@@ -98,7 +99,7 @@ def rewritten(home, **report):
     """Writes the report again from the warehouse as it is, with these settings of [report]."""
     settings = load_settings(home / "audit.toml")
     settings = settings.model_copy(update={"report": settings.report.model_copy(update=report)})
-    write_report(AuditPlan(Home(home), settings), Home(home).warehouse)
+    write_report(AuditPlan(Home(home), settings), Home(home).warehouse, study)
     return home
 
 

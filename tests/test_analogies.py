@@ -32,7 +32,7 @@ def home(tmp_path_factory):
         patch.setattr(
             "gaplens.plan.AuditPlan.topic_model", SimpleNamespace(revision="-", path=None)
         )
-        patch.setattr("dagster_project.assets.analysis.embed_sentences", lambda *_: NAME_VECTORS)
+        patch.setattr("dagster_project.assets.paper.embed_sentences", lambda *_: NAME_VECTORS)
         return audited(home)
 
 

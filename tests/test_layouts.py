@@ -11,9 +11,9 @@ from embeddings.photos.files import PhotoReader
 from gaplens.base.errors import InputError
 from gaplens.catalog import read_catalog
 from gaplens.home import Home
+from gaplens.kinds.generative import by_name
 from gaplens.plan import AuditPlan
 from gaplens.settings import Dataset, Group, Settings
-from gaplens.steps.answers import by_name
 from gaplens.steps.prompts import option_names, prompt_notes, prompt_texts
 from tests.datasets import picture, saved
 from tests.test_catalog import read

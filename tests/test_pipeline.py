@@ -11,8 +11,8 @@ import dagster as dg
 import pytest
 
 from gaplens.home import Home
-from gaplens.settings import Group, Model
-from gaplens.settings.sections import Analysis, Dataset, Embedding, Report
+from gaplens.kinds import kind_classes
+from gaplens.sections import Analysis, Dataset, Embedding, Group, Report
 from gaplens.steps.sources import SOURCES
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import published
@@ -194,7 +194,7 @@ def test_the_manuals_queries_run(built, sql):
 
 def test_the_manual_has_every_setting():
     page = "".join((DOCS / name).read_text() for name in ("settings.md", "models.md"))
-    sections = [Dataset, Group, Model, Embedding, Analysis, Report]
+    sections = [Dataset, Group, *kind_classes().values(), Embedding, Analysis, Report]
     settings = [setting for section in sections for setting in section.model_fields]
     assert len(settings) > 30
     assert [setting for setting in settings if f"`{setting}`" not in page] == []

@@ -15,7 +15,6 @@ from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.settings import load_settings
-from gaplens.steps.imports import IMPORTS
 from tests import reference
 from tests.datasets import needs_shared_data
 from tests.running import all_tables, audited, column, configure, gaplens, query
@@ -164,7 +163,8 @@ def test_what_is_left_out_or_doubtful_gets_a_note(tables):
 def read(home, kind, text, **settings):
     (home / "file.csv").write_text(text)
     write_audit(home, x={kind: "file.csv", **settings})
-    return IMPORTS[kind].read(AuditPlan(Home(home), load_settings(home / "audit.toml")), "x")
+    audit = AuditPlan(Home(home), load_settings(home / "audit.toml"))
+    return audit.settings.models["x"].read(audit, "x")
 
 
 def lines(header, form):

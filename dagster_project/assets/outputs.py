@@ -33,6 +33,7 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
     @dg.multi_asset(specs=[warehouse, report], can_subset=True, group_name="outputs")
     def publish(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         """One step, so that the new warehouse replaces the old only once its report is written."""
+        from gaplens.paper.report import study
         from gaplens.report.build import write_report
 
         home, chosen = audit.home, context.selected_asset_keys
@@ -48,7 +49,7 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
                 }
             if _REPORT in chosen:
                 announce(context, "Report")
-                found[_REPORT] = {"path": dg.MetadataValue.path(write_report(audit, source))}
+                found[_REPORT] = {"path": dg.MetadataValue.path(write_report(audit, source, study))}
         if _WAREHOUSE in chosen:
             keep_latest_run(home)
         for key, metadata in found.items():

@@ -37,11 +37,11 @@ def remedy_tables(database: Database, audit: AuditPlan) -> dict[str, pa.Table]:
 
 
 def _trial(database: Database, audit: AuditPlan, model: str) -> Trial:
-    home, settings = audit.home, audit.settings
+    home = audit.home
     images = read_collection(database, home.model_file(model, "image_vectors"))
     prompts = {
         prompt: read_topic_vectors(home.model_file(model, f"prompts/{prompt}"), images.topics)
-        for prompt in (settings.prompts if settings.models[model].source else ["default"])
+        for prompt in audit.prompts_of(model)
     }
     groups = database.sql(
         """

@@ -10,7 +10,7 @@ from embeddings.photos.quality import Quality
 from gaplens.base.errors import InputError, suggest
 from gaplens.catalog.columns import Table, plain_name
 from gaplens.catalog.paper import built_in_groups
-from gaplens.settings import Dataset, Group
+from gaplens.sections import Dataset, Group
 
 _MEASURE_BINS = 4
 

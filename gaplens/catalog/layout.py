@@ -9,7 +9,7 @@ from gaplens.catalog.columns import Table, plain_name, with_overrides
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.formats import catalog_files
 from gaplens.catalog.grouping import column_roles
-from gaplens.settings import Dataset, Group
+from gaplens.sections import Dataset, Group
 
 _MAP_IT = 'Add it, or name it in audit.toml under [dataset.columns]: {role} = "your column".'
 _FLAGS = " --label and --cluster do that for the labels and the clusters."

@@ -11,7 +11,7 @@ from gaplens.catalog.files import as_text
 from gaplens.catalog.grouping import Grouping
 from gaplens.catalog.names import one_spelling, tidy
 from gaplens.catalog.numbers import read_numbers
-from gaplens.settings import MAX_LEVELS
+from gaplens.sections import MAX_LEVELS
 
 # In a column of more rows than this, values that all differ are ids, not groups.
 _FEW_ROWS = 30

@@ -26,7 +26,7 @@ from gaplens.catalog.names import lookalike_note, one_spelling, run_together_not
 from gaplens.catalog.numbers import check_currencies
 from gaplens.catalog.rows import mark_repeats, read_entries
 from gaplens.catalog.sample import choose_sample
-from gaplens.settings import Dataset, Group
+from gaplens.sections import Dataset, Group
 
 MAX_TOPICS = 5_000
 MAX_LABEL_LENGTH = 200

@@ -12,7 +12,7 @@ from gaplens.catalog.files import as_text, locate
 from gaplens.catalog.layout import below_common_folder, task_of
 from gaplens.catalog.names import clean_topic, split_topics
 from gaplens.catalog.numbers import read_numbers
-from gaplens.settings import Dataset
+from gaplens.sections import Dataset
 
 
 def read_entries(

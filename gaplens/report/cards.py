@@ -38,8 +38,8 @@ def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record
         "source": hide(model["source"]),
         "caveats": findings.caveats_for(database, name),
         "finding": str(findings.model_finding(database, name, study)),
-        "prompts": records(database, "from prompts") if model["kind"] == "encoder" else [],
-        "question": _question(database) if model["kind"] == "generative" else None,
+        "prompts": records(database, "from prompts") if model["given_text"] == "prompts" else [],
+        "question": _question(database) if model["given_text"] == "question" else None,
         "dataset": dataset,
         "exclusions": {row["category"]: row["rows"] for row in records(database, exclusions)},
         "results": {
@@ -57,7 +57,7 @@ def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record
 def _is_about(note: str, model: Record, names: list[str]) -> bool:
     """A note on one model, or on a prompt, opens with its name. The others are on the dataset."""
     if note.startswith("The prompt "):
-        return bool(model["kind"] == "encoder")
+        return bool(model["given_text"] == "prompts")
     subject = note.split()[0].removesuffix("'s")
     return subject == model["model"] or subject not in names
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from gaplens.base.errors import some
+from gaplens.base.errors import counted, some
 from gaplens.report.contest import standing
-from gaplens.report.phrases import amount, counted, formats, listed, sizes
+from gaplens.report.phrases import amount, formats, listed, sizes
 from gaplens.report.results import (
     dimensions_in_order,
     disparities,

@@ -40,10 +40,6 @@ def _sign(value: float) -> str:
     return "" if abs(value) <= 1e-9 else "+" if value > 0 else "-"
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def interval(row: Record, show: Format, prefix: str = "") -> str:
     low, high = row[f"{prefix}ci_low"], row[f"{prefix}ci_high"]
     return "thin evidence" if low is None else f"{show(low)} to {show(high)}"

@@ -9,7 +9,7 @@ from gaplens.base.errors import some
 from gaplens.plan import AuditPlan
 from gaplens.steps.prompts import prompt_notes, prompt_texts, templates
 from gaplens.steps.rejections import ids_of
-from gaplens.steps.results import result_notes
+from gaplens.steps.results import ANSWERS, result_notes
 
 
 def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
@@ -31,7 +31,7 @@ def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
         values["analysis.topic_model revision"] = audit.topic_model.revision
     return {
         "models": _table(
-            "model kind source revision device precision",
+            "model kind source revision device precision given_text",
             [_model(audit, m) for m in settings.models],
         ),
         "prompts": _table(
@@ -66,7 +66,8 @@ def _table(columns: str, rows: list[tuple[str | None, ...]]) -> pa.Table:
 def _model(audit: AuditPlan, name: str) -> tuple[str | None, ...]:
     model = audit.settings.models[name]
     source = ", ".join(model.files) or audit.loadable[name].source
-    return name, model.kind, source, audit.revisions[name], *model.made_by(audit, name)
+    told = "prompts" if model.takes_prompts else "question" if model.yields is ANSWERS else None
+    return name, model.kind, source, audit.revisions[name], *model.made_by(audit, name), told
 
 
 def _notes(audit: AuditPlan) -> list[str]:

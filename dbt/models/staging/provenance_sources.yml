@@ -16,6 +16,7 @@ sources:
             description: "A hub commit, or a hash of its files."
           - {name: device, data_type: varchar, description: What made its image vectors.}
           - {name: precision, data_type: varchar, description: The type in which they were made.}
+          - {name: given_text, data_type: varchar, description: "`prompts`, `question` or null."}
       - name: prompts
         description: One row per prompt and template.
         meta: {dagster: {asset_key: [computed, prompts]}}

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gaplens.base.errors import counted
 from gaplens.paper.report.phrases import QUARTILES
 from gaplens.report.charts import Series, add_legend, legend_key, lined_axes
-from gaplens.report.phrases import counted, decimal, percent, with_interval
+from gaplens.report.phrases import decimal, percent, with_interval
 from gaplens.report.style import BLUE, INK, ORANGE, RED, SKY
 from gaplens.warehouse import Record
 

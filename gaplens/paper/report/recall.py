@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
 
+from gaplens.base.errors import counted
 from gaplens.paper.report import needs
 from gaplens.paper.report.charts import recognized_bars
 from gaplens.report import charts
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, money, plain, ranged, require
-from gaplens.report.phrases import counted, percent, points
+from gaplens.report.phrases import percent, points
 from gaplens.report.results import first, tie
 from gaplens.warehouse import Record
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
 
+from gaplens.base.errors import counted
 from gaplens.paper.report import needs
 from gaplens.paper.report.charts import BY_QUARTILE
 from gaplens.paper.report.gallery import gallery, gaps_in_order
@@ -12,7 +13,7 @@ from gaplens.paper.report.recall import both_ends
 from gaplens.report import charts
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
 from gaplens.report.exhibits.groups import metrics_of, own_values_note
-from gaplens.report.phrases import counted, formats, percent
+from gaplens.report.phrases import formats, percent
 from gaplens.report.results import first
 from gaplens.warehouse import Record
 

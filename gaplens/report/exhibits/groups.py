@@ -3,9 +3,9 @@
 from functools import partial
 from operator import itemgetter
 
+from gaplens.base.errors import counted
 from gaplens.report import charts, results
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
-from gaplens.report.phrases import counted
 from gaplens.warehouse import Record
 
 _LEVELS_DRAWN, _TOPIC_ROWS = 30, 2000

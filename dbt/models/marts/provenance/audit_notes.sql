@@ -62,7 +62,7 @@ unmeasured as (
     anti join {{ source('parquet', 'measured_quality') }} using (catalog_row)
     having count(*) > 0 and (
         (select count(axes.measure) > 0 from {{ source('parquet', 'axes') }} as axes)
-        or 'encoder' in (select models.kind from {{ source('provenance', 'models') }} as models)
+        or (select count(models.device) > 0 from {{ source('provenance', 'models') }} as models)
     )
 ),
 

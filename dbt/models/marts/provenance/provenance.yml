@@ -32,6 +32,10 @@ models:
       - name: precision
         data_type: varchar
         description: "Likewise their type: float32, bfloat16, float16, int8 or unknown."
+      - name: given_text
+        data_type: varchar
+        description: >
+          What the audit puts to it in words: `prompts`, a `question`, or null for neither.
 
   - name: prompt_texts
     description: "One row per prompt, topic and text given to the models."
