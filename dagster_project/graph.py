@@ -53,9 +53,9 @@ def build_definitions(shape: Shape, resource: dg.ResourceDefinition) -> dg.Defin
     ]
     version = code_version()
     root, *rest = dg.map_asset_specs(lambda s: s.replace_attributes(code_version=version), python)
-    rest += metrics.metric_assets(manifest)
+    rest = list(dg.map_asset_specs(lambda s: s.merge_attributes(deps=[given.INPUTS]), rest))
     return dg.Definitions(
-        assets=[root, *dg.map_asset_specs(lambda s: s.merge_attributes(deps=[given.INPUTS]), rest)],
+        assets=[root, *rest, *metrics.metric_assets(manifest)],
         resources={"audit": resource},
         # One process: imports cost seconds, and the steps share loaded models.
         executor=dg.in_process_executor,

@@ -64,7 +64,8 @@ RELOAD = "mutation { reloadWorkspace { __typename } }"
 
 
 def graphql(page, address, query):
-    return page.request.post(f"{address}/graphql", data={"query": query}).json()["data"]
+    reply = page.request.post(f"{address}/graphql", data={"query": query}, timeout=180_000)
+    return reply.json()["data"]
 
 
 def statuses(page, address):

@@ -7,6 +7,7 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator
 
+from dagster_project.assets.given import INPUTS
 from gaplens.steps.fingerprints import digest
 from gaplens.warehouse.own.files import is_own
 
@@ -41,6 +42,9 @@ class Translator(DagsterDbtTranslator):
 
     def get_asset_key(self, dbt_resource_props: Node) -> dg.AssetKey:
         return asset_key(dbt_resource_props)
+
+    def get_asset_spec(self, manifest: Node, unique_id: str, project: Any) -> dg.AssetSpec:
+        return super().get_asset_spec(manifest, unique_id, project).merge_attributes(deps=[INPUTS])
 
     def get_code_version(self, dbt_resource_props: Node) -> str:
         """Of the SQL, and of the macros that it calls."""
