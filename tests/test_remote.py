@@ -1,5 +1,6 @@
 """Photos and files by URL, against loopback servers that misbehave on demand."""
 
+import gzip
 import json
 import sys
 import threading
@@ -17,7 +18,7 @@ from embeddings.photos.files import Photo, PhotoReader, stamp_photos
 from embeddings.vectors.imported import import_vectors
 from gaplens.base.errors import InputError
 from tests.datasets import picture, saved
-from tests.test_catalog import read
+from tests.test_catalog import CLEAN, FACTS, facts, read
 from tests.test_layouts import PHOTOS, contents, hub_table, put, shards
 
 # Larger than one read or one range.
@@ -33,6 +34,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, path = self.server, unquote(urlsplit(self.path).path)
         server.requests[self.command] += 1
+        server.agents.add(self.headers["User-Agent"])
+        if server.key and server.key not in f"{self.path} {self.headers['Authorization']}":
+            return self.reply(403, b"")
         if server.failures:
             return self.reply(server.failures.pop(0), b"", {"Retry-After": "7"})
         if server.manner == "no HEAD" and self.command == "HEAD":
@@ -41,8 +45,10 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(200, json.dumps(self.hub_answer(path)).encode())
         file = server.folder / path.rpartition("/resolve/main")[2].lstrip("/")
         if not file.is_file():
-            return self.reply(404, b"")
+            return self.reply(403 if server.manner == "as S3" else 404, b"")
         content, headers = file.read_bytes(), {"ETag": '"1"'}
+        if server.manner == "as S3" and path.endswith(".gz"):
+            headers["Content-Encoding"] = "gzip"
         if server.manner == "ranges" and (asked := self.headers["Range"]):
             start, end = map(int, asked.removeprefix("bytes=").split("-"))
             headers["Content-Range"] = f"bytes {start}-{end}/{len(content)}"
@@ -97,6 +103,7 @@ class Handler(BaseHTTPRequestHandler):
 def server(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as web:
         web.folder, web.manner, web.failures, web.requests = tmp_path, "ranges", [], Counter()
+        web.agents, web.key = set(), None  # if it has a key, each request must show it
         web.url = f"http://127.0.0.1:{web.server_port}"
         web.handle_error = lambda *_: None  # a client may hang up once it has the headers
         threading.Thread(target=web.serve_forever, args=[0.01], daemon=True).start()
@@ -191,6 +198,36 @@ def test_a_catalog_or_vectors_that_cannot_be_had_say_why(server, name):
         list(import_vectors(f"{server.url}/{name}", "image_id"))
 
 
+def test_every_request_says_who_asks(server, photo):
+    put(server.folder / "c.parquet", hub_table(PHOTOS, [0] * 4))
+    contents(read(f"{server.url}/c.parquet"))
+    assert fault_of(photo, server.folder / "cache") is None
+    assert server.requests.keys() == {"GET", "HEAD"}
+    assert [agent.partition("/")[0] for agent in server.agents] == ["gaplens"]
+
+
+def test_a_host_that_forbids_absent_files_serves_shards(server):
+    server.manner = "as S3"
+    shards(server.folder / "set")
+    catalog = read(f"{server.url}/set/")
+    assert (contents(catalog), catalog.notes) == (PHOTOS, [])
+    assert "sea_lion" in catalog.topics
+    (server.folder / "set" / "zeroshot_classification_templates.txt").unlink()
+    assert "403 for zeroshot_class" in read(f"{server.url}/set/test/0.tar").notes[0]
+    (server.folder / "set" / "test" / "1.tar").unlink()
+    with pytest.raises(InputError, match=r"1\.tar.*403 Forbidden"):
+        read(f"{server.url}/set/")
+    with pytest.raises(InputError, match=r"nshards\.txt that you may read"):
+        read(f"{server.url}/other/")
+
+
+@pytest.mark.parametrize("manner", ["ranges", "as S3"])
+def test_a_compressed_catalog_is_unpacked_once(server, manner):
+    server.manner = manner
+    put(server.folder / "c.csv.gz", gzip.compress(CLEAN.encode()))
+    assert facts(read(f"{server.url}/c.csv.gz")) == FACTS
+
+
 def test_s3_without_its_package_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "s3fs", None)
     monkeypatch.delitem(sys.modules["fsspec.registry"]._registry, "s3", raising=False)
@@ -244,3 +281,16 @@ def test_a_dataset_is_read_from_a_hub(server, monkeypatch):
     assert contents(read("hf://datasets/me/set/data/test-*.parquet")) == PHOTOS[:3]
     assert contents(read("hf://datasets/me/set/wds")) == PHOTOS
     assert contents(read("hf://datasets/me/set")) == PHOTOS
+
+
+def test_a_second_run_sees_what_changed_on_a_hub(server, monkeypatch):
+    monkeypatch.setitem(fsspec.config.conf, "hf", {"endpoint": server.url, "token": False})
+    stamps = []
+    for parts in ([PHOTOS[:1]], [PHOTOS[:3], PHOTOS[3:]]):
+        for number, photos in enumerate(parts):
+            put(server.folder / "data" / f"{number}.parquet", hub_table(photos, [0] * len(photos)))
+        catalog = read("hf://datasets/me/set/data")
+        assert contents(catalog) == [photo for photos in parts for photo in photos]
+        stamps.append(stamp_photos([catalog.entries[0].photo])[0])
+    assert stamps[0].keys() == stamps[1].keys()
+    assert stamps[0] != stamps[1]

@@ -24,6 +24,7 @@ from embeddings.photos.storage import (
     suffix_of,
 )
 
+ARROW_SUFFIXES = [".arrow", ".feather", ".ipc"]
 MAX_BYTES = 256 * 2**20
 MISSING = "the file is missing"
 _TOO_LARGE = f"the file is larger than {MAX_BYTES // 2**20} MB"
@@ -94,7 +95,7 @@ class PhotoReader:
             container = self._container(photo.location)
             if container.suffix == ".tar":
                 return _read_member(container.file, photo.row)
-            if container.suffix == ".arrow":
+            if container.suffix in ARROW_SUFFIXES:
                 cell = container.arrow[photo.column][photo.row].as_py()
             else:
                 group = bisect_right(container.group_starts, photo.row) - 1
@@ -108,7 +109,7 @@ class _Container:
 
     def __init__(self, location: str) -> None:
         self.suffix = suffix_of(location)
-        if self.suffix == ".arrow":
+        if self.suffix in ARROW_SUFFIXES:
             self.arrow = read_arrow(location)
             return
         stack = ExitStack()
@@ -121,10 +122,12 @@ class _Container:
 
 
 def read_arrow(location: str) -> pa.Table:
-    """An Arrow stream, as Hugging Face saves one. A local file is mapped, not read."""
+    """A stream, as Hugging Face saves one, or the file form of pandas and polars, which starts
+    with its name. A local file is mapped, not read."""
     with open_binary(location) as file:
-        source = file if "://" in location else pa.memory_map(location)
-        return pa.ipc.open_stream(source).read_all()
+        content = file.read() if "://" in location else pa.memory_map(location).read_buffer()
+        opener = pa.ipc.open_file if bytes(content[:6]) == b"ARROW1" else pa.ipc.open_stream
+        return opener(content).read_all()
 
 
 def _read_file(location: str) -> bytes:

@@ -1,24 +1,36 @@
 """Files by path or URL. Whatever goes wrong while one is open is a ReadError that names it."""
 
+import bz2
+import gzip
+import lzma
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from functools import partial
+from typing import IO, Any
 
 import fsspec
+import pyarrow as pa
 
 from embeddings.photos import web
 from gaplens.base.errors import InputError, first_line
 
 # What file systems offer to tell one version of a file from the next.
 _VERSION_KEYS = {"etag", "last-modified", "lastmodified", "mtime", "generation", "blob_id"}
+UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": partial(pa.CompressedInputStream, compression="zstd"),
+}
 
 
 class ReadError(InputError):
     def __init__(self, location: str, error: Exception) -> None:
         self.is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
-        self.reason = _reason(error)
+        self.is_forbidden = isinstance(error, PermissionError) and "://" in location
+        self.reason = web.root_reason(error)
         check = "Check that it is a whole file of the kind that its name says"
         if "://" in location:
             check += ", and that you may read it. If the server is busy, run again later"
@@ -51,10 +63,15 @@ def suffix_of(location: str) -> str:
     return os.path.splitext(without_query(location))[1].lower()
 
 
+def unpacked_suffix(location: str) -> str:
+    """`.csv` for `a.csv.gz` too."""
+    stem, suffix = os.path.splitext(without_query(location))
+    return suffix_of(stem) if suffix.lower() in UNPACKERS else suffix.lower()
+
+
 def file_system(location: str) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system, and the path within it."""
     try:
-        # A listing kept from an earlier run in this process would hide a changed file.
         return fsspec.url_to_fs(location, use_listings_cache=False)
     except (ImportError, ValueError) as error:
         raise InputError(
@@ -63,10 +80,18 @@ def file_system(location: str) -> tuple[fsspec.AbstractFileSystem, str]:
         ) from error
 
 
+def forget_listings() -> None:
+    """What a file system learnt earlier in this process would hide a changed file. Not all heed
+    `use_listings_cache`, so each is made anew."""
+    for kind in list(fsspec.registry.values()):
+        kind.clear_instance_cache()
+
+
 @contextmanager
 def open_binary(location: str) -> Iterator[IO[bytes]]:
     """For reading from start to end. Unlike fsspec.open, takes `*` and `[` as they are."""
-    with reading(location), web.streamed(location) if is_web(location) else _open(location) as file:
+    opener = partial(web.streamed, is_packed=suffix_of(location) in UNPACKERS)
+    with reading(location), (opener if is_web(location) else _open)(location) as file:
         yield file
 
 
@@ -113,12 +138,3 @@ def _open(location: str, read_ahead: int | None = None) -> IO[bytes]:
         return open(location, "rb")
     system, path = file_system(location)
     return system.open(path, "rb", block_size=read_ahead)
-
-
-def _reason(error: BaseException) -> str:
-    """HTTP clients wrap the cause in several layers, each of which repeats the URL."""
-    while type(error).__module__.startswith(("requests", "urllib3")) and (
-        cause := error.__cause__ or error.__context__
-    ):
-        error = cause
-    return first_line(error)

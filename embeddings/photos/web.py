@@ -5,11 +5,15 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from importlib import metadata
 from typing import IO, Any
 
 import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
+
+from embeddings.photos.signatures import signed, without_signatures
+from gaplens.base.errors import first_line
 
 TIMEOUT_SECONDS = 60
 RETRY = Retry(
@@ -20,6 +24,7 @@ RETRY = Retry(
     raise_on_status=False,  # the last reply has the reason
 )
 _PLAIN = {"Accept-Encoding": "identity"}  # sizes and ranges must be those of the file itself
+_ERRORS = {403: PermissionError, 404: FileNotFoundError, 410: FileNotFoundError}
 _threads = threading.local()
 
 
@@ -27,9 +32,23 @@ class StatusError(OSError):
     """A reply that is not the file."""
 
 
+def user_agent() -> str:
+    """Some hosts, such as Wikimedia's, refuse a library's default."""
+    return f"gaplens/{metadata.version('gaplens')} (audits of vision models)"
+
+
+def root_reason(error: BaseException) -> str:
+    """HTTP clients wrap the cause in several layers, each of which repeats the URL."""
+    while type(error).__module__.startswith(("requests", "urllib3")) and (
+        cause := error.__cause__ or error.__context__
+    ):
+        error = cause
+    return first_line(error)
+
+
 def version(url: str) -> tuple[int, list[str]]:
     """The size, or 0 where the server does not say, and what tells this version from the next."""
-    reply = _session().head(url, headers=_PLAIN, allow_redirects=True, timeout=TIMEOUT_SECONDS)
+    reply = _request("HEAD", url, _PLAIN)
     # A signed link is good for GET alone, and some servers know no HEAD.
     if not reply.ok and reply.status_code not in RETRY.status_forcelist:
         reply = _get(url, _PLAIN)
@@ -39,10 +58,13 @@ def version(url: str) -> tuple[int, list[str]]:
 
 
 @contextmanager
-def streamed(url: str) -> Iterator[IO[bytes]]:
-    """Reading raises if the reply breaks off."""
-    with _get(url) as reply:
-        reply.raw.decode_content, reply.raw.auto_close = True, False
+def streamed(url: str, is_packed: bool) -> Iterator[IO[bytes]]:
+    """Reading raises if the reply breaks off.
+
+    A packed file stays so, though servers often call its packing the reply's encoding.
+    """
+    with _get(url, _PLAIN if is_packed else None) as reply:
+        reply.raw.decode_content, reply.raw.auto_close = not is_packed, False
         yield io.BufferedReader(reply.raw)
 
 
@@ -95,20 +117,31 @@ class _Ranges(io.RawIOBase):
 
 
 def _get(url: str, headers: Mapping[str, str] | None = None) -> requests.Response:
-    return _checked(_session().get(url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS))
+    return _checked(_request("GET", url, headers))
+
+
+def _request(method: str, url: str, headers: Mapping[str, str] | None) -> requests.Response:
+    try:
+        return _session().request(
+            method, signed(url), headers=headers, stream=method == "GET", timeout=TIMEOUT_SECONDS
+        )
+    except requests.RequestException as error:
+        reason = without_signatures(root_reason(error))
+    raise ConnectionError(reason)  # out here, no traceback shows the errors that quote the URL
 
 
 def _checked(reply: requests.Response) -> requests.Response:
     if reply.ok:
         return reply
     reply.close()
-    kind = FileNotFoundError if reply.status_code in (404, 410) else StatusError
+    kind = _ERRORS.get(reply.status_code, StatusError)
     raise kind(f"the server answered {reply.status_code} {reply.reason}")
 
 
 def _session() -> requests.Session:
     if not hasattr(_threads, "session"):
         _threads.session = requests.Session()
+        _threads.session.headers["User-Agent"] = user_agent()
         for scheme in ("http://", "https://"):
             _threads.session.mount(scheme, HTTPAdapter(max_retries=RETRY))
     return _threads.session

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from embeddings.photos.signatures import SignedUrl, concealed, signed
 from embeddings.photos.storage import file_system, is_web, reading, without_query
 
 Row = tuple[int, Sequence[Any]]
@@ -46,8 +47,9 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        folder, name = posixpath.split(without_query(self.location).replace(os.sep, "/"))
-        self.name, self.folder = self.name or name, self.folder or folder
+        # A login holds for the file's neighbours too, and a signature does not.
+        folder, name = posixpath.split(without_query(signed(self.location)).replace(os.sep, "/"))
+        self.name, self.folder = self.name or name, self.folder or concealed(folder)
 
 
 def as_text(cell: object) -> str:
@@ -62,9 +64,12 @@ def as_text(cell: object) -> str:
 def locate(path: str, base: str) -> str:
     """`path` from the folder `base`. Either may be an fsspec URL."""
     if "://" in path:
-        return path
+        return path if isinstance(path, SignedUrl) else concealed(path)
+    if is_web(base):
+        folder, mark, query = signed(base).partition("?")
+        return concealed(posixpath.join(folder, quote(path)) + mark + query)
     if "://" in base:
-        return posixpath.join(base, quote(path) if is_web(base) else path)
+        return posixpath.join(base, path)
     return os.path.abspath(os.path.join(base, os.path.expanduser(path)))
 
 

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from embeddings.photos.storage import is_file, reading, suffix_of
+from embeddings.photos.files import ARROW_SUFFIXES
+from embeddings.photos.storage import (
+    UNPACKERS,
+    forget_listings,
+    is_file,
+    is_web,
+    reading,
+    suffix_of,
+    unpacked_suffix,
+)
 from gaplens.base.errors import InputError
 from gaplens.catalog.files import Request, Sheet, as_text, expand, files_under, is_folder
 from gaplens.catalog.formats import (
@@ -14,6 +23,7 @@ from gaplens.catalog.formats import (
     webdataset,
     workbook,
 )
+from gaplens.catalog.links import conceal_signatures
 
 
 class Format(NamedTuple):
@@ -21,21 +31,23 @@ class Format(NamedTuple):
     read: Callable[[Request], Sheet]
     # Given a folder and its files, what to read, if the folder is laid out in this format.
     find: Callable[[str, list[str]], list[str]] = lambda folder, files: []
+    is_text: bool = False  # then it may be compressed
 
 
 # A folder is of the first format that finds something in it.
 FORMATS = [
-    Format([".csv", ".tsv", ".txt", ""], delimited.read),
+    Format([".csv", ".tsv", ".txt", ""], delimited.read, is_text=True),
     Format([".xlsx"], workbook.read),
-    Format([".jsonl", ".ndjson"], json_lines.read),
+    Format([".jsonl", ".ndjson"], json_lines.read, is_text=True),
     Format([".tar"], webdataset.read, webdataset.find),
-    Format([".parquet", ".pq", ".arrow"], hugging_face.read, hugging_face.find),
+    Format([".parquet", ".pq", *ARROW_SUFFIXES], hugging_face.read, hugging_face.find),
     Format(["/"], class_folders.read, class_folders.find),
 ]
 
 
 def catalog_files(location: str) -> list[str]:
     """What a file, a pattern or a folder stands for."""
+    forget_listings()  # each run starts here
     found = expand(location)
     if found != [location]:
         return [each for match in found for each in (_in(match) if is_folder(match) else [match])]
@@ -44,17 +56,20 @@ def catalog_files(location: str) -> list[str]:
 
 def read_sheet(request: Request) -> Sheet:
     location = request.location
-    suffix = "/" if location.endswith("/") else suffix_of(location)
-    read = next((each.read for each in FORMATS if suffix in each.suffixes), None)
+    suffix = "/" if location.endswith("/") else unpacked_suffix(location)
+    formats = [each for each in FORMATS if each.is_text or suffix_of(location) not in UNPACKERS]
+    read = next((each.read for each in formats if suffix in each.suffixes), None)
     if read is None:
         raise InputError(
-            f"{location}: save it as .csv, .tsv, .xlsx, .jsonl, .parquet or an uncompressed .tar."
+            f"{location}: save it as .csv, .tsv, .xlsx, .jsonl, .parquet, .arrow or .tar. Only "
+            f"CSV, TSV and JSON Lines may be compressed, as {', '.join(UNPACKERS)}."
             if is_file(location)
             else f"There is no file at {location}. Correct its path."
         )
     with reading(location):
         sheet = read(request)
     sheet.rows = [row for row in sheet.rows if sheet.photo_columns or any(map(as_text, row[1]))]
+    conceal_signatures(sheet)
     return sheet
 
 
@@ -66,4 +81,6 @@ def _in(folder: str) -> list[str]:
     raise InputError(
         f"{folder} holds no WebDataset shards, Hugging Face dataset or folders of photos. Name the "
         "catalog file itself."
+        + " A web server lists no files, so shards need an nshards.txt that you may read."
+        * is_web(folder)
     )

@@ -3,10 +3,11 @@
 from collections import Counter
 
 from embeddings.photos.decode import SUFFIXES
-from embeddings.photos.storage import suffix_of
+from embeddings.photos.storage import suffix_of, unpacked_suffix
 from gaplens.base.errors import InputError, some
 from gaplens.catalog.files import Request, Row, Sheet, Task, files_under
 from gaplens.catalog.names import clean_topic
+from gaplens.catalog.splits import merged_note, split_folders
 
 _TABLES = {".csv", ".tsv", ".xlsx", ".jsonl"}
 
@@ -20,7 +21,7 @@ def read(request: Request) -> Sheet:
     folder = request.location.rstrip("/")
     files = files_under(folder)
     # Beside a catalog, folders such as `train` and `val` are no classes.
-    if tables := [path for path in files if "/" not in path and suffix_of(path) in _TABLES]:
+    if tables := [path for path in files if "/" not in path and unpacked_suffix(path) in _TABLES]:
         raise InputError(
             f"{folder} holds {some(tables)}. If that is the catalog, name it. If the folders are "
             "the classes, move it out."
@@ -34,9 +35,18 @@ def read(request: Request) -> Sheet:
         )
     above = [f"folder_{number}" for number in range(1, depth)]
     rows: list[Row] = [(n, [path, *path.split("/")[:-1]]) for n, path in enumerate(photos, 1)]
+    if splits := split_folders({cells[-1] for _, cells in rows}):
+        raise InputError(
+            f"{folder}: a photo's class is the folder that it is in, but {some(splits)} are named "
+            "as splits are. Write a catalog with each photo's path and label, or put the photos "
+            "in a folder for each class."
+        )
     sheet = Sheet(folder, ["path", *above, "label"], rows, folder=folder)
     sheet.tasks["label"] = Task({clean_topic(cells[-1]): cells[-1] for _, cells in rows})
     sheet.groups = [n for at, n in enumerate(above, 1) if len({row[at] for _, row in rows}) > 1]
+    for at in range(1, depth):
+        if len(splits := split_folders({cells[at] for _, cells in rows})) > 1:
+            sheet.notes.append(merged_note(f"{name}/" for name in splits))
     if others := sorted(set(files) - set(photos)):
         sheet.notes.append(f"Not read, since they are not named as photos are: {some(others)}.")
     return sheet

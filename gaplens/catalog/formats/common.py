@@ -1,17 +1,20 @@
 """What several formats need: a file's text, and the header under a title."""
 
 import json
+from typing import IO
 
-from embeddings.photos.storage import open_binary
+from embeddings.photos.storage import UNPACKERS, open_binary, suffix_of
 from gaplens.base.errors import InputError
 from gaplens.catalog.files import IsKnown, Request, Row, Sheet, as_text
 
 TITLE_ROWS = 50
+MAX_UNPACKED_BYTES = 2**30
 
 
 def read_text(location: str, encoding: str) -> str:
     with open_binary(location) as file:
-        content = file.read()
+        unpack = UNPACKERS.get(suffix_of(location))
+        content = _within_limit(unpack(file), location) if unpack else file.read()
     try:
         # Left at its default, the setting gives way to a byte order mark.
         text = content.decode(json.detect_encoding(content) if encoding == "utf-8" else encoding)
@@ -21,6 +24,19 @@ def read_text(location: str, encoding: str) -> str:
             'under [dataset] in audit.toml, for example to "cp1252".'
         ) from None
     return text.removeprefix("\ufeff")
+
+
+def _within_limit(file: IO[bytes], location: str) -> bytearray:
+    """A small file may unpack to more than the memory holds."""
+    content = bytearray()
+    while chunk := file.read(2**20):
+        content += chunk
+        if len(content) > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"{location} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20:,} MB. "
+                "Unpack it yourself, or save it as Parquet."
+            )
+    return content
 
 
 def header_rank(row: Row, is_known: IsKnown) -> tuple[int, int, int]:

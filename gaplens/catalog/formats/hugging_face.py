@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from embeddings.photos.files import Photo, read_arrow
+from embeddings.photos.files import ARROW_SUFFIXES, Photo, read_arrow
 from embeddings.photos.storage import open_seekable, suffix_of
 from gaplens.base.errors import InputError
 from gaplens.catalog.files import Request, Row, Sheet, locate
+from gaplens.catalog.formats.img2dataset import add_downloads
 
 # Photos with their metadata beside them, a hub repository, and what save_to_disk writes.
 _LAYOUTS = [["metadata.jsonl", "metadata.csv", "metadata.parquet"], ["*.parquet"], ["data-*.arrow"]]
@@ -29,7 +30,7 @@ def find(folder: str, files: list[str]) -> list[str]:
 
 def read(request: Request) -> Sheet:
     location = request.location
-    if suffix_of(location) == ".arrow":
+    if suffix_of(location) in ARROW_SUFFIXES:
         table = read_arrow(location)
         schema, images = table.schema, _image_columns(table.schema)
         columns = {
@@ -50,14 +51,16 @@ def read(request: Request) -> Sheet:
             cells = enumerate(columns[name], 1)
             columns[name] = [_named(cell, classes, f"{location}, row {n}") for n, cell in cells]
     rows: list[Row] = list(enumerate(zip(*(columns[n] for n in schema.names), strict=True), 1))
-    return Sheet(location, schema.names, rows, photo_columns=images)
+    sheet = Sheet(location, schema.names, rows, photo_columns=images)
+    add_downloads(sheet)
+    return sheet
 
 
 def _image_columns(schema: pa.Schema) -> list[str]:
     def holds_images(kind: pa.DataType) -> bool:
         if pa.types.is_struct(kind):
             return kind.get_field_index("bytes") >= 0
-        return bool(pa.types.is_binary(kind) or pa.types.is_large_binary(kind))
+        return kind in (pa.binary(), pa.large_binary(), pa.binary_view())
 
     return [column.name for column in schema if holds_images(column.type)]
 
@@ -67,7 +70,8 @@ def _paths(images: pa.ChunkedArray) -> list[str | None]:
     if not pa.types.is_struct(images.type) or images.type.get_field_index("path") < 0:
         return [None] * len(images)
     has_no_bytes = pc.struct_field(images, "bytes").is_null()
-    return list(pc.if_else(has_no_bytes, pc.struct_field(images, "path"), None).to_pylist())
+    paths = pc.struct_field(images, "path").cast(pa.large_string())  # polars writes views
+    return list(pc.if_else(has_no_bytes, paths, None).to_pylist())
 
 
 def _parquet_paths(file: pq.ParquetFile, name: str) -> Iterator[str | None]:

@@ -1,22 +1,18 @@
 """WebDataset shards, as CLIP_benchmark, DataComp and img2dataset lay them out."""
 
-import io
-import json
 import posixpath
-import tarfile
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
-import numpy as np
 import pyarrow.parquet as pq
 
-from embeddings.photos.decode import SUFFIXES
-from embeddings.photos.files import Photo
-from embeddings.photos.storage import is_file, open_seekable, suffix_of
-from gaplens.base.errors import InputError, first_line, some
+from embeddings.photos.signatures import concealed, signed
+from embeddings.photos.storage import ReadError, is_file, open_seekable, suffix_of, without_query
+from gaplens.base.errors import InputError, some
 from gaplens.catalog.files import Request, Sheet, Task, locate
 from gaplens.catalog.formats.common import read_text
+from gaplens.catalog.formats.img2dataset import download_fault
+from gaplens.catalog.formats.tar_samples import Sample, as_columns, read_samples
 from gaplens.catalog.names import clean_topic, tidy
 
 # A .npy has no header. DataComp's fairness sets differ in how many numbers it holds.
@@ -29,14 +25,16 @@ _FAIRNESS_SETS = {
 # positions in those lists. It never does so for race, whose codes therefore stay numbers.
 _LISTED_COLUMNS = ["gender", "age"]
 _CLASSES, _TEMPLATES = "classnames.txt", "zeroshot_classification_templates.txt"
-_Sample = dict[str, Any]
+_FORBIDDEN = (
+    "The server answers 403 for {}, so it is taken to be absent. If it is there, make it readable."
+)
 
 
 def find(folder: str, files: list[str]) -> list[str]:
     for split in (locate("test", folder), folder):
-        if is_file(count_file := locate("nshards.txt", split)):
+        if _is_there(count_file := locate("nshards.txt", split)):
             count = read_text(count_file, "utf-8").strip()
-            if not count.isdecimal() or is_file(locate(f"{count}.tar", split)):
+            if not count.isdecimal() or _is_there(locate(f"{count}.tar", split)):
                 raise InputError(f"{count_file} is not the number of shards beside it. Correct it.")
             return [locate(f"{number}.tar", split) for number in range(int(count))]
     shards = [path for path in files if suffix_of(path) == ".tar"]
@@ -53,7 +51,8 @@ def read(request: Request) -> Sheet:
             f"{sheet.location} is of a {kind[0]} dataset, as its dataset_type.txt says. Use one "
             "for classification, or write a catalog."
         )
-    samples = [*_samples(request.location), *_failed_downloads(request.location)]
+    samples = read_samples(sheet)
+    samples += list(_failed_downloads(sheet, samples))
     _name_npy_columns(request, sheet, samples)
     classes = _listed_classes(request, sheet)
     for number, sample in enumerate(samples, 1):
@@ -67,78 +66,46 @@ def read(request: Request) -> Sheet:
                     f"is not among the {len(topics)} of {_CLASSES}. Correct one or the other."
                 )
             sample[column] = topics[code] if isinstance(code, int) else code
-        if fault := sample.pop(".fault", None if "image" in sample else "the sample has no image"):
+        if fault := sample.pop(".fault", None):
             sheet.faults[number] = fault
     if samples and not classes and len(sheet.faults) == len(samples) and "image" in samples[0]:
         raise InputError(
             f"{sheet.location}: no sample can be used. In row 1, {sheet.faults[1]}. Write it again."
         )
     names = dict.fromkeys(
-        ["image_id", "image", *classes, *(name for each in samples for name in each)]
+        ["image_id", *sheet.photo_columns, *classes, *(name for each in samples for name in each)]
     )
     sheet.header = list(names)
     sheet.rows = [(n, [each.get(name) for name in names]) for n, each in enumerate(samples, 1)]
     return sheet
 
 
-def _samples(location: str) -> Iterator[_Sample]:
-    """Reads the small members, and notes where each image lies."""
-    found: dict[str, _Sample] = {}
-    with open_seekable(location, 2**23) as file, tarfile.open(fileobj=file, mode="r:") as tar:
-        for member in tar:
-            folder, name = posixpath.split(posixpath.normpath(member.name))
-            stem, _, extension = name.partition(".")
-            if member.isdir() or not stem or name.startswith("__"):
-                continue
-            key, extension = posixpath.join(folder, stem), extension.lower()
-            sample = found.setdefault(key, {"image_id": key})
-            if not member.isreg():
-                sample[".fault"] = f"{member.name} is a link, not a file"
-            elif f".{extension}" in SUFFIXES:
-                if "image" in sample:
-                    sample[".fault"] = "the sample has two images"
-                sample["image"] = Photo(location, member.name, member.offset_data)
-            elif extension in ("cls", "npy", "json"):
-                file.seek(member.offset_data)
-                try:
-                    found[key] = _with_member(sample, extension, file.read(member.size))
-                except (ValueError, TypeError, EOFError) as error:
-                    sample[".fault"] = f"its .{extension} cannot be read: {first_line(error)}"
-        # tarfile takes the end of the file, or a damaged header, for the end of the archive.
-        file.seek(tar.offset)
-        if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-            raise tarfile.ReadError(f"it is cut off or damaged after {len(found):,} samples")
-    yield from found.values()
-
-
-def _with_member(sample: _Sample, extension: str, content: bytes) -> _Sample:
-    if extension == "cls":
-        return sample | {"cls": int(content)}
-    if extension == "npy":
-        return sample | {".npy": np.load(io.BytesIO(content)).ravel().tolist()}
-    return _as_columns({**json.loads(content)}) | sample
-
-
-def _as_columns(record: _Sample) -> _Sample:
-    """The sample's key is its id, and its image is in the shard."""
-    return {n: v for n, v in record.items() if n != "image" and n.lower() != "image_id"}
-
-
-def _failed_downloads(location: str) -> Iterator[_Sample]:
+def _failed_downloads(sheet: Sheet, samples: list[Sample]) -> Iterator[Sample]:
     """img2dataset leaves them out of the shard, and lists them in a table beside it."""
-    table = posixpath.splitext(location)[0] + ".parquet"
-    if is_file(table):
+    table = concealed(posixpath.splitext(without_query(signed(sheet.location)))[0] + ".parquet")
+    is_there = _is_there(table)
+    if is_there is None and any("status" in sample for sample in samples):
+        sheet.notes.append(_FORBIDDEN.format("img2dataset's table of failed downloads"))
+    if is_there:
         with open_seekable(table) as file:
             records = pq.read_table(file).to_pylist()
         for record in records:
-            if "key" in record and record.get("status", "success") != "success":
-                fault = (
-                    f"img2dataset has no photo: {record.get('error_message') or record['status']}"
-                )
-                yield _as_columns(record) | {"image_id": record["key"], ".fault": fault}
+            if "key" in record and (fault := download_fault(record)):
+                yield as_columns(record) | {"image_id": record["key"], ".fault": fault}
 
 
-def _name_npy_columns(request: Request, sheet: Sheet, samples: list[_Sample]) -> None:
+def _is_there(location: str) -> bool | None:
+    """Of a file that a dataset may lack. None for a 403, which is S3's answer for an absent file
+    to those who may not list the bucket."""
+    try:
+        return is_file(location)
+    except ReadError as error:
+        if error.is_forbidden:
+            return None
+        raise
+
+
+def _name_npy_columns(request: Request, sheet: Sheet, samples: list[Sample]) -> None:
     widths = sorted({len(sample[".npy"]) for sample in samples if ".npy" in sample})
     if not widths:
         return
@@ -196,10 +163,13 @@ def _listed_classes(request: Request, sheet: Sheet) -> dict[str, list[str]]:
 
 def _lines(request: Request, sheet: Sheet, name: str) -> list[str]:
     """Of a file beside the shard, or beside its split's folder."""
-    parent = posixpath.dirname(sheet.folder)
+    parent, answers = posixpath.dirname(signed(sheet.folder)), []
     for folder in [sheet.folder] if parent.endswith(":") else [sheet.folder, parent]:
-        if is_file(location := locate(name, folder)):
+        answers.append(_is_there(location := locate(name, folder)))
+        if answers[-1]:
             if not (text := read_text(location, request.encoding).rstrip()):
                 raise InputError(f"{location} is empty. Fill it in, or remove it.")
             return [tidy(line) for line in text.splitlines()]
+    if None in answers and name in (_CLASSES, _TEMPLATES):
+        sheet.notes.append(_FORBIDDEN.format(name))
     return []
