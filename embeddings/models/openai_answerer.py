@@ -15,6 +15,7 @@ from embeddings.errors import RejectedError, RequestError
 from embeddings.models.generative import AnswerSettings, Ask, unfinished
 from embeddings.models.questions import REFUSED
 from embeddings.options import Options
+from embeddings.photos.web import user_agent
 from gaplens.base.environment import without_variables
 from gaplens.base.errors import InputError, first_line
 
@@ -55,6 +56,7 @@ class OpenAIAnswerer:
                 api_key=key or "never sent",
                 base_url=self._url._replace(query="", fragment="").geturl(),
                 default_query=dict(parse_qsl(self._url.query)),
+                default_headers={"User-Agent": user_agent()},
                 timeout=openai.Timeout(self.settings.timeout, connect=10),
                 max_retries=self.settings.retries,
                 # A redirect would take the photos to an address that was not announced.

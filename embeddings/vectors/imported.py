@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from embeddings.photos.signatures import concealed
 from embeddings.photos.storage import open_seekable
 from embeddings.vectors.blocks import BLOCK_ROWS, Block, unit
 from gaplens.base.errors import InputError, first_line, some
@@ -19,7 +20,7 @@ def import_vectors(
     first_rows: dict[str, int] = {}
     width = None
     for batch in _batches(location, key):
-        keys = [clean(name or "") for name in batch[key].cast(pa.string()).to_pylist()]
+        keys = [clean(concealed(name or "")) for name in batch[key].cast(pa.string()).to_pylist()]
         for name in keys:
             row = len(first_rows) + 1
             if not name or name in first_rows:

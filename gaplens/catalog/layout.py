@@ -4,11 +4,13 @@ import posixpath
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from gaplens.base.errors import InputError, some, suggest
+from gaplens.base.errors import InputError, suggest
 from gaplens.catalog.columns import Table, plain_name, with_overrides
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.formats import catalog_files
 from gaplens.catalog.grouping import column_roles
+from gaplens.catalog.photo_column import choose_photo_column
+from gaplens.catalog.splits import merged_note, splits_among
 from gaplens.sections import Dataset, Group
 
 _MAP_IT = 'Add it, or name it in audit.toml under [dataset.columns]: {role} = "your column".'
@@ -28,17 +30,10 @@ def open_tables(
             _settle_roles(tables[-1], mapped, needs_photos, needs_labels)
     _tell_names_apart(tables)
     folders = sorted({table.sheet.folder for table in tables})
-    splits = {table.sheet.name.partition("-")[0] for table in tables} & {
-        "train",
-        "test",
-        "validation",
-    }
-    if len(tables) > len(dataset.catalog) and (len(folders) > 1 or len(splits) > 1):
-        parts = below_common_folder([f"{folder}/" for folder in folders]) if folders[1:] else splits
-        tables[0].sheet.notes.append(
-            f"These parts were read as one dataset: {some(sorted(parts))}. To audit one, name its "
-            "folder or a pattern as the catalog."
-        )
+    if len(tables) > len(dataset.catalog) and len(folders) > 1:
+        tables[0].sheet.notes.append(merged_note(below_common_folder([f"{f}/" for f in folders])))
+    elif splits := splits_among(table.sheet.name for table in tables):
+        tables[0].sheet.notes.append(merged_note(splits))
     return _chosen_rows(tables, dataset) if dataset.where else tables
 
 
@@ -68,9 +63,10 @@ def _settle_roles(
     table: Table, mapped: Sequence[str], needs_photos: bool, needs_labels: bool
 ) -> None:
     sheet = table.sheet
-    for role, columns in [("path", sheet.photo_columns), ("topics", list(sheet.tasks))]:
-        if columns and role not in mapped:
-            table.positions[role] = sheet.header.index(columns[0])
+    if "path" not in mapped:
+        choose_photo_column(table)
+    if sheet.tasks and "topics" not in mapped:
+        table.positions["topics"] = sheet.header.index(next(iter(sheet.tasks)))
     # `place` is a home only in Dollar Street's layout. Elsewhere it is often a background.
     is_place = plain_name(table.heading("household") or "") == "place"
     if is_place and "household" not in mapped:

@@ -22,6 +22,7 @@ from gaplens.catalog.levels import (
     possible_groups,
     read_levels,
 )
+from gaplens.catalog.links import check_tokens, query_notes
 from gaplens.catalog.names import lookalike_note, one_spelling, run_together_note
 from gaplens.catalog.numbers import check_currencies
 from gaplens.catalog.rows import mark_repeats, read_entries
@@ -107,6 +108,7 @@ def read_catalog(
             "photos in which to measure it. Add one of the two, or drop that group."
         )
     read_levels(entries, tables, grouping, dataset.decimal)
+    check_tokens(entries)
     mark_repeats(entries)
     _check_label_limits(entries)
     check_levels(entries, grouping)
@@ -147,6 +149,7 @@ def _task(tables: Sequence[Table]) -> Task | None:
 def _notes(entries: Sequence[Entry], tables: Sequence[Table], grouping: Grouping) -> Iterator[str]:
     topics = {topic for entry in entries for topic in entry.topics}
     yield from run_together_note(topics)
+    yield from query_notes(entries)
     yield from order_notes(entries, grouping)
     yield from lookalike_note("the topic", topics)
     for name, axis in grouping.axes.items():

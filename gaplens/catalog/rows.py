@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from embeddings.photos.files import Photo
+from embeddings.photos.signatures import SignedUrl
 from gaplens.base.errors import some
 from gaplens.catalog.columns import Table
 from gaplens.catalog.entry import Entry
@@ -53,7 +54,8 @@ def _entries(
     }
     ids, incomes = table.column("image_id"), read_numbers(table, "income", dataset.decimal)
     paths = [
-        c if isinstance(c, Photo) else as_text(c).replace("\\", "/") for c in table.column("path")
+        c if isinstance(c, Photo | SignedUrl) else as_text(c).replace("\\", "/")
+        for c in table.column("path")
     ]
     photos = _photos(paths, image_root or sheet.folder)
     holds_photos, is_class = table.heading("path") in sheet.photo_columns, task_of(table)

@@ -11,6 +11,7 @@ from typing import Any
 import tomlkit
 
 from embeddings.models.checkpoints import DEFAULT_SOURCE, SHORT_NAMES
+from embeddings.photos.signatures import concealed, without_signatures
 from gaplens import demo
 from gaplens.base.errors import InputError
 from gaplens.base.files import write_bytes
@@ -55,7 +56,10 @@ def audit_text(home: Home, request: Request) -> str:
     settings = parse_settings(text, home.settings_file)
     document: Any = tomlkit.parse(text)
     current = [stored(home, locate(path, str(home.root))) for path in settings.dataset.catalog]
-    if wanted and wanted != current:
+    if list(map(concealed, wanted)) == current:
+        if wanted != current:  # the same URLs, perhaps signed again
+            _set_catalog(home, document, wanted)
+    elif wanted:
         if is_demo(settings):
             write_bytes(home.root / "demo" / "audit.toml", text.encode())
             if home.history.exists():  # its made-up results must not start the new audit's trend
@@ -147,7 +151,7 @@ def model_entry(home: Home, source: str) -> tuple[str, str, str]:
     """A name, the setting and its value. Paths typed at the shell start from where it stands."""
     source = SHORT_NAMES.get(source.lower(), source)
     short = {full: name for name, full in SHORT_NAMES.items()}.get(source)
-    path = source.rpartition(":")[2]
+    path = without_signatures(source).rpartition(":")[2]
     name = short or re.sub(r"[^A-Za-z0-9_.]+", "-", PurePosixPath(path).name).strip("-._")[:60]
     kind, colon, file = source.partition(":")
     if colon and kind in one_file_kinds():

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import pyarrow as pa
 
+from embeddings.photos.signatures import without_signatures
 from gaplens.base.errors import some
 from gaplens.plan import AuditPlan
 from gaplens.steps.prompts import prompt_notes, prompt_texts, templates
@@ -60,6 +61,7 @@ def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
 
 def _table(columns: str, rows: list[tuple[str | None, ...]]) -> pa.Table:
     schema = pa.schema(dict.fromkeys(columns.split(), pa.string()))
+    rows = [tuple(cell and without_signatures(cell) for cell in row) for row in rows]
     return pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in rows], schema)
 
 
