@@ -65,6 +65,38 @@ def test_copies_are_found_whatever_the_scale_of_the_cosines(shared):
         assert sorted(copies(vectors, clusters).tolist()) == [[at, 500 + at] for at in range(40)]
 
 
+def groups_of(generator, groups, size, spread, shared=0):
+    """Rows in turn belong to one group, and differ from its centre by `spread`."""
+    centres = generator.normal(size=(groups, 96)).repeat(size, axis=0)
+    return centres + spread * generator.normal(size=centres.shape) + shared
+
+
+@pytest.mark.parametrize("shared", [0, 10], ids=["spread out", "all alike"])
+@pytest.mark.parametrize(("bursts", "size"), [(30, 11), (9, 25), (2, 40), (4, 200)])
+def test_copies_are_found_when_every_image_is_in_a_burst(bursts, size, shared):
+    vectors = groups_of(np.random.default_rng(size), bursts, size, 0.08, shared)
+    rows = np.arange(len(vectors))
+    for clusters in (None, rows % 7, 0 * rows):
+        pairs = copies(vectors, clusters)
+        assert {*pairs.flat} == {*rows}
+        assert not np.ptp(pairs // size, axis=1).any()
+
+
+@pytest.mark.parametrize(
+    ("groups", "size", "spread", "shared"),
+    [(9, 25, 0.25, 0), (9, 25, 0.7, 10), (2, 400, 0.08, 0)],
+    ids=["tight classes", "all cosines are high", "too many for a burst"],
+)
+def test_look_alikes_are_no_burst(groups, size, spread, shared):
+    assert len(copies(groups_of(np.random.default_rng(0), groups, size, spread, shared))) == 0
+
+
+def test_bursts_make_no_copies_of_the_look_alikes_beside_them():
+    generator = np.random.default_rng(0)
+    vectors = np.r_[groups_of(generator, 10, 20, 0.05), groups_of(generator, 2, 30, 0.25)]
+    assert {*copies(vectors).flat} == {*range(200)}
+
+
 @pytest.mark.parametrize("jitter", [0, 1e-5])
 def test_thousands_of_copies_give_few_pairs_that_leave_none_out(jitter):
     generator = np.random.default_rng(0)

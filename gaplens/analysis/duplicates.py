@@ -1,10 +1,12 @@
 """Pairs of images that are all but the same to a model."""
 
+from dataclasses import replace
+
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from gaplens.analysis.collection import Collection
+from gaplens.analysis.collection import Collection, Indices
 from gaplens.analysis.neighbors import NEIGHBORS, PARTS_SEARCHED, Index, nearest
 
 SCHEMA = pa.schema(
@@ -15,18 +17,35 @@ SCHEMA = pa.schema(
 )
 _SHARE_OF_USUAL_DISTANCE, _LOWEST_THRESHOLD = 1 / 3, 0.9
 _SAMPLE, _PARTS_SEARCHED = 200, 3
+# Look-alikes thin out by degrees. A burst is very close, and then nothing comes for a long way.
+_LARGEST_BURST, _WIDEST_BURST, _LEAP_AFTER_A_BURST = 256, 0.02, 5
 
 
 def duplicate_threshold(index: Index) -> float:
     """Cosines have no common scale: to some models any two faces have 0.8. So it comes from how
-    far the typical image is from its tenth neighbour, which a few copies do not change."""
+    far the typical image is from its tenth neighbour, or from the first past a burst of copies."""
     sample = np.arange(len(index.rows))[:_SAMPLE]
     point, _, cosine = nearest(index, sample, PARTS_SEARCHED)
     if not len(point):  # all are in one cluster
         point, _, cosine = nearest(index, sample, PARTS_SEARCHED, in_own_too=True)
-    farthest = cosine[np.diff(point, append=-1) != 0]
-    usual = 1 - float(np.median(farthest)) if len(farthest) else 0
+    is_last = np.diff(point, append=-1) != 0
+    distances = np.maximum(1 - cosine[is_last], _past_bursts(index, sample)[point[is_last]])
+    usual = float(np.median(distances)) if len(distances) else 0
     return min(1, max(_LOWEST_THRESHOLD, 1 - _SHARE_OF_USUAL_DISTANCE * usual))
+
+
+def _past_bursts(index: Index, sample: Indices) -> np.ndarray:
+    """Where a point's tenth neighbour is itself a copy, how far it is to what lies past its burst;
+    else 0. It is capped, so that bursts far apart make no copies of look-alikes beside them."""
+    unclustered = replace(index, clusters=np.arange(len(index.rows)))
+    point, _, cosine = nearest(unclustered, sample, PARTS_SEARCHED, count=_LARGEST_BURST)
+    past = np.zeros(len(sample))
+    for at in sample:
+        distances = 1 - cosine[point == at][NEIGHBORS - 1 :]
+        inside, outside = distances[:-1], distances[1:]
+        is_edge = (inside <= _WIDEST_BURST) & (outside >= _LEAP_AFTER_A_BURST * inside)
+        past[at] = outside[is_edge].max(initial=0)
+    return past.clip(max=_WIDEST_BURST / _SHARE_OF_USUAL_DISTANCE)
 
 
 def near_duplicates(images: Collection, index: Index) -> pa.Table:

@@ -44,7 +44,12 @@ def build_index(images: Collection, part_size: int = PART_SIZE) -> Index:
 
 
 def nearest(
-    index: Index, points: Indices, parts: int, at_least: float = -1, in_own_too: bool = False
+    index: Index,
+    points: Indices,
+    parts: int,
+    at_least: float = -1,
+    in_own_too: bool = False,
+    count: int = NEIGHBORS,
 ) -> tuple[Indices, Indices, Matrix]:
     """Point, neighbour and cosine, for the nearest of each point in the other clusters, and if
     asked as many in its own. Each point's neighbours stand together, nearest first."""
@@ -56,14 +61,14 @@ def nearest(
         is_own = index.clusters[asking, None] == index.clusters[members]
         for is_left_out in [is_own, ~is_own][: 1 + in_own_too]:
             allowed = np.where(is_left_out, -np.inf, cosines)
-            best = _largest(allowed, NEIGHBORS)
+            best = _largest(allowed, count)
             values = np.take_along_axis(allowed, best, axis=1)
             row, rank = np.nonzero(values >= at_least)
             found.append((asking[row], members[best[row, rank]], values[row, rank]))
     point, neighbor, cosine = (np.concatenate(column) for column in zip(*found, strict=True))
     search = 2 * point + (index.clusters[point] == index.clusters[neighbor])
     order = np.lexsort((-cosine, search))
-    kept = order[np.arange(len(order)) - np.searchsorted(search[order], search[order]) < NEIGHBORS]
+    kept = order[np.arange(len(order)) - np.searchsorted(search[order], search[order]) < count]
     return point[kept], neighbor[kept], cosine[kept]
 
 
