@@ -66,6 +66,7 @@ def test_any_change_is_noticed(home, monkeypatch, name):
     command, change = ["run", "--home", str(home)], CHANGES[name]
     runs = []
     monkeypatch.setattr("gaplens.running.materialize.materialize", runs.append)
+    monkeypatch.setattr("gaplens.steps.watched.own_sql_reads_outside", lambda _: False)  # no dbt
     assert (main([*command, "--force"]), main(command), len(runs)) == (0, 0, 1)
     if callable(change):
         change(home)

@@ -1,7 +1,6 @@
 """The files on which an audit's results depend, so that a rerun can tell that none has changed."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,16 +8,12 @@ from gaplens.base.files import read_table
 from gaplens.plan import AuditPlan
 from gaplens.steps.own_files import named_places
 from gaplens.warehouse.own.files import own_files
-
-# In the user's SQL: a quoted path, or a look at the environment or the clock.
-_READS_MORE = re.compile(r"""['"][^'"\s]*[/\\]|env_var|getenv|current_date|now\(|today\(""", re.I)
+from gaplens.warehouse.own.outside import reads_outside
 
 
 def watched_inputs(audit: AuditPlan) -> list[str] | None:
     """None where an input is remote or unknown, or was changed after the run began and may have
     been read."""
-    if any(map(_READS_MORE.search, own_files(audit.home).values())):
-        return None
     image_root = audit.settings.dataset.image_root
     places = named_places(audit)
     if image_root:  # its photos are named one by one
@@ -43,6 +38,14 @@ def has_passing_faults(audit: AuditPlan) -> bool:
     rows = read_table(audit.home.source("rejected_rows"), ["reason"])["reason"].to_pylist()
     answers = read_table(audit.home.source("answers"), ["category"])["category"].to_pylist()
     return "model" in answers or any(reason.startswith("the file cannot") for reason in rows)
+
+
+def own_sql_reads_outside(audit: AuditPlan) -> bool:
+    """Whether the user's SQL reads what cannot be watched. Ask after a run, which has parsed it."""
+    from gaplens.warehouse.dbt_runs import prepare_project  # dbt is slow to import
+
+    files = own_files(audit.home)
+    return bool(files) and reads_outside(prepare_project(audit.home), files)
 
 
 def _tree(place: str) -> Iterator[str]:

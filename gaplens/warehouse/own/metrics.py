@@ -19,6 +19,7 @@ from gaplens.warehouse.own.mistakes import mistake
 Node = dict[str, Any]
 _OUTCOME = {"model", "image_id", "value"}
 _ALL_OUTCOMES, _ALL_VALUES = "model.gaplens.outcomes", "model.gaplens.int_metric_values"
+_LATE_SOURCE = "analysis"  # all that reads a source of this name is made after the metrics
 
 
 def trial_database(home: Home) -> Path:
@@ -91,11 +92,15 @@ def without_cycles(
     home: Home, manifest: Manifest, files: Mapping[str, str], metrics: list[Node]
 ) -> dict[str, str]:
     """The files, where `outcomes` means the built-in ones for all that a metric is made from."""
-    nodes, roots = manifest["nodes"], [f"model.gaplens.{metric['name']}" for metric in metrics]
+    nodes = manifest["nodes"] | manifest["sources"]
+    roots = [f"model.gaplens.{metric['name']}" for metric in metrics]
     early = {*roots, *ancestors(manifest, roots)}
     changed = dict(files)
     for node in (node for node in _own_models(manifest) if node["unique_id"] in early):
         for parent in node["depends_on"]["nodes"]:
+            if nodes[parent].get("source_name") == _LATE_SOURCE:
+                problem = f"gaplens has a source named {_LATE_SOURCE} too. Rename yours."
+                raise _mistake(home, node, problem, _LATE_SOURCE)
             if parent != _ALL_OUTCOMES and not is_own(nodes[parent]) and _is_late(manifest, parent):
                 name = nodes[parent]["name"]
                 problem = (
@@ -112,7 +117,7 @@ def without_cycles(
 
 def _is_late(manifest: Manifest, node: str) -> bool:
     made_from = ancestors(manifest, [node])
-    return _ALL_VALUES in made_from or any(".analysis." in each for each in made_from)
+    return _ALL_VALUES in made_from or any(f".{_LATE_SOURCE}." in each for each in made_from)
 
 
 def _own_models(manifest: Manifest) -> list[Node]:

@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from pathlib import Path
 from typing import Any
 
 from gaplens.base.errors import InputError
@@ -30,10 +31,25 @@ def raise_on_own_failure(home: Home, results: list[Any]) -> None:
                 test = result.node.name
                 about = result.node.column_name or result.node.test_metadata.name
                 raise mistake(home, file, f"{result.failures:,} rows fail the test {test}.", about)
-            raise mistake(home, file, result.message)
+            raise _missing_file(home, file, result.message) or mistake(home, file, result.message)
         # metric_own.sql names the file whose outcomes it refuses.
         if refusal := re.search(r"<models/(.+?\.sql)> (.*)", result.message):
             raise mistake(home, refusal[1], refusal[2])
+
+
+def _missing_file(home: Home, reader: str, message: str) -> InputError | None:
+    """Told by the file that holds the path, which for a source is not the model that failed."""
+    if not (missing := re.search(r'No files found that match the pattern "(.*)"', message)):
+        return None
+    path, files = missing[1], own_files(home)
+    problem = f"there is no file at {path}."
+    if "://" not in path and not Path(path).expanduser().is_absolute():
+        problem = (
+            f"{path} is a relative path, and dbt runs in a folder of its own. Give the whole path, "
+            f"such as {(home.root / path).as_posix()}."
+        )
+    file = next((name for name in [reader, *files] if path in files.get(name, "")), reader)
+    return mistake(home, file, problem, path)
 
 
 def parsing_mistake(home: Home, error: Exception) -> Exception:
@@ -62,6 +78,6 @@ def _line(source: str, message: str, about: str | None) -> int | None:
         return len(source.rstrip().splitlines())
     for word in [about] if about else re.findall(r"""['"](\w+)['"]""", message):
         for number, line in enumerate(lines, 1):
-            if re.search(rf"\b{re.escape(word)}\b", line):
+            if re.search(rf"(?<!\w){re.escape(word)}(?!\w)", line):
                 return number
     return None
