@@ -108,7 +108,7 @@ def test_an_empty_home_and_a_newer_one_are_refused(tmp_path, capsys, command):
         ("json", '{"a_1": "=1|1&", "b": -0.3333333333333333, "c": 2e-07}'),
         ("table", "│ =1|1& │ -0.3333 │ 2e-07 │"),
         ("markdown", r"| =1\|1\& | -0.3333 | 2e-07 |"),
-        ("latex", r"=1|1\& & -0.3333 & 2e-07 \\"),
+        ("latex", r"=1\textbar{}1\& & -0.3333 & 2e-07 \\"),
     ],
 )
 def test_sql_formats(built, monkeypatch, capsys, form, words):

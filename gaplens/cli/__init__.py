@@ -4,25 +4,24 @@ import argparse
 import errno
 import gc
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import gaplens
 from gaplens.base.errors import InputError, first_line
+from gaplens.cli.interrupts import interrupts_kept, is_interrupt
 from gaplens.kinds import KINDS
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_IN_USE_ON_WINDOWS = (5, 32)  # access denied, and a sharing violation
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
-    gc.set_threshold(100_000)  # imports make a million objects, and none of them garbage
-    module, function = arguments.handler.split(".")
     try:
-        handler: Callable[[argparse.Namespace], int | None]
-        handler = getattr(import_module(f"{__name__}.{module}"), function)
-        return handler(arguments) or 0
+        with interrupts_kept():
+            return _run(_parser().parse_args(argv))
     except InputError as error:
         print(f"gaplens: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -31,6 +30,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     except BaseException as error:  # Dagster's interrupt is no Exception
         return _explain(error)
+    finally:
+        if argv is None:  # the process ends now, and Ctrl-C need not wait for its threads
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    gc.set_threshold(100_000)  # imports make a million objects, and none of them garbage
+    module, function = arguments.handler.split(".")
+    handler: Callable[[argparse.Namespace], int | None]
+    handler = getattr(import_module(f"{__name__}.{module}"), function)
+    return handler(arguments) or 0
 
 
 def _explain(error: BaseException) -> int:
@@ -39,7 +49,7 @@ def _explain(error: BaseException) -> int:
     seen = []  # Dagster's re-raising makes the chain a loop
     while cause and cause not in seen:
         seen.append(cause)
-        if isinstance(cause, KeyboardInterrupt) or "Interrupted" in type(cause).__name__:
+        if is_interrupt(cause):
             print("\ngaplens: interrupted. Run it again to resume.", file=sys.stderr)
             return INTERRUPTED
         no_room = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
@@ -50,6 +60,14 @@ def _explain(error: BaseException) -> int:
                 file=sys.stderr,
             )
             return 1
+        replaced = getattr(cause, "filename2", None)  # only a rename has one
+        if replaced and getattr(cause, "winerror", None) in _IN_USE_ON_WINDOWS:
+            print(
+                f"gaplens: Windows cannot replace {replaced} while it is open. Close any `gaplens "
+                "sql` shell, notebook or other program that has it, and run it again.",
+                file=sys.stderr,
+            )
+            return BAD_INPUT
         cause = cause.__cause__ or cause.__context__
     if isinstance(error, PermissionError):
         print(f"gaplens: {error}. Use a --home that you can write to.", file=sys.stderr)

@@ -9,6 +9,7 @@ from contextlib import suppress
 import duckdb
 
 from gaplens.base.errors import InputError, suggest
+from gaplens.cli.interrupts import interrupts_kept
 from gaplens.home import Home
 from gaplens.warehouse import Database, caveats, open_warehouse, table_names
 from gaplens.warehouse.exports import ROUNDED, latex_table, markdown_table, write_csv
@@ -107,7 +108,8 @@ def _shell(database: Database, form: str) -> None:
             script += input("     ...> " if script else "gaplens> ") + "\n"
             if script.strip() and not re.search(r"^\s*\.|;\s*$", script):
                 continue
-            _run(database, script, form)
+            with interrupts_kept():  # Ctrl-C ends the query, not the shell
+                _run(database, script, form)
         except EOFError:
             return
         except (KeyboardInterrupt, InputError) as error:

@@ -1,5 +1,6 @@
 """[dataset], an entry of [prompts], [embedding], [analysis] and [report]."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -66,7 +67,7 @@ class Prompt(Section):
 
 
 class Embedding(Section):
-    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = Options.device
+    device: str = Options.device
     precision: Literal["auto", "float32"] = Options.precision
     decode: Literal["draft", "exact"] = Options.decode
     exif_orientation: bool = Options.exif_orientation
@@ -76,6 +77,13 @@ class Embedding(Section):
     engine: Literal["local", "ray"] = "local"
     ray_address: str | None = None
     ray_workers: PositiveInt | None = None
+
+    @field_validator("device")
+    @classmethod
+    def _known_device(cls, device: str) -> str:
+        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
+            raise ValueError("give 'auto', 'cpu', 'mps', 'cuda', or one GPU such as 'cuda:1'")
+        return device
 
     @property
     def options(self) -> Options:

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from gaplens.base.errors import InputError
 from gaplens.settings.whole import Settings
+from gaplens.settings.wording import problems
 
 
 def read_settings_text(path: Path) -> str:
@@ -23,16 +24,13 @@ def read_settings_text(path: Path) -> str:
 
 def parse_settings(text: str, path: Path) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(text))
+        given = tomllib.loads(text)
+        return Settings.model_validate(given)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
     except ValidationError as error:
-        problems = [
-            f"  {'.'.join(map(str, each['loc'])) or 'top level'}: "
-            + each["msg"].removeprefix("Value error, ")
-            for each in error.errors()
-        ]
-        raise InputError("\n".join([f"Correct these settings in {path}:", *problems])) from None
+        lines = [f"Correct these settings in {path}:", *problems(error, given)]
+        raise InputError("\n  ".join(lines)) from None
 
 
 def load_settings(path: Path) -> Settings:

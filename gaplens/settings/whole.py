@@ -6,18 +6,25 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny
 
 from embeddings.models.checkpoints import DEFAULT_SOURCE
+from gaplens.base.errors import InputError, counted
 from gaplens.model import Model
 from gaplens.sections import Analysis, Dataset, Embedding, Group, Prompt, Report
 from gaplens.sections.base import Section
 from gaplens.sections.groups import MAX_GROUPS
 from gaplens.settings.models import as_model
 
+_LONGEST_NAME = 80
+# Each is compared with every other: 65,280 pairs, so ten million rows at 3 metrics and 50 levels.
+MAX_COMPARED = 256
+
 
 def _plain_names(named: dict[str, Any]) -> dict[str, Any]:
     """Names become file names and asset keys, which ignore case or punctuation."""
     seen: dict[str, str] = {}
     for name in named:
-        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}", name):
+        if len(name) > _LONGEST_NAME:
+            raise ValueError(f"the name {name!r} is over {_LONGEST_NAME} characters. Shorten it")
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]*", name):
             raise ValueError(f"the name {name!r} may hold only letters, digits, '.', '_' and '-'")
         if (twin := seen.setdefault(re.sub(r"[.-]", "_", name.lower()), name)) != name:
             raise ValueError(f"the names {twin!r} and {name!r} are too alike; change one")
@@ -51,3 +58,15 @@ class Settings(Section):
     embedding: Embedding = Embedding()
     analysis: Analysis = Analysis()
     report: Report = Report()
+
+    def check_size(self) -> None:
+        """Before a run, and not on reading: a larger home of an earlier release still opens."""
+        prompts, models = len(self.prompts), self.models.values()
+        compared = sum(prompts if model.takes_prompts else 1 for model in models)
+        if compared > MAX_COMPARED:
+            raise InputError(
+                f"{counted(len(models), 'model')} and {counted(prompts, 'prompt')} make "
+                f"{compared:,} to compare, each with every other, and the limit is {MAX_COMPARED}. "
+                "Remove some from [models] or [prompts], or split them among several homes: "
+                "`gaplens compare --baseline-home` compares across homes."
+            )

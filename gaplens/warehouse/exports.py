@@ -6,6 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# tabulate leaves these, which LaTeX's usual fonts print as a dash and as curly quotes.
+_MORE_LATEX = str.maketrans(
+    {"|": r"\textbar{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}"}
+)
 # `rounded`, in SQL.
 ROUNDED = "if(abs({0}) >= 0.01, round({0}::double, 4), printf('%.3g', {0})::double)"
 
@@ -34,7 +38,8 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> s
 def latex_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     """For the booktabs package. A row that began with `[` or `*` would be read as an option."""
     table = _laid_out(header, rows, "latex_booktabs", lambda text: " ".join(text.split()))
-    return re.sub(r"(?m)^ ([\[*])", r" {\1}", table)
+    table = re.sub(r"([-',])(?=\1)", r"\1{}", table.translate(_MORE_LATEX))  # no ligatures
+    return re.sub(r"(?m)^( +)([\[*])", r"\1{\2}", table)
 
 
 def _laid_out(
