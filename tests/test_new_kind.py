@@ -101,8 +101,11 @@ def test_an_entry_finds_its_kind(entry, kind):
         ('scores = "a", outcomes = "b"', "m: give exactly one of these"),
         ('prediction = "a"', "m: unknown setting 'prediction'. Did you mean 'predictions'?"),
         ('source = "siglip2", retries = 1', "`retries` does not apply to a model of the kind enc"),
-        ('source = "vlm:a", max_tokens = 0', "models.m.max_tokens: Input should be greater than 0"),
-        ("source = 3", "models.m.source: Input should be a valid string"),
+        (
+            'source = "vlm:a", max_tokens = 0',
+            "models.m.max_tokens: 0 is too small. Give more than 0",
+        ),
+        ("source = 3", "models.m.source: give text in quotes"),
     ],
 )
 def test_a_bad_entry_is_explained(entry, message):

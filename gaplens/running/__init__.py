@@ -17,7 +17,7 @@ def audit_as_asked(home: Home, request: Request, force: bool) -> str:
         return summary
 
     from gaplens.running import materialize
-    from gaplens.steps.watched import has_passing_faults, watched_inputs
+    from gaplens.steps.watched import has_passing_faults, own_sql_reads_outside, watched_inputs
     from gaplens.summary import summary_text
 
     home.last_run.unlink(missing_ok=True)
@@ -26,6 +26,6 @@ def audit_as_asked(home: Home, request: Request, force: bool) -> str:
     stamps = last_run.stamps([home.settings_file, *(inputs or [])])
     materialize.materialize(audit)
     summary = summary_text(home)
-    if inputs is not None and not has_passing_faults(audit):
+    if inputs is not None and not has_passing_faults(audit) and not own_sql_reads_outside(audit):
         last_run.remember(home, request, stamps, summary)
     return summary

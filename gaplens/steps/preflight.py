@@ -18,6 +18,7 @@ from gaplens.warehouse.own.files import own_files
 
 def check_names(audit: AuditPlan) -> None:
     """Finds every input file and every model, downloading those that are not cached."""
+    audit.settings.check_size()
     dataset = audit.settings.dataset
     paths = [*dataset.catalog, *filter(None, [dataset.exclude])]
     for model in audit.settings.models.values():

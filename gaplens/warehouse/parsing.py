@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -40,7 +42,10 @@ def parse(home: Home) -> Parsed:
     version, own = copy_project(home), own_files(home)
     kept = user_cache_path("gaplens") / "dbt" / version
     if own:
-        version = hashlib.sha256(repr([version, own]).encode()).hexdigest()[:16]
+        # dbt reads `env_var` in YAML as it parses, so a source's location may hold its value.
+        words = sorted({*re.findall(r"\w+", " ".join(own.values()))})
+        variables = {word: os.environ[word] for word in words if word in os.environ}
+        version = hashlib.sha256(repr([version, own, variables]).encode()).hexdigest()[:16]
         kept = home.dbt / "parsed" / version
     if version not in _parsed:
         with project_lock(home):
