@@ -19,6 +19,8 @@ def from_numpy(value: Any) -> Any:
 
 
 def with_named_index(frame: "pd.DataFrame") -> "pd.DataFrame":
-    """A named index is a column to its owner."""
+    """A named index is a column to its owner. Only pandas has an index."""
+    if not hasattr(frame, "reset_index"):
+        return frame
     named = [level for level in frame.index.names if level is not None and level not in frame]
     return frame.reset_index(named) if named else frame

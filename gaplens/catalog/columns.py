@@ -7,8 +7,9 @@ from itertools import compress
 from typing import Any
 
 from gaplens.base.errors import InputError, some, suggest
-from gaplens.catalog.files import Request, Sheet
+from gaplens.catalog.files import Request, Row, Sheet, as_text
 from gaplens.catalog.formats import read_sheet
+from gaplens.catalog.numerals import plain_whole
 
 Names = Mapping[str, Sequence[str]]
 
@@ -25,11 +26,14 @@ CATALOG_NAMES: Names = {
     "household": ["household", "household_id", "place", "cluster", "cluster_id"],
     "income": ["income", "household_income", "monthly_income"],
 }
+ID_NAMES = [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"]]
 # What spreadsheets, databases and people write for no value. NA is Namibia, and None is an answer.
 _PLACEHOLDERS = {
     *["n/a", "null", "nan", "<na>", "\\n", "(missing)", "-", "--", "\N{EN DASH}", "\N{EM DASH}"],
     *["#n/a", "#null!", "#ref!", "#value!", "#name?", "#num!", "#div/0!"],
 }
+_NO_WORD = re.compile(r"[-+]?([0-9.,]+(e[-+][0-9]+)?|inf)|true|false")
+_WHOLE_WITH_COMMA = re.compile(r"-?[0-9]+,0")
 
 
 def role_of(name: str) -> str:
@@ -71,6 +75,8 @@ class Table:
         self._names: dict[str, Sequence[str]] = {}
         self.positions: dict[str, int] = {}
         self.placeholders: dict[str, Counter[str]] = {}  # those that `values` has met, by column
+        self.parts: Sequence[Table] = []  # of the catalog, where it is one of them
+        self.unchosen: list[Row] = []  # the rows that `where` removed
         self.add_roles(names)
 
     def add_roles(self, names: Names) -> None:
@@ -94,14 +100,17 @@ class Table:
                 )
 
     def column(self, role: str) -> list[Any]:
-        at = self.positions.get(role)
-        return [None if at is None or at >= len(row) else row[at] for _, row in self.sheet.rows]
+        return self._cells(self.positions.get(role))
 
     def values(self, role: str) -> list[Any]:
-        """The column, with None for each placeholder."""
+        """The column, with None for each placeholder. R's `NA` is one only among numbers."""
         cells = self.column(role)
         texts = {cell for cell in cells if isinstance(cell, str)}
         blanks = {text for text in texts if text.strip().casefold() in _PLACEHOLDERS}
+        missing = {text for text in texts if text.strip() == "NA"}
+        if missing and self._holds_numbers(role):
+            blanks |= missing
+        cells = self._without_decimal_commas(cells, texts - blanks)
         if not blanks:
             return cells
         is_blank = [isinstance(cell, str) and cell in blanks for cell in cells]
@@ -109,6 +118,45 @@ class Table:
             map(str.strip, compress(cells, is_blank))
         )
         return [None if blank else cell for cell, blank in zip(cells, is_blank, strict=True)]
+
+    def names(self, role: str) -> list[str]:
+        """The values as text, in which a whole number has one spelling."""
+        return [plain_whole(as_text(cell)) for cell in self.values(role)]
+
+    def ids(self, role: str = "image_id") -> list[str]:
+        """As `names`, but what looks like a placeholder stays."""
+        cells = self.column(role)
+        cells = self._without_decimal_commas(cells, {c for c in cells if isinstance(c, str)})
+        return [plain_whole(as_text(cell)) for cell in cells]
+
+    def other_ids(self) -> dict[str, list[str]]:
+        """The columns that could name an image but are not the id, by their plain names."""
+        usual = set(map(plain_name, ID_NAMES))
+        return {
+            plain_name(name): [plain_whole(as_text(cell)) for cell in self._cells(at)]
+            for at, name in enumerate(self.sheet.header)
+            if plain_name(name) in usual
+            and at != self.positions.get("image_id")
+            and name not in self.sheet.photo_columns
+        }
+
+    def _cells(self, at: int | None) -> list[Any]:
+        return [None if at is None or at >= len(row) else row[at] for _, row in self.sheet.rows]
+
+    def _holds_numbers(self, role: str) -> bool:
+        """A file with no value at all in the column asks the catalog's other parts."""
+        for table in (self, *self.parts):
+            texts = {as_text(cell).casefold() for cell in table.column(role)}
+            if values := texts - _PLACEHOLDERS - {"", "na"}:
+                return all(map(_NO_WORD.fullmatch, values))
+        return False
+
+    def _without_decimal_commas(self, cells: list[Any], texts: set[str]) -> list[Any]:
+        """Among semicolons, a column of `1,0` and `2,0` is floats, not pairs that all end in 0."""
+        texts = {text for text in texts if text.strip()}
+        if self.sheet.delimiter in (",", None) or not all(map(_WHOLE_WITH_COMMA.fullmatch, texts)):
+            return cells
+        return [cell.removesuffix(",0") if isinstance(cell, str) else cell for cell in cells]
 
     def heading(self, role: str) -> str | None:
         """The column's name as the file spells it."""

@@ -1,25 +1,28 @@
 """The file that `[dataset] exclude` names: images to leave out, each perhaps with a reason."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from gaplens.base.errors import InputError, some
-from gaplens.catalog.columns import CATALOG_NAMES, Table
+from gaplens.catalog.columns import ID_NAMES, Table
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.files import as_text
 from gaplens.catalog.formats import catalog_files
+from gaplens.catalog.numerals import plain_whole
 
 _NAMES = {
-    "image_id": [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"]],
+    "image_id": ID_NAMES,
     "reason": ["reason", "why", "note", "comment"],
 }
 
 
-def exclude_listed(entries: Sequence[Entry], location: str, encoding: str) -> list[str]:
+def exclude_listed(
+    entries: Sequence[Entry], unchosen: set[str], location: str, encoding: str
+) -> list[str]:
     """Marks the listed entries, and returns notes. A listed row's fault no longer counts."""
-    known = {entry.image_id for entry in entries}
+    known = {entry.image_id for entry in entries} | unchosen
     reasons: dict[str, set[str]] = {}
     for file in catalog_files(location):
-        for typed, reason in _listed(Table(file, encoding, _NAMES, may_be_empty=True)):
+        for typed, reason in _listed(Table(file, encoding, _NAMES, may_be_empty=True), known):
             # Our own CSV exports put an apostrophe before an id that could pass for a formula.
             spellings = [typed, typed.replace("\\", "/"), typed.removeprefix("'")]
             image_id = next((each for each in spellings if each in known), typed)
@@ -45,14 +48,30 @@ def exclude_listed(entries: Sequence[Entry], location: str, encoding: str) -> li
     return [note] * bool(unknown)
 
 
-def _listed(table: Table) -> Iterator[tuple[str, str]]:
+def _listed(table: Table, known: Collection[str]) -> Iterator[tuple[str, str]]:
     sheet = table.sheet
-    if "image_id" not in table.positions and len(sheet.header) <= 1:  # a bare list has no header
+    if "image_id" not in table.positions and len(sheet.header) <= 1:
         table.positions["image_id"] = 0
-        yield from ((first, "") for first in sheet.header if first)
+        yield from ((first, "") for first in _first_of_bare_list(table, known))
     table.require(["image_id"], "Name the column of ids image_id.")
-    cells = zip(table.row_numbers, table.column("image_id"), table.values("reason"), strict=True)
+    cells = zip(table.row_numbers, table.ids(), table.values("reason"), strict=True)
     for row, image_id, reason in cells:
-        if not as_text(image_id):
+        if not image_id:
             raise InputError(f"{sheet.location}, row {row} has no id. Add it, or remove the row.")
-        yield as_text(image_id), as_text(reason)
+        yield image_id, as_text(reason)
+
+
+def _first_of_bare_list(table: Table, known: Collection[str]) -> list[str]:
+    """A bare list has no header, so what was taken for one is its first id. But pandas heads a
+    column that has no name with `0`."""
+    header = table.sheet.header
+    if table.row_numbers[:1] == [1]:  # the format keeps its columns' names apart from the rows
+        return []
+    if header != ["0"]:
+        return [plain_whole(first) for first in header if first]
+    if "0" in known and "0" not in table.ids():
+        raise InputError(
+            f"{table.sheet.location} starts with 0, which may be the image 0, or the header that "
+            "pandas gives a column with no name. Write image_id above it, or in its place."
+        )
+    return []

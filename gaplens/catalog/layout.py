@@ -9,6 +9,7 @@ from gaplens.catalog.columns import Table, plain_name, with_overrides
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.formats import catalog_files
 from gaplens.catalog.grouping import column_roles
+from gaplens.catalog.numerals import name_finder, plain_whole, same_number_note
 from gaplens.sections import Dataset, Group
 
 _MAP_IT = 'Add it, or name it in audit.toml under [dataset.columns]: {role} = "your column".'
@@ -25,6 +26,7 @@ def open_tables(
         for location in catalog_files(locate(path, base)):
             roles = {**names, **column_roles(groups)}
             tables.append(Table(location, dataset.encoding, roles, dataset.npy_columns))
+            tables[-1].parts = tables
             _settle_roles(tables[-1], mapped, needs_photos, needs_labels)
     _tell_names_apart(tables)
     folders = sorted({table.sheet.folder for table in tables})
@@ -99,8 +101,6 @@ def _tell_names_apart(tables: Sequence[Table]) -> None:
 def _chosen_rows(tables: Sequence[Table], dataset: Dataset) -> list[Table]:
     total = sum(len(table.sheet.rows) for table in tables)
     for column, wanted in dataset.where.items():
-        values = {as_text(v).casefold() for v in (wanted if isinstance(wanted, list) else [wanted])}
-        seen: set[str] = set()
         for table in tables:
             table.add_roles({f"where {column}": [column]})
             if f"where {column}" not in table.positions:
@@ -108,10 +108,15 @@ def _chosen_rows(tables: Sequence[Table], dataset: Dataset) -> list[Table]:
                     f"{table.sheet.location} has no column {column!r}, which `where` under "
                     f"[dataset] needs. {suggest(column, table.sheet.header)}"
                 )
-            cells = [as_text(cell).casefold() for cell in table.column(f"where {column}")]
-            seen.update(cells)
-            pairs = zip(table.sheet.rows, cells, strict=True)
+        columns = [[text.casefold() for text in t.ids(f"where {column}")] for t in tables]
+        seen = {text for cells in columns for text in cells}
+        find, typed = name_finder(seen), wanted if isinstance(wanted, list) else [wanted]
+        values = {find(plain_whole(as_text(value)).casefold()) for value in typed}
+        tables[0].sheet.notes += same_number_note(column, seen)
+        for table, cells in zip(tables, columns, strict=True):
+            pairs = list(zip(table.sheet.rows, cells, strict=True))
             table.sheet.rows = [row for row, cell in pairs if cell in values]
+            table.unchosen += [row for row, cell in pairs if cell not in values]
         if absent := sorted(values - seen):
             raise InputError(
                 f"{tables[0].sheet.location}: no row has the {column} {absent[0]!r}, which `where` "

@@ -10,7 +10,8 @@ from gaplens.catalog.entry import Entry
 from gaplens.catalog.files import as_text
 from gaplens.catalog.grouping import Grouping
 from gaplens.catalog.names import one_spelling, tidy
-from gaplens.catalog.numbers import read_numbers
+from gaplens.catalog.numbers import read_ranked
+from gaplens.catalog.numerals import name_finder, plain_whole
 from gaplens.sections import MAX_LEVELS
 
 # In a column of more rows than this, values that all differ are ids, not groups.
@@ -23,17 +24,28 @@ def read_levels(
     """Fills in the entries' `groups`. A blank is None; text among numbers is the row's fault."""
     columns: list[Sequence[str | float | None]] = []
     for axis in grouping.own_axes.values():
-        texts = [as_text(cell) for table in tables for cell in table.values(axis.role)]
+        texts = [text for table in tables for text in table.names(axis.role)]
         if not axis.group.bins:
             columns.append(one_spelling(texts))
             continue
-        numbers = [number for table in tables for number in read_numbers(table, axis.role, decimal)]
+        numbers = [number for table in tables for number in read_ranked(table, axis.role, decimal)]
         for entry, text, number in zip(entries, texts, numbers, strict=True):
             if text and number is None and entry.fault is None:
                 entry.fault = f"the {axis.group.column} {text[:40]!r} is not a number"
         columns.append(numbers)
     for entry, values in zip(entries, zip(*columns, strict=True), strict=False):
         entry.groups = values
+
+
+def take_stored_orders(tables: Sequence[Table], grouping: Grouping) -> None:
+    """Ordered categories stand for an `order`. Of the parts' own, the fullest comes first."""
+    for axis in grouping.axes.values():
+        stored = [table.sheet.orders.get(table.heading(axis.role) or "", []) for table in tables]
+        levels = [
+            as_text(level) for each in sorted(stored, key=len, reverse=True) for level in each
+        ]
+        if levels and not (axis.group.bins or axis.group.order):
+            axis.group = axis.group.model_copy(update={"order": list(dict.fromkeys(levels))})
 
 
 def axis_values(entries: Sequence[Entry], grouping: Grouping, name: str) -> list[Any]:
@@ -48,8 +60,8 @@ def axis_values(entries: Sequence[Entry], grouping: Grouping, name: str) -> list
 def spelled_order(order: Sequence[object], values: Sequence[Any]) -> list[str]:
     """The user's `order`, with each level spelled as the catalog has it."""
     spelling = {value.casefold(): value for value in set(values) if value}
-    typed = [tidy(as_text(level)) for level in order]
-    return [spelling.get(level.casefold(), level) for level in typed]
+    find, typed = name_finder(spelling), [plain_whole(tidy(as_text(level))) for level in order]
+    return [spelling.get(find(level.casefold()), level) for level in typed]
 
 
 def check_levels(entries: Sequence[Entry], grouping: Grouping) -> None:

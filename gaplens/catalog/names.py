@@ -10,13 +10,18 @@ from functools import cache
 
 from gaplens.base.errors import some
 from gaplens.catalog.files import as_text
+from gaplens.catalog.numerals import plain_whole
 
 # Marks that show nothing. The two joiners are not among them: Persian and Hindi spell with those.
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-_ITEM = re.compile(rf"(?:np\.\w+\()?({_QUOTED}|-?\d+(?:\.\d*)?|None|null|nan)\)?")
+_NUMBER = r"-?\d+(?:\.\d*)?(?:e[-+]\d+)?"
+_ITEM = re.compile(rf"(?:np\.\w+\()?({_QUOTED}|{_NUMBER}|True|False|None|null|nan)\)?")
 # As Python, NumPy and JSON write a list, a tuple or a set.
-_LIST = re.compile(r"(?:array\()?(?:\[(.*)\](?:,\s*dtype=.*)?\)?|[({](\s*['\"].*)[)}])", re.DOTALL)
+_LIST = re.compile(r"(?:array\()?(?:\[(.*)\](?:,\s*dtype=.*)?\)?|[({](.*)[)}])", re.DOTALL)
+# DuckDB, Spark and PostgreSQL quote an item only where they must, if at all.
+_BARE_ITEM = rf"""\s*+({_QUOTED}|[^,\[\]{{}}'"][^,\[\]{{}}]*+)\s*"""
+_BARE_LIST = re.compile(rf"[\[{{]{_BARE_ITEM}(?:,{_BARE_ITEM})*[\]}}]")
 
 
 def tidy(text: str) -> str:
@@ -30,32 +35,48 @@ def bare(name: str) -> str:
 
 
 def clean_topic(text: str) -> str:
-    return tidy(text).lower()
+    return plain_whole(tidy(text).lower())
 
 
 def split_topics(cell: object, separator: str | None) -> list[str] | None:
+    items = list_items(cell, separator)
+    return None if items is None else sorted(set(items))
+
+
+def list_items(cell: object, separator: str | None) -> list[str] | None:
     """By default a bare comma separates topics, and a comma and a space is part of a name.
 
     None for a list that is cut short or broken.
     """
     text = as_text(cell)
-    if isinstance(cell, str) and (listed := _LIST.fullmatch(text)):
-        inside = listed[1] or listed[2] or ""
-        if not _ITEM.sub("", inside).replace(",", "").strip():
-            cell = [_item(item) for item in _ITEM.findall(inside)]
-    if isinstance(cell, str) and text.startswith(("['", '["')):
-        return None
+    listed = _LIST.fullmatch(text) if isinstance(cell, str) else None
+    inside = listed[1] or listed[2] or "" if listed else ""
+    parts: Iterable[object]
     if isinstance(cell, list):
-        parts = [as_text(part) for part in cell]
+        parts = cell
+    elif listed and not _ITEM.sub("", inside).replace(",", "").strip():
+        parts = map(_item, _ITEM.findall(inside))
+    elif listed and _BARE_LIST.fullmatch(text) and "..." not in inside.replace(",", " ").split():
+        items = re.findall(rf"{_BARE_ITEM}(?:,|$)", inside)
+        parts = [
+            _item(part.strip())
+            for item in items
+            for part in (item.split(separator) if separator and item[0] not in "'\"" else [item])
+        ]
+    elif text.startswith(("['", '["')) or (text[:1] == "[" and ("]" not in text or " ..." in text)):
+        return None
     else:
         parts = text.split(separator) if separator else re.split(r",(?!\s)", text)
-    return sorted({topic for part in parts if (topic := clean_topic(part))})
+    return [topic for part in parts if (topic := clean_topic(as_text(part)))]
 
 
 def _item(text: str) -> object:
+    """A number stays as it is written, or the version 1.10 would become 1.1."""
+    if not text.startswith(("'", '"')):
+        return None if text in ("None", "null", "NULL", "nan") else text
     with suppress(ValueError, SyntaxError):
         return ast.literal_eval(text)
-    return None if text in ("null", "nan") else text.strip("'\"")
+    return text.strip("'\"")
 
 
 def lookalike_note(kind: str, names: Iterable[str | None]) -> list[str]:

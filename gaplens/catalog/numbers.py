@@ -11,6 +11,8 @@ from gaplens.catalog.columns import Table
 from gaplens.catalog.currencies import require_one_currency, split_currency
 from gaplens.catalog.files import as_text
 
+_INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
+
 
 def read_numbers(table: Table, role: str, decimal: str | None) -> list[float | None]:
     """The column's numbers, with None for a cell that is none.
@@ -38,6 +40,13 @@ def read_numbers(table: Table, role: str, decimal: str | None) -> list[float | N
                 "under [dataset] in audit.toml."
             )
     return numbers
+
+
+def read_ranked(table: Table, role: str, decimal: str | None) -> list[float | None]:
+    """As read_numbers, with the infinities, which have no mean but do have a place in an order."""
+    texts = map(_typed, table.column(role))
+    pairs = zip(texts, read_numbers(table, role, decimal), strict=True)
+    return [float(text) if _INFINITY.fullmatch(text) else number for text, number in pairs]
 
 
 def check_currencies(tables: Sequence[Table], role: str) -> None:

@@ -14,6 +14,7 @@ from gaplens.catalog.entry import Entry
 from gaplens.catalog.exclusions import exclude_listed
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.grouping import Grouping, find_grouping
+from gaplens.catalog.labels import decode_one_hot, no_label_note, numbered_classes
 from gaplens.catalog.layout import open_tables, own_groups, task_of
 from gaplens.catalog.levels import (
     axis_values,
@@ -21,10 +22,12 @@ from gaplens.catalog.levels import (
     order_notes,
     possible_groups,
     read_levels,
+    take_stored_orders,
 )
 from gaplens.catalog.names import lookalike_note, one_spelling, run_together_note
 from gaplens.catalog.numbers import check_currencies
-from gaplens.catalog.rows import mark_repeats, read_entries
+from gaplens.catalog.numerals import same_number_note
+from gaplens.catalog.rows import mark_repeats, other_ids, read_entries, unchosen_ids
 from gaplens.catalog.sample import choose_sample
 from gaplens.sections import Dataset, Group
 
@@ -42,6 +45,11 @@ class Catalog:
     has_households: bool = True  # else its clusters are of any kind, and may span countries
     task: Task | None = None  # where the dataset lists its classes
     has_filled_regions: bool = False
+    classes: list[str] = field(
+        default_factory=list
+    )  # by their numbers, where the files store those
+    unchosen_ids: set[str] = field(default_factory=set)  # of the rows that `where` removed
+    other_ids: dict[str, list[str]] = field(default_factory=dict)  # by column, one for each entry
 
     @cached_property
     def usable(self) -> list[Entry]:
@@ -83,7 +91,9 @@ def read_catalog(
     root = dataset.image_root and locate(dataset.image_root, base)
     if len(tables) > 1:
         check_currencies(tables, "income")
+    decode_one_hot(tables, dataset.topic_separator)
     entries = read_entries(tables, dataset, root, required)
+    unchosen = unchosen_ids(tables, dataset, root) - {entry.image_id for entry in entries}
     if "topics" not in roles:
         for entry in entries:
             entry.topics = [_NO_LABEL]
@@ -107,6 +117,7 @@ def read_catalog(
             "photos in which to measure it. Add one of the two, or drop that group."
         )
     read_levels(entries, tables, grouping, dataset.decimal)
+    take_stored_orders(tables, grouping)
     mark_repeats(entries)
     _check_label_limits(entries)
     check_levels(entries, grouping)
@@ -116,15 +127,27 @@ def read_catalog(
         for entry in sound:
             entry.is_outside_sample = entry.image_id not in chosen
     if dataset.exclude:
-        notes += exclude_listed(entries, locate(dataset.exclude, base), dataset.encoding)
+        notes += exclude_listed(entries, unchosen, locate(dataset.exclude, base), dataset.encoding)
     notes += _notes(entries, tables, grouping)
+    labels = {topic for entry in entries if entry.is_usable for topic in entry.topics}
+    notes += no_label_note(labels, dataset.subjective_topics)
     if not groups and "income" not in roles and (unused := tables[0].unused_columns):
         notes.append(
             f"No income column was found. If it is among {some(map(repr, unused), 10)}, name it "
             'under [dataset.columns]: income = "your column".'
         )
     has_households, notes = _has_households(dataset, tables), list(dict.fromkeys(notes))
-    return Catalog(entries, notes, grouping, has_households, _task(tables), fills_regions)
+    return Catalog(
+        entries,
+        notes,
+        grouping,
+        has_households,
+        _task(tables),
+        fills_regions,
+        numbered_classes(tables),
+        unchosen,
+        other_ids(tables),
+    )
 
 
 def _country_codes(tables: Sequence[Table]) -> list[str]:
@@ -149,9 +172,12 @@ def _notes(entries: Sequence[Entry], tables: Sequence[Table], grouping: Grouping
     yield from run_together_note(topics)
     yield from order_notes(entries, grouping)
     yield from lookalike_note("the topic", topics)
+    yield from same_number_note("the topic", topics)
+    yield from same_number_note("the cluster", (entry.place for entry in entries))
     for name, axis in grouping.axes.items():
         if not axis.group.bins:
-            yield from lookalike_note(name, axis_values(entries, grouping, name))
+            yield from lookalike_note(name, values := axis_values(entries, grouping, name))
+            yield from same_number_note(name, values)
     placeholders: Counter[str] = Counter()
     for table in tables:
         for column, counts in table.placeholders.items():

@@ -3,6 +3,8 @@
 import os
 import posixpath
 from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
 
 from embeddings.photos.files import Photo
 from gaplens.base.errors import some
@@ -21,6 +23,28 @@ def read_entries(
     by_table = [list(_entries(table, dataset, image_root, required)) for table in tables]
     _tell_default_ids_apart(tables, by_table)
     return [entry for each in by_table for entry in each]
+
+
+def unchosen_ids(tables: Sequence[Table], dataset: Dataset, image_root: str | None) -> set[str]:
+    """Of the rows that `where` removed. Nothing else of them is read, so they cannot stop a run."""
+    rest = [copy(table) for table in tables]
+    for table in rest:
+        table.sheet = replace(table.sheet, rows=table.unchosen)
+        table.positions = {r: at for r, at in table.positions.items() if r in ("image_id", "path")}
+    return {entry.image_id for entry in read_entries(rest, dataset, image_root, set())}
+
+
+def other_ids(tables: Sequence[Table]) -> dict[str, list[str]]:
+    """Each row's text in the columns that could name its image, but are not its id."""
+    found = [table.other_ids() for table in tables]
+    return {
+        name: [
+            text
+            for table, each in zip(tables, found, strict=True)
+            for text in each.get(name, [""] * len(table.sheet.rows))
+        ]
+        for name in sorted(set().union(*found))
+    }
 
 
 def mark_repeats(entries: list[Entry]) -> None:
@@ -47,11 +71,8 @@ def _entries(
     table: Table, dataset: Dataset, image_root: str | None, required: set[str]
 ) -> Iterator[Entry]:
     sheet = table.sheet
-    text = {
-        role: [as_text(cell) for cell in table.values(role)]
-        for role in ("country", "region", "household", "income")
-    }
-    ids, incomes = table.column("image_id"), read_numbers(table, "income", dataset.decimal)
+    text = {role: table.names(role) for role in ("country", "region", "household", "income")}
+    ids, incomes = table.ids(), read_numbers(table, "income", dataset.decimal)
     paths = [
         c if isinstance(c, Photo) else as_text(c).replace("\\", "/") for c in table.column("path")
     ]

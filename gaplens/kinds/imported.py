@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 from gaplens.base.errors import InputError, some, suggest
-from gaplens.catalog.columns import CATALOG_NAMES, Table
+from gaplens.catalog.columns import CATALOG_NAMES, ID_NAMES, Table, plain_name
 from gaplens.catalog.files import as_text
 from gaplens.model import WithRows
 from gaplens.plan import AuditPlan
 
-_ID_NAMES = [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"]]
+_PATH_NAMES = {plain_name(name) for name in CATALOG_NAMES["path"] if "url" not in name}
 _EXTENSION = re.compile(r"\.(jpe?g|png|webp|avif|heic|heif|tiff?|bmp|gif|0+)$")
 
 
@@ -22,7 +23,7 @@ class Imported(WithRows):
 def open_table(audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]]) -> Table:
     """`names` are the usual ones of each role but the id. The model's `columns` override them."""
     settings = audit.models(Imported)[model]
-    names = {"image_id": _ID_NAMES, **names}
+    names = {"image_id": ID_NAMES, **names}
     for role, column in settings.columns.items():
         if role not in names:
             raise InputError(
@@ -38,12 +39,16 @@ def open_table(audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]])
 
 
 def by_image(audit: AuditPlan, model: str, table: Table, values: Sequence[Any]) -> dict[str, Any]:
-    """One value for each row, keyed by the catalog's ids. Rows that repeat must agree."""
+    """One value for each row, keyed by the catalog's ids. Rows that repeat must agree. Those
+    of images that `where` removed are left out."""
     location = table.sheet.location
     found: dict[str, Any] = {}
-    for (row, cells), image_id, value in zip(
-        table.sheet.rows, _ids(audit, model, table), values, strict=True
-    ):
+    ids = list(_ids(audit, model, table))
+    if "image_id" not in audit.models(Imported)[model].columns:
+        _check_other_ids(audit, model, table, ids)
+    for (row, cells), image_id, value in zip(table.sheet.rows, ids, values, strict=True):
+        if image_id in audit.catalog.unchosen_ids:
+            continue
         if any(map(as_text, cells[len(table.sheet.header) :])):
             raise InputError(
                 f"{location}, row {row} has more cells than the header. Quote cells that hold a "
@@ -59,12 +64,13 @@ def by_image(audit: AuditPlan, model: str, table: Table, values: Sequence[Any]) 
 
 def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
     known = {entry.image_id for entry in audit.catalog.entries}
-    typed = map(as_text, table.column("image_id"))
     # The catalog's paths have forward slashes, whatever they were typed with.
-    ids = [text if text in known else text.replace("\\", "/") for text in typed]
-    lacking, unknown = known - set(ids), set(ids) - known
+    ids = [text if text in known else text.replace("\\", "/") for text in table.ids()]
+    unchosen = audit.catalog.unchosen_ids
+    lacking, unknown = known - set(ids), set(ids) - known - unchosen
     twins = _twins(unknown, lacking)
     if audit.models(Imported)[model].loose_ids:
+        twins = _twins(unknown, unchosen - set(ids)) | twins
         return (twins.get(image_id, image_id) for image_id in ids)
     if lacking == known or 2 * len(twins) > len(lacking):
         theirs, ours = zip(*sorted(twins.items()), strict=True) if twins else (ids, sorted(known))
@@ -81,6 +87,32 @@ def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
             )
         )
     return iter(ids)
+
+
+def _check_other_ids(audit: AuditPlan, model: str, table: Table, ids: Sequence[str]) -> None:
+    """Ids that count rows drift apart when one file loses a row. A path in both shows that."""
+    catalog_ids = [entry.image_id for entry in audit.catalog.entries]
+    pairs = product(table.other_ids().items(), audit.catalog.other_ids.items())
+    for (name, theirs), (our_name, ours) in pairs:
+        if name != our_name and not {name, our_name} <= _PATH_NAMES:
+            continue
+        named = dict(zip(catalog_ids, ours, strict=True))
+        for form in (str, _file_name):
+            agreed = set(zip(catalog_ids, map(form, ours), strict=True))
+            known = {text for _, text in agreed if text}
+            for row, image_id, text in zip(table.row_numbers, ids, theirs, strict=True):
+                own = named.get(image_id)
+                if own and form(text) in known and (image_id, form(text)) not in agreed:
+                    raise InputError(
+                        f"{table.sheet.location}, row {row} gives the id {image_id!r} to {text!r}, "
+                        f"but in the catalog that id is {own!r}. Correct the ids, or say which "
+                        f'column names the images: `columns = {{ image_id = "yours" }}` under '
+                        f"[models.{model}], and `image_id` under [dataset.columns]."
+                    )
+
+
+def _file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def _twins(unknown: Collection[str], lacking: Collection[str]) -> dict[str, str]:

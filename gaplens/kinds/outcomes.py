@@ -1,5 +1,7 @@
 """The user's own metrics: a column of numbers for each."""
 
+import re
+
 from gaplens.base.errors import InputError, counted, some, suggest
 from gaplens.catalog.columns import Table
 from gaplens.catalog.files import as_text
@@ -12,6 +14,8 @@ from gaplens.warehouse.dbt_project import read_seed
 
 MAX_METRICS = 50
 _TRUTHS = {"true": 1.0, "false": 0.0}
+# The row numbers that pandas, polars and R's readr save.
+_ROW_NUMBERS = re.compile(r"Unnamed: .*|index|level_\d+|__index_level_\d+__|\.\.\.1")
 
 
 class Outcomes(Imported):
@@ -48,19 +52,24 @@ class Outcomes(Imported):
             f"{name} has no {metric} for {counted(values.count(None), 'image')}, which that "
             "metric leaves out for every model. If they are failures, that hides them: write the "
             "worst value."
-            for metric, values in columns.items()
+            for metric, values in zip(columns, zip(*found.values(), strict=True), strict=False)
             if None in values
         ]
         if skipped:
             notes.append(
                 f"{name} has no numbers in {some(map(repr, skipped))}, so they are no metrics."
             )
+        if not chosen and "index" in table.unused_columns:
+            notes.append(
+                f"{name} is taken to have row numbers in 'index'. If that is a metric, name it "
+                "under `columns`."
+            )
         return rows, notes
 
 
 def _claim_columns(table: Table) -> list[str]:
-    """Every other column, under its own name, save the row numbers that pandas saves."""
-    names = [name for name in table.unused_columns if not name.startswith("Unnamed: ")]
+    """Every other column, under its own name, save the row numbers."""
+    names = [name for name in table.unused_columns if not _ROW_NUMBERS.fullmatch(name)]
     for name in names:
         if names.count(name) > 1 or name in table.positions:
             raise InputError(f"{table.sheet.location} has two {name!r} columns. Rename one.")
@@ -70,13 +79,13 @@ def _claim_columns(table: Table) -> list[str]:
 
 def _numbers(table: Table, name: str, decimal: str | None) -> list[float | None] | None:
     """None for a column that holds no number at all."""
-    texts = [as_text(cell).lower() for cell in table.column(name)]
+    texts = [as_text(cell).lower() for cell in table.values(name)]
     numbers = read_numbers(table, name, decimal)
     values = [_TRUTHS.get(text, number) for text, number in zip(texts, numbers, strict=True)]
     if values.count(None) == len(values):
         return None
     for row, text, value in zip(table.row_numbers, texts, values, strict=True):
-        if value is None and text not in ("", "nan"):
+        if value is None and text not in ("", "na"):
             raise InputError(
                 f"{table.sheet.location}, row {row}: the {name} {text[:40]!r} is not a number. "
                 "Correct it, or leave it blank."

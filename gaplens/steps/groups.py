@@ -10,6 +10,7 @@ _AXES = pa.schema(
     {
         "axis": pa.string(),
         "measure": pa.string(),
+        "is_built_in": pa.bool_(),
         "bins": pa.int64(),
         "cuts": pa.list_(pa.float64()),
         "names": pa.list_(pa.string()),
@@ -27,6 +28,7 @@ def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
             {
                 "axis": name,
                 "measure": axis.measure,
+                "is_built_in": axis.is_built_in,
                 "bins": group.bin_count,
                 "cuts": group.bins if isinstance(group.bins, list) else None,
                 "names": group.names,

@@ -1,27 +1,24 @@
 """Finding the catalog's label that a prediction, or a setting, means."""
 
-import re
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 from functools import cache
 
 from gaplens.catalog.files import as_text
 from gaplens.catalog.names import clean_topic
+from gaplens.catalog.numerals import is_fraction, name_finder, same_numbers
 
 
-def label_finder(topics: Iterable[str]) -> Callable[[object], str]:
-    """Gives the label as the catalog spells it, or else the cell's own text, cleaned alike."""
-    known = set(topics)
-    by_number = {_number(topic): topic for topic in sorted(known, reverse=True)}
+def label_finder(topics: Iterable[str], beside: Iterable[object] = ()) -> Callable[[object], str]:
+    """Gives the label as the catalog spells it, or else the cell's own text, cleaned alike.
+
+    `beside` is the cell's column. One that holds both 1.1 and 1.10 means two things by them.
+    """
+    by_number, clean = name_finder(topics), cache(clean_topic)
+    twins = same_numbers(clean(as_text(cell)) for cell in beside)
+    versions = {text for each in twins for text in each if is_fraction(text)}
 
     @cache
     def find(text: str) -> str:
-        cleaned = clean_topic(text)
-        return cleaned if cleaned in known else by_number.get(_number(cleaned), cleaned)
+        return text if text in versions else by_number(text)
 
-    return lambda cell: find(as_text(cell))
-
-
-def _number(text: str) -> Decimal | str:
-    """`1.0` is `1`: one blank cell makes pandas write a whole column so."""
-    return Decimal(text) if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?", text) else text
+    return lambda cell: find(clean(as_text(cell)))

@@ -3,55 +3,91 @@ with axes as (
     where bins is not null
 ),
 
-numbers as (
+evaluated as (
     select
         attributes.axis,
         attributes.number,
-        row_number() over rising - 1 as place,
-        coalesce(lead(attributes.number) over rising, attributes.number) as next_number
+        max(attributes.number) over (partition by attributes.axis) as highest
     from {{ ref('int_attributes') }} as attributes
     inner join {{ ref('int_images') }} using (catalog_row)
     where attributes.number is not null
-    window rising as (partition by attributes.axis order by attributes.number)
 ),
 
 counts as (
     select
         axis,
-        count(*) as numbers
-    from numbers
+        highest,
+        count(*) as numbers,
+        max(number) filter (where number < highest) as second_highest,
+        coalesce(min(number) filter (where isfinite(number)), 0) as lowest_finite,
+        coalesce(max(number) filter (where isfinite(number)), 0) as highest_finite
+    from evaluated
     group by all
+),
+
+-- An infinity keeps its place in the order, but no cut lies there.
+finite as (
+    select
+        evaluated.axis,
+        least(greatest(evaluated.number, counts.lowest_finite), counts.highest_finite) as number
+    from evaluated
+    inner join counts using (axis)
+),
+
+numbers as (
+    select
+        axis,
+        number,
+        row_number() over rising - 1 as place,
+        coalesce(lead(number) over rising, number) as next_number
+    from finite
+    window rising as (partition by axis order by number)
 ),
 
 wanted as (
     select
         axes.*,
         unnest(range(1, axes.bins + 1)) as position,
-        counts.numbers
+        counts.numbers,
+        counts.highest,
+        counts.second_highest
     from axes
     inner join counts using (axis)
 ),
 
--- Each bin ends at the user's cut, or else at the interpolated quantile.
-cuts as (
+quantiles as (
     select
-        wanted.axis,
-        wanted.position,
-        wanted.names[wanted.position] as name,
+        wanted.*,
         (wanted.numbers - 1) * wanted.position % wanted.bins / wanted.bins as fraction,
-        case
-            when wanted.position = wanted.bins then cast('inf' as double)
-            else coalesce(
-                wanted.cuts[wanted.position],
-                numbers.number + (numbers.next_number - numbers.number) * fraction
-            )
-        end as up_to,
-        format(case when abs(up_to) < 1e6 then '{:,.6g}' else '{:,.0f}' end, up_to) as rounded
+        numbers.number + (numbers.next_number - numbers.number) * fraction as quantile
     from wanted
     inner join numbers
         on
             wanted.axis = numbers.axis
             and numbers.place = (wanted.numbers - 1) * wanted.position // wanted.bins
+),
+
+-- Each bin ends at the user's cut, or else at the interpolated quantile. A cut on the highest
+-- number parts nothing, so it moves below that number, unless another cut is there already.
+-- The built-in bins stay as their method defines them.
+cuts as (
+    select
+        axis,
+        position,
+        names[position] as name,
+        count(*) filter (where quantile >= second_highest and quantile < highest)
+            over (partition by axis) as cuts_below_highest,
+        case
+            when position = bins then cast('inf' as double)
+            when cuts is not null then cuts[position]
+            when
+                not is_built_in and quantile = highest and cuts_below_highest = 0
+                and isfinite(second_highest)
+                then second_highest
+            else quantile
+        end as up_to,
+        format(case when abs(up_to) < 1e6 then '{:,.6g}' else '{:,.0f}' end, up_to) as rounded
+    from quantiles
 ),
 
 -- Rounding must not give two bins one name.

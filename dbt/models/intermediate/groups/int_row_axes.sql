@@ -20,5 +20,7 @@ select
     attributes.axis,
     bins.level
 from attributes
-asof left join bins on attributes.axis = bins.axis and attributes.number > bins.above
+asof left join bins
+    -- Minus infinity is not above the first bin's lower end, but belongs to that bin.
+    on attributes.axis = bins.axis and greatest(attributes.number, -1e308) > bins.above
 where attributes.number is not null

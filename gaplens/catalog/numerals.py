@@ -1,0 +1,61 @@
+"""Numbers that serve as names: of labels, levels, clusters and images.
+
+`1.0` is `1`, since one blank cell makes pandas write a whole column so. No program pads a number
+unasked, so `007` and `7` may be two things, and so may the versions `1.10` and `1.1`.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+
+from gaplens.base.errors import some
+
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+][0-9]{1,3})?")
+# As pandas writes a float, and as R and NumPy do: 1e+05, 1.000000000000000000e+00.
+_FLOAT = re.compile(r"-?((0|[1-9][0-9]{0,30})\.0*|[0-9](\.[0-9]+)?e\+[0-9]{2})")
+
+
+def number_of(text: str) -> Decimal | None:
+    return Decimal(text) if _NUMBER.fullmatch(text) else None
+
+
+def is_fraction(text: str) -> bool:
+    number = number_of(text)
+    return number is not None and number != number.to_integral_value()
+
+
+def plain_whole(text: str) -> str:
+    """A whole number that was saved as a float, as it was before. Other text stays."""
+    return str(int(Decimal(text))) if _FLOAT.fullmatch(text) and not is_fraction(text) else text
+
+
+def name_finder(names: Iterable[str]) -> Callable[[str], str]:
+    """Gives the text itself if it is a name, else the only name that is the same number."""
+    only = {number: each[0] for number, each in _by_number(names).items() if not each[1:]}
+    return lambda text: text if (number := number_of(text)) is None else only.get(number, text)
+
+
+def same_numbers(names: Iterable[str | None]) -> list[list[str]]:
+    return [each for each in _by_number(names).values() if each[1:]]
+
+
+def same_number_note(kind: str, names: Iterable[str | None]) -> list[str]:
+    suspects = [" and ".join(map(repr, each)) for each in same_numbers(names)]
+    note = (
+        f"These values of {kind} are equal as numbers, and were kept apart, as codes or versions "
+        f"would be: {some(suspects)}. If they are one, spell them alike."
+    )
+    return [note] * bool(suspects)
+
+
+def _with_point(text: str) -> str:
+    """Unless the comma may mark thousands."""
+    return text if re.search(",[0-9]{3}$", text) else text.replace(",", ".")
+
+
+def _by_number(names: Iterable[str | None]) -> dict[Decimal, list[str]]:
+    found: dict[Decimal, list[str]] = {}
+    for name in sorted(filter(None, set(names))):
+        if (number := number_of(_with_point(name))) is not None:
+            found.setdefault(number, []).append(name)
+    return found

@@ -1,0 +1,20 @@
+"""What Arrow's types say of a column's cells."""
+
+from typing import Any
+
+import pyarrow as pa
+
+
+def cells_of(column: pa.ChunkedArray) -> list[Any]:
+    """A float32 keeps the digits that its owner sees: 0.1, not 0.10000000149011612."""
+    if pa.types.is_float32(column.type) or pa.types.is_float16(column.type):
+        return [float(str(number)) for number in column.to_numpy()]
+    return list(column.to_pylist())
+
+
+def category_orders(table: pa.Table) -> dict[str, list[Any]]:
+    return {
+        name: column.combine_chunks().dictionary.to_pylist()
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if pa.types.is_dictionary(column.type) and column.type.ordered
+    }
