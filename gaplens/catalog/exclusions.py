@@ -21,8 +21,9 @@ def exclude_listed(
     """Marks the listed entries, and returns notes. A listed row's fault no longer counts."""
     known = {entry.image_id for entry in entries} | unchosen
     reasons: dict[str, set[str]] = {}
-    for file in catalog_files(location):
-        for typed, reason in _listed(Table(file, encoding, _NAMES, may_be_empty=True), known):
+    tables = [Table(file, encoding, _NAMES, may_be_empty=True) for file in catalog_files(location)]
+    for table in tables:
+        for typed, reason in _listed(table, known):
             # Our own CSV exports put an apostrophe before an id that could pass for a formula.
             spellings = [typed, typed.replace("\\", "/"), typed.removeprefix("'")]
             image_id = next((each for each in spellings if each in known), typed)
@@ -45,7 +46,7 @@ def exclude_listed(
         f"The catalog lacks {len(unknown):,} of the ids in the `exclude` file, so they exclude "
         f"nothing: {some(map(repr, unknown))}."
     )
-    return [note] * bool(unknown)
+    return [each for table in tables for each in table.sheet.notes] + [note] * bool(unknown)
 
 
 def _listed(table: Table, known: Collection[str]) -> Iterator[tuple[str, str]]:

@@ -64,7 +64,7 @@ class Outcomes(Imported):
                 f"{name} is taken to have row numbers in 'index'. If that is a metric, name it "
                 "under `columns`."
             )
-        return rows, notes
+        return rows, table.sheet.notes + notes
 
 
 def _claim_columns(table: Table) -> list[str]:

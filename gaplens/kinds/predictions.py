@@ -54,7 +54,7 @@ class Predictions(Imported):
                 f"{classes[0]!r}, and so on."
             )
         rows = [{"image_id": image_id, "predicted": label} for image_id, label in found.items()]
-        return rows, notes
+        return rows, table.sheet.notes + notes
 
     def _are_class_numbers(
         self, table: Table, name: str, said: Sequence[str], classes: Sequence[str]

@@ -23,4 +23,5 @@ class Scores(Imported):
                     "or remove the row."
                 )
         found = by_image(audit, name, table, scores)
-        return [{"image_id": image_id, "score": score} for image_id, score in found.items()], []
+        rows = [{"image_id": image_id, "score": score} for image_id, score in found.items()]
+        return rows, table.sheet.notes

@@ -10,6 +10,8 @@ from PIL import Image
 
 from embeddings.photos.decode import original_pixels
 from gaplens.base.errors import InputError, first_line
+from gaplens.catalog.files import as_text
+from gaplens.catalog.typed import cells_of
 from gaplens.values import with_named_index
 
 _CELLS_TRIED = 20  # the first photos of a column may be damaged
@@ -47,7 +49,7 @@ def _column(cells: pd.Series) -> pa.Array:
     with suppress(pa.ArrowException, OverflowError):
         if not isinstance((column := pa.array(cells)).type, pa.BaseExtensionType):
             return column
-    return pa.array(cells.astype(object).map(_as_text, na_action="ignore"), pa.string())
+    return pa.array(cells.astype(object).map(_written, na_action="ignore"), pa.string())
 
 
 def _storable(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
@@ -58,7 +60,8 @@ def _storable(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
             return pa.chunked_array([levels.take(whole.indices)])
         # Parquet keeps an order only for text.
         codes = whole.indices.cast(pa.int32())
-        return pa.DictionaryArray.from_arrays(codes, levels.cast(pa.string()), ordered=True)
+        names = pa.array(map(as_text, cells_of(pa.chunked_array([levels]))), pa.string())
+        return pa.DictionaryArray.from_arrays(codes, names, ordered=True)
     if pa.types.is_string_view(column.type):
         return column.cast(pa.large_string())
     if column.type in (pa.binary(), pa.large_binary(), pa.binary_view()):
@@ -82,5 +85,5 @@ def _is_photo(content: bytes) -> bool:
     return True
 
 
-def _as_text(cell: object) -> str:
+def _written(cell: object) -> str:
     return ",".join(map(str, cell)) if isinstance(cell, list | tuple) else str(cell)
