@@ -93,7 +93,7 @@ def test_codes_and_versions_stay_apart_with_a_note(tmp_path):
     assert results(audit) == (names, "")
     assert notes(audit).count("'007' and '7', '1.1' and '1.10'") == 3
     assert levels(plan(tmp_path, columns, where={"site": "1.10"})) == ["1.10"]
-    assert split_topics("[1.1, 1.10, 007]", None) == ["007", "1.1", "1.10"]
+    assert split_topics("[1.1, 1.10, 007, 2.000]", None) == ["007", "1.1", "1.10", "2.000"]
 
 
 def test_a_number_finds_its_only_spelling(tmp_path):

@@ -12,7 +12,10 @@ from gaplens.base.errors import some
 
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+][0-9]{1,3})?")
 # As pandas writes a float, and as R and NumPy do: 1e+05, 1.000000000000000000e+00.
-_FLOAT = re.compile(r"-?((0|[1-9][0-9]{0,30})\.0*|[0-9](\.[0-9]+)?e\+[0-9]{2})")
+# But 2.000 may be two thousand.
+_FLOAT = re.compile(
+    r"-?(?![1-9][0-9]{0,2}\.000$)((0|[1-9][0-9]{0,30})\.0*|[0-9](\.[0-9]+)?e\+[0-9]{2})"
+)
 
 
 def number_of(text: str) -> Decimal | None:
