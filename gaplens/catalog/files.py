@@ -43,6 +43,8 @@ class Sheet:
     faults: dict[int, str] = field(default_factory=dict)  # by row number
     tasks: dict[str, Task] = field(default_factory=dict)  # by column, the usual label first
     groups: list[str] = field(default_factory=list)  # columns to compare by, if the user names none
+    classes: dict[str, list[str]] = field(default_factory=dict)  # by column, as it numbers them
+    orders: dict[str, list[Any]] = field(default_factory=dict)  # by column of ordered categories
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ from embeddings.vectors.blocks import Block, write_blocks
 from embeddings.vectors.imported import import_vectors
 from gaplens.base.errors import InputError, some
 from gaplens.catalog.names import clean_topic
+from gaplens.catalog.numerals import plain_whole
 from gaplens.model import WithVectors
 from gaplens.plan import AuditPlan
 from gaplens.steps.sources import evaluated_topics
@@ -36,5 +37,6 @@ class Vectors(WithVectors):
     @classmethod
     def write_image_vectors(cls, audit: AuditPlan, names: list[str]) -> None:
         for name in names:
-            blocks = import_vectors(audit.locate(audit.models(cls)[name].image_vectors), "image_id")
+            location = audit.locate(audit.models(cls)[name].image_vectors)
+            blocks = import_vectors(location, "image_id", lambda text: plain_whole(text.strip()))
             write_blocks(audit.home.model_file(name, "image_vectors"), "image_id", blocks)

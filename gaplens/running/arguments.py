@@ -4,21 +4,19 @@ and the UI can run the same audit again."""
 import io
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
-import pandas as pd
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gaplens.base.errors import InputError
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
 from gaplens.kinds import kind_classes, one_file_kinds
+from gaplens.running.frames import frame_table, is_frame
 from gaplens.running.settings_file import model_entry, stored
-from gaplens.values import from_numpy, with_named_index
+from gaplens.values import from_numpy
 
 Changes = dict[str, dict[str, Any]]
 _FILES = {"exclude", "image_root", "topics"}
@@ -54,13 +52,13 @@ def changes_for(
 
 
 def _catalogs(home: Home, catalog: Any) -> list[Any]:
-    if isinstance(catalog, pd.DataFrame):
+    if is_frame(catalog):
         return [_saved(home, "catalog", catalog)]
     return [] if catalog is None else _listed(catalog)
 
 
 def _model(home: Home, name: str, model: Any) -> dict[str, Any]:
-    if isinstance(model, pd.DataFrame):
+    if is_frame(model):
         ways = " or ".join(f"{{{kind!r}: frame}}" for kind in one_file_kinds())
         raise InputError(f"Say what the DataFrame of {name} holds: {ways}.")
     given = dict(model) if isinstance(model, Mapping) else {"source": model}
@@ -75,37 +73,18 @@ def _with_files(home: Home, owner: str, values: Mapping[str, Any]) -> dict[str, 
     found = dict(values)
     for name in _FILES & {name for name, value in values.items() if value is not None}:
         value, where = values[name], f"{owner}.{name}"
-        path = _saved(home, where, value) if isinstance(value, pd.DataFrame) else value
+        path = _saved(home, where, value) if is_frame(value) else value
         found[name] = stored(home, _text(path, where))
     return found
 
 
-def _saved(home: Home, name: str, frame: pd.DataFrame) -> PurePath:
+def _saved(home: Home, name: str, frame: Any) -> PurePath:
     """An equal frame leaves the file alone, so that a rerun can tell that nothing has changed."""
-    frame = with_named_index(frame)
-    table = pa.table(
-        [_column(cells) for _, cells in frame.items()], names=[str(name) for name in frame.columns]
-    )
-    if len(set(table.column_names)) < table.num_columns:
-        raise InputError(f"The DataFrame for {name} has two columns of one name. Drop one.")
-    pq.write_table(table, buffer := io.BytesIO())
+    pq.write_table(frame_table(frame, name), buffer := io.BytesIO())
     path = home.inputs / f"{quote(name, safe='')}.parquet"
     if not path.exists() or path.read_bytes() != buffer.getvalue():
         write_bytes(path, buffer.getvalue())
     return path
-
-
-def _column(cells: pd.Series) -> pa.Array:
-    """What Arrow has no plain type for becomes text: paths, intervals, numbers among words."""
-    cells = cells.astype(object) if isinstance(cells.dtype, pd.CategoricalDtype) else cells
-    with suppress(pa.ArrowException, OverflowError):
-        if not isinstance((column := pa.array(cells)).type, pa.BaseExtensionType):
-            return column
-    return pa.array(cells.astype(object).map(_as_text, na_action="ignore"), pa.string())
-
-
-def _as_text(cell: object) -> str:
-    return ",".join(map(str, cell)) if isinstance(cell, list | tuple) else str(cell)
 
 
 def _listed(value: Any) -> list[Any]:

@@ -39,7 +39,7 @@ class Dataset(Section):
     topic_separator: Annotated[str, Field(min_length=1)] | None = None
     quartile_cuts: list[float] | None = None
     subjective_topics: list[str] | bool = True
-    positive: str | int | bool | None = None
+    positive: Cell | None = None
     max_excluded_share: Share = 0.2
     sample: PositiveInt | None = None
     synthetic: bool = False

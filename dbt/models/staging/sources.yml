@@ -78,6 +78,7 @@ sources:
           - name: measure
             data_type: varchar
             description: What it measures of the photos; null for a column of the catalog.
+          - {name: is_built_in, data_type: boolean, description: Whether it needs no setting.}
           - {name: bins, data_type: bigint, description: How many bins; null for a column of names.}
           - name: cuts
             data_type: "double[]"

@@ -14,6 +14,7 @@ from embeddings.photos.files import Photo, read_arrow
 from embeddings.photos.storage import open_seekable, suffix_of
 from gaplens.base.errors import InputError
 from gaplens.catalog.files import Request, Row, Sheet, locate
+from gaplens.catalog.typed import category_orders, cells_of
 
 # Photos with their metadata beside them, a hub repository, and what save_to_disk writes.
 _LAYOUTS = [["metadata.jsonl", "metadata.csv", "metadata.parquet"], ["*.parquet"], ["data-*.arrow"]]
@@ -32,25 +33,32 @@ def read(request: Request) -> Sheet:
     if suffix_of(location) == ".arrow":
         table = read_arrow(location)
         schema, images = table.schema, _image_columns(table.schema)
-        columns = {
-            n: _paths(table[n]) if n in images else table[n].to_pylist() for n in schema.names
-        }
+        columns = {n: _paths(table[n]) if n in images else cells_of(table[n]) for n in schema.names}
     else:
         with open_seekable(location) as source:
             file = pq.ParquetFile(source)
             schema, images = file.schema_arrow, _image_columns(file.schema_arrow)
-            plain = file.read([name for name in schema.names if name not in images])
-            columns = plain.to_pydict() | {n: list(_parquet_paths(file, n)) for n in images}
+            table = file.read([name for name in schema.names if name not in images])
+            columns = {n: cells_of(table[n]) for n in table.column_names}
+            columns |= {n: list(_parquet_paths(file, n)) for n in images}
     for name in images:
         columns[name] = [path or Photo(location, name, at) for at, path in enumerate(columns[name])]
     # Class labels are stored as numbers, and their names beside the schema.
     stored = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    numbered = {}
     for name, feature in stored.get("info", {}).get("features", {}).items():
         if name in columns and (classes := _class_names(feature)):
-            cells = enumerate(columns[name], 1)
+            numbered[name], cells = classes, enumerate(columns[name], 1)
             columns[name] = [_named(cell, classes, f"{location}, row {n}") for n, cell in cells]
     rows: list[Row] = list(enumerate(zip(*(columns[n] for n in schema.names), strict=True), 1))
-    return Sheet(location, schema.names, rows, photo_columns=images)
+    return Sheet(
+        location,
+        schema.names,
+        rows,
+        photo_columns=images,
+        classes=numbered,
+        orders=category_orders(table),
+    )
 
 
 def _image_columns(schema: pa.Schema) -> list[str]:

@@ -191,6 +191,7 @@ def _listed_classes(request: Request, sheet: Sheet) -> dict[str, list[str]]:
         ]
         wordings = dict(zip(map(clean_topic, found[column]), own, strict=True))
         sheet.tasks[column] = Task(wordings, [text.replace("{c}", "{topic}") for text in texts])
+    sheet.classes = found
     return found
 
 

@@ -61,7 +61,9 @@ unit_tests:
       - {input: ref('int_images'), rows: [{catalog_row: 0}, {catalog_row: 1}, {catalog_row: 2}]}
       - input: source('parquet', 'axes')
         format: sql
-        rows: select 'a' as axis, 4 as bins, null::double[] as cuts, null::varchar[] as names
+        rows: |
+          select 'a' as axis, true as is_built_in, 4 as bins, null::double[] as cuts,
+              null::varchar[] as names
       - input: ref('int_attributes')
         format: sql
         rows: |
