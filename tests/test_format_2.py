@@ -100,7 +100,8 @@ def test_every_row_and_figure_is_equal(old, rerun):
 
 
 def test_dbt_builds_only_those_tables_of_the_paper_that_have_rows(old, rerun):
-    paper = {node["name"] for node in manifest()["nodes"].values() if node["fqn"][1] == "paper"}
+    models = (node for node in manifest()["nodes"].values() if node["resource_type"] == "model")
+    paper = {node["name"] for node in models if node["fqn"][1] == "paper"}
     built, steps = BUILT[old.name] & paper, {name for name in paper if name.startswith("paper_")}
     filled = set(column(old, "select table_name from table_status where rows > 0"))
     assert built - steps == filled & paper

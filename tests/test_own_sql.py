@@ -73,7 +73,7 @@ def test_a_table_of_ones_own_is_in_the_warehouse_and_the_graph(homes):
     described = "select comment from duckdb_tables() where table_name = 'scores'"
     assert column(home, described) == ["Each model's widest gap."]
     node = definitions(home).resolve_asset_graph().get(dg.AssetKey(["own", "scores"]))
-    assert node.parent_keys == {dg.AssetKey("disparities")}
+    assert node.parent_keys == {dg.AssetKey("disparities"), dg.AssetKey("inputs")}
     assert len(node.check_keys) == 1
     assert "models/none.sql yields no value" in "".join(column(home, "from audit_notes"))
 
