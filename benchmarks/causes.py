@@ -111,8 +111,9 @@ def explanations(folder: Path, layout: Design, datasets: int) -> dict[str, float
         return models[models // datasets == list(errors).index(scenario)].nunique() / datasets
 
     for table in (held, within):
-        sides = (table.worst_level == "0").astype(int) - (table.best_level == "0")
-        table["truth"] = 0.25 * sides
+        # The first level is part of any other's rest, by about its share of it.
+        others = images - np.bincount(layout.level)[table.worst_level.astype(int)]
+        table["truth"] = 0.25 * np.where(table.worst_level == "0", 1, -is_first.sum() / others)
     missed = "(ci_low > truth or ci_high < truth)"
     sharp, all_three = "held_equal == 'sharpness' and ", "held_equal == 'photo quality' and "
     fair = {

@@ -13,6 +13,7 @@ from benchmarks.simulation import MEAN, Simulator, design, measurements, success
 
 RATES, CORRELATIONS = (0.03, 0.13, 0.5), (0, 0.05, 0.15)
 LAYOUTS = {"nested": False, "spanning": True}
+_GAPS = ["contrasts", "disparities", "trends"]
 _ROWS_AT_ONCE = 6_000_000
 
 
@@ -71,40 +72,78 @@ def rate_coverage(folder, datasets):
     yield ["100 independent images", *(f"{share:.1%}" for share in rates.ravel()), ""]
 
 
-def disparities(folder, datasets):
-    """`differs` for a fair model, and for one that fails one level. Correlations are 0.1, or if
-    uneven 0.3 in every fourth level and 0.01 in the rest. The ideal is a test that knows the true
-    variances, with the same correction for the number of pairs."""
+def _either(table, holds):
+    """For each dataset, whether that holds in any of its rows."""
+    return holds.groupby(table.model).any()
+
+
+def gaps(folder, datasets):
+    """How often a fair model has any level called `worse` than the rest, or a disparity that
+    `differs`; and how often each finds a level that the model fails. Correlations are 0.1, or if
+    uneven 0.3 in every fourth level and 0.01 in the rest. The ideal is a test of all pairs that
+    knows the true variances."""
+    fair = "3%, 13%, 50%, 97%, uneven, a mean, 0 or 100"
     yield [
-        *["levels", "clusters in a level", "fair: 3%, 13%, 50%, uneven, a mean, 0 or 100"],
-        *["80% but one level 65% (ideal)", "80% but one level 50% (ideal)", "gap covered"],
+        *["levels", "clusters in a level", f"fair, `worse`: {fair}", f"fair, `differs`: {fair}"],
+        *(f"80% but one level {low}%: `worse`, `differs` (ideal)" for low in (65, 50)),
+        *["fair, at most: `worse` than a reference, a trend", "covered: contrasts, gap"],
     ]
     for levels, (clusters, layout) in product(
         (2, 7, 60), [(5, "nested"), (20, "nested"), (20, "spanning")]
     ):
         bench = Bench(folder, datasets, levels, clusters, LAYOUTS[layout], 20 if levels < 60 else 8)
         unfair = [np.array([low] + [0.8] * (levels - 1)) for low in (0.65, 0.5)]
-        truths = [0, 0, 0, 0, *map(np.ptp, unfair)]
-
-        def judge(tables, at, truths=truths):
-            table = tables["disparities"]
-            return [table.verdict == "differs", covers(table, truths[at])]
-
-        draws = [bench.rates(rates, 0.1) for rates in [*RATES, *unfair]]
-        draws.insert(len(RATES), bench.rates(0.5, np.where(np.arange(levels) % 4, 0.01, 0.3)))
-        found = bench.shares(draws, judge)
+        uneven = np.where(np.arange(levels) % 4, 0.01, 0.3)
+        draws = [*(bench.rates(rate, 0.1) for rate in [*RATES, 0.97]), bench.rates(0.5, uneven)]
+        truths = [0] * len(draws) + [*map(np.ptp, unfair)]
+        draws += [bench.rates(rates, 0.1) for rates in unfair]
+        found = bench.shares(draws, _judge_gaps(truths), wanted=_GAPS)
         lumpy = bench.rates(0.9, 0.1)
         draws = [bench.means(0, 0.1), lambda count, lumpy=lumpy: 100 * lumpy(count)]
-        means = bench.shares(draws, judge, metric=MEAN)[:, 0]
+        means = bench.shares(draws, _judge_gaps([0, 0]), metric=MEAN, wanted=_GAPS)
+        false, true = np.concatenate([found[:-2], means]), found[-2:]
         yield [
-            *[str(levels), f"{clusters}, {layout}"],
-            ", ".join(f"{share:.1%}" for share in [*found[:4, 0], *means]),
+            *[str(levels), f"{clusters}, {layout}", _listed(false[:, 0]), _listed(false[:, 1])],
             *(
-                f"{power:.0%} ({_ideal_power(bench, rates, 0.1):.0%})"
-                for power, rates in zip(found[4:, 0], unfair, strict=True)
+                f"{row[2]:.0%}, {row[1]:.0%} ({_ideal_power(bench, rates, 0.1):.0%})"
+                for row, rates in zip(true, unfair, strict=True)
             ),
-            f"{found[4:, 1].min():.1%}",
+            *[_listed(false[:, 3:5].max(axis=0)), _listed(true[:, 5:].min(axis=0))],
         ]
+
+
+def independent_gaps(folder, datasets):
+    """The same for independent images, at 93% in all levels or all but one."""
+    yield ["levels", "images in a level", "fair: `worse`, `differs`", "one level", "found by each"]
+    for levels, images, low in [(2, 100, 0.83), (7, 100, 0.83), (14, 50, 0.76)]:
+        bench = Bench(folder, datasets, levels, images, size=1)
+        draws = [bench.rates(rates, 0) for rates in (0.93, [low] + [0.93] * (levels - 1))]
+        false, true = bench.shares(draws, _judge_gaps([0, 0.93 - low]), wanted=_GAPS)
+        yield [str(levels), str(images), _listed(false[:2]), f"{low:.0%}", _listed(true[2:0:-1])]
+
+
+def _judge_gaps(truths):
+    """`truths` has, for each draw, how far its first level lies below the others."""
+
+    def judge(tables, at):
+        contrasts, gap, trend = (tables[name] for name in _GAPS)
+        rest, reference = (contrasts[(contrasts.against == "(rest)") == is_] for is_ in (1, 0))
+        first = rest[rest.level == "0"]
+        return [
+            _either(rest, rest.verdict == "worse"),
+            _either(gap, gap.verdict == "differs"),
+            _either(first, first.verdict == "worse"),
+            _either(reference, reference.verdict == "worse"),
+            _either(trend, trend.verdict != "cannot tell"),
+            _either(first, covers(first, -truths[at])),
+            _either(gap, covers(gap, truths[at])),
+        ]
+
+    return judge
+
+
+def _listed(shares):
+    return ", ".join(f"{share:.1%}" for share in shares)
 
 
 def _ideal_power(bench, rates, correlation):
@@ -147,8 +186,49 @@ def comparisons(folder, datasets):
         yield [f"{clusters}, {layout}", *(f"{level:.1%}, {worst:.1%}" for level, worst in found)]
 
 
+def gate(folder, datasets):
+    """Four levels at 90%. The candidate loses some of the baseline's successes in the first level,
+    and nothing elsewhere; with churn it also redraws 30% of all results. Correlations are 0.1.
+    `--rule every` should seldom pass a loss of the tolerance, and seldom call it worse."""
+    cases = {
+        "tolerance 0.02, no churn": (0.02, 0, None),
+        "tolerance 0.02": (0.02, 0.3, None),
+        "tolerance 0.1": (0.1, 0.3, None),
+        "errors times 1.5": (0.05, 0.3, 1.5),
+    }
+    yield ["clusters in a level", *(f"{case}: passes, worse" for case in cases)]
+    shapes = [(c, name, 20) for c in (5, 20, 60) for name in LAYOUTS] + [(500, "nested", 1)]
+    for clusters, layout, size in shapes:
+        bench = Bench(folder, 2 * datasets, 4, clusters, LAYOUTS[layout], size)
+
+        def pairs(loss, churn, _, bench=bench):
+            def draw(count):
+                old, fresh = (bench.rates(0.9, 0.1)(count // 2) for _ in range(2))
+                lost = bench.rates(loss / 0.9, 0.1)(count // 2) * (bench.layout.level == 0)
+                new = np.where(bench.generator.random(old.shape) < churn, fresh, old) * (1 - lost)
+                return np.stack([old, new], axis=1).reshape(count, -1)
+
+            return draw
+
+        def judge(tables, at):
+            tolerance, _, ratio = list(cases.values())[at]
+            rows = tables["comparisons"].query("model % 2 == 1 and level != '(worst)'")
+            # Only the first level need pass here, so this bounds the whole rule's share from above.
+            first = rows[rows.level == "0"]
+            if ratio:
+                passes, fails = first.ratio_ci_high <= ratio, rows.ratio_ci_low > ratio
+            else:
+                passes, fails = first.gate_ci_low >= -tolerance, rows.gate_ci_high < -tolerance
+            return [_either(first, passes), _either(rows, fails)]
+
+        draws = (pairs(*case) for case in cases.values())
+        found = bench.shares(draws, judge, in_pairs=True, wanted=[])
+        yield [f"{clusters}, {layout if size > 1 else 'independent images'}", *map(_listed, found)]
+
+
 def main():
-    studies = {study.__name__: study for study in (rate_coverage, disparities, comparisons)}
+    every = [rate_coverage, gaps, independent_gaps, comparisons, gate]
+    studies = {study.__name__: study for study in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--datasets", type=int, default=1000, help="for each cell")
     parser.add_argument("--only", choices=studies, nargs="+", default=list(studies))

@@ -15,6 +15,7 @@ from gaplens.home import Home
 from gaplens.warehouse.entrance import statistics
 
 RATE, MEAN = "rate", "mean"
+TOLERANCE = 0.02
 
 
 @dataclass
@@ -58,7 +59,8 @@ def measurements(generator, layout, means, correlation, datasets):
 
 
 class Simulator:
-    """Units in the levels of one dimension, `group`, for any number of runs on other outcomes."""
+    """Units in the levels of one dimension, `group`, for any number of runs on other outcomes.
+    The levels are in order, and the last is the reference."""
 
     def __init__(self, folder: Path, layout: Design):
         self.home = Home(folder)
@@ -78,12 +80,14 @@ class Simulator:
                 "level": names,
                 "label": names,
                 "is_missing": [False] * len(names),
+                "step": [*levels.tolist(), None],
+                "is_reference": [name == names[-2] for name in names],
             },
             "int_dimensions": {"dimension": ["group"], "is_lead": [True]},
-            "stg_settings": {"min_clusters": [5]},
+            "stg_settings": {"min_clusters": [5], "tolerance": [TOLERANCE]},
         }
 
-    def run(self, values, metric=RATE, in_pairs=False):
+    def run(self, values, metric=RATE, in_pairs=False, wanted=("estimates", "disparities")):
         """`values` is datasets by units, and the tables' `model` is the dataset's number.
 
         With `in_pairs`, each odd dataset is compared with the even one before it.
@@ -92,7 +96,7 @@ class Simulator:
         # Models are compared where they share a metric, so each pair has one of its own.
         metrics = range((len(values) + 1) // 2)
         described = {"is_rate": metric == RATE, "direction": "higher", "is_comparable": True}
-        wanted = ["estimates", "disparities", *["comparisons"] * in_pairs]
+        wanted = [*wanted, *["comparisons"] * in_pairs]
         with self.build(
             wanted,
             observations={

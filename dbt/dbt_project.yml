@@ -38,6 +38,8 @@ models:
       results:
         +meta: {dagster: {group: results}}
         comparisons: {+meta: {needs: two models or prompts that share a metric other than score}}
+        contrasts: {+meta: {needs: a dimension with two levels}}
+        trends: {+meta: {needs: "a dimension with bins or an `order`, and two levels"}}
         predictions: {+meta: {needs: a model that predicts a label}}
         rankings: {+meta: {needs: a metric other than score}}
         topic_estimates: {+meta: {needs: "images with one label, or a score for each label"}}

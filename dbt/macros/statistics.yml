@@ -9,12 +9,18 @@ macros:
   - name: with_interval
     description: >
       Adds a 95% interval to each estimate. A mean gets Student's t, with one degree of freedom less
-      than it has clusters. A rate gets Wilson's interval, at the number of independent trials that
+      than the number of equal clusters
+      that its own are worth. A rate gets Wilson's interval, at the number of independent trials that
       its clusters are worth: n / (1 + correlation * (cluster size - 1)). A small level says little
       of the correlation within its clusters, so it takes the larger of its own and that of all
       levels in its pool. With few successes, or few failures, even the pool says little. So the
       pool's starts from 0.15, above what real photos have, which counts for as much as ten such
       events.
+
+  - name: rate_variance
+    description: >
+      A rate's variance with two successes and two failures added, as by Agresti and Coull, so that a
+      rate of 0 or 1 has one.
 
   - name: floored
     description: >
@@ -64,3 +70,32 @@ macros:
     description: >
       How many standard errors one share is above another on the arcsine scale, where rare and
       common ones vary alike.
+
+  - name: anscombe
+    description: >
+      A rate as an angle, by Anscombe's arcsine transform. Its variance is about 1 / (4n + 2),
+      whatever the rate.
+
+  - name: rate_of
+    description: >
+      The rate that an angle of the arcsine scale stands for.
+
+  - name: with_arcsine_interval
+    description: >
+      For rates, replaces Newcombe's interval of a difference by one made on the arcsine scale and
+      turned back into rates. Far out in the tail, Newcombe's accuses a small level against a large
+      one too often.
+
+  - name: with_ratio
+    description: >
+      Adds `most_ratio`, the upper confidence bound of one rate's errors over another's. It joins
+      the arms of their Wilson intervals, with their correlation, by Donner and Zou's method of
+      variance estimates recovery (MOVER). The lower bound is one over the upper bound of the
+      reverse ratio.
+
+  - name: loss_margin
+    description: >
+      How much more than was seen a candidate may have lost. A sample that happens to show few
+      losses also shows a small variance, so for a rate this is Wilson's arm, whose variance grows
+      with the distance. Losses heap in clusters, so their trials are counted at a correlation of
+      0.05. For a mean it is Student's t.

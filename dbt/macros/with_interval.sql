@@ -38,13 +38,13 @@
             )) as correlation,
             weight / (1 + correlation * greatest(0, typical_size - 1)) as trials,
             case
-                -- Two successes and two failures more, so that a rate of 0 or 1 has a variance.
-                when is_rate
-                    then (estimate * trials + 2) * ((1 - estimate) * trials + 2)
-                        / pow(trials + 4, 2) / trials
+                when is_rate then {{ rate_variance('estimate', 'trials') }}
                 else floored_variance
             end as variance,
-            case when not is_thin_evidence then t_critical(0.025, clusters - 1) end as t
+            -- A rate's trials allow for unequal clusters already.
+            case
+                when not is_thin_evidence then t_critical(0.025, if(is_rate, clusters - 1, degrees))
+            end as t
         from correlations
     )
 
@@ -55,6 +55,11 @@
     from cells
 {%- endmacro %}
 
+
+{% macro rate_variance(rate, trials) -%}
+    ({{ rate }} * {{ trials }} + 2) * ((1 - {{ rate }}) * {{ trials }} + 2)
+    / pow({{ trials }} + 4, 2) / {{ trials }}
+{%- endmacro %}
 
 {% macro floored(variance, degrees, window) -%}
     greatest(

@@ -16,6 +16,17 @@ _AXES = pa.schema(
         "level_order": pa.list_(pa.string()),
     }
 )
+_PARTS = pa.schema(
+    {
+        "dimension": pa.string(),
+        "position": pa.int64(),
+        "is_built_in": pa.bool_(),
+        "reference": pa.string(),
+        "parts": pa.int64(),
+        "part": pa.int64(),
+        "axis": pa.string(),
+    }
+)
 
 
 def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
@@ -46,6 +57,7 @@ def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
             "dimension": dimension,
             "position": position,
             "is_built_in": grouping.is_built_in(dimension),
+            "reference": None,
             "parts": len(names),
             "part": part,
             "axis": name,
@@ -56,5 +68,5 @@ def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
     return {
         "axes": pa.Table.from_pylist(axes, _AXES),
         "attributes": pa.concat_tables(attributes),
-        "dimension_parts": pa.Table.from_pylist(parts),
+        "dimension_parts": pa.Table.from_pylist(parts, _PARTS),
     }

@@ -40,11 +40,13 @@
             one.is_rate,
             least(one.clusters, other.clusters) as clusters,
             least(one.weight, other.weight) as weight,
+            one.typical_size,
             {{ inflation }} * (
                 one.jackknife_variance + other.jackknife_variance
                 - 2 * coalesce(covariances.covariance, 0)
             ) as variance,
-            {{ tail }} as tail
+            {{ tail }} as tail,
+            covariances.covariance
         from {{ contests }} as contests
         inner join {{ cells }} as one on contests.series_id = one.series_id
         inner join {{ cells }} as other
@@ -56,26 +58,48 @@
                 and one.level_id = covariances.level_id
     ),
 
+    floors as (
+        select
+            *,
+            if(is_rate, variance, {{ floored('variance', '(clusters - 1)', 'pool') }}) as floored,
+            if(is_rate, weight, null) as trials,
+            -- Bonferroni's correction for the dimension's levels, and for the whole dataset.
+            tail / (1 + count(*) filter (where is_solid) over pool) as joint_tail
+        from paired
+        -- A thin level has no covariance, so its variance says nothing of the others'.
+        window pool as (partition by series_id, baseline_series_id, dimension_id, is_thin_evidence)
+    ),
+
     margins as (
         select
             *,
             case when is_rate then 1 else cast('inf' as double) end as reach,
-            case
-                when is_thin_evidence then null
-                when is_identical then 0
-                when is_rate then {{ paired_margin('variance', 'clusters', 'weight', 'tail') }}
-                else {{ rounding('candidate') }} + {{ paired_margin(
-                    floored('variance', '(clusters - 1)', 'pool'), 'clusters', 'null', 'tail'
-                ) }}
-            end as margin
-        from paired
-        -- A thin level has no covariance, so its variance says nothing of the others'.
-        window pool as (partition by series_id, baseline_series_id, dimension_id, is_thin_evidence)
+            {% for name, margin in {
+                'margin': paired_margin('floored', 'clusters', 'trials', 'tail'),
+                'gain_margin': paired_margin('floored', 'clusters', 'trials', 'joint_tail'),
+                'loss_margin': loss_margin('floored', 'clusters', 'trials', 'typical_size', 'tail')
+            }.items() %}
+                case
+                    when is_thin_evidence then null
+                    when is_identical then 0
+                    else {{ margin }} + if(is_rate, 0, {{ rounding('candidate') }})
+                end as {{ name }},
+            {% endfor %}
+        from floors
     )
 
     select
-        * exclude (is_rate, clusters, weight, variance, tail, margin, reach),
-        case when margin is not null then greatest(-reach, difference - margin) end as ci_low,
-        case when margin is not null then least(reach, difference + margin) end as ci_high
+        * exclude (
+            is_rate, clusters, weight, typical_size, variance, floored, trials, tail, reach,
+            margin, gain_margin, loss_margin
+        ),
+        {% for name, end in {
+            'ci_low': 'greatest(-reach, difference - margin)',
+            'ci_high': 'least(reach, difference + margin)',
+            'gate_ci_low': 'greatest(-reach, difference - if(sign = 1, loss_margin, gain_margin))',
+            'gate_ci_high': 'least(reach, difference + if(sign = 1, gain_margin, loss_margin))'
+        }.items() %}
+            case when margin is not null then {{ end }} end as {{ name }},
+        {% endfor %}
     from margins
 {%- endmacro %}

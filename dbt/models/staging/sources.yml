@@ -113,6 +113,9 @@ sources:
           - name: is_built_in
             data_type: boolean
             description: True for a dimension that the catalog gives with no setting.
+          - name: reference
+            data_type: varchar
+            description: "The level that the others are set against, if the user names one."
           - {name: parts, data_type: bigint, description: How many axes the dimension has.}
           - {name: part, data_type: bigint, description: "The axis's place among them."}
           - *axis

@@ -28,3 +28,16 @@ models:
         description: >
           A typical level's variance times its clusters, less what two levels share; null where no
           level of a mean has two clusters.
+
+  - name: int_factor_pairs
+    description: >
+      One row per dimension and pair of its factors that are held equal at once.
+    data_tests:
+      - one_row_per: {arguments: {keys: [dimension, factor_id]}}
+    columns:
+      - {name: dimension, description: '{{ doc("dimension") }}'}
+      - {name: first_id, description: "One row of `int_factors`."}
+      - {name: second_id, description: The other.}
+      - {name: factor_id, description: A number for the pair.}
+      - {name: kind, description: "Always `pair`."}
+      - {name: factor, description: Its name.}

@@ -1,5 +1,5 @@
-# The statistics read these tables, `min_clusters` of stg_settings, and nothing else. An audit fills
-# them from its catalog and models. The gate across homes and the simulations fill them from Python.
+# The statistics read these tables, stg_settings, and nothing else. An audit fills them from its
+# catalog and models. The gate across homes and the simulations fill them from Python.
 models:
   - name: observations
     description: >
@@ -74,6 +74,10 @@ models:
       - {name: images, data_type: bigint, description: '{{ doc("images") }}'}
       - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}
       - {name: is_missing, data_type: boolean, description: True for the level of blank cells.}
+      - name: step
+        data_type: bigint
+        description: "Its place on an ordered scale: among the bins, or in `order`. Else null."
+      - {name: is_reference, data_type: boolean, description: "True for the group's `reference`."}
 
   - name: int_metrics
     description: >

@@ -24,6 +24,11 @@ described as (
                 lower(row_axes.level)
             ) order by parts.part
         ) as sort_key,
+        case
+            when count(*) = 1
+                then min(coalesce(bins.position, list_position(axes.level_order, row_axes.level)))
+        end as step,
+        bool_or(parts.reference = levels.level) as is_reference,
         case when count(*) = 1 then min(bins.above) end as above,
         case when count(*) = 1 then min(bins.up_to) end as up_to
     from levels
@@ -51,6 +56,8 @@ select
     described.up_to,
     levels.images,
     levels.clusters,
-    levels.is_missing
+    levels.is_missing,
+    described.step,
+    coalesce(described.is_reference, false) as is_reference
 from levels
 left join described using (dimension, level)

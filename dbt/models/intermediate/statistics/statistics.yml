@@ -152,6 +152,11 @@ models:
       - &difference {name: difference, description: Candidate minus baseline.}
       - *ci_low
       - *ci_high
+      - {name: gate_ci_low, description: "As in `comparisons`."}
+      - {name: gate_ci_high, description: "As in `comparisons`."}
+      - name: joint_tail
+        description: "The chance of a miss, with Bonferroni's correction for the levels."
+      - {name: covariance, description: Of the two estimates.}
 
   - name: int_series
     description: >
@@ -201,3 +206,100 @@ models:
       - *difference
       - *ci_low
       - *ci_high
+
+  - name: int_shared_influences
+    description: >
+      The influences of the clusters that are in several levels of a dimension, `(missing)` aside.
+      One row per series, level and such cluster.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, level_id, cluster_id]}}
+    columns:
+      - *series_id
+      - *dimension_id
+      - *level_id
+      - *cluster_id
+      - *influence
+      - {name: levels, description: How many of the dimension's levels the cluster is in.}
+
+  - name: int_rests
+    description: >
+      One row per series and level: the dimension's other levels pooled, thin ones included and
+      `(missing)` left out. The columns are as in `int_cells`.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, level_id]}}
+    columns:
+      - *series_id
+      - *level_id
+      - *is_rate
+      - {name: estimate, description: "The other levels' estimates, averaged by their weights."}
+      - *clusters
+      - *is_thin_evidence
+      - {name: weight, description: The weight of their observations.}
+      - {name: trials, description: How many independent trials a rate is worth.}
+      - {name: variance, description: Of the estimate.}
+      - {name: degrees, description: Degrees of freedom of that variance.}
+      - {name: pooled_degrees, description: Those of all the dimension's levels together.}
+      - name: covariance
+        description: With the level's own estimate; null where they share no cluster.
+
+  - name: int_contrasts
+    description: >
+      The rows of `contrasts`, by ids.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, level_id, reference_id]}}
+    columns:
+      - *series_id
+      - *level_id
+      - {name: reference_id, description: The level that it is set against; null for the rest.}
+      - {name: estimate, description: The level's figure.}
+      - {name: other, description: The figure of what it is set against.}
+      - {name: difference, description: "`estimate` minus `other`."}
+      - name: ci_low
+        description: >
+          Lower end of a clustered 95% interval of the difference, which holds for all of the
+          dimension's levels at once; null for thin evidence.
+      - {name: ci_high, description: '{{ doc("ci_high") }}'}
+      - name: ratio
+        description: >
+          The level's error over the other's: 2 means twice as many errors. The error is 1 minus a
+          rate that should be high, or else a figure that should be low. Null where the other has no
+          error, or the metric has none.
+      - name: verdict
+        description: >
+          worse or better where the interval leaves out zero; else alike where it lies within the
+          tolerance; else cannot tell.
+      - {name: is_thin_evidence, description: '{{ doc("is_thin_evidence") }}'}
+      - {name: clusters, description: The level's clusters.}
+      - {name: other_clusters, description: The clusters of what it is set against.}
+      - {name: tests, description: How many contrasts share the interval's 5% chance of a miss.}
+
+  - name: int_trends
+    description: >
+      The rows of `trends`, by ids.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, dimension_id]}}
+    columns:
+      - *series_id
+      - *dimension_id
+      - name: slope
+        description: "How much the figure changes from one level to the next, on average."
+      - {name: ci_low, description: '{{ doc("ci_low") }}'}
+      - {name: ci_high, description: '{{ doc("ci_high") }}'}
+      - name: is_thin_evidence
+        description: "True when fewer than two levels have `min_clusters` clusters."
+      - {name: levels, description: Levels that the line is fitted to.}
+
+  - name: int_error_ratios
+    description: >
+      One row per contest on a rate and level that is not thin, and one for each dimension's worst
+      level: the candidate's errors over the baseline's.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, baseline_series_id, dimension_id, level_id]}}
+    columns:
+      - *series_id
+      - *baseline_series_id
+      - *dimension_id
+      - {name: level_id, description: A number for the level; null for the worst.}
+      - {name: error_ratio, description: "As in `comparisons`."}
+      - {name: ratio_ci_low, description: "As in `comparisons`."}
+      - {name: ratio_ci_high, description: "As in `comparisons`."}

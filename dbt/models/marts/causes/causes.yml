@@ -42,7 +42,7 @@ models:
       - *prompt
       - {name: metric, data_type: varchar, description: The metric by which the level is the worst.}
       - *dimension
-      - {name: level, data_type: varchar, description: "The worst level, as in `disparities`."}
+      - {name: level, data_type: varchar, description: "The level that falls short in `contrasts`."}
       - *label
       - *topic
       - *predicted
@@ -74,7 +74,8 @@ models:
   - name: held_equal_gaps
     description: >
       One row per model, prompt, dimension and thing held equal: the gap in the model's lead metric
-      between the worst and the best level, among photos that are alike in that thing.
+      between the level that falls short and the rest, or the reference, among photos that are alike
+      in that thing.
     config:
       meta: {needs: "a worst level, and several topics, a second dimension or photo quality"}
     columns:
@@ -82,14 +83,21 @@ models:
       - *prompt
       - &metric {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
       - *dimension
-      - &worst_level {name: worst_level, data_type: varchar, description: As in `disparities`.}
-      - &best_level {name: best_level, data_type: varchar, description: As in `disparities`.}
+      - &worst_level
+        name: worst_level
+        data_type: varchar
+        description: "The level that is `worse` in `contrasts`, or else the one that looks worst."
+      - &best_level
+        name: best_level
+        data_type: varchar
+        description: "What it is set against: `(rest)`, or the reference."
       - name: held_equal
         data_type: varchar
         description: >
-          topic, another dimension, a column of `photo_quality`, or `photo quality` for all three.
-      - {name: kind, data_type: varchar, description: "What that is: topic, dimension or quality."}
-      - {name: gap, data_type: double, description: "The gap as it is, as in `disparities`."}
+          topic, another dimension, a column of `photo_quality`, or `photo quality` for all three; or
+          two of those, joined by `and`.
+      - {name: kind, data_type: varchar, description: "topic, dimension, quality, or a pair."}
+      - {name: gap, data_type: double, description: "The gap as it is, as in `contrasts`."}
       - name: held_gap
         data_type: double
         description: >
@@ -98,26 +106,26 @@ models:
       - name: ci_low
         data_type: double
         description: >
-          Lower end of the clustered 95% interval of `held_gap`, which holds for all pairs of levels
-          at once, and where the disparity is not sure for all things held equal; null for thin
+          Lower end of the clustered 95% interval of `held_gap`, which holds for all levels at
+          once, and where the contrast is not sure for all things held equal; null for thin
           evidence.
       - *ci_high
       - name: share_compared
         data_type: double
-        description: The share of the two levels' outcomes that are in a stratum with both.
+        description: The share of the two sides' outcomes that are in a stratum with both.
       - name: verdict
         data_type: varchar
         description: >
           remains (a gap is still sure); partly explained (sure, and surely smaller); explained (no
           longer sure, surely under half, and a third of the photos were compared); reversed;
-          appears (sure, though the disparity is not); or cannot tell.
-      - {name: strata, data_type: bigint, description: Strata that have both levels.}
+          appears (sure, though the contrast is not); or cannot tell.
+      - {name: strata, data_type: bigint, description: Strata that have both sides.}
       - *is_thin_evidence
 
   - name: gaps_within
     description: >
       One row per model, prompt, dimension, and topic or level of another dimension that has photos
-      of both the worst and the best level: the gap between those two there, in the lead metric.
+      of both the level that falls short and what it is set against: their gap there, in the lead metric.
     config: {meta: {needs: "a worst and a best level that share a topic or another level"}}
     columns:
       - *model
@@ -138,7 +146,7 @@ models:
       - name: ci_low
         data_type: double
         description: >
-          Lower end of a clustered 95% interval that holds for all pairs of levels, and all of this
+          Lower end of a clustered 95% interval that holds for all levels, and all of this
           gap's rows, at once; null for thin evidence.
       - *ci_high
       - {name: verdict, data_type: varchar, description: "differs, reversed or cannot tell."}

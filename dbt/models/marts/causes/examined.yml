@@ -1,30 +1,31 @@
 # Steps that the tables beside them share. They read other marts, and are not published.
 models:
   - name: examined_gaps
-    description: "One row per model, prompt and dimension that has a worst level, by the lead metric."
+    description: >
+      One row per model, prompt and dimension: the contrast in the lead metric whose causes are sought.
     columns:
       - &gap_id {name: gap_id, description: A number for the gap.}
       - &model {name: model, description: '{{ doc("model") }}'}
       - &prompt {name: prompt, description: '{{ doc("prompt") }}'}
       - {name: metric, description: '{{ doc("metric") }}'}
       - {name: dimension, description: '{{ doc("dimension") }}'}
-      - {name: worst_level, description: As in `disparities`.}
-      - {name: best_level, description: As in `disparities`.}
-      - {name: gap, description: As in `disparities`.}
-      - {name: is_sure, description: True when the disparity's verdict is `differs`.}
+      - {name: worst_level, description: The level that falls short.}
+      - {name: best_level, description: "`(rest)`, or the reference."}
+      - {name: gap, description: How far it falls short.}
+      - {name: is_sure, description: True when the contrast's verdict is `worse`.}
       - {name: is_rate, description: "True when values run from 0 to 1, as shares do."}
       - {name: is_best_higher, description: False where lower values are better.}
       - {name: levels_compared, description: As in `disparities`.}
       - {name: tail, description: The chance allowed of missing on each side.}
 
   - name: examined_outcomes
-    description: One row per examined gap and outcome in its worst or best level.
+    description: One row per examined gap and outcome on either of its sides.
     columns:
       - *gap_id
-      - &is_one {name: is_one, description: True in the level with the higher estimate.}
+      - &is_one {name: is_one, description: True on the side with the higher estimate.}
       - &unit_id {name: unit_id, description: '{{ doc("unit_id") }}'}
       - &cluster_id {name: cluster_id, description: A number for the cluster.}
-      - {name: topic, description: The topic whose own value this is; null where it has several.}
+      - &topic {name: topic, description: '{{ doc("own_topic") }}'}
       - &value {name: value, description: '{{ doc("value") }}'}
       - &weight {name: weight, description: '{{ doc("weight") }}'}
 
@@ -35,6 +36,7 @@ models:
       - *is_one
       - *unit_id
       - *cluster_id
+      - *topic
       - *value
       - *weight
       - &factor_id {name: factor_id, description: A number for the factor.}

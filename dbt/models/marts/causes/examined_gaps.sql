@@ -6,26 +6,45 @@ with metrics as (
     select * from {{ ref('model_metrics') }}
     where aggregation = 'mean'
     qualify position = min(position) over (partition by model, prompt)
+),
+
+-- The level that is surely worse, or else looks it; against the reference where that shows as much.
+failed as (
+    select
+        contrasts.*,
+        metrics.is_rate,
+        metrics.direction = 'higher' as is_best_higher,
+        if(is_best_higher, -contrasts.difference, contrasts.difference) as gap
+    from {{ ref('contrasts') }} as contrasts
+    inner join metrics using (model, prompt, metric)
+    where contrasts.topic is null and not contrasts.is_thin_evidence and gap > 1e-12
+    qualify row_number() over (
+        partition by contrasts.model, contrasts.prompt, contrasts.dimension
+        order by
+            contrasts.verdict != 'worse',
+            contrasts.against = '(rest)',
+            -round(gap, 12),
+            contrasts.level
+    ) = 1
 )
 
 select
     cast(row_number() over (
-        order by gaps.model, gaps.prompt, dimensions.position
+        order by failed.model, failed.prompt, dimensions.position
     ) as integer) as gap_id,
-    gaps.model,
-    gaps.prompt,
-    gaps.metric,
-    gaps.dimension,
-    gaps.worst_level,
-    gaps.best_level,
-    gaps.gap,
-    gaps.verdict = 'differs' as is_sure,
-    metrics.is_rate,
-    gaps.best > gaps.worst as is_best_higher,
-    gaps.levels_compared,
-    -- Any pair of levels could have been picked, so an interval must hold for all pairs at once.
-    0.025 / (gaps.levels_compared * (gaps.levels_compared - 1) / 2) as tail
-from {{ ref('disparities') }} as gaps
-inner join metrics using (model, prompt, metric)
+    failed.model,
+    failed.prompt,
+    failed.metric,
+    failed.dimension,
+    failed.level as worst_level,
+    failed.against as best_level,
+    failed.gap,
+    failed.verdict = 'worse' as is_sure,
+    failed.is_rate,
+    failed.is_best_higher,
+    disparities.levels_compared,
+    -- Any of the levels could have been picked, so an interval must hold for all at once.
+    0.025 / failed.tests as tail
+from failed
+inner join {{ ref('disparities') }} as disparities using (model, prompt, metric, dimension)
 inner join {{ ref('dimensions') }} as dimensions using (dimension)
-where gaps.worst_level is not null

@@ -13,7 +13,7 @@ outcomes as not materialized (
 )
 
 select
-    outcomes.* exclude (outcomes.topic),
+    outcomes.*,
     factors.factor_id,
     factors.is_number,
     outcomes.topic as stratum
@@ -22,7 +22,7 @@ inner join factors using (gap_id)
 where factors.kind = 'topic' and outcomes.topic is not null
 union all
 select
-    outcomes.* exclude (outcomes.topic),
+    outcomes.*,
     factors.factor_id,
     factors.is_number,
     unit_groups.level as stratum

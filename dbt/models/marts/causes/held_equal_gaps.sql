@@ -1,8 +1,10 @@
-{% set columns = 'gap_id, factor_id, is_one, cluster_id, value, weight' %}
+{% set columns = 'gap_id, factor_id, is_one, unit_id, topic, cluster_id, value, weight' %}
 
 with factors as (
     select * from {{ ref('int_factors') }}
     where not is_repeated
+    union all by name
+    select * from {{ ref('int_factor_pairs') }}
 ),
 
 -- Where no gap is sure, each factor is one more chance to find one, so they share the 5%.
@@ -14,7 +16,7 @@ gaps as (
     inner join factors using (dimension)
 ),
 
-strata as (
+single_strata as (
     select
         {{ columns }},
         hash(stratum) as stratum
@@ -26,6 +28,24 @@ strata as (
         cast(ranges.cell as ubigint) as stratum
     from {{ ref('examined_outcomes') }}
     inner join {{ ref('examined_ranges') }} as ranges using (gap_id, unit_id)
+),
+
+strata as not materialized (
+    select * from single_strata
+    union all by name
+    select
+        one.* exclude (one.factor_id, one.stratum),
+        factors.factor_id,
+        hash(one.stratum, other.stratum) as stratum
+    from gaps
+    inner join factors using (dimension)
+    inner join single_strata as one on gaps.gap_id = one.gap_id and factors.first_id = one.factor_id
+    inner join single_strata as other
+        on
+            one.gap_id = other.gap_id
+            and one.unit_id = other.unit_id
+            and coalesce(one.topic, '') = coalesce(other.topic, '')
+            and factors.second_id = other.factor_id
 ),
 
 outcomes as (

@@ -69,3 +69,7 @@ models:
       - {name: images, data_type: bigint, description: '{{ doc("images") }}'}
       - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}
       - {name: is_missing, data_type: boolean, description: True for the level of blank cells.}
+      - name: step
+        data_type: bigint
+        description: "Its place on an ordered scale: among the bins, or in `order`. Else null."
+      - {name: is_reference, data_type: boolean, description: "True for the group's `reference`."}

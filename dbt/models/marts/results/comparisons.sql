@@ -21,8 +21,19 @@ select
     differences.ci_high,
     differences.verdict,
     differences.is_thin_evidence,
-    differences.label
+    differences.label,
+    differences.gate_ci_low,
+    differences.gate_ci_high,
+    ratios.error_ratio,
+    ratios.ratio_ci_low,
+    ratios.ratio_ci_high
 from differences
+left join {{ ref('int_error_ratios') }} as ratios
+    on
+        differences.series_id = ratios.series_id
+        and differences.baseline_series_id = ratios.baseline_series_id
+        and differences.dimension_id = ratios.dimension_id
+        and coalesce(differences.level_id, -1) = coalesce(ratios.level_id, -1)
 inner join series as candidates on differences.series_id = candidates.series_id
 inner join series as baselines on differences.baseline_series_id = baselines.series_id
 order by

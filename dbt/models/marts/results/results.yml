@@ -27,6 +27,26 @@ models:
         data_type: boolean
         description: '{{ doc("is_thin_evidence") }}'
       - &label {name: label, data_type: varchar, description: '{{ doc("label") }}'}
+      - name: gate_ci_low
+        data_type: double
+        description: >
+          Lower end of the interval that `--rule every` reads. Its end toward a loss allows for
+          losses that are rare and heaped. Its other end holds for all of the dimension's levels and
+          the whole dataset at once. Null for `(worst)`.
+      - {name: gate_ci_high, data_type: double, description: Upper end of that interval.}
+      - name: error_ratio
+        data_type: double
+        description: >
+          For a rate, the candidate's errors over the baseline's; null where the baseline has none,
+          and for thin evidence.
+      - name: ratio_ci_low
+        data_type: double
+        description: >
+          Lower end of that ratio's paired 95% interval. A level's holds for all levels and the
+          whole dataset at once.
+      - name: ratio_ci_high
+        data_type: double
+        description: "Its upper end; null where the baseline has no error, so that there is none."
 
   - name: disparities
     description: >

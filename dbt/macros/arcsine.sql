@@ -1,0 +1,42 @@
+{% macro anscombe(rate, trials) -%}
+    asin(sqrt(({{ rate }} * {{ trials }} + 3 / 8) / ({{ trials }} + 3 / 4)))
+{%- endmacro %}
+
+{% macro rate_of(angle) -%}
+    pow(sin(least(pi() / 2, greatest(0, {{ angle }}))), 2)
+{%- endmacro %}
+
+{# `differences` is from `with_difference`, with the columns is_rate, one_trials and other_trials. #}
+{% macro with_arcsine_interval(differences) -%}
+    with angles as (
+        select
+            *,
+            case when is_rate then {{ anscombe('one_estimate', 'one_trials') }} end as one_angle,
+            case when is_rate then {{ anscombe('other_estimate', 'other_trials') }} end as other_angle,
+            1 / (4 * one_trials + 2) as one_variance,
+            1 / (4 * other_trials + 2) as other_variance,
+            t * sqrt(
+                one_variance + other_variance - 2 * correlation * sqrt(one_variance * other_variance)
+            ) as margin,
+            -- Each side moves by its share of the variance.
+            margin * one_variance / (one_variance + other_variance) as one_move,
+            margin - one_move as other_move
+        from {{ differences }}
+    )
+
+    select * replace (
+        {% for end, side, widest in [('ci_low', '-', 'least'), ('ci_high', '+', 'greatest')] %}
+            if(is_rate and t is not null, {{ widest }}(
+                difference,
+                {{ rate_of('one_angle ' ~ side ~ ' one_move') }}
+                - {{ rate_of('other_angle - (' ~ side ~ 'other_move)') }}
+            ), {{ end }}) as {{ end }}{{ ',' if not loop.last }}
+        {% endfor %}
+    )
+    from angles
+{%- endmacro %}
+
+{% macro arcsine_z(share, trials, other_share, other_trials) -%}
+    2 * (asin(sqrt({{ share }})) - asin(sqrt({{ other_share }})))
+    / sqrt(1 / {{ trials }} + 1 / {{ other_trials }})
+{%- endmacro %}

@@ -1,0 +1,96 @@
+{% set fields = [
+    'level_id', 'is_rate', 'estimate', 'clusters', 'is_thin_evidence', 'weight', 'trials',
+    'variance', 'degrees', 'pooled_degrees'
+] | join(', ') %}
+
+with cells as (
+    select
+        cells.*,
+        levels.is_reference
+    from {{ ref('int_cells') }} as cells
+    inner join {{ ref('int_levels') }} as levels using (level_id)
+    where not cells.is_missing
+),
+
+-- What each level is set against, in the shape of a cell.
+others as (
+    select
+        series_id,
+        level_id,
+        cast(null as integer) as reference_id,
+        covariance,
+        struct_pack({{ fields }}, merit := null) as other
+    from {{ ref('int_rests') }}
+    union all by name
+    select
+        cells.series_id,
+        cells.level_id,
+        referents.other.level_id as reference_id,
+        covariances.covariance,
+        referents.other
+    from cells
+    inner join (
+        select
+            series_id,
+            dimension_id,
+            struct_pack({{ fields }}, merit := null) as other
+        from cells
+        where is_reference
+    ) as referents using (series_id, dimension_id)
+    left join {{ ref('int_level_covariances') }} as covariances
+        on
+            cells.series_id = covariances.series_id
+            and covariances.level_id = greatest(cells.level_id, referents.other.level_id)
+            and covariances.other_level_id = least(cells.level_id, referents.other.level_id)
+    where not cells.is_reference
+),
+
+-- Bonferroni's correction for the levels that get an interval. Two levels, each against the other,
+-- are one test.
+pairs as (
+    select
+        others.*,
+        one,  -- noqa: RF02
+        one.is_rate,
+        one.sign,
+        one.trials as one_trials,
+        others.other.trials as other_trials,
+        if(
+            others.reference_id is null and count(*) over family = 2,
+            1, greatest(1, count(*) filter (where one.is_solid) over family)
+        ) as tests,
+        0.025 / tests as tail
+    from others
+    inner join cells as one using (series_id, level_id)
+    window family as (partition by one.series_id, one.dimension_id, others.reference_id)
+),
+
+differences as materialized (
+    {{ with_difference('pairs') }}
+)
+
+select
+    series_id,
+    level_id,
+    reference_id,
+    one_estimate as estimate,
+    other_estimate as other,
+    difference,
+    ci_low,
+    ci_high,
+    case
+        when is_rate and sign = 1 then (1 - one_estimate) / nullif(round(1 - other_estimate, 12), 0)
+        when sign = -1 and one_estimate >= 0 and other_estimate > 1e-12
+            then one_estimate / other_estimate
+    end as ratio,
+    case
+        when sign * ci_low < 0 and sign * ci_high < 0 then 'worse'
+        when sign * ci_low > 0 and sign * ci_high > 0 then 'better'
+        when greatest(ci_high, -ci_low) <= {{ setting('tolerance') }} then 'alike'
+        else 'cannot tell'
+    end as verdict,
+    t is null as is_thin_evidence,
+    one_clusters as clusters,
+    other_clusters,
+    tests
+from ({{ with_arcsine_interval('differences') }})

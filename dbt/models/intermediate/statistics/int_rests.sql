@@ -1,0 +1,92 @@
+{#
+    The rest of a level is the other levels' estimates, averaged by their weights. Each figure is
+    the dimension's total less the level's own part, so the work is linear in the number of levels.
+#}
+
+with cells as (
+    select * from {{ ref('int_cells') }}
+    where not is_missing
+),
+
+pulls as (
+    select
+        shared.*,
+        cells.weight * shared.influence as pull,
+        sum(cells.weight * shared.influence) over (
+            partition by shared.series_id, shared.dimension_id, shared.cluster_id
+        ) as cluster_pull
+    from {{ ref('int_shared_influences') }} as shared
+    inner join cells using (series_id, level_id)
+),
+
+-- `overlap` is the covariance of a level's weighted estimate with the sum of the others'.
+shared_parts as (
+    select
+        series_id,
+        level_id,
+        count(*) as shared_clusters,
+        sum(1 - 1 / levels) as recounted_clusters,
+        sum(pull * (cluster_pull - pull)) as overlap
+    from pulls
+    group by all
+),
+
+parts as (
+    select
+        cells.*,
+        shared_parts.overlap,
+        cells.clusters - coalesce(shared_parts.shared_clusters, 0) as own_clusters,
+        cells.clusters - coalesce(shared_parts.recounted_clusters, 0) as counted_clusters,
+        cells.weight * cells.estimate as total,
+        cells.weight * cells.weight * cells.variance as total_variance,
+        cells.weight * cells.weight / cells.trials as inflated_weight,
+        pow(total_variance, 2) / cells.degrees as squared_variance
+    from cells
+    left join shared_parts using (series_id, level_id)
+),
+
+sums as (
+    select
+        series_id,
+        level_id,
+        is_rate,
+        pooled_degrees,
+        overlap / weight as overlap,
+        round(sum(counted_clusters) over dimension) - own_clusters as clusters,
+        coalesce(sum(parts.overlap) over dimension, 0) - 2 * coalesce(parts.overlap, 0)
+            as inner_overlap,
+        {% for name in ['weight', 'total', 'total_variance', 'inflated_weight', 'squared_variance'] %}
+            sum({{ name }}) over dimension - {{ name }} as {{ name }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from parts
+    window dimension as (partition by series_id, dimension_id)
+    qualify count(*) over dimension > 1
+),
+
+rests as (
+    select
+        *,
+        if(is_rate, least(1, greatest(0, total / weight)), total / weight) as estimate,
+        weight * {{ rate_variance('estimate', 'weight') }} as spread,
+        weight / greatest(1, (inflated_weight + inner_overlap / spread) / weight) as trials
+    from sums
+)
+
+select
+    series_id,
+    level_id,
+    is_rate,
+    estimate,
+    cast(clusters as bigint) as clusters,
+    clusters < {{ setting('min_clusters') }} as is_thin_evidence,
+    weight,
+    trials,
+    case
+        when is_rate then {{ rate_variance('estimate', 'trials') }}
+        else greatest(0, total_variance + inner_overlap) / (weight * weight)
+    end as variance,
+    -- Satterthwaite's, for a sum of the levels' variances.
+    greatest(1, least(clusters - 1, pow(total_variance, 2) / nullif(squared_variance, 0))) as degrees,
+    pooled_degrees,
+    overlap / weight as covariance
+from rests
