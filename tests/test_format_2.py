@@ -22,6 +22,11 @@ TYPES = """
 """
 # The tiny encoder's text vectors are cached, but its scores are a float32 product on this CPU.
 NOISE = 1e-6
+# These now set a level against the rest, where they set it against the best.
+CAUSES = ["held_equal_gaps", "gaps_within", "particular_confusions"]
+# A mean's interval has been corrected for unequal clusters, so in these it may be wider.
+WITH_MEANS = ["estimates", "topic_estimates"]
+WITH_MEANS += [f"score_by_{name}" for name in ("quartile", "country", "region", "range")]
 BUILT = {}  # by home, the nodes that dbt ran
 
 
@@ -72,11 +77,12 @@ def test_its_next_run_encodes_nothing_again(old, rerun):
     assert bool(shards(old)) == (old.name == "home")
 
 
-def test_its_next_run_keeps_the_history_and_adds_nothing_to_it(old, rerun):
+def test_its_next_run_keeps_the_history_and_adds_only_a_changed_result(old, rerun):
+    kept = {"home": 2, "faces": 1}[old.name]
     for table in ("runs", "estimate_history", "disparity_history"):
         before, after = (gaplens.open(home).table(table) for home in (old, rerun))
-        pd.testing.assert_frame_equal(after[before.columns], before)
-    assert len(before.run.unique()) == 1 + (old.name == "home")
+        pd.testing.assert_frame_equal(after[after.run <= kept][before.columns], before)
+    assert (before.run.max(), after.run.max()) == (kept, kept + (old.name == "home"))
 
 
 def test_every_column_keeps_its_name_type_and_place(old, rerun):
@@ -87,10 +93,17 @@ def test_every_column_keeps_its_name_type_and_place(old, rerun):
 
 def test_every_row_and_figure_is_equal(old, rerun):
     # These two list what gaplens has, so they may gain rows.
-    expected, after = all_tables(old, but=["audit_settings", "metrics"]), all_tables(rerun)
+    expected = all_tables(old, but=["audit_settings", "metrics", *CAUSES])
+    after = all_tables(rerun)
     if old.name == "home":
         assert [name for name, table in expected.items() if table.empty] == []
     actual = {name: after[name][table.columns] for name, table in expected.items()}
+    for name in WITH_MEANS:
+        new, was = actual[name], expected[name]
+        is_mean = was.get("metric", pd.Series("score", was.index)).isin(["score", "error"])
+        growth = ((new.ci_high - new.ci_low) / (was.ci_high - was.ci_low))[is_mean]
+        assert growth.dropna().between(1 - NOISE, 1.25).all(), name
+        new.loc[is_mean, ["ci_low", "ci_high"]] = was.loc[is_mean, ["ci_low", "ci_high"]]
     assert_same_tables(actual, expected, NOISE)
     for kept in (
         "select (setting, value) from audit_settings where setting != 'gaplens'",
@@ -117,6 +130,8 @@ def test_every_export_is_still_written_with_its_figures(old, rerun):
         if path.suffix == ".csv" and "settings" not in path.name:
             before = pd.read_csv(path)
             after = pd.read_csv(new)[before.columns]
+            if old.name == "home":  # it has means, whose intervals the tables' test checks
+                before, after = (each.filter(regex="^(?!.*ci_(low|high))") for each in (before, after))
             pd.testing.assert_frame_equal(after, before, atol=NOISE, obj=path.name)
         if path.suffix == ".json":
             before, after = (json.loads(p.read_text()) for p in (path, new))
