@@ -91,7 +91,8 @@ def gaps(folder, datasets):
     for levels, (clusters, layout) in product(
         (2, 7, 60), [(5, "nested"), (20, "nested"), (20, "spanning")]
     ):
-        bench = Bench(folder, datasets, levels, clusters, LAYOUTS[layout], 20 if levels < 60 else 8)
+        count, size = (datasets, 20) if levels < 60 else (datasets * 2 // 5, 8)
+        bench = Bench(folder, count, levels, clusters, LAYOUTS[layout], size)
         unfair = [np.array([low] + [0.8] * (levels - 1)) for low in (0.65, 0.5)]
         uneven = np.where(np.arange(levels) % 4, 0.01, 0.3)
         draws = [*(bench.rates(rate, 0.1) for rate in [*RATES, 0.97]), bench.rates(0.5, uneven)]

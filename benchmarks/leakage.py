@@ -93,7 +93,7 @@ def main():
         generator = np.random.default_rng(seed)
         with tempfile.TemporaryDirectory() as folder:
             trials = (noise_trial(generator, scene) for _ in range(datasets))
-            table = judged(Simulator(Path(folder), scene.layout), trials)
+            table = judged(Simulator(Path(folder), scene.layout, with_overall=True), trials)
         # Whatever the labels' shares, no classifier's mean per-class recall beats another's.
         fitted = table.query("metric != 'top1' and remedy != 'best_prompt' and level == 'all'")
         shares = [

@@ -62,27 +62,25 @@ class Simulator:
     """Units in the levels of one dimension, `group`, for any number of runs on other outcomes.
     The levels are in order, and the last is the reference."""
 
-    def __init__(self, folder: Path, layout: Design):
+    def __init__(self, folder: Path, layout: Design, with_overall=False):
         self.home = Home(folder)
-        units, levels = np.arange(len(layout.level)), np.arange(layout.level.max() + 1)
-        names = [*map(str, levels), "all"]
+        units, steps = np.arange(len(layout.level)), range(layout.level.max() + 1)
+        groups = {"group": layout.level.astype(str)}
+        levels = [{"dimension": "group", "level": str(step), "step": step} for step in steps]
+        if with_overall:
+            groups["overall"] = np.full(len(units), "all")
+            levels.append({"dimension": "overall", "level": "all", "step": None})
+        for at, level in enumerate(levels):
+            level |= {"level_id": at, "dimension_id": [*groups].index(level["dimension"])}
+            level |= {"is_missing": False, "is_reference": at == steps[-1]}
         self.given = {
             "int_units": {"unit_id": units, "cluster_id": layout.cluster},
             "int_unit_groups": {
-                "unit_id": np.tile(units, 2),
-                "dimension": np.repeat(["group", "overall"], len(units)),
-                "level": np.array(names)[np.append(layout.level, np.full(len(units), -1))],
+                "unit_id": np.tile(units, len(groups)),
+                "dimension": np.repeat([*groups], len(units)),
+                "level": np.concatenate([*groups.values()]),
             },
-            "int_levels": {
-                "level_id": np.arange(len(names)),
-                "dimension_id": [1] * len(levels) + [2],
-                "dimension": ["group"] * len(levels) + ["overall"],
-                "level": names,
-                "label": names,
-                "is_missing": [False] * len(names),
-                "step": [*levels.tolist(), None],
-                "is_reference": [name == names[-2] for name in names],
-            },
+            "int_levels": pa.Table.from_pylist(levels),
             "int_dimensions": {"dimension": ["group"], "is_lead": [True]},
             "stg_settings": {"min_clusters": [5], "tolerance": [TOLERANCE]},
         }

@@ -131,7 +131,9 @@ def test_every_export_is_still_written_with_its_figures(old, rerun):
             before = pd.read_csv(path)
             after = pd.read_csv(new)[before.columns]
             if old.name == "home":  # it has means, whose intervals the tables' test checks
-                before, after = (each.filter(regex="^(?!.*ci_(low|high))") for each in (before, after))
+                before, after = (
+                    each.filter(regex="^(?!.*ci_(low|high))") for each in (before, after)
+                )
             pd.testing.assert_frame_equal(after, before, atol=NOISE, obj=path.name)
         if path.suffix == ".json":
             before, after = (json.loads(p.read_text()) for p in (path, new))
