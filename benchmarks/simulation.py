@@ -15,6 +15,7 @@ from gaplens.home import Home
 from gaplens.warehouse.entrance import statistics
 
 RATE, MEAN = "rate", "mean"
+TOLERANCE = 0.02
 
 
 @dataclass
@@ -58,32 +59,33 @@ def measurements(generator, layout, means, correlation, datasets):
 
 
 class Simulator:
-    """Units in the levels of one dimension, `group`, for any number of runs on other outcomes."""
+    """Units in the levels of one dimension, `group`, for any number of runs on other outcomes.
+    The levels are in order, and the last is the reference."""
 
-    def __init__(self, folder: Path, layout: Design):
+    def __init__(self, folder: Path, layout: Design, with_overall=False):
         self.home = Home(folder)
-        units, levels = np.arange(len(layout.level)), np.arange(layout.level.max() + 1)
-        names = [*map(str, levels), "all"]
+        units, steps = np.arange(len(layout.level)), range(layout.level.max() + 1)
+        groups = {"group": layout.level.astype(str)}
+        levels = [{"dimension": "group", "level": str(step), "step": step} for step in steps]
+        if with_overall:
+            groups["overall"] = np.full(len(units), "all")
+            levels.append({"dimension": "overall", "level": "all", "step": None})
+        for at, level in enumerate(levels):
+            level |= {"level_id": at, "dimension_id": [*groups].index(level["dimension"])}
+            level |= {"is_missing": False, "is_reference": at == steps[-1]}
         self.given = {
             "int_units": {"unit_id": units, "cluster_id": layout.cluster},
             "int_unit_groups": {
-                "unit_id": np.tile(units, 2),
-                "dimension": np.repeat(["group", "overall"], len(units)),
-                "level": np.array(names)[np.append(layout.level, np.full(len(units), -1))],
+                "unit_id": np.tile(units, len(groups)),
+                "dimension": np.repeat([*groups], len(units)),
+                "level": np.concatenate([*groups.values()]),
             },
-            "int_levels": {
-                "level_id": np.arange(len(names)),
-                "dimension_id": [1] * len(levels) + [2],
-                "dimension": ["group"] * len(levels) + ["overall"],
-                "level": names,
-                "label": names,
-                "is_missing": [False] * len(names),
-            },
+            "int_levels": pa.Table.from_pylist(levels),
             "int_dimensions": {"dimension": ["group"], "is_lead": [True]},
-            "stg_settings": {"min_clusters": [5]},
+            "stg_settings": {"min_clusters": [5], "tolerance": [TOLERANCE]},
         }
 
-    def run(self, values, metric=RATE, in_pairs=False):
+    def run(self, values, metric=RATE, in_pairs=False, wanted=("estimates", "disparities")):
         """`values` is datasets by units, and the tables' `model` is the dataset's number.
 
         With `in_pairs`, each odd dataset is compared with the even one before it.
@@ -92,7 +94,7 @@ class Simulator:
         # Models are compared where they share a metric, so each pair has one of its own.
         metrics = range((len(values) + 1) // 2)
         described = {"is_rate": metric == RATE, "direction": "higher", "is_comparable": True}
-        wanted = ["estimates", "disparities", *["comparisons"] * in_pairs]
+        wanted = [*wanted, *["comparisons"] * in_pairs]
         with self.build(
             wanted,
             observations={
