@@ -133,19 +133,22 @@ def test_a_gap_that_is_all_blur_vanishes_with_sharpness_held_equal(home):
 
 
 def test_a_gap_that_is_not_blur_stays(home):
-    assert set(verdicts(home, "biased").verdict) == {"remains"}
+    gaps = verdicts(home, "biased")
+    assert set(gaps.verdict) == {"remains"}
+    assert {"topic and site", "site and photo quality"} <= set(gaps.index[gaps.kind == "pair"])
 
 
 def jackknifed_gap(evaluated, row, model):
-    """The gap between two sites with wealth held equal, and its standard error."""
-    ends = evaluated[evaluated.site.isin([row.worst_level, row.best_level])]
-    ends = ends.assign(is_right=ends[model] == ends.topic)
+    """The gap between a site and the rest with wealth held equal, and its standard error."""
+    assert row.best_level == "(rest)"
+    ends = evaluated.assign(
+        is_right=evaluated[model] == evaluated.topic, is_rest=evaluated.site != row.worst_level
+    )
 
     def gap(part):
-        cells = part.groupby(["wealth", "site"]).is_right
+        cells = part.groupby(["wealth", "is_rest"]).is_right
         rates, sizes = cells.mean().unstack(), cells.size().unstack()
-        gaps = rates[row.best_level] - rates[row.worst_level]
-        return np.average(gaps, weights=1 / (1 / sizes).sum(axis=1))
+        return np.average(rates[True] - rates[False], weights=1 / (1 / sizes).sum(axis=1))
 
     return gap(ends), reference.jackknife(ends, gap)[0]
 
@@ -154,7 +157,7 @@ def test_a_held_gap_is_mantel_haenszels_with_a_corrected_jackknife(home, evaluat
     where = "model = 'biased' and dimension = 'site' and held_equal = 'wealth'"
     [row] = table(home, "held_equal_gaps", where).itertuples()
     gap, error = jackknifed_gap(evaluated, row, "biased")
-    t = stats.t.isf(0.025 / 3, 50 - 1)  # three pairs of sites, of 50 clusters each
+    t = stats.t.isf(0.025 / 3, 50 - 1)  # three sites, of 50 clusters each
     assert (row.held_gap, row.share_compared) == pytest.approx((gap, 1))
     assert row.ci_high - row.held_gap == pytest.approx(t * error, 1e-4)
 

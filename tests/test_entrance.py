@@ -11,6 +11,8 @@ from gaplens.warehouse.documentation import generate_docs
 from gaplens.warehouse.entrance import entrance
 from tests.running import manifest
 
+RESULTS = ["estimates", "contrasts", "trends", "disparities", "comparisons"]
+
 
 def models_in(folder):
     nodes = manifest()["nodes"].values()
@@ -20,7 +22,7 @@ def models_in(folder):
 def test_the_statistics_read_nothing_but_the_entrance():
     doors = entrance(manifest()).values()
     inside = [*models_in("statistics"), *models_in("aggregations")]
-    results = [f"model.gaplens.{name}" for name in ("estimates", "disparities", "comparisons")]
+    results = [f"model.gaplens.{name}" for name in RESULTS]
     ids = {node["unique_id"] for node in inside}
     assert ancestors(manifest(), [*ids, *results], doors) <= ids
     assert all(manifest()["nodes"][node]["config"]["contract"]["enforced"] for node in doors)

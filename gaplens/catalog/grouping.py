@@ -27,6 +27,7 @@ class Axis:
 class Grouping:
     axes: dict[str, Axis] = field(default_factory=dict)
     dimensions: dict[str, list[str]] = field(default_factory=dict)  # the names of their axes
+    references: dict[str, str] = field(default_factory=dict)  # a level, by dimension
 
     @property
     def own_axes(self) -> dict[str, Axis]:
@@ -110,7 +111,8 @@ def _restates(name: str, group: Group, built_in: Mapping[str, Axis]) -> bool:
         raise InputError(f"[groups] cannot have a group named {name!r}. Give it another name.")
     if name not in built_in:
         return False
-    if group.column != name or group.bins or (group.order and built_in[name].group.bins):
+    is_regrouped = group.bins or group.merge or group.unknown
+    if group.column != name or is_regrouped or (group.order and built_in[name].group.bins):
         raise InputError(
             f"[groups] {name} is built in, from the catalog's {built_in[name].role} column. Give "
             "your group another name, or choose that column under [dataset.columns]."
@@ -119,13 +121,15 @@ def _restates(name: str, group: Group, built_in: Mapping[str, Axis]) -> bool:
 
 
 def _in_bins(group: Group, dimension: str) -> Group:
-    if group.order:
-        raise InputError(f"[groups] {dimension}: {group.column} is a number, so drop its `order`.")
+    for setting in (name for name in ("order", "merge", "unknown") if getattr(group, name)):
+        raise InputError(
+            f"[groups] {dimension}: {group.column} is a measure, so drop its `{setting}`."
+        )
     return group if group.bins else Group(column=group.column, bins=_MEASURE_BINS)
 
 
 def _is_plain(group: Group) -> bool:
-    return not (group.bins or group.order)
+    return not (group.bins or group.order or group.merge or group.unknown)
 
 
 def _role(column: str) -> str:

@@ -29,8 +29,11 @@ def read_levels(
             columns.append(one_spelling(texts))
             continue
         numbers = [number for table in tables for number in read_ranked(table, axis.role, decimal)]
-        for entry, text, number in zip(entries, texts, numbers, strict=True):
-            if text and number is None and entry.fault is None:
+        unknown = {text.casefold() for text in spelled_order(axis.group.unknown or [], texts)}
+        for at, (entry, text) in enumerate(zip(entries, texts, strict=True)):
+            if text.casefold() in unknown:
+                numbers[at] = None
+            elif text and numbers[at] is None and entry.fault is None:
                 entry.fault = f"the {axis.group.column} {text[:40]!r} is not a number"
         columns.append(numbers)
     for entry, values in zip(entries, zip(*columns, strict=True), strict=False):
@@ -58,7 +61,7 @@ def axis_values(entries: Sequence[Entry], grouping: Grouping, name: str) -> list
 
 
 def spelled_order(order: Sequence[object], values: Sequence[Any]) -> list[str]:
-    """The user's `order`, with each level spelled as the catalog has it."""
+    """Levels that the user typed, as in `order`, each spelled as the catalog has it."""
     spelling = {value.casefold(): value for value in set(values) if value}
     find, typed = name_finder(spelling), [plain_whole(tidy(as_text(level))) for level in order]
     return [spelling.get(find(level.casefold()), level) for level in typed]

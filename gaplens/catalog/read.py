@@ -28,6 +28,7 @@ from gaplens.catalog.links import check_tokens, query_notes
 from gaplens.catalog.names import lookalike_note, one_spelling, run_together_note
 from gaplens.catalog.numbers import check_currencies
 from gaplens.catalog.numerals import same_number_note
+from gaplens.catalog.regrouping import find_references, regroup
 from gaplens.catalog.rows import mark_repeats, other_ids, read_entries, unchosen_ids
 from gaplens.catalog.sample import choose_sample
 from gaplens.sections import Dataset, Group
@@ -120,9 +121,11 @@ def read_catalog(
     read_levels(entries, tables, grouping, dataset.decimal)
     check_tokens(entries)
     take_stored_orders(tables, grouping)
+    notes += regroup(entries, grouping)
     mark_repeats(entries)
     _check_label_limits(entries)
     check_levels(entries, grouping)
+    grouping.references = find_references(entries, grouping, groups or {})
     if dataset.sample:
         sound = [entry for entry in entries if entry.fault is None]
         chosen = choose_sample(sound, dataset.sample, seed)

@@ -59,7 +59,7 @@ def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
             "dimension": dimension,
             "position": position,
             "is_built_in": grouping.is_built_in(dimension),
-            "reference": None,
+            "reference": grouping.references.get(dimension),
             "parts": len(names),
             "part": part,
             "axis": name,
