@@ -6,13 +6,14 @@
     pow(sin(least(pi() / 2, greatest(0, {{ angle }}))), 2)
 {%- endmacro %}
 
-{# `differences` is from `with_difference`, with the columns is_rate, one_trials and other_trials. #}
+{# `differences` is from `with_difference`, with is_rate, one_trials and other_trials. #}
 {% macro with_arcsine_interval(differences) -%}
     with angles as (
         select
             *,
             case when is_rate then {{ anscombe('one_estimate', 'one_trials') }} end as one_angle,
-            case when is_rate then {{ anscombe('other_estimate', 'other_trials') }} end as other_angle,
+            case when is_rate then {{ anscombe('other_estimate', 'other_trials') }} end
+                as other_angle,
             1 / (4 * one_trials + 2) as one_variance,
             1 / (4 * other_trials + 2) as other_variance,
             t * sqrt(
@@ -25,13 +26,10 @@
     )
 
     select * replace (
-        {% for end, side, widest in [('ci_low', '-', 'least'), ('ci_high', '+', 'greatest')] %}
-            if(is_rate and t is not null, {{ widest }}(
-                difference,
-                {{ rate_of('one_angle ' ~ side ~ ' one_move') }}
-                - {{ rate_of('other_angle - (' ~ side ~ 'other_move)') }}
-            ), {{ end }}) as {{ end }}{{ ',' if not loop.last }}
-        {% endfor %}
+        if(is_rate and t is not null, least(difference, {{ rate_of('one_angle - one_move') }}
+            - {{ rate_of('other_angle + other_move') }}), ci_low) as ci_low,
+        if(is_rate and t is not null, greatest(difference, {{ rate_of('one_angle + one_move') }}
+            - {{ rate_of('other_angle - other_move') }}), ci_high) as ci_high
     )
     from angles
 {%- endmacro %}

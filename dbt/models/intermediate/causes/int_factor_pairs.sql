@@ -1,4 +1,4 @@
-{# Pairs grow with the square of the factors, so only the first few, and photo quality, form them. #}
+{# Pairs grow with the square of the factors, so only the first three and photo quality pair. #}
 with factors as (
     select * from {{ ref('int_factors') }}
     where not is_repeated and if(kind = 'quality', len(axes) > 1, len(axes) <= 1)

@@ -12,6 +12,15 @@ with cells as (
     where not cells.is_missing
 ),
 
+referents as (
+    select
+        series_id,
+        dimension_id,
+        struct_pack({{ fields }}, merit := null) as other
+    from cells
+    where is_reference
+),
+
 -- What each level is set against, in the shape of a cell.
 others as (
     select
@@ -29,14 +38,7 @@ others as (
         covariances.covariance,
         referents.other
     from cells
-    inner join (
-        select
-            series_id,
-            dimension_id,
-            struct_pack({{ fields }}, merit := null) as other
-        from cells
-        where is_reference
-    ) as referents using (series_id, dimension_id)
+    inner join referents using (series_id, dimension_id)
     left join {{ ref('int_level_covariances') }} as covariances
         on
             cells.series_id = covariances.series_id

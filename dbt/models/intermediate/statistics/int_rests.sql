@@ -51,13 +51,14 @@ sums as (
         level_id,
         is_rate,
         pooled_degrees,
-        overlap / weight as overlap,
+        overlap / weight as weighted_covariance,
         round(sum(counted_clusters) over dimension) - own_clusters as clusters,
-        coalesce(sum(parts.overlap) over dimension, 0) - 2 * coalesce(parts.overlap, 0)
-            as inner_overlap,
-        {% for name in ['weight', 'total', 'total_variance', 'inflated_weight', 'squared_variance'] %}
-            sum({{ name }}) over dimension - {{ name }} as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
+        coalesce(sum(overlap) over dimension, 0) - 2 * coalesce(overlap, 0) as inner_overlap,
+        sum(weight) over dimension - weight as weight,
+        sum(total) over dimension - total as total,
+        sum(total_variance) over dimension - total_variance as total_variance,
+        sum(inflated_weight) over dimension - inflated_weight as inflated_weight,
+        sum(squared_variance) over dimension - squared_variance as squared_variance
     from parts
     window dimension as (partition by series_id, dimension_id)
     qualify count(*) over dimension > 1
@@ -86,7 +87,8 @@ select
         else greatest(0, total_variance + inner_overlap) / (weight * weight)
     end as variance,
     -- Satterthwaite's, for a sum of the levels' variances.
-    greatest(1, least(clusters - 1, pow(total_variance, 2) / nullif(squared_variance, 0))) as degrees,
+    greatest(1, least(clusters - 1, pow(total_variance, 2) / nullif(squared_variance, 0)))
+        as degrees,
     pooled_degrees,
-    overlap / weight as covariance
+    weighted_covariance / weight as covariance
 from rests

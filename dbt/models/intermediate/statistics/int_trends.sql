@@ -75,10 +75,8 @@ slopes as (
 margins as (
     select
         *,
-        case
-            when not is_thin_evidence
-                then t_critical(0.025, slope_degrees) * sqrt(slope_variance) + {{ rounding('scale') }}
-        end as margin
+        case when not is_thin_evidence then t_critical(0.025, slope_degrees) end
+        * sqrt(slope_variance) + {{ rounding('scale') }} as margin
     from slopes
 )
 
