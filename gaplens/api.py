@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from gaplens.audit import Audit
 from gaplens.base.errors import InputError
 from gaplens.home import Home
-from gaplens.running import Request, audit_as_asked
+from gaplens.running import Request, audit_as_asked, undone_on_failure
 from gaplens.running.isolation import caller_undisturbed
 from gaplens.values import from_numpy, require_text
 
@@ -58,7 +58,7 @@ def run(
     if sample is not None and not (isinstance(sample, int) and sample > 0):
         raise InputError(f"`sample` is a positive whole number, not {sample!r}.")
     folder = Home(home)
-    with caller_undisturbed(), folder.locked():
+    with caller_undisturbed(), folder.locked(), undone_on_failure(folder):
         from gaplens.running.arguments import changes_for
 
         catalogs, sources, changes = changes_for(folder, catalog, models, settings or {})

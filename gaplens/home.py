@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gaplens.base.errors import InputError
+from gaplens.base.written import Written
 
 FORMAT_VERSION = 2
+_WRITTEN_UNDER_THE_LOCK = ["cache", "demo", "history", "inputs", "parquet", "remedies", "report"]
 
 
 class Home:
@@ -28,6 +30,8 @@ class Home:
         self.dagster = self.root / "dagster"
         self.dbt = self.root / "build" / "dbt"
         self.build_database = self.root / "build" / "build.duckdb"
+        self.written = Written(self.root)
+        self._saved: list[tuple[Path, bytes | None, bytes | None]] = []  # before, and after
         self._format_file = self.root / "format.json"
         self._format = self._read_format()
 
@@ -50,7 +54,7 @@ class Home:
         """The right to write. The system releases it when a process dies, however it dies."""
         from filelock import FileLock, Timeout
 
-        from gaplens.base.files import PARTIAL, write_bytes
+        from gaplens.base.files import write_bytes
 
         self.root.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.root / ".lock", timeout=0)
@@ -61,33 +65,60 @@ class Home:
                 f"Another run is under way in {self.root}. Wait for it, or use another --home."
             ) from None
         try:
+            # This saves a first record. A format without one would mean an earlier release.
+            self.written.tidy(self.root / name for name in _WRITTEN_UNDER_THE_LOCK)
             if self._format != FORMAT_VERSION:
                 write_bytes(self._format_file, json.dumps({"format": FORMAT_VERSION}).encode())
-            left_by_a_crash = f".*{PARTIAL}*"
-            for folder in (self.cache, self.parquet, self.report, self.history, self.inputs):
-                for file in folder.rglob(left_by_a_crash):
-                    file.unlink()
-            for file in self.root.glob(left_by_a_crash):
-                if file.is_file():
-                    file.unlink()
             yield
         finally:
             lock.release()
 
+    def save(self, path: Path, content: bytes | None) -> None:
+        """Changes what an audit is made from, in a way that `undo` takes back. None deletes. Equal
+        content leaves the file alone, so that a rerun can tell that nothing has changed."""
+        if (before := _content(path)) != content:
+            self._saved.append((path, before, content))
+            _put(path, content)
+
+    def undo(self) -> None:
+        """Takes back each `save`, unless someone has edited that file since."""
+        while self._saved:
+            path, before, after = self._saved.pop()
+            if _content(path) == after:
+                _put(path, before)
+        self.written.tidy([self.inputs])
+
     def _read_format(self) -> int | None:
         if self.root.is_file():
             raise InputError(f"{self.root} is a file. Give --home a folder.")
-        if not self._format_file.exists():
+        if not os.path.lexists(self._format_file):
             return None
         try:
-            version = int(json.loads(self._format_file.read_bytes())["format"])
-        except (ValueError, KeyError, TypeError):
-            raise InputError(
-                f"{self._format_file} is damaged. Restore it, or use another --home."
-            ) from None
+            stated = json.loads(self._format_file.read_bytes())
+            version = int(stated["format"])
+        except (ValueError, KeyError, TypeError, FileNotFoundError, IsADirectoryError):
+            stated, version = None, FORMAT_VERSION
         if version > FORMAT_VERSION:
             raise InputError(
                 f"{self.root} has format {version}, from a newer gaplens; this one reads up to "
                 f"format {FORMAT_VERSION}. Upgrade gaplens, or use another --home."
             )
+        if stated != {"format": version} or version < 1:
+            raise InputError(
+                f"{self._format_file} is damaged, or is not gaplens's. Restore it or move it away, "
+                "or use another --home."
+            )
         return version
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None
+
+
+def _put(path: Path, content: bytes | None) -> None:
+    from gaplens.base.files import write_bytes
+
+    if content is None:
+        path.unlink()
+    else:
+        write_bytes(path.resolve(), content)  # audit.toml may be the user's link

@@ -38,6 +38,7 @@ def audit_with(home, **sections):
 )
 def test_a_dropped_models_folder_keeps_what_the_settings_name(tmp_path, sections):
     kept, unused = put(tmp_path / NAMED, "mine"), put(tmp_path / OLD / "prompts" / "a", "")
+    Home(tmp_path).written.adopt([kept, unused])
     (tmp_path / "link").symlink_to(kept)
     assert remove_dropped_models(audit_with(tmp_path, **sections)) == ["old"]
     assert (kept.read_text(), unused.exists()) == ("mine", False)
@@ -49,6 +50,7 @@ def test_a_model_may_import_the_vectors_that_it_once_wrote(tmp_path):
     model = seeded.write_vectors(tmp_path, "m", rows, 8, lambda row: 1.0)
     content = (tmp_path / model["text_vectors"]).read_bytes()
     own = put(Home(tmp_path).model_file("m", "prompts/bare"), content)
+    Home(tmp_path).written.adopt([own])
     write_text_vectors(audit_with(tmp_path, models={"m": model | {"text_vectors": str(own)}}), "m")
     assert own.read_bytes() == content
 
@@ -56,15 +58,16 @@ def test_a_model_may_import_the_vectors_that_it_once_wrote(tmp_path):
 @pytest.mark.parametrize(
     "path",
     [
-        "report/data/mine.csv",
+        "report/data/models.csv",
         "parquet/scores/a.parquet",
         "parquet/imported_scores.parquet",
         "build/dbt/a.csv",
     ],
 )
-def test_an_input_where_runs_write_is_refused_and_left_whole(tmp_path, capsys, path):
+def test_an_input_that_runs_write_afresh_is_refused_and_left_whole(tmp_path, capsys, path):
     seeded.write_catalog(tmp_path / "catalog.csv", households(4))
     named = put(tmp_path / path, "mine")
+    Home(tmp_path).written.adopt([named])
     assert quickly(configure(tmp_path, {"m": {"scores": path}})) == 2
     assert "lies where each run writes afresh" in capsys.readouterr().err
     assert named.read_text() == "mine"

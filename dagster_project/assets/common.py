@@ -84,6 +84,7 @@ def table_specs(manifest: Manifest, group: str, names: str, deps: Keys) -> list[
 
 
 def save_tables(audit: AuditPlan, tables: Mapping[str, pa.Table]) -> Results:
+    audit.home.written.claim(*map(audit.home.table, tables))
     for name, table in tables.items():
         write_table(audit.home.table(name), table)
         yield dg.MaterializeResult(

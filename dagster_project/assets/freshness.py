@@ -78,4 +78,5 @@ def _read(home: Home) -> dict[str, str]:
 
 
 def _write(home: Home, fingerprints: dict[str, str]) -> None:
+    home.written.claim(home.fingerprints)
     write_bytes(home.fingerprints, json.dumps(fingerprints, indent=0, sort_keys=True).encode())

@@ -12,6 +12,7 @@ from dagster_project.assets.common import AuditParam, plainly
 from gaplens.plan import AuditPlan
 from gaplens.steps import preflight
 from gaplens.steps.fingerprints import code_version, digest
+from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 
@@ -32,6 +33,7 @@ _PARTS: dict[str, Callable[[AuditPlan], object]] = {
 def inputs(audit: AuditParam) -> dg.MaterializeResult:
     """audit.toml, the SQL, the catalog, the photos' sizes and times, and the models' revisions."""
     with plainly():
+        check_outputs_are_free(audit)
         preflight.check_names(audit)
         preflight.check_dataset(audit)
         parts = {name: digest(read(audit)) for name, read in _PARTS.items()}

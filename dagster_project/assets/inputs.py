@@ -17,6 +17,7 @@ from gaplens.steps.results import ANSWERS, RESULT_TABLES, ResultTable, write_res
 def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
     with fingerprinted(context, audit):
         preflight.check_dataset(audit)
+        audit.home.written.claim(*map(audit.home.source, sources.SOURCES))
         sources.write_sources(audit)
         write_questions(audit)
     forget(audit.home, vector_keys(sources.remove_dropped_models(audit)))
@@ -38,6 +39,7 @@ def result_asset(table: ResultTable) -> dg.AssetsDefinition:
     )
     def results(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         with fingerprinted(context, audit):
+            audit.home.written.claim(audit.home.source(table.name))
             write_results(audit, table)
         return written(audit, table.name, audit.home.source(table.name))
 
@@ -53,6 +55,7 @@ def scoring_assets(models: list[str]) -> list[dg.AssetsDefinition]:
     def rejected_rows(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         """Rows that no model scores. Fails when they pass `max_excluded_share`."""
         with fingerprinted(context, audit):
+            audit.home.written.claim(audit.home.source("rejected_rows"))
             rejections.write_rejected_rows(audit)
         return written(audit, "rejected_rows", audit.home.source("rejected_rows"))
 
@@ -68,6 +71,7 @@ def scoring_assets(models: list[str]) -> list[dg.AssetsDefinition]:
     ) -> dg.MaterializeResult:
         """Each photo's resolution, brightness and sharpness, where they are asked for or known."""
         with fingerprinted(context, audit):
+            audit.home.written.claim(audit.home.source("measured_quality"))
             measures.write_measured_quality(audit)
         return written(audit, "measured_quality", audit.home.source("measured_quality"))
 

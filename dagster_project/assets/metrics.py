@@ -2,15 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from graphlib import TopologicalSorter
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
 import duckdb
 from dagster_dbt import dbt_assets
 
-from dagster_project.assets.common import PREVIEW_ROWS, AuditParam, announce, describe, note
+from dagster_project.assets.common import (
+    PREVIEW_ROWS,
+    AuditParam,
+    announce,
+    describe,
+    note,
+    plainly,
+)
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.translator import Translator, asset_key
+from gaplens.base.files import delete_database
 from gaplens.plan import AuditPlan
 from gaplens.warehouse import CONFIG, Database, identifier, open_build
 from gaplens.warehouse.dbt_project import Manifest, ancestors, published
@@ -38,9 +47,7 @@ def metric_assets(manifest: Manifest) -> list[dg.AssetsDefinition]:
         if context.selected_asset_keys == dbt_build.keys:
             # Starting afresh leaves nothing stale, or half written.
             forget(audit.home, [*dbt_build.keys, *dbt_build_analysis.keys])
-            for file in audit.home.build_database.parent.glob("build.duckdb*"):
-                if file.is_file():
-                    file.unlink()
+            delete_database(_claimed_database(audit))
         yield from _build(context, audit, manifest, ["--exclude", _AFTER_PYTHON])
 
     @dbt_assets(manifest=manifest, select=_AFTER_PYTHON, dagster_dbt_translator=translator)
@@ -68,7 +75,7 @@ def _build(
         skipped = needless.union(
             test for test in checks if needless.intersection(manifest["parent_map"][test])
         )
-        with duckdb.connect(audit.home.build_database, config=CONFIG) as database:
+        with duckdb.connect(_claimed_database(audit), config=CONFIG) as database:
             for node in published(manifest):
                 if node["unique_id"] in needless & models.keys():
                     create_empty(database, node)
@@ -92,6 +99,13 @@ def _build(
                     yield _check_result(checks[node], nodes[node], result)
         raise_on_own_failure(audit.home, [*results.values()])
         raise_on_failure([*results.values()])
+
+
+def _claimed_database(audit: AuditPlan) -> Path:
+    path = audit.home.build_database
+    with plainly():
+        audit.home.written.claim(path, path.with_name(f"{path.name}.wal"))
+    return path
 
 
 def _upstream_keys(manifest: Manifest, nodes: Iterable[str]) -> list[dg.AssetKey]:

@@ -41,6 +41,7 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
         found: dict[dg.AssetKey, dict[str, Any]] = {}
         with fingerprinted(context, audit), ExitStack() as until_done:
             if _WAREHOUSE in chosen:
+                home.written.claim(home.warehouse)
                 source = until_done.enter_context(replacing(home.warehouse))
                 tables = write_warehouse(home, manifest, source)
                 found[_WAREHOUSE] = {
@@ -50,8 +51,8 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
             if _REPORT in chosen:
                 announce(context, "Report")
                 found[_REPORT] = {"path": dg.MetadataValue.path(write_report(audit, source, study))}
-        if _WAREHOUSE in chosen:
-            keep_latest_run(home)
+            if _WAREHOUSE in chosen:
+                keep_latest_run(home)
         for key, metadata in found.items():
             yield dg.MaterializeResult(asset_key=key, metadata=metadata | note(audit))
 

@@ -41,7 +41,8 @@ def _image_vectors(kind: str, models: list[str]) -> dg.AssetsDefinition:
         )
         for m in models
     ]
-    tags = None if kind_classes()[kind].encodes_photos else EARLY
+    encodes_photos = kind_classes()[kind].encodes_photos
+    tags = None if encodes_photos else EARLY
 
     @dg.multi_asset(
         name=f"{kind}_image_vectors",
@@ -54,6 +55,8 @@ def _image_vectors(kind: str, models: list[str]) -> dg.AssetsDefinition:
         chosen = sorted(key.path[-1] for key in context.selected_asset_keys)
         announce(context, f"Image vectors: {', '.join(chosen)}")
         with fingerprinted(context, audit):
+            files = [audit.home.model_file(model, "image_vectors") for model in chosen]
+            audit.home.written.claim(*files, *[audit.home.source("photo_faults")] * encodes_photos)
             audit.models(WithVectors)[chosen[0]].write_image_vectors(audit, chosen)
         for model in chosen:
             path = audit.home.model_file(model, "image_vectors")

@@ -1,10 +1,11 @@
 """Dagster's storage in the home, shared by the command line and the UI."""
 
+import os
 from pathlib import Path
 
 import dagster as dg
 
-from gaplens.base.files import write_bytes
+from gaplens.base.files import is_plain_file, write_bytes
 from gaplens.home import Home
 
 _INSTANCE = b"""\
@@ -27,11 +28,11 @@ python_logs:
 
 
 def dagster_home(home: Home) -> Path:
-    """Its dagster.yaml is the user's to edit."""
+    """Its dagster.yaml is the user's to edit, so only an earlier release's own text is replaced."""
     path = home.dagster / "dagster.yaml"
-    settings = path.read_bytes() if path.exists() else _INSTANCE
-    if b"python_logs" not in settings:
-        write_bytes(path, settings.rstrip() + b"\n" + _QUIET)
+    home.written.claim(home.dagster / "history", home.dagster / "schedules", as_folders=True)
+    if not os.path.lexists(path) or (is_plain_file(path) and path.read_bytes() == _INSTANCE):
+        write_bytes(path, _INSTANCE + _QUIET)
     return home.dagster
 
 

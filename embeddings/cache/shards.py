@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-import shutil
+import re
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,10 +16,32 @@ from filelock import FileLock
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.options import Options
 from embeddings.vectors.blocks import Block, Matrix, read_blocks, vector_table
-from gaplens.base.files import read_table, write_bytes, write_table
+from gaplens.base.files import is_plain_file, read_table, write_bytes, write_table
 
 # Raise this when a change to decoding or encoding changes vectors, so that old ones are not reused.
 RECIPE_VERSION = 1
+# A cache reads and deletes only what has these names.
+_FOLDER, _SHARD = re.compile(r"[0-9a-f]{16}"), re.compile(r"\d{19}-[0-9a-f]{8}\.parquet")
+_BESIDE_SHARDS = ["precision.txt", "precision.lock"]
+
+
+def cache_files(folder: Path) -> list[Path]:
+    """What a cache wrote in this folder."""
+    if not _FOLDER.fullmatch(folder.name):
+        return []
+    paths = [*_shards_in(folder), *(folder / name for name in _BESIDE_SHARDS)]
+    return [path for path in paths if is_plain_file(path)]
+
+
+def delete_from(folder: Path, files: Iterable[Path]) -> None:
+    for file in files:
+        file.unlink()
+    with suppress(OSError):  # it stays while it holds anything
+        folder.rmdir()
+
+
+def _shards_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.parquet") if _SHARD.fullmatch(path.name))
 
 
 class Shards:
@@ -29,7 +52,7 @@ class Shards:
 
     def paths(self) -> list[Path]:
         """Oldest first."""
-        return sorted(self.folder.glob("*.parquet"))
+        return _shards_in(self.folder)
 
     def unseen_paths(self) -> list[Path]:
         """The shards written, by any process, since the last call."""
@@ -39,6 +62,9 @@ class Shards:
 
     def append(self, table: pa.Table) -> None:
         write_table(self.folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.parquet", table)
+
+    def clear(self) -> None:
+        delete_from(self.folder, cache_files(self.folder))
 
 
 class Maker(NamedTuple):
@@ -123,5 +149,5 @@ def _model_cache(
         current.folder.mkdir(exist_ok=True)
         for path in former.paths():
             path.replace(current.folder / path.name)
-        shutil.rmtree(former.folder)
+        former.clear()
     return VectorCache(parent, recipe(checkpoint))

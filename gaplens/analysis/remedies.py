@@ -1,8 +1,5 @@
 """What would close the gap? Each model's remedies: their outcomes, and their exported files."""
 
-from contextlib import suppress
-from pathlib import Path
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,24 +11,16 @@ from gaplens.analysis.per_model import stacked
 from gaplens.analysis.trial import FITS, OUTCOMES, Trial
 from gaplens.base.files import read_table, write_table
 from gaplens.plan import AuditPlan
-from gaplens.steps.own_files import named_paths
+from gaplens.steps.own_files import make_way, named_paths
 from gaplens.warehouse import Database
 
 
 def remedy_tables(database: Database, audit: AuditPlan) -> dict[str, pa.Table]:
-    """Also replaces the exported files. Only files with a remedy's name are ours to remove."""
-    folder = audit.home.remedies
-    old = [file for remedy in REMEDIES for file in folder.glob(f"*/{remedy}.parquet")]
-    named = named_paths(audit) if old else set()
-    for file in old:
-        if named.isdisjoint([file, file.resolve()]):
-            file.unlink()
-            with suppress(OSError):  # they stay while they hold anything
-                file.parent.rmdir()
-                folder.rmdir()
+    """Also replaces the exported files."""
+    make_way(audit, audit.home.remedies)
     outcomes, fits = {}, {}
     for model in audit.models_with_vectors if audit.settings.analysis.remedies else []:
-        if tried := _try_all(_trial(database, audit, model), audit.home.root, model):
+        if tried := _try_all(_trial(database, audit, model), audit, model):
             outcomes[model], fits[model] = tried
     return {"remedy_outcomes": stacked(OUTCOMES, outcomes), "remedy_fits": stacked(FITS, fits)}
 
@@ -57,16 +46,18 @@ def _trial(database: Database, audit: AuditPlan, model: str) -> Trial:
     return Trial(images, prompts, levels, (one, other), audit.seed)
 
 
-def _try_all(trial: Trial, home: Path, model: str) -> tuple[pa.Table, pa.Table] | None:
+def _try_all(trial: Trial, audit: AuditPlan, model: str) -> tuple[pa.Table, pa.Table] | None:
     if len(trial.images.topics) < 2 or not trial.clusters.any():
         return None
     outcomes, fits = [trial.judge("none")[0]], [{"remedy": "none", "is_unchanged": True}]
+    named = named_paths(audit)
     for remedy in REMEDIES:
         (judged, is_unchanged), fitted = trial.judge(remedy), trial.fit(remedy)
         fit = {"remedy": remedy, "is_unchanged": is_unchanged, "fitted_prompt": fitted.prompt}
         file = f"remedies/{model}/{remedy}.parquet"
-        if not (home / file).exists():  # else the settings name it
-            write_table(home / file, _exported(trial.images, fitted))
+        if named.isdisjoint([path := audit.home.root / file, path.resolve()]):
+            audit.home.written.claim(path)
+            write_table(path, _exported(trial.images, fitted))
             fit["file"] = file
         outcomes.append(judged)
         fits.append(fit)

@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
+from embeddings.cache.shards import delete_from
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.settings import load_settings
-from gaplens.steps.own_files import remove_unless_named
 from gaplens.steps.unused import unused_caches
 
 
@@ -13,11 +13,8 @@ def prune(arguments: Namespace) -> None:
     home = Home(arguments.home)
     settings = load_settings(home.settings_file)
     with home.locked():
-        audit = AuditPlan(home, settings)
-        sizes = {
-            folder: sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-            for folder in unused_caches(audit)
-        }
+        unused = unused_caches(AuditPlan(home, settings))
+        sizes = {folder: sum(p.stat().st_size for p in files) for folder, files in unused.items()}
         for folder, size in sizes.items():
             print(f"{size / 1e6:10,.1f} MB  {folder.relative_to(home.root)}")
         if not sizes:
@@ -26,5 +23,5 @@ def prune(arguments: Namespace) -> None:
         verb = "Would free" if arguments.dry_run else "Freeing"
         print(f"{verb} {sum(sizes.values()) / 1e6:,.1f} MB of other models and settings.")
         if not arguments.dry_run:
-            for folder in sizes:
-                remove_unless_named(audit, folder)
+            for folder, files in unused.items():
+                delete_from(folder, files)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gaplens.base.files import replacing
 from gaplens.catalog.names import clean_topic
+from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.report.cards import model_cards
 from gaplens.report.exhibits import View, comparison, groups, inputs
@@ -27,7 +28,7 @@ def write_report(audit: AuditPlan, warehouse: Path, study: Study) -> Path:
             exports.contents[f"cards/{name}"] = card
         whole = View(database, summary(database), chosen, Thumbnails(audit))
         page = _page(audit, whole, exports, study)
-    _replace_folder(audit.home.report, exports.contents | {"index.html": page.encode()})
+    _replace_report(audit.home, exports.contents | {"index.html": page.encode()})
     return audit.home.report / "index.html"
 
 
@@ -42,14 +43,11 @@ def _page(audit: AuditPlan, whole: View, exports: Exports, study: Study) -> str:
     return document(audit, whole, exports, shown, study)
 
 
-def _replace_folder(folder: Path, contents: dict[str, bytes]) -> None:
+def _replace_report(home: Home, contents: dict[str, bytes]) -> None:
+    files = {home.report / name: content for name, content in contents.items()}
+    home.written.claim(*files)
     # No file takes its place until all are written, so a full disk leaves the last report whole.
     with ExitStack() as until_written:
-        for name, content in contents.items():
-            until_written.enter_context(replacing(folder / name)).write_bytes(content)
-    for part in ("figures", "data", "cards"):
-        for path in sorted((folder / part).rglob("*"), reverse=True):
-            if path.is_dir() and not any(path.iterdir()):
-                path.rmdir()
-            elif path.is_file() and path.relative_to(folder).as_posix() not in contents:
-                path.unlink()
+        for path, content in files.items():
+            until_written.enter_context(replacing(path)).write_bytes(content)
+    home.written.delete(path for path in home.written.under(home.report) if path not in files)

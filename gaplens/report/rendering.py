@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import io
+import os
 import re
 from functools import cache, partial
 from importlib.metadata import version
@@ -17,6 +18,7 @@ from PIL import Image
 
 from gaplens.base.files import read_table, write_table
 from gaplens.report.style import GREY, fit, house_style
+from gaplens.steps.unused import is_figure_memo
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +40,8 @@ def render(draw: partial[Figure], footer: str, memo: Path) -> Rendered:
     # A partial's repr holds all its arguments; only the addresses of functions vary between runs.
     inputs = [re.sub(r"(<function \S+) at 0x\w+>", r"\1>", repr(draw)), footer, _drawing_code()]
     key = hashlib.sha256("\n".join(inputs).encode()).hexdigest()
-    if memo.exists() and (kept := read_table(memo).to_pylist()[0]).pop("key") == key:
+    is_ours = is_figure_memo(memo)
+    if is_ours and (kept := read_table(memo).to_pylist()[0]).pop("key") == key:
         return Rendered(**kept)
     with house_style():
         figure = draw()
@@ -48,7 +51,8 @@ def render(draw: partial[Figure], footer: str, memo: Path) -> Rendered:
     png, pdf = vl_convert.svg_to_png(svg, ppi=_PNG_DPI * 72 / 96), vl_convert.svg_to_pdf(svg)
     width, height = map(float, figure.get_size_inches())
     rendered = Rendered(svg.encode(), png, pdf, width, height, str(figure.get_label()))
-    write_table(memo, pa.Table.from_pylist([{"key": key, **rendered._asdict()}]))
+    if is_ours or not os.path.lexists(memo):
+        write_table(memo, pa.Table.from_pylist([{"key": key, **rendered._asdict()}]))
     return rendered
 
 

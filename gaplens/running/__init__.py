@@ -2,12 +2,14 @@
 work to do."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from gaplens.home import Home
 from gaplens.running import last_run
 from gaplens.running.request import Request
 
-__all__ = ["Request", "audit_as_asked"]
+__all__ = ["Request", "audit_as_asked", "undone_on_failure"]
 
 
 def audit_as_asked(home: Home, request: Request, force: bool) -> str:
@@ -20,8 +22,8 @@ def audit_as_asked(home: Home, request: Request, force: bool) -> str:
     from gaplens.steps.watched import has_passing_faults, watched_inputs
     from gaplens.summary import summary_text
 
-    home.last_run.unlink(missing_ok=True)
     audit = materialize.as_asked(home, request)
+    home.written.delete([home.last_run])
     inputs = watched_inputs(audit)
     stamps = last_run.stamps([home.settings_file, *(inputs or [])])
     materialize.materialize(audit)
@@ -29,3 +31,16 @@ def audit_as_asked(home: Home, request: Request, force: bool) -> str:
     if inputs is not None and not has_passing_faults(audit):
         last_run.remember(home, request, stamps, summary)
     return summary
+
+
+@contextmanager
+def undone_on_failure(home: Home) -> Iterator[None]:
+    """A home with results keeps the settings and the DataFrames that made them, until others have
+    made new results. A first run's settings stay, since its faults are often mended in them."""
+    published = last_run.stamps([home.warehouse])
+    try:
+        yield
+    except BaseException:
+        if home.warehouse.exists() and last_run.stamps([home.warehouse]) == published:
+            home.undo()
+        raise

@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gaplens.base.errors import InputError
-from gaplens.base.files import write_bytes
 from gaplens.home import Home
 from gaplens.kinds import kind_classes, one_file_kinds
 from gaplens.running.settings_file import model_entry, stored
@@ -81,7 +80,6 @@ def _with_files(home: Home, owner: str, values: Mapping[str, Any]) -> dict[str, 
 
 
 def _saved(home: Home, name: str, frame: pd.DataFrame) -> PurePath:
-    """An equal frame leaves the file alone, so that a rerun can tell that nothing has changed."""
     frame = with_named_index(frame)
     table = pa.table(
         [_column(cells) for _, cells in frame.items()], names=[str(name) for name in frame.columns]
@@ -90,8 +88,8 @@ def _saved(home: Home, name: str, frame: pd.DataFrame) -> PurePath:
         raise InputError(f"The DataFrame for {name} has two columns of one name. Drop one.")
     pq.write_table(table, buffer := io.BytesIO())
     path = home.inputs / f"{quote(name, safe='')}.parquet"
-    if not path.exists() or path.read_bytes() != buffer.getvalue():
-        write_bytes(path, buffer.getvalue())
+    home.written.claim(path)
+    home.save(path, buffer.getvalue())
     return path
 
 

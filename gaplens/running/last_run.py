@@ -14,7 +14,7 @@ _PACKAGES = ["gaplens", "dagster_project", "embeddings"]
 
 
 def summary_if_unchanged(home: Home, request: Request) -> str | None:
-    if not home.last_run.exists():
+    if not (home.last_run.exists() and home.written.owns(home.last_run)):
         return None
     last, now = json.loads(home.last_run.read_bytes()), _request(home, request)
     # The flags that were given then are in the settings now, so they need not be given again.
@@ -26,12 +26,13 @@ def remember(home: Home, request: Request, inputs: Stamps, summary: str) -> None
     """`inputs` were stamped before the run read them."""
     from gaplens.base.files import write_bytes
 
-    outputs = [home.warehouse, home.report / "index.html", *home.report.rglob("*")]
-    outputs += [home.history, *home.history.glob("*.parquet")]
-    outputs += home.remedies.glob("*/*.parquet")
+    outputs = [home.warehouse, home.report / "index.html", home.history]
+    outputs += [path for path in home.history.glob("*.parquet") if path.exists()]
+    outputs += home.written.under(home.report, home.remedies)
     found = stamps([*outputs, *_code()])
     if all(found.values()):
         record = {"request": _request(home, request), "stamps": inputs | found}
+        home.written.claim(home.last_run)
         write_bytes(home.last_run, json.dumps(record | {"summary": summary}).encode())
 
 

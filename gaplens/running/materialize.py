@@ -1,18 +1,19 @@
 """From a request to a saved audit, and from that to its results."""
 
 from gaplens import demo
-from gaplens.base.files import write_bytes
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.running.request import Request
-from gaplens.running.settings_file import audit_text, demo_text, with_grouping
+from gaplens.running.settings_file import audit_text, demo_text, put_demo_aside, with_grouping
 from gaplens.settings import parse_settings
+from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.steps.preflight import check_dataset, check_names
 
 
 def as_asked(home: Home, request: Request) -> AuditPlan:
     if request.is_demo:
         text = demo_text(home)
+        check_outputs_are_free(AuditPlan(home, parse_settings(text, home.settings_file)))
         demo.generate(home.root)
         return _saved(home, text, text)
     plain = audit_text(home, request)
@@ -28,7 +29,9 @@ def _saved(home: Home, plain: str, grouped: str, sample: int | None = None) -> A
         dataset = settings.dataset.model_copy(update={"sample": sample})
         settings = settings.model_copy(update={"dataset": dataset})
     audit = AuditPlan(home, settings)
+    check_outputs_are_free(audit)
     check_names(audit)
+    put_demo_aside(home, plain)
     _save(home, plain)
     _ = audit.catalog
     _save(home, grouped)
@@ -37,7 +40,7 @@ def _saved(home: Home, plain: str, grouped: str, sample: int | None = None) -> A
 
 def _save(home: Home, text: str) -> None:
     if not home.settings_file.exists() or text != home.settings_file.read_text("utf-8-sig"):
-        write_bytes(home.settings_file, text.encode())
+        home.save(home.settings_file, text.encode())
 
 
 def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:

@@ -1,7 +1,6 @@
 """Turns a request into the text of audit.toml."""
 
 import re
-import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
@@ -13,13 +12,13 @@ import tomlkit
 from embeddings.models.checkpoints import DEFAULT_SOURCE, SHORT_NAMES
 from gaplens import demo
 from gaplens.base.errors import InputError
-from gaplens.base.files import write_bytes
 from gaplens.catalog.columns import role_of
 from gaplens.catalog.files import locate
 from gaplens.home import Home
 from gaplens.kinds import one_file_kinds
 from gaplens.running.request import Request
 from gaplens.settings import Model, Settings, parse_settings, read_settings_text
+from gaplens.steps.history import kept_runs
 
 
 def is_demo(settings: Settings) -> bool:
@@ -36,6 +35,24 @@ def demo_text(home: Home) -> str:
     if not is_demo(parse_settings(text, home.settings_file)):
         raise InputError(f"{home.root} holds an audit of your own. Give the demo another --home.")
     return text
+
+
+def put_demo_aside(home: Home, replacement: str) -> None:
+    """Where these settings replace the demo's. Its made-up results must not start their trend."""
+    if not home.settings_file.exists():
+        return
+    text = read_settings_text(home.settings_file)
+    old, new = (parse_settings(each, home.settings_file) for each in (text, replacement))
+    if not is_demo(old) or new.dataset.catalog == old.dataset.catalog:
+        return
+    folder = (home.root / demo.CATALOG).parent
+    moves = {path: folder / "history" / path.name for path in kept_runs(home)}
+    home.written.claim(folder / "audit.toml", *moves.values())
+    home.save(folder / "audit.toml", text.encode())
+    for path, place in moves.items():
+        home.save(place, path.read_bytes())
+        home.save(path, None)
+    print("This audit replaces the demo in its home.", file=sys.stderr)
 
 
 def audit_text(home: Home, request: Request) -> str:
@@ -57,11 +74,6 @@ def audit_text(home: Home, request: Request) -> str:
     current = [stored(home, locate(path, str(home.root))) for path in settings.dataset.catalog]
     if wanted and wanted != current:
         if is_demo(settings):
-            write_bytes(home.root / "demo" / "audit.toml", text.encode())
-            if home.history.exists():  # its made-up results must not start the new audit's trend
-                shutil.rmtree(home.root / "demo" / "history", ignore_errors=True)
-                home.history.rename(home.root / "demo" / "history")
-            print("This audit replaces the demo in its home.", file=sys.stderr)
             return anew()
         if home.warehouse.exists():
             raise InputError(
@@ -124,7 +136,8 @@ def _new_document() -> Any:
 
 def _set_catalog(home: Home, document: Any, catalogs: list[str]) -> None:
     document["dataset"]["catalog"] = catalogs[0] if len(catalogs) == 1 else catalogs
-    if catalogs[0] == f"{home.inputs.name}/catalog.parquet":  # a DataFrame has no folder
+    frame = home.inputs / "catalog.parquet"
+    if home.root / catalogs[0] == frame and home.written.owns(frame):  # a DataFrame has no folder
         document["dataset"].setdefault("image_root", Path.cwd().as_posix())
 
 

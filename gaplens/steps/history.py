@@ -2,15 +2,18 @@
 or not at all, and no later run writes to it."""
 
 import hashlib
+import os
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from embeddings.cache.ledger import Ledger
-from gaplens.base.errors import InputError, first_line
+from gaplens.base.errors import some
 from gaplens.base.files import read_table, write_table
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
@@ -49,12 +52,21 @@ _NOISE = 1e-9
 
 def all_runs(audit: AuditPlan, database: Database) -> pa.Table:
     """The kept runs, and then this one, unless the last had the same results."""
-    kept = [_read(path) for path in sorted(audit.home.history.glob("*.parquet"))]
+    home, found = audit.home, kept_runs(audit.home)
+    kept = list(found.values())
+    # A name that starts with a dot is the system's, as with macOS's `._` files.
+    others = [p.name for p in sorted(home.history.glob("[!.]*.parquet")) if p not in found]
+    if others:
+        audit.announce(
+            f"Note: the history leaves out {some(others)} in {home.history}: damaged, a copy, or "
+            "not a run's file. Restore it, or move it out of that folder."
+        )
+    later = count(kept[-1]["run"][0].as_py() + 1 if kept else 1)
     models = sorted(audit.revisions)
     run = database.sql(
         _RUN,
         params={
-            "run": kept[-1]["run"][0].as_py() + 1 if kept else 1,
+            "run": next(number for number in later if not os.path.lexists(_path(home, number))),
             "at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
             "version": version("gaplens"),
             "models": models,
@@ -63,24 +75,33 @@ def all_runs(audit: AuditPlan, database: Database) -> pa.Table:
         },
     ).to_arrow_table()
     is_new = not (kept and all(_is_same(table, kept[-1], run) for table in _COMPARED))
+    kept = [each.select([c for c in each.column_names if c in run.column_names]) for each in kept]
     # Permissive, so that files from before a column was added still read.
     return pa.concat_tables([*kept, run[: int(is_new)]], promote_options="permissive")
 
 
 def keep_latest_run(home: Home) -> None:
-    """Once its warehouse is published, so that a run that fails leaves no trace."""
+    """Just before its warehouse takes the old one's place: a run that fails leaves no trace, and
+    no kill leaves out one that was published."""
     latest = read_table(home.table("run_files"))[-1:]
-    if not (path := home.history / f"{latest['run'][0].as_py():06}.parquet").exists():
+    if not os.path.lexists(path := _path(home, latest["run"][0].as_py())):
         write_table(path, latest)
 
 
-def _read(path: Path) -> pa.Table:
-    try:
-        return read_table(path)
-    except pa.ArrowException as error:
-        raise InputError(
-            f"{path} is damaged: {first_line(error)} Restore it, or move it out of that folder."
-        ) from None
+def kept_runs(home: Home) -> dict[Path, pa.Table]:
+    """Oldest first. A run's file is known by what it holds: one run, of the number in its name."""
+    runs = {}
+    for path in sorted(home.history.glob("[0-9]" * 6 + ".parquet")):
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, pa.ArrowException):
+            run = read_table(path)
+            is_whole = all(_is_same(table, run, run) for table in _COMPARED)
+            if is_whole and run["run"].to_pylist() == [int(path.stem)]:
+                runs[path] = run
+    return runs
+
+
+def _path(home: Home, number: int) -> Path:
+    return home.history / f"{number:06}.parquet"
 
 
 def _is_same(table: str, *runs: pa.Table) -> bool:

@@ -1,55 +1,57 @@
-"""gaplens never deletes a file that the settings name, even where it wrote that file itself."""
+"""Keeps a run away from the user's files: those that gaplens did not write, and those that the
+settings name, even where gaplens wrote them."""
 
-import re
-import shutil
+from collections.abc import Collection
 from pathlib import Path
 
-import yaml  # type: ignore[import-untyped]
-
-from gaplens.base.errors import InputError
+from gaplens.base import released
+from gaplens.base.errors import InputError, some
 from gaplens.catalog.files import expand
 from gaplens.plan import AuditPlan
-from gaplens.warehouse.dbt_project import project_files
+from gaplens.warehouse.dbt_project import check_project_is_free
+
+CACHES = ["images", "texts", "sentences", "answers", "photos", "figures"]
 
 
-def remove_unless_named(audit: AuditPlan, folder: Path) -> None:
-    """Deletes the folder, but for what the settings name in it."""
-    named = named_paths(audit)
+def make_way(audit: AuditPlan, folder: Path, wanted: Collection[Path] = ()) -> None:
+    """Claims the `wanted` files, and deletes our others in the folder, unless they are inputs."""
+    written = audit.home.written
+    written.claim(*wanted)
+    if stale := [path for path in written.under(folder) if path not in wanted]:
+        # A folder further up, such as an `image_root` that holds the whole home, keeps nothing.
+        named = named_paths(audit) - {*folder.parents}
+        written.delete(p for p in stale if named.isdisjoint([p, p.resolve(), *p.parents]))
 
-    def remove(path: Path) -> None:
-        if path in named:
-            return
-        if path.is_symlink() or path.is_file():
-            path.unlink()
-        elif any(each.is_relative_to(path) for each in named):
-            for child in path.iterdir():
-                remove(child)
-        else:
-            shutil.rmtree(path)
 
-    if folder.exists():
-        remove(folder)
+def check_outputs_are_free(audit: AuditPlan) -> None:
+    """Each write is checked as it comes. This refuses the usual names before the first of them."""
+    home, settings = audit.home, audit.settings
+    names = released.step_files(home.root, [], [])
+    for model in audit.models_with_vectors:
+        names += released.step_files(home.root, [model], audit.prompts_of(model))
+    names += [*released.build_files(home.root), *released.output_files(home.root, settings.models)]
+    if settings.analysis.remedies:
+        names += {*released.remedy_files(home.root, audit.models_with_vectors)} - named_paths(audit)
+    home.written.require_free(names, folders=[home.history, *(home.cache / c for c in CACHES)])
+    check_project_is_free(home)
+    scores = home.parquet / "scores"
+    if others := sorted({*scores.glob("*.parquet")}.difference(home.written.under(scores))):
+        raise InputError(
+            f"gaplens did not write {some(others)}, and would read every Parquet file in that "
+            "folder as this audit's scores. Move what is yours elsewhere, or use another --home."
+        )
 
 
 def check_inputs_are_safe(audit: AuditPlan) -> None:
-    """Refuses an input that lies where each run writes afresh."""
+    """Refuses an input that is one of the files which each run writes afresh."""
     home = audit.home
-    rewritten = [home.dbt, home.parquet / "scores", home.parquet / "tables"]
-    rewritten += [home.report / part for part in ("figures", "data", "cards")]
-    for path in sorted(named_paths(audit)):
-        is_source = path.parent == home.parquet and path.stem in _source_names()
-        if is_source or any(path.is_relative_to(folder) for folder in rewritten):
-            raise InputError(
-                f"{path} lies where each run writes afresh, so this run would destroy it. Copy it "
-                f"elsewhere, and name the copy in {home.settings_file}."
-            )
-
-
-def _source_names() -> set[str]:
-    # Few of the files declare sources, and parsing the rest would take a second.
-    files = [text for text in project_files().values() if re.search(rb"(?m)^sources:", text)]
-    sources = [source for text in files for source in yaml.safe_load(text)["sources"]]
-    return {table["name"] for source in sources for table in source["tables"]}
+    rewritten = {*home.written.under(home.dbt, home.parquet, home.report)}
+    rewritten -= {*home.written.under(home.parquet / "models")}
+    if named := sorted(rewritten & named_paths(audit)):
+        raise InputError(
+            f"{named[0]} lies where each run writes afresh, so this run would destroy it. Copy "
+            f"it elsewhere, and name the copy in {home.settings_file}."
+        )
 
 
 def named_places(audit: AuditPlan) -> list[str]:

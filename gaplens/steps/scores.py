@@ -1,6 +1,5 @@
 """The full matrix of scores, for each model that has vectors."""
 
-import shutil
 from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
@@ -16,7 +15,7 @@ from gaplens.steps.rejections import admitted_ids
 
 def write_score_matrix(audit: AuditPlan) -> list[Path]:
     home, admitted = audit.home, admitted_ids(audit)
-    shutil.rmtree(home.parquet / "scores", ignore_errors=True)
+    home.written.delete(home.written.under(home.parquet / "scores"))
 
     def images(model: str) -> Iterator[Block]:
         for ids, vectors in read_blocks(home.model_file(model, "image_vectors")):
@@ -30,8 +29,10 @@ def write_score_matrix(audit: AuditPlan) -> list[Path]:
             topics = [topic for topic in audit.catalog.topics if topic in by_topic]
             vectors = np.stack([by_topic[topic] for topic in topics])
             paths.append(home.source(f"scores/{model}+{prompt}"))
+            home.written.claim(paths[-1])
             write_scores(paths[-1], model, prompt, images(model), topics, vectors)
     if not paths:  # dbt's pattern must match a file
         paths.append(home.source("scores/none"))
+        home.written.claim(paths[0])
         write_table(paths[0], SCHEMA.empty_table())
     return paths

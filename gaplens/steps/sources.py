@@ -9,7 +9,7 @@ from gaplens.catalog.paper import COLUMNS, cluster_noun, default_ranking
 from gaplens.plan import AuditPlan
 from gaplens.steps.groups import grouping_tables
 from gaplens.steps.labels import label_finder
-from gaplens.steps.own_files import remove_unless_named
+from gaplens.steps.own_files import make_way
 from gaplens.warehouse.dbt_project import read_seed
 
 SOURCES = {
@@ -52,7 +52,7 @@ def remove_dropped_models(audit: AuditPlan) -> list[str]:
         folder for folder in audit.home.parquet.glob("models/*") if folder.name not in models
     ]
     for folder in dropped:
-        remove_unless_named(audit, folder)
+        make_way(audit, folder)
     return [folder.name for folder in dropped]
 
 

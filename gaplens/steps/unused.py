@@ -3,17 +3,16 @@
 from pathlib import Path
 
 from embeddings.cache.ledger import Ledger
-from embeddings.cache.shards import sentence_cache
+from embeddings.cache.shards import cache_files, sentence_cache
+from gaplens.base.files import columns_of, is_plain_file
 from gaplens.model import Runnable
 from gaplens.plan import AuditPlan
-from gaplens.steps.own_files import named_paths
-
-_PARTS = ["images", "texts", "sentences", "answers", "photos", "figures"]
+from gaplens.steps.own_files import CACHES, named_paths
 
 
-def unused_caches(audit: AuditPlan) -> list[Path]:
-    """Whole folders only. A photo that the catalog lacks today may be on a disk that is not
-    mounted, so its vector stays for as long as its model does."""
+def unused_caches(audit: AuditPlan) -> dict[Path, list[Path]]:
+    """Our files, by folder. Whole folders only: a photo that the catalog lacks today may be on a
+    disk that is not mounted, so its vector stays for as long as its model does."""
     root, options = audit.home.cache, audit.settings.embedding.options
     used = {Ledger(root, options).folder}
     for name, model in audit.models(Runnable).items():
@@ -22,5 +21,18 @@ def unused_caches(audit: AuditPlan) -> list[Path]:
         used.add(sentence_cache(root, audit.topic_model).folder)
     used |= {root / "figures" / model for model in audit.settings.models}
     used |= {folder for path in named_paths(audit) for folder in [path, *path.parents]}
-    folders = (folder for part in _PARTS for folder in sorted((root / part).glob("*")))
-    return [folder for folder in folders if folder.is_dir() and folder not in used]
+    found = {
+        folder: _memos(folder) if part == "figures" else cache_files(folder)
+        for part in CACHES
+        for folder in sorted((root / part).glob("*"))
+        if folder.is_dir() and not folder.is_symlink() and folder not in used
+    }
+    return {folder: files for folder, files in found.items() if files}
+
+
+def is_figure_memo(path: Path) -> bool:
+    return is_plain_file(path) and columns_of(path)[:3] == ["key", "svg", "png"]
+
+
+def _memos(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("*.parquet") if is_figure_memo(path)]

@@ -5,7 +5,7 @@ from pathlib import Path
 from embeddings.vectors.blocks import write_blocks
 from gaplens.model import WithVectors
 from gaplens.plan import AuditPlan
-from gaplens.steps.own_files import remove_unless_named
+from gaplens.steps.own_files import make_way
 
 
 def write_text_vectors(audit: AuditPlan, name: str) -> list[Path]:
@@ -15,7 +15,7 @@ def write_text_vectors(audit: AuditPlan, name: str) -> list[Path]:
         home.model_file(name, f"prompts/{prompt}"): model.topic_vectors(audit, name, prompt)
         for prompt in audit.prompts_of(name)
     }
-    remove_unless_named(audit, next(iter(found)).parent)
+    make_way(audit, next(iter(found)).parent, found)
     for path, blocks in found.items():
         write_blocks(path, "topic", blocks)
     return list(found)

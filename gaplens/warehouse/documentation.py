@@ -5,6 +5,7 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock
 
+from gaplens.base.files import delete_database
 from gaplens.home import Home
 from gaplens.warehouse import CONFIG, identifier, literal
 from gaplens.warehouse.dbt_runs import prepare_project, run_dbt
@@ -17,10 +18,10 @@ def generate_docs(home: Home) -> Path:
     rows: the warehouse's tables, and each model or source that declares its types."""
     manifest, folder = prepare_project(home), home.dbt / "docs"
     path = home.dbt / "described" / "build.duckdb"  # as in profiles.yml
+    home.written.claim(folder, path.parent, as_folders=True)
     path.parent.mkdir(exist_ok=True)
     with FileLock(path.with_name(".lock")):
-        for file in path.parent.glob(f"{path.name}*"):
-            file.unlink()
+        delete_database(path)
         with duckdb.connect(path, config=CONFIG) as database:
             if home.warehouse.exists():
                 database.execute(f"attach {literal(str(home.warehouse))} as published (read_only)")

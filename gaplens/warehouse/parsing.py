@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +31,7 @@ class Parsed(NamedTuple):
 
 
 _parsed: dict[str, Parsed] = {}
+_KEPT = ["for_dbt", "manifest.json"]
 # dbt would only warn of YAML that describes a model which is not there.
 _PARSE = ["parse", "--warn-error-options", '{"error": ["NoNodeForYamlKey"]}']
 
@@ -47,7 +47,9 @@ def parse(home: Home) -> Parsed:
             if not (parsed := _load(kept)):
                 parsed = _with_own_models(home, own) if own else _parse(home, {}, [])
                 parsed.manifest["metadata"]["version"] = version
-                shutil.rmtree(home.dbt / "parsed", ignore_errors=True)
+                home.written.delete(home.written.under(home.dbt / "parsed"))
+                if own:
+                    home.written.claim(*(kept / name for name in _KEPT))
                 _save(kept, parsed)
         _parsed[version] = parsed
     return _parsed[version]
@@ -61,6 +63,7 @@ def _with_own_models(home: Home, own: dict[str, str]) -> Parsed:
         parsed = _parse(home, own, [])
     except DbtBaseException as error:
         raise parsing_mistake(home, error) from None
+    home.written.claim(metrics.trial_database(home).parent, as_folders=True)
     metrics.prepare_trial(home, parsed.manifest)
     trial = ["run", "--no-write-json", "--target", "trial", "--select", f"path:{FOLDER}"]
     raise_on_own_failure(home, invoke(home, parsed.for_dbt, trial, "trial").results)
@@ -82,7 +85,7 @@ def _save(folder: Path, parsed: Parsed) -> None:
 
 def _load(folder: Path) -> Parsed | None:
     try:
-        packed, manifest = ((folder / name).read_bytes() for name in ("for_dbt", "manifest.json"))
+        packed, manifest = ((folder / name).read_bytes() for name in _KEPT)
     except OSError:
         return None
     for_dbt = DbtManifest.from_msgpack(packed, decoder=extended_mashumuro_decoder)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -45,17 +44,27 @@ def check_names(home: Home, files: Collection[str], taken: Collection[str]) -> N
 
 
 def write_own(home: Home, files: Mapping[str, str], metrics: Sequence[Mapping[str, Any]]) -> None:
-    """Puts the files in the project's copy, and lists them in its macros."""
-    shutil.rmtree(home.dbt / FOLDER, ignore_errors=True)
-    for name, text in files.items():
-        (home.dbt / FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
-        (home.dbt / FOLDER / name).write_text(text, encoding="utf-8")
+    """Puts the files in the project's copy, lists them in its macros, and has dbt read no file
+    there that gaplens did not write."""
+    home.written.delete(home.written.under(home.dbt / FOLDER))
+    write_in_project(home, {f"{FOLDER}/{name}": text.encode() for name, text in files.items()})
     models = [Path(name).stem for name in files if name.endswith(".sql")]
     macros = [
         f"{{% macro {name}() %}}{{{{ return({json.dumps(value)}) }}}}{{% endmacro %}}\n"
         for name, value in {"own_models": models, "own_metrics": metrics}.items()
     ]
-    (home.dbt / "macros" / "own.sql").write_text("".join(macros), encoding="utf-8")
+    ours = (path.relative_to(home.dbt).as_posix() for path in home.written.under(home.dbt))
+    # As in .gitignore. `?` stands for any character that a pattern or an encoding might misread.
+    ignored = ["*", *("!/" + re.sub(r"[^\w./-]", "?", name, flags=re.ASCII) for name in ours)]
+    lists = {"macros/own.sql": "".join(macros), ".dbtignore": "\n".join(ignored)}
+    write_in_project(home, {name: text.encode() for name, text in lists.items()})
+
+
+def write_in_project(home: Home, contents: Mapping[str, bytes]) -> None:
+    home.written.claim(*(home.dbt / name for name in contents))
+    for name, content in contents.items():
+        (home.dbt / name).parent.mkdir(parents=True, exist_ok=True)
+        (home.dbt / name).write_bytes(content)
 
 
 def is_own(node: Mapping[str, Any]) -> bool:
