@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont
 
 from gaplens.base.files import write_bytes
+from gaplens.home import Home
 
 CATALOG = "demo/catalog.csv"
 _SIZE = 256
@@ -33,7 +34,7 @@ def generate(home: Path) -> None:
     catalog = home / CATALOG
     if catalog.exists():
         return
-    generator = random.Random(0)
+    generator, contents = random.Random(0), {}
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(["id", "path", "topics", "country", "region", "household", "income"])
@@ -45,9 +46,12 @@ def generate(home: Path) -> None:
         for topic, glyph in things.items():
             image_id = f"{number:02}-{topic.replace(' ', '-')}"
             hardship = min(1, max(0, 1.2 - 1.4 * wealth + generator.gauss(0, 0.08)))
-            write_bytes(catalog.parent / f"{image_id}.jpg", _picture(glyph, hardship, generator))
+            contents[catalog.parent / f"{image_id}.jpg"] = _picture(glyph, hardship, generator)
             writer.writerow([image_id, f"{image_id}.jpg", topic, *household])
-    write_bytes(catalog, text.getvalue().encode())
+    contents[catalog] = text.getvalue().encode()  # last, since it says that all are there
+    Home(home).written.claim(*contents)
+    for path, content in contents.items():
+        write_bytes(path, content)
 
 
 def _picture(glyph: str, hardship: float, generator: random.Random) -> bytes:

@@ -11,6 +11,7 @@ from scipy import stats
 from benchmarks.planted import swapped, topic_images
 from benchmarks.seeded import write_catalog
 from embeddings.vectors.blocks import unit, write_blocks
+from gaplens.home import Home
 from tests.running import all_tables, assert_same_tables, audited, configure
 
 COUNT, TOPICS = 1200, np.array(["bed", "door", "roof", "stove", "tap"])
@@ -138,6 +139,7 @@ def test_ids_and_order_decide_nothing_and_only_stale_remedies_go(tmp_path, plant
     named, stale, own = "m/label_bias.parquet", "gone/best_prompt.parquet", "m/notes.parquet"
     for name in (named, stale, own):
         write_blocks(folder / name, "topic", [(list(TOPICS), planted[1])])
+    Home(tmp_path).written.adopt([folder / named, folder / stale])
     before = (folder / named).read_bytes()
     model = VECTORS | {"text_vectors": f"remedies/{named}"}
     again = all_tables(

@@ -95,6 +95,7 @@ def test_changes_leave_nothing_stale(built, built_copy, tiny_clip):
     models = {name: {"source": tiny_clip} for name in ("old", "tiny")}
     dataset = {"quartile_cuts": [100, 200, 3000], "subjective_topics": ["Door"]}
     up_to_dbt(configure(home, models, dataset=dataset, prompts={"other": "the {topic}"}))
+    Home(home).written.claim(home / "report" / "cards" / "old.md")
     (home / "report" / "cards" / "old.md").write_text("of a model that is dropped")
 
     for name in changed:

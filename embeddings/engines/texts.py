@@ -1,6 +1,5 @@
 """Prompts and topic names to cached vectors."""
 
-import shutil
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -27,7 +26,7 @@ def embed_prompts(
     texts = sorted({text for texts in texts_by_key.values() for text in texts})
     if _confused_pair(texts_by_key, _look_up(cache, texts)):
         # A tokenizer that was missing then may be there now, under the same hub commit.
-        shutil.rmtree(cache.folder)
+        cache.clear()
         cache = text_cache(root, checkpoint, options)
     if new := [text for text in texts if text not in cache.known]:
         runner = loading.load(checkpoint, options)

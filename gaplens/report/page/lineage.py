@@ -12,7 +12,8 @@ def sql_files(home: Home, database: Database) -> dict[str, Record]:
     """Each dbt model as `name` and each macro as `name()`, with the others that it uses."""
     about = dict(database.sql("select table_name, comment from duckdb_tables()").fetchall())
     files: dict[str, Record] = {}
-    for path in sorted([*home.dbt.glob("models/**/*.sql"), *home.dbt.glob("macros/**/*.sql")]):
+    ours = home.written.under(home.dbt / "models", home.dbt / "macros")
+    for path in sorted(path for path in ours if path.suffix == ".sql"):
         text, place = path.read_text(encoding="utf-8"), path.relative_to(home.dbt).as_posix()
         macros = [f"{name}()" for name in re.findall(r"{%-? macro (\w+)", text)]
         for name in macros or [path.stem]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import duckdb
 
+from gaplens.base.files import delete_database
 from gaplens.home import Home
 from gaplens.warehouse import CONFIG, open_file
 from gaplens.warehouse.dbt_project import Manifest, ancestors, published
@@ -43,8 +44,7 @@ def prepare_trial(home: Home, manifest: Manifest) -> None:
                 raise _mistake(home, node, problem, read["name"])
     path = trial_database(home)
     path.parent.mkdir(exist_ok=True)
-    for file in path.parent.glob(f"{path.name}*"):
-        file.unlink()
+    delete_database(path)
     with duckdb.connect(path, config=CONFIG) as database:
         database.begin()
         for node in public.values():
