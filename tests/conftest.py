@@ -15,6 +15,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # These start first, in this order, so that neither worker is left to end alone. The first two do
 # not both use `built`, or one would wait while the other builds it.
 SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "vlm", "report_page", "intervals"]
+SLOWEST += ["planted_files", "contrasts"]
 SLOWEST += ["published", "pipeline", "predictions", "ray", "format_2", "api", "recipes"]
 SLOWEST += ["comparison", "inputs", "format_1", "new_metric", "new_kind", "encoders"]
 # In these files, every test runs dbt.

@@ -11,7 +11,6 @@ from urllib.parse import quote
 import pyarrow.parquet as pq
 
 from gaplens.base.errors import InputError
-from gaplens.base.files import write_bytes
 from gaplens.home import Home
 from gaplens.kinds import kind_classes, one_file_kinds
 from gaplens.running.frames import frame_table, is_frame
@@ -79,11 +78,10 @@ def _with_files(home: Home, owner: str, values: Mapping[str, Any]) -> dict[str, 
 
 
 def _saved(home: Home, name: str, frame: Any) -> PurePath:
-    """An equal frame leaves the file alone, so that a rerun can tell that nothing has changed."""
     pq.write_table(frame_table(frame, name), buffer := io.BytesIO())
     path = home.inputs / f"{quote(name, safe='')}.parquet"
-    if not path.exists() or path.read_bytes() != buffer.getvalue():
-        write_bytes(path, buffer.getvalue())
+    home.written.claim(path)
+    home.save(path, buffer.getvalue())
     return path
 
 
