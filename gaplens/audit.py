@@ -2,8 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Sequence
 from contextlib import ExitStack
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,33 +54,44 @@ class Audit:
         baseline: str,
         candidate: str,
         *,
-        by: str | None = None,
-        metric: str | None = None,
+        by: str | Sequence[str] | None = None,
+        metric: str | Sequence[str] | None = None,
         tolerance: float | None = None,
         baseline_home: "str | os.PathLike[str] | Audit | None" = None,
+        rule: str | None = None,
+        topic: str | Sequence[str] | None = None,
+        max_ratio: float | None = None,
     ) -> Comparison:
-        """Is the candidate's worst-served level no worse than the baseline's?
+        """Is the candidate no worse than the baseline? `[gate]` in audit.toml gives the defaults.
 
         Args:
             baseline: `MODEL` or `MODEL/PROMPT`, in `baseline_home` if that is given.
             candidate: Likewise, in this audit.
-            by: A dimension. The default is the one that ranks the models.
-            metric: Likewise, a metric.
+            by: One dimension or several. The default is the one that ranks the models.
+            metric: Likewise, metrics.
             tolerance: The loss that is allowed. The default is `[analysis] tolerance`.
             baseline_home: An earlier audit of the same catalog. Images are paired by id.
+            rule: `"worst"`, the default, sets the two worst levels against each other. Under
+                `"every"`, no level may lose more than is allowed, nor may the whole dataset.
+            topic: Judge each of these labels by itself, in place of all together.
+            max_ratio: In place of `tolerance`, the factor by which a rate of errors may grow.
         """
-        require_text(baseline=baseline, candidate=candidate, by=by, metric=metric)
-        if not isinstance(tolerance, Real | None):
-            raise InputError(f"`tolerance` is a number, not {tolerance!r}.")
+        from gaplens.gate.policy import chosen_policy  # only the gate needs pydantic
+
+        require_text(baseline=baseline, candidate=candidate)
+        asked = {"rule": rule, "by": by, "metric": metric, "topic": topic}
+        limits = {"tolerance": tolerance, "max_ratio": max_ratio}
         other = baseline_home.home if isinstance(baseline_home, Audit) else baseline_home
         # As when a variable in CI is not set: a model would pass against itself.
         if other is not None and (other == "" or Home(other).root == self.home):
             raise InputError("--baseline-home must name another home than the candidate's.")
         with caller_undisturbed(), ExitStack() as stack:
             database = stack.enter_context(self._open())
-            earlier = None if other is None else stack.enter_context(open_warehouse(Home(other)))
-            result = gate(database, baseline, candidate, by, metric, tolerance, earlier)
-            return comparison_of(result, baseline, candidate, [earlier or database, database])
+            policy, notes = chosen_policy(self._home, database, asked | limits)
+            old = database if other is None else stack.enter_context(open_warehouse(Home(other)))
+            result = gate((old, database), baseline, candidate, policy)
+            result.notes += notes
+            return comparison_of(result, baseline, candidate, (old, database))
 
     def __repr__(self) -> str:
         return summary_text(self._home)

@@ -23,9 +23,13 @@ def edited(built, tmp_path):
 
 
 def without(condition):
-    return f"create temp table gone as select image_id from images where {condition};" + "".join(
-        f"delete from {table} where image_id in (from gone);"
-        for table in ("images", "image_topics", "image_groups", "outcomes")
+    return (
+        f"create temp table gone as select image_id from images where {condition};"
+        + "".join(
+            f"delete from {table} where image_id in (from gone);"
+            for table in ("images", "image_topics", "image_groups", "outcomes")
+        )
+        + "delete from observations where unit_id in (from gone);"
     )
 
 

@@ -1,7 +1,8 @@
-"""`comparisons` for two models in different homes.
+"""The rows of `comparisons` that no warehouse has: for two models in different homes, for one
+topic, or with the columns that an earlier release lacked.
 
-Their observations go through the statistics' entrance, with today's clusters and groups, for the
-images that both homes have.
+The observations go through the statistics' entrance, with today's clusters and groups, for the
+images that both homes have. One run of dbt serves all the checks.
 """
 
 import tempfile
@@ -9,19 +10,27 @@ import tempfile
 import duckdb
 import pyarrow as pa
 
+from gaplens.gate.check import OVERALL, Check
 from gaplens.home import Home
 from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse.entrance import statistics
 
 _OBSERVATIONS = """
     select * replace ($side as model, 'default' as prompt) from observations
     where (model, prompt) = ($model, $prompt) and metric in $metrics
 """
 # As in one home, a blank leaves its image out for both, unless the user's SQL chose the images.
+# One topic's observations enter a second time, as a metric of their own.
 _PAIRED = """
-    select observations.* from observations inner join metrics using (metric)
-    where unit_id in (from old_units) and unit_id in (select unit_id from units)
-    qualify own_sql_digest is not null
-        or count(distinct model) over (partition by metric, unit_id) = 2
+    with paired as (
+        select observations.* from observations inner join metrics using (metric)
+        where unit_id in (from old_units) and unit_id in (select unit_id from units)
+        qualify own_sql_digest is not null
+            or count(distinct model) over (partition by metric, unit_id) = 2
+    )
+    select paired.* replace (series.name as metric) from paired
+    inner join series on paired.metric = series.metric
+    where series.topic is null or paired.topic = series.topic
 """
 _UNEQUAL = """
     select 1 from int_outcomes group by metric, unit_id, topic, truth, score, value, weight
@@ -30,26 +39,36 @@ _UNEQUAL = """
 _UNITS = (
     "select image_id as unit_id, dense_rank() over (order by cluster) as cluster_id from images"
 )
-_GROUPS = "select image_id as unit_id, * from image_groups where dimension = $dimension"
+_GROUPS = "select image_id as unit_id, * from image_groups where dimension in $dimensions"
 _LEVELS = """
-    select position as level_id, 1 as dimension_id, * from levels where dimension = $dimension
+    select
+        row_number() over (order by dimension, position) as level_id,
+        dense_rank() over (order by dimension) as dimension_id,
+        *
+    from levels where dimension in $dimensions
 """
 
 
 def compare_across(
-    homes: tuple[Database, Database], entrants: tuple[list[Record], list[Record]], dimension: str
+    homes: tuple[Database, Database],
+    entrants: tuple[list[Record], list[Record]],
+    checks: list[Check],
 ) -> tuple[list[Record], bool]:
-    """The rows of each metric that the two share, and whether all their outcomes are equal. Each
-    of `entrants` is one model's rows of `model_metrics`. The baseline comes first."""
-    from gaplens.warehouse.entrance import statistics
-
+    """The rows, each with its `topic`, and whether all outcomes of the two are equal. Each of
+    `entrants` is one model's rows of `model_metrics`. The baseline comes first."""
     today, metrics = homes[1], _shared_metrics(*entrants)
+    dimensions = [OVERALL, *(check.dimension for check in checks)]
+    # Every shared metric enters, asked for or not: together they tell whether two models are one.
+    wanted = [*((name, None) for name in metrics), *((c.metric["metric"], c.topic) for c in checks)]
+    series = {repr(each): {"metric": each[0], "topic": each[1]} for each in wanted}
     given = {
-        "observations": _paired_observations(homes, entrants, metrics),
-        "int_metrics": metrics,
+        "observations": _paired_observations(homes, entrants, metrics, series),
+        "int_metrics": pa.Table.from_pylist(
+            [metrics[each["metric"]] | {"metric": name} for name, each in series.items()]
+        ),
         "int_units": _table(today, _UNITS),
-        "int_unit_groups": _table(today, _GROUPS, dimension=dimension),
-        "int_levels": _table(today, _LEVELS, dimension=dimension),
+        "int_unit_groups": _table(today, _GROUPS, dimensions=dimensions),
+        "int_levels": _table(today, _LEVELS, dimensions=dimensions),
         "stg_settings": _table(today, "select min_households as min_clusters from dataset_summary"),
     }
     with (
@@ -60,28 +79,36 @@ def compare_across(
         is_equal = not records(database, _UNEQUAL)
     old, new = (each[0] for each in entrants)
     names = {"baseline_model": old["model"], "baseline_prompt": old["prompt"]}
-    return [row | names | {key: new[key] for key in ("model", "prompt")} for row in rows], is_equal
+    names |= {key: new[key] for key in ("model", "prompt")}
+    return [row | names | series[row["metric"]] for row in rows], is_equal
 
 
-def _shared_metrics(old: list[Record], new: list[Record]) -> pa.Table:
+def _shared_metrics(old: list[Record], new: list[Record]) -> dict[str, Record]:
     was_rate = {row["metric"]: row["is_rate"] for row in old}
-    shared = (row for row in new if row["metric"] in was_rate)
-    return pa.Table.from_pylist(
-        [row | {"is_rate": row["is_rate"] and was_rate[row["metric"]]} for row in shared]
-    )
+    return {
+        row["metric"]: row | {"is_rate": row["is_rate"] and was_rate[row["metric"]]}
+        for row in new
+        if row["metric"] in was_rate
+    }
 
 
 def _paired_observations(
-    homes: tuple[Database, Database], entrants: tuple[list[Record], list[Record]], metrics: pa.Table
+    homes: tuple[Database, Database],
+    entrants: tuple[list[Record], list[Record]],
+    metrics: dict[str, Record],
+    series: dict[str, Record],
 ) -> pa.Table:
-    names = metrics["metric"].to_pylist()
+    names = list(metrics)
     sides = [
         _table(home, _OBSERVATIONS, side=side, model=r["model"], prompt=r["prompt"], metrics=names)
         for side, home, (r, *_) in zip(("baseline", "candidate"), homes, entrants, strict=True)
     ]
     with duckdb.connect() as both:
         both.register("observations", pa.concat_tables(sides, promote_options="permissive"))
-        both.register("metrics", metrics.drop_columns(["model", "prompt"]))
+        described = pa.Table.from_pylist([*metrics.values()])
+        both.register("metrics", described.drop_columns(["model", "prompt"]))
+        named = [each | {"name": name} for name, each in series.items()]
+        both.register("series", pa.Table.from_pylist(named))
         for name, home in zip(("old_units", "units"), homes, strict=True):
             both.register(name, _table(home, "select image_id as unit_id from images"))
         return _table(both, _PAIRED)

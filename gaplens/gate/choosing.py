@@ -1,10 +1,14 @@
 """From the names that the user gave the gate, or their defaults, to rows of the warehouse."""
 
 import json
-import math
+from typing import TYPE_CHECKING
 
 from gaplens.base.errors import InputError, some, suggest
+from gaplens.gate.check import Check
 from gaplens.warehouse import Database, Record, records
+
+if TYPE_CHECKING:
+    from gaplens.sections.gate import Gate
 
 _FORMAT_1_TOLERANCE = 0.02
 
@@ -18,7 +22,34 @@ def metrics_of(database: Database, name: str) -> list[Record]:
     return known[plain]
 
 
-def chosen_metric(old: list[Record], new: list[Record], name: str | None) -> Record:
+def chosen_checks(
+    homes: tuple[Database, Database], entrants: tuple[list[Record], list[Record]], policy: "Gate"
+) -> list[Check]:
+    """One for each metric, topic and dimension."""
+    metrics = [_metric(*entrants, name) for name in _distinct(policy.metric)]
+    groupings = [_dimension(homes, name) for name in _distinct(policy.by)]
+    checks = []
+    for before, metric in metrics:
+        if policy.max_ratio and not (before["is_rate"] and metric["is_rate"]):
+            raise InputError(
+                f"--max-ratio is for rates, and {metric['wording']} is none. Give a --tolerance."
+            )
+        tolerance = None if policy.max_ratio else _tolerance(homes[1], metric, policy.tolerance)
+        topics = [_topic(homes[1], metric, name) for name in policy.topic or []]
+        checks += [
+            Check(before, metric, topic, grouping, tolerance, policy.max_ratio)
+            for topic in _distinct(topics)
+            for grouping in groupings
+        ]
+    return checks
+
+
+def _distinct(names: list[str] | None) -> list[str | None]:
+    """None stands for the default."""
+    return [*dict.fromkeys(names)] if names else [None]
+
+
+def _metric(old: list[Record], new: list[Record], name: str | None) -> tuple[Record, Record]:
     of_old = {row["metric"] for row in old}
     shared = {r["metric"]: r for r in new if r["is_comparable"] and r["metric"] in of_old}
     defaults = [metric for metric, row in shared.items() if not row["needs_asking"]]
@@ -41,10 +72,26 @@ def chosen_metric(old: list[Record], new: list[Record], name: str | None) -> Rec
             f"The homes disagree on whether a higher {chosen['wording']} is better. Give both the "
             "same `lower_is_better` or `direction`."
         )
-    return chosen
+    return before, chosen
 
 
-def chosen_dimension(homes: tuple[Database, Database], name: str | None) -> Record:
+def _topic(database: Database, metric: Record, name: str) -> str:
+    from gaplens.catalog.names import clean_topic  # the catalog's readers are slow to import
+
+    topic = clean_topic(name)
+    known = [row["topic"] for row in records(database, "select distinct topic from image_topics")]
+    if topic not in known:
+        raise InputError(f"This audit has no topic {name!r}. {suggest(topic, known)}")
+    query = "from observations where (metric, topic) = (?, ?) limit 1"
+    if not records(database, query, metric["metric"], topic):
+        raise InputError(
+            f"No value of {metric['wording']} is the topic {topic!r}'s own. Choose another "
+            "--metric or --topic: `topic_estimates` has those that go together."
+        )
+    return topic
+
+
+def _dimension(homes: tuple[Database, Database], name: str | None) -> Record:
     of_old, known = (
         {row["dimension"]: row for row in records(home, "from dimensions")}
         | {"overall": {"dimension": "overall", "is_binned": False, "is_lead": False}}
@@ -61,11 +108,12 @@ def chosen_dimension(homes: tuple[Database, Database], name: str | None) -> Reco
     return known[name]
 
 
-def chosen_tolerance(database: Database, metric: Record, given: float | None) -> float:
+def _tolerance(database: Database, metric: Record, given: float | None) -> float:
     if given is None:
         saved = records(database, "from audit_settings where setting = 'analysis.tolerance'")
         given = json.loads(saved[0]["value"]) if saved else _FORMAT_1_TOLERANCE
-    if not (0 <= given <= (1 if metric["is_rate"] else math.inf)):
-        limits = "from 0 to 1, such as 0.02" if metric["is_rate"] else "of 0 or more"
-        raise InputError(f"--tolerance is a loss in {metric['wording']}, {limits}.")
+    if metric["is_rate"] and given > 1:
+        raise InputError(
+            f"--tolerance is a loss in {metric['wording']}, from 0 to 1, such as 0.02."
+        )
     return given

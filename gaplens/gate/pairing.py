@@ -14,7 +14,7 @@ _TABLES = {
     "groups": "select image_id, dimension, level from image_groups",
 }
 # Where the files lie changes nothing, and the rest is checked by what it does.
-_UNIMPORTANT = ("gaplens", "dataset.", "groups.", "report.", "analysis.tolerance")
+_UNIMPORTANT = ("gaplens", "dataset.", "groups.", "report.", "gate.", "analysis.tolerance")
 
 
 class Pairing(NamedTuple):
@@ -24,7 +24,7 @@ class Pairing(NamedTuple):
     notes: list[str]
 
 
-def pair_images(old: Database, new: Database, dimension: str) -> Pairing:
+def pair_images(old: Database, new: Database, dimensions: list[str]) -> Pairing:
     """Refuses homes in which one image has other labels, another level, or looser ties."""
     with duckdb.connect() as both:
         for side, database in {"old": old, "new": new}.items():
@@ -50,7 +50,7 @@ def pair_images(old: Database, new: Database, dimension: str) -> Pairing:
             )
         _require_same_labels(both)
         _require_no_looser_clusters(both)
-        notes = _regrouped(both, dimension)
+        notes = _regrouped(both, dimensions)
     is_same_set = not (lost or gained)
     return Pairing(shared, lost, gained, notes + _other_differences(old, new, is_same_set))
 
@@ -98,7 +98,7 @@ def _require_no_looser_clusters(both: Database) -> None:
         )
 
 
-def _regrouped(both: Database, dimension: str) -> list[str]:
+def _regrouped(both: Database, dimensions: list[str]) -> list[str]:
     moved = records(
         both,
         """
@@ -108,7 +108,7 @@ def _regrouped(both: Database, dimension: str) -> list[str]:
         """,
     )
     for row in moved:
-        if row["dimension"] == dimension:
+        if (dimension := row["dimension"]) in dimensions:
             image, before, after = row["example"]
             raise InputError(
                 f"The groups differ: {row['images']:,} of the images have another level of "

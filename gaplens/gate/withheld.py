@@ -1,16 +1,23 @@
 """Where results are missing. A model must not pass by giving none for its failures."""
 
-from gaplens.warehouse import Database, Record, records
+from gaplens.gate.check import OVERALL, Check
+from gaplens.warehouse import Database, records
 
-_HAVE = "select image_id from outcomes where (model, prompt, metric) = (?, ?, ?)"
+Shares = dict[tuple[str, str], float]  # by dimension and level
+
+_HAVE = """
+    select unit_id from observations
+    where (model, prompt, metric) = ($1, $2, $3) and ($4::varchar is null or topic = $4)
+"""
 
 
-def lacking_in_candidate(
-    homes: tuple[Database, Database], entrants: tuple[Record, Record], dimension: str
-) -> dict[str, float]:
-    """For each level, the share of the baseline's images for which the candidate has no value,
-    though its audit could have had one. `entrants` are their rows of `model_metrics`."""
-    old, new = ([row[key] for key in ("model", "prompt", "metric")] for row in entrants)
+def lacking_in_candidate(homes: tuple[Database, Database], check: Check) -> Shares:
+    """For each level and the whole dataset, the share of the baseline's images for which the
+    candidate has no value, though its audit could have had one."""
+    old, new = (
+        [row["model"], row["prompt"], row["metric"], check.topic]
+        for row in (check.before, check.metric)
+    )
     lacking = homes[1].sql(
         "select image_id from images "
         f"union select image_id from excluded_images where category = 'model' except {_HAVE}",
@@ -18,32 +25,45 @@ def lacking_in_candidate(
     )
     homes[0].register("lacking", lacking.to_arrow_table())
     query = f"""
-        select level, avg((image_id in (from lacking))::int) as share from image_groups
-        where dimension = ? and image_id in ({_HAVE}) group by level having share > 0
+        select dimension, level, avg((image_id in (from lacking))::int) as share from image_groups
+        where dimension in ($5, $6) and image_id in ({_HAVE})
+        group by dimension, level having share > 0
     """
-    return {row["level"]: row["share"] for row in records(homes[0], query, dimension, *old)}
+    return _shares(homes[0], query, *old, check.dimension, OVERALL)
 
 
-def lost_unevenly(database: Database, dimension: str) -> dict[str, float]:
+def lost_unevenly(database: Database, dimension: str) -> Shares:
     """For each level that lost far more rows than the others, the share that may be through a model
     that gave no result. In one home those are excluded for every model."""
     query = """
         select
+            dimension,
             level,
             least(excluded, (select count(*) from excluded_images where category = 'model'))
             / catalog_rows as share
         from exclusions_by_level where dimension = ? and is_uneven and share > 0
     """
-    return {row["level"]: row["share"] for row in records(database, query, dimension)}
+    return _shares(database, query, dimension)
 
 
-def solid_levels(database: Database, dimension: str, metric: str | None) -> set[str]:
-    """Those with enough clusters, among the images that have this metric, if one is named."""
+def solid_levels(database: Database, check: Check, counts_blanks: bool) -> set[str]:
+    """Those with enough clusters, among the topic's images that have the metric, or all of them."""
     query = """
+        with counted as (
+            select unit_id as image_id, topic from observations where metric = $2
+            union all
+            select image_id, if(count(*) = 1, min(topic), null) from image_topics
+            where $4 group by image_id
+        )
         select level from image_groups inner join images using (image_id)
         where dimension = $1 and level != '(missing)'
-            and ($2 is null or image_id in (select image_id from outcomes where metric = $2))
+            and image_id in (select image_id from counted where $3::varchar is null or topic = $3)
         group by level
         having count(distinct household) >= (select min_households from dataset_summary)
     """
-    return {row["level"] for row in records(database, query, dimension, metric)}
+    asked = check.dimension, check.metric["metric"], check.topic, counts_blanks
+    return {row["level"] for row in records(database, query, *asked)}
+
+
+def _shares(database: Database, query: str, *parameters: object) -> Shares:
+    return {(r["dimension"], r["level"]): r["share"] for r in records(database, query, *parameters)}

@@ -2,6 +2,8 @@
 
 from gaplens.warehouse import Database
 
+# Of `comparisons`. Earlier releases lack them.
+GATE_COLUMNS = ["gate_ci_low", "gate_ci_high", "error_ratio", "ratio_ci_low", "ratio_ci_high"]
 # Format 1 has only the paper's tables.
 _FORMAT_1 = {
     "comparisons": """
@@ -12,6 +14,13 @@ _FORMAT_1 = {
             select * exclude (metric), '(worst)' as level
             from model_comparisons where metric = 'worst_recall'
         )
+        union all by name
+        select
+            old.model as baseline_model, old.prompt as baseline_prompt, new.model, new.prompt,
+            'recall' as metric, 'overall' as dimension, 'all' as level, 'all' as label,
+            old.overall_recall as baseline, new.overall_recall as candidate,
+            candidate - baseline as difference, false as is_thin_evidence
+        from leaderboard as old cross join leaderboard as new
     """,
     "model_metrics": """
         select
@@ -42,6 +51,10 @@ _AGGREGATION = """
 
 def is_format_1(database: Database) -> bool:
     return not database.sql("from duckdb_tables() where table_name = 'comparisons'").fetchall()
+
+
+def has_gate_columns(database: Database) -> bool:
+    return set(GATE_COLUMNS) <= set(database.table("comparisons").columns)
 
 
 def add_general_views(database: Database) -> bool:

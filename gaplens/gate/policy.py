@@ -1,0 +1,75 @@
+"""What the gate is asked: the caller's arguments, over the home's [gate]."""
+
+import json
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from gaplens.base.errors import InputError, first_line
+from gaplens.home import Home
+from gaplens.sections.gate import Gate
+from gaplens.values import from_numpy
+from gaplens.warehouse import Database, records
+
+_LIMITS = {"tolerance", "max_ratio"}
+
+
+def chosen_policy(
+    home: Home, database: Database, arguments: dict[str, Any]
+) -> tuple[Gate, list[str]]:
+    """Also returns notes that say which settings were used, and which were overridden."""
+    plain = {n: list(v) if isinstance(v, tuple) else from_numpy(v) for n, v in arguments.items()}
+    given = _checked(plain, "Correct these arguments:")
+    if home.settings_file.exists():
+        path, where = home.settings_file, "[gate]"
+        saved = _checked(_section(path), f"Correct [gate] in {path}:")
+    else:
+        saved, where = _recorded(database), "[gate], as the last run recorded it"
+    replaced = given.keys() | (_LIMITS if given.keys() & _LIMITS else set())
+    used = {name: value for name, value in saved.items() if name not in replaced}
+    overridden = {name: saved[name] for name in saved if name not in used}
+    overridden = {name: value for name, value in overridden.items() if given.get(name) != value}
+    notes = [
+        f"{opening} {where}: {_stated(values)}."
+        for opening, values in {"From": used, "Overridden in": overridden}.items()
+        if values
+    ]
+    return Gate(**used, **given), notes
+
+
+def _section(path: Path) -> object:
+    """Only this section is checked: the others would import every kind of model, which is slow."""
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(
+            f"Cannot read [gate], since {path} is not valid TOML in UTF-8: {first_line(error)}."
+        ) from None
+    for name in document.keys() - {"gate"}:
+        if get_close_matches(name.casefold(), ["gate"], cutoff=0.7):
+            raise InputError(f"{path} has an unknown section [{name}]. Did you mean [gate]?")
+    return document.get("gate", {})
+
+
+def _recorded(database: Database) -> dict[str, Any]:
+    rows = records(database, "from audit_settings where setting like 'gate.%' and value != 'null'")
+    return {row["setting"].removeprefix("gate."): json.loads(row["value"]) for row in rows}
+
+
+def _checked(values: object, heading: str) -> dict[str, Any]:
+    try:
+        return Gate.model_validate(values).model_dump(exclude_none=True)
+    except ValidationError as error:
+        problems = [
+            "  "
+            + ": ".join([*map(str, each["loc"][:1]), each["msg"].removeprefix("Value error, ")])
+            for each in error.errors()
+        ]
+        raise InputError("\n".join([heading, *problems])) from None
+
+
+def _stated(values: dict[str, Any]) -> str:
+    return ", ".join(f"{n} = {json.dumps(v, ensure_ascii=False)}" for n, v in values.items())
