@@ -1,6 +1,5 @@
 """The gate's answer in words and cells, in the report's units."""
 
-import math
 import re
 
 from gaplens.gate import Decision
@@ -13,7 +12,7 @@ from gaplens.gate.check import (
     name_of,
 )
 from gaplens.paper.report.phrases import gap_change
-from gaplens.report.phrases import decimal, formats, percent, sizes, with_interval
+from gaplens.report.phrases import formats, sizes, with_interval
 from gaplens.warehouse import Database, Record, caveats
 
 
@@ -80,7 +79,7 @@ def cells(check: Record, rule: str) -> list[list[str]]:
     changes = [f"difference{unit} ({interval})"]
     if is_ratio:
         changes = [f"difference{unit}", f"ratio of errors ({interval})"]
-    show = _rate if check["is_rate"] else decimal
+    show = formats(check)[0]
     return [[check["title"], "baseline", "candidate", *changes, "verdict"]] + [
         [
             row["label"],
@@ -105,8 +104,8 @@ def remarks(check: Record, rule: str, checks: int) -> list[str]:
             f"{x['label']} (at least {size(x['at_least'])}{unit})" for x in check["sure_losses"]
         )
         found.append(
-            f"This rule judges the worst level alone. --rule every would fail on {check['limit']} "
-            f"for {', '.join(each)}."
+            f"This rule judges the worst level alone. --rule every would fail: it finds "
+            f"{check['limit']} for {', '.join(each)}."
         )
     return found
 
@@ -126,12 +125,6 @@ def _ratio_cell(row: Record) -> str:
     ratio, low, high = row["error_ratio"], row["ratio_ci_low"], row["ratio_ci_high"]
     interval = f"{_ratio(low)} or more" if high is None else f"{_ratio(low)} to {_ratio(high)}"
     return f"{'baseline has none' if ratio is None else _ratio(ratio)} ({interval})"
-
-
-def _rate(value: float) -> str:
-    """Within a point of 0% or 100%, with two digits of what is rare."""
-    rare = 100 * min(value, 1 - value)
-    return f"{value:.{1 - math.floor(math.log10(rare))}%}" if 1e-7 < rare < 1 else percent(value)
 
 
 def _ratio(value: float) -> str:
