@@ -230,7 +230,7 @@ def test_loose_ids_match_by_file_name_and_strange_labels_are_noted(tmp_path):
 
 @pytest.mark.audit
 @needs_shared_data
-def test_deepface_and_facellm_give_their_authors_figures(tmp_path):
+def test_deepface_and_facellm_give_their_authors_figures(tmp_path, capsys):
     folder = DATA / "predictions" / "faces"
     expected = {
         "deepface": ([37.6, 96.0], 68.48, "Black / Female", 13.0),
@@ -249,6 +249,14 @@ def test_deepface_and_facellm_give_their_authors_figures(tmp_path):
         assert column(home, f"{percent(2)} {of} 'overall'") == [overall]
         [row] = query(home, f"from disparities {of} 'race+gender'")
         assert (row["worst_level"], round(100 * row["worst"], 1)) == (worst_level, worst)
+    # FaceLLM serves its worst level far better, and yet fails men whom DeepFace served.
+    for flags, status in [([], 0), (["--rule", "every"], 1)]:
+        capsys.readouterr()
+        assert (
+            main(["compare", *expected, "--by", "race+gender", *flags, "--home", str(home)])
+            == status
+        )
+        assert "with a sure loss for Black / Male, " in capsys.readouterr().out.splitlines()[0]
 
 
 @pytest.mark.audit

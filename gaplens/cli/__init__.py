@@ -116,14 +116,29 @@ def _parser() -> argparse.ArgumentParser:
         "--format", choices=["table", "csv", "json", "markdown", "latex"], default="table"
     )
 
-    sub = command("compare", "compare", "gate a model on its worst-served group")
-    sub.epilog = "Exit status: 0 no worse, 1 worse, 3 cannot tell, 2 bad input."
+    sub = command("compare", "compare", "gate a model on how it serves each group")
+    sub.epilog = (
+        "Flags override [gate] in audit.toml. "
+        "Exit status: 0 no worse, 1 worse, 3 cannot tell, 2 bad input."
+    )
     sub.add_argument("baseline", metavar="BASELINE", help="MODEL or MODEL/PROMPT")
     sub.add_argument("candidate", metavar="CANDIDATE", help="MODEL or MODEL/PROMPT")
-    sub.add_argument("--by", metavar="DIMENSION", help="default: the one that ranks the models")
-    sub.add_argument("--metric", metavar="METRIC", help="default: the one that ranks the models")
+    sub.add_argument(
+        "--rule",
+        choices=["worst", "every"],
+        help="judge the worst level (the default), or every level and the whole dataset",
+    )
+    for flag, name, default in [
+        ("--by", "DIMENSION", "the one that ranks the models"),
+        ("--metric", "METRIC", "the one that ranks the models"),
+        ("--topic", "TOPIC", "all together"),
+    ]:
+        sub.add_argument(flag, action="append", metavar=name, help=f"repeat it; default: {default}")
     sub.add_argument(
         "--tolerance", type=float, metavar="T", help="allowed loss (default: as set, else 0.02)"
+    )
+    sub.add_argument(
+        "--max-ratio", type=float, metavar="R", help="instead: errors may grow by this factor"
     )
     sub.add_argument("--baseline-home", metavar="DIR", help="an earlier audit, which has BASELINE")
     sub.add_argument("--format", choices=["text", "markdown", "json"], default="text")

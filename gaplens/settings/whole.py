@@ -9,6 +9,7 @@ from embeddings.models.checkpoints import DEFAULT_SOURCE
 from gaplens.model import Model
 from gaplens.sections import Analysis, Dataset, Embedding, Group, Prompt, Report
 from gaplens.sections.base import Section
+from gaplens.sections.gate import Gate
 from gaplens.sections.groups import MAX_GROUPS
 from gaplens.settings.models import as_model
 
@@ -51,3 +52,4 @@ class Settings(Section):
     embedding: Embedding = Embedding()
     analysis: Analysis = Analysis()
     report: Report = Report()
+    gate: Gate = Gate()

@@ -1,6 +1,6 @@
 """The paper's groups and findings in words."""
 
-from gaplens.report.phrases import signed, with_interval
+from gaplens.report.phrases import points, with_interval
 from gaplens.warehouse import Database, Record, records
 
 QUARTILES = ["poor", "low-mid", "up-mid", "rich"]
@@ -41,7 +41,7 @@ def gap_change(database: Database, worst: Record) -> list[str]:
         "and (baseline_model, baseline_prompt, model, prompt) = (?, ?, ?, ?)"
     )
     return [
-        f"The gap, rich minus poor, goes from {row['baseline']:.3f} to {row['candidate']:.3f}: "
-        f"{with_interval(row, 'difference', signed)}."
+        f"The gap, rich minus poor, goes from {points(row['baseline'])} to "
+        f"{points(row['candidate'])} points: {with_interval(row, 'difference', points)}."
         for row in records(database, query, *pair)
     ]

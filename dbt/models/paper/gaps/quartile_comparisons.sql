@@ -1,7 +1,15 @@
 select
-    comparisons.* exclude (
-        comparisons.metric, comparisons.dimension, comparisons.level, comparisons.label
-    ),
+    comparisons.baseline_model,
+    comparisons.baseline_prompt,
+    comparisons.model,
+    comparisons.prompt,
+    comparisons.baseline,
+    comparisons.candidate,
+    comparisons.difference,
+    comparisons.ci_low,
+    comparisons.ci_high,
+    comparisons.verdict,
+    comparisons.is_thin_evidence,
     {{ as_quartile('comparisons.level') }} as quartile
 from {{ ref('comparisons') }} as comparisons
 inner join {{ ref('dimensions') }} as dimensions using (dimension)
