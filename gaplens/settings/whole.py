@@ -10,6 +10,7 @@ from gaplens.base.errors import InputError, counted
 from gaplens.model import Model
 from gaplens.sections import Analysis, Dataset, Embedding, Group, Prompt, Report
 from gaplens.sections.base import Section
+from gaplens.sections.gate import Gate
 from gaplens.sections.groups import MAX_GROUPS
 from gaplens.settings.models import as_model
 
@@ -58,6 +59,7 @@ class Settings(Section):
     embedding: Embedding = Embedding()
     analysis: Analysis = Analysis()
     report: Report = Report()
+    gate: Gate = Gate()
 
     def check_size(self) -> None:
         """Before a run, and not on reading: a larger home of an earlier release still opens."""
