@@ -81,5 +81,5 @@ def test_each_has_a_place_in_the_report(home):
     assert ranks == [{"model": name, "metric": "hit_share"} for name in ("good", "bad")]
     for name in ("index.html", "cards/bad.md"):
         text = (home / "report" / name).read_text()
-        assert "share of right positives differs by side, and is lowest for South" in text
+        assert "share of right positives is worse for South than for the rest" in text
     assert "rate of far misses" in text

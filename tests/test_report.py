@@ -115,7 +115,14 @@ def test_causes_suspect_data_and_remedies_are_the_warehouses(browser, hostile):
     [within] = query(hostile, f"from gaps_within where {lead} and level = 'North'")
     [without] = query(hostile, f"from disparities_without_flagged where {lead} and flag ^@ 's'")
     remedies = query(hostile, "from remedies where metric = 'top1' and dimension = 'quartile'")
+    [raw] = query(
+        hostile, f"from contrasts where {lead} and topic is null and level = ?", held["worst_level"]
+    )
     with report_page(browser, hostile) as page:
+        causes = figure(page, f"between {raw['label']} and the rest, with other things held equal")
+        behind = {"gap": -raw["difference"], "ci_low": -raw["ci_high"], "ci_high": -raw["ci_low"]}
+        spoken = causes.locator(".chart").get_attribute("aria-label")
+        assert f"nothing: {points(behind, 'gap')}" in spoken
         confused = figure(page, "Confusions particular to low-mid")
         [top, *_] = cells(confused)
         assert [*top[:2], *top[-2:]] == [
@@ -157,6 +164,25 @@ def test_causes_suspect_data_and_remedies_are_the_warehouses(browser, hostile):
         [[question, now, more]] = cells(figure(page, "How much more data?"))
         assert (question, now) == ("Does it differ by region?", "45")
         assert int(re.sub(r"\D", "", more)) == pytest.approx(need["more_clusters"], rel=0.05)
+
+
+def test_a_reference_comes_first_and_picks_the_shown_level(browser, hostile_copy):
+    with duckdb.connect(hostile_copy / "warehouse.duckdb") as database:
+        database.sql("""
+            insert into contrasts select * replace (
+                'rich' as against, 'rich homes' as against_label, 0.0003 as estimate,
+                0.0803 as other, -0.08 as difference, -0.1 as ci_low, -0.06 as ci_high,
+                'worse' as verdict
+            )
+            from contrasts where (metric, level) = ('recall', 'up-mid') and topic is null
+        """)
+    with report_page(browser, rewritten(hostile_copy)) as page:
+        [[name, *row], *others] = cells(page.locator("#surely figure").first)
+        assert (row[:4], others) == (["worse", "-8.0 (-10.0 to -6.0)", "0.030%", "8.0%"], [])
+        assert len(cells(figure(page, "Each level against the rest, by quartile"))) == 4
+        assert figure(page, f"Failed photos: {name}").is_visible()
+        assert f"worse for {name} than for rich homes" in page.locator(".answer").text_content()
+    assert "| against rich homes, points" in (hostile_copy / "report/cards/m.md").read_text()
 
 
 def test_like_exclusions_share_a_line_that_names_files(browser, hostile):
@@ -286,10 +312,23 @@ def test_a_card_holds_the_warehouses_figures(built):
     card = json.loads((built / "report" / "cards" / "tiny.json").read_text())
     expected = query(built, "select * exclude (model) from recall_by_quartile where model = 'tiny'")
     assert card["results"]["recall_by_quartile"] == expected
+    for table in ("contrasts", "trends"):
+        own = f"select * exclude (model) from {table} where model = 'tiny' and topic is null"
+        assert card["results"][table] == query(built, own) != []
+        exported = pd.read_csv(built / "report" / "data" / "tiny" / f"{table}.csv")
+        assert list(exported.verdict) == column(
+            built, f"select verdict from ({own}) where prompt = 'default'"
+        )
     assert card["exclusions"] == {"photo": 1, "subjective": 24}
     markdown = (built / "report" / "cards" / "tiny.md").read_text()
     poor = "{recall:.1%} ({ci_low:.1%} to {ci_high:.1%})".format(**expected[0])
     assert "| poor (up to " in markdown
+    [contrast] = query(
+        built,
+        "from contrasts where topic is null "
+        "and (model, prompt, metric, level) = ('tiny', 'default', 'recall', 'poor')",
+    )
+    assert f"| {poor} | {contrast['verdict']}: {points(contrast, 'difference')} |" in markdown
     for fact in (poor, card["revision"], card["dataset"]["catalog_hash"], "This is a photo of"):
         assert fact in markdown
     assert "1 whose photo cannot be read; 24 with only subjective topics" in markdown

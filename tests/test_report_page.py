@@ -73,6 +73,35 @@ def test_the_choosers_change_the_figures_and_survive_a_reload(browser, built):
         assert chosen(page) == ["tiny/bare", "top1", "quartile"]
 
 
+def test_contrasts_and_the_trend_are_the_warehouses(browser, built):
+    def points(row, key):
+        ends = (f"{100 * row[each]:+.1f}" for each in (key, "ci_low", "ci_high"))
+        return "{} ({} to {})".format(*ends).replace("+0.0", "0.0").replace("-0.0", "0.0")
+
+    own = "(model, metric, dimension) = ('vendor', 'recall', 'quartile')"
+    [trend] = query(built, f"from trends where {own} and topic is null")
+    with report_page(browser, built, choice="#model=vendor&topic=toilet") as page:
+        for title, topic in [("by quartile", None), ("on “toilet”", "toilet")]:
+            rows = query(
+                built, f"from contrasts where {own} and topic is not distinct from ?", topic
+            )
+            shown = cells(figure(page, f"Each level against the rest, {title}"))
+            assert (
+                {row[0]: row[1:3] for row in shown}
+                == {
+                    row["label"]: [row["verdict"], points(row, "difference")]
+                    for row in rows
+                    if not row["is_thin_evidence"]
+                }
+                != {}
+            )
+        [[*_, verdict, slope]] = cells(figure(page, "The trend along quartile"))
+        assert (verdict, slope) == (trend["verdict"], points(trend, "slope"))
+        assert "exploratory" not in page.locator("#surely").text_content()
+        choose(page, metric="top1")
+        assert "Gaps in top-1 accuracy are exploratory" in page.locator("#surely").text_content()
+
+
 def test_every_choice_can_be_drawn(browser, built):
     with report_page(browser, built, 390) as page:
         for name in ("model", "metric", "dimension"):

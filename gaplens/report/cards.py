@@ -2,11 +2,21 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from gaplens.report import findings, results
-from gaplens.report.phrases import EXCLUSIONS, formats, level_figure, listed, sizes, with_interval
+from gaplens.report.phrases import (
+    EXCLUSIONS,
+    Format,
+    formats,
+    level_figure,
+    listed,
+    sizes,
+    with_interval,
+    with_unit,
+)
 from gaplens.report.private import Hide
+from gaplens.report.readings import Reading, readings
 from gaplens.report.study import Study
 from gaplens.warehouse import Database, Record, records
 
@@ -14,6 +24,10 @@ _LEVELS_SHOWN = 100
 _LIMITS = [
     "The figures describe this dataset, these topics and these prompts, not every use of a model.",
     "Intervals are 95% and cover the choice of {noun}s, not errors in labels or groups.",
+    "A level is worse or better than what it is set against where the interval of the difference "
+    "leaves out zero, and else alike where it lies within the tolerance{tolerance}. Those "
+    "intervals hold for all of a dimension's levels at once.",
+    "Gaps in other metrics than the first are exploratory, since many were looked at.",
     "A gap is an association with a group, not its effect.",
 ]
 
@@ -32,6 +46,18 @@ def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record
     name = model["model"]
     dataset, metrics = results.summary(database), results.model_metrics(database, name)
     names = [row["model"] for row in records(database, "from models")]
+    tolerance = results.setting(database, "analysis.tolerance")
+    facts = {
+        "noun": dataset["cluster_noun"],
+        "tolerance": f" of {with_unit(metrics[0], tolerance)}" if metrics else "",
+    }
+    own = "select * exclude (model) from {} where model = ?"
+    queries = {
+        table: own.format(table) for table in ["estimates", "disparities", *study.CARD_TABLES]
+    }
+    queries |= {
+        table: f"{own.format(table)} and topic is null" for table in ["contrasts", "trends"]
+    }
     exclusions = "select category, count(*) as rows from excluded_images group by all order by all"
     return {
         **model,
@@ -42,13 +68,10 @@ def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record
         "question": _question(database) if model["given_text"] == "question" else None,
         "dataset": dataset,
         "exclusions": {row["category"]: row["rows"] for row in records(database, exclusions)},
-        "results": {
-            table: records(database, f"select * exclude (model) from {table} where model = ?", name)
-            for table in ["estimates", "disparities", *study.CARD_TABLES]
-        },
+        "results": {table: records(database, query, name) for table, query in queries.items()},
         "limits": [
             *(hide(n) for n in findings.warnings(database, study) if _is_about(n, model, names)),
-            *(limit.format(noun=dataset["cluster_noun"]) for limit in _LIMITS),
+            *(limit.format(**facts) for limit in _LIMITS),
             *(metric["caveat"] for metric in metrics if metric["caveat"]),
         ],
     }
@@ -63,8 +86,7 @@ def _is_about(note: str, model: Record, names: list[str]) -> bool:
 
 
 def _question(database: Database) -> str:
-    [row] = records(database, "from audit_settings where setting = 'analysis.question'")
-    return str(json.loads(row["value"]))
+    return str(results.setting(database, "analysis.question"))
 
 
 def _markdown(database: Database, card: Record, study: Study) -> str:
@@ -90,9 +112,9 @@ def _markdown(database: Database, card: Record, study: Study) -> str:
     for prompt in sorted(prompts, key=lambda name: (name != "default", name)):
         lines += ["", f"### Prompt: {_text(prompt)}", "", _templates(card, prompt)]
         metrics = results.model_metrics(database, card["model"], prompt)
-        rows = results.disparities(database, card["model"], prompt)
+        found = readings(database, card["model"], prompt)
         for dimension in dimensions:
-            lines += _figures(database, metrics, rows, dimension, study)
+            lines += _figures(database, metrics, found, dimension, study)
     lines += ["", "### Limits", "", *(f"- {_text(limit)}" for limit in card["limits"]), ""]
     return "\n".join(lines)
 
@@ -108,24 +130,60 @@ def _templates(card: Record, prompt: str) -> str:
 
 
 def _figures(
-    database: Database, metrics: list[Record], rows: list[Record], dimension: Record, study: Study
+    database: Database, metrics: list[Record], found: list[Reading], dimension: Record, study: Study
 ) -> list[str]:
     name, counts = dimension["dimension"], results.count_columns(database)
-    table = [[name, *counts, *(f"{metric['wording']} (95%)" for metric in metrics)]]
+    own = {each.metric["metric"]: each for each in found if each.dimension == name}
+    by_metric = [own.get(metric["metric"]) for metric in metrics]
+    sides = _verdict_columns(by_metric[0]) if by_metric[0] else {}
+
+    def line(title: str, size: Iterable[str], figures: list[str], told: Iterable[str]) -> list[str]:
+        return [title, *size, figures[0], *told, *figures[1:]]
+
+    table = [line(name, counts, [f"{metric['wording']} (95%)" for metric in metrics], sides)]
     levels = results.level_table(database, metrics, name)
     levels, cut = results.worst_levels(levels, metrics[0], _LEVELS_SHOWN)
     for row in levels:
-        figures = (level_figure(metric, row) for metric in metrics)
-        table.append([row["label"], *(f"{row[key]:,}" for key in counts.values()), *figures])
-    widest = {row["metric"]: row for row in rows if row["dimension"] == name}
-    gaps = {"widest gap": [(widest.get(m["metric"]), sizes(m)) for m in metrics]}
-    for title, own in study.gaps(database, dimension, metrics).items():
-        gaps[title] = [(gap, formats(m)[1]) for gap, m in zip(own, metrics, strict=True)]
-    for title, found in gaps.items():
-        cells = (with_interval(gap, "gap", show) if gap else "" for gap, show in found)
-        table.append([title, *[""] * len(counts), *cells])
+        figures = [level_figure(metric, row) for metric in metrics]
+        told = (cells.get(row["level"], "") for cells in sides.values())
+        table.append(line(row["label"], (f"{row[k]:,}" for k in counts.values()), figures, told))
+    ends = {
+        "widest gap": _cells([r.disparity if r else None for r in by_metric], "gap", metrics, sizes)
+    }
+    if any(trends := [each.trend if each else None for each in by_metric]):
+        ends["trend, per level"] = _cells(trends, "slope", metrics, _changes)
+    for title, gaps in study.gaps(database, dimension, metrics).items():
+        ends[title] = _cells(gaps, "gap", metrics, _changes)
+    table += [line(t, [""] * len(counts), cells, [""] * len(sides)) for t, cells in ends.items()]
     lines = ["", _row(table[0]), "|" + " --- |" * len(table[0]), *map(_row, table[1:])]
     return [*lines, "", f"{cut} The JSON card has all."] if cut else lines
+
+
+def _verdict_columns(reading: Reading) -> dict[str, dict[str, str]]:
+    """By heading, each level's verdict with the difference that it follows from."""
+    change, unit = _changes(reading.metric), ", points" * reading.metric["is_rate"]
+    return {
+        f"against {rows[0]['against_label']}{unit} (95%)": {
+            row["level"]: f"{row['verdict']}: {with_interval(row, 'difference', change)}"
+            for row in rows
+            if row["difference"] is not None
+        }
+        for rows in reading.sides
+    }
+
+
+def _changes(metric: Record) -> Format:
+    return formats(metric)[1]
+
+
+def _cells(
+    rows: Sequence[Record | None],
+    column: str,
+    metrics: list[Record],
+    shown_as: Callable[[Record], Format],
+) -> list[str]:
+    pairs = zip(rows, metrics, strict=True)
+    return [with_interval(row, column, shown_as(metric)) if row else "" for row, metric in pairs]
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Tile = tuple[bytes | None, str] | None  # a photo and its caption
 _SHADE = "#f5f5f5"
+_RARE = 0.05  # rates below it would all sit at zero on an axis up to 100%
 
 
 class Series(NamedTuple):
@@ -91,8 +92,10 @@ def dot_plot(
         axes.axhline(divide_after - 0.5, color=GREY, ls=":")
     axes.set_xlabel(fit(axis_label, 70, 1))
     if scale == "rate":
-        axes.set_xlim(-0.02, 1.02)
-        axes.xaxis.set_major_formatter("{x:.0%}")
+        most = max(row["ci_high"] or row[value] or 0 for row in rows)
+        end = most if 0 < most < _RARE else 1
+        axes.set_xlim(-0.02 * end, 1.02 * end)
+        axes.xaxis.set_major_formatter(lambda x, _: f"{100 * x:zg}%")
     elif scale != "free":
         axes.axvline(0, color=GREY, lw=1)
     keys = [legend_key(axes, color=c, marker=marker, label=n) for n, (c, marker) in marks.items()]

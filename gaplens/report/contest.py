@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gaplens.base.errors import some
-from gaplens.report.phrases import formats, sizes, span, variant_name
+from gaplens.report.phrases import MOST_NAMED, formats, sizes, span, variant_name, with_unit
 from gaplens.report.results import ranking_metric, rankings
 from gaplens.warehouse import Database, Record, records
 
@@ -15,6 +15,7 @@ class Contest(NamedTuple):
     others: int
     unbeaten: list[Record]
     lead: Record | None  # over the rival: a row of `comparisons`
+    overall: list[Record]  # sure differences over all images that the worst level does not show
 
 
 def contest(database: Database) -> Contest | None:
@@ -32,18 +33,33 @@ def contest(database: Database) -> Contest | None:
     unbeaten = [r for r in others if over.get(variant_name(r), {}).get("verdict") != "better"]
     rival = (unbeaten or others)[0]
     lead = over.get(variant_name(rival))
-    return Contest(ranking_metric(database), leader, rival, len(others), unbeaten, lead)
+    overall = _sure_overall(database, leader, unbeaten)
+    return Contest(ranking_metric(database), leader, rival, len(others), unbeaten, lead, overall)
 
 
-def margin(found: Contest) -> str:
+def _sure_overall(database: Database, leader: Record, unbeaten: list[Record]) -> list[Record]:
+    """Rows of `comparisons`, each with the better as its model. The leader's defeats come first."""
+    rows = records(
+        database,
+        "from comparisons where (metric, dimension, level, verdict) = "
+        "(?, 'overall', 'all', 'better') order by abs(difference) desc",
+        leader["metric"],
+    )
+    top, close = variant_name(leader), set(map(variant_name, unbeaten))
+    return [
+        *(row for row in rows if variant_name(row, "baseline_") == top),
+        *(r for r in rows if variant_name(r) == top and variant_name(r, "baseline_") in close),
+    ]
+
+
+def margin(lead: Record | None, metric: Record) -> str:
     """Such as `4.1 points (95% interval 0.3 to 7.9)`. A lead is positive in either direction."""
-    if not (lead := found.lead) or lead["difference"] is None:
+    if not lead or lead["difference"] is None:
         return "a margin that cannot be measured"
-    sign = 1 if found.metric["direction"] == "higher" else -1
+    sign = 1 if metric["direction"] == "higher" else -1
     ends = sorted(sign * lead[end] for end in ("ci_low", "ci_high") if lead[end] is not None)
-    size, unit = sizes(found.metric), " points" * found.metric["is_rate"]
-    interval = span(dict(zip(("ci_low", "ci_high"), ends or [None, None], strict=True)), size)
-    return f"{size(sign * lead['difference'])}{unit} ({interval})"
+    interval = dict(zip(("ci_low", "ci_high"), ends or [None, None], strict=True))
+    return f"{with_unit(metric, sign * lead['difference'])} ({span(interval, sizes(metric))})"
 
 
 def standing(database: Database) -> list[str]:
@@ -59,14 +75,30 @@ def standing(database: Database) -> list[str]:
     rival = variant_name(found.rival)
     is_level = abs(top["worst"] - found.rival["worst"]) < 1e-12
     lead = f"It ties with {rival}, at" if is_level else f"It leads {rival} by"
-    lead += f" {margin(found)}."
+    lead += f" {margin(found.lead, metric)}."
     unranked = records(database, "from models anti join rankings using (model)")
     names = some(row["model"] for row in unranked)
     aside = f" Not ranked, for lack of {metric['wording']}: {names}." if unranked else ""
-    if not found.unbeaten:
-        others = "each of the others" + " ranked" * bool(unranked) if found.others > 1 else rival
-        return [f"{variant_name(top)} is better than {others}: its {figure}. {lead}{aside}"]
-    return [
-        f"There is no clear winner: the data cannot tell {variant_name(top)} apart from "
-        f"{some(map(variant_name, found.unbeaten))}. Its {figure}. {lead}{aside}"
+    name, close = variant_name(top), some(map(variant_name, found.unbeaten))
+    others = "each of the others" + " ranked" * bool(unranked) if found.others > 1 else rival
+    if found.overall:
+        told = (
+            f"cannot tell {name} apart from {close}" if close else f"favours {name} over {others}"
+        )
+        opening = f"{_overall(found)} In the worst level of {top['dimension']}, the data {told}."
+        return [f"{opening} {name}'s {figure}. {lead}{aside}"]
+    if close:
+        opening = f"There is no clear winner: the data cannot tell {name} apart from {close}."
+        return [f"{opening} Its {figure}. {lead}{aside}"]
+    return [f"{name} is better than {others}: its {figure}. {lead}{aside}"]
+
+
+def _overall(found: Contest) -> str:
+    leads = [
+        f"{variant_name(row)} is better than {variant_name(row, 'baseline_')} by "
+        + margin(row, found.metric)
+        for row in found.overall[:MOST_NAMED]
     ]
+    if more := len(found.overall) - len(leads):
+        leads.append(f"and the report has {more:,} more such")
+    return f"In {found.metric['wording']} over all images, {'; '.join(leads)}."

@@ -4,15 +4,11 @@ from typing import NamedTuple
 
 from gaplens.base.errors import counted, some
 from gaplens.report.contest import standing
-from gaplens.report.phrases import amount, formats, listed, sizes
-from gaplens.report.results import (
-    dimensions_in_order,
-    disparities,
-    model_metrics,
-    of_metric,
-    summary,
-)
+from gaplens.report.details import paragraph
+from gaplens.report.readings import readings
+from gaplens.report.results import dimensions_in_order, model_metrics, setting, summary
 from gaplens.report.study import Study
+from gaplens.report.verdicts import exploratory, verdicts
 from gaplens.warehouse import SAMPLE, Database, Record, caveats, records
 
 
@@ -49,94 +45,36 @@ def model_finding(database: Database, model: str, study: Study) -> Finding:
     metrics = model_metrics(database, model)
     if not metrics:
         return Finding(f"{model} has no metric that it could fail.", [])
-    metric, noun = metrics[0], summary(database)["cluster_noun"]
-    gaps = disparities(database, model, "default")
-    verdicts, details, judged = [], [], []
-    for row in of_metric(gaps, metric):
-        if own := study.finding(database, row, metric):
-            verdicts.append(own.verdict)
-            details.append(own.details)
-            if own.is_enough:
-                continue
-        judged.append(row)
-        details.append(disparity_sentence(row, metric, noun))
-    verdicts += [*_verdicts(judged, metric), *_other_gaps(gaps, metrics)]
-    return Finding(" ".join(verdicts), details)
-
-
-def _other_gaps(rows: list[Record], metrics: list[Record]) -> list[str]:
-    """A headline on one metric must not hide a gap that only another shows."""
-    first, *others = (
-        [row["dimension"] for row in of_metric(rows, m) if row["verdict"] == "differs"]
-        for m in metrics
-    )
-    gaps = [
-        f"{metric['wording']} by {listed(further)}"
-        for metric, dimensions in zip(metrics[1:], others, strict=True)
-        if metric["is_comparable"] and (further := [d for d in dimensions if d not in first])
-    ]
-    return [f"Other metrics show a gap: {'; '.join(gaps)}."] if gaps else []
-
-
-def _verdicts(rows: list[Record], metric: Record) -> list[str]:
-    subject = f"{metric['model']}'s {metric['wording']}"
-    worst = "lowest" if metric["direction"] == "higher" else "highest"
-    differing = [row for row in rows if row["verdict"] == "differs"]
+    noun, tolerance = summary(database)["cluster_noun"], setting(database, "analysis.tolerance")
+    found = readings(database, model, "default")
+    lead, *others = ([each for each in found if each.metric == metric] for metric in metrics)
+    lead.sort(key=lambda each: (not each.shown("worse"), not each.has_gap))
+    own = {
+        each.dimension: finding
+        for each in lead
+        if (finding := study.finding(database, each.dimension, each.metric))
+    }
     sentences = [
-        f"{subject} differs by {row['dimension']}, and is {worst} for {row['worst_label']}."
-        for row in differing[:1]
+        *(finding.verdict for finding in own.values()),
+        *verdicts(lead, tolerance, set(own)),
+        *exploratory(lead, [each for of_metric in others for each in of_metric]),
     ]
-    if more := [
-        f"by {row['dimension']}, {worst} for {row['worst_label']}" for row in differing[1:]
-    ]:
-        sentences.append(f"It also differs {'; and '.join(more)}.")
-    if unclear := [row["dimension"] for row in rows if row not in differing]:
-        whether = "it" if differing else subject
-        groups = listed(unclear, "or")
-        sentences.append(f"The data cannot tell whether {whether} differs by {groups}.")
-    return sentences
-
-
-def disparity_sentence(row: Record, metric: Record, noun: str) -> str:
-    opening = f"By {row['dimension']}"
-    if row["worst"] is None:
-        return f"{opening}, fewer than two levels have enough {noun}s to compare."
-    show, size = formats(metric)[0], sizes(metric)
-    unit = " points" * metric["is_rate"]
-    if row["worst_level"] is None:
-        text = (
-            f"{opening}, {metric['wording']} is {show(row['worst'])} in each level; a gap of "
-            f"up to {size(row['ci_high'])}{unit} is not ruled out."
-        )
-    else:
-        text = (
-            f"{opening}, {metric['wording']} runs from {show(row['worst'])} for "
-            f"{row['worst_label']} to {show(row['best'])} for {row['best_label']}, a gap of "
-            f"{amount(metric, row, 'gap')}."
-        )
-    if row["surely_worse_level"] not in (None, row["worst_level"]):
-        text += (
-            f" The surest difference is that between {row['surely_worse_label']} and "
-            f"{row['surely_better_label']}."
-        )
-    if row["thin_levels"]:
-        text += f" This leaves out {counted(row['thin_levels'], 'level')} with too few {noun}s."
-    return text
+    details = [
+        *(finding.details for finding in own.values()),
+        *(paragraph(each, noun, tolerance) for each in lead),
+    ]
+    return Finding(" ".join(sentences), details)
 
 
 def worded_disparities(database: Database, study: Study) -> list[Record]:
-    """Every row of `disparities`, with its levels' labels and its `paragraphs`."""
-    noun = summary(database)["cluster_noun"]
-    metrics = {
-        (row["model"], row["prompt"], row["metric"]): row
-        for row in records(database, "from model_metrics")
-    }
-    rows = disparities(database)
-    for row in rows:
-        metric = metrics[row["model"], row["prompt"], row["metric"]]
-        row["paragraphs"] = [disparity_sentence(row, metric, noun)]
-        if metric["is_lead"] and (own := study.finding(database, row, metric)):
-            row["paragraphs"].append(own.details)
+    """Every row of `disparities`, with its levels' labels and its dimension's `paragraphs`."""
+    noun, tolerance = summary(database)["cluster_noun"], setting(database, "analysis.tolerance")
+    rows = []
+    for each in readings(database):
+        paragraphs = [paragraph(each, noun, tolerance)]
+        if each.metric["is_lead"] and (own := study.finding(database, each.dimension, each.metric)):
+            paragraphs.append(own.details)
+        rows.append(each.disparity | {"paragraphs": paragraphs})
     return rows
 
 

@@ -1,10 +1,13 @@
 """How figures and names are put into words, alike in the terminal, the report and the cards."""
 
 from collections.abc import Callable, Sequence
+from math import floor, log10
 
+from gaplens.base.errors import some
 from gaplens.warehouse import Record
 
 Format = Callable[[float], str]
+MOST_NAMED = 3
 
 # Each completes "12 ...", for a category of excluded_images.
 EXCLUSIONS = {
@@ -19,13 +22,15 @@ EXCLUSIONS = {
 
 
 def percent(value: float) -> str:
-    return f"{value:.1%}"
+    """A rare rate keeps two digits, and so does what a rate lacks of 100%."""
+    rare = min(abs(value), abs(1 - value))
+    return f"{value:.{-1 - floor(log10(rare)) if 1e-9 < rare < 0.00095 else 1}%}"
 
 
 def points(value: float) -> str:
     """A difference of two rates, in percentage points. One that is not zero never reads as zero."""
     size = abs(100 * value)
-    return _sign(value) + (f"{size:.1g}" if 1e-7 < size < 0.05 else f"{size:.1f}")
+    return _sign(value) + (f"{size:.1g}" if 1e-7 < size < 0.095 else f"{size:.1f}")
 
 
 def decimal(value: float) -> str:
@@ -64,10 +69,13 @@ def sizes(metric: Record) -> Format:
     return lambda value: formats(metric)[1](value).removeprefix("+")
 
 
+def with_unit(metric: Record, gap: float) -> str:
+    return sizes(metric)(gap) + " points" * metric["is_rate"]
+
+
 def amount(metric: Record, row: Record, column: str) -> str:
     """A gap for the middle of a sentence, with its unit and its interval."""
-    size = sizes(metric)
-    return f"{size(row[column])}{' points' * metric['is_rate']} ({span(row, size)})"
+    return f"{with_unit(metric, row[column])} ({span(row, sizes(metric))})"
 
 
 def level_figure(metric: Record, row: Record) -> str:
@@ -85,3 +93,7 @@ def span(row: Record, show: Format) -> str:
 
 def listed(names: Sequence[str], word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def few(names: Sequence[str]) -> str:
+    return listed(names) if len(names) <= MOST_NAMED else some(names, MOST_NAMED)

@@ -1,15 +1,21 @@
 """The results in the shapes that the terminal, the page and the cards all show."""
 
+import json
 from collections.abc import Callable, Sequence
 from hashlib import sha256
+from typing import Any
 
-from gaplens.base.errors import some
-from gaplens.report.phrases import listed
+from gaplens.report.phrases import few
 from gaplens.warehouse import Database, Record, records
 
 
 def summary(database: Database) -> Record:
     return records(database, "from dataset_summary")[0]
+
+
+def setting(database: Database, name: str) -> Any:
+    [row] = records(database, "from audit_settings where setting = ?", name)
+    return json.loads(row["value"])
 
 
 def dimensions_in_order(database: Database) -> list[Record]:
@@ -51,8 +57,7 @@ def _names_at(value: str) -> str:
 
 
 def tie(labels: list[str]) -> str:
-    names = listed(labels) if len(labels) <= 3 else some(labels, 3)
-    return names + " (a tie)" * (len(labels) > 1)
+    return few(labels) + " (a tie)" * (len(labels) > 1)
 
 
 def rankings(database: Database) -> list[Record]:

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 class OwnFinding(NamedTuple):
     verdict: str
     details: str
-    is_enough: bool  # the widest gap would add nothing to it
 
 
 class Study(Protocol):
@@ -19,7 +18,7 @@ class Study(Protocol):
 
     CARD_TABLES: list[str]
 
-    def finding(self, database: Database, disparity: Record, metric: Record) -> OwnFinding | None:
+    def finding(self, database: Database, dimension: str, metric: Record) -> OwnFinding | None:
         """Its own reading of this dimension, if it has one."""
 
     def gaps(self, database: Database, dimension: Record, metrics: list[Record]) -> Record:

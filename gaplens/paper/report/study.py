@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from gaplens.paper.report.phrases import GAP_NAMES, QUARTILES, income_ranges
+from gaplens.paper.report.phrases import GAP_NAMES, income_ranges
 from gaplens.report.phrases import formats, span
 from gaplens.report.results import dimensions_in_order, summary
 from gaplens.report.study import OwnFinding
@@ -19,15 +19,12 @@ CARD_TABLES = [
 legend = income_ranges
 
 
-def finding(database: Database, disparity: Record, metric: Record) -> OwnFinding | None:
-    [dimension] = records(database, "from dimensions where dimension = ?", disparity["dimension"])
-    if not (_is_income(dimension) and (gap := _income_gap(database, metric))):
+def finding(database: Database, dimension: str, metric: Record) -> OwnFinding | None:
+    [row] = records(database, "from dimensions where dimension = ?", dimension)
+    if not (_is_income(row) and (gap := _income_gap(database, metric))):
         return None
     noun = summary(database)["cluster_noun"]
-    ends = {disparity["worst_level"], disparity["best_level"]}
-    is_the_widest = _side(gap) != 0 and ends == {QUARTILES[0], QUARTILES[-1]}
-    is_enough = is_the_widest or disparity["verdict"] != "differs"
-    return OwnFinding(_verdict(gap, noun), _details(database, gap, metric, noun), is_enough)
+    return OwnFinding(_verdict(gap, noun), _details(database, gap, metric, noun))
 
 
 def gaps(database: Database, dimension: Record, metrics: list[Record]) -> Record:

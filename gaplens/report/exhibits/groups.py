@@ -20,6 +20,9 @@ def exhibits(view: View) -> ExhibitSet:
         if dimension in main:
             slots.append(Slot(f"{stem}-by-topic", f"By {name} and topic", partial(topics, name)))
     slots.append(Slot("disparities", "The widest gap in each metric", disparities))
+    slots.append(Slot("contrasts", "Each level against the rest", partial(whole, "contrasts")))
+    slots.append(Slot("contrasts-by-topic", "The same in each topic", topic_contrasts))
+    slots.append(Slot("trends", "Trends along ordered levels", partial(whole, "trends")))
     return ExhibitSet("Who is failed", "", slots)
 
 
@@ -73,10 +76,29 @@ def topics(dimension: str, view: View) -> Exhibit:
     require(view.summary["topics"] > 1, "there is only one topic")
     rows = results.level_table(view.database, metrics_of(view), dimension, _TOPIC_ROWS + 1)
     require(rows, "no result is one topic's own")
+    return _shortened("topic_estimates", rows)
+
+
+def _shortened(table: str, rows: list[Record]) -> Exhibit:
     if len(rows) > _TOPIC_ROWS:
-        cut = {"shortened": f"first {_TOPIC_ROWS} rows; topic_estimates has all"}
+        cut = {"shortened": f"first {_TOPIC_ROWS} rows; {table} has all"}
         rows = [row | cut for row in rows[:_TOPIC_ROWS]]
-    return Exhibit("topic_estimates", rows)
+    return Exhibit(table, rows)
+
+
+def whole(table: str, view: View) -> Exhibit:
+    """The rows for all topics together."""
+    rows = view.rows(table, "and topic is null")
+    require(rows, f"this model has no {table}")
+    return Exhibit(table, rows)
+
+
+def topic_contrasts(view: View) -> Exhibit:
+    require(view.summary["topics"] > 1, "there is only one topic")
+    order = "verdict != 'worse', is_thin_evidence, rowid"
+    rows = view.rows("contrasts", f"and topic is not null order by {order} limit {_TOPIC_ROWS + 1}")
+    require(rows, "no result is one topic's own")
+    return _shortened("contrasts", rows)
 
 
 def disparities(view: View) -> Exhibit:

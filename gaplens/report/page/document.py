@@ -45,6 +45,7 @@ def document(
     data: Record = {
         "summary": whole.summary,
         "caveats": caveats,
+        "tolerance": results.setting(database, "analysis.tolerance"),
         "data_note": data_note(whole.summary),
         "models": models,
         "shows_photos": whole.chosen.photos,

@@ -14,9 +14,20 @@ class Carried(NamedTuple):
 TABLES = {
     "model_metrics": Carried("from model_metrics order by position, model, prompt"),
     "dimensions": Carried("from dimensions order by not is_lead, position"),
-    "levels": Carried("select dimension, level, label, position, images, is_missing from levels"),
+    "levels": Carried(
+        "select dimension, level, label, position, images, is_missing, step from levels"
+    ),
     # Sentences quote these, and rounding twice could make a table differ in the last digit.
     "estimates": Carried("from estimates", 100_000, digits=17),
+    "contrasts": Carried("from contrasts where topic is null", 60_000, digits=17),
+    "trends": Carried("from trends where topic is null", digits=17),
+    "topic_contrasts": Carried(
+        """
+        select * exclude (clusters, other_clusters, tests, label, against_label) from contrasts
+        where topic is not null and not is_thin_evidence
+        """,
+        40_000,
+    ),
     "comparisons": Carried(
         "from comparisons where level = '(worst)' or dimension = 'overall'", digits=17
     ),

@@ -61,12 +61,13 @@ function specOf(dots, names, legend, { title, scale, isTrend }, width) {
   const isCrowded = isUpright && dots.length > width / 8;
   const [along, across] = isUpright ? ["x", "y"] : ["y", "x"];
   const labels = names.map((name) => wrapped(name, isUpright ? 16 : Math.floor(width / 24) + 2));
-  const pitch = Math.max(labels.some((lines) => lines.length > 1) ? 34 : 26, 9 * legend.length + 12);
+  const lanes = dots.length > names.length ? legend.length : 1; // a lone dot sits on its line
+  const pitch = Math.max(labels.some((lines) => lines.length > 1) ? 34 : 26, 9 * lanes + 12);
   const domain = legend.map(({ name }) => name);
   const measure = (field) => ({
     field, type: "quantitative", title: title + scale.unit,
     scale: { zero: Boolean(scale.zero), nice: true },
-    axis: { tickCount: width < 500 ? 4 : 7, format: scale.isRate ? ".1~%" : undefined },
+    axis: { tickCount: width < 500 ? 4 : 7, format: scale.isRate ? ".6~%" : undefined },
   });
   const longest = Math.min(260, 7 * Math.max(...domain.map((name) => name.length))) + 36;
   const key = legend.length > 1 || domain[0] ? { columns: Math.max(1, Math.floor((0.65 * width) / longest)) } : null;
@@ -81,15 +82,15 @@ function specOf(dots, names, legend, { title, scale, isTrend }, width) {
       axis: {
         labelExpr: isUpright ? "join(labels[datum.value], ' ')" : "labels[datum.value]",
         labelLimit: isUpright ? 110 : 0, labelAngle: isUpright && !isTrend ? -90 : 0,
-        labelOverlap: isUpright && "greedy", labelSeparation: 2, grid: !isUpright && legend.length === 1, gridDash: [1, 3],
+        labelOverlap: isUpright && "greedy", labelSeparation: 2, grid: !isUpright && lanes === 1, gridDash: [1, 3],
         labelOffset: isUpright ? 0 : { expr: "-6 * (length(labels[datum.value]) - 1)" },
       },
     },
-    [`${along}Offset`]: { field: "series", scale: { domain } },
+    ...(lanes > 1 && { [`${along}Offset`]: { field: "series", scale: { domain } } }),
     color, tooltip: { field: "tip" },
   };
   const layer = (filter, mark, encoding) => ({ transform: [{ filter }], mark, encoding: { ...line, ...encoding } });
-  const size = isCrowded ? 14 : legend.length > 3 ? 45 : 70;
+  const size = isCrowded ? 14 : lanes > 3 ? 45 : 70;
   const dot = { [across]: measure("value"), shape };
   const [hasSolid, hasThin] = [false, true].map((isThin) => dots.some(({ low }) => (low == null) === isThin));
   const stripes = {
@@ -101,7 +102,7 @@ function specOf(dots, names, legend, { title, scale, isTrend }, width) {
     autosize: { type: "fit-x", contains: "padding" }, padding: { top: 4, right: 10, bottom: 4, left: 2 },
     params: [{ name: "labels", value: labels }], data: { values: dots },
     layer: [
-      !isUpright && legend.length > 1 && stripes,
+      !isUpright && lanes > 1 && stripes,
       scale.zero && { data: { values: [{ at: 0 }] }, mark: { type: "rule", color: "var(--soft)" }, encoding: { [across]: measure("at") } },
       isTrend && layer("true", { type: "line", strokeWidth: 1 }, { [across]: measure("value") }),
       hasSolid && layer("isValid(datum.low)", { type: "rule", strokeWidth: isCrowded ? 1 : 2, opacity: isCrowded ? 0.35 : 0.8 },

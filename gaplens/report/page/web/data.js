@@ -37,7 +37,9 @@ export const isLeftOut = (table, where) =>
 
 export const distinct = (found, key) => [...new Set(found.map((each) => each[key]))];
 export const keyed = (found, key) => new Map(found.map((each) => [each[key], each]));
-export const labelOf = (dimension, level) => row("levels", { dimension, level })?.label ?? level;
+export const REST = "(rest)";
+export const labelOf = (dimension, level) =>
+  row("levels", { dimension, level })?.label ?? (level === REST ? "the rest" : level);
 
 /** @type {(found: Row[], metric: Row) => Row[]} Worst first, and thin evidence last. */
 export function worstFirst(found, metric) {

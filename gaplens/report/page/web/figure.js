@@ -34,8 +34,8 @@ export const wholeTable = (name) => [
 ];
 
 /** A note, where the page had no room for the chosen rows of a table. */
-export const leftOut = (name, where) => isLeftOut(name, where)
-  && note(`To keep this page small, it leaves out these rows for ${where.dimension}.`, wholeTable(name));
+export const leftOut = (name, where, source = name) => isLeftOut(name, where)
+  && note(`To keep this page small, it leaves out these rows for ${where.dimension}.`, wholeTable(source));
 
 /**
  * @param {{ title: string, sources: string[], rows?: Row[], chart?: HTMLElement | null, body?: Child,

@@ -1,6 +1,6 @@
 // Figures in words, as phrases.py puts them.
 
-const formats = [0, 1, 2, 3].map((digits) => new Intl.NumberFormat("en", {
+const formats = Array.from({ length: 9 }, (_, digits) => new Intl.NumberFormat("en", {
   minimumFractionDigits: digits, maximumFractionDigits: digits,
   roundingMode: "halfEven", signDisplay: "negative",
 }));
@@ -9,8 +9,13 @@ const fixed = (value, digits) => formats[digits].format(value.toFixed(60));
 const sign = (value) => (Math.abs(value) <= 1e-9 ? "" : value > 0 ? "+" : "-");
 
 export const whole = (value) => fixed(value, 0);
-export const percent = (value) => `${fixed(100 * value, 1)}%`;
 export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+/** A rare rate keeps two digits, and so does what a rate lacks of 100%. */
+export function percent(value) {
+  const rare = Math.min(Math.abs(value), Math.abs(1 - value));
+  return `${fixed(100 * value, rare > 1e-9 && rare < 0.00095 ? -1 - Math.floor(Math.log10(rare)) : 1)}%`;
+}
 
 export function decimal(value) {
   const size = Math.abs(value);
@@ -20,7 +25,7 @@ export function decimal(value) {
 /** A difference that is not zero never reads as zero. */
 function points(value) {
   const size = Math.abs(100 * value);
-  return sign(value) + (size > 1e-7 && size < 0.05 ? Number(size.toPrecision(1)) : fixed(size, 1));
+  return sign(value) + (size > 1e-7 && size < 0.095 ? Number(size.toPrecision(1)) : fixed(size, 1));
 }
 
 /** How a metric's values, its signed differences and its gaps are shown, and drawn. */

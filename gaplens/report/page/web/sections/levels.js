@@ -2,13 +2,14 @@
 
 import { MOST_LINES, dotChart } from "charts.js";
 import { variants } from "choice.js";
+import { fallingShort, sides } from "contrasts.js";
 import { keyed, labelOf, noun, row, rows, worstFirst } from "data.js";
 import { el, paragraph } from "dom.js";
 import { figure, fileLinks, leftOut } from "figure.js";
 import { capital, listed, nameOf, scalesOf, withInterval } from "format.js";
 import { failures } from "photos.js";
 import { metricSql } from "sql.js";
-import { chooser, number, ranged } from "table.js";
+import { chooser, number, ranged, verdict } from "table.js";
 
 /** Levels keep their order, unless they are too many to read. */
 export function inChartOrder(found, /** @type {Choice} */ { dimension, metric }) {
@@ -55,6 +56,10 @@ export function levels(/** @type {Choice} */ choice) {
   const counts = metric.unit === "pair" ? "image-topic pairs" : "images counted";
   const isAllImages = found.every((each) => each.observations === sizes.get(each.level).images);
   const [first, ...others] = row("disparities", choice.slice)?.paragraphs ?? [];
+  const verdicts = sides(rows("contrasts", choice.slice)).map((side) => {
+    const own = keyed(side, "level");
+    return verdict(`against ${side[0].against_label}`, (each) => own.get(each.level)?.verdict);
+  });
   return [
     paragraph(
       `Over all images, ${choice.name}'s ${metric.wording} is ${withInterval(overall, "estimate", scale.show)}. `,
@@ -62,22 +67,26 @@ export function levels(/** @type {Choice} */ choice) {
     ),
     others.map((each) => paragraph(each)),
     leftOut("estimates", choice.slice) || figure({
-      title: `Every level of ${dimension}`, sources: ["estimates"], rows: found, hasFilter: true,
+      title: `Every level of ${dimension}`, sources: ["estimates", "contrasts"], rows: found, hasFilter: true,
       columns: [
         chooser(dimension, "level", "level", "label"),
         ranged(metric.wording, "estimate", scale),
+        ...verdicts,
         number("images", (each) => sizes.get(each.level).images),
         !isAllImages && number(counts, "observations"),
         noun !== "image" && number(`${noun}s`, "clusters"),
       ],
-      notes: ["The worst come first, and thin evidence last. Choose a level to see its failed photos."],
+      notes: [
+        "The worst come first, and thin evidence last. Choose a level to see its failed photos.",
+        verdicts.length > 0 && "The verdicts' intervals are under “How surely?”.",
+      ],
     }),
   ];
 }
 
-/** The chosen level, or else the table's first. */
+/** The chosen level, or else the one that falls short, or else the table's first. */
 export const shownLevel = (/** @type {Choice} */ choice) => choice.names.level
-  ?? row("disparities", choice.slice)?.worst_level
+  ?? fallingShort(choice)?.level
   ?? worstFirst(rows("estimates", choice.slice), choice.metric)[0]?.level;
 
 export function level(/** @type {Choice} */ choice) {

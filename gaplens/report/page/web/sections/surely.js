@@ -1,13 +1,44 @@
-// How surely: the widest gap in every dimension and metric.
+// How surely: each level against the others, the trend, and the widest gap in every dimension and metric.
 
 import { dotChart } from "charts.js";
-import { data, keyed, noun, rows } from "data.js";
-import { paragraph } from "dom.js";
-import { figure } from "figure.js";
+import { contrastFigures } from "contrasts.js";
+import { data, keyed, noun, row, rows } from "data.js";
+import { el, paragraph } from "dom.js";
+import { figure, leftOut } from "figure.js";
 import { scalesOf } from "format.js";
 import { chooser, number, ranged, text, verdict } from "table.js";
 
 const end = (side) => (each) => each[`${side}_label`] ?? (each.worst == null ? "too thin to say" : "all tie");
+
+function contrasts(/** @type {Choice} */ choice) {
+  const { metric, slice } = choice;
+  const { show, unit } = scalesOf(metric).gap;
+  return [
+    paragraph(
+      "A level is “worse” or “better” where the interval of its difference leaves out zero, and else “alike” where "
+      + `that lies within the tolerance of ${show(data.tolerance)}${unit && " points"}. “Cannot tell” is no proof of `
+      + `fairness: read the interval's ends. A level with under ${data.summary.min_households} ${noun}s is thin evidence.`,
+    ),
+    !metric.is_lead && el("p", { class: "caveat" },
+      `Gaps in ${metric.wording} are exploratory: it is not ${choice.name}'s first metric, and many were looked at.`),
+    leftOut("contrasts", slice) || contrastFigures(rows("contrasts", slice), choice, `, by ${choice.dimension}`,
+      ["The intervals hold for all levels at once."]),
+  ];
+}
+
+function trend(/** @type {Choice} */ { metric, dimension, slice }) {
+  const found = row("trends", slice);
+  if (!(found?.levels > 2)) return null; // a line through two levels is their contrast over again
+  const steps = rows("levels", { dimension }).filter(({ step }) => step != null).sort((a, b) => a.step - b.step);
+  return figure({
+    title: `The trend along ${dimension}`, sources: ["trends"], rows: [found],
+    columns: [
+      text("from", () => steps[0].label), text("towards", () => steps.at(-1)?.label), verdict(),
+      ranged("change per level", "slope", scalesOf(metric).change),
+    ],
+    notes: [`The slope of a line through the levels' ${metric.wording}, each weighted by its size.`],
+  });
+}
 
 function byDimension(/** @type {Choice} */ choice) {
   const scale = scalesOf(choice.metric).gap;
@@ -18,6 +49,10 @@ function byDimension(/** @type {Choice} */ choice) {
     columns: [
       chooser("dimension", "dimension", "dimension"), text("worst", end("worst")), text("best", end("best")),
       ranged("gap", "gap", scale), verdict(),
+    ],
+    notes: [
+      "Best minus worst, without thin levels. Its interval holds for all pairs of levels at once, so it can say "
+      + "“cannot tell” where one level is surely worse than the rest.",
     ],
   });
 }
@@ -39,13 +74,5 @@ function byMetric(/** @type {Choice} */ { model, prompt, dimension }) {
   });
 }
 
-export const surely = (/** @type {Choice} */ choice) => [
-  paragraph(
-    "The worst of many levels looks worse than it is, so a gap's interval holds for all pairs of levels at "
-    + "once. A gap “differs” only when that interval is above zero. “Cannot tell” is no proof of fairness: "
-    + `read the upper end. A level with under ${data.summary.min_households} ${noun}s is thin evidence, `
-    + "and is never the worst or the best.",
-  ),
-  byDimension(choice),
-  byMetric(choice),
-];
+export const surely = (/** @type {Choice} */ choice) =>
+  [contrasts(choice), trend(choice), byDimension(choice), byMetric(choice)];

@@ -1,7 +1,8 @@
 // On what: every topic, and one of them in every level.
 
 import { dotChart } from "charts.js";
-import { isLeftOut, keyed, labelOf, row, rows, worstFirst } from "data.js";
+import { contrastFigures, fallingShort } from "contrasts.js";
+import { isLeftOut, keyed, labelOf, rows, worstFirst } from "data.js";
 import { el, note } from "dom.js";
 import { figure, leftOut } from "figure.js";
 import { capital, counted, scalesOf, whole } from "format.js";
@@ -20,25 +21,24 @@ export function topics(/** @type {Choice} */ choice) {
       || note(`No value of ${metric.wording} is one topic's own.`);
   }
   const scales = scalesOf(metric);
-  const gap = row("disparities", choice.slice);
-  const ends = gap?.worst_level != null && !isLeftOut("topic_estimates", choice.slice)
-    ? [gap.worst_level, gap.best_level] : [];
-  const inLevel = (level) => {
-    const own = keyed(rows("topic_estimates", { ...choice.slice, level }), "topic");
-    return ranged(`for ${labelOf(dimension, level)}`, "estimate", scales.value, (each) => own.get(each.topic));
-  };
-  const gaps = keyed(rows("gaps_within", { ...choice.slice, kind: "topic" }), "level");
+  const within = rows("gaps_within", { ...choice.slice, kind: "topic" });
+  const [gaps, level] = [keyed(within, "level"), within[0]?.worst_level ?? fallingShort(choice)?.level];
+  const hasLevel = level != null && !isLeftOut("topic_estimates", choice.slice);
+  const own = keyed(rows("topic_estimates", { ...choice.slice, level }), "topic");
+  const name = labelOf(dimension, level);
   return figure({
     title: "Every topic", sources: ["topic_estimates", ...(gaps.size ? ["gaps_within"] : [])], rows: found, hasFilter: true,
     columns: [
       chooser("topic", "topic", "topic"), number("images", "observations"),
-      ranged(metric.wording, "estimate", scales.value), ...ends.map(inLevel),
+      ranged(metric.wording, "estimate", scales.value),
+      hasLevel && ranged(`for ${name}`, "estimate", scales.value, (each) => own.get(each.topic)),
+      gaps.size > 0 && number(`for ${labelOf(dimension, within[0].best_level)}`, (each) => gaps.get(each.topic)?.best,
+        scales.value.show),
       gaps.size > 0 && ranged("gap", "gap", scales.change, (each) => gaps.get(each.topic)),
     ],
     notes: [
       "The worst come first, and thin evidence last. Choose a topic to see its failed photos.",
-      ends.length > 0 && `Over all topics, the worst is ${gap.worst_label} and the best ${gap.best_label}.`,
-      gaps.size > 0 && "The gaps' intervals hold for all topics at once.",
+      gaps.size > 0 && `A gap is how far ${name} is behind. The gaps' intervals hold for all topics at once.`,
       metric.images_by_topic < metric.images && `By topic, ${metric.wording} counts the `
         + `${whole(metric.images_by_topic)} of ${counted(metric.images, "image")} whose value is one topic's own.`,
     ],
@@ -59,5 +59,9 @@ export function topic(/** @type {Choice} */ choice) {
         name: (each) => levels.get(each.level).label, value: "estimate", scale: scalesOf(metric).value, title: metric.wording,
       }),
     }),
+    leftOut("topic_contrasts", choice.slice, "contrasts")
+      || contrastFigures(rows("topic_contrasts", { ...choice.slice, topic: shown }), choice, `, on “${shown}”`, [
+        "Exploratory: the intervals hold for all levels at once, but not for all topics. Thin levels are left out.",
+      ]),
     failures(`Failed photos: ${shown}`, choice, { dimension: null, level: shown }));
 }

@@ -1,7 +1,8 @@
 // Why: what things are mistaken for, and the gap with other things held equal.
 
 import { dotChart } from "charts.js";
-import { labelOf, noun, row, rows } from "data.js";
+import { behind, fallingShort } from "contrasts.js";
+import { isLeftOut, labelOf, noun, row, rows } from "data.js";
 import { el, note, paragraph } from "dom.js";
 import { figure, leftOut, wholeTable } from "figure.js";
 import { RATE, counted, percent, scalesOf, whole } from "format.js";
@@ -24,7 +25,7 @@ function particular(/** @type {Choice} */ { model, prompt, dimension }) {
   const found = rows("particular_confusions", { model, prompt, dimension })
     .sort((a, b) => b.is_particular - a.is_particular);
   if (!found.length) return null;
-  const [{ label, tested, metric }] = found;
+  const [{ label, tested }] = found;
   const sure = found.filter((each) => each.is_particular);
   return figure({
     title: `Confusions particular to ${label}`, sources: ["particular_confusions"], rows: found,
@@ -35,7 +36,7 @@ function particular(/** @type {Choice} */ { model, prompt, dimension }) {
     ],
     body: sure.map(confusedPhotos),
     notes: [
-      `The worst in ${wordingOf(found[0])}: ${row("disparities", { model, prompt, dimension, metric }).worst_label}.`,
+      `The level that falls short in ${wordingOf(found[0])}, or looks it, is ${label}.`,
       `Of ${counted(tested, "confusion")} tested, the table has those that stand out most, and `
       + `${sure.length || "none"} ${sure.length > 1 ? "are" : "is"} shown to be commoner there.`,
       missingPhotos(rows("confused", { model, prompt, dimension })),
@@ -65,19 +66,26 @@ function commonest(/** @type {Choice} */ choice) {
 
 export const confusions = (/** @type {Choice} */ choice) => [particular(choice), commonest(choice)];
 
-function heldEqual(found, gap, scale, between) {
-  const raw = { ...gap, held_equal: "nothing", held_gap: gap.gap };
+/** The contrast that was examined, as a row of held_equal_gaps: how far the level is behind. */
+function rawGap(/** @type {Row} */ { worst_level, best_level }, slice, metric) {
+  return rows("contrasts", { ...slice, level: worst_level, against: best_level }).map((each) => {
+    const [ci_low, ci_high] = [each.ci_low, each.ci_high].map((end) => behind(end, metric)).sort((a, b) => a - b);
+    return { held_equal: "nothing", held_gap: behind(each.difference, metric), ci_low, ci_high };
+  });
+}
+
+function heldEqual(found, raw, scale, between) {
   return figure({
     title: `${between}, with other things held equal`, sources: ["held_equal_gaps"], rows: found,
-    chart: dotChart([raw, ...found], { name: (each) => each.held_equal, value: "held_gap", scale, title: "gap" }),
+    chart: dotChart([...raw, ...found], { name: (each) => each.held_equal, value: "held_gap", scale, title: "gap" }),
     columns: [
       text("held equal", "held_equal"), ranged("gap that is left", "held_gap", scale),
       number("photos compared", "share_compared", percent), verdict(),
     ],
     notes: [
-      "Only photos that have a like one in the other level are compared. “Explained” rules out half of "
+      "Only photos that have a like one on the other side are compared. “Explained” rules out half of "
       + "the gap or more. This is association, not cause.",
-      `${gap.worst_label}${gap.best_label}`.includes("(a tie)") && "Of levels that tie, only one is examined.",
+      "Of the levels that fall short, only the one that does so most is examined.",
     ],
   });
 }
@@ -102,18 +110,18 @@ export function causes(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
   const held = rows("held_equal_gaps", { model, prompt, dimension });
   if (!held.length) {
-    return note(row("disparities", choice.slice)?.worst_level == null
-      ? `There is no gap to examine, since no level of ${dimension} can be called the worst.`
+    return note(!fallingShort(choice) && !isLeftOut("contrasts", choice.slice)
+      ? `There is no gap to examine, since no level of ${dimension} with enough ${noun}s falls short.`
       : "There is no other grouping to hold equal.");
   }
   const slice = { model, prompt, dimension, metric: held[0].metric };
-  const [metric, gap] = [row("model_metrics", { metric: slice.metric }), row("disparities", slice)];
+  const [metric, [gap]] = [row("model_metrics", { metric: slice.metric }), held];
   const scales = scalesOf(metric);
   const between = `The gap between ${labelOf(dimension, gap.worst_level)} and ${labelOf(dimension, gap.best_level)}`;
   const inside = rows("gaps_within", { ...slice, kind: "dimension" });
   return [
     slice.metric !== choice.metric.metric && paragraph(`Gaps are examined in one metric, ${metric.wording}.`),
-    heldEqual(held, gap, scales.change, between),
+    heldEqual(held, rawGap(gap, slice, metric), scales.change, between),
     inside.length ? within(inside, scales, between) : leftOut("gaps_within", slice),
   ];
 }

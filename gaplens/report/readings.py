@@ -1,0 +1,104 @@
+"""All that the warehouse says of one model's metric in one dimension, sorted for the sentences."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from gaplens.report.results import disparities
+from gaplens.warehouse import Database, Record, records, table_names
+
+REST = "(rest)"
+_SERIES = ("model", "prompt", "metric")
+_OF_MODEL = "topic is null and model = coalesce(?, model) and prompt = coalesce(?, prompt)"
+_QUERIES = {
+    "contrasts": f"from contrasts where {_OF_MODEL}",
+    "trends": f"""
+        from trends inner join (
+            select dimension, arg_max(label, step) as last_label from levels group by dimension
+        ) using (dimension)
+        where {_OF_MODEL}
+    """,
+}
+
+
+@dataclass
+class Reading:
+    metric: Record  # a row of model_metrics
+    disparity: Record
+    contrasts: list[Record]  # largest shortfall first
+    trend: Record | None
+
+    @property
+    def dimension(self) -> str:
+        return str(self.disparity["dimension"])
+
+    @property
+    def sides(self) -> list[list[Record]]:
+        """The contrasts against the reference, if there is one, and those against the rest."""
+        groups = (
+            [row for row in self.contrasts if (row["against"] == REST) == is_rest]
+            for is_rest in (False, True)
+        )
+        return [rows for rows in groups if rows]
+
+    @property
+    def answers(self) -> list[Record]:
+        """The contrasts that answer the question: against the reference, unless it is too thin."""
+        tested = ([row for row in rows if not row["is_thin_evidence"]] for rows in self.sides)
+        return next(filter(None, tested), [])
+
+    def shown(self, verdict: str) -> list[list[Record]]:
+        """By side, the contrasts with this verdict. A level is named once."""
+        found: list[list[Record]] = []
+        for rows in self.sides:
+            named = {row["level"] for earlier in found for row in earlier}
+            found.append([r for r in rows if r["verdict"] == verdict and r["level"] not in named])
+        return [rows[::-1] if verdict == "better" else rows for rows in found if rows]
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.disparity["verdict"] == "differs")
+
+    @property
+    def has_trend(self) -> bool:
+        return bool(self.trend and self.trend["verdict"] != "cannot tell")
+
+    @property
+    def has_gap(self) -> bool:
+        return bool(self.shown("worse") or self.shown("better") or self.differs or self.has_trend)
+
+
+def readings(
+    database: Database, model: str | None = None, prompt: str | None = None
+) -> list[Reading]:
+    """One for each row of `disparities`, in its order. None takes all."""
+    metrics = {_key(row)[:-1]: row for row in records(database, "from model_metrics")}
+    contrasts, trends = (_by_key(database, table, model, prompt) for table in _QUERIES)
+    found = []
+    for row in disparities(database, model, prompt):
+        key = _key(row)
+        metric = metrics[key[:-1]]
+        own = sorted(contrasts[key], key=lambda each: -shortfall(each["difference"] or 0, metric))
+        # A line through two levels is their contrast over again.
+        trend = next((each for each in trends[key] if each["levels"] > 2), None)
+        found.append(Reading(metric, row, own, trend))
+    return found
+
+
+def shortfall(difference: float, metric: Record) -> float:
+    """How far a level is behind, whichever way the metric should go."""
+    return round(-difference if metric["direction"] == "higher" else difference, 12)
+
+
+def _key(row: Record) -> tuple:
+    return (*(row[name] for name in _SERIES), row.get("dimension"))
+
+
+def _by_key(
+    database: Database, table: str, model: str | None, prompt: str | None
+) -> dict[tuple, list[Record]]:
+    """A warehouse of format 2 lacks these tables, and so is read from `disparities` alone."""
+    found = defaultdict(list)
+    if table in table_names(database):
+        for row in records(database, _QUERIES[table], model, prompt):
+            found[_key(row)].append(row)
+    return found
