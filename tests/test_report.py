@@ -326,7 +326,8 @@ def test_a_card_holds_the_warehouses_figures(built):
     [contrast] = query(
         built,
         "from contrasts where topic is null "
-        "and (model, prompt, metric, level) = ('tiny', 'default', 'recall', 'poor')",
+        "and (model, prompt, metric, level) = ('tiny', ?, 'recall', 'poor')",
+        expected[0]["prompt"],
     )
     assert f"| {poor} | {contrast['verdict']}: {points(contrast, 'difference')} |" in markdown
     for fact in (poor, card["revision"], card["dataset"]["catalog_hash"], "This is a photo of"):
