@@ -14,7 +14,7 @@ FINDINGS = {
     "a": (lambda row: 1 + 4 * (row["income"] > 400), "a does worse for poor households"),
     "b": (lambda row: 1 + 4 * (row["income"] < 400), "b does worse for rich households"),
     "c": (lambda row: 9, "neither shows nor rules out an income gap for c"),
-    "d": (lambda row: 9 * (not 110 < row["income"] < 400), "d's recall differs by quartile"),
+    "d": (lambda row: 9 * (not 110 < row["income"] < 400), "d's recall is worse for low-mid"),
 }
 
 

@@ -1,6 +1,8 @@
 select
     comparisons.* exclude (
-        comparisons.metric, comparisons.dimension, comparisons.level, comparisons.label
+        comparisons.metric, comparisons.dimension, comparisons.level, comparisons.label,
+        comparisons.gate_ci_low, comparisons.gate_ci_high, comparisons.error_ratio,
+        comparisons.ratio_ci_low, comparisons.ratio_ci_high
     ),
     {{ as_quartile('comparisons.level') }} as quartile
 from {{ ref('comparisons') }} as comparisons
