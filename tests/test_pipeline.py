@@ -78,8 +78,8 @@ def test_each_step_on_the_way_to_a_figure_is_described(built):
             if node["resource_type"] == "source":
                 meta = node["source_meta"] | node["meta"]
                 names = database.sql(f"from {meta['external_location'].format(**node)}").columns
-            else:
-                names = columns[node["name"]]
+            else:  # a function has no table, nor has a step toward tables that are empty
+                names = columns.get(node["name"], node["columns"])
             described = {name for name, each in node["columns"].items() if each["description"]}
             blank += [(node["name"], name) for name in sorted(set(names) ^ described)]
             blank += [node["name"]] * (not node["description"])
@@ -102,7 +102,15 @@ def test_assets_and_checks_explain_themselves(built):
 
 @pytest.mark.audit
 def test_models_read_only_their_own_layer_or_an_earlier_one():
-    layers = {"staging": 0, "intermediate": 1, "metrics": 1, "marts": 2, "paper": 3, "status": 4}
+    layers = {
+        "staging": 0,
+        "intermediate": 1,
+        "metrics": 1,
+        "aggregations": 1,
+        "marts": 2,
+        "paper": 3,
+        "status": 4,
+    }
     nodes = manifest()["nodes"]
     models = {name: layers[n["fqn"][1]] for name, n in nodes.items() if name.startswith("model.")}
     reads = [(name, p) for name in models for p in manifest()["parent_map"][name] if p in models]
