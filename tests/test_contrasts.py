@@ -51,7 +51,7 @@ def test_a_rates_interval_is_anscombes_with_bonferronis_correction(rates):
     is_in = INDEPENDENT.level == 0
     hits, sizes = np.array([[values[0, side].sum(), side.sum()] for side in (is_in, ~is_in)]).T
     angles, variances = np.arcsin(np.sqrt((hits + 3 / 8) / (sizes + 3 / 4))), 1 / (4 * sizes + 2)
-    t = stats.t.isf(0.025 / 4, SIZES.sum() - 5)  # four levels are not thin
+    t = stats.t.isf(0.025 / 4, 8 * 99)  # four levels are not thin
     moves = t * variances / np.sqrt(variances.sum()) * [1, -1]
     ends = [np.subtract(*np.sin(angles + side * moves) ** 2) for side in (-1, 1)]
     assert against(tables).loc[(0, "0"), ["ci_low", "ci_high"]].tolist() == pytest.approx(ends)

@@ -5,7 +5,10 @@
 
 with cells as (
     select
-        cells.*,
+        cells.* exclude (cells.pooled_degrees),
+        -- One level's clusters may be more alike than all the others suggest, so a rate borrows
+        -- only so many degrees of freedom.
+        least(cells.pooled_degrees, 8 * cells.degrees) as pooled_degrees,
         levels.is_reference
     from {{ ref('int_cells') }} as cells
     inner join {{ ref('int_levels') }} as levels using (level_id)
