@@ -27,7 +27,7 @@ CAUSES = ["held_equal_gaps", "gaps_within", "particular_confusions"]
 # A mean's interval has been corrected for unequal clusters, so in these it may be wider.
 WITH_MEANS = ["estimates", "topic_estimates"]
 WITH_MEANS += [f"score_by_{name}" for name in ("quartile", "country", "region", "range")]
-BUILT = {}  # by home, the nodes that dbt ran
+BUILT = {}  # by home, the models that dbt ran
 
 
 @pytest.fixture(scope="module", params=["home", "faces"])
@@ -42,7 +42,8 @@ def old(request, tmp_path_factory):
 def rerun(old):
     def recording(*arguments):
         results = run_dbt(*arguments)
-        BUILT.setdefault(old.name, set()).update(result.node.name for result in results)
+        names = {each.node.name for each in results if each.node.resource_type == "model"}
+        BUILT.setdefault(old.name, set()).update(names)
         return results
 
     with patch("dagster_project.assets.metrics.run_dbt", recording):

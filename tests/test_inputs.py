@@ -79,6 +79,7 @@ def test_a_bad_photo_gets_its_vector_once_it_is_repaired(home):
 
 
 def test_too_many_faults_fail_the_run_and_keep_the_last_warehouse(home, capsys):
+    Home(home).written.claim(home / "warehouse.duckdb")
     (home / "warehouse.duckdb").write_bytes(before := b"the last one")
     for row in ROWS[:12]:
         (home / row["path"]).write_bytes(b"")
