@@ -5,14 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
-from gaplens.sections.base import Section
+from pydantic import field_validator
+
+from gaplens.sections.base import Section, require_known
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from embeddings.vectors.blocks import Block
     from gaplens.plan import AuditPlan
     from gaplens.steps.results import ResultTable
 
-Rows = tuple[list[dict[str, Any]], list[str]]  # and notes for the user
+# The rows, as a table where they may be millions; and notes for the user.
+Rows = tuple["list[dict[str, Any]] | pa.Table", list[str]]
+TARGET_RATES = ["false_positive_rate", "true_positive_rate"]
 
 
 class Model(Section):
@@ -58,6 +64,11 @@ class Model(Section):
         return self.files
 
     @property
+    def runs(self) -> list[str]:
+        """The other models whose mean it is. It then has no results of its own."""
+        return []
+
+    @property
     def recorded_settings(self) -> dict[str, Any]:
         """For the table `audit_settings`."""
         return {}
@@ -69,6 +80,28 @@ class Model(Section):
     def notes(self, audit: "AuditPlan", name: str) -> list[str]:
         """Warnings, once its results are written."""
         return []
+
+
+class Thresholded(Model):
+    """It scores every topic, so a threshold can turn each score into a yes or a no."""
+
+    # A score; a file with one for each topic; or a rate to reach, as {false_positive_rate = 0.05}.
+    threshold: float | str | dict[str, float] | None = None
+
+    @field_validator("threshold")
+    @classmethod
+    def _one_target(cls, threshold: Any) -> Any:
+        if isinstance(threshold, dict):
+            require_known(threshold, TARGET_RATES)
+            if len(threshold) != 1 or not 0 <= min(threshold.values()) <= 1:
+                raise ValueError(
+                    "give one rate from 0 to 1, such as { false_positive_rate = 0.05 }"
+                )
+        return threshold
+
+    @property
+    def places(self) -> list[str]:
+        return [*super().places, *[str(self.threshold)] * isinstance(self.threshold, str)]
 
 
 class Found(Protocol):
@@ -96,7 +129,7 @@ class Runnable(Model):
     @property
     def places(self) -> list[str]:
         weights = self.source.rpartition(":")[2]  # FOLDER, or ARCHITECTURE/FILE
-        return [*self.files, weights, weights.partition("/")[2]]
+        return [*super().places, weights, weights.partition("/")[2]]
 
     def find(self, base: Path) -> Found:
         """Downloads it if need be, and loads nothing. Local paths start from `base`."""
@@ -116,7 +149,7 @@ class WithRows(Model):
         raise NotImplementedError
 
 
-class WithVectors(Model):
+class WithVectors(Thresholded):
     """Its scores are the cosines of image and topic vectors."""
 
     def topic_vectors(self, audit: "AuditPlan", name: str, prompt: str) -> list["Block"]:

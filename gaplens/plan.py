@@ -76,6 +76,10 @@ class AuditPlan:
         return any(model.encodes_photos for model in self.settings.models.values())
 
     @property
+    def is_multi_label(self) -> bool:
+        return self.settings.dataset.task == "multi-label"
+
+    @property
     def seed(self) -> int:
         return self.settings.analysis.seed
 
@@ -96,6 +100,10 @@ class AuditPlan:
                         while chunk := file.read(2**22):
                             digest.update(chunk)
                 found[name] = f"sha256:{digest.hexdigest()[:40]}"
+        for name, model in self.settings.models.items():
+            if model.runs:
+                runs = " ".join(sorted(found[run] for run in model.runs))
+                found[name] = f"sha256:{hashlib.sha256(runs.encode()).hexdigest()[:40]}"
         return found
 
     @cached_property

@@ -13,6 +13,7 @@ from gaplens.plan import AuditPlan
 from gaplens.steps import preflight
 from gaplens.steps.fingerprints import code_version, digest
 from gaplens.steps.own_files import check_outputs_are_free
+from gaplens.steps.sources import model_tables
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 
@@ -26,6 +27,7 @@ _PARTS: dict[str, Callable[[AuditPlan], object]] = {
         (audit.needs_photos or audit.catalog.grouping.measures) and audit.photo_stamps
     ),
     "models": lambda audit: audit.revisions,
+    "thresholds": lambda audit: model_tables(audit)["given_thresholds"].to_pydict(),
 }
 
 

@@ -20,6 +20,7 @@ class Entry:
     is_outside_sample: bool = False
     exclusion: str | None = None  # why the user left it out
     groups: tuple[str | float | None, ...] = ()  # one value for each of the user's own axes
+    unknown_topics: tuple[str, ...] = ()  # those that it may or may not have
 
     @property
     def is_usable(self) -> bool:

@@ -16,6 +16,7 @@ KINDS = {
     "scores": "scores:FILE",
     "predictions": "predictions:FILE",
     "outcomes": "outcomes:FILE",
+    "replicates": None,
 }
 
 

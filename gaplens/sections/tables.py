@@ -30,6 +30,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class Dataset(Section):
     catalog: OneOrMore
+    task: Literal["classification", "multi-label"] = "classification"
     image_root: str | None = None
     columns: dict[str, str] = {}
     npy_columns: list[str] | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from gaplens.base.errors import suggest
 from gaplens.kinds import kind_classes
 from gaplens.model import Model
 from gaplens.sections.base import require_known
@@ -29,3 +30,17 @@ def as_model(values: Any) -> Any:
     if others := [name for name in values.keys() - own if values[name] != defaults[name]]:
         raise ValueError(f"`{min(others)}` does not apply to a model of the kind {model.kind}")
     return model
+
+
+def check_runs(models: dict[str, Model]) -> dict[str, Model]:
+    single = [name for name, model in models.items() if not model.runs]
+    for name, model in models.items():
+        for run in model.runs:
+            if run not in single:
+                raise ValueError(
+                    f"{name} is the mean of {run!r}, which is no model with results of its own. "
+                    + suggest(run, single)
+                )
+            if model.runs.count(run) > 1:
+                raise ValueError(f"{name} names {run!r} twice. Name each run once")
+    return models

@@ -12,7 +12,7 @@ from gaplens.sections import Analysis, Dataset, Embedding, Group, Prompt, Report
 from gaplens.sections.base import Section
 from gaplens.sections.gate import Gate
 from gaplens.sections.groups import MAX_GROUPS
-from gaplens.settings.models import as_model
+from gaplens.settings.models import as_model, check_runs
 
 _LONGEST_NAME = 80
 # Each is compared with every other: 65,280 pairs, so ten million rows at 3 metrics and 50 levels.
@@ -55,6 +55,7 @@ class Settings(Section):
         dict[str, Annotated[SerializeAsAny[Model], BeforeValidator(as_model)]],
         Field(min_length=1),
         AfterValidator(_plain_names),
+        AfterValidator(check_runs),
     ] = {"siglip2": as_model({"source": DEFAULT_SOURCE})}
     embedding: Embedding = Embedding()
     analysis: Analysis = Analysis()

@@ -11,6 +11,7 @@ from gaplens.plan import AuditPlan
 from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.questions import asks_questions
 from gaplens.steps.results import ANSWERS, models_yielding
+from gaplens.steps.sources import model_tables
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 
@@ -35,7 +36,8 @@ class Fingerprints:
     def sources(self) -> str:
         settings, catalog = self._settings, self._audit.catalog
         sections = [settings.dataset, settings.analysis, asks_questions(self._audit)]
-        return digest(self.rows, catalog.grouping, catalog.has_households, sections)
+        of_models = [table.to_pydict() for table in model_tables(self._audit).values()]
+        return digest(self.rows, catalog.grouping, catalog.has_households, sections, of_models)
 
     @cached_property
     def models(self) -> dict[str, str]:

@@ -67,7 +67,7 @@ def _table(columns: str, rows: list[tuple[str | None, ...]]) -> pa.Table:
 
 def _model(audit: AuditPlan, name: str) -> tuple[str | None, ...]:
     model = audit.settings.models[name]
-    source = ", ".join(model.files) or audit.loadable[name].source
+    source = ", ".join(model.files or model.runs) or audit.loadable[name].source
     told = "prompts" if model.takes_prompts else "question" if model.yields is ANSWERS else None
     return name, model.kind, source, audit.revisions[name], *model.made_by(audit, name), told
 

@@ -20,6 +20,8 @@ def write_rejected_rows(audit: AuditPlan) -> None:
     found: dict[str, tuple[str, str]] = {}
     evaluated = set(evaluated_topics(audit))
     for model, settings in audit.settings.models.items():
+        if settings.runs:
+            continue
         is_scored = not settings.yields or settings.yields.covers_unlabelled
         present = ids_of(audit, model)
         lacking = [

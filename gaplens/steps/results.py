@@ -31,6 +31,11 @@ PREDICTIONS = ResultTable(
     "The labels of models that were given as one prediction per image.",
     {"predicted": pa.string()},
 )
+PROBABILITIES = ResultTable(
+    "probabilities",
+    "Each topic's probability, or other score, from the models that give no vectors.",
+    {"topic": pa.string(), "score": pa.float64(), "is_probability": pa.bool_()},
+)
 OUTCOMES = ResultTable(
     "imported_outcomes",
     "The values of the user's own metrics, one row per model, image and metric.",
@@ -46,7 +51,7 @@ ANSWERS = ResultTable(
     "Each answer to a multiple-choice question, or the category and reason of its lack.",
     dict.fromkeys(["answer", "predicted", "category", "reason"], pa.string()),
 )
-RESULT_TABLES = [SCORES, PREDICTIONS, OUTCOMES, ANSWERS]
+RESULT_TABLES = [SCORES, PREDICTIONS, PROBABILITIES, OUTCOMES, ANSWERS]
 
 
 def models_yielding(audit: AuditPlan, table: ResultTable) -> dict[str, WithRows]:
@@ -55,14 +60,20 @@ def models_yielding(audit: AuditPlan, table: ResultTable) -> dict[str, WithRows]
 
 def write_results(audit: AuditPlan, table: ResultTable) -> None:
     """All models that yield the table in one file, with the notes from reading them."""
-    rows, notes = [], []
+    schema = pa.schema({"image_id": pa.string(), **table.columns})
+    parts, notes = [_of_model("", schema.empty_table())], []
     for name, model in models_yielding(audit, table).items():
-        found, remarks = model.read(audit, name)
-        rows += [row | {"model": name} for row in found]
+        rows, remarks = model.read(audit, name)
+        if isinstance(rows, list):
+            rows = pa.Table.from_pylist(rows, schema)
+        parts.append(_of_model(name, rows.select(schema.names).cast(schema)))
         notes += remarks
-    columns = {"model": pa.string(), "image_id": pa.string(), **table.columns}
-    schema = pa.schema(columns, {"notes": json.dumps(notes)})
-    write_table(audit.home.source(table.name), pa.Table.from_pylist(rows, schema))
+    results = pa.concat_tables(parts).replace_schema_metadata({"notes": json.dumps(notes)})
+    write_table(audit.home.source(table.name), results)
+
+
+def _of_model(name: str, rows: pa.Table) -> pa.Table:
+    return rows.add_column(0, "model", pa.repeat(name, len(rows)))
 
 
 def result_notes(audit: AuditPlan) -> list[str]:

@@ -10,11 +10,15 @@ from gaplens.plan import AuditPlan
 from gaplens.steps.groups import grouping_tables
 from gaplens.steps.labels import label_finder
 from gaplens.steps.own_files import make_way
+from gaplens.steps.thresholds import threshold_table
 from gaplens.warehouse.dbt_project import read_seed
 
 SOURCES = {
     "catalog": "One row per row of the catalog files.",
     "labels": "One row per image and topic.",
+    "unknown_labels": "One row per image and topic of which the catalog cannot say yes or no.",
+    "given_thresholds": "One row per model and topic with a threshold, or a rate that sets it.",
+    "replicates": "One row per recipe and model that is a run of it.",
     "settings": "The settings that SQL needs.",
     "questions": "One row per image, with the options of its multiple-choice question.",
     "axes": "One row per column that a group is made of, with its bins or order.",
@@ -40,9 +44,24 @@ def write_sources(audit: AuditPlan) -> None:
     pairs = [{"image_id": e.image_id, "topic": t} for e in catalog.usable for t in e.topics]
     schema = pa.schema({"image_id": pa.string(), "topic": pa.string()})
     write_table(home.source("labels"), pa.Table.from_pylist(pairs, schema))
+    pairs = [{"image_id": e.image_id, "topic": t} for e in catalog.usable for t in e.unknown_topics]
+    write_table(home.source("unknown_labels"), pa.Table.from_pylist(pairs, schema))
+    for name, table in model_tables(audit).items():
+        write_table(home.source(name), table)
     write_table(home.source("settings"), _settings(audit))
     for name, table in grouping_tables(catalog).items():
         write_table(home.source(name), table)
+
+
+def model_tables(audit: AuditPlan) -> dict[str, pa.Table]:
+    """What SQL needs of the models' settings."""
+    models = audit.settings.models.items()
+    runs = [{"model": name, "run": run} for name, model in models for run in model.runs]
+    schema = pa.schema({"model": pa.string(), "run": pa.string()})
+    return {
+        "given_thresholds": threshold_table(audit, evaluated_topics(audit)),
+        "replicates": pa.Table.from_pylist(runs, schema),
+    }
 
 
 def remove_dropped_models(audit: AuditPlan) -> list[str]:
@@ -80,6 +99,7 @@ def _settings(audit: AuditPlan) -> pa.Table:
             "drops_subjective_topics": [_drops_subjective(audit)],
             "listed_topics": pa.array([listed], pa.list_(pa.string())),
             "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
+            "is_multi_label": [audit.is_multi_label],
             "is_synthetic": [dataset.synthetic],
             "is_sample": [any(entry.is_outside_sample for entry in catalog.entries)],
         }

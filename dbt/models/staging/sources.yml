@@ -29,6 +29,12 @@ sources:
         columns:
           - *image_id
           - &topic {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
+      - name: unknown_labels
+        description: "One row per image and topic of which the catalog cannot say yes or no."
+        meta: {dagster: {asset_key: [unknown_labels]}}
+        columns:
+          - *image_id
+          - *topic
       - name: settings
         description: "One row, with the settings that SQL needs."
         meta: {dagster: {asset_key: [settings]}}
@@ -65,6 +71,9 @@ sources:
           - name: listed_topics
             data_type: "varchar[]"
             description: "The classes that the dataset itself lists."
+          - name: is_multi_label
+            data_type: boolean
+            description: True where each topic is a yes-or-no question of its own.
           - {name: is_synthetic, data_type: boolean, description: True for made-up data.}
           - {name: is_sample, data_type: boolean, description: True when only a sample is audited.}
       - name: axes
@@ -150,6 +159,32 @@ sources:
             name: predicted
             data_type: varchar
             description: "The label that the model gave; null where it gave none, or topics tie."
+      - name: probabilities
+        description: "One row per model, image and topic, for the models that give no vectors."
+        meta: {dagster: {asset_key: [probabilities]}}
+        columns:
+          - *model
+          - *image_id
+          - *topic
+          - {name: score, data_type: double, description: "A probability, a logit or any score."}
+          - name: is_probability
+            data_type: boolean
+            description: False for all of a model's rows where they are logits or other scores.
+      - name: given_thresholds
+        description: "One row per model with a `threshold` and topic."
+        meta: {dagster: {asset_key: [given_thresholds]}}
+        columns:
+          - *model
+          - *topic
+          - {name: threshold, data_type: double, description: Null where a rate sets it.}
+          - {name: target_metric, data_type: varchar, description: The rate that sets it.}
+          - {name: target, data_type: double, description: The value that this rate is to reach.}
+      - name: replicates
+        description: One row per recipe and model that is a run of it.
+        meta: {dagster: {asset_key: [replicates]}}
+        columns:
+          - *model
+          - {name: run, data_type: varchar, description: The model that is one of its runs.}
       - name: imported_outcomes
         description: "One row per model, image and metric of the user's own."
         meta: {dagster: {asset_key: [imported_outcomes]}}

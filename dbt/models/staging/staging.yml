@@ -56,5 +56,8 @@ models:
       - name: listed_topics
         data_type: "varchar[]"
         description: "The classes that the dataset itself lists."
+      - name: is_multi_label
+        data_type: boolean
+        description: True where each topic is a yes-or-no question of its own.
       - {name: is_synthetic, data_type: boolean, description: True for made-up data.}
       - {name: is_sample, data_type: boolean, description: True when only a sample is audited.}
