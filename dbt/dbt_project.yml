@@ -43,6 +43,12 @@ models:
         predictions: {+meta: {needs: a model that predicts a label}}
         rankings: {+meta: {needs: a metric other than score}}
         topic_estimates: {+meta: {needs: "images with one label, or a score for each label"}}
+      labels:
+        +meta:
+          dagster: {group: results}
+          needs: "a score for each label, as probabilities or an encoder give"
+        curves: {+meta: {empty_without: [scores or probabilities]}}
+        thresholds: {+meta: {needs: "probabilities, or a model with a `threshold`"}}
       causes: {+meta: {dagster: {group: causes}}}
       review: {+meta: {dagster: {group: review}, empty_without: [scores]}}
       remedies: {+meta: {dagster: {group: remedies}, empty_without: [remedy_fits]}}
@@ -94,13 +100,13 @@ models:
         +meta:
           dagster: {group: accuracy}
           needs: a model that ranks or predicts labels; and any column that it groups by
-          empty_without: [&labelling scores or imported_predictions or answers]
+          empty_without: [&labelling scores or probabilities or imported_predictions or answers]
         accuracy_by_country: {+meta: {empty_without: [*labelling, catalog.country]}}
         accuracy_by_region: {+meta: {empty_without: [*labelling, catalog.region]}}
         accuracy_by_quartile: {+meta: {empty_without: [*labelling, catalog.income]}}
         accuracy_extremes:
           +meta: {empty_without: [*labelling, catalog.income or catalog.country or catalog.region]}
-        label_ranks: {+meta: {needs: *every_topic, empty_without: [scores]}}
+        label_ranks: {+meta: {needs: *every_topic, empty_without: [scores or probabilities]}}
       gaps:
         +meta:
           dagster: {group: gaps}

@@ -19,7 +19,32 @@
         size,
         estimate,
         sqrt(1 - 1 / clusters) * (total - size * estimate) / nullif(level_size - size, 0)
-            as influence
+            as influence,
+        true as is_counted,
+        cast(null as double) as trials
     from {{ sums }}
     inner join ratios using (series_id, level_id)
+{%- endmacro %}
+
+
+{% macro left_out(deviation, rest, clusters) -%}
+    coalesce(sqrt(1 - 1 / {{ clusters }}) * ({{ deviation }}) / nullif({{ rest }}, 0), 0)
+{%- endmacro %}
+
+{# `influences` has an aggregation's columns, with most_trials in place of trials. #}
+{% macro with_trials(influences) -%}
+    with worth as (
+        select
+            series_id,
+            level_id,
+            least(min(most_trials), case
+                when sum(influence * influence) > 1e-20
+                    then min(estimate * (1 - estimate)) / sum(influence * influence)
+            end) as trials
+        from {{ influences }}
+        group by all
+    )
+
+    select * exclude (most_trials) from {{ influences }}
+    inner join worth using (series_id, level_id)
 {%- endmacro %}

@@ -55,3 +55,14 @@ macros:
     description: >
       A data test that warns of a group that lost far more photos than the others, which can make a
       gap or hide one.
+
+  - name: described_metrics
+    description: >
+      The `metrics` seed as it holds for an audit's observations. A metric whose rows all have a
+      truth and a topic goes by label. The setting `positive` narrows a metric at a threshold to that
+      label, and among exclusive classes every metric that goes by label.
+
+  - name: most_judged_classes
+    description: >
+      With more exclusive classes than this, no class is judged against the rest unless
+      [analysis] `metric` or [dataset] `positive` asks for it.

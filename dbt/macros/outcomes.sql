@@ -20,6 +20,9 @@
             coalesce(metrics.unit = 'pair', false) as counts_each_topic
         from {{ observations }} as observed
         left join {{ metrics }} as metrics using (metric)
+        where
+            metrics.unit is distinct from 'label'
+            or (observed.value is not null and observed.topic = coalesce(metrics.positive, observed.topic))
     )
 
     select * exclude (counts_each_topic) from known
@@ -38,4 +41,22 @@
     from known
     where not counts_each_topic
     group by model, prompt, metric, unit_id
+{%- endmacro %}
+
+{% macro described_metrics(observations) -%}
+    with by_label as (
+        select metric from {{ observations }}
+        group by all
+        having bool_and(truth is not null and topic is not null)
+    )
+
+    select
+        metrics.* replace (if(by_label.metric is null, metrics.unit, 'label') as unit),
+        case
+            when metrics.is_at_threshold or (by_label.metric is not null and not settings.is_multi_label)
+                then settings.positive
+        end as positive
+    from {{ ref('metrics') }} as metrics
+    left join by_label using (metric)
+    cross join {{ ref('stg_settings') }} as settings
 {%- endmacro %}

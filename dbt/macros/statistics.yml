@@ -99,3 +99,21 @@ macros:
       losses also shows a small variance, so for a rate this is Wilson's arm, whose variance grows
       with the distance. Losses heap in clusters, so their trials are counted at a correlation of
       0.05. For a mean it is Student's t.
+
+  - name: left_out
+    description: >
+      A cluster's influence on a mean by the jackknife, from its sum of deviations and the size that
+      is left without it.
+
+  - name: with_trials
+    description: >
+      For a rate that is no share of units, such as an AUROC: the trials at which a share would have
+      its variance, and at most those that independent units would give. Wilson's interval at those
+      trials holds near 1, where the normal interval fails.
+
+  - name: merit
+    description: An estimate, turned so that more is better.
+
+  - name: is_higher_better
+    description: >
+      Whether the higher of two estimates is the better. Of two signed errors, the one nearer zero is.

@@ -31,12 +31,13 @@
 
     cells as (
         select
-            * exclude (spread, excess, room, events, pooled, floored_variance),
+            * exclude (spread, excess, room, events, pooled, floored_variance, given_trials),
             least(1, greatest(
                 case when room > 0 then excess / room end,
                 (events * pooled + 10 * 0.15) / (events + 10)
             )) as correlation,
-            weight / (1 + correlation * greatest(0, typical_size - 1)) as trials,
+            coalesce(given_trials, weight / (1 + correlation * greatest(0, typical_size - 1)))
+                as trials,
             case
                 when is_rate then {{ rate_variance('estimate', 'trials') }}
                 else floored_variance

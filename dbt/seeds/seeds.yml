@@ -12,17 +12,23 @@ seeds:
     config:
       meta: {is_published: true}
       column_types:
-        {is_rate: boolean, unit: varchar, is_comparable: boolean, needs_asking: boolean, priority: int}
+        is_rate: boolean
+        unit: varchar
+        is_comparable: boolean
+        needs_asking: boolean
+        priority: int
+        is_at_threshold: boolean
+        moves_with_prevalence: boolean
     columns:
       - {name: metric, description: Its name in tables and commands., data_tests: [unique]}
       - {name: is_rate, description: "True when values run from 0 to 1, as shares do."}
       - name: direction
-        description: "Which is better: higher or lower."
+        description: '{{ doc("direction") }}'
         data_tests:
-          - accepted_values: {arguments: {values: [higher, lower]}}
+          - accepted_values: {arguments: {values: [higher, lower, zero]}}
       - {name: wording, description: Its name in prose.}
       - name: unit
-        description: "What counts once in an estimate: each image (the default), pair or topic."
+        description: "What counts once in an estimate: each image (the default), pair, topic or label."
       - name: is_comparable
         description: False for a metric that cannot rank models, as where each has its own scale.
       - name: needs_asking
@@ -31,3 +37,6 @@ seeds:
         description: The lowest ranks the models unless the user chooses. A blank comes last.
       - {name: caveat, description: What a model card must say beside it.}
       - {name: aggregation, description: '{{ doc("aggregation") }}'}
+      - name: is_at_threshold
+        description: True for a metric of yes-or-no decisions. `positive` names its label in any task.
+      - {name: moves_with_prevalence, description: '{{ doc("moves_with_prevalence") }}'}

@@ -57,6 +57,7 @@ class Settings(Section):
         AfterValidator(_plain_names),
         AfterValidator(check_runs),
     ] = {"siglip2": as_model({"source": DEFAULT_SOURCE})}
+    metrics: dict[str, Annotated[str, Field(min_length=1, max_length=_LONGEST_NAME)]] = {}
     embedding: Embedding = Embedding()
     analysis: Analysis = Analysis()
     report: Report = Report()

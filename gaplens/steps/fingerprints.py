@@ -35,7 +35,12 @@ class Fingerprints:
     @cached_property
     def sources(self) -> str:
         settings, catalog = self._settings, self._audit.catalog
-        sections = [settings.dataset, settings.analysis, asks_questions(self._audit)]
+        sections = [
+            settings.dataset,
+            settings.analysis,
+            settings.metrics,
+            asks_questions(self._audit),
+        ]
         of_models = [table.to_pydict() for table in model_tables(self._audit).values()]
         return digest(self.rows, catalog.grouping, catalog.has_households, sections, of_models)
 

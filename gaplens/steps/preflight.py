@@ -43,7 +43,8 @@ def check_dataset(audit: AuditPlan) -> None:
         )
     if audit.needs_photos or audit.catalog.grouping.measures:
         _check_image_root(audit)
-    _check_ranking(audit)
+    _check_metrics(audit)
+    _check_dimension(audit)
     positive_label(audit)
     for prompt in audit.settings.prompts:
         prompt_texts(audit, prompt)
@@ -59,15 +60,26 @@ def check_dataset(audit: AuditPlan) -> None:
                 )
 
 
-def _check_ranking(audit: AuditPlan) -> None:
-    metric, dimension = audit.settings.analysis.metric, audit.settings.analysis.dimension
-    known = [row["metric"] for row in read_seed("metrics") if row["is_comparable"] != "false"]
-    if metric is not None and metric not in known:
-        for name, model in models_yielding(audit, OUTCOMES).items():
-            known += {row["metric"] for row in model.read(audit, name)[0]}
+def _check_metrics(audit: AuditPlan) -> None:
     # What the user's own SQL yields is known only once it has run; a note then tells of a slip.
-    if metric is not None and metric not in known and not own_files(audit.home):
-        raise InputError(f"[analysis] metric: {metric!r} ranks no models. {suggest(metric, known)}")
+    if own_files(audit.home):
+        return
+    ranking, seed = audit.settings.analysis.metric, read_seed("metrics")
+    known = {row["metric"] for row in seed}
+    if {*audit.settings.metrics, *filter(None, [ranking])} - known:
+        for name, model in models_yielding(audit, OUTCOMES).items():
+            known.update(row["metric"] for row in model.read(audit, name)[0])
+    for name in audit.settings.metrics.keys() - known:
+        raise InputError(f"[metrics]: there is no metric {name!r}. {suggest(name, known)}")
+    known -= {row["metric"] for row in seed if row["is_comparable"] == "false"}
+    if ranking is not None and ranking not in known:
+        raise InputError(
+            f"[analysis] metric: {ranking!r} ranks no models. {suggest(ranking, known)}"
+        )
+
+
+def _check_dimension(audit: AuditPlan) -> None:
+    dimension = audit.settings.analysis.dimension
     dimensions = audit.catalog.grouping.dimensions
     if dimension is not None and dimension not in dimensions:
         raise InputError(

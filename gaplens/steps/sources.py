@@ -100,6 +100,7 @@ def _settings(audit: AuditPlan) -> pa.Table:
             "listed_topics": pa.array([listed], pa.list_(pa.string())),
             "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
             "is_multi_label": [audit.is_multi_label],
+            "wordings": pa.array([audit.settings.metrics], pa.map_(pa.string(), pa.string())),
             "is_synthetic": [dataset.synthetic],
             "is_sample": [any(entry.is_outside_sample for entry in catalog.entries)],
         }

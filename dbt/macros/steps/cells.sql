@@ -1,12 +1,17 @@
-{# `series` has series_id, is_rate and sign. #}
+{# `series` has series_id, is_rate, direction and is_by_label. #}
 {% macro cells(aggregates, series) -%}
     with described as (
         select
-            summed.*,
+            -- A rare label's positives may all be missing by chance, and the variance with them. So
+            -- it gains the square of Wilson's margin for an event that was never seen, over t.
+            summed.* replace (summed.jackknife_variance + if(
+                series.is_by_label and not series.is_rate, 4 / pow(summed.weight + 4, 2), 0
+            ) as jackknife_variance),
             levels.dimension_id,
             levels.is_missing,
             series.is_rate,
-            series.sign
+            series.direction,
+            if(series.direction = 'higher', 1, -1) as sign
         from ({{ over_clusters(aggregates) }}) as summed
         inner join {{ ref('int_levels') }} as levels using (level_id)
         inner join {{ series }} as series using (series_id)
@@ -19,8 +24,7 @@
     select
         *,
         not is_thin_evidence and not is_missing as is_solid,
-        -- Rounded, so that the order in which sums were added up cannot break a tie.
-        sign * round(estimate, 12) as merit
+        {{ merit('direction', 'estimate') }} as merit
     from cells
 {%- endmacro %}
 
@@ -29,11 +33,12 @@
         series_id,
         level_id,
         cast(sum(observations) as bigint) as observations,
-        count(*) as clusters,
+        count(*) filter (where is_counted) as clusters,
         sum(size) as weight,
         sum(size * size) / weight as typical_size,
         min(estimate) as estimate,
-        sum(influence * influence) as jackknife_variance
+        sum(influence * influence) as jackknife_variance,
+        min(trials) as given_trials
     from {{ aggregates }}
     where estimate is not null
     group by series_id, level_id

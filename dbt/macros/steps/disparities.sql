@@ -19,13 +19,15 @@
             series_id,
             dimension_id,
             dimension,
+            direction,
             count(*) filter (where is_solid) as levels_compared,
             count(*) filter (where is_thin_evidence and not is_missing) as thin_levels,
             min(merit) filter (where is_solid) < max(merit) filter (where is_solid) as is_untied,
             first(level order by merit, level_id) filter (where is_solid) as worst_level,
             first(level order by -merit, level_id) filter (where is_solid) as best_level,
             first(estimate order by merit, level_id) filter (where is_solid) as worst_estimate,
-            first(estimate order by -merit, level_id) filter (where is_solid) as best_estimate
+            first(estimate order by -merit, level_id) filter (where is_solid) as best_estimate,
+            max(estimate) filter (where is_solid) - min(estimate) filter (where is_solid) as spread
         from named
         group by all
     )
@@ -38,11 +40,12 @@
         case when ends.is_untied then ends.best_level end as best_level,
         case when ends.levels_compared > 1 then ends.worst_estimate end as worst,
         case when ends.levels_compared > 1 then ends.best_estimate end as best,
-        abs(best - worst) as gap,
+        case when ends.levels_compared > 1 then ends.spread end as gap,
         widest.ci_low,
         widest.ci_high,
         case
-            when least(worst, best) >= 0 then least(worst, best) / nullif(greatest(worst, best), 0)
+            when least(worst, best) >= 0 and ends.direction != 'zero'
+                then least(worst, best) / nullif(greatest(worst, best), 0)
         end as ratio,
         case when widest.ci_low > 0 then 'differs' else 'cannot tell' end as verdict,
         case when widest.ci_low > 0 then worse.level end as surely_worse_level,

@@ -1,11 +1,7 @@
 {% macro level_covariances(influences) -%}
     with shared as (
         select * from {{ influences }}
-        where cluster_id in (
-            select units.cluster_id from {{ ref('int_units') }} as units
-            group by all
-            having count(*) > 1
-        )
+        where {{ may_span_levels('cluster_id') }}
     )
 
     select
@@ -17,4 +13,12 @@
     inner join shared as other using (series_id, dimension_id, cluster_id)
     where one.level_id > other.level_id
     group by all
+{%- endmacro %}
+
+{% macro may_span_levels(cluster_id) -%}
+    {{ cluster_id }} < 0 or {{ cluster_id }} in (
+        select units.cluster_id from {{ ref('int_units') }} as units
+        group by all
+        having count(*) > 1
+    )
 {%- endmacro %}

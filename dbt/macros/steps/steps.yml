@@ -52,3 +52,13 @@ macros:
     description: >
       One row per contest and level, and one for each dimension's `(worst)`. The verdict is `better`
       or `worse` where the interval leaves out zero.
+
+  - name: mean_of_parts
+    description: >
+      One row per series, level and cluster for a series that is the plain mean of others, such as a
+      mean over labels: the mean of the parts' influences, and the cluster's share of their size.
+
+  - name: may_span_levels
+    description: >
+      True for a cluster that can be in two levels of a dimension: one of several units, or a
+      recipe's run.

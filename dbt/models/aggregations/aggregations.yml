@@ -14,9 +14,32 @@ models:
       - {name: size, description: '{{ doc("size") }}'}
       - {name: estimate, description: '{{ doc("estimate") }}'}
       - {name: influence, description: '{{ doc("influence") }}'}
+      - {name: is_counted, description: '{{ doc("is_counted") }}'}
+      - {name: trials, description: '{{ doc("given_trials") }}'}
 
   - name: aggregation_mean_over_topics
     description: >
       The macro average of `value`: each topic weighs the same in a level, however many observations
       it has. One row per series, level and cluster.
+    columns: *columns
+
+  - name: aggregation_auroc
+    description: >
+      The area under the ROC curve of `score` against `truth`, with a tie as a half. One row per
+      series, level that has both classes, and cluster. Influences are Obuchowski's (Biometrics
+      1997). The clusters that count are those with a positive or those with a negative, whichever
+      are fewer.
+    columns: *columns
+
+  - name: aggregation_average_precision
+    description: >
+      The mean of the precision at each positive's `score`, as scikit-learn has it. One row per
+      series, level that has both classes, and cluster. An influence is the derivative by the
+      cluster's weight. The clusters that count are those with a positive.
+    columns: *columns
+
+  - name: aggregation_f1
+    description: >
+      The harmonic mean of precision and the true positive rate, where `score` is 1 for a selected
+      unit and 0 for another. One row per series, level and cluster.
     columns: *columns

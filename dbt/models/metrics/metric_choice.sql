@@ -11,7 +11,7 @@ own_topics as (
 
 best_options as (
     select scores.*
-    from {{ ref('stg_scores') }} as scores
+    from {{ ref('int_rival_scores') }} as scores
     inner join options using (image_id, topic)
     qualify scores.score = max(scores.score) over (
         partition by scores.model, scores.prompt, scores.image_id

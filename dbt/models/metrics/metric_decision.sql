@@ -1,68 +1,39 @@
-with positive as (
-    select positive from {{ ref('stg_settings') }}
-    where positive is not null
+{{ config(materialized='view') }}
+
+with rates as not materialized (
+    select
+        *,
+        unnest(['selection_rate', if(truth = 1, 'true_positive_rate', 'false_positive_rate')])
+            as metric,
+        unnest([if(is_answered, selected, 0), selected]) as value
+    from {{ ref('int_decisions') }}
 ),
 
-best as (
-    select
-        best.*,
-        positive.positive
-    from {{ ref('int_best_topics') }} as best
-    cross join positive
-),
-
-selections as (
-    select
-        model,
-        prompt,
-        image_id,
-        cast(predicted = positive as double) as value
-    from best
-    where predicted is not null
-    union all
-    -- Topics that tie for the best score share the prediction.
-    select
-        best.model,
-        best.prompt,
-        best.image_id,
-        avg(cast(scores.topic = best.positive as int)) as value
-    from {{ ref('stg_scores') }} as scores
-    inner join best using (model, prompt, image_id)
-    where
-        best.predicted is null
-        and scores.score = best.best_score
-        and scores.topic in (select topics.topic from {{ ref('int_topics') }} as topics)
-    group by all
-    union all
-    select
-        given.model,
-        given.prompt,
-        given.image_id,
-        cast(given.predicted = positive.positive as double) as value
-    from {{ ref('int_given_labels') }} as given
-    cross join positive
-    where given.is_among_all_topics
-),
-
-decisions as (
-    select
-        selections.*,
-        own_topics.topic,
-        unnest([
-            'selection_rate',
-            case
-                when list_contains(own_topics.labels, positive.positive) then 'true_positive_rate'
-                else 'false_positive_rate'
-            end
-        ]) as metric
-    from selections
-    inner join {{ ref('int_own_topics') }} as own_topics using (image_id)
-    cross join positive
+-- Among exclusive classes, `positive` is the one question, and a topic is the image's own.
+only_question as (
+    select positive as topic from {{ ref('stg_settings') }}
+    where positive is not null and not is_multi_label
 )
 
--- No answer is an error either way, or a model that refuses a group would look best for it.
 select
-    * exclude (image_id, value),
+    rates.model,
+    rates.prompt,
+    rates.metric,
     image_id as unit_id,
-    coalesce(value, cast(metric = 'false_positive_rate' as double)) as value
-from decisions
+    own_topics.topic,
+    cast(null as double) as truth,
+    rates.value
+from rates
+semi join only_question using (topic)
+inner join {{ ref('int_own_topics') }} as own_topics using (image_id)
+union all
+select
+    model,
+    prompt,
+    metric,
+    image_id as unit_id,
+    topic,
+    truth,
+    value
+from rates
+where not exists (from only_question)

@@ -17,15 +17,35 @@ models:
 
   - name: metric_decision
     description: >
-      Outcomes of `selection_rate`, `true_positive_rate` and `false_positive_rate`, where [dataset]
-      has `positive`: whether that label was predicted.
-    columns:
+      Outcomes of `selection_rate`, `true_positive_rate` and `false_positive_rate`: whether the
+      model said yes to a label. One row per model, prompt, metric, image and label.
+    columns: &by_label
       - *model
       - *prompt
-      - *unit_id
-      - *value
-      - *topic
       - *metric
+      - *unit_id
+      - *topic
+      - {name: truth, description: '{{ doc("truth") }}'}
+
+  - name: metric_precision
+    description: "Outcomes of `precision`: one row per yes, with whether it was right."
+    columns: *by_label
+
+  - name: metric_f1
+    description: "Observations of `f1`: one row per decision that is not a true negative."
+    columns: *by_label
+
+  - name: metric_ranking
+    description: >
+      Observations of `auroc` and `average_precision`: one row per model, prompt, metric, image and
+      label, with the score and the truth.
+    columns: *by_label
+
+  - name: metric_calibration
+    description: >
+      Outcomes of `brier` and `calibration_bias`: one row per model that gives probabilities, metric,
+      image and label, with the probability's squared and signed error.
+    columns: *by_label
 
   - name: metric_imported
     description: "Outcomes of the user's own metrics, as imported."

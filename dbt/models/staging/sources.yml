@@ -74,6 +74,9 @@ sources:
           - name: is_multi_label
             data_type: boolean
             description: True where each topic is a yes-or-no question of its own.
+          - name: wordings
+            data_type: "map(varchar, varchar)"
+            description: "The names that [metrics] gives to metrics."
           - {name: is_synthetic, data_type: boolean, description: True for made-up data.}
           - {name: is_sample, data_type: boolean, description: True when only a sample is audited.}
       - name: axes

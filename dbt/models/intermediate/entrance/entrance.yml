@@ -90,11 +90,9 @@ models:
       - name: is_rate
         data_type: boolean
         description: "True when values run from 0 to 1, as shares do."
-      - {name: direction, data_type: varchar, description: "Which is better: higher or lower."}
+      - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
       - {name: wording, data_type: varchar, description: "The metric's name in prose."}
-      - name: unit
-        data_type: varchar
-        description: "What counts once in an estimate: each image, labelled pair or topic."
+      - {name: unit, data_type: varchar, description: '{{ doc("metric_unit") }}'}
       - {name: aggregation, data_type: varchar, description: '{{ doc("aggregation") }}'}
       - name: is_comparable
         data_type: boolean
@@ -106,4 +104,19 @@ models:
       - name: own_sql_digest
         data_type: varchar
         description: "For one from HOME/models, a hash of its SQL."
+      - {name: positive, data_type: varchar, description: '{{ doc("metric_positive") }}'}
+      - name: moves_with_prevalence
+        data_type: boolean
+        description: '{{ doc("moves_with_prevalence") }}'
       - *position
+
+  - name: replicates
+    description: >
+      One row per recipe and model that is a run of it. A recipe has no observations: its figures
+      are the means of its runs'.
+    config: {meta: {is_published: true, needs: a model with `replicates`}}
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, run]}}
+    columns:
+      - {name: model, data_type: varchar, description: The recipe.}
+      - {name: run, data_type: varchar, description: The model that is one of its runs.}

@@ -1,5 +1,5 @@
 with metrics as (
-    select * from {{ ref('metrics') }}
+    select * from ({{ described_metrics(ref('observations')) }})
     union all by name
     select
         metric,
@@ -25,13 +25,15 @@ select
     metric,
     is_rate,
     direction,
-    coalesce(wording, metric) as wording,
+    coalesce({{ setting('wordings') }}[metric], wording, metric) as wording,
     coalesce(unit, 'image') as unit,
     coalesce(aggregation, 'mean') as aggregation,
     coalesce(is_comparable, true) as is_comparable,
     coalesce(needs_asking, false) as needs_asking,
     caveat,
     own_sql_digest,
+    positive,
+    coalesce(moves_with_prevalence, false) as moves_with_prevalence,
     row_number() over (
         order by
             metric is distinct from {{ setting('ranking_metric') }},

@@ -5,8 +5,7 @@ with best as (
         image_id,
         arg_max(topic, score) as topic,
         max(score, 2) as scores
-    from {{ ref('stg_scores') }}
-    where topic in (select topics.topic from {{ ref('int_topics') }} as topics)
+    from {{ ref('int_rival_scores') }}
     group by all
 )
 

@@ -5,8 +5,8 @@ with best_labels as (
         image_id,
         list(score) as scores,
         max(score) as best_score
-    from {{ ref('int_label_scores') }}
-    where not is_subjective
+    from {{ ref('int_rival_scores') }}
+    semi join {{ ref('int_image_topics') }} using (image_id, topic)
     group by all
 ),
 
@@ -25,9 +25,7 @@ select
     1 + count(*) filter (where scores.score > best.best_score) as label_rank,
     count(*) filter (where scores.score = best.best_score) as tied_topics,
     best.tied_labels
-from {{ ref('stg_scores') }} as scores
+from {{ ref('int_rival_scores') }} as scores
 inner join best using (model, prompt, image_id)
-where
-    scores.score >= best.best_score
-    and scores.topic in (select topics.topic from {{ ref('int_topics') }} as topics)
+where scores.score >= best.best_score
 group by best.model, best.prompt, best.image_id, best.tied_labels

@@ -7,6 +7,7 @@ topics as (
         topic,
         count(*) as places
     from {{ ref('int_image_topics') }}
+    where not {{ setting('is_multi_label') }}
     group by all
 ),
 

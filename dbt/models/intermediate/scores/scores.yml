@@ -1,7 +1,7 @@
 models:
   - name: int_best_topics
     description: >
-      One row per model that has vectors, prompt and admitted image, with the topic that scores
+      One row per model that scores every topic, prompt and image, with the topic that scores
       highest.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id]}}
@@ -102,6 +102,64 @@ models:
       - {name: share, description: "1, or less where images tie for the last places."}
       - name: is_contested
         description: True when the topic has fewer places than there are images.
+
+  - name: int_topic_scores
+    description: >
+      One row per model, prompt, image and evaluated topic: an encoder's cosine, or a probability.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+
+  - name: int_complements
+    description: >
+      One row per image for each model that scores one of two exclusive classes: the other's score.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+
+  - name: int_rival_scores
+    description: >
+      One row per model, prompt, image and topic, where topics compete to be the prediction.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+
+  - name: int_judged_scores
+    description: >
+      One row per model, prompt, evaluated image and topic that is put to it as a yes-or-no
+      question, with the score and the truth. An unknown label has no row.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+
+  - name: int_operating_points
+    description: >
+      One row per model, prompt, topic and distinct score: the whole dataset's ROC curve.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, topic, threshold]}}
+
+  - name: int_thresholds
+    description: >
+      The rows of `thresholds`.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, topic]}}
+
+  - name: int_decisions
+    description: >
+      One row per model, prompt, image and topic that the model says yes or no to, at its threshold
+      or by its prediction. `selected` is 1 for a yes, and a share where topics tie.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+
+  - name: int_curve_steps
+    description: >
+      One row per model, prompt, topic and step of its curves, with the threshold there. Step 0 is
+      the model's own.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, topic, step]}}
+
+  - name: int_curve_counts
+    description: >
+      One row per model, prompt, topic, level and step: the images at or above its threshold, their
+      positives, and the sum of their probabilities.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, topic, level_id, step]}}
 
 unit_tests:
   - name: unlabelled_images_compete_and_ties_share_the_last_place

@@ -1,31 +1,7 @@
-with series as (
-    select * from {{ ref('int_series') }}
-),
+{{ config(materialized='view') }}
 
--- Each outcome counts toward its metric, and an observation of one topic toward that topic too.
-in_series as not materialized (
-    select
-        series.series_id,
-        series.aggregation,
-        outcomes.*
-    from {{ ref('int_outcomes') }} as outcomes
-    inner join series using (model, prompt, metric)
-    where series.topic is null
-    union all by name
-    select
-        series.series_id,
-        series.aggregation,
-        observations.*
-    from {{ ref('observations') }} as observations
-    inner join series using (model, prompt, metric, topic)
-),
-
-clustered as not materialized (
-    select
-        in_series.*,
-        units.cluster_id
-    from in_series
-    inner join {{ ref('int_units') }} as units using (unit_id)
-)
-
-select * from ({{ aggregates('clustered') }})
+select * from {{ ref('int_observed_aggregates') }}
+union all by name
+select * from {{ ref('int_label_means') }}
+union all by name
+select * from {{ ref('int_recipe_means') }}

@@ -1,6 +1,6 @@
 with series as (
     select * from {{ ref('int_series') }}
-    where topic is null and is_comparable
+    where topic is null and is_comparable and not is_replicate
 ),
 
 -- Rates can agree by chance. Two models that also agree on a mean, to the last bit, are one.
@@ -17,6 +17,8 @@ checksums as (
         end as checksum
     from {{ ref('int_outcomes') }} as outcomes
     inner join {{ ref('int_metrics') }} as metrics using (metric)
+    -- A recipe's runs differ, even where their mean is another's.
+    where outcomes.model not in (select recipes.model from {{ ref('replicates') }} as recipes)
     group by outcomes.model, outcomes.prompt
 ),
 
@@ -25,7 +27,7 @@ entrants as (
         series.*,
         checksums.checksum
     from series
-    inner join checksums using (model, prompt)
+    left join checksums using (model, prompt)
 )
 
 select

@@ -57,7 +57,9 @@ pairs as (
         others.*,
         one,  -- noqa: RF02
         one.is_rate,
-        one.sign,
+        one.direction,
+        if({{ is_higher_better('one.direction', 'one.estimate', 'others.other.estimate') }}, 1, -1)
+            as sign,
         one.trials as one_trials,
         others.other.trials as other_trials,
         if(
@@ -85,7 +87,7 @@ select
     ci_high,
     case
         when is_rate and sign = 1 then (1 - one_estimate) / nullif(round(1 - other_estimate, 12), 0)
-        when sign = -1 and one_estimate >= 0 and other_estimate > 1e-12
+        when direction = 'lower' and one_estimate >= 0 and other_estimate > 1e-12
             then one_estimate / other_estimate
     end as ratio,
     case

@@ -1,1 +1,26 @@
-{{ as_outcomes(ref('observations'), ref('int_metrics')) }}
+with own as not materialized (
+    {{ as_outcomes(ref('observations'), ref('int_metrics')) }}
+),
+
+replicates as (
+    select
+        *,
+        count(*) over (partition by model) as runs
+    from {{ ref('replicates') }}
+)
+
+select * from own
+union all by name
+select
+    replicates.model,
+    own.prompt,
+    own.metric,
+    own.unit_id,
+    own.topic,
+    avg(own.truth) as truth,
+    avg(own.score) as score,
+    avg(own.value) as value,
+    sum(own.weight / replicates.runs) as weight
+from replicates
+inner join own on replicates.run = own.model
+group by all

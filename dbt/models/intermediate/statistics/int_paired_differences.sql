@@ -1,1 +1,3 @@
-{{ paired_differences(ref('int_contests'), ref('int_cells'), ref('int_influences')) }}
+{{ paired_differences(
+    ref('int_contests'), ref('int_contested_cells'), ref('int_contested_influences')
+) }}

@@ -24,8 +24,8 @@ shared_parts as (
     select
         series_id,
         level_id,
-        count(*) as shared_clusters,
-        sum(1 - 1 / levels) as recounted_clusters,
+        count(*) filter (where is_counted and counted_levels > 1) as shared_clusters,
+        sum(1 - 1 / counted_levels) filter (where is_counted) as recounted_clusters,
         sum(pull * (cluster_pull - pull)) as overlap
     from pulls
     group by all

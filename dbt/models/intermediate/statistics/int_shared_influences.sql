@@ -1,12 +1,6 @@
 with cells as (
     select * from {{ ref('int_cells') }}
     where not is_missing
-),
-
-clusters_of_several as (
-    select cluster_id from {{ ref('int_units') }}
-    group by all
-    having count(*) > 1
 )
 
 select
@@ -15,9 +9,12 @@ select
     aggregates.level_id,
     aggregates.cluster_id,
     coalesce(aggregates.influence, 0) as influence,
-    count(*) over (partition by aggregates.series_id, cells.dimension_id, aggregates.cluster_id)
-        as levels
+    aggregates.is_counted,
+    count(*) filter (where aggregates.is_counted) over same_cluster as counted_levels
 from {{ ref('int_aggregates') }} as aggregates
-semi join clusters_of_several using (cluster_id)
 inner join cells using (series_id, level_id)
-qualify levels > 1
+where {{ may_span_levels('aggregates.cluster_id') }}
+window same_cluster as (
+    partition by aggregates.series_id, cells.dimension_id, aggregates.cluster_id
+)
+qualify count(*) over same_cluster > 1

@@ -32,7 +32,7 @@ shared_parts as (
         terms.dimension_id,
         pow(sum(terms.coefficient * shared.influence), 2)
         - sum(pow(terms.coefficient * shared.influence, 2)) as covariance,
-        count(*) - 1 as recounted
+        greatest(0, max(shared.counted_levels) - 1) as recounted
     from {{ ref('int_shared_influences') }} as shared
     inner join terms using (series_id, level_id)
     group by series_id, terms.dimension_id, shared.cluster_id

@@ -1,1 +1,3 @@
-{{ worst_differences(ref('int_paired_differences'), ref('int_cells'), ref('int_influences')) }}
+{{ worst_differences(
+    ref('int_paired_differences'), ref('int_contested_cells'), ref('int_contested_influences')
+) }}

@@ -1,11 +1,10 @@
 models:
-  - name: int_aggregates
+  - name: int_observed_aggregates
     description: >
       One row per series, level and cluster: what the metric's aggregation makes of the observations.
-      All later statistics read these estimates and influences alone.
-    data_tests:
+    data_tests: &per_cluster
       - one_row_per: {arguments: {keys: [series_id, level_id, cluster_id]}}
-    columns:
+    columns: &aggregate_columns
       - &series_id {name: series_id, description: "A row of `int_series`."}
       - &level_id {name: level_id, description: A number for the level.}
       - &cluster_id {name: cluster_id, description: A number for the cluster.}
@@ -13,6 +12,36 @@ models:
       - {name: size, description: '{{ doc("size") }}'}
       - &estimate {name: estimate, description: '{{ doc("estimate") }}'}
       - &influence {name: influence, description: '{{ doc("influence") }}'}
+      - &is_counted {name: is_counted, description: '{{ doc("is_counted") }}'}
+      - {name: trials, description: '{{ doc("given_trials") }}'}
+
+  - name: int_label_parts
+    description: >
+      One row per mean over labels, level and label that it takes, with that label's cell. With
+      `positive`, the mean is of that label alone.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, level_id, part_id]}}
+
+  - name: int_label_means
+    description: >
+      One row per mean over labels, level and cluster, with the mean of the labels' influences. A
+      rate is worth the trials of independent labels, and fewer where their errors go together.
+    data_tests: *per_cluster
+    columns: *aggregate_columns
+
+  - name: int_recipe_means
+    description: >
+      One row per series of a recipe, level and cluster, with the mean of its runs' influences. Each
+      run is one more cluster, with a negative id, and so adds the variance between runs.
+    data_tests: *per_cluster
+    columns: *aggregate_columns
+
+  - name: int_aggregates
+    description: >
+      One row per series, level and cluster, whether observed or a mean of others. All later
+      statistics read these estimates and influences alone.
+    data_tests: *per_cluster
+    columns: *aggregate_columns
 
   - name: int_cells
     description: >
@@ -34,7 +63,8 @@ models:
       - &dimension_id {name: dimension_id, description: A number for the dimension.}
       - {name: is_missing, description: True for the level of blank cells.}
       - &is_rate {name: is_rate, description: "True when values run from 0 to 1, as shares do."}
-      - &sign {name: sign, description: "1 where higher is better, and -1 where lower is."}
+      - &direction {name: direction, description: '{{ doc("direction") }}'}
+      - &sign {name: sign, description: "1 where higher is better, and else -1."}
       - &is_thin_evidence {name: is_thin_evidence, description: '{{ doc("is_thin_evidence") }}'}
       - name: degrees
         description: >
@@ -53,6 +83,16 @@ models:
         name: is_solid
         description: "True for a level that is neither thin nor `(missing)`."
       - {name: merit, description: "The estimate, signed so that more is better."}
+
+  - name: int_contested_cells
+    description: >
+      `int_cells` as models are compared on them: a signed error is its distance from zero.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id, level_id]}}
+
+  - name: int_contested_influences
+    description: "The rows of `int_influences`, on the estimates of `int_contested_cells`."
+    data_tests: *per_cluster
 
   - name: int_contests
     description: >
@@ -120,7 +160,7 @@ models:
   - name: int_outcomes
     description: >
       The observations as they count for all topics together. A unit with several is averaged into
-      one row, unless the metric counts each labelled pair.
+      one row, unless the metric counts each labelled pair. A recipe has the means of its runs' rows.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, metric, unit_id, topic]}}
     columns:
@@ -170,7 +210,11 @@ models:
       - *metric
       - *topic
       - *is_rate
-      - *sign
+      - *direction
+      - {name: is_recipe, description: True for the mean of a recipe's runs.}
+      - {name: is_replicate, description: True for one of those runs.}
+      - {name: is_by_label, description: True where each topic is a yes-or-no question.}
+      - {name: positive, description: '{{ doc("metric_positive") }}'}
       - {name: aggregation, description: '{{ doc("aggregation") }}'}
       - {name: is_comparable, description: False for a metric that cannot rank models.}
 
@@ -219,7 +263,8 @@ models:
       - *level_id
       - *cluster_id
       - *influence
-      - {name: levels, description: How many of the dimension's levels the cluster is in.}
+      - *is_counted
+      - {name: counted_levels, description: In how many of the dimension's levels it counts.}
 
   - name: int_rests
     description: >

@@ -18,7 +18,10 @@ with cells as (
         cells.is_thin_evidence,
         cells.is_missing,
         cells.sign,
-        least(cells.sign * cells.ci_low, cells.sign * cells.ci_high) as least_merit,
+        least(
+            {{ merit('cells.direction', 'cells.ci_low') }},
+            {{ merit('cells.direction', 'cells.ci_high') }}
+        ) as least_merit,
         2 * spreads.spread as spread,
         0.025 / nullif(spreads.levels * (spreads.levels - 1) / 2, 0) as tail
     from {{ ref('int_cells') }} as cells

@@ -4,7 +4,7 @@
 -- for a metric of another aggregation.
 with metrics as (
     select * from {{ ref('model_metrics') }}
-    where aggregation = 'mean'
+    where is_mean_of_outcomes and not is_replicate
     qualify position = min(position) over (partition by model, prompt)
 ),
 
@@ -13,7 +13,8 @@ failed as (
     select
         contrasts.*,
         metrics.is_rate,
-        metrics.direction = 'higher' as is_best_higher,
+        {{ is_higher_better('metrics.direction', 'contrasts.estimate', 'contrasts.other') }}
+            as is_best_higher,
         if(is_best_higher, -contrasts.difference, contrasts.difference) as gap
     from {{ ref('contrasts') }} as contrasts
     inner join metrics using (model, prompt, metric)

@@ -8,13 +8,13 @@ fits as (
 
 -- Guessing common labels raises top-1 accuracy, but not the hits beyond those of a blind guess.
 -- Those are tested over all images, and in each level of the lead dimension with its own labels.
-metrics (metric, aggregation, is_rate, sign, tested_in) as (
+metrics (metric, aggregation, is_rate, tested_in) as (
     values
-    ('top1', 'mean', true, 1, null),
-    ('mean_per_class_recall', 'mean_over_topics', true, 1, null),
-    ('beyond_chance', 'mean', false, 1, 'overall'),
+    ('top1', 'mean', true, null),
+    ('mean_per_class_recall', 'mean_over_topics', true, null),
+    ('beyond_chance', 'mean', false, 'overall'),
     (
-        'beyond_level_chance', 'mean', false, 1,
+        'beyond_level_chance', 'mean', false,
         (select arg_max(dims.dimension, dims.is_lead) from {{ ref('int_dimensions') }} as dims)
     )
 ),
@@ -23,6 +23,8 @@ remedy_series as (
     select
         fits.*,
         metrics.*,
+        'higher' as direction,
+        false as is_by_label,
         cast(row_number() over (order by fits.model, fits.remedy, metrics.metric) as integer)
             as series_id
     from fits
@@ -96,7 +98,7 @@ remedy_worst as (
 judged as (
     select
         compared.*,
-        remedy_series.* exclude (remedy_series.series_id, remedy_series.sign),
+        remedy_series.* exclude (remedy_series.series_id),
         -- Only a level's own row is strict: that of `(worst)` has no `is_strict`.
         bool_or(coalesce(
             compared.is_strict

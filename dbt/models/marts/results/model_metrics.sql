@@ -3,32 +3,54 @@ with counts as (
         model,
         prompt,
         metric,
-        count(*) as observations
-    from {{ ref('int_outcomes') }}
-    group by all
+        observations
+    from {{ ref('int_estimates') }}
+    where topic is null and dimension = 'overall'
 ),
 
 own_values as (
     select
-        model,
-        prompt,
+        observations.model,
+        observations.prompt,
         metric,
-        count(distinct unit_id) as images,
-        count(distinct unit_id) filter (where topic is not null) as images_by_topic
-    from {{ ref('observations') }}
+        count(distinct observations.unit_id) as images,
+        count(distinct observations.unit_id) filter (where observations.topic is not null)
+            as images_by_topic,
+        count(*) = images * count(distinct observations.topic) as is_complete
+    from {{ ref('observations') }} as observations
+    inner join {{ ref('int_metrics') }} as metrics using (metric)
+    where metrics.unit != 'label' or observations.topic = coalesce(metrics.positive, observations.topic)
+    group by observations.model, observations.prompt, metric
+),
+
+with_recipes as (
+    select * from own_values
+    union all by name
+    select
+        replicates.model,
+        own_values.prompt,
+        own_values.metric,
+        max(own_values.images) as images,
+        max(own_values.images_by_topic) as images_by_topic,
+        bool_and(own_values.is_complete) as is_complete
+    from {{ ref('replicates') }} as replicates
+    inner join own_values on replicates.run = own_values.model
     group by all
 ),
 
 described as (
     select
         counts.*,
-        own_values.images,
-        own_values.images_by_topic,
+        with_recipes.images,
+        with_recipes.images_by_topic,
         metrics.* exclude (metric, metrics.position),
         metrics.position as preference,
-        count(*) over (partition by counts.metric) as entrants
+        metrics.aggregation = 'mean' and (metrics.unit != 'label' or with_recipes.is_complete)
+            as is_mean_of_outcomes,
+        model in (select replicates.run from {{ ref('replicates') }} as replicates) as is_replicate,
+        count(*) filter (where not is_replicate) over (partition by counts.metric) as entrants
     from counts
-    inner join own_values using (model, prompt, metric)
+    inner join with_recipes using (model, prompt, metric)
     inner join {{ ref('int_metrics') }} as metrics using (metric)
 ),
 

@@ -6,3 +6,4 @@ select
     topic,
     value
 from {{ ref('int_outcomes') }}
+where value is not null

@@ -2,7 +2,7 @@ with metrics as (
     select distinct
         metric,
         position,
-        case direction when 'higher' then 1 else -1 end as sign
+        direction
     from {{ ref('model_metrics') }}
     where is_comparable
 ),
@@ -16,9 +16,10 @@ estimates as (
     select
         estimates.*,
         metrics.position,
-        metrics.sign
+        {{ merit('metrics.direction', 'estimates.estimate') }} as merit
     from {{ ref('estimates') }} as estimates
     inner join metrics using (metric)
+    where estimates.model not in (select replicates.run from {{ ref('replicates') }} as replicates)
 ),
 
 -- By the worst-served level, not by the gap: a model that fails everyone has no gap.
@@ -37,7 +38,7 @@ worst as (
         partition by estimates.model, estimates.prompt, estimates.metric
         order by
             estimates.dimension = 'overall',
-            estimates.sign * round(estimates.estimate, 12),
+            estimates.merit,
             levels.position
     ) = 1
 ),
@@ -45,7 +46,8 @@ worst as (
 entrants as (
     select
         worst.*,
-        overall.estimate as overall
+        overall.estimate as overall,
+        overall.merit as overall_merit
     from worst
     inner join estimates as overall using (model, prompt, metric)
     where worst.position = 1 and overall.dimension = 'overall'
@@ -56,7 +58,7 @@ shortfalls as (
     select
         entrants.model,
         entrants.prompt,
-        list(-metrics.sign * round(worst.estimate, 12) order by metrics.position) as shortfalls
+        list(-worst.merit order by metrics.position) as shortfalls
     from entrants
     cross join metrics
     left join worst
@@ -68,9 +70,7 @@ shortfalls as (
 )
 
 select
-    rank() over (
-        order by shortfalls.shortfalls, -entrants.sign * round(entrants.overall, 12)
-    ) as rank,
+    rank() over (order by shortfalls.shortfalls, -entrants.overall_merit) as rank,
     entrants.model,
     entrants.prompt,
     entrants.metric,

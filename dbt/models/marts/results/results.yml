@@ -2,7 +2,8 @@ models:
   - name: comparisons
     description: >
       One row per ordered pair of models or prompts, metric and level: the paired difference. The
-      level `(worst)` sets each one's worst level against the other's. {{ doc("paired_method") }}
+      level `(worst)` sets each one's worst level against the other's. A signed error, such as
+      `calibration_bias`, is compared by its distance from zero. {{ doc("paired_method") }}
     data_tests:
       - sound_interval: {arguments: {column_name: difference}}
     columns:
@@ -71,7 +72,7 @@ models:
       - name: gap
         data_type: double
         description: >
-          The distance between them. It runs high, since they are picked after the fact.
+          From the lowest level to the highest. It runs high, since they are picked after the fact.
       - name: ci_low
         data_type: double
         description: >
@@ -80,7 +81,7 @@ models:
       - *ci_high
       - name: ratio
         data_type: double
-        description: The lower of the two over the higher; null where one is negative.
+        description: The lower of the two over the higher; null where one is, or could be, negative.
       - name: verdict
         data_type: varchar
         description: "differs where `ci_low` is above zero, else cannot tell."
@@ -130,11 +131,9 @@ models:
       - name: is_rate
         data_type: boolean
         description: "True when values run from 0 to 1, as shares do."
-      - {name: direction, data_type: varchar, description: "Which is better: higher or lower."}
+      - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
       - {name: wording, data_type: varchar, description: "The metric's name in prose."}
-      - name: unit
-        data_type: varchar
-        description: "What counts once in an estimate: each image, labelled pair or topic."
+      - {name: unit, data_type: varchar, description: '{{ doc("metric_unit") }}'}
       - name: is_comparable
         data_type: boolean
         description: False for a metric that cannot rank models.
@@ -152,6 +151,17 @@ models:
         data_type: boolean
         description: "True for the model's first metric, which its headline gives."
       - {name: aggregation, data_type: varchar, description: '{{ doc("aggregation") }}'}
+      - {name: positive, data_type: varchar, description: '{{ doc("metric_positive") }}'}
+      - name: moves_with_prevalence
+        data_type: boolean
+        description: '{{ doc("moves_with_prevalence") }}'
+      - name: is_mean_of_outcomes
+        data_type: boolean
+        description: >
+          True where a figure is the mean of its rows in `outcomes`, so that causes can split it.
+      - name: is_replicate
+        data_type: boolean
+        description: "True for a run of a recipe. It is neither ranked nor compared: the recipe is."
 
   - name: outcomes
     description: >
@@ -227,3 +237,6 @@ models:
       - *ci_high
       - *is_thin_evidence
       - *label
+      - name: prevalence
+        data_type: double
+        description: "The share of the level that has the label, where `prevalences` has it."

@@ -1,3 +1,7 @@
-select * exclude (level_id) from {{ ref('int_estimates') }}
-where topic is not null
-order by model, prompt, metric, level_id, topic
+select
+    estimates.* exclude (estimates.level_id),
+    prevalences.prevalence
+from {{ ref('int_estimates') }} as estimates
+left join {{ ref('prevalences') }} as prevalences using (topic, dimension, level)
+where estimates.topic is not null
+order by estimates.model, estimates.prompt, estimates.metric, estimates.level_id, estimates.topic

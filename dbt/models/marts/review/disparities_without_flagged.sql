@@ -22,7 +22,7 @@ kept_series as (
     from {{ ref('int_series') }} as series
     inner join {{ ref('model_metrics') }} as metrics using (model, prompt, metric)
     cross join flags
-    where series.topic is null and metrics.is_lead
+    where series.topic is null and metrics.is_lead and not (series.is_by_label or series.is_recipe)
 ),
 
 observed as not materialized (

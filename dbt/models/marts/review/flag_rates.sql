@@ -2,9 +2,9 @@ with flags (flag) as (
     values ('suspect label'), ('near duplicate'), ('near duplicate across clusters')
 ),
 
--- Only models with vectors score every topic.
+-- The flags come from vectors.
 reviewers as (
-    select distinct model from {{ ref('int_best_topics') }}
+    select distinct model from {{ ref('stg_scores') }}
 ),
 
 flag_series as (
@@ -13,7 +13,8 @@ flag_series as (
         reviewers.model,
         flags.flag,
         true as is_rate,
-        -1 as sign
+        'lower' as direction,
+        false as is_by_label
     from reviewers
     cross join flags
 ),

@@ -1,0 +1,3 @@
+{% macro most_judged_classes() -%}
+    50
+{%- endmacro %}

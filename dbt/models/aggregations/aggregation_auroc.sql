@@ -1,0 +1,74 @@
+-- A placement is the share of the other class that an observation ranks rightly against, with a
+-- tie as a half. Their mean is the AUROC in either class.
+with placed as (
+    select
+        series_id,
+        level_id,
+        cluster_id,
+        truth,
+        sum(1 - truth) over up_to - sum(1 - truth) over tied / 2 as negatives_below,
+        sum(truth) over up_to - sum(truth) over tied / 2 as positives_below
+    from query_table(observed)
+    window
+        up_to as (partition by series_id, level_id order by score),
+        tied as (partition by series_id, level_id order by score range current row)
+),
+
+sums as (
+    select
+        series_id,
+        level_id,
+        cluster_id,
+        count(*) as observations,
+        sum(truth) as own_positives,
+        sum(1 - truth) as own_negatives,
+        sum(truth * negatives_below) as positives_right,
+        sum((1 - truth) * positives_below) as negatives_wrong
+    from placed
+    group by all
+),
+
+levels as (
+    select
+        series_id,
+        level_id,
+        sum(own_positives) as positives,
+        sum(own_negatives) as negatives,
+        count(*) filter (where own_positives > 0) as positive_clusters,
+        count(*) filter (where own_negatives > 0) as negative_clusters,
+        sum(positives_right) / (positives * negatives) as estimate,
+        greatest(estimate, 1 - estimate) as folded,
+        -- A(1 - A) over Hanley and McNeil's variance, with the rarer class as the cases.
+        positives * negatives / (
+            1 + (least(positives, negatives) - 1) * (1 - folded) / (2 - folded)
+            + (greatest(positives, negatives) - 1) * folded / (1 + folded)
+        ) as most_trials
+    from sums
+    group by series_id, level_id
+    having positives > 0 and negatives > 0
+),
+
+-- Obuchowski's sum of a cluster's positives and negatives. Without clusters it is DeLong's method.
+influences as (
+    select
+        series_id,
+        level_id,
+        cluster_id,
+        observations,
+        most_trials * (own_positives * negatives / positives + own_negatives * positives / negatives)
+        / (positives + negatives) as size,
+        estimate,
+        {{ left_out(
+            'positives_right / negatives - own_positives * estimate',
+            'positives - own_positives', 'positive_clusters'
+        ) }} + {{ left_out(
+            'own_negatives * (1 - estimate) - negatives_wrong / positives',
+            'negatives - own_negatives', 'negative_clusters'
+        ) }} as influence,
+        if(positive_clusters <= negative_clusters, own_positives, own_negatives) > 0 as is_counted,
+        most_trials
+    from sums
+    inner join levels using (series_id, level_id)
+)
+
+select * from ({{ with_trials('influences') }})

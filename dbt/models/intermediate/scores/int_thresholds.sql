@@ -1,0 +1,58 @@
+with scored as (
+    select
+        model,
+        prompt,
+        topic,
+        bool_and(is_probability) as is_probability
+    from {{ ref('int_judged_scores') }}
+    group by all
+),
+
+given as (
+    select * from {{ source('parquet', 'given_thresholds') }}
+),
+
+-- The threshold that selects the most within a false positive rate, or the fewest for a true one.
+reached as (
+    select
+        model,
+        points.prompt,
+        topic,
+        case min(given.target_metric)
+            when 'true_positive_rate'
+                then max(points.threshold) filter (where points.true_positive_rate >= given.target)
+            else coalesce(
+                min(points.threshold) filter (where points.false_positive_rate <= given.target),
+                nextafter(max(points.threshold), cast('inf' as double))
+            )
+        end as threshold
+    from {{ ref('int_operating_points') }} as points
+    inner join given using (model, topic)
+    where given.target is not null
+    group by model, points.prompt, topic
+),
+
+chosen as (
+    select
+        model,
+        prompt,
+        topic,
+        case
+            when given.model is not null then coalesce(given.threshold, reached.threshold)
+            -- Among three classes or more, a half is no natural place to cut.
+            when
+                scored.is_probability and (
+                    {{ setting('is_multi_label') }}
+                    or (select count(*) from {{ ref('int_topics') }}) = 2
+                )
+                then 0.5
+        end as threshold,
+        given.target_metric,
+        given.target
+    from scored
+    left join given using (model, topic)
+    left join reached using (model, prompt, topic)
+)
+
+select * from chosen
+where threshold is not null

@@ -1,0 +1,4 @@
+{{ config(materialized='view') }}
+
+select * replace (if(direction = 'zero', abs(estimate), estimate) as estimate)
+from {{ ref('int_cells') }}

@@ -1,0 +1,43 @@
+with asked as (
+    select distinct topic from {{ ref('int_series') }}
+    where is_by_label and topic is not null
+),
+
+marks as (
+    select
+        *,
+        true as is_known
+    from {{ ref('int_image_topics') }}
+    union all by name
+    select
+        *,
+        false as is_known
+    from {{ source('parquet', 'unknown_labels') }}
+),
+
+counts as (
+    select
+        marks.topic,
+        memberships.level_id,
+        count(*) filter (where marks.is_known) as positives,
+        count(*) filter (where not marks.is_known) as unknowns
+    from marks
+    inner join {{ ref('int_memberships') }} as memberships on marks.image_id = memberships.unit_id
+    group by all
+)
+
+select
+    topic,
+    levels.dimension,
+    levels.level,
+    coalesce(counts.positives, 0) as positives,
+    levels.images - coalesce(counts.positives + counts.unknowns, 0) as negatives,
+    coalesce(counts.unknowns, 0) as unknowns,
+    coalesce(counts.positives, 0) / nullif(levels.images - coalesce(counts.unknowns, 0), 0)
+        as prevalence,
+    levels.label
+from asked
+cross join {{ ref('int_levels') }} as levels
+left join counts using (topic, level_id)
+where levels.images > 0
+order by topic, level_id

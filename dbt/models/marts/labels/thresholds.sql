@@ -1,0 +1,2 @@
+select * from {{ ref('int_thresholds') }}
+order by model, prompt, topic
