@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gaplens.audit import Audit
@@ -22,7 +23,8 @@ def run(
     catalog: "Place | Sequence[Place] | pd.DataFrame | None" = None,
     models: Models = (),
     *,
-    label: str | None = None,
+    task: str | None = None,
+    label: str | Sequence[str] | None = None,
     by: str | Sequence[str | Sequence[str]] | None = None,
     cluster: str | None = None,
     sample: int | None = None,
@@ -37,7 +39,8 @@ def run(
         catalog: A path, a URL, a list of them, or a DataFrame with one row per photo.
         models: Sources such as `"siglip2"`, or a name for each with its source or its settings:
             `{"vendor": {"predictions": frame}}`. `None` for a name removes that model.
-        label: The column of labels.
+        task: `"classification"`, the default, or `"multi-label"`.
+        label: The column of labels. For several labels it may be a list of 0/1 columns.
         by: Columns to compare by, or intersections such as `"race+gender"`.
         cluster: The column that ties photos together, such as a person or a home.
         sample: Use about this many photos, in this run alone.
@@ -52,8 +55,10 @@ def run(
     groups = [
         "+".join(map(str, name)) if isinstance(name, list | tuple) else name for name in names
     ]
-    for group in [None, *groups]:
-        require_text(label=label, cluster=cluster, by=group)
+    label = from_numpy(label)
+    labels = list(label) if isinstance(label, list | tuple) else [] if label is None else [label]
+    for column, group in zip_longest([None, *labels], groups):
+        require_text(task=task, label=column, cluster=cluster, by=group)
     sample = from_numpy(sample)
     if sample is not None and not (isinstance(sample, int) and sample > 0):
         raise InputError(f"`sample` is a positive whole number, not {sample!r}.")
@@ -62,9 +67,8 @@ def run(
         from gaplens.running.arguments import changes_for
 
         catalogs, sources, changes = changes_for(folder, catalog, models, settings or {})
-        audit_as_asked(
-            folder, Request(catalogs, sources, label, groups, cluster, sample, changes), force
-        )
+        request = Request(catalogs, sources, labels, groups, cluster, sample, changes, task=task)
+        audit_as_asked(folder, request, force)
     return Audit(folder.root)
 
 

@@ -27,6 +27,7 @@ class Model(Section):
 
     yields: ClassVar["ResultTable | None"] = None
     needs_labels: ClassVar[bool] = True
+    gives_one_label: ClassVar[bool] = False  # so it cannot say yes to several, or to none
     takes_prompts: ClassVar[bool] = False
     encodes_photos: ClassVar[bool] = False  # which also hashes them, and measures their quality
 

@@ -12,6 +12,7 @@ from gaplens.catalog.formats import read_sheet
 from gaplens.catalog.numerals import plain_whole
 
 Names = Mapping[str, Sequence[str]]
+Overrides = Mapping[str, str | list[str]]
 
 # Letter case and punctuation are ignored. Where a file has two names of one role, the earlier wins.
 CATALOG_NAMES: Names = {
@@ -26,7 +27,9 @@ CATALOG_NAMES: Names = {
     "household": ["household", "household_id", "place", "cluster", "cluster_id"],
     "income": ["income", "household_income", "monthly_income"],
 }
-ID_NAMES = [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"]]
+# ChestX-ray14's name for its files. It may also count rows, so any other name wins.
+LAST_ID_NAME = "image_index"
+ID_NAMES = [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"], LAST_ID_NAME]
 # What spreadsheets, databases and people write for no value. NA is Namibia, and None is an answer.
 _PLACEHOLDERS = {
     *["n/a", "null", "nan", "<na>", "\\n", "(missing)", "-", "--", "\N{EN DASH}", "\N{EM DASH}"],
@@ -47,13 +50,29 @@ def role_of(name: str) -> str:
     )
 
 
-def with_overrides(overrides: Mapping[str, str]) -> Names:
+def with_overrides(overrides: Overrides) -> Names:
     """The catalog's names after [dataset.columns]."""
-    taken = {plain_name(column) for column in overrides.values()}
+    given = {role_of(key): [c] if isinstance(c, str) else [] for key, c in overrides.items()}
+    given |= label_columns(overrides)
+    taken = {plain_name(column) for columns in given.values() for column in columns}
     free = {
         r: [n for n in names if plain_name(n) not in taken] for r, names in CATALOG_NAMES.items()
     }
-    return free | {role_of(key): [column] for key, column in overrides.items()}
+    return free | given
+
+
+def label_columns(overrides: Overrides) -> dict[str, list[str]]:
+    """A role for each column of zeros and ones, where `topics` is a list of them."""
+    columns = []
+    for key, named in overrides.items():
+        if isinstance(named, list):
+            if role_of(key) != "topics":
+                raise InputError(f"[dataset.columns] {key} takes one column, not a list.")
+            columns = named
+    for name, count in Counter(map(plain_name, columns)).items():
+        if count > 1:
+            raise InputError(f"[dataset.columns] lists the label {name!r} twice. Remove one.")
+    return {f"the label {column!r}": [column] for column in columns}
 
 
 class Table:
@@ -100,7 +119,7 @@ class Table:
                 )
 
     def column(self, role: str) -> list[Any]:
-        return self._cells(self.positions.get(role))
+        return self.cells_at(self.positions.get(role))
 
     def values(self, role: str) -> list[Any]:
         """The column, with None for each placeholder. R's `NA` is one only among numbers."""
@@ -133,14 +152,14 @@ class Table:
         """The columns that could name an image but are not the id, by their plain names."""
         usual = set(map(plain_name, ID_NAMES))
         return {
-            plain_name(name): [plain_whole(as_text(cell)) for cell in self._cells(at)]
+            plain_name(name): [plain_whole(as_text(cell)) for cell in self.cells_at(at)]
             for at, name in enumerate(self.sheet.header)
             if plain_name(name) in usual
             and at != self.positions.get("image_id")
             and name not in self.sheet.photo_columns
         }
 
-    def _cells(self, at: int | None) -> list[Any]:
+    def cells_at(self, at: int | None) -> list[Any]:
         return [None if at is None or at >= len(row) else row[at] for _, row in self.sheet.rows]
 
     def _holds_numbers(self, role: str) -> bool:

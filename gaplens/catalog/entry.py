@@ -29,4 +29,5 @@ class Entry:
     @property
     def facts(self) -> tuple[object, ...]:
         """What the row says of its image, wherever the row and the photo are stored."""
-        return self.image_id, self.country, self.region, self.place, self.income, self.topics
+        known = self.image_id, self.country, self.region, self.place, self.income, self.topics
+        return (*known, self.unknown_topics) if self.unknown_topics else known

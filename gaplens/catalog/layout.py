@@ -5,7 +5,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from gaplens.base.errors import InputError, suggest
-from gaplens.catalog.columns import Table, plain_name, with_overrides
+from gaplens.catalog.columns import (
+    CATALOG_NAMES,
+    LAST_ID_NAME,
+    Table,
+    label_columns,
+    plain_name,
+    with_overrides,
+)
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.formats import catalog_files
 from gaplens.catalog.grouping import column_roles
@@ -22,14 +29,24 @@ def open_tables(
     dataset: Dataset, base: str, needs_photos: bool, groups: Mapping[str, Group], needs_labels: bool
 ) -> list[Table]:
     names = with_overrides(dataset.columns)
-    mapped = [role for role, options in names.items() if {*options} & {*dataset.columns.values()}]
+    typed = {column for column in dataset.columns.values() if isinstance(column, str)}
+    mapped = [role for role, options in names.items() if typed.intersection(options)]
+    labels = label_columns(dataset.columns)
+    if labels and dataset.task != "multi-label":
+        raise InputError(
+            'Several columns of labels are a yes-or-no question each. Set `task = "multi-label"` '
+            "under [dataset], or pass --task multi-label."
+        )
     tables: list[Table] = []
     for path in dataset.catalog:
         for location in catalog_files(locate(path, base)):
             roles = {**names, **column_roles(groups)}
             tables.append(Table(location, dataset.encoding, roles, dataset.npy_columns))
             tables[-1].parts = tables
-            _settle_roles(tables[-1], mapped, needs_photos, needs_labels)
+            tables[-1].require(labels, "Correct its name among the `topics`.")
+            _settle_roles(tables[-1], mapped, needs_photos, needs_labels and not labels)
+            if labels:
+                tables[-1].positions.pop("topics", None)
     _tell_names_apart(tables)
     folders = sorted({table.sheet.folder for table in tables})
     if len(tables) > len(dataset.catalog) and len(folders) > 1:
@@ -67,6 +84,8 @@ def _settle_roles(
     sheet = table.sheet
     if "path" not in mapped:
         choose_photo_column(table)
+    if not (table.positions.keys() & {"image_id", "path"}) and "path" not in mapped:
+        table.add_roles({"path": [*CATALOG_NAMES["path"], LAST_ID_NAME]})
     if sheet.tasks and "topics" not in mapped:
         table.positions["topics"] = sheet.header.index(next(iter(sheet.tasks)))
     # `place` is a home only in Dollar Street's layout. Elsewhere it is often a background.

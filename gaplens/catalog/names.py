@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from gaplens.base.errors import some
 from gaplens.catalog.files import as_text
@@ -44,6 +45,11 @@ def split_topics(cell: object, separator: str | None) -> list[str] | None:
 
 
 def list_items(cell: object, separator: str | None) -> list[str] | None:
+    parts = list_parts(cell, separator)
+    return parts and [topic for part in parts if (topic := clean_topic(as_text(part)))]
+
+
+def list_parts(cell: object, separator: str | None) -> list[Any] | None:
     """By default a bare comma separates topics, and a comma and a space is part of a name.
 
     None for a list that is cut short or broken.
@@ -67,7 +73,7 @@ def list_items(cell: object, separator: str | None) -> list[str] | None:
         return None
     else:
         parts = text.split(separator) if separator else re.split(r",(?!\s)", text)
-    return [topic for part in parts if (topic := clean_topic(as_text(part)))]
+    return list(parts)
 
 
 def _item(text: str) -> object:

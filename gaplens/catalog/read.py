@@ -25,6 +25,12 @@ from gaplens.catalog.levels import (
     take_stored_orders,
 )
 from gaplens.catalog.links import check_tokens, query_notes
+from gaplens.catalog.multi_label import (
+    find_answers,
+    multi_label_notes,
+    settle_labels,
+    with_separator,
+)
 from gaplens.catalog.names import lookalike_note, one_spelling, run_together_note
 from gaplens.catalog.numbers import check_currencies
 from gaplens.catalog.numerals import same_number_note
@@ -52,6 +58,7 @@ class Catalog:
     )  # by their numbers, where the files store those
     unchosen_ids: set[str] = field(default_factory=set)  # of the rows that `where` removed
     other_ids: dict[str, list[str]] = field(default_factory=dict)  # by column, one for each entry
+    asked_topics: list[str] = field(default_factory=list)  # those with a yes or no for each image
 
     @cached_property
     def usable(self) -> list[Entry]:
@@ -61,6 +68,7 @@ class Catalog:
     def topics(self) -> list[str]:
         """A listed class competes even where it has no image."""
         labels = {topic for entry in self.usable for topic in entry.topics}
+        labels.update(self.asked_topics)
         return sorted(labels.union(self.task.wordings if self.task else []))
 
     @cached_property
@@ -93,12 +101,19 @@ def read_catalog(
     root = dataset.image_root and locate(dataset.image_root, base)
     if len(tables) > 1:
         check_currencies(tables, "income")
-    decode_one_hot(tables, dataset.topic_separator)
+    is_multi_label, answers = dataset.task == "multi-label", None
+    if is_multi_label:
+        dataset = with_separator(dataset, tables)
+        answers = find_answers(dataset, tables)
+    if not answers:
+        decode_one_hot(tables, dataset.topic_separator)
     entries = read_entries(tables, dataset, root, required)
     unchosen = unchosen_ids(tables, dataset, root) - {entry.image_id for entry in entries}
-    if "topics" not in roles:
+    if "topics" not in roles and not answers:
         for entry in entries:
             entry.topics = [_NO_LABEL]
+    if is_multi_label:
+        settle_labels(entries, tables, answers, dataset)
     for name in ("country", "region", "place"):
         spellings = one_spelling([getattr(entry, name) for entry in entries])
         for entry, spelling in zip(entries, spellings, strict=True):
@@ -136,6 +151,8 @@ def read_catalog(
     notes += _notes(entries, tables, grouping)
     labels = {topic for entry in entries if entry.is_usable for topic in entry.topics}
     notes += no_label_note(labels, dataset.subjective_topics)
+    if is_multi_label:
+        notes += multi_label_notes(entries)
     if not groups and "income" not in roles and (unused := tables[0].unused_columns):
         notes.append(
             f"No income column was found. If it is among {some(map(repr, unused), 10)}, name it "
@@ -149,9 +166,10 @@ def read_catalog(
         has_households,
         _task(tables),
         fills_regions,
-        numbered_classes(tables),
+        list(answers) if answers else numbered_classes(tables),
         unchosen,
         other_ids(tables),
+        list(answers or []),
     )
 
 

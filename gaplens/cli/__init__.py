@@ -115,7 +115,17 @@ def _parser() -> argparse.ArgumentParser:
             metavar="SOURCE",
             help=", ".join(filter(None, KINDS.values())) + "; repeat it for several",
         )
-        sub.add_argument("--label", metavar="COLUMN", help="the column of labels")
+        sub.add_argument(
+            "--task",
+            help="classification (the default), or multi-label: each label is a yes-or-no question",
+        )
+        sub.add_argument(
+            "--label",
+            action="append",
+            default=[],
+            metavar="COLUMN",
+            help="the column of labels; with --task multi-label, repeat it for 0/1 columns",
+        )
         sub.add_argument(
             "--by",
             action="append",

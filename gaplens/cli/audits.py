@@ -32,4 +32,5 @@ def _audit(arguments: Namespace, request: Request) -> None:
 
 
 def _request(given: Namespace) -> Request:
-    return Request(given.catalog, given.model, given.label, given.by, given.cluster, given.sample)
+    columns = given.label, given.by, given.cluster
+    return Request(given.catalog, given.model, *columns, given.sample, task=given.task)

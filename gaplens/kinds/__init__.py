@@ -15,6 +15,7 @@ KINDS = {
     "vectors": None,
     "scores": "scores:FILE",
     "predictions": "predictions:FILE",
+    "probabilities": "probabilities:FILE",
     "outcomes": "outcomes:FILE",
     "replicates": None,
 }

@@ -30,6 +30,7 @@ class Generative(Runnable, WithRows):
     retries: Annotated[int, Field(ge=0)] | None = None
 
     yields = ANSWERS
+    gives_one_label = True
 
     @classmethod
     def takes(cls, values: Mapping[str, Any]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 from gaplens.base.errors import InputError, some, suggest
@@ -20,7 +20,9 @@ class Imported(WithRows):
     loose_ids: bool = False
 
 
-def open_table(audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]]) -> Table:
+def open_table(
+    audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]], optional: Collection[str] = ()
+) -> Table:
     """`names` are the usual ones of each role but the id. The model's `columns` override them."""
     settings = audit.models(Imported)[model]
     names = {"image_id": ID_NAMES, **names}
@@ -32,7 +34,7 @@ def open_table(audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]])
         names[role] = [column]
     table = Table(audit.locate(settings.files[0]), audit.settings.dataset.encoding, names)
     table.require(
-        names,
+        [role for role in names if role in settings.columns or role not in optional],
         f'Name it in audit.toml under [models.{model}]: columns = {{{{ {{role}} = "yours" }}}}.',
     )
     return table
@@ -41,25 +43,37 @@ def open_table(audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]])
 def by_image(audit: AuditPlan, model: str, table: Table, values: Sequence[Any]) -> dict[str, Any]:
     """One value for each row, keyed by the catalog's ids. Rows that repeat must agree. Those
     of images that `where` removed are left out."""
-    location = table.sheet.location
     found: dict[str, Any] = {}
-    ids = list(_ids(audit, model, table))
-    if "image_id" not in audit.models(Imported)[model].columns:
-        _check_other_ids(audit, model, table, ids)
-    for (row, cells), image_id, value in zip(table.sheet.rows, ids, values, strict=True):
-        if image_id in audit.catalog.unchosen_ids:
-            continue
-        if any(map(as_text, cells[len(table.sheet.header) :])):
+    ids, unchosen = _checked_ids(audit, model, table), audit.catalog.unchosen_ids
+    for row, image_id, value in zip(table.row_numbers, ids, values, strict=True):
+        if image_id not in unchosen and found.setdefault(image_id, value) != value:
             raise InputError(
-                f"{location}, row {row} has more cells than the header. Quote cells that hold a "
-                "separator, or remove the row."
-            )
-        if found.setdefault(image_id, value) != value:
-            raise InputError(
-                f"{location}, row {row}: {image_id!r} already has another value. Keep one row for "
-                "each image."
+                f"{table.sheet.location}, row {row}: {image_id!r} already has another value. Keep "
+                "one row for each image."
             )
     return found
+
+
+def chosen_ids(audit: AuditPlan, model: str, table: Table) -> list[str]:
+    """The catalog's id for each row, once the table has lost those that `where` removed."""
+    ids, unchosen = _checked_ids(audit, model, table), audit.catalog.unchosen_ids
+    is_chosen = [image_id not in unchosen for image_id in ids]
+    table.sheet.rows = list(compress(table.sheet.rows, is_chosen))
+    return list(compress(ids, is_chosen))
+
+
+def _checked_ids(audit: AuditPlan, model: str, table: Table) -> list[str]:
+    ids, width = list(_ids(audit, model, table)), len(table.sheet.header)
+    if "image_id" not in audit.models(Imported)[model].columns:
+        _check_other_ids(audit, model, table, ids)
+    for (row, cells), image_id in zip(table.sheet.rows, ids, strict=True):
+        is_too_long = len(cells) > width and any(map(as_text, cells[width:]))
+        if is_too_long and image_id not in audit.catalog.unchosen_ids:
+            raise InputError(
+                f"{table.sheet.location}, row {row} has more cells than the header. Quote cells "
+                "that hold a separator, or remove the row."
+            )
+    return ids
 
 
 def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:

@@ -21,6 +21,7 @@ class Predictions(Imported):
     class_numbers: bool | None = None
 
     yields = PREDICTIONS
+    gives_one_label = True
 
     def read(self, audit: AuditPlan, name: str) -> Rows:
         table = open_table(audit, name, {"prediction": _NAMES})
@@ -120,7 +121,6 @@ def _refuse_fractions(
 def _not_labels(table: Table, name: str, row: int, text: str) -> InputError:
     return InputError(
         f"{table.sheet.location}, row {row}: the prediction {text} is no label. These are "
-        "probabilities or scores. Write the label that each stands for: the likeliest class, or "
-        "1 from your threshold up and 0 below it. To audit a column of the numbers themselves, "
-        f"give the file as `outcomes` under [models.{name}]."
+        f"probabilities or scores. Give the file as `probabilities` under [models.{name}], or "
+        "with --model probabilities:FILE."
     )

@@ -20,6 +20,7 @@ from gaplens.values import from_numpy
 Changes = dict[str, dict[str, Any]]
 _FILES = {"exclude", "image_root", "topics"}
 _FILES.update(name for kind in kind_classes().values() for name in kind.file_settings())
+_PERHAPS_FILES = {"threshold"}
 
 
 def changes_for(
@@ -70,10 +71,12 @@ def _model(home: Home, name: str, model: Any) -> dict[str, Any]:
 
 def _with_files(home: Home, owner: str, values: Mapping[str, Any]) -> dict[str, Any]:
     found = dict(values)
-    for name in _FILES & {name for name, value in values.items() if value is not None}:
-        value, where = values[name], f"{owner}.{name}"
-        path = _saved(home, where, value) if is_frame(value) else value
-        found[name] = stored(home, _text(path, where))
+    for name, value in values.items():
+        is_file = is_frame(value) or isinstance(value, str | os.PathLike)
+        if (name in _FILES and value is not None) or (name in _PERHAPS_FILES and is_file):
+            where = f"{owner}.{name}"
+            path = _saved(home, where, value) if is_frame(value) else value
+            found[name] = stored(home, _text(path, where))
     return found
 
 

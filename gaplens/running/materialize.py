@@ -17,7 +17,7 @@ def as_asked(home: Home, request: Request) -> AuditPlan:
         demo.generate(home.root)
         return _saved(home, text, text)
     plain = audit_text(home, request)
-    grouped = with_grouping(plain, request.label, request.by, request.cluster)
+    grouped = with_grouping(plain, request)
     return _saved(home, plain, grouped, request.sample)
 
 

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 class Request(NamedTuple):
     catalogs: Sequence[str] = ()
     sources: Sequence[str] = ()
-    label: str | None = None
+    labels: Sequence[str] = ()
     by: Sequence[str] = ()
     cluster: str | None = None
     sample: int | None = None
     # By section and name, as in audit.toml. None removes one.
     changes: Mapping[str, Mapping[str, Any]] = {}
     is_demo: bool = False
+    task: str | None = None

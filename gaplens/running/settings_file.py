@@ -118,16 +118,19 @@ def _inline(value: Any, below: int = 0) -> Any:
     return table
 
 
-def with_grouping(text: str, label: str | None, by: Sequence[str], cluster: str | None) -> str:
-    """The settings with those columns chosen, and with any groups that they lack."""
+def with_grouping(text: str, request: Request) -> str:
+    """The settings with the task and the columns chosen, and with any groups that they lack."""
     document: Any = tomlkit.parse(text)
-    for role, column in {"topics": label, "cluster": cluster}.items():
+    if request.task:
+        document["dataset"]["task"] = request.task
+    labels = request.labels[0] if len(request.labels) == 1 else list(request.labels)
+    for role, column in {"topics": labels, "cluster": request.cluster}.items():
         if column:
             columns = document["dataset"].setdefault("columns", tomlkit.inline_table())
             for key in [key for key in columns if role_of(key) == role_of(role) and key != role]:
                 del columns[key]
             columns[role] = column
-    for name in by:
+    for name in request.by:
         parts = [part.strip() for part in name.split("+") if part.strip()]
         groups = document.setdefault("groups", tomlkit.table())
         groups.setdefault(name, parts if len(parts) > 1 else name)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -25,6 +25,7 @@ def _listed(value: object) -> object:
 
 OneOrMore = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
 Cell = str | int | float | bool
+Answer = Literal["no", "yes", "unknown"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -32,7 +33,9 @@ class Dataset(Section):
     catalog: OneOrMore
     task: Literal["classification", "multi-label"] = "classification"
     image_root: str | None = None
-    columns: dict[str, str] = {}
+    columns: dict[str, str | Annotated[list[str], Field(min_length=1)]] = {}
+    blank_label: Answer | None = None
+    uncertain_label: Answer | None = None
     npy_columns: list[str] | None = None
     where: dict[str, Cell | Annotated[list[Cell], Field(min_length=1)]] = {}
     exclude: Annotated[str, Field(min_length=1)] | None = None
@@ -52,6 +55,13 @@ class Dataset(Section):
         if len(cuts) != 3 or not cuts[0] < cuts[1] < cuts[2]:
             raise ValueError("give three rising incomes, such as [195, 685, 1998]")
         return cuts
+
+    @model_validator(mode="after")
+    def _fits_task(self) -> Self:
+        for name in ["blank_label", "uncertain_label"]:
+            if getattr(self, name) and self.task != "multi-label":
+                raise ValueError(f'`{name}` needs `task = "multi-label"`')
+        return self
 
 
 class Prompt(Section):

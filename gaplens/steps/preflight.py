@@ -20,6 +20,7 @@ from gaplens.warehouse.own.files import own_files
 def check_names(audit: AuditPlan) -> None:
     """Finds every input file and every model, downloading those that are not cached."""
     audit.settings.check_size()
+    _check_task(audit)
     dataset = audit.settings.dataset
     paths = [*dataset.catalog, *filter(None, [dataset.exclude])]
     for model in audit.settings.models.values():
@@ -49,7 +50,7 @@ def check_dataset(audit: AuditPlan) -> None:
         prompt_texts(audit, prompt)
     chosen, entries = audit.settings.report, audit.catalog.entries
     for setting, names, known in [
-        ("topics", chosen.topics, {topic for entry in entries for topic in entry.topics}),
+        ("topics", chosen.topics, {*audit.catalog.topics, *(t for e in entries for t in e.topics)}),
         ("countries", chosen.countries, {entry.country or "" for entry in entries}),
     ]:
         for name in names:
@@ -57,6 +58,16 @@ def check_dataset(audit: AuditPlan) -> None:
                 raise InputError(
                     f"[report] {setting}: the catalog has no {name!r}. {suggest(name, known)}"
                 )
+
+
+def _check_task(audit: AuditPlan) -> None:
+    for name, model in audit.settings.models.items():
+        if audit.is_multi_label and model.gives_one_label:
+            raise InputError(
+                f"[models.{name}] is of the kind {model.kind}, which gives one label for each "
+                "image, but a multi-label audit asks yes or no of every label. Give the model as "
+                "`probabilities`, with a column for each label: zeros and ones will do."
+            )
 
 
 def _check_ranking(audit: AuditPlan) -> None:

@@ -11,14 +11,14 @@ from gaplens.base.errors import InputError, some
 from gaplens.base.files import read_table, write_table
 from gaplens.plan import AuditPlan
 from gaplens.steps.results import ANSWERS
-from gaplens.steps.sources import evaluated_topics
+from gaplens.steps.sources import evaluated_ids
 
 _SCHEMA = pa.schema({"catalog_row": pa.int64(), "category": pa.string(), "reason": pa.string()})
 
 
 def write_rejected_rows(audit: AuditPlan) -> None:
     found: dict[str, tuple[str, str]] = {}
-    evaluated = set(evaluated_topics(audit))
+    evaluated = evaluated_ids(audit)
     for model, settings in audit.settings.models.items():
         if settings.runs:
             continue
@@ -27,7 +27,7 @@ def write_rejected_rows(audit: AuditPlan) -> None:
         lacking = [
             entry.image_id
             for entry in audit.catalog.usable
-            if entry.image_id not in present and (is_scored or evaluated.intersection(entry.topics))
+            if entry.image_id not in present and (is_scored or entry.image_id in evaluated)
         ]
         [where, *_] = settings.files or ["its results" if settings.yields else "its vectors"]
         found |= dict.fromkeys(lacking, ("model", f"the id is missing from {where} ({model})"))

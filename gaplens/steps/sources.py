@@ -78,7 +78,7 @@ def remove_dropped_models(audit: AuditPlan) -> list[str]:
 def _settings(audit: AuditPlan) -> pa.Table:
     catalog, dataset, analysis = audit.catalog, audit.settings.dataset, audit.settings.analysis
     metric, dimension = default_ranking(catalog)
-    listed = evaluated_topics(audit) if catalog.task else []
+    listed = evaluated_topics(audit) if catalog.task or audit.is_multi_label else []
     names = {
         "ranking_metric": analysis.metric,
         "preferred_metric": metric,
@@ -115,10 +115,18 @@ def evaluated_topics(audit: AuditPlan) -> list[str]:
     return [topic for topic in audit.catalog.topics if topic not in subjective]
 
 
+def evaluated_ids(audit: AuditPlan) -> set[str]:
+    """The images that dbt will keep, unless a model lacks them."""
+    topics = set(evaluated_topics(audit))
+    usable = audit.catalog.usable
+    return {e.image_id for e in usable if audit.is_multi_label or not topics.isdisjoint(e.topics)}
+
+
 def _drops_subjective(audit: AuditPlan) -> bool:
     """A dataset that lists its classes means them all, unless the user says otherwise."""
     dataset = audit.settings.dataset
-    if audit.catalog.task and "subjective_topics" not in dataset.model_fields_set:
+    lists_classes = audit.catalog.task or audit.is_multi_label
+    if lists_classes and "subjective_topics" not in dataset.model_fields_set:
         return False
     return dataset.subjective_topics is not False
 

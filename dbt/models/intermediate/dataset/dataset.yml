@@ -54,7 +54,7 @@ models:
       - one_row_per: {arguments: {keys: [image_id]}}
     columns:
       - *image_id
-      - {name: labels, description: "The image's labels."}
+      - {name: labels, description: "The image's labels. In a multi-label audit, perhaps none."}
       - name: topic
         description: '{{ doc("own_topic") }}'
 

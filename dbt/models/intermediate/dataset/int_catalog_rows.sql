@@ -24,11 +24,14 @@ select
     end as cluster,
     case
         when rejected.category is not null then rejected.category
+        -- An image with no label is then a no for each.
+        when {{ setting('is_multi_label') }} then null
         when labelled.image_id is null then 'unlabelled'
         when labelled.is_all_subjective then 'subjective'
     end as category,
     case
         when rejected.category is not null then rejected.reason
+        when {{ setting('is_multi_label') }} then null
         when labelled.image_id is null then 'it has no topic'
         when labelled.is_all_subjective then 'it has only subjective topics'
     end as reason,

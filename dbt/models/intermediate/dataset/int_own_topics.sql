@@ -1,7 +1,9 @@
 select
-    image_id,
-    list(topic order by topic) as labels,
+    images.image_id,
+    coalesce(list(pairs.topic order by pairs.topic) filter (where pairs.topic is not null), [])
+        as labels,
     -- With several labels an image is right if any is found, so no result is one topic's own.
-    case when count(*) = 1 then min(topic) end as topic
-from {{ ref('int_image_topics') }}
+    case when count(*) = 1 then min(pairs.topic) end as topic
+from {{ ref('int_images') }} as images
+left join {{ ref('int_image_topics') }} as pairs using (image_id)
 group by all

@@ -9,7 +9,10 @@ with evaluated as (
 
 labels as (
     select
-        count(distinct topic) as topics,
+        case
+            when {{ setting('is_multi_label') }} then (select count(*) from {{ ref('int_topics') }})
+            else count(distinct topic)
+        end as topics,
         count(*) as pairs
     from {{ ref('image_topics') }}
 ),

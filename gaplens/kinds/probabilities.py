@@ -1,0 +1,84 @@
+"""A probability, or another score, for each image and label."""
+
+from typing import Any
+
+from gaplens.base.errors import InputError, suggest
+from gaplens.catalog.columns import Table
+from gaplens.kinds.imported import Imported, chosen_ids, open_table
+from gaplens.kinds.probability_files.cells import Grid
+from gaplens.kinds.probability_files.headings import WORDS, label_namer, readings
+from gaplens.kinds.probability_files.long import is_long, read_long
+from gaplens.kinds.probability_files.one_column import (
+    column_of_one_label,
+    holds_vectors,
+    read_vectors,
+)
+from gaplens.kinds.probability_files.wide import best_family, family_columns, read_wide
+from gaplens.model import Rows, Thresholded
+from gaplens.plan import AuditPlan
+from gaplens.steps.probabilities import is_one_enough, probability_rows, unscored_topics
+from gaplens.steps.results import PROBABILITIES
+
+_ROLES = {"topic": ["topic", "class", "category", "label"], "probability": WORDS}
+
+
+class Probabilities(Imported, Thresholded):
+    probabilities: str
+    is_probability: bool | None = None
+
+    yields = PROBABILITIES
+
+    @property
+    def recorded_settings(self) -> dict[str, Any]:
+        return self.model_dump(include={"threshold", "is_probability"}, exclude_none=True)
+
+    def read(self, audit: AuditPlan, name: str) -> Rows:
+        labels = self._named_labels(audit, name)
+        table = open_table(audit, name, {key: [] for key in labels} | _ROLES, optional=_ROLES)
+        named = {label: table.positions[key] for key, label in labels.items()}
+        grid = self._grid(audit, name, table, named)
+        is_probability = self.is_probability
+        if is_probability is None and all(map(_says_logit, grid.headings)):
+            is_probability = False
+        rows, notes = probability_rows(
+            audit, name, grid.ids, grid.labels, grid.scores, is_probability, grid.lacks
+        )
+        return rows, table.sheet.notes + grid.notes + notes
+
+    def _named_labels(self, audit: AuditPlan, name: str) -> dict[str, str]:
+        """The label that each key of `columns` means, unless it is a role."""
+        keys = [key for key in self.columns if key not in {"image_id", *_ROLES}]
+        labels = dict(zip(keys, map(label_namer(audit.catalog, keys), keys), strict=True))
+        known = {topic for entry in audit.catalog.entries for topic in entry.topics}
+        known.update(audit.catalog.topics)
+        for key, label in labels.items():
+            if label not in known:
+                raise InputError(
+                    f"[models.{name}] columns: {key!r} is neither a label nor a role. "
+                    + suggest(key, [*known, "image_id", *_ROLES])
+                )
+        return labels
+
+    def _grid(self, audit: AuditPlan, name: str, table: Table, named: dict[str, int]) -> Grid:
+        ids = chosen_ids(audit, name, table)
+        if "topic" in self.columns:
+            table.require(["probability"], "Name it beside `topic`, as {role}.")
+            return read_long(audit, table, ids)
+        if not unscored_topics(audit, named):
+            return read_wide(audit, name, table, ids, named)
+        family = None if "probability" in self.columns else best_family(audit, table, named)
+        is_sure = family and (family.word or family.has_fractions)
+        if "probability" in table.positions and not (named or is_sure):
+            if holds_vectors(table):
+                return read_vectors(audit, name, table, ids)
+            if "topic" in table.positions and (not is_one_enough(audit) or is_long(table, ids)):
+                return read_long(audit, table, ids)
+            if is_one_enough(audit):
+                return read_wide(audit, name, table, ids, column_of_one_label(audit, name, table))
+        # The truth must not fill in for a column that the user forgot to name.
+        found = family_columns(table, family) if family and (is_sure or not named) else {}
+        return read_wide(audit, name, table, ids, found | named)
+
+
+def _says_logit(heading: str) -> bool:
+    return any((word or name).casefold() in ("logit", "logits") for word, name in readings(heading))
