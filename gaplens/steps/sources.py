@@ -18,7 +18,7 @@ SOURCES = {
     "labels": "One row per image and topic.",
     "unknown_labels": "One row per image and topic of which the catalog cannot say yes or no.",
     "given_thresholds": "One row per model and topic with a threshold, or a rate that sets it.",
-    "replicates": "One row per recipe and model that is a run of it.",
+    "given_replicates": "One row per recipe and model that is a run of it.",
     "settings": "The settings that SQL needs.",
     "questions": "One row per image, with the options of its multiple-choice question.",
     "axes": "One row per column that a group is made of, with its bins or order.",
@@ -60,7 +60,7 @@ def model_tables(audit: AuditPlan) -> dict[str, pa.Table]:
     schema = pa.schema({"model": pa.string(), "run": pa.string()})
     return {
         "given_thresholds": threshold_table(audit, evaluated_topics(audit)),
-        "replicates": pa.Table.from_pylist(runs, schema),
+        "given_replicates": pa.Table.from_pylist(runs, schema),
     }
 
 

@@ -182,9 +182,9 @@ sources:
           - {name: threshold, data_type: double, description: Null where a rate sets it.}
           - {name: target_metric, data_type: varchar, description: The rate that sets it.}
           - {name: target, data_type: double, description: The value that this rate is to reach.}
-      - name: replicates
+      - name: given_replicates
         description: One row per recipe and model that is a run of it.
-        meta: {dagster: {asset_key: [replicates]}}
+        meta: {dagster: {asset_key: [given_replicates]}}
         columns:
           - *model
           - {name: run, data_type: varchar, description: The model that is one of its runs.}

@@ -1,5 +1,6 @@
 -- dbt must see each `ref` as it parses, but knows which are published only once it runs.
-{% for name in var('last_models') | list + own_models() | list + ['metrics', 'observations'] %}
+{% set entrance = ['metrics', 'observations', 'replicates'] %}
+{% for name in var('last_models') | list + own_models() | list + entrance %}
 -- depends_on: {{ ref(name) }}
 {% endfor %}
 

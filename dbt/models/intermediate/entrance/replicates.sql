@@ -1,1 +1,1 @@
-select * from {{ source('parquet', 'replicates') }}
+select * from {{ source('parquet', 'given_replicates') }}

@@ -3,7 +3,8 @@ with counts as (
         model,
         prompt,
         metric,
-        observations
+        observations,
+        model in (select replicates.run from {{ ref('replicates') }} as replicates) as is_replicate
     from {{ ref('int_estimates') }}
     where topic is null and dimension = 'overall'
 ),
@@ -47,8 +48,7 @@ described as (
         metrics.position as preference,
         metrics.aggregation = 'mean' and (metrics.unit != 'label' or with_recipes.is_complete)
             as is_mean_of_outcomes,
-        model in (select replicates.run from {{ ref('replicates') }} as replicates) as is_replicate,
-        count(*) filter (where not is_replicate) over (partition by counts.metric) as entrants
+        count(*) filter (where not counts.is_replicate) over (partition by counts.metric) as entrants
     from counts
     inner join with_recipes using (model, prompt, metric)
     inner join {{ ref('int_metrics') }} as metrics using (metric)

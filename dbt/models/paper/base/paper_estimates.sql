@@ -1,7 +1,7 @@
 with estimates as (
     select * from {{ ref('estimates') }}
     union all by name
-    select * from {{ ref('topic_estimates') }}
+    select * exclude (prevalence) from {{ ref('topic_estimates') }}
     where metric = 'recall' and dimension in ('overall', 'quartile')
 )
 
