@@ -37,9 +37,9 @@ def pytest_collection_modifyitems(items):
 
 
 def shares_an_audit(item):
-    """An audit that tests share is `built`, or a fixture with the scope of their module."""
+    """An audit that tests share is `built`, `scored`, or a fixture of their module."""
     scopes = {found[-1].scope for found in item._fixtureinfo.name2fixturedefs.values()}
-    return "built" in item.fixturenames or "module" in scopes
+    return not {"built", "scored"}.isdisjoint(item.fixturenames) or "module" in scopes
 
 
 @pytest.fixture(autouse=True)
@@ -65,20 +65,35 @@ def tiny_clip(tmp_path_factory):
     return save_clip(tmp_path_factory.mktemp("clip"))
 
 
+def shared_home(tmp_path_factory, name, make):
+    """The first worker that needs it builds it, and each reads a copy of its own."""
+    from filelock import FileLock
+
+    base = tmp_path_factory.getbasetemp()
+    common = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with FileLock(common / f"{make.__name__}.lock"):
+        if not (common / name / "warehouse.duckdb").exists():
+            make(common / name)
+    return shutil.copytree(common / name, tmp_path_factory.mktemp("shared") / name, symlinks=True)
+
+
+@pytest.fixture(scope="session")
+def scored(tmp_path_factory):
+    """A multi-label audit of probabilities, with its report. `tests/scans.py` has its data."""
+    from tests.scans import audit_scans
+
+    return shared_home(tmp_path_factory, "scored", audit_scans)
+
+
 @pytest.fixture(scope="session")
 def built(tmp_path_factory, tiny_clip):
     """One audit made by the real command: an encoder, two prompts, imported vectors, a subjective
-    topic and a damaged photo. Tests that change it use `built_copy`.
+    topic and a damaged photo. Tests that change it use `built_copy`."""
 
-    The first worker that needs it builds it, and each reads a copy of its own."""
-    from filelock import FileLock
+    def with_encoder(home):
+        build(home, tiny_clip)
 
-    base, name = tmp_path_factory.getbasetemp(), "o'clock {{ 7*7 }} a=b"
-    common = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-    with FileLock(common / "built.lock"):
-        if not (common / name / "warehouse.duckdb").exists():
-            build(common / name, tiny_clip)
-    return shutil.copytree(common / name, tmp_path_factory.mktemp("built") / name, symlinks=True)
+    return shared_home(tmp_path_factory, "o'clock {{ 7*7 }} a=b", with_encoder)
 
 
 def build(home, tiny_clip):

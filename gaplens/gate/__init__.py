@@ -59,7 +59,8 @@ def gate(
     elif entrants[0] == entrants[1]:
         return result
     is_stored = has_gate_columns(database) or not (rule == "every" or policy.max_ratio)
-    if is_across or policy.topic or not is_stored:
+    has_run = any(metrics[0].get("is_replicate") for metrics in entrants)
+    if is_across or policy.topic or has_run or not is_stored:
         rows, is_equal = _worked_out(homes, entrants, checks)
         is_same = is_across and is_equal and old["revision"] == new["revision"]
     else:

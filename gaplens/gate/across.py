@@ -15,26 +15,32 @@ from gaplens.home import Home
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.entrance import statistics
 
+# A recipe enters by its runs.
 _OBSERVATIONS = """
-    select * replace ($side as model, 'default' as prompt) from observations
-    where (model, prompt) = ($model, $prompt) and metric in $metrics
+    select * replace (
+        if(model = $model, $side, $side || '/' || model) as model, 'default' as prompt
+    ), $side as side
+    from observations
+    where prompt = $prompt and metric in $metrics
+        and (model = $model or model in (select run from replicates where model = $model))
 """
-# As in one home, a blank leaves its image out for both, unless the user's SQL chose the images.
+_RUNS = "select distinct side as model, model as run from paired where model != side"
+# As in one home, a blank leaves its image out for both, unless the metric itself chose the images.
 # One topic's observations enter a second time, as a metric of their own.
 _PAIRED = """
-    with paired as (
+    with shared as (
         select observations.* from observations inner join metrics using (metric)
         where unit_id in (from old_units) and unit_id in (select unit_id from units)
-        qualify own_sql_digest is not null
-            or count(distinct model) over (partition by metric, unit_id) = 2
+        qualify own_sql_digest is not null or metrics.unit = 'label'
+            or count(distinct side) over (partition by metric, unit_id) = 2
     )
-    select paired.* replace (series.name as metric) from paired
-    inner join series on paired.metric = series.metric
-    where series.topic is null or paired.topic = series.topic
+    select shared.* replace (series.name as metric) from shared
+    inner join series on shared.metric = series.metric
+    where series.topic is null or shared.topic = series.topic
 """
 _UNEQUAL = """
-    select 1 from int_outcomes group by metric, unit_id, topic, truth, score, value, weight
-    having count(*) != 2 limit 1
+    select 1 from observations group by metric, unit_id, topic, truth, score, value, weight
+    having 2 * count_if(starts_with(model, 'baseline')) != count(*) limit 1
 """
 _UNITS = (
     "select image_id as unit_id, dense_rank() over (order by cluster) as cluster_id from images"
@@ -61,11 +67,13 @@ def compare_across(
     # Every shared metric enters, asked for or not: together they tell whether two models are one.
     wanted = [*((name, None) for name in metrics), *((c.metric["metric"], c.topic) for c in checks)]
     series = {repr(each): {"metric": each[0], "topic": each[1]} for each in wanted}
+    described = [
+        metrics[each["metric"]] | {"metric": name} | ({"positive": None} if each["topic"] else {})
+        for name, each in series.items()
+    ]
     given = {
-        "observations": _paired_observations(homes, entrants, metrics, series),
-        "int_metrics": pa.Table.from_pylist(
-            [metrics[each["metric"]] | {"metric": name} for name, each in series.items()]
-        ),
+        **_paired_observations(homes, entrants, metrics, series),
+        "int_metrics": pa.Table.from_pylist(described),
         "int_units": _table(today, _UNITS),
         "int_unit_groups": _table(today, _GROUPS, dimensions=dimensions),
         "int_levels": _table(today, _LEVELS, dimensions=dimensions),
@@ -97,7 +105,7 @@ def _paired_observations(
     entrants: tuple[list[Record], list[Record]],
     metrics: dict[str, Record],
     series: dict[str, Record],
-) -> pa.Table:
+) -> dict[str, pa.Table]:
     names = list(metrics)
     sides = [
         _table(home, _OBSERVATIONS, side=side, model=r["model"], prompt=r["prompt"], metrics=names)
@@ -111,7 +119,8 @@ def _paired_observations(
         both.register("series", pa.Table.from_pylist(named))
         for name, home in zip(("old_units", "units"), homes, strict=True):
             both.register(name, _table(home, "select image_id as unit_id from images"))
-        return _table(both, _PAIRED)
+        both.register("paired", paired := _table(both, _PAIRED))
+        return {"observations": paired, "replicates": _table(both, _RUNS)}
 
 
 def _table(database: Database, query: str, **parameters: object) -> pa.Table:

@@ -30,6 +30,10 @@ class Check:
         return self.grouping["dimension"]
 
     @property
+    def is_by_label(self) -> bool:
+        return self.metric["unit"] == "label"
+
+    @property
     def title(self) -> str:
         return f"{self.metric['metric']}{self._of_topic} by {self.dimension}"
 

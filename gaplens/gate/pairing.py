@@ -10,7 +10,13 @@ from gaplens.warehouse import Database, records, table_names
 
 _TABLES = {
     "images": "select image_id, household as cluster from images",
-    "labels": "select image_id, list_sort(list(topic)) as topics from image_topics group by all",
+    "labels": """
+        select image_id, list_sort(list(topic) filter (where topic is not null)) as topics
+        from images left join (
+            select image_id, topic from image_topics
+            union all select image_id, topic || ' (unknown)' from unknown_topics
+        ) using (image_id) group by all
+    """,
     "groups": "select image_id, dimension, level from image_groups",
 }
 # Where the files lie changes nothing, and the rest is checked by what it does.
@@ -61,15 +67,16 @@ def _require_same_labels(both: Database) -> None:
         """
         select image_id, a.topics as before, b.topics as after
         from old_labels as a inner join new_labels as b using (image_id)
-        where a.topics != b.topics order by image_id
+        where a.topics is distinct from b.topics order by image_id
         """,
     )
     remedy = "Audit the baseline again on today's catalog."
     if relabelled:
         first = relabelled[0]
+        before, after = (some(first[side] or ["unlabelled"]) for side in ("before", "after"))
         raise InputError(
             f"The labels differ for {len(relabelled):,} of the images. {first['image_id']} is "
-            f"{some(first['before'])} in the baseline, and {some(first['after'])} now. {remedy}"
+            f"{before} in the baseline, and {after} now. {remedy}"
         )
     old, new = (
         set(_column(both, f"select distinct unnest(topics) from {side}_labels"))

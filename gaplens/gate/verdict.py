@@ -11,7 +11,14 @@ from gaplens.gate.check import (
     Check,
     name_of,
 )
-from gaplens.gate.withheld import Shares, lacking_in_candidate, lost_unevenly, solid_levels
+from gaplens.gate.withheld import (
+    Shares,
+    lacking_in_candidate,
+    levels_with_figures,
+    levels_without_rows,
+    lost_unevenly,
+    solid_levels,
+)
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.earlier import is_format_1
 
@@ -23,15 +30,21 @@ def decide(homes: tuple[Database, Database], check: Check, rule: str) -> tuple[s
     if not rows:
         return CANNOT_TELL, "too few results remain for any level."
     if is_format_1(database):
-        return _judge(check, rule, {})
+        return _judge(check, rule, {}, [])
     is_built_in = bool(records(database, "from metrics where metric = ?", metric["metric"]))
     is_imported = not (is_built_in or metric["own_sql_digest"])
-    missing, lost = lost_unevenly(database, check.dimension), []
-    if homes[0] is not database or not is_built_in:
+    missing, expected, absent = lost_unevenly(database, check.dimension), set[str](), []
+    may_lack = homes[0] is not database or not is_built_in
+    if may_lack:
         missing |= lacking_in_candidate(homes, check)
+    if check.is_by_label:
+        absent = levels_without_rows(database, check)
+        for home, row in zip(homes, (check.before, metric), strict=True):
+            expected |= levels_with_figures(home, check, row)
+    elif may_lack:
         # An imported blank is no outcome of any model, so there every image counts.
         expected = set().union(*(solid_levels(home, check, is_imported) for home in homes))
-        lost = sorted(expected - {row["level"] for row in rows if not row["is_thin_evidence"]})
+    lost = sorted(expected - {row["level"] for row in rows if not row["is_thin_evidence"]})
     # What is unknown of one level cannot excuse a sure loss in another.
     if rule == "every" and (failing := check.sure_losses):
         names = ", ".join(map(name_of, failing))
@@ -39,17 +52,18 @@ def decide(homes: tuple[Database, Database], check: Check, rule: str) -> tuple[s
     elif lost:
         return CANNOT_TELL, f"too few results remain for {some(lost)}."
     else:
-        verdict, reason = _judge(check, rule, missing)
+        verdict, reason = _judge(check, rule, missing, absent)
     [dataset] = records(database, "from dataset_summary")
     if is_imported and (blanks := dataset["images"] - metric["images"]):
         reason += f" Left out, as blank for some model: {blanks:,} of the images."
     return verdict, reason
 
 
-def _judge(check: Check, rule: str, missing: Shares) -> tuple[str, str]:
+def _judge(check: Check, rule: str, missing: Shares, absent: list[str]) -> tuple[str, str]:
     *levels, worst = check.rows
     name = check.dimension
     thin = [r["label"] for r in levels if r["is_thin_evidence"] and r["level"] != MISSING]
+    thin += absent
     # A thin country cannot be helped, but a thin bin is a choice of cuts, and may hide the loss.
     if worst["is_thin_evidence"] or (thin and check.grouping["is_binned"]):
         return (

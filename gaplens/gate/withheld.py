@@ -1,23 +1,23 @@
 """Where results are missing. A model must not pass by giving none for its failures."""
 
 from gaplens.gate.check import OVERALL, Check
-from gaplens.warehouse import Database, records
+from gaplens.warehouse import Database, Record, records
 
 Shares = dict[tuple[str, str], float]  # by dimension and level
 
 _HAVE = """
     select unit_id from observations
-    where (model, prompt, metric) = ($1, $2, $3) and ($4::varchar is null or topic = $4)
+    where (model = $1 or model in (select run from replicates where model = $1)) and prompt = $2
+        and metric = coalesce($3, metric) and ($4::varchar is null or topic = $4)
 """
 
 
 def lacking_in_candidate(homes: tuple[Database, Database], check: Check) -> Shares:
     """For each level and the whole dataset, the share of the baseline's images for which the
     candidate has no value, though its audit could have had one."""
-    old, new = (
-        [row["model"], row["prompt"], row["metric"], check.topic]
-        for row in (check.before, check.metric)
-    )
+    # A metric by label may skip an image that the model answered, as precision skips each no.
+    asked = [None, None] if check.is_by_label else [check.metric["metric"], check.topic]
+    old, new = ([row["model"], row["prompt"], *asked] for row in (check.before, check.metric))
     lacking = homes[1].sql(
         "select image_id from images "
         f"union select image_id from excluded_images where category = 'model' except {_HAVE}",
@@ -63,6 +63,24 @@ def solid_levels(database: Database, check: Check, counts_blanks: bool) -> set[s
     """
     asked = check.dimension, check.metric["metric"], check.topic, counts_blanks
     return {row["level"] for row in records(database, query, *asked)}
+
+
+def levels_with_figures(database: Database, check: Check, metric: Record) -> set[str]:
+    """For a metric by label, whose evidence is not in every image: the solid levels of a model."""
+    query = """
+        select level from (from estimates union all by name from topic_estimates)
+        where (model, prompt, metric, dimension) = (?, ?, ?, ?) and topic is not distinct from ?
+            and level != '(missing)' and not is_thin_evidence
+    """
+    asked = metric["model"], metric["prompt"], metric["metric"], check.dimension, check.topic
+    return {row["level"] for row in records(database, query, *asked)}
+
+
+def levels_without_rows(database: Database, check: Check) -> list[str]:
+    """As where a level has no positive, and so no AUROC."""
+    query = "from levels where dimension = ? and images > 0 and not is_missing order by position"
+    have = {row["level"] for row in check.rows}
+    return [r["label"] for r in records(database, query, check.dimension) if r["level"] not in have]
 
 
 def _shares(database: Database, query: str, *parameters: object) -> Shares:

@@ -25,7 +25,8 @@ _FORMAT_1 = {
     "model_metrics": """
         select
             model, prompt, 'recall' as metric, 'recall' as wording, 'higher' as direction,
-            true as is_rate, true as is_comparable, false as needs_asking, 1 as position
+            true as is_rate, true as is_comparable, false as needs_asking, 1 as position,
+            'pair' as unit
         from leaderboard where worst_recall is not null
     """,
     "outcomes": """
@@ -42,6 +43,10 @@ _FORMAT_1 = {
 # Before `observations` was a table, every metric was a mean of outcomes.
 _BEFORE_OBSERVATIONS = {
     "observations": "select * rename (image_id as unit_id), 1.0::double as weight from outcomes",
+}
+_BEFORE_LABELS = {
+    "replicates": "select '' as model, '' as run where false",
+    "unknown_topics": "select '' as image_id, '' as topic where false",
 }
 _AGGREGATION = """
     select *, if(unit = 'topic', 'mean_over_topics', 'mean') as aggregation
@@ -61,9 +66,9 @@ def add_general_views(database: Database) -> bool:
     """Returns whether the warehouse is of format 1. The file is not changed."""
     views = {}
     if is_old := is_format_1(database):
-        views = _FORMAT_1 | _BEFORE_OBSERVATIONS
+        views = _FORMAT_1 | _BEFORE_OBSERVATIONS | _BEFORE_LABELS
     elif "aggregation" not in database.table("model_metrics").columns:
-        views = {"model_metrics": _AGGREGATION} | _BEFORE_OBSERVATIONS
+        views = {"model_metrics": _AGGREGATION} | _BEFORE_OBSERVATIONS | _BEFORE_LABELS
     for name, query in views.items():
         database.execute(f"create or replace temporary view {name} as {query}")
     return is_old

@@ -60,3 +60,12 @@ models:
       - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
       - *dimension
       - *topic
+
+  - name: unknown_topics
+    description: >
+      One row per evaluated image and topic of which the catalog says neither yes nor no. That
+      topic's figures leave the image out.
+    config: {meta: {needs: a multi-label catalog with unknown labels}}
+    columns:
+      - {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
+      - *topic

@@ -101,6 +101,8 @@ union all
     select note from guessing
     union all
     select note from ties
+    union all
+    select note from {{ ref('label_notes') }}
     {% for own in own_metrics() %}
         union all
         select {{ as_text('models/' ~ own.file ~ ' yields no value, so it adds no metric.') }} as note

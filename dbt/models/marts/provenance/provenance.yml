@@ -58,3 +58,8 @@ models:
       - name: topics_file
         data_type: varchar
         description: "The file that rewords topics, if any."
+
+  - name: label_notes
+    description: One row per note of `audit_notes` on the metrics that go by label.
+    columns:
+      - {name: note, description: The note.}

@@ -1,0 +1,68 @@
+{{ config(contract={'enforced': false}) }}
+
+with first_metric as (
+    select * from {{ ref('model_metrics') }}
+    where unit = 'label' and positive is null and is_lead
+    limit 1
+),
+
+averaged as (
+    select
+        averaged_labels.dimension,
+        first_metric.wording,
+        count(*) as labels
+    from {{ ref('averaged_labels') }} as averaged_labels
+    inner join first_metric using (metric)
+    group by all
+),
+
+fewer_labels as (
+    select
+        format(
+            'By {}, the mean {} is over {} of the {} labels, since some level has no figure for the '
+            || 'others. Each label has its own figures, and `averaged_labels` lists those in the mean.',
+            dimension, wording, labels, max(labels) over ()
+        ) as note
+    from averaged
+    qualify labels < max(labels) over ()
+),
+
+levels_without_a_mean as (
+    select
+        format(
+            'These levels of {} have too few of the labels for a mean {}: {}.',
+            levels.dimension, first_metric.wording, string_agg(levels.label, '; ' order by levels.position)
+        ) as note
+    from {{ ref('int_levels') }} as levels
+    cross join first_metric
+    anti join {{ ref('estimates') }} using (model, prompt, metric, dimension, level)
+    where levels.images > 0
+    group by levels.dimension, first_metric.wording
+),
+
+too_many_classes as (
+    select
+        'With over {{ most_judged_classes() }} classes, none is judged against the rest. To get each '
+        || 'one''s AUROC and calibration, set `metric = "auroc"` under [analysis].' as note
+    from {{ source('parquet', 'probabilities') }}
+    having count(*) > 0 and not exists (from {{ ref('int_judged_scores') }})
+),
+
+cancelling as (
+    select
+        'The ' || metrics.wording || ' is given for each label alone, as that of exclusive classes '
+        || 'adds up to zero. Set `positive` under [dataset] to rank and gate by one label''s.' as note
+    from {{ ref('int_series') }} as series
+    inner join {{ ref('int_metrics') }} as metrics using (metric)
+    where series.direction = 'zero'
+    group by metrics.wording
+    having count(*) = count(series.topic)
+)
+
+select note from fewer_labels
+union all
+select note from levels_without_a_mean
+union all
+select note from too_many_classes
+union all
+select note from cancelling
