@@ -1,15 +1,13 @@
 """How often the product's 95% intervals cover the truth, how often it claims a gap where there is
 none, and how often it finds one that is there."""
 
-import argparse
-import tempfile
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 from scipy import stats
 
-from benchmarks.simulation import MEAN, Simulator, design, measurements, successes
+from benchmarks.simulation import MEAN, Simulator, design, measurements, run_studies, successes
 
 RATES, CORRELATIONS = (0.03, 0.13, 0.5), (0, 0.05, 0.15)
 LAYOUTS = {"nested": False, "spanning": True}
@@ -227,21 +225,5 @@ def gate(folder, datasets):
         yield [f"{clusters}, {layout if size > 1 else 'independent images'}", *map(_listed, found)]
 
 
-def main():
-    every = [rate_coverage, gaps, independent_gaps, comparisons, gate]
-    studies = {study.__name__: study for study in every}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--datasets", type=int, default=1000, help="for each cell")
-    parser.add_argument("--only", choices=studies, nargs="+", default=list(studies))
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        print(f"\n{' '.join(studies[name].__doc__.split())}\n")
-        with tempfile.TemporaryDirectory() as folder:
-            for at, row in enumerate(studies[name](folder, arguments.datasets)):
-                print(f"| {' | '.join(row)} |", flush=True)
-                if at == 0:
-                    print("|" + " --- |" * len(row))
-
-
 if __name__ == "__main__":
-    main()
+    run_studies([rate_coverage, gaps, independent_gaps, comparisons, gate], __doc__)

@@ -4,6 +4,8 @@ The datasets of a scenario share their units and groups, and each is a `model` o
 observations go in by the statistics' entrance.
 """
 
+import argparse
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -119,3 +121,19 @@ class Simulator:
     def build(self, wanted, **given):
         tables = {name: pa.table(columns) for name, columns in (self.given | given).items()}
         return statistics(self.home, tables, wanted)
+
+
+def run_studies(every, description):
+    """A command that prints Markdown tables. A study yields its header, and then its rows."""
+    studies = {study.__name__: study for study in every}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--datasets", type=int, default=1000, help="for each cell")
+    parser.add_argument("--only", choices=studies, nargs="+", default=list(studies))
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        print(f"\n{' '.join(studies[name].__doc__.split())}\n")
+        with tempfile.TemporaryDirectory() as folder:
+            for at, row in enumerate(studies[name](folder, arguments.datasets)):
+                print(f"| {' | '.join(row)} |", flush=True)
+                if at == 0:
+                    print("|" + " --- |" * len(row))
