@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import compress
 from typing import Any
 
@@ -146,7 +147,7 @@ class Table:
         """As `names`, but what looks like a placeholder stays."""
         cells = self.column(role)
         cells = self._without_decimal_commas(cells, {c for c in cells if isinstance(c, str)})
-        return [plain_whole(as_text(cell)) for cell in cells]
+        return list(map(cache(plain_whole), map(as_text, cells)))
 
     def other_ids(self) -> dict[str, list[str]]:
         """The columns that could name an image but are not the id, by their plain names."""

@@ -10,11 +10,15 @@ from gaplens.warehouse import Database, records, table_names
 
 _TABLES = {
     "images": "select image_id, household as cluster from images",
-    "labels": "select image_id, list_sort(list(topic)) as topics from image_topics group by all",
+    "labels": """
+        select image_id, list_sort(list_distinct(list(topic))) as topics
+        from images left join image_topics using (image_id) group by all
+    """,
     "groups": "select image_id, dimension, level from image_groups",
 }
 # Where the files lie changes nothing, and the rest is checked by what it does.
 _UNIMPORTANT = ("gaplens", "dataset.", "groups.", "report.", "gate.", "analysis.tolerance")
+_MEANINGS = ["dataset.task", "dataset.blank_label", "dataset.uncertain_label"]
 
 
 class Pairing(NamedTuple):
@@ -69,7 +73,8 @@ def _require_same_labels(both: Database) -> None:
         first = relabelled[0]
         raise InputError(
             f"The labels differ for {len(relabelled):,} of the images. {first['image_id']} is "
-            f"{some(first['before'])} in the baseline, and {some(first['after'])} now. {remedy}"
+            f"{some(first['before']) or 'unlabelled'} in the baseline, and "
+            f"{some(first['after']) or 'unlabelled'} now. {remedy}"
         )
     old, new = (
         set(_column(both, f"select distinct unnest(topics) from {side}_labels"))
@@ -127,6 +132,12 @@ def _other_differences(old: Database, new: Database, is_same_set: bool) -> list[
         raise InputError(
             f"The labels differ: `positive` is {positives[0]!r} in the baseline, and "
             f"{positives[1]!r} now. Give both homes the same."
+        )
+    stated = [name for name in changed if "null" not in (before[name], after[name])]
+    if unlike := [name for name in _MEANINGS if name in stated]:
+        raise InputError(
+            f"The labels differ: `{unlike[0]}` is {before[unlike[0]]} in the baseline, and "
+            f"{after[unlike[0]]} now. Give both homes the same."
         )
     changed = [name for name in changed if not name.startswith(_UNIMPORTANT)]
     notes = [f"These settings differ between the homes: {some(changed)}."] * bool(changed)

@@ -13,7 +13,12 @@ from gaplens.kinds.probability_files.one_column import (
     holds_vectors,
     read_vectors,
 )
-from gaplens.kinds.probability_files.wide import best_family, family_columns, read_wide
+from gaplens.kinds.probability_files.wide import (
+    best_family,
+    family_columns,
+    read_wide,
+    refuse_truth,
+)
 from gaplens.model import Rows, Thresholded
 from gaplens.plan import AuditPlan
 from gaplens.steps.probabilities import is_one_enough, probability_rows, unscored_topics
@@ -67,7 +72,7 @@ class Probabilities(Imported, Thresholded):
         if not unscored_topics(audit, named):
             return read_wide(audit, name, table, ids, named)
         family = None if "probability" in self.columns else best_family(audit, table, named)
-        is_sure = family and (family.word or family.has_fractions)
+        is_sure = family and (family.word or family.is_graded)
         if "probability" in table.positions and not (named or is_sure):
             if holds_vectors(table):
                 return read_vectors(audit, name, table, ids)
@@ -75,8 +80,9 @@ class Probabilities(Imported, Thresholded):
                 return read_long(audit, table, ids)
             if is_one_enough(audit):
                 return read_wide(audit, name, table, ids, column_of_one_label(audit, name, table))
-        # The truth must not fill in for a column that the user forgot to name.
-        found = family_columns(table, family) if family and (is_sure or not named) else {}
+        found = family_columns(table, family) if family else {}
+        if found and not is_sure:
+            refuse_truth(name, table, found)
         return read_wide(audit, name, table, ids, found | named)
 
 

@@ -1,5 +1,6 @@
 """From a model's scores, an image to a row and a label to a column, to rows of PROBABILITIES."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
@@ -56,13 +57,15 @@ def probability_rows(
     """`ids` are the catalog's, each once, and so are `labels`, save for the model's other classes.
     With `is_probability` None, the range of the scores decides. `lacks` words the error for a
     score that is not finite, given its row and column."""
-    labels = list(map(label_finder(audit.catalog.topics), labels))
+    topics = set(evaluated_topics(audit))
+    labels = list(map(label_finder(audit.catalog.topics, labels), labels))
+    if twice := [label for label, n in Counter(labels).items() if n > 1 and label in topics]:
+        raise InputError(f"{name} gives two probabilities of {twice[0]!r}. Give one.")
     if missing := unscored_topics(audit, labels):
         raise InputError(
             f"{name} gives no probability of {some(map(repr, missing))}, only of "
             f"{some(map(repr, labels), 10)}. Give one for each label, spelt as in the catalog."
         )
-    topics = set(evaluated_topics(audit))
     kept = [at for at, label in enumerate(labels) if label in topics]
     scores, needed = scores[:, kept], evaluated_ids(audit)
     is_whole = np.isfinite(scores).all(axis=1)
@@ -95,9 +98,7 @@ def unmatched_note(audit: AuditPlan, name: str, others: Sequence[str], *noun: st
         f"use: {some(map(repr, others))}."
     )
     if not audit.is_multi_label:
-        note += (
-            " So top1 chooses among the audit's labels only, which may be easier than among all."
-        )
+        note += " So top1 chooses among the audit's labels only, which may be easier."
     return [note] * bool(others)
 
 

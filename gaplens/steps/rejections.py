@@ -63,7 +63,7 @@ def ids_of(audit: AuditPlan, model: str) -> set[str]:
         table = table.filter(pc.field("model") == model)
     else:
         table = read_table(audit.home.model_file(model, "image_vectors"), ["image_id"])
-    return set(table["image_id"].to_pylist())
+    return set(table["image_id"].unique().to_pylist())
 
 
 def require_few_faults(audit: AuditPlan, reason_by_id: Mapping[str, str]) -> None:

@@ -1,5 +1,8 @@
 """The catalog and the settings, written for dbt."""
 
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
 import pyarrow as pa
 
 from gaplens.base.errors import InputError, suggest
@@ -41,16 +44,20 @@ def write_sources(audit: AuditPlan) -> None:
     }
     rows = pa.table({"catalog_row": pa.array(range(len(catalog.entries))), **columns})
     write_table(home.source("catalog"), rows)
-    pairs = [{"image_id": e.image_id, "topic": t} for e in catalog.usable for t in e.topics]
-    schema = pa.schema({"image_id": pa.string(), "topic": pa.string()})
-    write_table(home.source("labels"), pa.Table.from_pylist(pairs, schema))
-    pairs = [{"image_id": e.image_id, "topic": t} for e in catalog.usable for t in e.unknown_topics]
-    write_table(home.source("unknown_labels"), pa.Table.from_pylist(pairs, schema))
+    write_table(home.source("labels"), _pairs({e.image_id: e.topics for e in catalog.usable}))
+    unknown = {entry.image_id: entry.unknown_topics for entry in catalog.usable}
+    write_table(home.source("unknown_labels"), _pairs(unknown))
     for name, table in model_tables(audit).items():
         write_table(home.source(name), table)
     write_table(home.source("settings"), _settings(audit))
     for name, table in grouping_tables(catalog).items():
         write_table(home.source(name), table)
+
+
+def _pairs(topics: Mapping[str, Sequence[str]]) -> pa.Table:
+    ids = [image_id for image_id, own in topics.items() for _ in own]
+    schema = pa.schema({"image_id": pa.string(), "topic": pa.string()})
+    return pa.table([ids, list(chain.from_iterable(topics.values()))], schema=schema)
 
 
 def model_tables(audit: AuditPlan) -> dict[str, pa.Table]:

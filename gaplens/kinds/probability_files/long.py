@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from gaplens.base.errors import InputError, some
 from gaplens.catalog.columns import Table
 from gaplens.kinds.probability_files.cells import Grid, as_scores, first_rows, no_number, numbered
 from gaplens.kinds.probability_files.headings import label_namer
 from gaplens.plan import AuditPlan
+from gaplens.steps.probabilities import unscored_topics
 from gaplens.steps.sources import evaluated_topics
 
 
@@ -20,6 +22,12 @@ def is_long(table: Table, ids: list[str]) -> bool:
 def read_long(audit: AuditPlan, table: Table, ids: list[str]) -> Grid:
     names, name_at = numbered(table.ids("topic"))
     labels, label_at = numbered(list(map(label_namer(audit.catalog, names), names)))
+    if missing := unscored_topics(audit, labels):
+        raise InputError(
+            f"{table.sheet.location} has no row for {some(map(repr, missing))}. Its column "
+            f"{table.heading('topic')!r} has {some(map(repr, names), 10)}. Give each image a row "
+            "for every label, spelt as in the catalog."
+        )
     distinct, rows = numbered(ids)
     columns, given = label_at[name_at], as_scores(table.column("probability"))
     firsts = first_rows(table, ids, rows * len(labels) + columns, given[:, None])

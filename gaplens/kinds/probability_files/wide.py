@@ -19,7 +19,7 @@ class Family(NamedTuple):
 
     word: str
     columns: dict[str, list[int]]  # by label, the model's other classes too
-    has_fractions: bool  # else they may be the truth, or decisions
+    is_graded: bool  # else they may be the truth, or decisions
 
 
 def best_family(audit: AuditPlan, table: Table, taken: Mapping[str, int]) -> Family | None:
@@ -37,13 +37,13 @@ def best_family(audit: AuditPlan, table: Table, taken: Mapping[str, int]) -> Fam
             if word or label_of(name) in topics:
                 columns.setdefault(label_of(name), []).append(at)
         if matched := [columns[label][0] for label in columns if label in topics]:
-            has_fractions = any(_has_fractions(table, at) for at in matched)
-            rank = has_fractions, has_fractions or bool(word), len(matched)
-            ranked.append((rank, -[*WORDS, ""].index(word), Family(word, columns, has_fractions)))
+            is_graded = any(_is_graded(table, at) for at in matched)
+            rank = is_graded, is_graded or bool(word), len(matched)
+            ranked.append((rank, -[*WORDS, ""].index(word), Family(word, columns, is_graded)))
     return max(ranked)[2] if ranked else None
 
 
-def _has_fractions(table: Table, at: int) -> bool:
+def _is_graded(table: Table, at: int) -> bool:
     scores = as_scores(table.cells_at(at))
     return not np.isin(scores[np.isfinite(scores)], [-1, 0, 1]).all()
 
@@ -56,6 +56,19 @@ def family_columns(table: Table, family: Family) -> dict[str, int]:
                 f"{some(repr(table.sheet.header[at]) for at in places)}. Remove one."
             )
     return {label: places[0] for label, places in family.columns.items()}
+
+
+def refuse_truth(name: str, table: Table, columns: Mapping[str, int]) -> None:
+    """Bare columns of zeros and ones, read in place of the model's, would make it perfect."""
+    header, (label, at) = table.sheet.header, next(iter(columns.items()))
+    for other, heading in enumerate(header):
+        scores = as_scores(table.cells_at(other))
+        if other != table.positions["image_id"] and (scores[np.isfinite(scores)] % 1).any():
+            raise InputError(
+                f"{table.sheet.location}: {header[at]!r} holds only zeros and ones, so it may be "
+                f"the truth, beside probabilities such as {heading!r}. Name each label's column "
+                f'under [models.{name}]: columns = {{ "{label}" = "yours" }}.'
+            )
 
 
 def read_wide(

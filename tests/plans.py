@@ -1,0 +1,13 @@
+"""An audit's inputs, read as a run reads them, with no run."""
+
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import load_settings
+from tests.running import configure
+
+
+def planned(home, catalog, models, **dataset):
+    """`catalog` is a DataFrame, and gets a group to compare by."""
+    catalog.assign(site="north").to_csv(home / "catalog.csv", index=False)
+    configure(home, models, dataset=dataset, groups={"site": "site"})
+    return AuditPlan(Home(home), load_settings(home / "audit.toml"))
