@@ -44,6 +44,7 @@ def source(home, name):
         (IDS.assign(label=["Nodule; Mass", None, "Mass"]), {}),
         (IDS.assign(label=["Mass+Nodule", "", "Mass"]), {"topic_separator": "+"}),
         (IDS.assign(label=[["Mass", "Nodule"], [], ["Mass"]]), {"blank_label": "unknown"}),
+        (HOT.assign(Mass=["1.000", "0E+00", "Yes"]), COLUMNS),
         (HOT.assign(label="not this"), COLUMNS),
         (HOT.astype({"Mass": float, "Nodule": bool}), COLUMNS),
     ],

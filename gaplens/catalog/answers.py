@@ -8,7 +8,7 @@ from gaplens.base.errors import InputError
 from gaplens.catalog.columns import Table
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.files import as_text
-from gaplens.catalog.numerals import plain_whole
+from gaplens.catalog.numerals import name_finder
 from gaplens.sections import Dataset
 
 Answers = Mapping[str, Sequence[Any]]  # for each label, a cell for each entry
@@ -20,6 +20,7 @@ _MEANINGS = {
     **dict.fromkeys(["", "na"], "blank_label"),
     "-1": "uncertain_label",
 }
+_spelt = name_finder(_MEANINGS)
 
 
 def is_answer(cell: object) -> bool:
@@ -27,7 +28,7 @@ def is_answer(cell: object) -> bool:
 
 
 def _meaning(text: str) -> str | None:
-    return _MEANINGS.get(plain_whole(text).casefold())
+    return _MEANINGS.get(_spelt(text.casefold().replace("\N{MINUS SIGN}", "-")))
 
 
 def read_answers(

@@ -35,6 +35,7 @@ def read_long(audit: AuditPlan, table: Table, ids: list[str]) -> Grid:
     topics = set(evaluated_topics(audit))
     is_topic = np.array([label in topics for label in labels])
     labels = sorted(labels, key=lambda label: label not in topics)
+    others = labels[is_topic.sum() :]
     places = np.where(is_topic, is_topic.cumsum() - 1, is_topic.sum())
     sources = np.full((len(distinct), is_topic.sum() + 1), -1)
     sources[rows[firsts], places[columns[firsts]]] = firsts
@@ -46,7 +47,7 @@ def read_long(audit: AuditPlan, table: Table, ids: list[str]) -> Grid:
             f"{table.sheet.location}, row {table.sheet.rows[ids.index(distinct[row])][0]}: "
             f"{distinct[row]!r} has no row for {labels[column]!r}. Give each image a row for "
             "every label, not only for the likeliest."
-        )
+        ) + f" These are no labels: {some(map(repr, others))}." * bool(others)
 
     scores = np.where(sources >= 0, given[sources], np.nan)
     return Grid(distinct, labels, scores, lacks, [table.heading("probability") or ""], [])
