@@ -11,14 +11,16 @@ from gaplens.warehouse import Database, records, table_names
 _TABLES = {
     "images": "select image_id, household as cluster from images",
     "labels": """
-        select image_id, list_sort(list_distinct(list(topic))) as topics
-        from images left join image_topics using (image_id) group by all
+        select image_id, list_sort(list(topic) filter (where topic is not null)) as topics
+        from images left join (
+            select image_id, topic from image_topics
+            union all select image_id, topic || ' (unknown)' from unknown_topics
+        ) using (image_id) group by all
     """,
     "groups": "select image_id, dimension, level from image_groups",
 }
 # Where the files lie changes nothing, and the rest is checked by what it does.
 _UNIMPORTANT = ("gaplens", "dataset.", "groups.", "report.", "gate.", "analysis.tolerance")
-_MEANINGS = ["dataset.task", "dataset.blank_label", "dataset.uncertain_label"]
 
 
 class Pairing(NamedTuple):
@@ -65,16 +67,16 @@ def _require_same_labels(both: Database) -> None:
         """
         select image_id, a.topics as before, b.topics as after
         from old_labels as a inner join new_labels as b using (image_id)
-        where a.topics != b.topics order by image_id
+        where a.topics is distinct from b.topics order by image_id
         """,
     )
     remedy = "Audit the baseline again on today's catalog."
     if relabelled:
         first = relabelled[0]
+        before, after = (some(first[side] or ["unlabelled"]) for side in ("before", "after"))
         raise InputError(
             f"The labels differ for {len(relabelled):,} of the images. {first['image_id']} is "
-            f"{some(first['before']) or 'unlabelled'} in the baseline, and "
-            f"{some(first['after']) or 'unlabelled'} now. {remedy}"
+            f"{before} in the baseline, and {after} now. {remedy}"
         )
     old, new = (
         set(_column(both, f"select distinct unnest(topics) from {side}_labels"))
@@ -132,12 +134,6 @@ def _other_differences(old: Database, new: Database, is_same_set: bool) -> list[
         raise InputError(
             f"The labels differ: `positive` is {positives[0]!r} in the baseline, and "
             f"{positives[1]!r} now. Give both homes the same."
-        )
-    stated = [name for name in changed if "null" not in (before[name], after[name])]
-    if unlike := [name for name in _MEANINGS if name in stated]:
-        raise InputError(
-            f"The labels differ: `{unlike[0]}` is {before[unlike[0]]} in the baseline, and "
-            f"{after[unlike[0]]} now. Give both homes the same."
         )
     changed = [name for name in changed if not name.startswith(_UNIMPORTANT)]
     notes = [f"These settings differ between the homes: {some(changed)}."] * bool(changed)
