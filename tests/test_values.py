@@ -186,7 +186,7 @@ def test_a_label_that_may_mean_none_gets_a_note(tmp_path, labels, dataset, is_no
     "said", [["0.0", "1.0", "0.97"], ["0", "1", "0,97"], ["[1, 0]", "[0, 1]", "[0.03 0.97]"]]
 )
 def test_probabilities_are_no_predictions(tmp_path, said):
-    with pytest.raises(InputError, match=r"row 4.*0.97.*probabilities.*threshold"):
+    with pytest.raises(InputError, match=r"row 4.*0.97.*as `probabilities`"):
         results(plan(tmp_path, {"label": [0, 1, 1]}, {"prediction": said}))
 
 

@@ -82,7 +82,4 @@ def multi_label_notes(entries: Sequence[Entry]) -> Iterator[str]:
         yield f"Counted as a no for every label: {counted(none, 'image')} with no label."
     if unknown := Counter(topic for entry in usable for topic in entry.unknown_topics):
         counts = (f"{topic!r} ({n:,})" for topic, n in sorted(unknown.items()))
-        yield (
-            f"{counted(unknown.total(), 'answer')} unknown, each of which leaves its image out "
-            f"of that label alone: {some(counts, 20)}."
-        )
+        yield f"Unknown, which leaves an image out of that label alone: {some(counts, 20)}."
