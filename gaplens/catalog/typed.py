@@ -9,6 +9,10 @@ def cells_of(column: pa.ChunkedArray) -> list[Any]:
     """A float32 keeps the digits that its owner sees: 0.1, not 0.10000000149011612."""
     if pa.types.is_float32(column.type) or pa.types.is_float16(column.type):
         return [float(str(number)) for number in column.to_numpy()]
+    if column.type in (pa.string(), pa.large_string()):
+        # A long table repeats its ids and labels millions of times, so equal texts are shared.
+        texts = column.cast(pa.large_string()).combine_chunks().dictionary_encode("encode")
+        return list(map(texts.dictionary.to_pylist().__getitem__, texts.indices.to_numpy()))
     return list(column.to_pylist())
 
 

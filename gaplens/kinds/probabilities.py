@@ -39,7 +39,7 @@ class Probabilities(Imported, Thresholded):
 
     def read(self, audit: AuditPlan, name: str) -> Rows:
         labels = self._named_labels(audit, name)
-        table = open_table(audit, name, {key: [] for key in labels} | _ROLES, optional=_ROLES)
+        table = open_table(audit, name, {key: [key] for key in labels} | _ROLES, optional=_ROLES)
         named = {label: table.positions[key] for key, label in labels.items()}
         grid = self._grid(audit, name, table, named)
         is_probability = self.is_probability
