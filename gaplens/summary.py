@@ -1,16 +1,18 @@
 """What a run ends with: the headline tables, the finding, and where things are."""
 
 import shlex
+from functools import partial
 from html import escape
 
 from gaplens.home import Home
 from gaplens.paper.report import study
-from gaplens.report import results
+from gaplens.report import results, subjects
 from gaplens.report.findings import dataset_sentence, headline, warnings
 from gaplens.report.phrases import level_figure, variant_name
 from gaplens.terminal import aligned, wrapped
-from gaplens.warehouse import Database, Record, caveats, open_warehouse, records
+from gaplens.warehouse import Database, Record, caveats, open_warehouse
 from gaplens.warehouse.earlier import is_format_1
+from gaplens.warehouse.naming import in_dimension
 
 Table = list[list[str]]
 _LEVELS, _METRICS = 16, 2
@@ -58,36 +60,47 @@ def _parts(home: Home) -> list[str | Table]:
         parts.append(dataset_sentence(database))
         for dimension in results.main_dimensions(database):
             parts += _table(database, dimension["dimension"])
+        parts += _whose_clusters(database)
         notes = (f"Note: {note}" for note in warnings(database, study))
         return [*parts, *headline(database, study), *notes]
 
 
-def _table(database: Database, dimension: str) -> list[str | Table]:
+def _shown(database: Database) -> dict[str, Record]:
     """The audit's first metrics, and any other that is a model's first."""
+    return {
+        row["metric"]: row
+        for row in subjects.metrics(database)
+        if row["is_lead"] or (row["position"] <= _METRICS and not row["is_aside"])
+    }
+
+
+def _whose_clusters(database: Database) -> list[str]:
+    noun = results.summary(database)["cluster_noun"]
+    return [
+        f"For {metric['label_wording']}, only the {noun}s {which} count as evidence."
+        for metric in _shown(database).values()
+        if (which := metric["counted_clusters"])
+    ]
+
+
+def _table(database: Database, dimension: str) -> list[str | Table]:
     counts = results.count_columns(database)
-    query = "from model_metrics where is_lead or position <= ? order by position"
-    shown = {row["metric"]: row for row in records(database, query, _METRICS)}
+    noun, every = results.summary(database)["cluster_noun"], subjects.metrics(database)
+    shown = {name: in_dimension(row, dimension) for name, row in _shown(database).items()}
     table = [["model", dimension, *counts, *(f"{m['wording']} (95%)" for m in shown.values())]]
     footnote = []
-    variants = "from model_metrics where is_lead order by model, prompt != 'default', prompt"
-    for lead in records(database, variants):
+    leads = [row for row in every if row["is_lead"]]
+    for lead in sorted(leads, key=lambda m: (m["model"], m["prompt"] != "default", m["prompt"])):
         metrics = results.model_metrics(database, lead["model"], lead["prompt"])
         rows = results.level_table(database, metrics, dimension)
         if len(rows) > _LEVELS:
             footnote = [f"These are the worst {_LEVELS} of {len(rows):,} levels, thin ones last."]
-            rows = _worst_first(rows, lead)[:_LEVELS]
+            rows = sorted(rows, key=partial(results.level_merit, lead))[:_LEVELS]
         for row in rows:
             figures = (
-                level_figure(metric, row) if f"{name} estimate" in row else "-"
+                level_figure(metric, row, noun) if f"{name} estimate" in row else "-"
                 for name, metric in shown.items()
             )
             sizes = (f"{row[key]:,}" for key in counts.values())
             table.append([variant_name(row), row["label"], *sizes, *figures])
     return [table, *footnote]
-
-
-def _worst_first(rows: list[Record], metric: Record) -> list[Record]:
-    name, sign = metric["metric"], 1 if metric["direction"] == "higher" else -1
-    return sorted(
-        rows, key=lambda r: (r[f"{name} ci_low"] is None, sign * (r[f"{name} estimate"] or 0))
-    )

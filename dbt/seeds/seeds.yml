@@ -19,6 +19,7 @@ seeds:
         priority: int
         is_at_threshold: boolean
         moves_with_prevalence: boolean
+        is_decimal: boolean
     columns:
       - {name: metric, description: Its name in tables and commands., data_tests: [unique]}
       - {name: is_rate, description: "True when values run from 0 to 1, as shares do."}
@@ -40,3 +41,7 @@ seeds:
       - name: is_at_threshold
         description: True for a metric of yes-or-no decisions. `positive` names its label in any task.
       - {name: moves_with_prevalence, description: '{{ doc("moves_with_prevalence") }}'}
+      - name: is_decimal
+        description: "True for a rate that the report gives as 0.835, not as 83.5%."
+      - name: counted_clusters
+        description: "Which clusters count as its evidence, if not all. It follows the word `clusters`."

@@ -113,6 +113,8 @@ def _described(check: Check) -> Record:
         "reason": check.reason,
         "metric": check.metric["metric"],
         "is_rate": check.metric["is_rate"],
+        "is_percent": check.metric["is_percent"],
+        "direction": check.metric["direction"],
         "dimension": check.dimension,
         "topic": check.topic,
         "tolerance": check.tolerance,

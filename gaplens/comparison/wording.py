@@ -13,6 +13,7 @@ from gaplens.gate.check import (
 )
 from gaplens.paper.report.phrases import gap_change
 from gaplens.report.phrases import formats, sizes, with_interval
+from gaplens.report.subjects import model_notes
 from gaplens.warehouse import Database, Record, caveats
 
 
@@ -46,6 +47,9 @@ def reason(result: Decision) -> str:
 
 def notes(result: Decision, homes: tuple[Database, Database]) -> list[str]:
     found = [caveat for home in homes for caveat in caveats(home)]
+    for home, model in zip(homes, result.models, strict=True):
+        found += model_notes(home, model["model"])
+    found += (c.metric["caveat"] for c in result.checks if c.metric["moves_with_prevalence"])
     if result.pairing:
         shared, lost, gained, differences = result.pairing
         if lost or gained:
@@ -74,7 +78,7 @@ def cells(check: Record, rule: str) -> list[list[str]]:
         rows.sort(key=lambda row: place.get(row["label"], len(place)))
     rows += [check["overall"] | {"label": WHOLE_DATASET}] if check["overall"] else []
     rows += [] if is_every else check["levels"][-1:]
-    unit = " in points" * check["is_rate"]
+    unit = " in points" * check["is_percent"]
     interval = "the gate's interval" if is_every or is_ratio else "95% interval"
     changes = [f"difference{unit} ({interval})"]
     if is_ratio:
@@ -96,8 +100,10 @@ def cells(check: Record, rule: str) -> list[list[str]]:
 def remarks(check: Record, rule: str, checks: int) -> list[str]:
     """What follows a check's table."""
     found = [f"{check['title']}: {check['verdict']}."] * (checks > 1)
+    if check["direction"] == "zero":
+        found.append("These figures are distances from zero, so lower is better.")
     if rule != "every" and check["sure_losses"]:
-        size, unit = sizes(check), " points" * check["is_rate"]
+        size, unit = sizes(check), " points" * check["is_percent"]
         if check["max_ratio"]:
             size, unit = _ratio, " times"
         each = (

@@ -35,7 +35,9 @@ class Check:
 
     @property
     def title(self) -> str:
-        return f"{self.metric['metric']}{self._of_topic} by {self.dimension}"
+        is_of_labels = self.is_by_label or self.metric["positive"]
+        name = self.metric["wording" if is_of_labels else "metric"]
+        return f"{name}{self._of_topic} by {self.dimension}"
 
     @property
     def limit(self) -> float:
@@ -48,7 +50,7 @@ class Check:
         if self.max_ratio:
             return f"more than {self.max_ratio:g} times the baseline's errors in {metric}"
         size = f"{self.limit:g}"
-        if self.metric["is_rate"]:
+        if self.metric["is_percent"]:
             size = f"{100 * self.limit:g} point{'s' * (self.limit != 0.01)}"
         return f"a loss of more than {size} in {metric}"
 

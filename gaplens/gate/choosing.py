@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.gate.check import Check
 from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse.naming import in_dimension, named
 
 if TYPE_CHECKING:
     from gaplens.sections.gate import Gate
@@ -35,13 +36,23 @@ def chosen_checks(
                 f"--max-ratio is for rates, and {metric['wording']} is none. Give a --tolerance."
             )
         tolerance = None if policy.max_ratio else _tolerance(homes[1], metric, policy.tolerance)
+        limits = tolerance, policy.max_ratio
         topics = [_topic(homes[1], metric, name) for name in policy.topic or []]
         checks += [
-            Check(before, metric, topic, grouping, tolerance, policy.max_ratio)
+            Check(before, _worded(homes, metric, topic, grouping), topic, grouping, *limits)
             for topic in _distinct(topics)
             for grouping in groupings
         ]
     return checks
+
+
+def _worded(
+    homes: tuple[Database, Database], metric: Record, topic: str | None, grouping: Record
+) -> Record:
+    [metric] = named(homes[1], [metric])
+    if topic is not None:
+        return metric | {"wording": metric["label_wording"], "positive": None}
+    return in_dimension(metric, grouping["dimension"])
 
 
 def _distinct(names: list[str] | None) -> list[str | None]:

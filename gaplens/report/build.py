@@ -8,8 +8,9 @@ from gaplens.base.files import replacing
 from gaplens.catalog.names import clean_topic
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
+from gaplens.report import subjects
 from gaplens.report.cards import model_cards
-from gaplens.report.exhibits import View, comparison, groups, inputs
+from gaplens.report.exhibits import View, comparison, curves, groups, inputs
 from gaplens.report.exports import Exports, MadeSet
 from gaplens.report.page.document import document
 from gaplens.report.private import folder_hider
@@ -34,9 +35,14 @@ def write_report(audit: AuditPlan, warehouse: Path, study: Study) -> Path:
 
 def _page(audit: AuditPlan, whole: View, exports: Exports, study: Study) -> str:
     shown: dict[str, list[MadeSet]] = {"paper": [], "collecting": []}
-    for view in [*(replace(whole, model=r["model"]) for r in whole.query("from models")), whole]:
+    for view in [
+        *(replace(whole, model=r["model"]) for r in subjects.models(whole.database)),
+        whole,
+    ]:
         # These are only files: the page draws its own from the rows.
         exports.add(groups.exhibits(view) if view.model else comparison.EXHIBITS, view)
+        if view.model:
+            exports.add(curves.exhibits(view), view)
         for place, sets in study.exhibits(view).items():
             shown[place] += [exports.add(each, view) for each in sets]
     shown["inputs"] = [exports.add(inputs.EXHIBITS, whole)]

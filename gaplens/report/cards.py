@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from gaplens.report import findings, results
+from gaplens.report import findings, results, subjects
 from gaplens.report.phrases import (
     EXCLUSIONS,
     Format,
+    caveat,
     formats,
     level_figure,
     listed,
@@ -19,6 +20,7 @@ from gaplens.report.private import Hide
 from gaplens.report.readings import Reading, readings
 from gaplens.report.study import Study
 from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse.naming import in_dimension
 
 _LEVELS_SHOWN = 100
 _LIMITS = [
@@ -35,7 +37,7 @@ _LIMITS = [
 def model_cards(database: Database, hide: Hide, study: Study) -> dict[str, bytes]:
     """File names and their contents."""
     files = {}
-    for model in records(database, "from models"):
+    for model in subjects.models(database):
         card = _card(database, model, hide, study)
         files[f"{model['model']}.json"] = json.dumps(card, indent=2, ensure_ascii=False).encode()
         files[f"{model['model']}.md"] = _markdown(database, card, study).encode()
@@ -45,7 +47,8 @@ def model_cards(database: Database, hide: Hide, study: Study) -> dict[str, bytes
 def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record:
     name = model["model"]
     dataset, metrics = results.summary(database), results.model_metrics(database, name)
-    names = [row["model"] for row in records(database, "from models")]
+    runs = subjects.recipes(database)
+    owners = {row["model"]: row["model"] for row in records(database, "from models")} | runs
     tolerance = results.setting(database, "analysis.tolerance")
     facts = {
         "noun": dataset["cluster_noun"],
@@ -62,6 +65,8 @@ def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record
     return {
         **model,
         "source": hide(model["source"]),
+        "runs": [run for run, recipe in runs.items() if recipe == name],
+        "wordings": {metric["metric"]: metric["wording"] for metric in metrics},
         "caveats": findings.caveats_for(database, name),
         "finding": str(findings.model_finding(database, name, study)),
         "prompts": records(database, "from prompts") if model["given_text"] == "prompts" else [],
@@ -70,19 +75,19 @@ def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record
         "exclusions": {row["category"]: row["rows"] for row in records(database, exclusions)},
         "results": {table: records(database, query, name) for table, query in queries.items()},
         "limits": [
-            *(hide(n) for n in findings.warnings(database, study) if _is_about(n, model, names)),
+            *(hide(n) for n in findings.warnings(database, study) if _is_about(n, model, owners)),
             *(limit.format(**facts) for limit in _LIMITS),
-            *(metric["caveat"] for metric in metrics if metric["caveat"]),
+            *filter(None, (caveat(m, facts["noun"]) for m in metrics if not m["is_aside"])),
         ],
     }
 
 
-def _is_about(note: str, model: Record, names: list[str]) -> bool:
+def _is_about(note: str, model: Record, owners: dict[str, str]) -> bool:
     """A note on one model, or on a prompt, opens with its name. The others are on the dataset."""
     if note.startswith("The prompt "):
         return bool(model["given_text"] == "prompts")
     subject = note.split()[0].removesuffix("'s")
-    return subject == model["model"] or subject not in names
+    return bool(owners.get(subject, model["model"]) == model["model"])
 
 
 def _question(database: Database) -> str:
@@ -99,7 +104,7 @@ def _markdown(database: Database, card: Record, study: Study) -> str:
     dimensions = results.dimensions_in_order(database)
     names = [study.name_of(dimension) for dimension in dimensions]
     facts = {
-        "Model": card["source"],
+        "Model": f"mean of {len(card['runs'])} runs: " * bool(card["runs"]) + card["source"],
         "Revision": card["revision"],
         "Evaluated": ", ".join(f"{count:,} {what}" for what, count in counts.items() if count),
         "Excluded rows": excluded or "none",
@@ -114,9 +119,21 @@ def _markdown(database: Database, card: Record, study: Study) -> str:
         metrics = results.model_metrics(database, card["model"], prompt)
         found = readings(database, card["model"], prompt)
         for dimension in dimensions:
-            lines += _figures(database, metrics, found, dimension, study)
+            for group in _tables([in_dimension(m, dimension["dimension"]) for m in metrics]):
+                lines += _figures(database, group, found, dimension, study)
     lines += ["", "### Limits", "", *(f"- {_text(limit)}" for limit in card["limits"]), ""]
     return "\n".join(lines)
+
+
+def _tables(metrics: list[Record]) -> list[list[Record]]:
+    """The lesser metrics by label get a table of their own, or one would be too wide to read."""
+    shown = [metric for metric in metrics if not metric["is_aside"]]
+    lesser = [
+        m
+        for m in shown[1:]
+        if m["unit"] == "label" and (m["needs_asking"] or not m["is_comparable"])
+    ]
+    return [group for group in ([m for m in shown if m not in lesser], lesser) if group]
 
 
 def _templates(card: Record, prompt: str) -> str:
@@ -135,7 +152,8 @@ def _figures(
     name, counts = dimension["dimension"], results.count_columns(database)
     own = {each.metric["metric"]: each for each in found if each.dimension == name}
     by_metric = [own.get(metric["metric"]) for metric in metrics]
-    sides = _verdict_columns(by_metric[0]) if by_metric[0] else {}
+    sides = _verdict_columns(by_metric[0]) if by_metric[0] and metrics[0]["is_lead"] else {}
+    noun = results.summary(database)["cluster_noun"]
 
     def line(title: str, size: Iterable[str], figures: list[str], told: Iterable[str]) -> list[str]:
         return [title, *size, figures[0], *told, *figures[1:]]
@@ -144,7 +162,7 @@ def _figures(
     levels = results.level_table(database, metrics, name)
     levels, cut = results.worst_levels(levels, metrics[0], _LEVELS_SHOWN)
     for row in levels:
-        figures = [level_figure(metric, row) for metric in metrics]
+        figures = [level_figure(metric, row, noun) for metric in metrics]
         told = (cells.get(row["level"], "") for cells in sides.values())
         table.append(line(row["label"], (f"{row[k]:,}" for k in counts.values()), figures, told))
     ends = {
@@ -161,7 +179,7 @@ def _figures(
 
 def _verdict_columns(reading: Reading) -> dict[str, dict[str, str]]:
     """By heading, each level's verdict with the difference that it follows from."""
-    change, unit = _changes(reading.metric), ", points" * reading.metric["is_rate"]
+    change, unit = _changes(reading.metric), ", points" * reading.metric["is_percent"]
     return {
         f"against {rows[0]['against_label']}{unit} (95%)": {
             row["level"]: f"{row['verdict']}: {with_interval(row, 'difference', change)}"

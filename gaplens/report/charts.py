@@ -90,7 +90,7 @@ def dot_plot(
         axes.axhspan(odd - 0.5, odd + 0.5, color=_SHADE, zorder=0, lw=0)
     if divide_after:
         axes.axhline(divide_after - 0.5, color=GREY, ls=":")
-    axes.set_xlabel(fit(axis_label, 70, 1))
+    axes.set_xlabel(fit(axis_label, 80, 1))
     if scale == "rate":
         most = max(row["ci_high"] or row[value] or 0 for row in rows)
         end = most if 0 < most < _RARE else 1

@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 from gaplens.base.errors import some
+from gaplens.report import subjects
 from gaplens.report.phrases import MOST_NAMED, formats, sizes, span, variant_name, with_unit
 from gaplens.report.results import ranking_metric, rankings
 from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse.naming import in_dimension
 
 
 class Contest(NamedTuple):
@@ -68,16 +70,18 @@ def standing(database: Database) -> list[str]:
     metric, top = found.metric, found.leader
     show, _ = formats(metric)
     where = f"in its worst level of {top['dimension']}, {top['label']}"
+    wording = in_dimension(metric, top["dimension"])["wording"]
     figure = (
-        f"{metric['wording']} is {show(top['worst'])} ({span(top, show)}) "
+        f"{wording} is {show(top['worst'])} ({span(top, show)}) "
         f"{'over all images' if top['dimension'] == 'overall' else where}"
     )
     rival = variant_name(found.rival)
     is_level = abs(top["worst"] - found.rival["worst"]) < 1e-12
     lead = f"It ties with {rival}, at" if is_level else f"It leads {rival} by"
     lead += f" {margin(found.lead, metric)}."
-    unranked = records(database, "from models anti join rankings using (model)")
-    names = some(row["model"] for row in unranked)
+    absent, runs = "from models anti join rankings using (model)", subjects.recipes(database)
+    unranked = [row["model"] for row in records(database, absent) if row["model"] not in runs]
+    names = some(unranked)
     aside = f" Not ranked, for lack of {metric['wording']}: {names}." if unranked else ""
     name, close = variant_name(top), some(map(variant_name, found.unbeaten))
     others = "each of the others" + " ranked" * bool(unranked) if found.others > 1 else rival
@@ -101,4 +105,5 @@ def _overall(found: Contest) -> str:
     ]
     if more := len(found.overall) - len(leads):
         leads.append(f"and the report has {more:,} more such")
-    return f"In {found.metric['wording']} over all images, {'; '.join(leads)}."
+    wording = in_dimension(found.metric, "overall")["wording"]
+    return f"In {wording} over all images, {'; '.join(leads)}."

@@ -1,5 +1,7 @@
 """The figures behind a verdict, in a paragraph for each dimension."""
 
+from dataclasses import replace
+
 from gaplens.base.errors import counted
 from gaplens.report.phrases import (
     MOST_NAMED,
@@ -14,11 +16,13 @@ from gaplens.report.phrases import (
 from gaplens.report.readings import Reading, shortfall
 from gaplens.report.results import tie
 from gaplens.warehouse import Record
+from gaplens.warehouse.naming import in_dimension
 
 _RATIO_WORTH_SAYING = 1.2
 
 
 def paragraph(reading: Reading, noun: str, tolerance: float) -> str:
+    reading = replace(reading, metric=in_dimension(reading.metric, reading.dimension))
     metric, worse = reading.metric, reading.shown("worse")
     clauses = [_against(rows, metric) for rows in worse or reading.shown("better")]
     if not reading.answers or (reading.differs and not worse):
@@ -55,6 +59,8 @@ def _ratio(row: Record, metric: Record) -> str:
     """Where a metric cannot rank models, what it lacks of 100% need be no error."""
     if (row["ratio"] or 0) < _RATIO_WORTH_SAYING or not metric["is_comparable"]:
         return ""
+    if metric["direction"] == "higher" and not metric["is_percent"]:
+        return ""  # what an AUROC lacks of 1 is no count of errors
     what = "the errors" if metric["direction"] == "higher" else "as high"
     return f", or {row['ratio']:,.1f} times {what}"
 
@@ -64,7 +70,7 @@ def _not_ruled_out(reading: Reading) -> list[str]:
     if any(row["verdict"] == "worse" for row in reading.answers):
         return []
     bounds = {
-        row["label"]: max(shortfall(row[end], reading.metric) for end in ("ci_low", "ci_high"))
+        row["label"]: max(shortfall(row, end, reading.metric) for end in ("ci_low", "ci_high"))
         for row in reading.answers
         if row["verdict"] == "cannot tell"
     }
@@ -91,7 +97,7 @@ def _alike(reading: Reading, tolerance: float) -> list[str]:
 def _trend(reading: Reading) -> list[str]:
     if not (trend := reading.trend) or trend["is_thin_evidence"]:
         return []
-    change, unit = formats(reading.metric)[1], " points" * reading.metric["is_rate"]
+    change, unit = formats(reading.metric)[1], " points" * reading.metric["is_percent"]
     return [
         f"the trend towards {trend['last_label']} is {'' if reading.has_trend else 'unclear, at '}"
         f"{change(trend['slope'])}{unit} a level ({span(trend, change)})"
@@ -107,6 +113,12 @@ def _widest(row: Record, metric: Record, noun: str) -> str:
         return (
             f"its {metric['wording']} is {show(row['worst'])} in each level; a gap of "
             f"up to {with_unit(metric, row['ci_high'])} is not ruled out"
+        )
+    if metric["direction"] == "zero":
+        return (
+            f"its {metric['wording']} is furthest from zero for {row['worst_label']}, at "
+            f"{show(row['worst'])}, and nearest for {row['best_label']}, at {show(row['best'])}; "
+            f"the highest and the lowest are {amount(metric, row, 'gap')} apart"
         )
     return (
         f"its {metric['wording']} runs from {show(row['worst'])} for {row['worst_label']} to "

@@ -9,6 +9,7 @@ from gaplens.report.exhibits import Exhibit, ExhibitSet, Legend, Slot, Unsupport
 from gaplens.report.findings import caveats_for
 from gaplens.report.private import Hide
 from gaplens.report.rendering import Rendered, render
+from gaplens.report.subjects import model_notes
 from gaplens.warehouse import Record
 from gaplens.warehouse.exports import write_csv
 
@@ -75,6 +76,7 @@ def _stem(slot: Slot, view: View) -> str:
 def _caveats(view: View, exhibit: Exhibit) -> list[str]:
     """All that a reader needs who has the figure alone."""
     lines = caveats_for(view.database, view.model)
+    lines += model_notes(view.database, view.model) if view.model else []
     if any(column.endswith("ci_low") for column in exhibit.rows[0]):
         unit = "treat images as independent" if view.noun == "image" else "allow for clustering"
         least = f"{view.summary['min_households']} {view.noun}s"

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gaplens.base.errors import counted, some
+from gaplens.report import subjects
 from gaplens.report.contest import standing
 from gaplens.report.details import paragraph
 from gaplens.report.readings import readings
@@ -36,7 +37,8 @@ def dataset_sentence(database: Database) -> str:
 
 def headline(database: Database, study: Study) -> list[str]:
     """Paragraphs: who leads, if that is a question, and then each model's finding."""
-    models = [row["model"] for row in records(database, "from models")]
+    runs = subjects.recipes(database)
+    models = [row["model"] for row in records(database, "from models") if row["model"] not in runs]
     return [*standing(database), *(str(model_finding(database, m, study)) for m in models)]
 
 
@@ -88,7 +90,8 @@ def caveats_for(database: Database, model: str | None = None) -> list[str]:
 def warnings(database: Database, study: Study) -> list[str]:
     """What a reader must know about the input."""
     counts = summary(database)
-    notes = [row["note"] for row in records(database, "from audit_notes")]
+    notes = subjects.model_notes(database)
+    notes += [row["note"] for row in records(database, "from audit_notes")]
     query = "select *, count(*) over () as faults from excluded_images where is_fault limit 1"
     for first in records(database, query):
         notes.append(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from math import floor, log10
 
-from gaplens.base.errors import some
+from gaplens.base.errors import counted, some
 from gaplens.warehouse import Record
 
 Format = Callable[[float], str]
@@ -61,7 +61,7 @@ def variant_name(row: Record, prefix: str = "") -> str:
 
 def formats(metric: Record) -> tuple[Format, Format]:
     """How to show a metric's values, and differences between them."""
-    return (percent, points) if metric["is_rate"] else (decimal, signed)
+    return (percent, points) if metric["is_percent"] else (decimal, signed)
 
 
 def sizes(metric: Record) -> Format:
@@ -70,7 +70,7 @@ def sizes(metric: Record) -> Format:
 
 
 def with_unit(metric: Record, gap: float) -> str:
-    return sizes(metric)(gap) + " points" * metric["is_rate"]
+    return sizes(metric)(gap) + " points" * metric["is_percent"]
 
 
 def amount(metric: Record, row: Record, column: str) -> str:
@@ -78,12 +78,29 @@ def amount(metric: Record, row: Record, column: str) -> str:
     return f"{with_unit(metric, row[column])} ({span(row, sizes(metric))})"
 
 
-def level_figure(metric: Record, row: Record) -> str:
-    """A metric's cell in a row of `level_table`. Some metrics count only some of its images."""
+def level_figure(metric: Record, row: Record, noun: str) -> str:
+    """A metric's cell in a row of `level_table`. Some rest on only some of the level's images."""
     name = metric["metric"]
     text = with_interval(row, f"{name} estimate", formats(metric)[0], f"{name} ")
-    is_partial = text and row[f"{name} observations"] < row["images"]
-    return f"{text} of {row[f'{name} observations']:,}" if is_partial else text
+    if not text:
+        return ""
+    images, clusters = row[f"{name} observations"], row[f"{name} clusters"]
+    if images < row["images"]:
+        text += f" of {images:,}"
+    if clusters < row["clusters"] and (noun != "image" or clusters < images):
+        text += f" from {counted(clusters, noun)}"
+    return text + at_prevalence(metric, row)
+
+
+def at_prevalence(metric: Record, row: Record) -> str:
+    prevalence = row.get(f"{metric['metric']} prevalence")
+    return "" if prevalence is None else f", prevalence {percent(prevalence)}"
+
+
+def caveat(metric: Record, noun: str) -> str:
+    """What must be said beside a metric's figures."""
+    which = metric["counted_clusters"]
+    return " ".join(filter(None, [metric["caveat"], which and f"It counts the {noun}s {which}."]))
 
 
 def span(row: Record, show: Format) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from gaplens.report import subjects
 from gaplens.report.results import disparities
 from gaplens.warehouse import Database, Record, records, table_names
 
@@ -22,7 +23,7 @@ _QUERIES = {
 
 @dataclass
 class Reading:
-    metric: Record  # a row of model_metrics
+    metric: Record  # of `subjects.metrics`
     disparity: Record
     contrasts: list[Record]  # largest shortfall first
     trend: Record | None
@@ -71,22 +72,27 @@ def readings(
     database: Database, model: str | None = None, prompt: str | None = None
 ) -> list[Reading]:
     """One for each row of `disparities`, in its order. None takes all."""
-    metrics = {_key(row)[:-1]: row for row in records(database, "from model_metrics")}
+    metrics = {_key(row)[:-1]: row for row in subjects.metrics(database)}
     contrasts, trends = (_by_key(database, table, model, prompt) for table in _QUERIES)
     found = []
     for row in disparities(database, model, prompt):
         key = _key(row)
-        metric = metrics[key[:-1]]
-        own = sorted(contrasts[key], key=lambda each: -shortfall(each["difference"] or 0, metric))
+        if not (metric := metrics.get(key[:-1])):
+            continue  # a recipe's run
+        own = sorted(contrasts[key], key=lambda each: -shortfall(each, "difference", metric))
         # A line through two levels is their contrast over again.
         trend = next((each for each in trends[key] if each["levels"] > 2), None)
         found.append(Reading(metric, row, own, trend))
     return found
 
 
-def shortfall(difference: float, metric: Record) -> float:
+def shortfall(contrast: Record, column: str, metric: Record) -> float:
     """How far a level is behind, whichever way the metric should go."""
-    return round(-difference if metric["direction"] == "higher" else difference, 12)
+    is_below_zero = (contrast["estimate"] or 0) + (contrast["other"] or 0) < 0
+    should_rise = (
+        is_below_zero if metric["direction"] == "zero" else metric["direction"] == "higher"
+    )
+    return round((contrast[column] or 0) * (-1 if should_rise else 1), 12)
 
 
 def _key(row: Record) -> tuple:

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
+from gaplens.report import subjects
 from gaplens.report.phrases import few
-from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse import Database, Record, records, table_names
 
 
 def summary(database: Database) -> Record:
@@ -34,13 +36,27 @@ def count_columns(database: Database) -> dict[str, str]:
 
 
 def ranking_metric(database: Database) -> Record:
-    return records(database, "from model_metrics order by position limit 1")[0]
+    return subjects.metrics(database)[0]
 
 
 def model_metrics(database: Database, model: str, prompt: str = "default") -> list[Record]:
     """The one that the model's headline gives comes first."""
-    query = "from model_metrics where model = ? and prompt = ? order by position"
-    return records(database, query, model, prompt)
+    return [m for m in subjects.metrics(database) if (m["model"], m["prompt"]) == (model, prompt)]
+
+
+def merit(estimate: float, metric: Record) -> float:
+    """Higher is better, whichever way the metric should go."""
+    merits = {"higher": estimate, "lower": -estimate, "zero": -abs(estimate)}
+    return round(merits[metric["direction"]], 12)
+
+
+# Of the label that a metric is of, or the mean of those that it averages.
+PREVALENCES = """
+    select metric, dimension, level, avg(prevalence) as prevalence
+    from averaged_labels inner join prevalences using (dimension, topic)
+    semi join (from model_metrics where moves_with_prevalence) using (metric)
+    group by all order by all
+"""
 
 
 # The levels that may be named the worst or the best.
@@ -113,7 +129,8 @@ def level_table(
     database: Database, metrics: list[Record], dimension: str, topic_rows: int = 0
 ) -> list[Record]:
     """A row for each level of one model and prompt, with `METRIC estimate`, `METRIC ci_low`,
-    `METRIC ci_high` and `METRIC observations` for each of its metrics.
+    `METRIC ci_high`, `METRIC observations` and `METRIC clusters` for each of its metrics, and
+    `METRIC prevalence` for those that move with it.
 
     With `topic_rows`, a row for each topic and level, up to that many.
     """
@@ -122,10 +139,11 @@ def level_table(
     topic = "topic, " * bool(topic_rows)
     counts = "observations, results.clusters" if topic_rows else "levels.images, levels.clusters"
     images, clusters = counts.split(", ")
+    wanted = [(at, name) for at in range(len(metrics)) for name in _FIGURES]
+    wanted += [(at, "clusters") for at in range(len(metrics))]
     figures = ", ".join(
-        f'max({name}) filter (where metric = ${at}) as "{at} {name}"'
-        for at in range(4, 4 + len(metrics))
-        for name in _FIGURES
+        f'max(results.{name}) filter (where metric = ${at + 4}) as "{at} {name}"'
+        for at, name in wanted
     )
     found = database.execute(
         f"""
@@ -138,21 +156,35 @@ def level_table(
         [metrics[0]["model"], metrics[0]["prompt"], dimension, *(m["metric"] for m in metrics)],
     )
     # A metric's name is the user's text, so it stays out of the SQL.
-    names = [column[0] for column in found.description[: -len(metrics) * len(_FIGURES)]]
-    names += [f"{metric['metric']} {name}" for metric in metrics for name in _FIGURES]
-    return [dict(zip(names, row, strict=True)) for row in found.fetchall()]
+    names = [column[0] for column in found.description[: -len(wanted)]]
+    names += [f"{metrics[at]['metric']} {name}" for at, name in wanted]
+    rows = [dict(zip(names, row, strict=True)) for row in found.fetchall()]
+    if not topic_rows and "prevalences" in table_names(database):
+        _add_prevalences(database, rows, metrics, dimension)
+    return rows
+
+
+def _add_prevalences(
+    database: Database, rows: list[Record], metrics: list[Record], dimension: str
+) -> None:
+    found = records(database, f"from ({PREVALENCES}) where dimension = ?", dimension)
+    for metric in metrics:
+        own = {each["level"]: each["prevalence"] for each in of_metric(found, metric)}
+        for row in rows if own else ():
+            row[f"{metric['metric']} prevalence"] = own.get(row["level"])
+
+
+def level_merit(metric: Record, row: Record) -> tuple[bool, float]:
+    """Sorts rows of `level_table` from the worst to the best, and thin ones last."""
+    name = metric["metric"]
+    return row[f"{name} ci_low"] is None, merit(row[f"{name} estimate"] or 0, metric)
 
 
 def worst_levels(rows: list[Record], metric: Record, count: int) -> tuple[list[Record], str]:
     """At most `count` rows of `level_table`, and a note if that is not all."""
     if len(rows) <= count:
         return rows, ""
-    name, sign = metric["metric"], 1 if metric["direction"] == "higher" else -1
-
-    def merit(row: Record) -> tuple[bool, float]:
-        return row[f"{name} ci_low"] is None, sign * round(row[f"{name} estimate"] or 0, 12)
-
-    kept, tied = first(rows, count, merit, "images", "level")
+    kept, tied = first(rows, count, partial(level_merit, metric), "images", "level")
     return kept, f"These are the worst {count} of {len(rows):,} levels, thin ones last.{tied}"
 
 

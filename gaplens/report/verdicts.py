@@ -3,6 +3,7 @@
 from gaplens.report.phrases import few, listed, with_unit
 from gaplens.report.readings import Reading
 from gaplens.warehouse import Record
+from gaplens.warehouse.naming import in_dimension
 
 _MOST_EXPLORATORY = 3
 
@@ -63,8 +64,9 @@ def exploratory(lead: list[Reading], others: list[Reading]) -> list[str]:
     named = {(each.dimension, label) for each in lead for label in _worse_labels(each)}
     has_gap = {each.dimension for each in lead if each.has_gap}
     gaps = []
-    for each in (each for each in others if each.metric["is_comparable"]):
-        wording, dimension = each.metric["wording"], each.dimension
+    for each in (each for each in others if _shows_faults(each.metric)):
+        dimension = each.dimension
+        wording = in_dimension(each.metric, dimension)["wording"]
         if further := [name for name in _worse_labels(each) if (dimension, name) not in named]:
             gaps.append(f"by {dimension}, {wording} is worse for {few(further)}")
         elif each.has_gap and dimension not in has_gap:
@@ -72,6 +74,10 @@ def exploratory(lead: list[Reading], others: list[Reading]) -> list[str]:
     if (more := len(gaps) - _MOST_EXPLORATORY) > 0:
         gaps[_MOST_EXPLORATORY:] = [f"and {more:,} more in the report"]
     return [f"Exploratory, since many metrics were looked at: {'; '.join(gaps)}."] * bool(gaps)
+
+
+def _shows_faults(metric: Record) -> bool:
+    return metric["is_comparable"] and not (metric["moves_with_prevalence"] or metric["is_aside"])
 
 
 def _worse_labels(reading: Reading) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from gaplens.paper.report.phrases import GAP_NAMES, income_ranges
+from gaplens.report import subjects
 from gaplens.report.phrases import formats, span
 from gaplens.report.results import dimensions_in_order, summary
 from gaplens.report.study import OwnFinding
@@ -57,7 +58,7 @@ def exhibits(view: "View") -> "dict[str, list[ExhibitSet]]":
 
     if view.model:
         return {"paper": [m.EXHIBITS for m in (recall, causes, topics, alignment, appearance)]}
-    is_contest = len(view.query("select distinct model, prompt from model_metrics")) > 1
+    is_contest = sum(metric["is_lead"] for metric in subjects.metrics(view.database)) > 1
     across = [alignment.ALL_MODELS, *[comparison.EXHIBITS] * is_contest]
     return {"paper": across, "collecting": [collecting.EXHIBITS]}
 
@@ -89,7 +90,7 @@ def _details(database: Database, gap: Record, metric: Record, noun: str) -> str:
     poor, *_, rich = (row["label"] for row in records(database, "from quartiles order by quartile"))
     sentences = [
         f"Its {metric['wording']} is {show(gap['poor'])} for {poor} and {show(gap['rich'])} for "
-        f"{rich}: rich minus poor is {difference(gap['gap'])}{' points' * metric['is_rate']} "
+        f"{rich}: rich minus poor is {difference(gap['gap'])}{' points' * metric['is_percent']} "
         f"({span(gap, difference)})."
     ]
     query = "from income_correlation where (model, prompt) = (?, ?) and rho <= 1 order by unit"

@@ -114,7 +114,7 @@ def topic_gaps(view: View) -> Exhibit:
         plain("topic"),
         plain("poor", show=show),
         plain("rich", show=show),
-        ranged("gap", difference, f"gap in {metric['wording']}{', points' * metric['is_rate']}"),
+        ranged("gap", difference, f"gap in {metric['wording']}{', points' * metric['is_percent']}"),
         plain("is_discovery", "holds up"),
     ]
     found = sum(row["is_discovery"] for row in rows)

@@ -6,7 +6,9 @@ from operator import itemgetter
 from gaplens.base.errors import counted
 from gaplens.report import charts, results
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
+from gaplens.report.phrases import at_prevalence, caveat
 from gaplens.warehouse import Record
+from gaplens.warehouse.naming import in_dimension
 
 _LEVELS_DRAWN, _TOPIC_ROWS = 30, 2000
 
@@ -41,23 +43,40 @@ def own_values_note(view: View, name: str) -> str:
 
 
 def levels(dimension: str, is_drawn: bool, view: View) -> Exhibit:
-    metrics = metrics_of(view)
+    metrics = [in_dimension(metric, dimension) for metric in metrics_of(view)]
     require(metrics, "this model has no metric")
-    exhibit = Exhibit("estimates", results.level_table(view.database, metrics, dimension))
-    if is_drawn:
+    wordings = {f"{m['metric']} wording": m["wording"] for m in metrics if _is_of_labels(m)}
+    rows = results.level_table(view.database, metrics, dimension)
+    require(rows, "no level has a figure")
+    exhibit = Exhibit("estimates", [row | wordings for row in rows])
+    if is_drawn and any(row[f"{metrics[0]['metric']} estimate"] is not None for row in rows):
         _draw(exhibit, metrics[0], view.noun)
     return exhibit
+
+
+def _is_of_labels(metric: Record) -> bool:
+    return bool(metric["positive"]) or metric["unit"] == "label"
+
+
+def _worded(view: View, rows: list[Record]) -> list[Record]:
+    """A file must say which label its figures are of, too."""
+    metrics = {metric["metric"]: metric for metric in metrics_of(view)}
+    return [
+        row | {"wording": in_dimension(metrics[row["metric"]], row["dimension"])["wording"]}
+        for row in rows
+    ]
 
 
 def _draw(exhibit: Exhibit, metric: Record, noun: str) -> None:
     name = metric["metric"]
     measured = [row for row in exhibit.rows if row[f"{name} estimate"] is not None]
     drawn, cut = results.worst_levels(measured, metric, _LEVELS_DRAWN)
-    notes = [cut, cut and "The worst of many look worse than they are.", metric["caveat"]]
+    notes = [cut, cut and "The worst of many look worse than they are.", caveat(metric, noun)]
     exhibit.note = " ".join(filter(None, notes))
     rows = [
         {key: row[f"{name} {key}"] for key in ("estimate", "ci_low", "ci_high")}
-        | {"label": row["label"], "size": counted(row["clusters"], noun)}
+        | {"label": row["label"]}
+        | {"size": counted(row[f"{name} clusters"], noun) + at_prevalence(metric, row)}
         | {"is_thin_evidence": row[f"{name} ci_low"] is None}
         for row in drawn
     ]
@@ -67,7 +86,7 @@ def _draw(exhibit: Exhibit, metric: Record, noun: str) -> None:
         itemgetter("label"),
         "estimate",
         metric["wording"],
-        scale="rate" if metric["is_rate"] else "free",
+        scale="rate" if metric["is_percent"] else "free",
         aside=itemgetter("size"),
     )
 
@@ -90,7 +109,7 @@ def whole(table: str, view: View) -> Exhibit:
     """The rows for all topics together."""
     rows = view.rows(table, "and topic is null")
     require(rows, f"this model has no {table}")
-    return Exhibit(table, rows)
+    return Exhibit(table, _worded(view, rows))
 
 
 def topic_contrasts(view: View) -> Exhibit:
@@ -105,4 +124,4 @@ def disparities(view: View) -> Exhibit:
     found = results.disparities(view.database, view.model, "default")
     rows = [row for metric in metrics_of(view) for row in results.of_metric(found, metric)]
     require(rows, "this model has no metric")
-    return Exhibit("disparities", rows)
+    return Exhibit("disparities", _worded(view, rows))

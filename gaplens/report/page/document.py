@@ -7,8 +7,9 @@ import json
 import jinja2
 
 from gaplens.plan import AuditPlan
-from gaplens.report import findings, results
+from gaplens.report import findings, results, subjects
 from gaplens.report.contest import standing
+from gaplens.report.curves import FEWEST_IN_BIN
 from gaplens.report.exhibits import View
 from gaplens.report.exports import Exports, MadeSet, data_note
 from gaplens.report.page import library
@@ -16,6 +17,7 @@ from gaplens.report.page.examples import Examples
 from gaplens.report.page.exhibits import shown_set
 from gaplens.report.page.lineage import sql_files
 from gaplens.report.page.tables import by_column, carried_tables
+from gaplens.report.phrases import caveat
 from gaplens.report.study import Study
 from gaplens.warehouse import Record
 
@@ -34,13 +36,7 @@ def document(
     audit: AuditPlan, whole: View, exports: Exports, made: dict[str, list[MadeSet]], study: Study
 ) -> str:
     database, examples = whole.database, Examples(whole.database, whole.thumbnails)
-    models = [
-        row["model"]
-        for row in whole.query(
-            "select model from models left join rankings using (model) "
-            "group by model order by min(rank), model"
-        )
-    ]
+    models, metrics = [r["model"] for r in subjects.models(database)], subjects.metrics(database)
     caveats = findings.caveats_for(database)
     data: Record = {
         "summary": whole.summary,
@@ -48,6 +44,9 @@ def document(
         "tolerance": results.setting(database, "analysis.tolerance"),
         "data_note": data_note(whole.summary),
         "models": models,
+        "recipes": sorted(set(subjects.recipes(database).values())),
+        "is_multi_label": results.setting(database, "dataset.task") == "multi-label",
+        "fewest_in_bin": FEWEST_IN_BIN,
         "shows_photos": whole.chosen.photos,
         "files": [name for name in exports.contents if not name.endswith((".png", ".pdf"))],
         "sql": sql_files(audit.home, database),
@@ -55,11 +54,13 @@ def document(
     }
     data |= {part: [shown_set(each, examples) for each in made[part]] for part in made}
     data["tables"] = tables = carried_tables(database) | examples.tables()
+    noun = whole.summary["cluster_noun"]
+    tables["model_metrics"] = by_column([m | {"caveat": caveat(m, noun)} for m in metrics])
     tables["rankings"] = by_column(results.rankings(database))
     tables["disparities"] = by_column(findings.worded_disparities(database, study))
     packed, vega, imports = _packed(data), library.vega(), library.import_map()
     room = _MOST_BYTES - len(packed) - len(vega) - len(json.dumps(imports))
-    variants = whole.query("select distinct model, prompt from model_metrics")
+    variants = [metric for metric in metrics if metric["is_lead"]]
     return _templates.get_template("page.html").render(
         summary=whole.summary,
         caveats=caveats,
@@ -68,6 +69,7 @@ def document(
         findings={model: findings.model_finding(database, model, study) for model in models},
         warnings=[exports.hide(note) for note in findings.warnings(database, study)],
         is_contest=max(len(variants), len(models)) > 1,
+        has_curves=any(m["unit"] == "label" and not m["is_aside"] for m in metrics),
         has_trend=len(whole.query("select run from runs")) > 1,
         has_paper=bool(made["paper"]),
         data=packed,

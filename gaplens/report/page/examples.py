@@ -15,9 +15,10 @@ _FAILURES = """
 with failed as not materialized (
     select
         outcomes.rowid as outcome, metrics.rowid as series, image_id, topic,
-        if(direction = 'higher', value, -value) + hash(image_id) / 2e28 as badness
+        case direction when 'higher' then value when 'lower' then -value else -abs(value) end
+            + hash(image_id) / 2e28 as badness
     from outcomes inner join model_metrics as metrics using (model, prompt, metric)
-    where not is_rate or value != cast(direction = 'higher' as double)
+    where not is_replicate and (not is_rate or value != cast(direction = 'higher' as double))
 ),
 members as (
     select image_id, levels.rowid as cell
@@ -120,7 +121,7 @@ class Examples:
         [size] = records(
             self._database,
             "select count(*) * ((select count(*) from levels) + any_value(topics)) as cells "
-            "from model_metrics, dataset_summary",
+            "from model_metrics, dataset_summary where not is_replicate",
         )
         return int(min(_MOST_EACH, max(2, _MOST_ROWS // (size["cells"] or 1))))
 

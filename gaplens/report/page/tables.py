@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from gaplens.report.curves import CURVES
+from gaplens.report.results import PREVALENCES
 from gaplens.warehouse import Database, Record, records
 
 
@@ -12,7 +14,6 @@ class Carried(NamedTuple):
 
 
 TABLES = {
-    "model_metrics": Carried("from model_metrics order by position, model, prompt"),
     "dimensions": Carried("from dimensions order by not is_lead, position"),
     "levels": Carried(
         "select dimension, level, label, position, images, is_missing, step from levels"
@@ -32,6 +33,9 @@ TABLES = {
         "from comparisons where level = '(worst)' or dimension = 'overall'", digits=17
     ),
     "topic_estimates": Carried("select * exclude (label) from topic_estimates", 200_000),
+    "curves": Carried(CURVES, 2_000),
+    "prevalences": Carried(PREVALENCES),
+    "with_outcomes": Carried("select distinct metric from outcomes order by all"),
     "confusions": Carried(
         """
         select * exclude (label), count(*) over by_level as confusions from confusions
@@ -79,6 +83,10 @@ def by_column(rows: list[Record]) -> Record:
 
 def _carry(database: Database, table: Carried) -> Record:
     whole = database.sql(table.query)
+    if "prompt" in whole.columns:
+        # Not a join, which would lose the rows' order.
+        of_runs = "list_contains((select coalesce(list(run), []) from replicates), model)"
+        table = table._replace(query=f"from ({table.query}) where not {of_runs}")
     left_out = _over_budget(database, table, whole.columns) if table.budget else []
     shown = ", ".join(
         f"""if(isfinite("{name}"), printf('%.{table.digits}g', "{name}")::double, null)"""

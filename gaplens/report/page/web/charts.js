@@ -6,10 +6,10 @@ import { interval, withInterval } from "format.js";
 
 export const MOST_LINES = 24; // with more, the names go along the bottom
 const MOST_SPOKEN = 40;
-const SHAPES = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "triangle-right"];
+export const SHAPES = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "triangle-right"];
 const OPTIONS = { renderer: "svg", actions: false, ast: true }; // `ast`: the page forbids eval
 const TYPE = { labelColor: "var(--ink)", labelFontSize: 12, titleColor: "var(--soft)", titleFontSize: 12 };
-const CONFIG = {
+export const CONFIG = {
   aria: false, background: null, font: "system-ui, sans-serif", view: { stroke: null },
   axis: { ...TYPE, titleFontWeight: "normal", gridColor: "var(--line)", domain: false, ticks: false, labelPadding: 8 },
   legend: { ...TYPE, title: null, orient: "top", offset: 8, labelLimit: 260, symbolLimit: 0, symbolOpacity: 1 },
@@ -51,10 +51,19 @@ export function dotChart(rows, options) {
   const rest = known.length > MOST_SPOKEN ? `; and ${known.length - MOST_SPOKEN} more, in the CSV` : "";
   const label = `Chart of ${title}${scale.unit}, with 95% intervals. ${spoken.join("; ")}${rest}.`;
   const hasThin = dots.some(({ low }) => low == null);
-  const element = el("div", { class: "chart", role: "img", "aria-label": label, "data-has-thin": hasThin });
-  drawn.set(element, { spec: (width) => specOf(dots, names, legend, { title, scale, isTrend }, width) });
+  const spec = (width) => specOf(dots, names, legend, { title, scale, isTrend }, width);
+  return chartOf(label, spec, { "data-has-bars": true, "data-has-thin": hasThin });
+}
+
+/** The element in which `drawCharts` draws `spec(width)`. */
+export function chartOf(label, spec, attributes = {}) {
+  const element = el("div", { class: "chart", role: "img", "aria-label": label, ...attributes });
+  drawn.set(element, { spec });
   return element;
 }
+
+/** Changes a parameter of a chart without drawing all of it again. */
+export const setParameter = (element, name, value) => drawn.get(element)?.view?.signal(name, value).runAsync();
 
 function specOf(dots, names, legend, { title, scale, isTrend }, width) {
   const isUpright = isTrend || names.length > MOST_LINES;
@@ -124,6 +133,7 @@ export async function drawCharts() {
     const target = el("div", { "aria-hidden": true }); // the chart's label says it all
     const { view } = await vegaEmbed(target, chart.spec(width), OPTIONS);
     element.replaceChildren(target);
+    chart.view = view;
     views.push({ target, view });
   }
   for (const { target, view } of views) if (!target.isConnected) view.finalize();

@@ -1,6 +1,6 @@
 // What the reader has chosen. It lives in the URL: #model=a&metric=top1&dimension=race&section=why
 
-import { data, distinct, row, rows } from "data.js";
+import { data, distinct, inDimension, row, rows } from "data.js";
 import { nameOf } from "format.js";
 
 const measured = rows("model_metrics");
@@ -16,6 +16,13 @@ export const variants = data.models
 export const metrics = distinct(measured, "metric").map((metric) => row("model_metrics", { metric }));
 export const dimensions = distinct(rows("dimensions"), "dimension");
 
+/** The labels that are judged one by one. */
+export const labels = distinct(metrics.filter(({ unit }) => unit === "label")
+  .flatMap(({ metric }) => rows("topic_estimates", { metric, dimension: "overall" })), "topic").sort();
+
+/** @type {(variant: Row) => Row[]} */
+const labelMetrics = ({ model, prompt }) => rows("model_metrics", { model, prompt, unit: "label" });
+
 export const hasMetric = (variant, metric) =>
   Boolean(row("model_metrics", { model: variant.model, prompt: variant.prompt, metric }));
 
@@ -26,14 +33,20 @@ export function currentChoice() {
     ?? variants.find((each) => hasMetric(each, asked.get("metric"))) ?? variants[0];
   const { model, prompt } = variant;
   const own = rows("model_metrics", { model, prompt });
-  const metric = own.find((each) => each.metric === asked.get("metric")) ?? own[0];
+  const general = own.find((each) => each.metric === asked.get("metric"))
+    ?? (asked.has("label") ? labelMetrics(variant)[0] : null) ?? own[0];
   const dimension = dimensions.find((name) => name === asked.get("dimension")) ?? dimensions[0] ?? "overall";
+  const metric = general && inDimension(general, dimension);
+  const label = metric?.unit === "label" ? labels.find((name) => name === asked.get("label")) : undefined;
   const series = { model, prompt, metric: metric?.metric };
   const level = row("levels", { dimension, level: asked.get("level") })?.level;
   const topic = row("topic_estimates", { topic: asked.get("topic") })?.topic;
-  const names = { model: variant.name, metric: metric?.metric, dimension, level, topic };
+  const names = { model: variant.name, metric: metric?.metric, label, dimension, level, topic };
   return {
     ...variant, metric, dimension, series, names,
+    // The label whose figures replace the metric's own, which are those of `positive` or a mean.
+    label: label === metric?.positive ? undefined : label,
+    isByLabel: metric?.unit === "label" || labelMetrics(variant).some((each) => !each.is_aside),
     slice: { ...series, dimension },
     section: asked.get("section") ?? [...asked].find(([, value]) => !value)?.[0],
     unknown: Object.keys(names).filter((key) => asked.has(key) && asked.get(key) !== names[key])
@@ -52,6 +65,11 @@ export function choose(changes) {
   if (!hasMetric(variants.find(({ name }) => name === names.model), names.metric)) {
     if ("metric" in changes) names.model = variants.find((each) => hasMetric(each, names.metric))?.name;
     else names.metric = null;
+  }
+  const own = labelMetrics(variants.find(({ name }) => name === names.model) ?? variants[0]);
+  if (!own.some(({ metric }) => metric === names.metric)) {
+    if (changes.label) names.metric = own[0]?.metric;
+    else names.label = null;
   }
   location.hash = address(names);
 }

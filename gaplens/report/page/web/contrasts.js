@@ -3,13 +3,17 @@
 import { MOST_LINES, dotChart } from "charts.js";
 import { REST, keyed, labelOf, row, rows } from "data.js";
 import { figure } from "figure.js";
-import { scalesOf } from "format.js";
+import { directionNote, scalesOf } from "format.js";
+import { contrastsOf, prevalenceColumn } from "labels.js";
 import { number, ranged, text, verdict } from "table.js";
 
 const VERDICTS = ["cannot tell", "worse", "better", "alike"]; // in the order of the series' colours
 
 /** How far a level is behind, whichever way the metric should go. */
-export const behind = (difference, /** @type {Row} */ metric) => (metric.direction === "higher" ? -difference : difference);
+export function behind(/** @type {Row} */ contrast, /** @type {Row} */ { direction }, key = "difference") {
+  const shouldRise = direction === "zero" ? contrast.estimate + contrast.other < 0 : direction === "higher";
+  return shouldRise ? -contrast[key] : contrast[key];
+}
 
 /** @type {(found: Row[]) => Row[][]} Those against the reference, if there is one, and those against the rest. */
 export const sides = (found) => [false, true]
@@ -18,12 +22,13 @@ export const sides = (found) => [false, true]
 /** @type {(found: Row[], metric: Row) => Row[]} Those that are surely worse come first, and thin evidence last. */
 const shortestFirst = (found, metric) => found.toSorted((a, b) =>
   Number(b.verdict === "worse") - Number(a.verdict === "worse") || a.is_thin_evidence - b.is_thin_evidence
-  || behind(b.difference - a.difference, metric));
+  || behind(b, metric) - behind(a, metric));
 
 /** The contrast that is surely worse, or else looks it, as examined_gaps picks it. */
-export function fallingShort(/** @type {Choice} */ { slice, metric }) {
-  const found = sides(rows("contrasts", slice)).flatMap((side) => shortestFirst(side, metric))
-    .filter((each) => !each.is_thin_evidence && behind(each.difference, metric) > 1e-12);
+export function fallingShort(/** @type {Choice} */ choice) {
+  const { metric } = choice;
+  const found = sides(contrastsOf(choice)).flatMap((side) => shortestFirst(side, metric))
+    .filter((each) => !each.is_thin_evidence && behind(each, metric) > 1e-12);
   return found.find((each) => each.verdict === "worse") ?? found[0];
 }
 
@@ -31,13 +36,15 @@ export function fallingShort(/** @type {Choice} */ { slice, metric }) {
  * A chart and a table for each side. `about` ends their titles.
  * @type {(found: Row[], choice: Choice, about: string, notes: Child[]) => Child}
  */
-export const contrastFigures = (found, { metric, dimension }, about, notes) => sides(found).map((side) => {
+export const contrastFigures = (found, choice, about, notes) => sides(found).map((side) => {
+  const { metric, dimension } = choice;
   const scales = scalesOf(metric);
   const [levels, other] = [keyed(rows("levels", { dimension }), "level"), labelOf(dimension, side[0].against)];
   const name = (each) => levels.get(each.level).label;
   const ordered = shortestFirst(side, metric);
   const isKept = side.length <= MOST_LINES || row("dimensions", { dimension }).is_binned;
-  const hasRatio = metric.is_comparable && side.some(({ ratio }) => ratio != null);
+  const hasRatio = metric.is_comparable && (metric.is_percent || metric.direction === "lower")
+    && side.some(({ ratio }) => ratio != null);
   return figure({
     title: `Each level against ${other}${about}`, sources: ["contrasts"], rows: ordered,
     chart: dotChart(isKept ? side : ordered, {
@@ -48,7 +55,8 @@ export const contrastFigures = (found, { metric, dimension }, about, notes) => s
       text(dimension, name), verdict(), ranged("difference", "difference", scales.change),
       number(metric.wording, "estimate", scales.value.show), number(`for ${other}`, "other", scales.value.show),
       hasRatio && number(metric.direction === "higher" ? "ratio of errors" : "ratio", "ratio", (ratio) => ratio.toFixed(1)),
+      prevalenceColumn(choice),
     ],
-    notes: [metric.direction === "lower" && "Lower is better.", ...notes],
+    notes: [directionNote(metric), ...notes],
   });
 });

@@ -37,14 +37,19 @@ export const isLeftOut = (table, where) =>
 
 export const distinct = (found, key) => [...new Set(found.map((each) => each[key]))];
 export const keyed = (found, key) => new Map(found.map((each) => [each[key], each]));
+/** @type {(metric: Row, dimension: string) => Row} Its name may differ by dimension, as the labels in a mean do. */
+export const inDimension = (metric, dimension) =>
+  ({ ...metric, wording: new Map(Object.entries(metric.wordings)).get(dimension) ?? metric.wording });
+
 export const REST = "(rest)";
 export const labelOf = (dimension, level) =>
   row("levels", { dimension, level })?.label ?? (level === REST ? "the rest" : level);
 
 /** @type {(found: Row[], metric: Row) => Row[]} Worst first, and thin evidence last. */
 export function worstFirst(found, metric) {
-  const sign = metric.direction === "higher" ? 1 : -1;
+  const merit = (/** @type {Row} */ { estimate }) =>
+    ({ higher: estimate, lower: -estimate, zero: -Math.abs(estimate) })[metric.direction];
   return found.toSorted((a, b) =>
-    a.is_thin_evidence - b.is_thin_evidence || sign * (a.estimate - b.estimate)
+    a.is_thin_evidence - b.is_thin_evidence || merit(a) - merit(b)
     || b.observations - a.observations);
 }

@@ -42,7 +42,7 @@ export const leftOut = (name, where, source = name) => isLeftOut(name, where)
  *   columns?: (Column | false | undefined)[], notes?: Child[], links?: Child, hasFilter?: boolean }} parts
  */
 export function figure({ title, sources, rows = [], chart, columns, body, notes = [], links, hasFilter }) {
-  const said = [...notes, chart && INTERVALS, chart?.dataset.hasThin && THIN].filter(Boolean);
+  const said = [...notes, chart?.dataset.hasBars && INTERVALS, chart?.dataset.hasThin && THIN].filter(Boolean);
   const words = said.filter((each) => typeof each === "string");
   return el("figure", {},
     el("h3", {}, title), chart, columns && table(title, columns.filter((each) => !!each), rows, hasFilter), body,

@@ -30,16 +30,20 @@ function points(value) {
 
 /** How a metric's values, its signed differences and its gaps are shown, and drawn. */
 export function scalesOf(metric) {
-  const change = metric.is_rate ? points : (value) => sign(value) + decimal(Math.abs(value));
-  const apart = { factor: metric.is_rate ? 100 : 1, zero: true, unit: metric.is_rate ? ", points" : "" };
+  const change = metric.is_percent ? points : (value) => sign(value) + decimal(Math.abs(value));
+  const apart = { factor: metric.is_percent ? 100 : 1, zero: true, unit: metric.is_percent ? ", points" : "" };
   return {
-    value: { show: metric.is_rate ? percent : decimal, factor: 1, isRate: metric.is_rate, unit: "" },
+    value: { show: metric.is_percent ? percent : decimal, factor: 1, isRate: metric.is_percent, unit: "" },
     change: { show: change, ...apart },
     gap: { show: (value) => change(value).replace("+", ""), ...apart },
   };
 }
 
-export const RATE = scalesOf({ is_rate: true });
+export const RATE = scalesOf({ is_percent: true });
+
+/** Said beside figures where higher is not better. */
+export const directionNote = (/** @type {Row} */ { direction }) =>
+  ({ lower: "Lower is better.", zero: "Nearest zero is best." })[direction];
 
 export const interval = (row, show) =>
   row.ci_low == null ? "thin evidence" : `${show(row.ci_low)} to ${show(row.ci_high)}`;

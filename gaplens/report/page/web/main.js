@@ -1,9 +1,10 @@
 // Draws each part of the page for the choice in the URL, and again when that changes.
 
 import { drawCharts } from "charts.js";
-import { address, choose, currentChoice, dimensions, metrics, variants } from "choice.js";
+import { address, choose, currentChoice, dimensions, labels, metrics, variants } from "choice.js";
 import { byId, fill, note } from "dom.js";
 import { listed } from "format.js";
+import { curves } from "sections/curves.js";
 import { inputs, paper } from "sections/exhibits.js";
 import { level, levels, overview } from "sections/levels.js";
 import { models } from "sections/models.js";
@@ -15,11 +16,11 @@ import { trend } from "sections/trend.js";
 import { causes, confusions } from "sections/why.js";
 
 // Each part, with the choices that it depends on. The others keep their sorting and their focus.
-const VIEW = ["model", "metric", "dimension"];
+const VIEW = ["model", "metric", "label", "dimension"];
 const PARTS = {
   overview: [overview, VIEW], models: [models, VIEW], surely: [surely, VIEW],
   levels: [levels, VIEW], level: [level, [...VIEW, "level"]],
-  topics: [topics, VIEW], topic: [topic, [...VIEW, "topic"]],
+  curves: [curves, [...VIEW, "level"]], topics: [topics, VIEW], topic: [topic, [...VIEW, "topic"]],
   confusions: [confusions, [...VIEW, "level"]], causes: [causes, VIEW],
   review: [review, VIEW], next: [next, VIEW], trend: [trend, [...VIEW, "level"]],
   paper: [paper, ["model"]], inputs: [inputs, []],
@@ -27,6 +28,7 @@ const PARTS = {
 const OPTIONS = {
   model: variants.map(({ name }) => new Option(name, name)),
   metric: metrics.map(({ metric, wording }) => new Option(wording, metric)),
+  label: [new Option("", ""), ...labels.map((name) => new Option(name, name))],
   dimension: dimensions.map((name) => new Option(name, name)),
 };
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -71,7 +73,9 @@ async function show() {
   const top = reading.getBoundingClientRect().top;
   drawParts(choice);
   markChosen();
-  for (const name in OPTIONS) byId(`choose-${name}`).value = choice.names[name];
+  for (const name in OPTIONS) byId(`choose-${name}`).value = choice.names[name] ?? "";
+  OPTIONS.label[0].text = choice.metric?.positive ? `(${choice.metric.positive})` : "(all)";
+  byId("choose-label").parentElement.hidden = !choice.isByLabel;
   for (const each of all("[data-section]")) each.href = address({ ...choice.names, section: each.dataset.section });
   const unknown = byId("unknown");
   unknown.hidden = !choice.unknown.length;
@@ -102,7 +106,7 @@ function inTurn(job) {
 for (const [name, options] of Object.entries(OPTIONS)) {
   const select = byId(`choose-${name}`);
   fill(select, options);
-  select.onchange = () => choose({ [name]: select.value });
+  select.onchange = () => choose({ [name]: select.value || null });
 }
 for (const each of all("[data-section]")) {
   each.onclick = () => { if (each.hash === location.hash) goTo(each.dataset.section); };

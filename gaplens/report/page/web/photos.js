@@ -1,7 +1,7 @@
 // Example photos, each with its label, its prediction and its file name.
 
 import { data, row, rowAt, rows } from "data.js";
-import { byId, el, showDialog } from "dom.js";
+import { byId, el, note, showDialog } from "dom.js";
 import { figure, wholeTable } from "figure.js";
 import { decimal } from "format.js";
 
@@ -45,19 +45,25 @@ export function missingPhotos(examples) {
 }
 
 /** The failed photos of a level, or with `where.dimension` null of a topic. */
-export function failures(title, /** @type {Choice} */ choice, where) {
+export function failures(title, /** @type {Choice} */ choice, where, label) {
   const { metric, dimension } = choice;
+  if (!row("with_outcomes", { metric: metric.metric })) {
+    return note(`No photos are shown: ${metric.label_wording} is a figure of many photos together, and no one of them fails it.`);
+  }
+  if (metric.unit === "label" && label != null && label !== metric.positive) {
+    return note(`No photos are shown: they are kept for the ${metric.wording}, and not for each label.`);
+  }
   const found = rows("failures", { ...choice.series, ...where });
   const photos = found.map((each) => photo(each.picture, [
     labelLine(each.picture),
     metric.unit === "pair" && `Missed for: ${each.topic}`,
     predictionLine(each),
-    (!metric.is_rate || each.value % 1 > 0) && `Value: ${decimal(each.value)}`,
+    (!metric.is_rate || each.value % 1 > 0) && `${data.recipes.includes(choice.model) ? "Mean of the runs" : "Value"}: ${decimal(each.value)}`,
     !where.dimension && levelLine(each.picture, dimension),
   ]));
   const picked = metric.is_rate
     ? `An arbitrary few of those that count against its ${metric.wording}.`
-    : `Those with the ${metric.direction === "higher" ? "lowest" : "highest"} values.`;
+    : `Those with the ${{ higher: "lowest values", lower: "highest values", zero: "values furthest from zero" }[metric.direction]}.`;
   return figure({
     title, sources: ["outcomes"], body: found.length > 0 && gallery(photos),
     notes: found.length

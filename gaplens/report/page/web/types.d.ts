@@ -14,4 +14,4 @@ type Column = { heading: string; cell(row: Row): Child; sortBy(row: Row): any; w
 
 /** From the bundle that library.py puts in the page. */
 declare function vegaEmbed(target: Element, spec: object, options: object):
-  Promise<{ view: { finalize(): void; toSVG(): Promise<string> } }>;
+  Promise<{ view: { finalize(): void; signal(name: string, value: number): { runAsync(): Promise<void> }; toSVG(): Promise<string> } }>;

@@ -6,7 +6,8 @@ import { fallingShort, sides } from "contrasts.js";
 import { keyed, labelOf, noun, row, rows, worstFirst } from "data.js";
 import { el, paragraph } from "dom.js";
 import { figure, fileLinks, leftOut } from "figure.js";
-import { capital, listed, nameOf, scalesOf, withInterval } from "format.js";
+import { capital, directionNote, listed, nameOf, scalesOf, withInterval } from "format.js";
+import { contrastsOf, estimatesOf, estimatesTable, prevalenceColumn, shownMetric } from "labels.js";
 import { failures } from "photos.js";
 import { metricSql } from "sql.js";
 import { chooser, number, ranged, verdict } from "table.js";
@@ -18,24 +19,24 @@ export function inChartOrder(found, /** @type {Choice} */ { dimension, metric })
 }
 
 export function overview(/** @type {Choice} */ choice) {
-  const { metric, dimension } = choice;
-  const own = rows("estimates", choice.slice);
-  if (!own.length) return leftOut("estimates", choice.slice);
+  const [metric, { dimension }, source] = [shownMetric(choice), choice, estimatesTable(choice)];
+  const own = estimatesOf(choice);
+  if (!own.length) return leftOut(source, choice.slice);
   const places = new Map(inChartOrder(own, choice).map(({ level }, at) => [level, at]));
-  const found = (metric.is_comparable ? rows("estimates", { metric: metric.metric, dimension }) : own)
+  const found = (metric.is_comparable ? estimatesOf(choice, { metric: metric.metric, dimension }) : own)
     .toSorted((a, b) => places.get(a.level) - places.get(b.level));
   const drawn = new Set(found.map(nameOf));
   const absent = variants.map(({ name }) => name).filter((name) => !drawn.has(name));
   const stem = `${choice.model}/dimension-${row("dimensions", { dimension })?.position}`;
   return figure({
     title: `${capital(metric.wording)} by ${dimension}${drawn.size > 1 ? "" : `: ${choice.name}`}`,
-    sources: ["estimates", ...metricSql(metric)], rows: found,
+    sources: [source, ...metricSql(metric)], rows: found,
     chart: dotChart(found, {
       name: (each) => each.label, value: "estimate", scale: scalesOf(metric).value, title: metric.wording,
       ...(variants.length > 1 && { series: nameOf, allSeries: variants.map(({ name }) => name) }),
     }),
     notes: [
-      metric.direction === "lower" && "Lower is better.",
+      directionNote(metric),
       own.length > MOST_LINES && `Point at a dot for its name. ${row("dimensions", { dimension }).is_binned
         ? "" : `The levels go from ${choice.name}'s worst to its best, and then its thin ones do.`}`,
       metric.caveat,
@@ -43,38 +44,40 @@ export function overview(/** @type {Choice} */ choice) {
         ? `Without this metric: ${listed(absent)}.`
         : "This metric ranks no models, so only the chosen one is drawn."),
     ],
-    links: metric.is_lead && choice.prompt === "default" && fileLinks(stem, ` of ${choice.model}`).figures.slice(1),
+    links: metric.is_lead && !choice.label && choice.prompt === "default" && fileLinks(stem, ` of ${choice.model}`).figures.slice(1),
   });
 }
 
 export function levels(/** @type {Choice} */ choice) {
-  const { metric, dimension } = choice;
+  const [metric, { dimension }, source] = [shownMetric(choice), choice, estimatesTable(choice)];
   const scale = scalesOf(metric).value;
   const sizes = keyed(rows("levels", { dimension }), "level");
-  const found = worstFirst(rows("estimates", choice.slice), metric);
-  const overall = row("estimates", { ...choice.series, dimension: "overall" });
+  const found = worstFirst(estimatesOf(choice), metric);
+  const [overall] = estimatesOf(choice, { ...choice.series, dimension: "overall" });
   const counts = metric.unit === "pair" ? "image-topic pairs" : "images counted";
-  const isAllImages = found.every((each) => each.observations === sizes.get(each.level).images);
-  const [first, ...others] = row("disparities", choice.slice)?.paragraphs ?? [];
-  const verdicts = sides(rows("contrasts", choice.slice)).map((side) => {
+  const isAllImages = found.every((each) => each.observations === sizes.get(each.level).images)
+    || (metric.unit === "label" && !metric.positive && !choice.label); // a mean counts an image once for each label
+  const [first, ...others] = (!choice.label && row("disparities", choice.slice)?.paragraphs) || [];
+  const verdicts = sides(contrastsOf(choice)).map((side) => {
     const own = keyed(side, "level");
     return verdict(`against ${side[0].against_label}`, (each) => own.get(each.level)?.verdict);
   });
   return [
     paragraph(
-      `Over all images, ${choice.name}'s ${metric.wording} is ${withInterval(overall, "estimate", scale.show)}. `,
+      overall && `Over all images, ${choice.name}'s ${shownMetric(choice, "overall").wording} is `
+        + `${withInterval(overall, "estimate", scale.show)}. `,
       first,
     ),
     others.map((each) => paragraph(each)),
-    leftOut("estimates", choice.slice) || figure({
-      title: `Every level of ${dimension}`, sources: ["estimates", "contrasts"], rows: found, hasFilter: true,
+    leftOut(source, choice.slice) || figure({
+      title: `Every level of ${dimension}`, sources: [source, "contrasts"], rows: found, hasFilter: true,
       columns: [
         chooser(dimension, "level", "level", "label"),
         ranged(metric.wording, "estimate", scale),
-        ...verdicts,
+        ...verdicts, prevalenceColumn(choice),
         number("images", (each) => sizes.get(each.level).images),
         !isAllImages && number(counts, "observations"),
-        noun !== "image" && number(`${noun}s`, "clusters"),
+        (noun !== "image" || metric.counted_clusters) && number(`${noun}s ${metric.counted_clusters ?? ""}`.trim(), "clusters"),
       ],
       notes: [
         "The worst come first, and thin evidence last. Choose a level to see its failed photos.",
@@ -87,10 +90,10 @@ export function levels(/** @type {Choice} */ choice) {
 /** The chosen level, or else the one that falls short, or else the table's first. */
 export const shownLevel = (/** @type {Choice} */ choice) => choice.names.level
   ?? fallingShort(choice)?.level
-  ?? worstFirst(rows("estimates", choice.slice), choice.metric)[0]?.level;
+  ?? worstFirst(estimatesOf(choice), choice.metric)[0]?.level;
 
 export function level(/** @type {Choice} */ choice) {
   const [{ dimension }, shown] = [choice, shownLevel(choice)];
   return shown != null && el("div", { "data-shows": "level", "data-value": shown },
-    failures(`Failed photos: ${labelOf(dimension, shown)}`, choice, { dimension, level: shown }));
+    failures(`Failed photos: ${labelOf(dimension, shown)}`, choice, { dimension, level: shown }, choice.label));
 }

@@ -54,7 +54,10 @@ function duels(/** @type {Choice} */ choice) {
       name: rival, series: where, value: "difference", scale, title: `difference in ${choice.metric.wording}`,
     }),
     columns: [text("against", rival), text("in", where), ranged("difference", "difference", scale), verdict()],
-    notes: ["Each model's worst level is set against the other's, which may be another level."],
+    notes: [
+      "Each model's worst level is set against the other's, which may be another level.",
+      choice.metric.direction === "zero" && "The differences are in the distance from zero, so lower is better.",
+    ],
   });
 }
 

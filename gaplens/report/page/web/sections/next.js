@@ -37,6 +37,7 @@ function moreData(/** @type {Choice} */ choice) {
     notes: [
       `With so many more ${noun}s, a true difference in ${metric.wording} of the gate's tolerance, `
       + `${show(found[0].tolerance)}${unit && " points"}, would get a verdict four times in five.`,
+      metric.counted_clusters && `These are ${noun}s ${metric.counted_clusters}, so far more may have to be seen to find them.`,
     ],
   });
 }
@@ -54,7 +55,8 @@ function remedies(/** @type {Choice} */ choice) {
   const tried = rows("remedies", { model, dimension: "overall", level: "all" });
   if (!tried.length) {
     return [el("h3", {}, "Remedies"), note(prose(
-      `No remedy was tried for ${model}. They need a model with vectors, and \`remedies = true\` under \`[analysis]\`.`))];
+      data.is_multi_label ? "No remedy was tried: they change which one label a model picks, and here each label is judged alone."
+        : `No remedy was tried for ${model}. They need a model with vectors, and \`remedies = true\` under \`[analysis]\`.`))];
   }
   const judged = distinct(tried, "metric");
   const metric = judged.includes(choice.metric.metric) ? choice.metric.metric : judged.at(-1);

@@ -1,7 +1,7 @@
 // Is the data to blame: suspect labels, near duplicates, and the gap without them.
 
 import { MOST_LINES, dotChart } from "charts.js";
-import { distinct, labelOf, noun, row, rows } from "data.js";
+import { data, distinct, labelOf, noun, row, rows } from "data.js";
 import { el, note, paragraph } from "dom.js";
 import { figure, fileLinks, leftOut } from "figure.js";
 import { RATE, counted, scalesOf, whole } from "format.js";
@@ -31,7 +31,11 @@ function rates(model, /** @type {Choice} */ { dimension, slice }, flags) {
 
 function without(/** @type {Choice} */ { model, prompt, dimension }) {
   const found = rows("disparities_without_flagged", { model, prompt, dimension }).filter(isDistinct);
-  if (!found.length) return null;
+  if (!found.length) {
+    const lead = row("model_metrics", { model, prompt, is_lead: true });
+    return (lead?.unit === "label" || data.recipes.includes(model))
+      && note("The gap is not worked out again without flagged photos for a metric by label, or for a mean of runs.");
+  }
   const metric = row("model_metrics", { metric: found[0].metric });
   const all = { ...row("disparities", { model, prompt, dimension, metric: metric.metric }), flag: "nothing", flagged: 0 };
   const shown = [Object.fromEntries(Object.keys(found[0]).map((key) => [key, all[key]])), ...found];

@@ -2,16 +2,17 @@
 
 import { dotChart } from "charts.js";
 import { contrastFigures } from "contrasts.js";
-import { data, keyed, noun, row, rows } from "data.js";
+import { data, inDimension, keyed, noun, row, rows } from "data.js";
 import { el, paragraph } from "dom.js";
-import { figure, leftOut } from "figure.js";
+import { figure } from "figure.js";
 import { scalesOf } from "format.js";
+import { contrastsLeftOut, contrastsOf, shownMetric } from "labels.js";
 import { chooser, number, ranged, text, verdict } from "table.js";
 
 const end = (side) => (each) => each[`${side}_label`] ?? (each.worst == null ? "too thin to say" : "all tie");
 
 function contrasts(/** @type {Choice} */ choice) {
-  const { metric, slice } = choice;
+  const metric = shownMetric(choice);
   const { show, unit } = scalesOf(metric).gap;
   return [
     paragraph(
@@ -19,10 +20,11 @@ function contrasts(/** @type {Choice} */ choice) {
       + `that lies within the tolerance of ${show(data.tolerance)}${unit && " points"}. “Cannot tell” is no proof of `
       + `fairness: read the interval's ends. A level with under ${data.summary.min_households} ${noun}s is thin evidence.`,
     ),
-    !metric.is_lead && el("p", { class: "caveat" },
+    metric.moves_with_prevalence && el("p", { class: "caveat" }, metric.caveat),
+    (choice.label || !metric.is_lead) && el("p", { class: "caveat" },
       `Gaps in ${metric.wording} are exploratory: it is not ${choice.name}'s first metric, and many were looked at.`),
-    leftOut("contrasts", slice) || contrastFigures(rows("contrasts", slice), choice, `, by ${choice.dimension}`,
-      ["The intervals hold for all levels at once."]),
+    contrastsLeftOut(choice) || contrastFigures(contrastsOf(choice), { ...choice, metric }, `, by ${choice.dimension}`,
+      ["The intervals hold for all levels at once.", choice.label && "Thin levels are left out."]),
   ];
 }
 
@@ -44,14 +46,14 @@ function byDimension(/** @type {Choice} */ choice) {
   const scale = scalesOf(choice.metric).gap;
   const found = rows("disparities", choice.series);
   return figure({
-    title: `The widest gap in ${choice.metric.wording}, in each dimension`, sources: ["disparities"], rows: found,
+    title: `The widest gap in ${row("model_metrics", choice.series).wording}, in each dimension`, sources: ["disparities"], rows: found,
     chart: dotChart(found, { name: (each) => each.dimension, value: "gap", scale, title: "gap" }),
     columns: [
       chooser("dimension", "dimension", "dimension"), text("worst", end("worst")), text("best", end("best")),
       ranged("gap", "gap", scale), verdict(),
     ],
     notes: [
-      "Best minus worst, without thin levels. Its interval holds for all pairs of levels at once, so it can say "
+      `${choice.metric.direction === "zero" ? "Highest minus lowest" : "Best minus worst"}, without thin levels. Its interval holds for all pairs of levels at once, so it can say `
       + "“cannot tell” where one level is surely worse than the rest.",
     ],
   });
@@ -67,12 +69,12 @@ function byMetric(/** @type {Choice} */ { model, prompt, dimension }) {
   return found.length > 1 && figure({
     title: `The widest gap by ${dimension}, in each metric`, sources: ["disparities"], rows: found,
     columns: [
-      chooser("metric", "metric", "metric", (each) => metrics.get(each.metric).wording),
+      chooser("metric", "metric", "metric", (each) => inDimension(metrics.get(each.metric), dimension).wording),
       text("worst", end("worst")), text("best", end("best")), gap, verdict(),
     ],
-    notes: ["Gaps in rates are in percentage points."],
+    notes: ["Gaps in percentages are in points."],
   });
 }
 
 export const surely = (/** @type {Choice} */ choice) =>
-  [contrasts(choice), trend(choice), byDimension(choice), byMetric(choice)];
+  [contrasts(choice), !choice.label && trend(choice), byDimension(choice), byMetric(choice)];

@@ -23,7 +23,7 @@ function ofLevels(/** @type {Choice} */ choice) {
   const all = rows("estimate_history", choice.slice);
   if (!all.length) return leftOut("estimate_history", choice.slice);
   const isCut = distinct(all, "level").length > MOST_LEVELS;
-  const kept = [shownLevel(choice), row("disparities", choice.slice)?.best_level];
+  const kept = [shownLevel({ ...choice, label: undefined }), row("disparities", choice.slice)?.best_level];
   const found = all.filter(({ level }) => !isCut || kept.includes(level));
   const labels = [...rows("levels", { dimension }).filter(({ level }) => !isCut || kept.includes(level)), ...found];
   return figure({

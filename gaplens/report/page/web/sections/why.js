@@ -2,7 +2,7 @@
 
 import { dotChart } from "charts.js";
 import { behind, fallingShort } from "contrasts.js";
-import { isLeftOut, labelOf, noun, row, rows } from "data.js";
+import { data, inDimension, isLeftOut, labelOf, noun, row, rows } from "data.js";
 import { el, note, paragraph } from "dom.js";
 import { figure, leftOut, wholeTable } from "figure.js";
 import { RATE, counted, percent, scalesOf, whole } from "format.js";
@@ -10,6 +10,7 @@ import { gallery, labelLine, missingPhotos, photo, predictionLine } from "photos
 import { shownLevel } from "sections/levels.js";
 import { number, ranged, text, verdict } from "table.js";
 
+const NO_MEAN = "cannot be split into strata, as it is no plain mean over photos";
 const takenFor = (each) => each.predicted ?? `(${each.kind})`;
 const wordingOf = (/** @type {Row} */ { metric }) => row("model_metrics", { metric }).wording;
 
@@ -44,6 +45,9 @@ function particular(/** @type {Choice} */ { model, prompt, dimension }) {
   });
 }
 
+const whyNone = (model) => (data.is_multi_label ? "says yes or no to each label alone, and takes none for another"
+  : data.recipes.includes(model) ? "is a mean of runs, which predicts no one label" : "predicts no labels");
+
 function commonest(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
   const level = shownLevel(choice);
@@ -51,7 +55,7 @@ function commonest(/** @type {Choice} */ choice) {
   if (!found.length) {
     return leftOut("confusions", choice.slice) || note(row("predictors", { model, prompt })
       ? `${choice.name} makes no mistaken prediction for ${labelOf(dimension, level)}.`
-      : `${choice.name} predicts no labels, so it has no confusions.`);
+      : `${choice.name} ${whyNone(model)}, so it has no confusions.`);
   }
   const all = found[0].confusions;
   return figure({
@@ -69,8 +73,8 @@ export const confusions = (/** @type {Choice} */ choice) => [particular(choice),
 /** The contrast that was examined, as a row of held_equal_gaps: how far the level is behind. */
 function rawGap(/** @type {Row} */ { worst_level, best_level }, slice, metric) {
   return rows("contrasts", { ...slice, level: worst_level, against: best_level }).map((each) => {
-    const [ci_low, ci_high] = [each.ci_low, each.ci_high].map((end) => behind(end, metric)).sort((a, b) => a - b);
-    return { held_equal: "nothing", held_gap: behind(each.difference, metric), ci_low, ci_high };
+    const [ci_low, ci_high] = ["ci_low", "ci_high"].map((end) => behind(each, metric, end)).sort((a, b) => a - b);
+    return { held_equal: "nothing", held_gap: behind(each, metric), ci_low, ci_high };
   });
 }
 
@@ -109,18 +113,23 @@ function within(found, scales, between) {
 export function causes(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
   const held = rows("held_equal_gaps", { model, prompt, dimension });
-  if (!held.length) {
-    return note(!fallingShort(choice) && !isLeftOut("contrasts", choice.slice)
+  const examined = row("model_metrics", { model, prompt, is_mean_of_outcomes: true });
+  if (!examined) return note(`No gap is examined: ${choice.metric.label_wording} ${NO_MEAN}, and ${choice.name} has no metric that is one.`);
+  const [metric, [gap]] = [inDimension(examined, dimension), held];
+  const slice = { model, prompt, dimension, metric: metric.metric };
+  const other = (choice.label || metric.metric !== choice.metric.metric) && paragraph(
+    `Gaps are examined in one metric, ${metric.wording}.`,
+    !choice.metric.is_mean_of_outcomes && ` The ${choice.metric.wording} ${NO_MEAN}.`);
+  if (!gap) {
+    return [other, note(!fallingShort({ ...choice, metric, slice, label: undefined }) && !isLeftOut("contrasts", slice)
       ? `There is no gap to examine, since no level of ${dimension} with enough ${noun}s falls short.`
-      : "There is no other grouping to hold equal.");
+      : "There is no other grouping to hold equal.")];
   }
-  const slice = { model, prompt, dimension, metric: held[0].metric };
-  const [metric, [gap]] = [row("model_metrics", { metric: slice.metric }), held];
   const scales = scalesOf(metric);
   const between = `The gap between ${labelOf(dimension, gap.worst_level)} and ${labelOf(dimension, gap.best_level)}`;
   const inside = rows("gaps_within", { ...slice, kind: "dimension" });
   return [
-    slice.metric !== choice.metric.metric && paragraph(`Gaps are examined in one metric, ${metric.wording}.`),
+    other,
     heldEqual(held, rawGap(gap, slice, metric), scales.change, between),
     inside.length ? within(inside, scales, between) : leftOut("gaps_within", slice),
   ];
