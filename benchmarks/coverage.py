@@ -1,6 +1,7 @@
 """How often the product's 95% intervals cover the truth, how often it claims a gap where there is
 none, and how often it finds one that is there."""
 
+import tempfile
 from itertools import product
 from pathlib import Path
 

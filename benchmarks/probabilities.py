@@ -34,10 +34,8 @@ def plain_loop(draws):
     truth = pd.read_csv(CHEST / "True.csv", index_col="path").loc[catalog.index].to_numpy()
     files = sorted(CHEST.glob("preds_seed*.csv"))
     seeds = [pd.read_csv(file, index_col="path").loc[catalog.index].to_numpy() for file in files]
-    patients, generator = (
-        [*catalog.groupby("Patient ID").indices.values()],
-        np.random.default_rng(0),
-    )
+    patients = [*catalog.groupby("Patient ID").indices.values()]
+    generator = np.random.default_rng(0)
     for _ in range(draws):
         drawn = generator.integers(len(patients), size=len(patients))
         rows = np.concatenate([patients[at] for at in drawn])

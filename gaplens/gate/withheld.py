@@ -16,7 +16,7 @@ def lacking_in_candidate(homes: tuple[Database, Database], check: Check) -> Shar
     """For each level and the whole dataset, the share of the baseline's images for which the
     candidate has no value, though its audit could have had one."""
     # A metric by label may skip an image that the model answered, as precision skips each no.
-    asked = [None, None] if check.is_by_label else [check.metric["metric"], check.topic]
+    asked = (None, None) if check.is_by_label else (check.metric["metric"], check.topic)
     old, new = ([row["model"], row["prompt"], *asked] for row in (check.before, check.metric))
     lacking = homes[1].sql(
         "select image_id from images "
