@@ -23,7 +23,7 @@ def percents(row):
 
 
 def chosen(page):
-    return [each.input_value() for each in page.locator("select").all()]
+    return [each.input_value() for each in page.locator("select:visible").all()]
 
 
 def test_the_first_screen_has_the_answer_and_every_level_of_every_model(browser, built):

@@ -74,6 +74,9 @@ async function show() {
   drawParts(choice);
   markChosen();
   for (const name in OPTIONS) byId(`choose-${name}`).value = choice.names[name] ?? "";
+  metrics.forEach((each, at) => { // the label's chooser says the rest
+    OPTIONS.metric[at].text = each.unit === "label" && (choice.label || !each.positive) ? each.label_wording : each.wording;
+  });
   OPTIONS.label[0].text = choice.metric?.positive ? `(${choice.metric.positive})` : "(all)";
   byId("choose-label").parentElement.hidden = !choice.isByLabel;
   for (const each of all("[data-section]")) each.href = address({ ...choice.names, section: each.dataset.section });
