@@ -23,7 +23,6 @@ def run(
     catalog: "Place | Sequence[Place] | pd.DataFrame | None" = None,
     models: Models = (),
     *,
-    task: str | None = None,
     label: str | Sequence[str] | None = None,
     by: str | Sequence[str | Sequence[str]] | None = None,
     cluster: str | None = None,
@@ -31,6 +30,7 @@ def run(
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     home: "Place | None" = None,
     force: bool = False,
+    task: str | None = None,
 ) -> Audit:
     """Audits the models, as `gaplens run` does. What is given is saved in the home's audit.toml,
     beside what earlier calls gave. Paths start from the working directory.

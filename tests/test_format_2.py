@@ -54,6 +54,17 @@ def models(home):
     return ("old", "new") if home.name == "faces" else ("tiny", "vendor")
 
 
+def without_new_metrics(table, old):
+    if "metric" not in table:
+        return table
+    is_new = table.metric.isin(column(old.with_name("rerun"), "select metric from model_metrics"))
+    is_new &= ~table.metric.isin(column(old, "select metric from model_metrics"))
+    kept = table[~is_new].reset_index(drop=True)
+    if "position" in kept:  # new metrics come between the old, which keep their order
+        kept["position"] = kept.position.rank(method="dense").astype(int)
+    return kept
+
+
 def test_it_opens_unchanged(old):
     before = (old / "warehouse.duckdb").read_bytes()
     audit, (worse, better) = gaplens.open(old), models(old)
@@ -78,12 +89,14 @@ def test_its_next_run_encodes_nothing_again(old, rerun):
     assert bool(shards(old)) == (old.name == "home")
 
 
-def test_its_next_run_keeps_the_history_and_adds_only_a_changed_result(old, rerun):
+def test_its_next_run_keeps_the_history(old, rerun):
     kept = {"home": 2, "faces": 1}[old.name]
     for table in ("runs", "estimate_history", "disparity_history"):
-        before, after = (gaplens.open(home).table(table) for home in (old, rerun))
+        before, after = (
+            gaplens.open(home).sql(f"from {table} order by all") for home in (old, rerun)
+        )
         pd.testing.assert_frame_equal(after[after.run <= kept][before.columns], before)
-    assert (before.run.max(), after.run.max()) == (kept, kept + (old.name == "home"))
+    assert (before.run.max(), after.run.max()) == (kept, kept + 1)  # it has further metrics
 
 
 def test_every_column_keeps_its_name_type_and_place(old, rerun):
@@ -98,7 +111,10 @@ def test_every_row_and_figure_is_equal(old, rerun):
     after = all_tables(rerun)
     if old.name == "home":
         assert [name for name, table in expected.items() if table.empty] == []
-    actual = {name: after[name][table.columns] for name, table in expected.items()}
+    actual = {
+        name: without_new_metrics(after[name][table.columns], old)
+        for name, table in expected.items()
+    }
     for name in WITH_MEANS:
         new, was = actual[name], expected[name]
         is_mean = was.get("metric", pd.Series("score", was.index)).isin(["score", "error"])
@@ -131,7 +147,7 @@ def test_every_export_is_still_written_with_its_figures(old, rerun):
         assert new.stat().st_size, path
         if path.suffix == ".csv" and "settings" not in path.name:
             before = pd.read_csv(path)
-            after = pd.read_csv(new)[before.columns]
+            after = without_new_metrics(pd.read_csv(new)[before.columns], old)
             if old.name == "home":  # it has means, whose intervals the tables' test checks
                 before, after = (
                     each.filter(regex="^(?!.*ci_(low|high))") for each in (before, after)

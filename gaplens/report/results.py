@@ -137,8 +137,14 @@ def level_table(
     if not metrics:
         return []
     topic = "topic, " * bool(topic_rows)
-    counts = "observations, results.clusters" if topic_rows else "levels.images, levels.clusters"
-    images, clusters = counts.split(", ")
+    images, clusters = "max(levels.images)", "max(levels.clusters)"
+    if topic_rows:
+        # A topic's own images, where a metric has those: one by label counts the others too.
+        own = ", ".join(f"${at + 4}" for at, m in enumerate(metrics) if m["unit"] != "label")
+        images, clusters = (
+            f"coalesce(max({name}) filter (where metric in [{own}]), max({name}))"
+            for name in ("observations", "results.clusters")
+        )
     wanted = [(at, name) for at in range(len(metrics)) for name in _FIGURES]
     wanted += [(at, "clusters") for at in range(len(metrics))]
     figures = ", ".join(
@@ -148,7 +154,7 @@ def level_table(
     found = database.execute(
         f"""
         select model, prompt, dimension, {topic}level, levels.label, position,
-            max({images}) as images, max({clusters}) as clusters, {figures}
+            {images} as images, {clusters} as clusters, {figures}
         from {"topic_" * bool(topic)}estimates as results inner join levels using (dimension, level)
         where (model, prompt, dimension) = ($1, $2, $3)
         group by all order by {topic}position limit {topic_rows or "all"}

@@ -2,4 +2,4 @@ select
     run,
     unnest(disparities, recursive := true)  -- noqa: AL03
 from {{ source('analysis', 'run_files') }}
-order by run
+order by all

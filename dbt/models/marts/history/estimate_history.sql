@@ -2,4 +2,4 @@ select
     run,
     unnest(estimates, recursive := true)  -- noqa: AL03
 from {{ source('analysis', 'run_files') }}
-order by run
+order by all
