@@ -3,7 +3,8 @@ from string import ascii_uppercase
 
 import pytest
 
-from embeddings.models.questions import DEFAULT_QUESTION, question_text, read_answer
+from embeddings.models.free_text import read_answer
+from embeddings.models.questions import DEFAULT_QUESTION, question_text
 from gaplens.base.errors import InputError
 
 GENDERS = ["Male", "Female"]

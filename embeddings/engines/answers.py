@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from tqdm import tqdm
@@ -15,7 +16,7 @@ from tqdm import tqdm
 from embeddings.cache.answers import AnswerCache, Question
 from embeddings.engines.local import ImageEmbedder
 from embeddings.errors import PhotoError, RejectedError, RequestError
-from embeddings.models.generative import Answerer
+from embeddings.models.generative import Answer, Answerer
 from embeddings.options import Options
 from embeddings.photos.decode import decode, downscaled
 from embeddings.photos.files import Photo, PhotoReader
@@ -26,37 +27,45 @@ SAVE_EVERY_ANSWERS = 8
 SAVE_EVERY_SECONDS = 30
 FAILURES_IN_A_ROW = 5
 
-_Outcome = str | PhotoError | RequestError
+_Outcome = Answer | PhotoError | RequestError
+
+
+class Asking(NamedTuple):
+    photo: Photo
+    text: str
+    options: int  # how many the text offers
 
 
 class Answers(NamedTuple):
     """Each question's id is in exactly one of the three."""
 
-    answers: dict[str, str]
+    answers: dict[str, Answer]
     faults: dict[str, str]  # the photo cannot be used
     failures: dict[str, str]  # no answer this time: the next run asks again
     asked: int
+    precisions: list[str]  # in which the answers were made
 
 
 def ask_photos(
     root: Path,
     answerer: Answerer,
-    questions: Mapping[str, tuple[Photo, str]],
+    questions: Mapping[str, Asking],
     stamps: Mapping[Photo, str],
     options: Options,
 ) -> Answers:
     # Every photo is read first, so that the number of requests is known before one is sent.
-    readings = ImageEmbedder(root, [], options).embed({p: stamps[p] for p, _ in questions.values()})
+    stamps = {asking.photo: stamps[asking.photo] for asking in questions.values()}
+    readings = ImageEmbedder(root, [], options).embed(stamps)
     cache = AnswerCache(root, answerer, options)
     faults, by_id, pending = {}, {}, {}
-    for name, (photo, text) in sorted(questions.items(), key=lambda item: item[1]):
-        content_hash, fault = readings[photo]
+    for name, asking in sorted(questions.items(), key=lambda item: item[1]):
+        content_hash, fault = readings[asking.photo]
         if fault:
             faults[name] = fault
         elif content_hash:
-            by_id[name] = question = Question(content_hash, text)
+            by_id[name] = question = Question(content_hash, asking.text)
             if question not in cache.known:
-                pending[question] = photo
+                pending[question] = asking
     errors = _fill(cache, answerer, pending, options) if pending else {}
 
     answers, failures = {}, {}
@@ -72,27 +81,31 @@ def ask_photos(
             error = errors[question]
             (faults if isinstance(error, PhotoError) else failures)[name] = str(error)
     asked = sum(q in cache.known or isinstance(errors.get(q), RequestError) for q in pending)
-    return Answers(answers, faults, failures, asked)
+    precisions = {cache.precisions[by_id[name]] for name in answers}
+    return Answers(answers, faults, failures, asked, sorted(precisions))
 
 
 def _fill(
-    cache: AnswerCache, answerer: Answerer, pending: Mapping[Question, Photo], options: Options
+    cache: AnswerCache, answerer: Answerer, pending: Mapping[Question, Asking], options: Options
 ) -> dict[Question, Exception]:
     """Asks the questions into the cache, and returns what went wrong."""
     reader, size = PhotoReader(), answerer.settings.image_size
     errors: dict[Question, Exception] = {}
-    unsaved: dict[Question, str] = {}
+    unsaved: dict[Question, Answer] = {}
+    precision = answerer.precision(options, cache.latest_precision)
 
     def attempt(question: Question) -> _Outcome:
+        photo, text, count = pending[question]
+        letters = ascii_uppercase[:count] if answerer.settings.constrained else ""
         try:
-            content = reader.read(pending[question])
+            content = reader.read(photo)
             if hashlib.sha256(content).hexdigest() != question.content_hash:
                 raise RequestError("the photo changed during the run")
-            return ask(downscaled(decode(content, [size], options)[0], size), question.text)
+            return ask(downscaled(decode(content, [size], options)[0], size), text, letters)
         except (PhotoError, RequestError) as error:
             return error.with_traceback(None)  # its frames hold the photo
 
-    with answerer.open(options) as ask:
+    with answerer.open(options, precision) as ask:
         if answerer.address:
             count = f"{len(pending):,} request{'s' * (len(pending) != 1)}"
             print(f"  {answerer.source}: sending {count} to {answerer.address}", file=sys.stderr)
@@ -102,24 +115,29 @@ def _fill(
             with closing(_outcomes(attempt, deque(pending), answerer.concurrency)) as outcomes:
                 for finished in outcomes:
                     for question, outcome in finished.items():
-                        if isinstance(outcome, str):
+                        if isinstance(outcome, Answer):
                             unsaved[question] = outcome
                         elif isinstance(outcome, RejectedError) and not (cache.known or unsaved):
-                            raise InputError(
-                                f"{answerer.source} turned down its first question. Check its "
-                                f"name and settings, and that it takes photos: {outcome}"
-                            )
+                            raise _turned_down(answerer, outcome)
                         else:
                             errors[question] = outcome
                     is_due = time.monotonic() - saved_at > SAVE_EVERY_SECONDS
                     if is_due or len(unsaved) >= SAVE_EVERY_ANSWERS:
-                        cache.add(unsaved)
+                        cache.add(unsaved, precision)
                         unsaved, saved_at = {}, time.monotonic()
                     progress.update(len(finished))
         finally:  # Ctrl-C keeps what is finished
-            cache.add(unsaved)
+            cache.add(unsaved, precision)
             progress.close()
     return errors
+
+
+def _turned_down(answerer: Answerer, error: RejectedError) -> InputError:
+    fields = ' If it rejects a field, leave that out, as with `omit = ["temperature"]`.'
+    return InputError(
+        f"{answerer.source} turned down its first question: {error}\nCheck its name and settings, "
+        f"and that it takes photos.{fields if answerer.address else ''}"
+    )
 
 
 def _outcomes(
@@ -142,7 +160,7 @@ def _outcomes(
             # Answers first: they are kept even if the next outcome stops the run.
             for future in sorted(done, key=lambda each: each.exception() is not None):
                 question, outcome = running.pop(future), future.result()
-                if isinstance(outcome, str):
+                if isinstance(outcome, Answer):
                     width, failures = concurrency, 0
                 elif isinstance(outcome, RequestError):
                     width = 1

@@ -14,20 +14,29 @@ from gaplens.base.errors import InputError, first_line
 @cache
 def pick_devices(name: str) -> list[torch.device]:
     """`auto` and `cuda` mean every GPU."""
-    if name == "auto":
+    is_chosen = name != "auto"
+    if not is_chosen:
         has_mps = torch.backends.mps.is_available()
         name = "cuda" if torch.cuda.is_available() else "mps" if has_mps else "cpu"
         if name == "cpu" and shutil.which("nvidia-smi"):
             _say_why_not_cuda()
     count = torch.cuda.device_count() if name == "cuda" else 1
-    names = [f"cuda:{number}" for number in range(count)] if count > 1 else [name]
-    try:
-        return list(map(_checked, names))
-    except (RuntimeError, AssertionError) as error:  # a CPU build of torch asserts
-        raise InputError(
-            f"Device {name!r} is not available: {first_line(error)}\n"
-            'Set `device` under [embedding] to "cpu", or to a GPU that is free, such as "cuda:1".'
-        ) from error
+    devices = []
+    for each in [f"cuda:{number}" for number in range(count)] if count > 1 else [name]:
+        try:
+            devices.append(_checked(each))
+        except (RuntimeError, AssertionError) as error:  # a CPU build of torch asserts
+            lacks_kernels = "no kernel image" in str(error)
+            reason = _why_no_kernels(each) if lacks_kernels else first_line(error)
+            if is_chosen or not lacks_kernels:
+                raise InputError(
+                    f"Device {each!r} is not available: {reason}\nSet `device` under [embedding] "
+                    'to "cpu", or to a GPU that is free, such as "cuda:1".'
+                ) from error
+            print(f"  Not using {each}: {reason}", file=sys.stderr)
+    if not devices:
+        print("  Running on the CPU.", file=sys.stderr)
+    return devices or [torch.device("cpu")]
 
 
 def is_out_of_memory(error: Exception) -> bool:
@@ -37,7 +46,7 @@ def is_out_of_memory(error: Exception) -> bool:
 
 
 @contextmanager
-def needing_memory(device: torch.device, source: str) -> Iterator[None]:
+def needing_memory(device: torch.device, source: str, advice: str = "") -> Iterator[None]:
     try:
         yield
     except (RuntimeError, MemoryError) as error:
@@ -46,12 +55,22 @@ def needing_memory(device: torch.device, source: str) -> Iterator[None]:
         elsewhere = ', or set `device = "cpu"` under [embedding]' * (device.type != "cpu")
         raise InputError(
             f"{device} ran out of memory for {source}. Free it, or audit fewer or smaller models "
-            f"at a time{elsewhere}."
+            f"at a time{elsewhere}.{advice}"
         ) from error
 
 
 def _checked(name: str) -> torch.device:
-    return torch.zeros(1, device=name).device
+    """Runs a kernel, which merely allocating does not."""
+    return torch.ones(1, device=name).add(1).device
+
+
+def _why_no_kernels(name: str) -> str:
+    major, minor = torch.cuda.get_device_capability(name)
+    return (
+        f"the {torch.cuda.get_device_name(name)} is sm_{major}{minor}, and torch "
+        f"{torch.__version__} has kernels only for {', '.join(torch.cuda.get_arch_list())}. "
+        "To use it, install a build of torch that has them."
+    )
 
 
 def _say_why_not_cuda() -> None:

@@ -1,30 +1,50 @@
 """The interface that a family of generative models implements."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from embeddings.errors import RequestError
 from embeddings.options import Options
+from gaplens.base.errors import InputError
 
-# From a JPEG and a question to the model's whole answer. Raises RequestError where there is none.
-Ask = Callable[[bytes, str], str]
+
+class Answer(NamedTuple):
+    words: str
+    probabilities: list[float] | None = None  # of each option, in order
+
+
+# From a JPEG, a question and the letters that the answer is constrained to (none for free text),
+# to the model's whole answer. Raises RequestError where there is none.
+Ask = Callable[[bytes, str, str], Answer]
 
 
 @dataclass(frozen=True)
 class AnswerSettings:
-    processor: Mapping[str, Any]
-    max_tokens: int
-    image_size: int
-    base_url: str | None
-    api_key_env: str | None
-    concurrency: int
-    timeout: float
-    retries: int
-    allow_pickle: bool
-    trust_remote_code: bool
+    constrained: bool = False
+    max_tokens: int = 512
+    image_size: int = 1024
+    # For a model that runs here.
+    processor: Mapping[str, Any] = field(default_factory=dict)
+    dtype: str | None = None
+    device_map: str | Mapping[str, int | str] | None = None
+    allow_pickle: bool = False
+    trust_remote_code: bool = False
+    # For a served one.
+    base_url: str | None = None
+    api_key_env: str | None = None
+    request: Mapping[str, Any] = field(default_factory=dict)
+    omit: Sequence[str] = ()
+    concurrency: int = 4
+    timeout: float = 120
+    retries: int = 3
+
+    def refuse(self, names: Sequence[str], reason: str, remedy: str) -> None:
+        """Another family's settings would be ignored."""
+        if given := [f"`{name}`" for name in names if getattr(self, name)]:
+            raise InputError(f"{reason}, so it takes no {' or '.join(given)}. {remedy}")
 
 
 class Answerer(Protocol):
@@ -38,9 +58,16 @@ class Answerer(Protocol):
     path: Path | None  # its files, if it runs here
 
     def identity(self, options: Options) -> list[object]:
-        """What decides the answer to a given JPEG and question, beside `max_tokens`."""
+        """What decides the answer to a given JPEG and question, beside the settings of all
+        families."""
 
-    def open(self, options: Options) -> AbstractContextManager[Ask]: ...
+    def precision(self, options: Options, begun: str | None) -> str:
+        """The type to run in, given that of the answers so far. It may be UNKNOWN."""
+
+    def open(self, options: Options, precision: str) -> AbstractContextManager[Ask]: ...
+
+
+UNKNOWN = "unknown"  # the precision of a server, and of answers that an earlier release cached
 
 
 def unfinished(max_tokens: int) -> RequestError:

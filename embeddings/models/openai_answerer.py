@@ -12,15 +12,15 @@ from typing import Any
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from embeddings.errors import RejectedError, RequestError
-from embeddings.models.generative import AnswerSettings, Ask, unfinished
-from embeddings.models.questions import REFUSED
+from embeddings.models.completions import answer_in, is_filtered
+from embeddings.models.constrained import request_fields
+from embeddings.models.free_text import REFUSED
+from embeddings.models.generative import UNKNOWN, Answer, AnswerSettings, Ask
 from embeddings.options import Options
 from embeddings.photos.web import user_agent
 from gaplens.base.environment import without_variables
-from gaplens.base.errors import InputError, first_line
+from gaplens.base.errors import InputError, first_line, suggest
 
-_FINISHED = {None, "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
-_FILTERED = {"content_filter", "content_policy_violation"}
 # Shorter keys are stand-ins such as "x", and hiding those would garble the answers.
 _SHORTEST_SECRET = 6
 
@@ -29,11 +29,9 @@ class OpenAIAnswerer:
     path: Path | None = None
 
     def __init__(self, source: str, base: Path, settings: AnswerSettings) -> None:
-        if settings.processor:
-            raise InputError(
-                f"{source} is prepared by its server, so it takes no `processor` options. "
-                "Set them on the server."
-            )
+        local = ["processor", "dtype", "device_map"]
+        settings.refuse(local, f"{source} is run by its server", "Set them on the server.")
+        _check_fields(source, settings)
         self.source, self.settings, self.concurrency = source, settings, settings.concurrency
         self._model = source.partition(":")[2]
         self._url = _parse_url(source, settings.base_url)
@@ -43,10 +41,15 @@ class OpenAIAnswerer:
         self.address: str | None = self.revision
 
     def identity(self, options: Options) -> list[object]:
-        return ["openai", self._model, self.address, self._url.query]
+        request, omit = self.settings.request, self.settings.omit
+        changes = [json.dumps([request, sorted(omit)], sort_keys=True)] if request or omit else []
+        return ["openai", self._model, self.address, self._url.query, *changes]
+
+    def precision(self, options: Options, begun: str | None) -> str:
+        return UNKNOWN
 
     @contextmanager
-    def open(self, options: Options) -> Iterator[Ask]:
+    def open(self, options: Options, precision: str) -> Iterator[Ask]:
         key = self._key()
         import openai
 
@@ -81,29 +84,35 @@ class OpenAIAnswerer:
             raise InputError(f"{name} holds characters that no key has. Copy the key again.")
         return key
 
-    def _ask(self, client: Any, key: str | None, jpeg: bytes, question: str) -> str:
+    def _ask(
+        self, client: Any, key: str | None, jpeg: bytes, question: str, letters: str
+    ) -> Answer:
         """Servers echo what they are sent, so nothing leaves here that has not been redacted."""
         try:
-            return self._redacted(self._request(client, key, jpeg, question), key)
+            answer = self._request(client, key, self._body(jpeg, question, letters), letters)
+            return answer._replace(words=self._redacted(answer.words, key))
         except (InputError, RequestError) as error:
             kind, message = type(error), self._redacted(str(error), key)
         raise kind(message[:600])  # out here, it carries no trace of the error that it replaces
 
-    def _request(self, client: Any, key: str | None, jpeg: bytes, question: str) -> str:
+    def _body(self, jpeg: bytes, question: str, letters: str) -> dict[str, Any]:
+        photo = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+        image = {"type": "image_url", "image_url": {"url": photo}}
+        asking = {"role": "user", "content": [image, {"type": "text", "text": question}]}
+        fields = {"model": self._model} | _own_fields(self.settings, letters)
+        fields |= self.settings.request
+        fields["messages"] = [*fields.get("messages", []), asking]
+        return {name: value for name, value in fields.items() if name not in self.settings.omit}
+
+    def _request(self, client: Any, key: str | None, body: dict[str, Any], letters: str) -> Answer:
         import openai
 
-        photo = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-        content = [
-            {"type": "image_url", "image_url": {"url": photo}},
-            {"type": "text", "text": question},
-        ]
         try:
-            response = client.chat.completions.with_raw_response.create(
-                model=self._model,
-                messages=[{"role": "user", "content": content}],
-                temperature=0,
-                max_completion_tokens=self.settings.max_tokens,
-                extra_headers={} if key else {"Authorization": openai.omit},
+            reply = client.post(
+                "/chat/completions",
+                cast_to=bytes,
+                body=body,
+                options={"headers": {} if key else {"Authorization": openai.omit}},
             )
         except openai.APITimeoutError as error:
             raise RequestError(f"no reply within {self.settings.timeout:g} seconds") from error
@@ -111,10 +120,10 @@ class OpenAIAnswerer:
             cause = first_line(error.__cause__ or error)
             raise RequestError(f"the connection failed: {cause}") from error
         except openai.APIStatusError as error:
-            if error.code in _FILTERED:
-                return REFUSED
+            if is_filtered(error.response.text):
+                return Answer(REFUSED)
             raise self._status_error(error.status_code, error.response.text) from error
-        return self._answer_in(response.http_response.text)
+        return answer_in(reply.decode(errors="replace"), letters, self.settings.max_tokens)
 
     def _status_error(self, status: int, body: str) -> Exception:
         said = f"HTTP {status}: {' '.join(body.split())}".removesuffix(": ")
@@ -130,23 +139,6 @@ class OpenAIAnswerer:
         kind = RejectedError if status in {400, 413, 415, 422} else RequestError
         return kind(f"the server answered {said}")
 
-    def _answer_in(self, body: str) -> str:
-        try:
-            choice = json.loads(body)["choices"][0]
-            ending, message = choice.get("finish_reason"), choice.get("message") or {}
-            words, refusal = message.get("content"), message.get("refusal")
-            is_refused = refusal or ending in _FILTERED
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            shown = " ".join(body.split())
-            raise RequestError(f"the reply is not a whole chat completion: {shown}") from error
-        if is_refused:
-            return f"{REFUSED} {refusal or words or ''}".strip()
-        if ending == "length":
-            raise unfinished(self.settings.max_tokens)
-        if ending not in _FINISHED or not isinstance(words, str):
-            raise RequestError(f"the reply holds no finished answer (finish_reason: {ending})")
-        return words
-
     def _redacted(self, text: str, key: str | None) -> str:
         user, password = unquote(self._url.username or ""), unquote(self._url.password or "")
         secrets = [key or "", password or user, *dict(parse_qsl(self._url.query)).values()]
@@ -157,6 +149,27 @@ class OpenAIAnswerer:
                 for form in (secret, quote(secret, safe=""), in_json, in_json.replace("/", r"\/")):
                     text = text.replace(form, "[hidden]")
         return text.encode(errors="replace").decode()  # JSON can hold half a character
+
+
+def _own_fields(settings: AnswerSettings, letters: str) -> dict[str, Any]:
+    # Where a server takes only the older name, it still gets the limit.
+    limit = "max_tokens" if "max_completion_tokens" in settings.omit else "max_completion_tokens"
+    fields = {"temperature": 0, limit: settings.max_tokens}
+    return fields | (request_fields(letters) if settings.constrained else {})
+
+
+def _check_fields(source: str, settings: AnswerSettings) -> None:
+    sent = ["model", "max_completion_tokens", *_own_fields(settings, ""), *settings.request]
+    for name in settings.omit:
+        if name not in sent:
+            raise InputError(
+                f"`omit` names {name!r}, which {source} is not sent. {suggest(name, sent)}"
+            )
+    if settings.request.get("stream") or not isinstance(settings.request.get("messages", []), list):
+        raise InputError(
+            f"The `request` of {source} may not set `stream`, and its `messages` must be a list "
+            "of those that go before the question."
+        )
 
 
 def _parse_url(source: str, base_url: str | None) -> SplitResult:

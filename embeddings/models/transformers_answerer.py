@@ -13,11 +13,16 @@ from PIL import Image
 
 from embeddings.errors import RejectedError
 from embeddings.models.checkpoints import resolve_transformers
-from embeddings.models.generative import AnswerSettings, Ask, unfinished
+from embeddings.models.free_text import without_reasoning
+from embeddings.models.generative import UNKNOWN, Answer, AnswerSettings, Ask, unfinished
+from embeddings.models.letter_scores import ANSWER_SO_FAR, score_letters
 from embeddings.models.loading import explaining_errors
 from embeddings.models.weights import load_weights
 from embeddings.options import Options, usable_cores
 from gaplens.base.errors import InputError, first_line, suggest
+
+# Off CUDA float32 is faster, so only weights of more bytes than this stay in their 16 bits.
+LARGE = 4e9
 
 
 class TransformersAnswerer:
@@ -25,11 +30,11 @@ class TransformersAnswerer:
     concurrency = 1  # and no batches: an answer must not depend on its neighbours' padding
 
     def __init__(self, source: str, base: Path, settings: AnswerSettings) -> None:
-        if settings.base_url or settings.api_key_env:
-            raise InputError(
-                f"{source} runs on this machine, so it takes no `base_url` or `api_key_env`. "
-                "Remove them, or write openai:MODEL for a served model."
-            )
+        settings.refuse(
+            ["base_url", "api_key_env", "request", "omit"],
+            f"{source} runs on this machine",
+            "Remove them, or write openai:MODEL for a served model.",
+        )
         self._checkpoint = resolve_transformers(
             source, base, settings.allow_pickle, settings.trust_remote_code, is_chat=True
         )
@@ -38,21 +43,49 @@ class TransformersAnswerer:
 
     def identity(self, options: Options) -> list[object]:
         processor = json.dumps(self.settings.processor, sort_keys=True, default=str)
-        return ["vlm", self.revision, processor, options.precision]
+        return ["vlm", self.revision, processor, self.settings.dtype or options.precision]
+
+    def precision(self, options: Options, begun: str | None) -> str:
+        from embeddings.models.devices import pick_devices
+
+        if (asked := self.settings.dtype or options.precision) != "auto":
+            return asked
+        is_cuda = pick_devices(options.device)[0].type == "cuda"
+        if begun == UNKNOWN:  # as the release that did not record it
+            return "bfloat16" if is_cuda else "float32"
+        if begun:
+            return begun
+        folder = self._checkpoint.path
+        config = json.loads((folder / "config.json").read_bytes())
+        parts = [config, config.get("text_config") or {}]
+        stated = [part.get(name) for part in parts for name in ("dtype", "torch_dtype")]
+        half = next((each for each in stated if each in ("bfloat16", "float16")), None)
+        if is_cuda:  # float16 only where it is the model's own, since many others overflow in it
+            return half or "bfloat16"
+        weights = [*folder.glob("*.safetensors")] or [*folder.glob("*.bin")]
+        return half if half and sum(file.stat().st_size for file in weights) > LARGE else "float32"
 
     @contextmanager
-    def open(self, options: Options) -> Iterator[Ask]:
+    def open(self, options: Options, precision: str) -> Iterator[Ask]:
         import torch
         import transformers
 
         from embeddings.models.devices import needing_memory, pick_devices
 
         device, checkpoint = pick_devices(options.device)[0], self._checkpoint
-        # Not the encoders' float16, in which many language models overflow.
-        is_half = device.type == "cuda" and options.precision == "auto"
-        dtype = torch.bfloat16 if is_half else torch.float32
-        with needing_memory(torch.device("cpu"), self.source), explaining_errors(checkpoint):
-            model = load_weights(transformers.AutoModelForImageTextToText, checkpoint, dtype)
+        # The weights go straight to their devices, so the host need not hold them too.
+        device_map = (device.type != "cpu" and self.settings.device_map) or device
+        spread = ' `device_map = "auto"` spreads a model over every GPU and the host.'
+        with (
+            needing_memory(device, self.source, spread * (device.type == "cuda")),
+            explaining_errors(checkpoint),
+        ):
+            model = load_weights(
+                transformers.AutoModelForImageTextToText,
+                checkpoint,
+                getattr(torch, precision),
+                device_map=device_map,
+            )
             processor = transformers.AutoProcessor.from_pretrained(
                 checkpoint.path, trust_remote_code=checkpoint.trust_remote_code
             )
@@ -64,9 +97,9 @@ class TransformersAnswerer:
                 f"The processor of {self.source} has no option {name!r}. " + suggest(name, known)
             )
         with needing_memory(device, f"{self.source} at its `image_size`"):
-            yield partial(self._ask, model.eval().to(device), processor)
+            yield partial(self._ask, model.eval(), processor)
 
-    def _ask(self, model: Any, processor: Any, jpeg: bytes, question: str) -> str:
+    def _ask(self, model: Any, processor: Any, jpeg: bytes, question: str, letters: str) -> Answer:
         import torch
 
         torch.set_num_threads(usable_cores())
@@ -74,10 +107,12 @@ class TransformersAnswerer:
             {"type": "image", "image": Image.open(io.BytesIO(jpeg))},
             {"type": "text", "text": question},
         ]
+        begun = {"role": "assistant", "content": [{"type": "text", "text": ANSWER_SO_FAR}]}
         try:
             inputs = processor.apply_chat_template(
-                [{"role": "user", "content": content}],
-                add_generation_prompt=True,
+                [{"role": "user", "content": content}, *[begun] * bool(letters)],
+                add_generation_prompt=not letters,
+                continue_final_message=bool(letters),
                 tokenize=True,
                 return_dict=True,
                 return_tensors="pt",
@@ -86,20 +121,29 @@ class TransformersAnswerer:
         except Exception as error:  # each processor has errors of its own
             reason = " ".join(str(error).split()) or first_line(error)
             raise RejectedError(f"the processor rejected the question: {reason}") from error
-        limit = self.settings.max_tokens
-        [tokens] = model.generate(
-            **inputs.to(model.device, dtype=model.dtype),
-            do_sample=False,
-            num_beams=1,
-            max_new_tokens=limit,
-        )
-        prompt_length = 1 if model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
-        answer = tokens[prompt_length:].tolist()
-        if len(answer) >= limit and answer[-1] not in np.ravel(
-            model.generation_config.eos_token_id
-        ):
-            raise unfinished(limit)
-        return processor.decode(answer, skip_special_tokens=True)
+        inputs = inputs.to(model.device, dtype=model.dtype)
+        if letters:
+            return score_letters(model, processor.tokenizer, inputs, letters)
+        return Answer(_generate(model, processor, inputs, self.settings.max_tokens))
+
+
+def _generate(model: Any, processor: Any, inputs: Any, limit: int) -> str:
+    [tokens] = model.generate(**inputs, do_sample=False, num_beams=1, max_new_tokens=limit)
+    prompt_length = 1 if model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
+    answer = tokens[prompt_length:].tolist()
+    if len(answer) >= limit and answer[-1] not in np.ravel(model.generation_config.eos_token_id):
+        raise unfinished(limit)
+    return spoken(processor.tokenizer, answer)
+
+
+def spoken(tokenizer: Any, tokens: list[int]) -> str:
+    """Reasoning goes first: its delimiters may be special tokens, and then nothing else marks it."""
+    whole = tokenizer.decode(tokens)
+    if (words := without_reasoning(whole)) == whole:
+        return tokenizer.decode(tokens, skip_special_tokens=True)
+    for token in tokenizer.added_tokens_decoder.values():
+        words = words.replace(token.content, "") if token.special else words
+    return words
 
 
 def _image_options(processor: Any) -> set[str]:

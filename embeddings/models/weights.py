@@ -10,7 +10,7 @@ from gaplens.base.errors import some
 _SENTENCE_MODULES = {"Transformer", "Pooling", "Dense", "Normalize"}
 
 
-def load_weights(auto_class: Any, checkpoint: Checkpoint, dtype: Any) -> Any:
+def load_weights(auto_class: Any, checkpoint: Checkpoint, dtype: Any, **placement: Any) -> Any:
     """A transformers model, with all of its weights."""
     _silence_transformers()
     model, loading = auto_class.from_pretrained(
@@ -19,6 +19,7 @@ def load_weights(auto_class: Any, checkpoint: Checkpoint, dtype: Any) -> Any:
         trust_remote_code=checkpoint.trust_remote_code,
         use_safetensors=None if checkpoint.allow_pickle else True,
         output_loading_info=True,
+        **placement,
     )
     if loading["missing_keys"]:  # transformers would fill them with random numbers
         raise ValueError(f"its weights lack {some(sorted(loading['missing_keys']), 3)}.")

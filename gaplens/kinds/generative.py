@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt
 
 from embeddings.cache.answers import AnswerCache
-from embeddings.engines.answers import ask_photos
+from embeddings.engines.answers import Answers, Asking, ask_photos
 from embeddings.models.answerer import is_generative, resolve_answerer
-from embeddings.models.generative import Answerer
-from embeddings.models.questions import question_text, read_answer
+from embeddings.models.constrained import read_choice
+from embeddings.models.free_text import read_answer
+from embeddings.models.generative import UNKNOWN, Answer, Answerer
+from embeddings.models.questions import question_text
 from gaplens.model import Rows, Runnable, WithRows
 from gaplens.plan import AuditPlan
 from gaplens.steps.prompts import option_names
@@ -20,11 +22,16 @@ from gaplens.steps.results import ANSWERS
 
 
 class Generative(Runnable, WithRows):
+    constrained: bool | None = None
     processor: dict[str, Any] | None = None
+    dtype: Literal["float32", "bfloat16", "float16"] | None = None
+    device_map: Literal["auto", "balanced", "sequential"] | dict[str, int | str] | None = None
     max_tokens: PositiveInt | None = None
     image_size: Annotated[int, Field(ge=16)] | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    request: dict[str, JsonValue] | None = None
+    omit: list[str] | None = None
     concurrency: Annotated[int, Field(ge=1, le=256)] | None = None
     timeout: PositiveFloat | None = None
     retries: Annotated[int, Field(ge=0)] | None = None
@@ -38,14 +45,18 @@ class Generative(Runnable, WithRows):
     @property
     def recorded_settings(self) -> dict[str, Any]:
         """Those that shape its answers, where the user gave any."""
-        return self.model_dump(include={"processor", "max_tokens", "image_size"}, exclude_none=True)
+        names = {"constrained", "processor", "dtype", "max_tokens", "image_size", "request", "omit"}
+        return self.model_dump(include=names, exclude_none=True)
 
     def find(self, base: Path) -> Answerer:
         return resolve_answerer(base=base, **self.model_dump(exclude_none=True))
 
     def caches(self, audit: AuditPlan, name: str) -> list[Path]:
-        options = audit.settings.embedding.options
-        return [AnswerCache(audit.home.cache, _answerer(audit, name), options).folder]
+        return [_cache(audit, name).folder]
+
+    def made_by(self, audit: AuditPlan, name: str) -> tuple[None, str | None]:
+        precision = _cache(audit, name).latest_precision
+        return None, None if precision == UNKNOWN else precision
 
     def read(self, audit: AuditPlan, name: str) -> Rows:
         audit.announce(f"Answers: {name}")
@@ -60,7 +71,8 @@ class Generative(Runnable, WithRows):
         }
         template = audit.settings.analysis.question
         questions = {
-            i: (photos[i], question_text(template, [*each])) for i, each in offered.items()
+            i: Asking(photos[i], question_text(template, [*each]), len(each))
+            for i, each in offered.items()
         }
         result = ask_photos(
             audit.home.cache,
@@ -69,18 +81,41 @@ class Generative(Runnable, WithRows):
             stamps,
             audit.settings.embedding.options,
         )
-        rows: list[dict[str, str | None]] = []
-        for image_id, answer in result.answers.items():
-            at = read_answer(answer, [*offered[image_id]])
-            predicted = None if at is None else [*offered[image_id].values()][at]
-            rows.append({"image_id": image_id, "answer": answer, "predicted": predicted})
+        rows = [self._row(i, answer, offered[i]) for i, answer in result.answers.items()]
         for image_id, reason in (faults | result.faults).items():
             rows.append({"image_id": image_id, "category": "photo", "reason": reason})
         for image_id, cause in result.failures.items():
             reason = f"{name} gave no answer, and the next run asks again: {cause}"
             rows.append({"image_id": image_id, "category": "model", "reason": reason})
         audit.announce(f"  {result.asked:,} questions asked; the cache had the rest")
-        return rows, []
+        return rows, _notes(audit, name, result)
+
+    def _row(self, image_id: str, answer: Answer, offered: dict[str, str]) -> dict[str, Any]:
+        topics = [*offered.values()]
+        at = (read_choice if self.constrained else read_answer)(answer.words, [*offered])
+        return {
+            "image_id": image_id,
+            "answer": answer.words,
+            "predicted": None if at is None else topics[at],
+            "probabilities": answer.probabilities
+            and [*zip(topics, answer.probabilities, strict=True)],
+        }
+
+
+def _notes(audit: AuditPlan, name: str, result: Answers) -> list[str]:
+    notes = []
+    if len(result.precisions) > 1:
+        notes.append(
+            f"The answers of {name} may not all have one precision ({', '.join(result.precisions)}"
+            "). To ask them all alike, set `dtype` for the model and run again."
+        )
+    lacking = sum(not answer.probabilities for answer in result.answers.values())
+    if lacking and _answerer(audit, name).settings.constrained:
+        notes.append(
+            f"{lacking:,} of the {len(result.answers):,} answers of {name} came without "
+            "probabilities, so it has no metric that needs them."
+        )
+    return notes
 
 
 def by_name(topics: list[str], names: dict[str, str]) -> dict[str, str]:
@@ -90,6 +125,10 @@ def by_name(topics: list[str], names: dict[str, str]) -> dict[str, str]:
     for topic in topics:
         options.setdefault(names[topic], topic)
     return options
+
+
+def _cache(audit: AuditPlan, name: str) -> AnswerCache:
+    return AnswerCache(audit.home.cache, _answerer(audit, name), audit.settings.embedding.options)
 
 
 def _answerer(audit: AuditPlan, name: str) -> Answerer:

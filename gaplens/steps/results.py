@@ -49,7 +49,8 @@ OUTCOMES = ResultTable(
 ANSWERS = ResultTable(
     "answers",
     "Each answer to a multiple-choice question, or the category and reason of its lack.",
-    dict.fromkeys(["answer", "predicted", "category", "reason"], pa.string()),
+    dict.fromkeys(["answer", "predicted", "category", "reason"], pa.string())
+    | {"probabilities": pa.list_(pa.struct({"topic": pa.string(), "probability": pa.float64()}))},
 )
 RESULT_TABLES = [SCORES, PREDICTIONS, PROBABILITIES, OUTCOMES, ANSWERS]
 
