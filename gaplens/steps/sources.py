@@ -18,7 +18,7 @@ SOURCES = {
     "labels": "One row per image and topic.",
     "unknown_labels": "One row per image and topic of which the catalog cannot say yes or no.",
     "given_thresholds": "One row per model and topic with a threshold, or a rate that sets it.",
-    "replicates": "One row per recipe and model that is a run of it.",
+    "given_replicates": "One row per recipe and model that is a run of it.",
     "settings": "The settings that SQL needs.",
     "questions": "One row per image, with the options of its multiple-choice question.",
     "axes": "One row per column that a group is made of, with its bins or order.",
@@ -60,7 +60,7 @@ def model_tables(audit: AuditPlan) -> dict[str, pa.Table]:
     schema = pa.schema({"model": pa.string(), "run": pa.string()})
     return {
         "given_thresholds": threshold_table(audit, evaluated_topics(audit)),
-        "replicates": pa.Table.from_pylist(runs, schema),
+        "given_replicates": pa.Table.from_pylist(runs, schema),
     }
 
 
@@ -78,7 +78,7 @@ def remove_dropped_models(audit: AuditPlan) -> list[str]:
 def _settings(audit: AuditPlan) -> pa.Table:
     catalog, dataset, analysis = audit.catalog, audit.settings.dataset, audit.settings.analysis
     metric, dimension = default_ranking(catalog)
-    listed = evaluated_topics(audit) if catalog.task else []
+    listed = evaluated_topics(audit) if catalog.task or audit.is_multi_label else []
     names = {
         "ranking_metric": analysis.metric,
         "preferred_metric": metric,
@@ -100,6 +100,7 @@ def _settings(audit: AuditPlan) -> pa.Table:
             "listed_topics": pa.array([listed], pa.list_(pa.string())),
             "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
             "is_multi_label": [audit.is_multi_label],
+            "wordings": pa.array([audit.settings.metrics], pa.map_(pa.string(), pa.string())),
             "is_synthetic": [dataset.synthetic],
             "is_sample": [any(entry.is_outside_sample for entry in catalog.entries)],
         }
@@ -115,10 +116,18 @@ def evaluated_topics(audit: AuditPlan) -> list[str]:
     return [topic for topic in audit.catalog.topics if topic not in subjective]
 
 
+def evaluated_ids(audit: AuditPlan) -> set[str]:
+    """The images that dbt will keep, unless a model lacks them."""
+    topics = set(evaluated_topics(audit))
+    usable = audit.catalog.usable
+    return {e.image_id for e in usable if audit.is_multi_label or not topics.isdisjoint(e.topics)}
+
+
 def _drops_subjective(audit: AuditPlan) -> bool:
     """A dataset that lists its classes means them all, unless the user says otherwise."""
     dataset = audit.settings.dataset
-    if audit.catalog.task and "subjective_topics" not in dataset.model_fields_set:
+    lists_classes = audit.catalog.task or audit.is_multi_label
+    if lists_classes and "subjective_topics" not in dataset.model_fields_set:
         return False
     return dataset.subjective_topics is not False
 
