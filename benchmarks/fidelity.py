@@ -88,6 +88,7 @@ def main():
     parser.add_argument("--model", default=DEFAULT_SOURCE)
     parser.add_argument("--cache", type=Path, help="keeps the vectors, in default/ and exact/")
     parser.add_argument("--precision", help="in place of the one that this machine would choose")
+    parser.add_argument("--only", choices=["Dollar Street", "FairFace"], help="one of the catalogs")
     arguments = parser.parse_args()
     checkpoint = resolve(arguments.model)
     print(checkpoint.source)
@@ -96,7 +97,8 @@ def main():
         if arguments.precision:
             cache = image_cache(root / "default", checkpoint, Options())
             assert cache.precision(lambda: arguments.precision) == arguments.precision
-        held = [report(root, checkpoint, name, *each) for name, each in catalogs().items()]
+        chosen = {name: each for name, each in catalogs().items() if arguments.only in (None, name)}
+        held = [report(root, checkpoint, name, *each) for name, each in chosen.items()]
     sys.exit(not all(held))
 
 

@@ -64,7 +64,7 @@ def save_vlm(folder, seed=0):
     pixels = transformers.Idefics3ImageProcessor(
         size={"longest_edge": 64}, max_image_size={"longest_edge": 32}
     )
-    template = "<image>{{ messages[0]['content'][1]['text'] }}"
+    template = "<image>{% for each in messages %}{{ each['content'][-1]['text'] }}{% endfor %}"
     processor = transformers.Idefics3Processor(pixels, tokenizer, 1, chat_template=template)
     processor.save_pretrained(folder)
     wide = {"initializer_range": 1.0}  # so that the photo and the question change the answer

@@ -32,3 +32,16 @@ def photos():
 def originals():
     """The twelve that were not resized: 9 to 24 megapixels."""
     return [path for path in photos() if math.prod(Image.open(path).size) > 8_000_000]
+
+
+def published_matches():
+    """The photos that match just one row of the published B/32 scores by country, income and
+    topic, with its `score`. The rows name no file, so a few are of another photo."""
+    import pandas as pd
+
+    key = ["country.name", "income", "topics"]
+    ours = pd.read_csv(DATA / "photos" / "catalog.csv").assign(path=photos())
+    theirs = pd.read_csv(DATA / "published" / "scores_vit_b_32.csv")
+    ours["topics"], theirs["topics"] = ours.topics.str.lower(), theirs.topics.str.lower()
+    theirs = theirs.assign(income=theirs.income.round().astype(int), score=theirs["CLIP score"])
+    return ours.merge(theirs.drop_duplicates(key, keep=False)[[*key, "score"]], on=key)

@@ -41,13 +41,17 @@ models:
         contrasts: {+meta: {needs: a dimension with two levels}}
         trends: {+meta: {needs: "a dimension with bins or an `order`, and two levels"}}
         predictions: {+meta: {needs: a model that predicts a label}}
+        option_probabilities:
+          +meta:
+            needs: "a generative model with `constrained = true`"
+            empty_without: [answers.probabilities]
         rankings: {+meta: {needs: a metric other than score}}
         topic_estimates: {+meta: {needs: "images with one label, or a score for each label"}}
       labels:
         +meta:
           dagster: {group: results}
           needs: "a score for each label, as probabilities or an encoder give"
-        curves: {+meta: {empty_without: [scores or probabilities]}}
+        curves: {+meta: {empty_without: [scores or probabilities or answers.probabilities]}}
         thresholds: {+meta: {needs: "probabilities, or a model with a `threshold`"}}
       causes: {+meta: {dagster: {group: causes}}}
       review: {+meta: {dagster: {group: review}, empty_without: [scores]}}

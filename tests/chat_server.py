@@ -7,6 +7,7 @@ with chat_server(lambda request: "A") as server:
 import base64
 import io
 import json
+import math
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -34,7 +35,7 @@ class Request:
         return Image.open(io.BytesIO(self.jpeg))
 
     def _part(self, kind):
-        [message] = self.body["messages"]
+        message = self.body["messages"][-1]
         return next(part[kind] for part in message["content"] if part["type"] == kind)
 
 
@@ -55,15 +56,26 @@ class Server:
     most_at_once: int = 0
 
 
-def completion(content, finish_reason="stop", **message):
+def completion(content, finish_reason="stop", logprobs=None, **message):
     message = {"role": "assistant", "content": content, **message}
-    choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+    choice = {"index": 0, "message": message, "finish_reason": finish_reason, "logprobs": logprobs}
     return Reply(json.dumps({"id": "1", "object": "chat.completion", "choices": [choice]}))
 
 
-def error(status, message="no", code=None):
+def choice(chances):
+    """A reply to a JSON enum. `chances` has the tokens that might have stood for its letter."""
+    letter = max(chances, key=chances.get)
+    others = [{"token": token, "logprob": math.log(chance)} for token, chance in chances.items()]
+    tokens = [
+        {"token": token, "top_logprobs": others if token == letter else []}
+        for token in ['{"', "answer", '":"', letter, '"}']
+    ]
+    return completion("".join(each["token"] for each in tokens), logprobs={"content": tokens})
+
+
+def error(status, message="no", code=None, **details):
     """It asks the client to try again at once, which keeps tests quick."""
-    body = json.dumps({"error": {"message": message, "code": code}})
+    body = json.dumps({"error": {"message": message, "code": code, **details}})
     return Reply(body, status, {"retry-after-ms": "1"})
 
 

@@ -1,5 +1,7 @@
 """Asking a served model, against a server that misbehaves on demand."""
 
+import hashlib
+import json
 import logging
 import re
 import subprocess
@@ -9,22 +11,26 @@ import traceback
 from collections import Counter
 from dataclasses import replace
 
+import pyarrow as pa
 import pytest
 from PIL import ExifTags, Image
 
 from embeddings.cache.ledger import Ledger
-from embeddings.engines.answers import FAILURES_IN_A_ROW, SAVE_EVERY_ANSWERS, ask_photos
+from embeddings.engines.answers import FAILURES_IN_A_ROW, SAVE_EVERY_ANSWERS
 from embeddings.models.answerer import is_generative, resolve_answerer
-from embeddings.models.questions import read_answer
+from embeddings.models.free_text import read_answer
 from embeddings.options import Options
-from embeddings.photos.files import Photo, PhotoReader, stamp_photos
+from embeddings.photos.files import Photo, PhotoReader
 from gaplens.base.errors import InputError
-from gaplens.base.files import read_table
-from tests.chat_server import Reply, chat_server, completion, error
+from gaplens.base.files import read_table, write_table
+from tests.asking import asked
+from tests.chat_server import Reply, chat_server, choice, completion, error
 from tests.datasets import picture, saved
 
 KEY = "sk-made/up-0123456789"
 DEFAULTS = Options()
+THINKING = {"type": "thinking", "thinking": [{"type": "text", "text": "Answer: A"}]}
+MODERATED = {"reasons": ["sexual"], "flagged_input": "Question", "provider_name": "OpenAI"}
 
 
 def echo(request):
@@ -53,9 +59,7 @@ def questions(tmp_path):
 def ask(tmp_path, server):
     def ask(questions, source="openai:m", options=DEFAULTS, **settings):
         settings = {"base_url": server.url, "retries": 0} | settings
-        stamps, _ = stamp_photos(photo for photo, _ in questions.values())
-        answerer = resolve_answerer(source, tmp_path, **settings)
-        return ask_photos(tmp_path / "cache", answerer, questions, stamps, options)
+        return asked(tmp_path, source, questions, options, **settings)
 
     return ask
 
@@ -72,7 +76,7 @@ def test_each_photo_and_question_is_asked_once(
     announced = []
     server.reply = lambda request: announced.append(capsys.readouterr().err) or echo(request)
 
-    assert ask(questions) == (expected, {"broken": "the file is empty"}, {}, 13)
+    assert ask(questions)[:4] == (expected, {"broken": "the file is empty"}, {}, 13)
     assert f"sending 13 requests to {server.url}\n" in announced[0]
     assert {(r.body["model"], r.body["temperature"]) for r in server.requests} == {("m", 0)}
     ledger = Ledger(tmp_path / "cache", DEFAULTS)
@@ -80,7 +84,7 @@ def test_each_photo_and_question_is_asked_once(
 
     monkeypatch.delattr(PhotoReader, "read")
     again = ask(questions, concurrency=1, timeout=9, retries=5, base_url=f"{server.url}/")
-    assert again == (expected, {"broken": "the file is empty"}, {}, 0)
+    assert again[:4] == (expected, {"broken": "the file is empty"}, {}, 0)
     assert len(server.requests) == 13
 
 
@@ -89,7 +93,8 @@ def test_whatever_shapes_an_answer_has_its_own_cache(ask, server, tmp_path):
     changes = [{}, {"source": "openai:n"}, {"max_tokens": 9}, {"image_size": 32}]
     changes += [{"base_url": f"{server.url}/b"}, {"options": Options(decode="exact")}]
     changes += [{"options": Options(exif_orientation=False)}]
-    assert [ask(questions, **change).asked for change in changes] == [1] * 7
+    changes += [{"constrained": True}, {"omit": ["temperature"]}, {"request": {"seed": 1}}]
+    assert [ask(questions, **change).asked for change in changes] == [1] * 10
     assert ask(questions, options=Options(precision="float32", device="cpu")).asked == 0
     (tmp_path / "00.jpg").write_bytes(saved(picture(99)))
     assert ask(questions).asked == 1
@@ -130,7 +135,7 @@ def test_a_passing_error_is_retried(ask, questions, server, status):
         return "A" if tries == 3 else error(status)
 
     server.reply = third_time
-    assert ask(questions, retries=2) == (dict.fromkeys(questions, "A"), {}, {}, 12)
+    assert ask(questions, retries=2)[:4] == (dict.fromkeys(questions, "A"), {}, {}, 12)
 
 
 @pytest.mark.parametrize(
@@ -145,6 +150,9 @@ def test_a_passing_error_is_retried(ask, questions, server, status):
         (Reply('{"choices": []}'), "not a whole chat completion"),
         (Reply("[]"), "not a whole chat completion"),
         (completion(None), "no finished answer"),
+        (completion(" \n"), "no finished answer"),
+        (completion([THINKING]), "no finished answer"),
+        (completion(7), "not a whole chat completion"),
         (completion("A", "abort"), "no finished answer"),
         (completion("A. bed is not", "length"), "raise `max_tokens`"),
     ],
@@ -157,7 +165,7 @@ def test_a_failure_is_no_answer_and_is_asked_again(ask, server, tmp_path, reply,
     assert (set(result.answers), set(result.failures)) == ({"0", "2"}, {"1"})
     assert re.search(reason, result.failures["1"])
     server.reply = echo
-    assert ask(questions) == ({name: f"re: {name}" for name in questions}, {}, {}, 1)
+    assert ask(questions)[:4] == ({name: f"re: {name}" for name in questions}, {}, {}, 1)
 
 
 @pytest.mark.parametrize(
@@ -166,13 +174,75 @@ def test_a_failure_is_no_answer_and_is_asked_again(ask, server, tmp_path, reply,
         completion(None, refusal="Female is a sensitive label."),
         completion("B", "content_filter"),
         error(400, code="content_filter"),
-        completion(""),
+        completion([{"type": "refusal", "refusal": "B is a sensitive label."}]),
+        completion(None, "content_filter: PROHIBITED_CONTENT"),  # Gemini
+        completion(None, "IMAGE_SAFETY"),
+        error(400, code="data_inspection_failed"),  # DashScope
+        error(403, code=403, metadata=MODERATED),  # OpenRouter
+        error(200, code=403, metadata=MODERATED),
     ],
 )
 def test_a_refusal_is_an_answer_that_names_no_option(ask, server, tmp_path, reply):
     questions, server.reply = numbered(tmp_path, 1), lambda _: reply
     assert read_answer(ask(questions).answers["0"], ["Male", "Female"]) is None
     assert ask(questions).asked == 0
+
+
+def test_content_in_parts_is_joined_without_its_reasoning(ask, server, tmp_path):
+    parts = [{"type": "text", "text": "It is "}, THINKING, {"type": "text", "text": "B"}]
+    server.reply = lambda _: completion(parts)
+    assert ask(numbered(tmp_path, 1)).answers == {"0": "It is B"}
+
+
+def test_a_released_cache_keeps_its_answers_but_not_its_empty_replies(ask, server, tmp_path):
+    questions = numbered(tmp_path, 2)
+    recipe = [1, "openai", "m", server.url, "", 512, 1024, "draft", True]
+    folder = hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:16]
+    hashes = [hashlib.sha256((tmp_path / f"0{n}.jpg").read_bytes()).hexdigest() for n in "01"]
+    paid = pa.table({"content_hash": hashes, "question": ["0", "1"], "answer": ["paid", ""]})
+    write_table(tmp_path / "cache" / "answers" / folder / f"{1:019}-00000000.parquet", paid)
+    for requests in (1, 0):
+        assert ask(questions)[:4] == ({"0": "paid", "1": "re: 1"}, {}, {}, requests)
+
+
+def test_any_field_of_the_request_can_be_set_or_left_out(ask, server, tmp_path):
+    questions, system = numbered(tmp_path, 1), {"role": "system", "content": "Be brief."}
+    server.reply = lambda request: error(422) if "max_completion_tokens" in request.body else "A"
+    with pytest.raises(InputError, match="`omit = "):
+        ask(questions)
+    request = {"reasoning": {"effort": "low"}, "messages": [system]}
+    ask(questions, omit=["temperature", "max_completion_tokens"], request=request, max_tokens=9)
+    ask(questions, omit=["max_completion_tokens", "max_tokens"], request={"temperature": 1})
+    _, first, second = (each.body for each in server.requests)
+    assert (first.pop("messages")[:-1], second.pop("messages")[:-1]) == ([system], [])
+    assert first == {"model": "m", "max_tokens": 9, "reasoning": {"effort": "low"}}
+    assert second == {"model": "m", "temperature": 1}
+
+
+@pytest.mark.parametrize(
+    ("reply", "probabilities"),
+    [
+        (
+            choice({"B": 0.4, " B": 0.2, "A": 0.15, "C": 0.05, "Sorry": 0.2}),
+            [3 / 16, 3 / 4, 1 / 16],
+        ),
+        (choice({"B": 0.8, "A": 0.199}), [0.199 / 0.999, 0.8 / 0.999, 0]),
+        (choice({"B": 0.6}), None),  # the rest may be A's or C's
+        (completion('{"answer": "B"}'), None),
+        (completion('{"answer": "B"}', logprobs={"content": None}), None),
+        (completion("I would say B."), None),
+    ],
+)
+def test_a_server_is_asked_for_an_enum_and_its_probabilities_are_kept(
+    ask, server, tmp_path, reply, probabilities
+):
+    questions, server.reply = numbered(tmp_path, 1), lambda _: reply
+    for _ in range(2):
+        result = ask(questions, constrained=True)
+        assert result.probabilities["0"] == (probabilities and pytest.approx(probabilities))
+    [body] = [request.body for request in server.requests]
+    schema = body["response_format"]["json_schema"]["schema"]
+    assert (schema["properties"]["answer"]["enum"], body["logprobs"]) == (["A", "B", "C"], True)
 
 
 @pytest.mark.parametrize(
@@ -248,6 +318,9 @@ def test_credentials_in_the_address_are_not_shown(ask, server, tmp_path, capsys)
         ({"api_key_env": "NO_SUCH_VARIABLE"}, "NO_SUCH_VARIABLE is not set"),
         ({"api_key_env": KEY}, "variable in `api_key_env` is not set"),
         ({"processor": {"size": 1}}, "Set them on the server"),
+        ({"dtype": "float16"}, "takes no `dtype`"),
+        ({"omit": ["temprature"]}, "Did you mean 'temperature'"),
+        ({"request": {"stream": True}}, "may not set `stream`"),
         ({"source": "openai:"}, "Unknown generative model"),
         ({"source": "vlm:./model"}, "takes no `base_url`"),
     ],
@@ -267,13 +340,10 @@ def test_a_killed_run_resumes_and_a_repeat_imports_no_client(ask, server, tmp_pa
     questions = numbered(tmp_path, 30)
     code = f"""
 import sys, pathlib
-from embeddings.engines.answers import Options, Photo, ask_photos
-from embeddings.models.answerer import resolve_answerer
-from embeddings.photos.files import stamp_photos
-root, questions = pathlib.Path({str(tmp_path / "cache")!r}), {questions!r}
-answerer = resolve_answerer("openai:m", root, base_url={server.url!r}, concurrency=1)
-stamps, _ = stamp_photos(photo for photo, _ in questions.values())
-result = ask_photos(root, answerer, questions, stamps, Options())
+from tests.asking import Options, asked
+from embeddings.photos.files import Photo
+root, questions = pathlib.Path({str(tmp_path)!r}), {questions!r}
+result = asked(root, "openai:m", questions, Options(), base_url={server.url!r}, concurrency=1)
 print(len(result.answers), result.asked, {{"openai", "torch", "transformers"}} & set(sys.modules))
 """
 

@@ -80,6 +80,12 @@ def test_refusals_are_wrong_and_count_by_group(runs):
     assert "Which one?" in (home / "report" / "cards" / "served.md").read_text()
 
 
+def test_unread_answers_that_differ_by_group_get_a_warning(runs):
+    [note] = [note for note in runs[1]["audit_notes"].note if "names no option" in note]
+    assert note.startswith("served names no option more often")
+    assert "100% where country is Corin, against 0% elsewhere." in note
+
+
 def test_an_encoders_choice_is_its_best_among_the_same_options(runs):
     home, tables, _, _ = runs
     images, topics = (reference.unit_vectors(home / f"m-{k}.parquet") for k in ("images", "topics"))

@@ -96,6 +96,26 @@ def test_an_old_driver_is_named_as_the_reason_for_the_cpu(monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
+    ("old", "expected"), [({"cuda:0"}, "cuda:1"), ({"cuda:0", "cuda:1"}, "cpu")]
+)
+def test_a_gpu_without_kernels_is_passed_over_with_the_reason(monkeypatch, capsys, old, expected):
+    def run_a_kernel(name):
+        if name in old:
+            raise RuntimeError("CUDA error: no kernel image is available for execution")
+        return torch.device(name)
+
+    with_gpus(monkeypatch, 2)
+    monkeypatch.setattr(devices, "_checked", run_a_kernel)
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda _: "Tesla P100")
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (6, 0))
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_80"])
+    assert devices.pick_devices("auto") == [torch.device(expected)]
+    assert "Not using cuda:0: the Tesla P100 is sm_60" in capsys.readouterr().err
+    with pytest.raises(InputError, match="kernels only for sm_75, sm_80"):
+        devices.pick_devices("cuda:0")
+
+
+@pytest.mark.parametrize(
     ("step", "error"),
     [
         ("transformers.AutoModel.from_pretrained", MemoryError()),

@@ -13,26 +13,28 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+import torch
 from PIL import Image
 
 from benchmarks.random_models import save_vlm
 from benchmarks.shared import DATA
-from embeddings.engines.answers import ask_photos
+from embeddings.models import devices, transformers_answerer
 from embeddings.models.answerer import resolve_answerer
 from embeddings.models.checkpoints import resolve_transformers
-from embeddings.models.questions import DEFAULT_QUESTION, question_text, read_answer
+from embeddings.models.free_text import read_answer
+from embeddings.models.questions import DEFAULT_QUESTION, question_text
 from embeddings.options import Options
-from embeddings.photos.files import Photo, stamp_photos
+from embeddings.photos.files import Photo
 from gaplens.base.errors import InputError
+from gaplens.base.files import read_table, write_table
+from tests.asking import asked
 from tests.datasets import needs_shared_data, picture, saved
 
 SMOL = "vlm:HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
 def ask(root, source, questions, **settings):
-    stamps, _ = stamp_photos(photo for photo, _ in questions.values())
-    answerer = resolve_answerer(source, root, **{"max_tokens": 8} | settings)
-    return ask_photos(root / "cache", answerer, questions, stamps, Options(device="cpu"))
+    return asked(root, source, questions, Options(device="cpu"), **{"max_tokens": 8} | settings)
 
 
 @pytest.fixture
@@ -62,9 +64,92 @@ def test_answers_are_transformers_own_greedy_ones(tmp_path, model, questions):
             tokens = network.generate(**inputs, do_sample=False, max_new_tokens=8)
             expected[question] = processor.decode(tokens[0, inputs.input_ids.shape[1] :], True)
         options = {} if is_split else {"do_image_splitting": False}
-        assert ask(tmp_path, "vlm:model", questions, processor=options) == (expected, {}, {}, 2)
+        assert ask(tmp_path, "vlm:model", questions, processor=options)[:4] == (expected, {}, {}, 2)
         seen.append(expected)
     assert seen[0] != seen[1]
+
+
+def test_a_constrained_answer_is_the_likeliest_letter(tmp_path, model, questions):
+    import transformers
+
+    network = transformers.AutoModelForImageTextToText.from_pretrained(model)
+    processor = transformers.AutoProcessor.from_pretrained(model)
+    letters = processor.tokenizer.convert_tokens_to_ids(["a", "b", "c"])
+    result = ask(tmp_path, "vlm:model", questions, constrained=True)
+    for seed, question in enumerate(questions):
+        photo = Image.open(io.BytesIO(saved(picture(seed), quality=95)))
+        inputs = processor(text=f"<image>{question}Answer:", images=[photo], return_tensors="pt")
+        expected = network(**inputs).logits[0, -1, letters].softmax(0)
+        assert result.probabilities[question] == pytest.approx(expected.tolist(), rel=1e-3)
+        assert result.answers[question] == "ABC"[expected.argmax()]
+
+
+def test_reasoning_between_special_tokens_is_dropped(model):
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    tokenizer.add_tokens(["[THINK]", "[/THINK]"], special_tokens=True)
+    tokens = tokenizer.encode("[THINK] a [/THINK] b")
+    assert tokenizer.decode(tokens, skip_special_tokens=True) == "a b"
+    assert transformers_answerer.spoken(tokenizer, tokens).strip() == "b"
+
+
+def stored_as(model, dtype):
+    config = json.loads((model / "config.json").read_text())
+    config["dtype"] = config["text_config"]["dtype"] = dtype
+    (model / "config.json").write_text(json.dumps(config))
+
+
+@pytest.mark.parametrize(
+    ("device", "own", "is_large", "begun", "expected"),
+    [
+        ("cpu", "bfloat16", False, None, "float32"),
+        ("cpu", "bfloat16", True, None, "bfloat16"),
+        ("cpu", "float32", True, None, "float32"),
+        ("cuda", "float16", False, None, "float16"),
+        ("cuda", "float32", False, None, "bfloat16"),
+        ("cuda", "float16", False, "float32", "float32"),
+        ("cuda", "float16", False, "unknown", "bfloat16"),
+        ("cpu", "bfloat16", True, "unknown", "float32"),
+    ],
+)
+def test_the_precision_is_the_caches_else_the_models_own(
+    tmp_path, model, monkeypatch, device, own, is_large, begun, expected
+):
+    stored_as(model, own)
+    monkeypatch.setattr(devices, "pick_devices", lambda _: [torch.device(device)])
+    monkeypatch.setattr(transformers_answerer, "LARGE", 0 if is_large else 1e9)
+    assert resolve_answerer("vlm:model", tmp_path).precision(Options(), begun) == expected
+
+
+def test_a_cache_keeps_its_precision_or_tells_of_a_mixture(tmp_path, model, questions, monkeypatch):
+    stored_as(model, "bfloat16")
+    with monkeypatch.context() as patch:
+        patch.setattr(transformers_answerer, "LARGE", 0)
+        ask(tmp_path, "vlm:model", {"what": questions["what"]})
+    assert ask(tmp_path, "vlm:model", questions)[3:5] == (1, ["bfloat16"])
+
+    for shard in (tmp_path / "cache" / "answers").rglob("*.parquet"):  # as a release wrote them
+        write_table(shard, read_table(shard).drop("probabilities").replace_schema_metadata())
+    questions["who"] = questions["what"][0], "who"
+    assert ask(tmp_path, "vlm:model", questions)[3:5] == (1, ["float32", "unknown"])
+    assert ask(tmp_path, "vlm:model", questions, dtype="float32")[3:5] == (3, ["float32"])
+
+
+def test_a_device_map_places_the_weights(tmp_path, model, questions, monkeypatch):
+    expected = ask(tmp_path / "plain", f"vlm:{model}", questions)
+    load, placed = transformers_answerer.load_weights, []
+
+    def watched(*arguments, device_map):
+        placed.append(device_map)
+        return load(*arguments, device_map=device_map)
+
+    monkeypatch.setattr(transformers_answerer, "load_weights", watched)
+    monkeypatch.setattr(devices, "pick_devices", lambda _: [torch.device("cuda")])
+    assert (
+        ask(tmp_path, "vlm:model", questions, device_map={"": "cpu"}, dtype="float32") == expected
+    )
+    assert placed == [{"": "cpu"}]
 
 
 def test_only_new_weights_are_asked_again(tmp_path, model, questions):
@@ -156,5 +241,5 @@ def test_smolvlm_answers_the_same_here_and_served(tmp_path):
         served = ask(tmp_path, f"openai:{copy}", questions, base_url=address())
         with pytest.raises(InputError, match="name"):
             ask(tmp_path, "openai:another", questions, base_url=address())
-    assert served == here
+    assert served[:4] == here[:4]
     assert {read_answer(here.answers[file], options) for file in files} == {0, 1}

@@ -29,7 +29,7 @@ _DECLARATION = re.compile(
 _RETRACTION = re.compile(r"(?:^|[.!?]) *(?:no,? )?(?:wait|actually|correction)\b", re.I | re.M)
 _BARE_LETTER = re.compile(
     r"(?:^|(?<=[^\w .'-])|(?<=[^\w ] )|(?i:\b(?P<called>option|choice|letter) )|(?i:\b(?:is|it's"
-    r"|be|choose|pick|say|think|probably|likely|so|but|or|and) ))"
+    r"|between|be|choose|pick|say|think|probably|likely|so|but|or|and) ))"
     r"(?P<letter>[A-Z]|[a-z](?! *\w))(?![0-9A-Za-zÀ-ž]|[-'.]\w)"
 )
 _AFTER_AN_ARTICLE = re.compile(r" +(?!(?:is|or|and|because|since|The|This|It)\b)[^(-]")

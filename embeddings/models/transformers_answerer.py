@@ -137,7 +137,7 @@ def _generate(model: Any, processor: Any, inputs: Any, limit: int) -> str:
 
 
 def spoken(tokenizer: Any, tokens: list[int]) -> str:
-    """Reasoning goes first: its delimiters may be special tokens, and then nothing else marks it."""
+    """Reasoning is dropped first, since special tokens may be all that marks it."""
     whole = tokenizer.decode(tokens)
     if (words := without_reasoning(whole)) == whole:
         return tokenizer.decode(tokens, skip_special_tokens=True)

@@ -217,6 +217,9 @@ sources:
           - *predicted
           - *category
           - *reason
+          - name: probabilities
+            data_type: "struct(topic varchar, probability double)[]"
+            description: "Of each option, where the answer was constrained and came with them."
       - name: scores
         description: "The full matrix, one row per model, prompt, admitted image and topic."
         meta:

@@ -20,6 +20,8 @@ topics as (
 scores as (
     select * from {{ ref('int_topic_scores') }}
     union all by name
+    select * from {{ ref('int_option_scores') }}
+    union all by name
     select * from {{ ref('int_complements') }}
     where topic = {{ setting('positive') }}
 )

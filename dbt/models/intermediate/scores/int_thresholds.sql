@@ -5,6 +5,8 @@ with scored as (
         topic,
         bool_and(is_probability) as is_probability
     from {{ ref('int_judged_scores') }}
+    -- A generative model's answer is its decision.
+    anti join {{ source('parquet', 'answers') }} using (model)
     group by all
 ),
 

@@ -109,6 +109,13 @@ models:
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
 
+  - name: int_option_scores
+    description: >
+      One row per generative model, evaluated image and topic, for the models whose every answer
+      has a probability for every topic. They are judged by label; the answer stays the prediction.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+
   - name: int_complements
     description: >
       One row per image for each model that scores one of two exclusive classes: the other's score.

@@ -80,6 +80,27 @@ not_held_equal as (
     having count(*) > 0
 ),
 
+unread as (
+    select
+        format(
+            '{} names no option more often for some groups, and such an answer counts as wrong: '
+            || '{}. Read those answers in the table `predictions`. If they are not refusals, the '
+            || 'gap may come from how they are worded: set `constrained = true` for the model.',
+            model,
+            string_agg(
+                format(
+                    '{:.0f}% where {} is {}, against {:.0f}% elsewhere',
+                    100 * estimate, dimension, label, 100 * other
+                ),
+                '; ' order by difference desc, dimension, level
+            )
+        ) as note
+    from {{ ref('contrasts') }}
+    semi join {{ source('parquet', 'answers') }} using (model)
+    where metric = 'no_answer' and topic is null and against = '(rest)' and verdict = 'worse'
+    group by model
+),
+
 ties as (
     select
         model || ' gives many images the very same score, and they share the places that they tie '
@@ -99,6 +120,8 @@ union all
     select note from empty_bins
     union all
     select note from guessing
+    union all
+    select note from unread
     union all
     select note from ties
     {% for own in own_metrics() %}

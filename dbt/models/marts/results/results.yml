@@ -195,6 +195,22 @@ models:
         description: "True when that is one of the image's labels; null for a tie."
       - {name: answer, data_type: varchar, description: "A generative model's own words."}
 
+  - name: option_probabilities
+    description: >
+      One row per generative model with `constrained = true`, evaluated image and option of its
+      question. An answer that came without probabilities has no rows.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+    columns:
+      - *model
+      - *prompt
+      - *image_id
+      - {name: topic, data_type: varchar, description: The option.}
+      - name: probability
+        data_type: double
+        description: "That of the option's letter among the letters. An image's add up to 1."
+      - {name: is_label, data_type: boolean, description: True for the right option.}
+
   - name: rankings
     description: >
       One row per model and prompt that has the ranking metric, by its worst level of the lead
