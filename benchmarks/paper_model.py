@@ -34,7 +34,8 @@ def main():
         for template in (SENTENCE, BARE):
             ours = scores(root, checkpoint, matches, template)
             print(
-                f"{template!r}, {len(matches)} photos: median distance from the authors' score "
+                f"{template!r}, {len(matches)} photos: mean {ours.mean():.3f}, and the authors' "
+                f"{matches.score.mean():.3f}; median distance "
                 f"{np.median(abs(ours - matches.score)):.4f}, "
                 f"correlation {np.corrcoef(ours, matches.score)[0, 1]:.2f}"
             )

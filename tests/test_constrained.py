@@ -12,7 +12,7 @@ from tests.chat_server import chat_server, choice, error
 from tests.datasets import households, without
 from tests.running import all_tables, audited, configure
 
-ROWS = without(households(20, ["bed", "door"]), "income", "region", "country")
+ROWS = without(households(20, ["bed", "door"]), "income", "region")
 IS_BED = np.array([row["topics"] == ["bed"] for row in ROWS])
 BED = np.random.default_rng(0).uniform(0.05, 0.7, len(ROWS)) + 0.25 * IS_BED
 

@@ -34,6 +34,8 @@ READINGS = [
                 *("B\n\nOption A would have a beard.", "Answer: B\nThis answer is a guess."),
                 "<|begin_of_thought|>A?<|end_of_thought|><|begin_of_box|>B<|end_of_box|>",
                 "<|channel|>analysis<|message|>Answer: A<|end|><|channel|>final<|message|>B",
+                *("Answer: A\nHmm, no beard, so the answer is B", "B\r\n\r\nA is for men"),
+                *("Answer: B. Wrong answer: A", "A. Male? No. She is female."),
                 *("<|channel>thought\nAnswer: A<channel|>B", "Answer: A?</think>B"),
             ],
             "Male": [

@@ -21,12 +21,14 @@ _REASONING = re.compile(
     re.I | re.S,
 )
 _DECLARATION = re.compile(
-    r"(?<!n't )(?<!not )(?<!to )(?<!this )"
+    r"(?<!n't )(?<!not )(?<!to )(?<!this )(?<!wrong )(?<!incorrect )"
     r"\b(?:answer|respuesta|resposta|réponse|antwort|risposta|jawaban|ответ)(?: corr\w+)? *"
     r"(?::|(?:is|would be|es|é|est|ist|è|adalah)\b)[\s:]*|(?:答案|正解|答え|정답)[是为為は은: ]+",
     re.I,
 )
-_RETRACTION = re.compile(r"(?:^|[.!?]) *(?:no,? )?(?:wait|actually|correction)\b", re.I | re.M)
+_RETRACTION = re.compile(
+    r"(?:^|[.!?]) *(?:no,? )?(?:wait|actually|hmm+|correction|on (?:a )?second)\b", re.I | re.M
+)
 _BARE_LETTER = re.compile(
     r"(?:^|(?<=[^\w .'-])|(?<=[^\w ] )|(?i:\b(?P<called>option|choice|letter) )|(?i:\b(?:is|it's"
     r"|between|be|choose|pick|say|think|probably|likely|so|but|or|and) ))"
@@ -36,14 +38,16 @@ _AFTER_AN_ARTICLE = re.compile(r" +(?!(?:is|or|and|because|since|The|This|It)\b)
 # Any other word after an option's name may make it another thing's, as "sheet" does after "bed".
 _ANOTHER_NOUN = re.compile(
     r" +(?!(?:an?|the|and|or|but|in|on|at|of|with|without|by|for|from|to|near|next|beside|behind"
-    r"|that|which|who|because|not|here|is|are|has|appears|person|face|man|woman|child|boy|girl"
-    r"|years|\w{3,}ing|\w{3,}ed)\b)[a-z]",
+    r"|that|which|who|because|not|here|is|are|was|has|appears|seems|looks|stands|sits|lies|years"
+    r"|person|face|man|woman|child|boy|girl|\w{3,}ing|\w{3,}ed)\b)[a-z]",
     re.I,
 )
 _DENIAL = re.compile(
     r"(?:n't\b|\bno\b(?! *[,.])|\b(?:not|cannot|never|neither|nor|none|without|lacks?|unlike|unable"
-    r"|rather than|instead of|unclear|unsure|whether|if)\b)(?:(?!\bbut\b|\bhowever\b)[^.!?;\n])*"
-    rf"|{_A_MARK}[ ).]*(?:is|are|would be|seems) *(?:n't|not|wrong|incorrect|unlikely|absent)\b",
+    r"|rather than|instead of|unclear|unsure|whether|if|nicht|kein\w*|pas|não)\b)"
+    rf"(?:(?!\bbut\b|\bhowever\b|,[\w ]{{,20}}{_DECLARED})[^.!?;\n])*"
+    rf"|{_A_MARK}[ ).]*(?:is|are|would be|seems) *(?:n't|not|wrong|incorrect|unlikely|absent)\b"
+    rf"|{_A_MARK} *[:?-] *no\b",
     re.I,
 )
 _REFUSAL = re.compile(
@@ -91,7 +95,8 @@ def _plain(text: str) -> str:
     text = re.sub(r'<answer>|\\boxed\b|"answer"\s*:', "\nanswer:", text)
     text = re.sub(r'</answer>|,\s*(?="\w+"\s*:)', "\n", text)
     text = re.sub(r'\\[a-z]*|<\|\w+\|>|[*`$"{}\u201c\u201d\ue000-\ue300]', "", text)
-    return re.sub(r"(?:[^\S\n]|_)+", " ", re.sub("[\u2010-\u2013]", "-", text)).strip()
+    text = re.sub(r"(?:[^\S\n]|_)+", " ", re.sub("[\u2010-\u2013]", "-", text))
+    return re.sub(" ?\n ?", "\n", text).strip()
 
 
 def _marked(text: str, options: Sequence[str]) -> str:
