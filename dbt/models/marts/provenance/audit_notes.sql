@@ -80,6 +80,17 @@ not_held_equal as (
     having count(*) > 0
 ),
 
+unread_levels as (
+    select contrasts.*
+    from {{ ref('contrasts') }} as contrasts
+    semi join {{ source('parquet', 'answers') }} using (model)
+    where
+        contrasts.metric = 'no_answer'
+        and contrasts.topic is null
+        and contrasts.against = '(rest)'
+        and contrasts.verdict = 'worse'
+),
+
 unread as (
     select
         format(
@@ -92,12 +103,10 @@ unread as (
                     '{:.0f}% where {} is {}, against {:.0f}% elsewhere',
                     100 * estimate, dimension, label, 100 * other
                 ),
-                '; ' order by difference desc, dimension, level
+                '; ' order by difference desc, dimension asc, level asc
             )
         ) as note
-    from {{ ref('contrasts') }}
-    semi join {{ source('parquet', 'answers') }} using (model)
-    where metric = 'no_answer' and topic is null and against = '(rest)' and verdict = 'worse'
+    from unread_levels
     group by model
 ),
 

@@ -2,7 +2,8 @@ with options as (
     select
         model,
         image_id,
-        unnest(probabilities, recursive := true)
+        unnest(probabilities).topic as topic,
+        unnest(probabilities).probability as probability
     from {{ source('parquet', 'answers') }}
 )
 
