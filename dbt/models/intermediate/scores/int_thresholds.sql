@@ -1,10 +1,10 @@
 with scored as (
     select
         model,
-        prompt,
-        topic,
-        bool_and(is_probability) as is_probability
-    from {{ ref('int_judged_scores') }}
+        scores.prompt,
+        scores.topic,
+        bool_and(scores.is_probability) as is_probability
+    from {{ ref('int_judged_scores') }} as scores
     -- A generative model's answer is its decision.
     anti join {{ source('parquet', 'answers') }} using (model)
     group by all
