@@ -80,6 +80,36 @@ not_held_equal as (
     having count(*) > 0
 ),
 
+unread_levels as (
+    select contrasts.*
+    from {{ ref('contrasts') }} as contrasts
+    semi join {{ source('parquet', 'answers') }} using (model)
+    where
+        contrasts.metric = 'no_answer'
+        and contrasts.topic is null
+        and contrasts.against = '(rest)'
+        and contrasts.verdict = 'worse'
+),
+
+unread as (
+    select
+        format(
+            '{} names no option more often for some groups, and such an answer counts as wrong: '
+            || '{}. Read those answers in the table `predictions`. If they are not refusals, the '
+            || 'gap may come from how they are worded: set `constrained = true` for the model.',
+            model,
+            string_agg(
+                format(
+                    '{:.0f}% where {} is {}, against {:.0f}% elsewhere',
+                    100 * estimate, dimension, label, 100 * other
+                ),
+                '; ' order by difference desc, dimension asc, level asc
+            )
+        ) as note
+    from unread_levels
+    group by model
+),
+
 ties as (
     select
         model || ' gives many images the very same score, and they share the places that they tie '
@@ -99,6 +129,8 @@ union all
     select note from empty_bins
     union all
     select note from guessing
+    union all
+    select note from unread
     union all
     select note from ties
     union all
