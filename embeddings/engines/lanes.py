@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from embeddings.cache.shards import VectorCache
 from embeddings.models import loading
@@ -26,10 +26,10 @@ class Lane:
 
     def __init__(self, caches: Caches, options: Options, threads: Threads) -> None:
         self._caches, self._options, self._threads = caches, options, threads
-        self._runners: dict[Checkpoint, Runner] = {}
+        self._runners: dict[Checkpoint, Runner[Any]] = {}
         self._lock = threading.Lock()
 
-    def runner(self, checkpoint: Checkpoint) -> "Runner":
+    def runner(self, checkpoint: Checkpoint) -> "Runner[Any]":
         with self._lock:
             if checkpoint not in self._runners:
                 runner = loading.load(checkpoint, self._options)
@@ -71,7 +71,7 @@ def plan_work(caches: Caches, options: Options, cores: int | None) -> Plan:
     return Plan(lanes, workers, min(options.batch_size or size, options.shard_size), threads.each)
 
 
-def _match_precision(runner: "Runner", cache: VectorCache, threads: Threads) -> None:
+def _match_precision(runner: "Runner[Any]", cache: VectorCache, threads: Threads) -> None:
     """New photos are encoded as the cache's others were. They are often a new group, and a type of
     their own would move its scores alone."""
     from embeddings.models import precisions

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from embeddings.models.architectures import local_folder
 from embeddings.models.folders import Found, find_local, has_vocabulary, weight_suffixes
 from embeddings.models.hub import SETUP_FILES, find_on_hub
 from embeddings.models.open_clip_catalog import Preprocessing, find_built_in, find_tokenizer
@@ -23,7 +24,7 @@ SHORT_NAMES = {
 @dataclass(frozen=True)
 class Checkpoint:
     source: str
-    library: str  # "hf" or "open_clip"
+    library: str  # "hf" or "open_clip"; for a classifier, "hf-classifier" or "timm"
     path: Path  # a folder, or the weights of a built-in open_clip architecture
     revision: str  # a hub commit, or a hash of local files
     former_revision: str | None = None
@@ -66,15 +67,15 @@ def resolve(
     if library == "open_clip" and "/" in name:
         architecture, pretrained = name.split("/", 1)
         found, tag, preprocessing = find_built_in(architecture, pretrained, base, allow_pickle)
-        _require_weights(source, found.path, allow_pickle)
+        require_weights(source, found.path, allow_pickle)
         tokenizer = find_tokenizer(architecture)
         return Checkpoint(
             source, library, *found, architecture, tag, preprocessing, tokenizer, allow_pickle
         )
     raise InputError(
         f"Unknown model {source!r}. Write hf:ORG/NAME, hf:FOLDER, open_clip:ARCHITECTURE/TAG, "
-        "open_clip:hf-hub:ORG/NAME, open_clip:local-dir:FOLDER, vlm:ORG/NAME, openai:MODEL or a "
-        "short name. " + suggest(source, SHORT_NAMES)
+        "open_clip:hf-hub:ORG/NAME, open_clip:local-dir:FOLDER, timm:NAME, python:FILE:NAME, "
+        "vlm:ORG/NAME, openai:MODEL or a short name. " + suggest(source, SHORT_NAMES)
     )
 
 
@@ -82,8 +83,7 @@ def resolve_transformers(
     source: str, base: Path, allow_pickle: bool, trust_remote_code: bool, is_chat: bool = False
 ) -> Checkpoint:
     name = source.partition(":")[2]
-    folder = base / Path(name).expanduser()
-    if folder.is_dir() or name.startswith(("/", ".", "~")):
+    if folder := local_folder(name, base):
         found = find_local(folder)
     else:
         weights = ["model*.safetensors", "*/model.safetensors"]
@@ -93,7 +93,7 @@ def resolve_transformers(
         usual += ["*processor_config.json|1_Pooling/config.json"]  # for photos, or for sentences
         usual += ["chat_template.*", "generation_config.json"] * is_chat
         found = find_on_hub(name, weights, setup, usual)
-    _require_weights(source, found.path, allow_pickle)
+    require_weights(source, found.path, allow_pickle)
     if not trust_remote_code:  # a model's own tokenizer may keep its words in any file
         _require_vocabulary(source, found.path)
     return Checkpoint(
@@ -109,14 +109,14 @@ def _resolve_open_clip_folder(source: str, base: Path, allow_pickle: bool) -> Ch
         weights = ["open_clip*.safetensors"] + ["open_clip*.bin"] * allow_pickle
         usual = ["open_clip_config.json", "tokenizer_config.json"]
         found = find_on_hub(name, weights, SETUP_FILES, usual)
-    _require_weights(source, found.path, allow_pickle)
+    require_weights(source, found.path, allow_pickle)
     config = found.path / "open_clip_config.json"
     if config.is_file() and re.search(rb'"hf_tokenizer_name"\s*:\s*"[^"]', config.read_bytes()):
         _require_vocabulary(source, found.path)
     return Checkpoint(source, "open_clip", *found, allow_pickle=allow_pickle)
 
 
-def _require_weights(source: str, path: Path, allow_pickle: bool) -> None:
+def require_weights(source: str, path: Path, allow_pickle: bool) -> None:
     suffixes = weight_suffixes(path)
     if ".safetensors" in suffixes or (suffixes and allow_pickle):
         return

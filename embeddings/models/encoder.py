@@ -9,19 +9,26 @@ if TYPE_CHECKING:
 Inputs = dict[str, "Tensor"]
 
 
-class Encoder(Protocol):
-    """A dual encoder with its own preprocessing. Features need not be of unit length."""
+class ImageModel(Protocol):
+    """A model with its own preprocessing. Features need not be of unit length."""
 
-    model: "nn.Module"
-    input_size: int
+    @property
+    def model(self) -> "nn.Module": ...
 
-    def prepare_image(self, image: "Image") -> Inputs:
+    @property
+    def input_size(self) -> int: ...
+
+    def prepare_image(self, image: "Image", /) -> Inputs:
         """A batch of one."""
+
+    def image_features(self, inputs: Inputs) -> "Tensor": ...
+
+
+class Encoder(ImageModel, Protocol):
+    """A dual encoder."""
 
     def prepare_texts(self, texts: list[str]) -> Inputs: ...
 
     def would_truncate(self, text: str) -> bool: ...
-
-    def image_features(self, inputs: Inputs) -> "Tensor": ...
 
     def text_features(self, inputs: Inputs) -> "Tensor": ...

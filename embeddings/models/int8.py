@@ -7,40 +7,27 @@ Nothing is calibrated, so no sample of photos decides whose vectors are the more
 """
 
 import math
-import sys
-import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from scipy.linalg import hadamard
 
-from embeddings.models.encoder import Encoder, Inputs
+from embeddings.models import compiled
+from embeddings.models.compiled import openvino, ops
+from embeddings.models.encoder import ImageModel, Inputs
 from embeddings.options import Threads
-
-# OpenVINO reports its own import to Google Analytics, unless it cannot import this.
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-
-import openvino  # noqa: E402
-import openvino.opset13 as ops  # noqa: E402
 
 _GROUP = 64
 _TURN = (hadamard(32) / 32**0.5).astype(np.float32)
 
 
 def image_features(
-    encoder: Encoder, example: Inputs, threads: Threads
+    model: ImageModel, example: Inputs, threads: Threads
 ) -> Callable[[Inputs], torch.Tensor]:
-    """In place of the encoder's own, for inputs of the example's shape and any batch size."""
-    if len(example) > 1:  # a trace would take the example's grid of patches for every photo's
-        raise ValueError("its input has no fixed size")
-    [(name, pixels)] = example.items()
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        traced = torch.jit.trace(_Tower(encoder, name), pixels, check_trace=False)
-        graph = openvino.convert_model(traced, input=[[-1, *pixels.shape[1:]]])
-    run = _compiled(graph, threads)
-    return lambda inputs: torch.from_numpy(run(inputs[name].numpy()))
+    return compiled.image_features(model, example, partial(_compiled, threads=threads))
 
 
 def product(rows: np.ndarray, weights: np.ndarray, threads: int) -> Callable[[], np.ndarray]:
@@ -51,26 +38,10 @@ def product(rows: np.ndarray, weights: np.ndarray, threads: int) -> Callable[[],
     return lambda: run(rows)
 
 
-class _Tower(torch.nn.Module):
-    def __init__(self, encoder: Encoder, input_name: str) -> None:
-        super().__init__()
-        self.model, self._encoder, self._input_name = encoder.model, encoder, input_name
-
-    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        return self._encoder.image_features({self._input_name: pixels})
-
-
-def _compiled(graph: Any, threads: Threads) -> Callable[[np.ndarray], np.ndarray]:
+def _compiled(graph: Any, threads: Threads) -> compiled.Run:
+    """All but the products stays in float32."""
     _quantize(graph)
-    settings = {
-        "INFERENCE_PRECISION_HINT": "f32",  # for all but the products
-        "DYNAMIC_QUANTIZATION_GROUP_SIZE": _GROUP,
-        "NUM_STREAMS": str(threads.workers),
-        "INFERENCE_NUM_THREADS": threads.workers * threads.each,
-        "ENABLE_CPU_PINNING": False,
-    }
-    compiled = openvino.Core().compile_model(graph, "CPU", settings)
-    return lambda pixels: compiled.create_infer_request().infer(pixels)[0]
+    return compiled.compile_graph(graph, "float32", threads, DYNAMIC_QUANTIZATION_GROUP_SIZE=_GROUP)
 
 
 def _quantize(graph: Any) -> None:

@@ -4,13 +4,14 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 
 from embeddings.models import precisions
 from embeddings.models.devices import is_out_of_memory, needing_memory
-from embeddings.models.encoder import Encoder, Inputs
+from embeddings.models.encoder import Encoder, ImageModel, Inputs
 from embeddings.options import Threads, usable_cores
 from embeddings.vectors.blocks import Matrix, unit
 from gaplens.base.errors import InputError, first_line
@@ -22,68 +23,61 @@ LOWEST_COSINE = 0.9995
 SMALL_TOWER = 5_000_000
 
 
-class Runner:
+Model = TypeVar("Model", bound=ImageModel)
+
+
+class Runner(Generic[Model]):
     """Safe to encode with from many threads. On a CPU they run side by side; on a GPU they take
     turns. Only the image tower leaves float32: texts are few, and each is in every image's score.
     """
 
-    def __init__(self, source: str, open_encoder: Callable[[], Encoder], device: torch.device):
+    def __init__(self, source: str, open_encoder: Callable[[], Model], device: torch.device):
         self.source, self.device, self._open_encoder = source, device, open_encoder
         self._turn: AbstractContextManager[object] = (
             nullcontext() if device.type == "cpu" else threading.Lock()
         )
         self._largest_batch: int | None = None
         self.precision = "float32"
-        self._int8_features: Callable[[Inputs], torch.Tensor] | None = None
+        self._compiled: Callable[[Inputs], torch.Tensor] | None = None
         self._open()
 
     def set_precision(self, precision: str, threads: Threads) -> None:
-        if precision == self.precision:
+        if precision == self.precision and (self._compiled or precision != "float32"):
             return
-        if self.precision not in ("float32", "int8"):  # rounding cannot be undone
-            self._open()
-        self.precision, self._int8_features = "float32", None
-        if precision == "int8":
-            from embeddings.models import int8
-
-            example = self.encoder.prepare_image(precisions.probes()[0])
-            self._int8_features = int8.image_features(self.encoder, example, threads)
-        else:
+        self._make_exact()
+        self._compiled = self._compile(precision, threads)
+        if not self._compiled:
             for part in self._image_tower():
                 part.to(getattr(torch, precision))
         self.precision = precision
 
     def choose_precision(self, threads: Threads) -> str:
         """Takes on the device's fastest type that this model's vectors survive."""
-        self.set_precision("float32", threads)
-        weights = sum(each.numel() for part in self._image_tower() for each in part.parameters())
-        is_small = weights <= (SMALL_TOWER if self.device.type == "cpu" else 0)
-        if is_small or not (faster := precisions.fast_precisions(self.device)):
+        self._make_exact()
+        if self._is_small() or not (faster := self._fast_precisions()):
             return "float32"
         probes = list(map(self.encoder.prepare_image, precisions.probes()))
         exact = np.concatenate([self.encode_images([probe]) for probe in probes])
         for precision in faster:
             try:
                 self.set_precision(precision, threads)
-                cosine = np.sum(self.encode_images(probes) * exact, axis=1).min()
-                if cosine >= LOWEST_COSINE:
+                if not (reason := self._harm(self.encode_images(probes), exact)):
                     return precision
-                reason = f"its vectors would keep a cosine of only {cosine:.4f}"
             except Exception as error:  # it overflows, mixes types, or cannot be converted
                 reason = first_line(error)
             print(f"  {self.source} does not run in {precision}: {reason}", file=sys.stderr)
-        self.set_precision("float32", threads)
+        self._make_exact()
         return "float32"
 
     def encode_images(self, prepared: list[Inputs]) -> Matrix:
         batch = {name: torch.cat([one[name] for one in prepared]) for name in prepared[0]}
-        if self._int8_features:
-            return self._encode(self._int8_features, batch)
+        if self._compiled:
+            return self._encode(self._compiled, batch)
         dtype = getattr(torch, self.precision)
         batch = {name: t.to(dtype) if t.is_floating_point() else t for name, t in batch.items()}
         return self._encode(self.encoder.image_features, batch)
 
-    def encode_texts(self, texts: list[str]) -> Matrix:
+    def encode_texts(self: "Runner[Encoder]", texts: list[str]) -> Matrix:
         torch.set_num_threads(usable_cores())
         return self._encode(self.encoder.text_features, self.encoder.prepare_texts(texts))
 
@@ -92,6 +86,37 @@ class Runner:
             self.encoder = self._open_encoder()
         with needing_memory(self.device, self.source):
             self.encoder.model.eval().to(self.device)
+
+    def _make_exact(self) -> None:
+        if self.precision != "float32" and not self._compiled:  # rounding cannot be undone
+            self._open()
+        self.precision, self._compiled = "float32", None
+
+    def _fast_precisions(self) -> list[str]:
+        return precisions.fast_precisions(self.device)
+
+    def _compile(self, precision: str, threads: Threads) -> Callable[[Inputs], torch.Tensor] | None:
+        """What gives the image features in this type, where torch does not."""
+        if precision != "int8":
+            return None
+        from embeddings.models import int8
+
+        example = self.encoder.prepare_image(precisions.probes()[0])
+        return int8.image_features(self.encoder, example, threads)
+
+    def _harm(self, found: Matrix, exact: Matrix) -> str | None:
+        """Why the type that gave these vectors will not do."""
+        cosine = np.sum(found * exact, axis=1).min()
+        if cosine < LOWEST_COSINE:
+            return f"its vectors would keep a cosine of only {cosine:.4f}"
+        return None
+
+    def _finish(self, features: Matrix) -> Matrix:
+        return unit(features)
+
+    def _is_small(self) -> bool:
+        weights = sum(each.numel() for part in self._image_tower() for each in part.parameters())
+        return weights <= (SMALL_TOWER if self.device.type == "cpu" else 0)
 
     def _image_tower(self) -> list[torch.nn.Module]:
         parts = self.encoder.model.named_children()
@@ -123,4 +148,4 @@ class Runner:
                 f"{self.source} gave a vector that is zero or not finite. Set "
                 '`precision = "float32"` under [embedding]; if it is set, the weights are damaged.'
             )
-        return unit(vectors)
+        return self._finish(vectors)

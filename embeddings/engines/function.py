@@ -1,0 +1,134 @@
+"""Photos through the user's function, into its cache."""
+
+import hashlib
+import time
+from collections import deque
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, NamedTuple, NoReturn
+
+from PIL.Image import Image
+from tqdm import tqdm
+
+from embeddings.cache.outputs import OutputCache
+from embeddings.errors import PhotoError
+from embeddings.models.function import Predict, described
+from embeddings.models.outputs import Output, ShapeError, as_output, form_of, per_photo, row_of
+from embeddings.options import Options, usable_cores
+from embeddings.photos.decode import decode
+from embeddings.photos.files import Photo, PhotoReader
+from gaplens.base.errors import InputError, some
+
+SAVE_EVERY_SECONDS = 30
+
+
+class Job(NamedTuple):
+    image_id: str
+    photo: Photo
+    content_hash: str
+
+
+@dataclass
+class Caller:
+    """Threads decode ahead. The function runs in the caller's thread, one batch at a time."""
+
+    title: str  # of the function, in messages
+    cache: OutputCache
+    options: Options
+    batch_size: int
+    image_size: int | None  # None: whole photos
+    width: int | None  # of a row of numbers, where the settings name the classes
+
+    def fill(self, predict: Predict, jobs: list[Job]) -> None:
+        unsaved: dict[str, Output] = {}
+        saved_at = time.monotonic()
+        try:
+            with (
+                tqdm(total=len(jobs), desc="  photos", unit="photo", mininterval=1, delay=1) as bar,
+                closing(self._decoded(jobs)) as decoded,
+            ):
+                while batch := dict(islice(decoded, self.batch_size)):
+                    for job, item in self._call(predict, batch):
+                        unsaved[job.content_hash] = self._checked(job, item, unsaved)
+                    is_due = time.monotonic() - saved_at > SAVE_EVERY_SECONDS
+                    if is_due or len(unsaved) >= self.options.shard_size:
+                        self.cache.add(unsaved)
+                        unsaved, saved_at = {}, time.monotonic()
+                    bar.update(len(batch))
+        finally:  # an error, or Ctrl-C, keeps what is finished
+            self.cache.add(unsaved)
+
+    def _decoded(self, jobs: list[Job]) -> Generator[tuple[Job, Image], None, None]:
+        reader, waiting = PhotoReader(), iter(jobs)
+        options = self.options if self.image_size else replace(self.options, decode="exact")
+
+        def read(job: Job) -> tuple[Job, Image]:
+            try:
+                content = reader.read(job.photo)
+                if hashlib.sha256(content).hexdigest() != job.content_hash:
+                    raise PhotoError("it has changed")
+                [image] = decode(content, [self.image_size or 0], options)
+            except PhotoError as error:
+                raise InputError(
+                    f"The photo {job.image_id!r} could be read a moment ago, but now {error}. "
+                    "Run again."
+                ) from error
+            image.info.clear()  # or a library that honours EXIF would turn it a second time
+            return job, image
+
+        ahead: deque[Future[tuple[Job, Image]]] = deque()
+        with ThreadPoolExecutor(min(self.batch_size, options.workers or usable_cores())) as pool:
+            while True:
+                wanted = islice(waiting, self.batch_size - len(ahead))
+                ahead.extend([pool.submit(read, job) for job in wanted])
+                if not ahead:
+                    return
+                yield ahead.popleft().result()
+
+    def _call(self, predict: Predict, batch: Mapping[Job, Image]) -> Iterator[tuple[Job, Any]]:
+        ids = some(repr(job.image_id) for job in batch)
+        try:
+            items = per_photo(predict(list(batch.values())), len(batch))
+        except ShapeError as error:
+            self._stop(f"returned {error}, given {ids}")
+        except (Exception, SystemExit) as error:
+            if len(batch) == 1:
+                self._stop(f"failed on the photo {ids}: {described(error)}", error)
+            for job, image in batch.items():  # to find the photo at fault
+                yield from self._call(predict, {job: image})
+            self._stop(
+                f"failed on the photos {ids} together, though on none alone: {described(error)}",
+                error,
+                "Correct it, or set `batch_size = 1` for the model.",
+            )
+        yield from zip(batch, items, strict=True)
+
+    def _checked(self, job: Job, item: Any, unsaved: Mapping[str, Output]) -> Output:
+        try:
+            output = as_output(item)
+            form = form_of(output)
+            first = next(iter((self.cache.known or unsaved).values()), output)
+            if form != form_of(first):
+                raise ShapeError(f"{form}, after {form_of(first)} for other photos")
+            is_row = not isinstance(output, str) and output.classes is None
+            if is_row and self.width and form != row_of(self.width):
+                raise ShapeError(f"{form}, but `classes` names {self.width:,}")
+        except ShapeError as error:
+            self._stop(f"returned, for the photo {job.image_id!r}, {error}")
+        return output
+
+    def _stop(self, what: str, cause: BaseException | None = None, remedy: str = "") -> NoReturn:
+        remedy = remedy or (
+            "Correct it, or leave the photo out with `exclude` under [dataset]."
+            if cause
+            else "For each image of the list, it must return a label or probabilities by label."
+        )
+        kept = (
+            "What it has finished is kept for as long as its `revision` stays."
+            if self.cache.is_kept
+            else "With a `revision`, what it has finished would be kept."
+        )
+        raise InputError(f"{self.title} {what}.\n{remedy} {kept}") from cause

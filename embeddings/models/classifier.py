@@ -1,0 +1,79 @@
+"""Classifiers from timm and transformers, each cut into a body and its last layer."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import torch
+from PIL.Image import Image
+
+from embeddings.models import precisions
+from embeddings.models.classifier_checkpoints import ClassifierCheckpoint
+from embeddings.models.encoder import Inputs
+from embeddings.models.weights import load_weights
+
+Prepare = Callable[[Image], Inputs]
+
+
+class Classifier:
+    """The body gives pooled features, in any precision. `head` makes logits of them, on the CPU
+    and in float32: a logit rounded to 16 bits would tie with its neighbours."""
+
+    def __init__(self, checkpoint: ClassifierCheckpoint) -> None:
+        opener = _from_timm if checkpoint.library == "timm" else _from_transformers
+        body, self.prepare_image = opener(checkpoint)
+        self.model = torch.nn.ModuleDict({"image": body}).eval()
+        self.classes = len(checkpoint.classes)
+        example = self.prepare_image(precisions.probes()[0])
+        sides = [max(each.shape[2:]) for each in example.values() if each.ndim == 4]
+        self.input_size: int = max(sides, default=256)  # as for an encoder of any resolution
+        with torch.no_grad():
+            logits = self.image_features(example)
+            if logits.shape != (1, self.classes):
+                raise ValueError(
+                    f"its config.json has {self.classes:,} classes, but its output has "
+                    f"the shape {tuple(logits.shape[1:])}."
+                )
+            self.head = self._cut_off_head(example, logits)
+
+    def image_features(self, inputs: Inputs) -> torch.Tensor:
+        body = self.model["image"]
+        output = body(inputs["pixels"]) if "pixels" in inputs else body(**inputs)
+        return getattr(output, "logits", output)
+
+    def _cut_off_head(self, example: Inputs, logits: torch.Tensor) -> torch.nn.Module:
+        """Where no one linear layer ends the model, as with two heads, it stays whole, and its
+        logits serve as its features."""
+        layers = [
+            (name, layer)
+            for name, layer in self.model.named_modules()
+            if isinstance(layer, torch.nn.Linear) and layer.out_features == logits.shape[1]
+        ]
+        for name, head in layers[-1:]:
+            self.model.set_submodule(name, torch.nn.Identity())
+            with suppress(RuntimeError):  # what followed the layer needs its shape
+                again = head(self.image_features(example))
+                if again.shape == logits.shape and torch.allclose(again, logits, atol=1e-4):
+                    return head
+            self.model.set_submodule(name, head)
+        return torch.nn.Identity()
+
+
+def _from_timm(checkpoint: ClassifierCheckpoint) -> tuple[Any, Prepare]:
+    import timm
+
+    model = timm.create_model(f"local-dir:{checkpoint.path}", pretrained=True)
+    settings = timm.data.resolve_model_data_config(model)
+    transform = timm.data.create_transform(**settings)
+    mode = "L" if settings["input_size"][0] == 1 else "RGB"
+    return model, lambda image: {"pixels": transform(image.convert(mode))[None]}
+
+
+def _from_transformers(checkpoint: ClassifierCheckpoint) -> tuple[Any, Prepare]:
+    import transformers
+
+    model = load_weights(transformers.AutoModelForImageClassification, checkpoint, torch.float32)
+    processor = transformers.AutoImageProcessor.from_pretrained(
+        checkpoint.path, trust_remote_code=checkpoint.trust_remote_code
+    )
+    return model, lambda image: dict(processor(images=[image], return_tensors="pt"))

@@ -1,0 +1,56 @@
+"""An image tower as a graph that OpenVINO runs."""
+
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+
+from embeddings.models.encoder import ImageModel, Inputs
+from embeddings.options import Threads
+
+# OpenVINO reports its own import to Google Analytics, unless it cannot import this.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+
+import openvino  # noqa: E402
+import openvino.opset13 as ops  # noqa: E402
+
+__all__ = ["compile_graph", "image_features", "openvino", "ops"]
+Run = Callable[[np.ndarray], np.ndarray]
+_TYPES = {"float32": "f32", "bfloat16": "bf16"}
+
+
+def image_features(
+    model: ImageModel, example: Inputs, compiler: Callable[[Any], Run]
+) -> Callable[[Inputs], torch.Tensor]:
+    """In place of the model's own, for inputs of the example's shape and any batch size."""
+    if len(example) > 1:  # a trace would take the example's grid of patches for every photo's
+        raise ValueError("its input has no fixed size")
+    [(name, pixels)] = example.items()
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        traced = torch.jit.trace(_Tower(model, name), pixels, check_trace=False)
+        graph = openvino.convert_model(traced, input=[[-1, *pixels.shape[1:]]])
+    run = compiler(graph)
+    return lambda inputs: torch.from_numpy(run(inputs[name].numpy()))
+
+
+def compile_graph(graph: Any, precision: str, threads: Threads, **further: object) -> Run:
+    settings = {
+        "INFERENCE_PRECISION_HINT": _TYPES[precision],
+        "NUM_STREAMS": str(threads.workers),
+        "INFERENCE_NUM_THREADS": threads.workers * threads.each,
+        "ENABLE_CPU_PINNING": False,
+    }
+    compiled = openvino.Core().compile_model(graph, "CPU", settings | further)
+    return lambda pixels: compiled.create_infer_request().infer(pixels)[0]
+
+
+class _Tower(torch.nn.Module):
+    def __init__(self, whole: ImageModel, input_name: str) -> None:
+        super().__init__()
+        self.model, self._whole, self._input_name = whole.model, whole, input_name
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        return self._whole.image_features({self._input_name: pixels})

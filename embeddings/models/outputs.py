@@ -1,0 +1,85 @@
+"""What a function may return for a photo: a label, or a score for each class."""
+
+import reprlib
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Scores(NamedTuple):
+    classes: tuple[str, ...] | None  # None where only their places tell them apart
+    values: NDArray[np.float64]
+
+
+Output = str | Scores  # an empty label is no answer
+
+
+class ShapeError(Exception):
+    """The message says what came back, to follow "it returned"."""
+
+
+def per_photo(returned: Any, count: int) -> list[Any]:
+    """One item for each photo of the batch."""
+    returned = _plain(getattr(returned, "logits", returned))
+    if hasattr(returned, "columns") and hasattr(returned, "to_numpy"):  # a DataFrame
+        return per_photo(
+            [dict(zip(returned.columns, row, strict=True)) for row in returned.to_numpy()], count
+        )
+    if isinstance(returned, str | bytes | Mapping) or not isinstance(returned, Iterable):
+        raise ShapeError(f"{reprlib.repr(returned)}, and not a list with an item for each image")
+    if len(items := list(returned)) != count:
+        raise ShapeError(f"{len(items):,} items for a list of {count:,}")
+    return items
+
+
+def as_output(item: Any) -> Output:
+    item = _plain(item)
+    if item is None or isinstance(item, str | int):
+        return "" if item is None else str(item)
+    if isinstance(item, list | tuple | set):
+        if all(isinstance(each, str) for each in item):  # all the labels that apply
+            item = dict.fromkeys(sorted(item), 1.0)
+        elif all(isinstance(each, Mapping) and {"label", "score"} <= {*each} for each in item):
+            item = {each["label"]: each["score"] for each in item}  # from a transformers pipeline
+    try:
+        if isinstance(item, Mapping):
+            named = {str(_plain(name)): _plain(value) for name, value in item.items()}
+            classes = shared(tuple(sorted(named)))
+            scores = Scores(classes, np.array([named[name] for name in classes], np.float64))
+        else:
+            scores = Scores(None, np.atleast_1d(np.array(item, np.float64)))
+    except (TypeError, ValueError):
+        raise ShapeError(f"{reprlib.repr(item)}, which is no label or probabilities") from None
+    if scores.values.ndim != 1:
+        raise ShapeError(f"numbers of the shape {scores.values.shape}, and not one for each class")
+    if not np.isfinite(scores.values).all():
+        raise ShapeError("a probability that is NaN or infinite")
+    return scores
+
+
+def form_of(output: Output) -> str:
+    """All of a function's outputs must have one form."""
+    if isinstance(output, str):
+        return "a label"
+    return "probabilities by label" if output.classes is not None else row_of(len(output.values))
+
+
+def row_of(width: int) -> str:
+    return f"a row of {width:,} number{'s' * (width != 1)}"
+
+
+@lru_cache(maxsize=16)
+def shared(classes: tuple[str, ...]) -> tuple[str, ...]:
+    """One copy of the names for all photos."""
+    return classes
+
+
+def _plain(value: Any) -> Any:
+    """A tensor as an array, and NumPy's scalars as Python's."""
+    if hasattr(value, "detach"):
+        value = value.detach().cpu()
+        value = (value.double() if value.is_floating_point() else value).numpy()
+    return value.item() if getattr(value, "ndim", None) == 0 else value
