@@ -14,7 +14,7 @@ from dagster_project.assets import (
     paper,
     vectors,
 )
-from gaplens.model import WithVectors
+from gaplens.model import WithImageVectors
 from gaplens.plan import AuditPlan
 from gaplens.steps.fingerprints import code_version
 from gaplens.steps.results import RESULT_TABLES
@@ -25,29 +25,36 @@ from gaplens.warehouse.dbt_runs import prepare_project
 class Shape(NamedTuple):
     """All that the graph takes from an audit."""
 
-    models_with_vectors: dict[str, list[str]]  # by kind
+    vector_steps: dict[
+        str, list[str]
+    ]  # the models with image vectors, by the step that writes them
+    models_with_vectors: list[str]  # those that have topic vectors too
+    encoded_results: dict[str, list[str]]  # for each table of results, those that it comes from
     manifest: Manifest
 
 
 def shape_of(audit: AuditPlan) -> Shape:
-    by_kind: dict[str, list[str]] = {}
-    for name, model in audit.models(WithVectors).items():
-        by_kind.setdefault(model.kind, []).append(name)
-    return Shape(by_kind, prepare_project(audit.home))
+    steps: dict[str, list[str]] = {}
+    results: dict[str, list[str]] = {table.name: [] for table in RESULT_TABLES}
+    for name, model in audit.models(WithImageVectors).items():
+        steps.setdefault(model.vector_step, []).append(name)
+        for table in model.tables:
+            results[table.name].append(name)
+    return Shape(steps, audit.models_with_vectors, results, prepare_project(audit.home))
 
 
 def build_definitions(shape: Shape, resource: dg.ResourceDefinition) -> dg.Definitions:
     """`resource` gives each run the audit to work on."""
-    by_kind, manifest = shape
-    models = [model for names in by_kind.values() for model in names]
+    steps, with_texts, results, manifest = shape
+    keys = vectors.vector_keys([model for names in steps.values() for model in names], with_texts)
     python = [
         given.inputs,
         inputs.read_catalog,
-        *map(inputs.result_asset, RESULT_TABLES),
-        *vectors.vector_assets(by_kind),
-        *inputs.scoring_assets(models),
-        *analysis.analysis_assets(manifest, models),
-        *paper.paper_assets(manifest, models),
+        *(inputs.result_asset(table, results[table.name]) for table in RESULT_TABLES),
+        *vectors.vector_assets(steps, with_texts),
+        *inputs.scoring_assets(keys),
+        *analysis.analysis_assets(manifest, keys),
+        *paper.paper_assets(manifest, with_texts),
         history.run_files,
         outputs.output_assets(manifest),
     ]

@@ -33,6 +33,8 @@ models:
       dataset:
         +meta: {dagster: {group: dataset}}
         excluded_images: {+meta: {needs: a row that was left out}}
+        excluded_topics:
+          +meta: {needs: a topic that some model has no class for, empty_without: [unnamed_topics]}
         image_topics: {+meta: {needs: labels in the catalog}}
       groups: {+meta: {dagster: {group: dataset}}}
       results:
@@ -50,7 +52,7 @@ models:
         curves: {+meta: {empty_without: [scores or probabilities]}}
         thresholds: {+meta: {needs: "probabilities, or a model with a `threshold`"}}
       causes: {+meta: {dagster: {group: causes}}}
-      review: {+meta: {dagster: {group: review}, empty_without: [scores]}}
+      review: {+meta: {dagster: {group: review}, empty_without: [settings.reviewers]}}
       remedies: {+meta: {dagster: {group: remedies}, empty_without: [remedy_fits]}}
       history: {+meta: {dagster: {group: history}}}
       provenance:

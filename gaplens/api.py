@@ -1,7 +1,7 @@
 """`gaplens.run` and `gaplens.open`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Place: TypeAlias = "str | os.PathLike[str]"
-Models: TypeAlias = str | Sequence[str] | Mapping[str, str | Mapping[str, Any] | None]
+Source: TypeAlias = str | Callable[..., Any]
+Models: TypeAlias = Source | Sequence[Source] | Mapping[str, Source | Mapping[str, Any] | None]
 
 
 def run(
@@ -38,7 +39,8 @@ def run(
     Args:
         catalog: A path, a URL, a list of them, or a DataFrame with one row per photo.
         models: Sources such as `"siglip2"`, or a name for each with its source or its settings:
-            `{"vendor": {"predictions": frame}}`. `None` for a name removes that model.
+            `{"vendor": {"predictions": frame}}`. `None` for a name removes that model. A source
+            may be a function from a list of PIL images to their labels or probabilities.
         task: `"classification"`, the default, or `"multi-label"`.
         label: The column of labels. For several labels it may be a list of 0/1 columns.
         by: Columns to compare by, or intersections such as `"race+gender"`.
@@ -66,8 +68,18 @@ def run(
     with caller_undisturbed(), folder.locked(), undone_on_failure(folder):
         from gaplens.running.arguments import changes_for
 
-        catalogs, sources, changes = changes_for(folder, catalog, models, settings or {})
-        request = Request(catalogs, sources, labels, groups, cluster, sample, changes, task=task)
+        catalogs, sources, changes, functions = changes_for(folder, catalog, models, settings or {})
+        request = Request(
+            catalogs,
+            sources,
+            labels,
+            groups,
+            cluster,
+            sample,
+            changes,
+            task=task,
+            functions=functions,
+        )
         audit_as_asked(folder, request, force)
     return Audit(folder.root)
 

@@ -1,12 +1,13 @@
 """What a run may ask of a model. Each kind in `gaplens.kinds` is a subclass, whose fields are its
 settings. Methods take the audit, and the model's `name` in it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
+from embeddings.models import imagenet
 from gaplens.sections.base import Section, require_known
 
 if TYPE_CHECKING:
@@ -14,10 +15,10 @@ if TYPE_CHECKING:
 
     from embeddings.vectors.blocks import Block
     from gaplens.plan import AuditPlan
-    from gaplens.steps.results import ResultTable
+    from gaplens.steps.results import Results, ResultTable
 
-# The rows, as a table where they may be millions; and notes for the user.
-Rows = tuple["list[dict[str, Any]] | pa.Table", list[str]]
+# The rows, as a table or a stream of tables where they may be millions; and notes for the user.
+Rows = tuple["list[dict[str, Any]] | pa.Table | Iterator[pa.Table]", list[str]]
 TARGET_RATES = ["false_positive_rate", "true_positive_rate"]
 
 
@@ -26,6 +27,7 @@ class Model(Section):
     trust_remote_code: bool = False
 
     yields: ClassVar["ResultTable | None"] = None
+    also_yields: ClassVar[tuple["ResultTable", ...]] = ()  # beside that table, or in its place
     needs_labels: ClassVar[bool] = True
     gives_one_label: ClassVar[bool] = False  # so it cannot say yes to several, or to none
     takes_prompts: ClassVar[bool] = False
@@ -62,7 +64,12 @@ class Model(Section):
     @property
     def places(self) -> list[str]:
         """Every path that it may read, which no run may delete."""
-        return self.files
+        return [*self.files, *self.side_files]
+
+    @property
+    def side_files(self) -> list[str]:
+        """Those that say how to read its results, and are no part of its revision."""
+        return []
 
     @property
     def runs(self) -> list[str]:
@@ -72,6 +79,27 @@ class Model(Section):
     @property
     def recorded_settings(self) -> dict[str, Any]:
         """For the table `audit_settings`."""
+        return {}
+
+    @property
+    def tables(self) -> list["ResultTable"]:
+        return [self.yields, *self.also_yields] if self.yields else []
+
+    @property
+    def may_change_unseen(self) -> bool:
+        """Whether nothing tells that it is as it was, so that no earlier result of it stands."""
+        return False
+
+    def settled(self, base: Path) -> "Model":
+        """Itself, or the kind that its files show it to be. Local paths start from `base`."""
+        return self
+
+    def named_topics(self, audit: "AuditPlan", name: str) -> Collection[str] | None:
+        """Where it can name only some topics. The others are left out for every model."""
+        return None
+
+    def photo_faults(self, audit: "AuditPlan") -> Mapping[str, str]:
+        """Why it could not be shown some images, where its results do not say."""
         return {}
 
     def made_by(self, audit: "AuditPlan", name: str) -> tuple[str | None, str | None]:
@@ -101,8 +129,40 @@ class Thresholded(Model):
         return threshold
 
     @property
-    def places(self) -> list[str]:
-        return [*super().places, *[str(self.threshold)] * isinstance(self.threshold, str)]
+    def side_files(self) -> list[str]:
+        return [*super().side_files, *[str(self.threshold)] * isinstance(self.threshold, str)]
+
+
+class WithClasses(Model):
+    """It has classes of its own, which count as topics by `label_map`, or else by their names."""
+
+    label_map: Annotated[str, Field(min_length=1)] | None = None
+    # Their names, in the order of its outputs: a list, a file of lines, or such as "imagenet-1k".
+    classes: Annotated[list[str] | str, Field(min_length=1)] | None = None
+
+    @property
+    def side_files(self) -> list[str]:
+        given = [self.label_map, None if self.classes in imagenet.SUBSETS else self.classes]
+        return [*super().side_files, *(each for each in given if isinstance(each, str))]
+
+    @property
+    def recorded_settings(self) -> dict[str, Any]:
+        shaping = {"label_map", "classes", "activation", "other_classes", "image_size"}
+        return super().recorded_settings | self.model_dump(include=shaping, exclude_none=True)
+
+    def class_names(self, audit: "AuditPlan", name: str) -> Sequence[str] | None:
+        """All of them in order, where the settings or the model's files say."""
+        raise NotImplementedError
+
+    def class_facts(self, audit: "AuditPlan", name: str) -> object:
+        """What the files of these settings hold, for a fingerprint."""
+        raise NotImplementedError
+
+
+class WithOneLabel(WithClasses):
+    """It may give each image one class, and so need not show which others it has."""
+
+    other_classes: bool | None = None  # whether it chooses among more than the audit's topics
 
 
 class Found(Protocol):
@@ -149,14 +209,33 @@ class WithRows(Model):
     def read(self, audit: "AuditPlan", name: str) -> Rows:
         raise NotImplementedError
 
+    def read_all(self, audit: "AuditPlan", name: str) -> "Results":
+        """A kind with `also_yields` defines this in place of `read`."""
+        return {self.yields: self.read(audit, name)}
 
-class WithVectors(Thresholded):
-    """Its scores are the cosines of image and topic vectors."""
 
-    def topic_vectors(self, audit: "AuditPlan", name: str, prompt: str) -> list["Block"]:
-        raise NotImplementedError
+class WithImageVectors(Model):
+    """It has a unit vector for each image, in `home.model_file(name, "image_vectors")`."""
+
+    @property
+    def vector_step(self) -> str:
+        """The kind in whose step its vectors are written."""
+        return self.kind
 
     @classmethod
     def write_image_vectors(cls, audit: "AuditPlan", names: list[str]) -> None:
-        """For several models of the kind at once, so that they can share a pass over the photos."""
+        """For several models of the step at once, so that they can share a pass over the photos."""
+        raise NotImplementedError
+
+    def topic_scores(
+        self, audit: "AuditPlan", name: str, topics: list[str]
+    ) -> Iterable["Block"] | None:
+        """Each image's log-probabilities, by which a model with no topic vectors doubts labels."""
+        return None
+
+
+class WithVectors(WithImageVectors, Thresholded):
+    """Its scores are the cosines of image and topic vectors."""
+
+    def topic_vectors(self, audit: "AuditPlan", name: str, prompt: str) -> list["Block"]:
         raise NotImplementedError

@@ -2,10 +2,10 @@
 
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from embeddings.models.checkpoints import Checkpoint, resolve
 from embeddings.photos.files import Photo, stamp_photos
@@ -14,21 +14,35 @@ from gaplens.base.errors import InputError
 from gaplens.catalog import Catalog, read_catalog
 from gaplens.catalog.files import locate
 from gaplens.home import Home
-from gaplens.model import Found, Model, Runnable, WithVectors
+from gaplens.model import Found, Model, Runnable, WithImageVectors, WithVectors
 
 if TYPE_CHECKING:
     from gaplens.settings import Settings
 
 Able = TypeVar("Able", bound=Model)
+Value = TypeVar("Value")
 
 
 @dataclass(eq=False)
 class AuditPlan:
     home: Home
     settings: "Settings"
+    functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # Python's, by model
     started: int = field(default_factory=time.time_ns, init=False)  # before anything is read
     # Takes a line of progress. The step under way sets it.
     announce: Callable[[str], None] = field(default=lambda _: None, init=False)
+    _found: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        models = {name: each.settled(self.home.root) for name, each in self.settings.models.items()}
+        if models != self.settings.models:
+            self.settings = self.settings.model_copy(update={"models": models})
+
+    def once(self, key: Hashable, find: Callable[[], Value]) -> Value:
+        """What several steps need, and none should work out again."""
+        if key not in self._found:
+            self._found[key] = find()
+        return self._found[key]
 
     def locate(self, path: str) -> str:
         """A path or URL from audit.toml, made absolute."""
@@ -59,7 +73,12 @@ class AuditPlan:
         return stamp_photos(self.photos.values())
 
     @property
+    def models_with_image_vectors(self) -> list[str]:
+        return list(self.models(WithImageVectors))
+
+    @property
     def models_with_vectors(self) -> list[str]:
+        """Of topics as well as of images."""
         return list(self.models(WithVectors))
 
     @property
@@ -74,6 +93,10 @@ class AuditPlan:
     @property
     def encodes_photos(self) -> bool:
         return any(model.encodes_photos for model in self.settings.models.values())
+
+    @property
+    def may_change_unseen(self) -> bool:
+        return any(model.may_change_unseen for model in self.settings.models.values())
 
     @property
     def is_multi_label(self) -> bool:

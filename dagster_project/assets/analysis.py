@@ -14,17 +14,15 @@ from dagster_project.assets.common import (
     table_specs,
 )
 from dagster_project.assets.freshness import fingerprinted
-from dagster_project.assets.vectors import vector_keys
 from gaplens.analysis import remedies, review
 from gaplens.steps.provenance import provenance_tables
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import Manifest
 
 
-def analysis_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefinition]:
-    """`models` are those that have vectors."""
+def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefinition]:
     specs = partial(table_specs, manifest)
-    labelled: Keys = [*vector_keys(models), "int_images", "int_own_topics", "int_topics"]
+    labelled: Keys = [*vectors, "int_images", "int_own_topics", "int_topics"]
     provenance = "models prompts prompt_texts audit_settings input_notes"
 
     @dg.multi_asset(specs=specs("provenance", provenance, ["rejected_rows"]))
@@ -35,7 +33,7 @@ def analysis_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefi
     @dg.multi_asset(specs=specs("review", "doubted_labels near_duplicates", labelled))
     def review_data(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit), open_build(audit.home) as database:
-            tables = review.review_tables(database, audit.home, audit.models_with_vectors)
+            tables = review.review_tables(database, audit)
             yield from save_tables(audit, tables)
 
     grouped: Keys = [*labelled, "image_groups", "dimensions", table_key("near_duplicates")]

@@ -11,7 +11,7 @@ import dagster as dg
 from dagster_project.assets.common import AuditParam, plainly
 from gaplens.plan import AuditPlan
 from gaplens.steps import preflight
-from gaplens.steps.fingerprints import code_version, digest
+from gaplens.steps.fingerprints import class_facts, code_version, digest
 from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.steps.sources import model_tables
 from gaplens.warehouse.dbt_project import project_files
@@ -26,7 +26,8 @@ _PARTS: dict[str, Callable[[AuditPlan], object]] = {
     "photos": lambda audit: (
         (audit.needs_photos or audit.catalog.grouping.measures) and audit.photo_stamps
     ),
-    "models": lambda audit: audit.revisions,
+    "models": lambda audit: [audit.revisions, audit.may_change_unseen and audit.started],
+    "label maps": class_facts,
     "thresholds": lambda audit: model_tables(audit)["given_thresholds"].to_pydict(),
 }
 

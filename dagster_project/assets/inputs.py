@@ -20,20 +20,22 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
         audit.home.written.claim(*map(audit.home.source, sources.SOURCES))
         sources.write_sources(audit)
         write_questions(audit)
-    forget(audit.home, vector_keys(sources.remove_dropped_models(audit)))
+    dropped = sources.remove_dropped_models(audit)
+    forget(audit.home, vector_keys(dropped, dropped))
     catalog = audit.catalog
     announce(context, f"Catalog: {len(catalog.entries):,} rows, {len(catalog.topics):,} topics")
     for name in sources.SOURCES:
         yield written(audit, name, audit.home.source(name))
 
 
-def result_asset(table: ResultTable) -> dg.AssetsDefinition:
+def result_asset(table: ResultTable, encoded: list[str]) -> dg.AssetsDefinition:
+    """`encoded` are the models whose rows are made from what their image vectors' step wrote."""
     is_asked = table is ANSWERS
 
     @dg.asset(
         name=table.name,
         description=table.description,
-        deps=["questions" if is_asked else "catalog"],
+        deps=["questions" if is_asked else "catalog", *vector_keys(encoded, [])],
         group_name="scores",
         op_tags=None if is_asked else EARLY,
     )
@@ -46,12 +48,8 @@ def result_asset(table: ResultTable) -> dg.AssetsDefinition:
     return results
 
 
-def scoring_assets(models: list[str]) -> list[dg.AssetsDefinition]:
-    """`models` are those that have vectors."""
-
-    @dg.asset(
-        deps=[*(table.name for table in RESULT_TABLES), *vector_keys(models)], group_name="scores"
-    )
+def scoring_assets(vectors: list[dg.AssetKey]) -> list[dg.AssetsDefinition]:
+    @dg.asset(deps=[*(table.name for table in RESULT_TABLES), *vectors], group_name="scores")
     def rejected_rows(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         """Rows that no model scores. Fails when they pass `max_excluded_share`."""
         with fingerprinted(context, audit):
@@ -59,13 +57,13 @@ def scoring_assets(models: list[str]) -> list[dg.AssetsDefinition]:
             rejections.write_rejected_rows(audit)
         return written(audit, "rejected_rows", audit.home.source("rejected_rows"))
 
-    @dg.asset(name="scores", deps=[rejected_rows, *vector_keys(models)], group_name="scores")
+    @dg.asset(name="scores", deps=[rejected_rows, *vectors], group_name="scores")
     def score_matrix(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         """The cosine of every admitted image with every topic, for each model and prompt."""
         with fingerprinted(context, audit):
             return written(audit, "scores", *scores.write_score_matrix(audit))
 
-    @dg.asset(deps=["axes", *vector_keys(models)], group_name="catalog")
+    @dg.asset(deps=["axes", *vectors], group_name="catalog")
     def measured_quality(
         context: dg.AssetExecutionContext, audit: AuditParam
     ) -> dg.MaterializeResult:

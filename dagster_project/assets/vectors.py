@@ -1,22 +1,22 @@
-"""One text and one image asset for each model."""
+"""One asset for each model's image vectors, and one for its text vectors."""
 
 import dagster as dg
 
 from dagster_project.assets.common import EARLY, AuditParam, Results, announce, written
 from dagster_project.assets.freshness import fingerprinted
 from gaplens.kinds import kind_classes
-from gaplens.model import WithVectors
+from gaplens.model import WithImageVectors
 from gaplens.steps import vectors
 
 
-def vector_keys(models: list[str]) -> list[dg.AssetKey]:
-    sides = ["image_vectors", "text_vectors"]
-    return [dg.AssetKey([side, model]) for side in sides for model in models]
+def vector_keys(with_images: list[str], with_texts: list[str]) -> list[dg.AssetKey]:
+    sides = {"image_vectors": with_images, "text_vectors": with_texts}
+    return [dg.AssetKey([side, model]) for side, models in sides.items() for model in models]
 
 
-def vector_assets(models_by_kind: dict[str, list[str]]) -> list[dg.AssetsDefinition]:
-    texts = [_text_vectors(model) for models in models_by_kind.values() for model in models]
-    return texts + [_image_vectors(kind, models) for kind, models in models_by_kind.items()]
+def vector_assets(steps: dict[str, list[str]], with_texts: list[str]) -> list[dg.AssetsDefinition]:
+    images = [_image_vectors(kind, models) for kind, models in steps.items()]
+    return [*map(_text_vectors, with_texts), *images]
 
 
 def _text_vectors(model: str) -> dg.AssetsDefinition:
@@ -33,7 +33,7 @@ def _text_vectors(model: str) -> dg.AssetsDefinition:
 
 
 def _image_vectors(kind: str, models: list[str]) -> dg.AssetsDefinition:
-    """One step for all models of a kind, so each photo is decoded once; any can be run alone."""
+    """One step for several models, so each photo is decoded once; any can be run alone."""
     description = "A unit vector for each image that has one: cached, encoded or imported."
     specs = [
         dg.AssetSpec(
@@ -57,7 +57,7 @@ def _image_vectors(kind: str, models: list[str]) -> dg.AssetsDefinition:
         with fingerprinted(context, audit):
             files = [audit.home.model_file(model, "image_vectors") for model in chosen]
             audit.home.written.claim(*files, *[audit.home.source("photo_faults")] * encodes_photos)
-            audit.models(WithVectors)[chosen[0]].write_image_vectors(audit, chosen)
+            audit.models(WithImageVectors)[chosen[0]].write_image_vectors(audit, chosen)
         for model in chosen:
             path = audit.home.model_file(model, "image_vectors")
             yield written(audit, ["image_vectors", model], path)

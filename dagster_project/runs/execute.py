@@ -15,7 +15,7 @@ def execute(audit: AuditPlan, only_image_vectors: bool = False) -> dg.ExecuteInP
     definitions = build_definitions(shape_of(audit), resource)
     selection = None
     if only_image_vectors:
-        models = audit.models_with_vectors
+        models = audit.models_with_image_vectors
         selection = [given.INPUTS, *map(dg.AssetKey, SOURCES)]
         selection += [dg.AssetKey(["image_vectors", model]) for model in models]
     with open_instance(audit.home) as instance:

@@ -72,7 +72,7 @@ def _mark_changes(audit: AuditPlan) -> None:
 
 def _require_shape(audit: AuditPlan, loaded: Shape) -> None:
     now, home = shape_of(audit), audit.home
-    if now.models_with_vectors != loaded.models_with_vectors:
+    if now._replace(manifest={}) != loaded._replace(manifest={}):
         changed = f"The models in {home.settings_file}"
     elif now.manifest["metadata"]["version"] != loaded.manifest["metadata"]["version"]:
         changed = f"The files in {home.own_models}, or gaplens's own,"

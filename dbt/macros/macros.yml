@@ -8,6 +8,11 @@ macros:
       Observations as they count for all topics together. A unit's rows are averaged column by
       column, unless the metric counts each labelled pair.
 
+  - name: chance_in_top
+    description: >
+      The chance that a label is among the first k, where those that tie with the best label are
+      drawn by lot for the places that are left.
+
   - name: setting
     description: >
       One value from audit.toml, as a subquery.

@@ -26,7 +26,7 @@ class OutputCache(Shards):
     def __init__(self, root: Path, recipe: Sequence[object] | None, code: str = "") -> None:
         """`code` is a hash of the function's file. `codes` are those that made its outputs."""
         super().__init__(root / "functions", recipe or [])
-        self.is_kept, self._code = recipe is not None, code
+        self.is_kept, self.code = recipe is not None, code
         self.known: dict[str, Output] = {}
         self.codes: set[str] = set()
         for path in self.paths() if self.is_kept else []:
@@ -52,8 +52,8 @@ class OutputCache(Shards):
             for key, output in outputs.items()
         ]
         columns = [list(column) for column in zip(*rows, strict=True)]
-        self.append(pa.table(columns, schema=_SCHEMA.with_metadata({"code": self._code})))
-        self.codes.add(self._code)
+        self.append(pa.table(columns, schema=_SCHEMA.with_metadata({"code": self.code})))
+        self.codes.add(self.code)
 
 
 def _names(names: list[str] | None) -> tuple[str, ...] | None:

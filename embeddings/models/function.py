@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -47,34 +48,37 @@ def find_function(source: str, base: Path, revision: str, is_trusted: bool) -> F
     return FoundFunction(source, revision, path, name)
 
 
-@contextmanager
-def loaded(found: FoundFunction, path: Path) -> Iterator[Predict]:
+def load_function(source: str, path: Path, name: str) -> Predict:
     """Runs the file afresh, as a script that can import the files beside it."""
     module = ModuleType(f"gaplens_model_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses and pickle look for it there
-    sys.path.insert(0, folder := str(path.parent))
     try:
-        try:
+        with _importing_from(path.parent):
             # Not `import`, whose bytecode would miss an edit within the same second.
             exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
-        except (Exception, SystemExit) as error:
-            raise InputError(f"Could not load {found.source}: {described(error)}") from error
-        callables = {name: each for name, each in vars(module).items() if callable(each)}
-        if found.name not in callables:
-            raise InputError(
-                f"{path} has no function {found.name!r}. "
-                + (suggest(found.name, callables) if callables else "Define it there.")
-            )
-        yield callables[found.name]
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Could not load {source}: {described(error)}") from error
+    callables = {key: each for key, each in vars(module).items() if callable(each)}
+    if name not in callables:
+        remedy = suggest(name, callables) if callables else "Define it there."
+        raise InputError(f"{path} has no function {name!r}. {remedy}")
+    return _importing_from(path.parent)(callables[name])
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    sys.path.insert(0, str(folder))
+    try:
+        yield
     finally:
-        sys.path.remove(folder)
-        del sys.modules[module.__name__]
+        sys.path.remove(str(folder))
 
 
 def described(error: BaseException) -> str:
     """With the last line outside any library that it came through. The first is our own call."""
     frames = traceback.extract_tb(error.__traceback__)[1:]
-    own = [frame for frame in frames if "-packages" not in frame.filename] or frames
+    libraries = tuple(map(sysconfig.get_path, ["stdlib", "purelib", "platlib"]))
+    own = [frame for frame in frames if not frame.filename.startswith(libraries)] or frames
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {first_line(error)}{place}"

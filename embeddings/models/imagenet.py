@@ -29,7 +29,9 @@ def synsets_by_count(count: int) -> dict[str, int]:
     from timm.data import ImageNetInfo
 
     subset = _subset(count)
-    return {name: at for at, name in enumerate(ImageNetInfo(subset).label_names())} if subset else {}
+    return (
+        {name: at for at, name in enumerate(ImageNetInfo(subset).label_names())} if subset else {}
+    )
 
 
 def _subset(count: int) -> str | None:

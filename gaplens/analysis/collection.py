@@ -1,6 +1,7 @@
 """The evaluated images as one model sees them, in an order that no id or row decides."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from embeddings.vectors.blocks import Matrix, read_blocks, read_vectors
+from embeddings.vectors.blocks import Block, Matrix, read_blocks, read_vectors
 from gaplens.warehouse import Database
 
 Indices = NDArray[np.int64]
@@ -43,7 +44,7 @@ def read_collection(database: Database, image_vectors: Path) -> Collection:
     labels = sparse.csr_array(
         (np.ones(len(rows), np.float32), (rows, columns)), shape=(len(ids), len(topics))
     )
-    vectors = _read_rows(image_vectors, ids.to_pylist())
+    vectors = rows_in_order(read_blocks(image_vectors), ids.to_pylist())
     return collect(ids, vectors, images["cluster_id"].to_numpy(), labels, topics)
 
 
@@ -65,10 +66,10 @@ def read_topic_vectors(path: Path, topics: list[str]) -> Matrix:
     return np.stack([by_topic[topic] for topic in topics])
 
 
-def _read_rows(path: Path, ids: list[str]) -> Matrix:
+def rows_in_order(blocks: Iterable[Block], ids: list[str]) -> Matrix:
     positions = {image_id: at for at, image_id in enumerate(ids)}
     vectors = np.zeros((0, 0), np.float32)
-    for block_ids, block in read_blocks(path):
+    for block_ids, block in blocks:
         if not vectors.size:
             vectors = np.zeros((len(ids), block.shape[1]), np.float32)
         at = np.array([positions.get(image_id, -1) for image_id in block_ids])

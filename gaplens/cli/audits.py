@@ -21,7 +21,7 @@ def embed(arguments: Namespace) -> None:
     with home.locked():
         audit = materialize.as_asked(home, _request(arguments))
         materialize.materialize(audit, only_image_vectors=True)
-    for model in audit.models_with_vectors:
+    for model in audit.models_with_image_vectors:
         print(f"{model}: {home.model_file(model, 'image_vectors')}")
 
 

@@ -1,6 +1,5 @@
 """One predicted label for each image."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 from gaplens.base.errors import InputError, counted, some
@@ -8,15 +7,17 @@ from gaplens.catalog.columns import Table
 from gaplens.catalog.labels import class_vectors, hot_classes
 from gaplens.catalog.numerals import is_fraction, number_of
 from gaplens.kinds.imported import Imported, by_image, open_table
-from gaplens.model import Rows
+from gaplens.kinds.mapped import Mapped
+from gaplens.model import Rows, WithOneLabel
 from gaplens.plan import AuditPlan
 from gaplens.steps.labels import label_finder
+from gaplens.steps.predicted import prediction_rows
 from gaplens.steps.results import PREDICTIONS
 
 _NAMES = ["prediction", "predicted", "predicted_label", "pred", "y_pred"]
 
 
-class Predictions(Imported):
+class Predictions(Imported, Mapped, WithOneLabel):
     predictions: str
     class_numbers: bool | None = None
 
@@ -27,34 +28,20 @@ class Predictions(Imported):
         table = open_table(audit, name, {"prediction": _NAMES})
         topics = {topic for entry in audit.catalog.entries for topic in entry.topics}
         said, classes = _said(table, name, topics), audit.catalog.classes
-        are_numbers = self._are_class_numbers(table, name, said, classes)
+        has_own_classes = self.label_map or self.classes
+        are_numbers = not has_own_classes and self._are_class_numbers(table, name, said, classes)
         if are_numbers:
             said = [text and classes[int(text)] for text in said]
         labels = list(map(label_finder(topics, said), said))
         _refuse_fractions(table, name, labels, topics)
-        # A blank is a wrong answer, not a missing row: to leave it out hides whom a model skips.
-        found = by_image(audit, name, table, [label or None for label in labels])
-        strange = Counter(label for label in found.values() if label and label not in topics)
-        examples = some(f"{label!r} ({count:,})" for label, count in strange.most_common())
-        if topics.isdisjoint(labels):
-            raise InputError(
-                f"No prediction in {table.sheet.location} is one of the catalog's labels.\n"
-                f"  Its predictions: {examples or 'all blank'}\n"
-                f"  The labels:      {some(map(repr, sorted(topics)))}\n"
-                f'Reword them, or set `columns = {{ prediction = "yours" }}` under '
-                f"[models.{name}]."
-            )
-        notes = [
-            f"{name} has {counted(strange.total(), 'prediction')} that no image has as its "
-            f"label: {examples}. They count as wrong, so check that they are not labels in other "
-            "words."
-        ] * bool(strange)
+        found = by_image(audit, name, table, labels)
+        slip = ', or set `columns = { prediction = "yours" }`'
+        rows, notes = prediction_rows(audit, name, found, f"in {table.sheet.location}", slip)
         if are_numbers:
             notes.append(
                 f"The predictions of {name} were read as the catalog's class numbers: 0 is "
                 f"{classes[0]!r}, and so on."
             )
-        rows = [{"image_id": image_id, "predicted": label} for image_id, label in found.items()]
         return rows, table.sheet.notes + notes
 
     def _are_class_numbers(

@@ -1,10 +1,15 @@
 """A probability, or another score, for each image and label."""
 
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from gaplens.base.errors import InputError, suggest
 from gaplens.catalog.columns import Table
 from gaplens.kinds.imported import Imported, chosen_ids, open_table
+from gaplens.kinds.mapped import Mapped, scored_classes
+from gaplens.kinds.probability_files.all_classes import read_all_classes
 from gaplens.kinds.probability_files.cells import Grid
 from gaplens.kinds.probability_files.headings import WORDS, label_namer, readings
 from gaplens.kinds.probability_files.long import is_long, read_long
@@ -16,34 +21,66 @@ from gaplens.kinds.probability_files.one_column import (
 from gaplens.kinds.probability_files.wide import best_family, family_columns, read_wide
 from gaplens.model import Rows, Thresholded
 from gaplens.plan import AuditPlan
-from gaplens.steps.probabilities import is_one_enough, probability_rows, unscored_topics
-from gaplens.steps.results import PROBABILITIES
+from gaplens.steps.class_scores import as_given, class_results
+from gaplens.steps.probabilities import (
+    are_probabilities,
+    is_one_enough,
+    probability_rows,
+    unscored_topics,
+)
+from gaplens.steps.results import CLASS_RANKS, PROBABILITIES, Results
+from gaplens.steps.sources import evaluated_ids
 
 _ROLES = {"topic": ["topic", "class", "category", "label"], "probability": WORDS}
 
 
-class Probabilities(Imported, Thresholded):
+class Probabilities(Imported, Mapped, Thresholded):
     probabilities: str
     is_probability: bool | None = None
 
     yields = PROBABILITIES
+    also_yields = (CLASS_RANKS,)
 
     @property
     def recorded_settings(self) -> dict[str, Any]:
-        return self.model_dump(include={"threshold", "is_probability"}, exclude_none=True)
+        own = self.model_dump(include={"threshold", "is_probability"}, exclude_none=True)
+        return super().recorded_settings | own
+
+    def read_all(self, audit: AuditPlan, name: str) -> Results:
+        if not (self.label_map or self.classes):
+            return super().read_all(audit, name)
+        table, stated = (
+            open_table(audit, name, _ROLES, optional=_ROLES),
+            self.class_names(audit, name),
+        )
+        grid = read_all_classes(table, chosen_ids(audit, name, table), stated)
+        is_whole, needed = np.isfinite(grid.scores).all(axis=1), evaluated_ids(audit)
+        for row in map(int, np.flatnonzero(~is_whole)):
+            if grid.ids[row] in needed:
+                raise InputError(grid.lacks(row, int(np.isfinite(grid.scores[row]).argmin())))
+        block = list(compress(grid.ids, is_whole)), grid.scores[is_whole]
+        is_probability, notes = are_probabilities(name, block[1], self._is_probability(grid))
+        scores = as_given(lambda: [block], len(grid.labels))
+        if not is_probability:
+            scores = scores._replace(is_probability=False, are_exclusive=False)
+        mapped = scored_classes(audit, name, grid.labels, is_ordered=bool(stated))
+        notes = [*table.sheet.notes, *grid.notes, *mapped.notes, *notes]
+        return class_results(audit, scores, mapped._replace(notes=notes))
 
     def read(self, audit: AuditPlan, name: str) -> Rows:
         labels = self._named_labels(audit, name)
         table = open_table(audit, name, {key: [] for key in labels} | _ROLES, optional=_ROLES)
         named = {label: table.positions[key] for key, label in labels.items()}
         grid = self._grid(audit, name, table, named)
-        is_probability = self.is_probability
-        if is_probability is None and all(map(_says_logit, grid.headings)):
-            is_probability = False
         rows, notes = probability_rows(
-            audit, name, grid.ids, grid.labels, grid.scores, is_probability, grid.lacks
+            audit, name, grid.ids, grid.labels, grid.scores, self._is_probability(grid), grid.lacks
         )
         return rows, table.sheet.notes + grid.notes + notes
+
+    def _is_probability(self, grid: Grid) -> bool | None:
+        if self.is_probability is None and all(map(_says_logit, grid.headings)):
+            return False
+        return self.is_probability
 
     def _named_labels(self, audit: AuditPlan, name: str) -> dict[str, str]:
         """The label that each key of `columns` means, unless it is a role."""

@@ -15,6 +15,7 @@ EXCLUSIONS = {
     "photo": "whose photo cannot be read",
     "model": "that a model gave no result for",
     "subjective": "with only subjective topics",
+    "unnamed": "with only topics that some model has no class for",
     "unlabelled": "with no topic",
     "exclude": "named in the exclude file",
     "sample": "outside the sample",

@@ -3,13 +3,16 @@ and the UI can run the same audit again."""
 
 import io
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
 import pyarrow.parquet as pq
 
+from embeddings.models import imagenet
+from embeddings.models.function import IN_MEMORY, PREFIX
 from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.kinds import kind_classes, one_file_kinds
@@ -18,15 +21,16 @@ from gaplens.running.settings_file import model_entry, stored
 from gaplens.values import from_numpy
 
 Changes = dict[str, dict[str, Any]]
-_FILES = {"exclude", "image_root", "topics"}
+Functions = dict[str, Callable[..., Any]]
+_FILES = {"exclude", "image_root", "label_map", "topics"}
 _FILES.update(name for kind in kind_classes().values() for name in kind.file_settings())
-_PERHAPS_FILES = {"threshold"}
+_PERHAPS_FILES = {"classes", "threshold"}
 
 
 def changes_for(
     home: Home, catalog: Any, models: Any, settings: Mapping[str, Any]
-) -> tuple[list[str], list[str], Changes]:
-    """The catalogs, the models' sources, and the other settings."""
+) -> tuple[list[str], list[str], Changes, Functions]:
+    """The catalogs, the models' sources, the other settings, and the callables among them."""
     changes: Changes = {}
     for section, values in settings.items():
         if not isinstance(values, Mapping):
@@ -39,16 +43,26 @@ def changes_for(
     if isinstance(models, Mapping):
         changes.setdefault("models", {}).update(models)
     else:
-        sources = [_text(source, "A model's source") for source in _listed(models)]
+        sources = [
+            _text(each, "A model's source") for each in _listed(models) if not callable(each)
+        ]
+        for each in filter(callable, _listed(models)):
+            name, named = _name_of(each), changes.setdefault("models", {})
+            while name in named:
+                name += "-2"
+            named[name] = each
     if "dataset" in changes:
         changes["dataset"] = _with_files(home, "dataset", changes["dataset"])
     for name, prompt in changes.get("prompts", {}).items():
         if isinstance(prompt, Mapping):
             changes["prompts"][name] = _with_files(home, f"prompts.{name}", prompt)
+    functions: Functions = {}
     for name, model in changes.get("models", {}).items():
+        if callable(source := model.get("source") if isinstance(model, Mapping) else model):
+            functions[str(name)] = source
         changes["models"][name] = None if model is None else _model(home, name, model)
     catalogs = [_text(each, "The catalog") for each in _catalogs(home, catalog)]
-    return catalogs, sources, _plain(changes)
+    return catalogs, sources, _plain(changes), functions
 
 
 def _catalogs(home: Home, catalog: Any) -> list[Any]:
@@ -63,16 +77,23 @@ def _model(home: Home, name: str, model: Any) -> dict[str, Any]:
         raise InputError(f"Say what the DataFrame of {name} holds: {ways}.")
     given = dict(model) if isinstance(model, Mapping) else {"source": model}
     found = _with_files(home, f"models.{name}", given)
+    if callable(source := found.get("source")):
+        return found | {"source": f"{PREFIX}{IN_MEMORY}:{_name_of(source)}"}
     if "source" in found:
-        _, setting, value = model_entry(home, _text(found.pop("source"), f"The source of {name}"))
-        found = {setting: value} | found
+        found = model_entry(home, _text(found.pop("source"), f"The source of {name}"))[1] | found
     return found
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    name = getattr(function, "__name__", type(function).__name__)
+    return re.sub(r"[^A-Za-z0-9_]+", "", name).strip("_")[:60] or "function"
 
 
 def _with_files(home: Home, owner: str, values: Mapping[str, Any]) -> dict[str, Any]:
     found = dict(values)
     for name, value in values.items():
         is_file = is_frame(value) or isinstance(value, str | os.PathLike)
+        is_file = is_file and not (isinstance(value, str) and value in imagenet.SUBSETS)
         if (name in _FILES and value is not None) or (name in _PERHAPS_FILES and is_file):
             where = f"{owner}.{name}"
             path = _saved(home, where, value) if is_frame(value) else value

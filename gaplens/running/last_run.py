@@ -50,6 +50,7 @@ def stamps(paths: Iterable[str | Path]) -> Stamps:
 
 def _request(home: Home, request: Request) -> dict[str, object]:
     flags = {name: repr(value) for name, value in request._asdict().items() if value}
+    flags.pop("functions", None)  # each is known by its entry in `changes`
     return {
         "home": str(home.root),
         **{name: flags.pop(name, None) for name in ("is_demo", "sample")},

@@ -15,20 +15,20 @@ def as_asked(home: Home, request: Request) -> AuditPlan:
         text = demo_text(home)
         check_outputs_are_free(AuditPlan(home, parse_settings(text, home.settings_file)))
         demo.generate(home.root)
-        return _saved(home, text, text)
+        return _saved(home, text, text, request)
     plain = audit_text(home, request)
     grouped = with_grouping(plain, request)
-    return _saved(home, plain, grouped, request.sample)
+    return _saved(home, plain, grouped, request)
 
 
-def _saved(home: Home, plain: str, grouped: str, sample: int | None = None) -> AuditPlan:
+def _saved(home: Home, plain: str, grouped: str, request: Request) -> AuditPlan:
     """A mistyped name must not stay in the settings, but faults in the data are often mended there.
     So models are saved once they are found, and columns once the catalog has been read."""
     settings = parse_settings(grouped, home.settings_file)
-    if sample:
+    if sample := request.sample:
         dataset = settings.dataset.model_copy(update={"sample": sample})
         settings = settings.model_copy(update={"dataset": dataset})
-    audit = AuditPlan(home, settings)
+    audit = AuditPlan(home, settings, request.functions)
     check_outputs_are_free(audit)
     check_names(audit)
     put_demo_aside(home, plain)

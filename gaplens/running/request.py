@@ -1,6 +1,6 @@
 """What a run is asked for, beyond what the home's settings say already."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 
@@ -15,3 +15,4 @@ class Request(NamedTuple):
     changes: Mapping[str, Mapping[str, Any]] = {}
     is_demo: bool = False
     task: str | None = None
+    functions: Mapping[str, Callable[..., Any]] = {}  # by model, for those that `changes` names

@@ -9,6 +9,7 @@ from typing import Any
 
 import tomlkit
 
+from embeddings.models import function
 from embeddings.models.checkpoints import DEFAULT_SOURCE, SHORT_NAMES
 from embeddings.photos.signatures import concealed, without_signatures
 from gaplens import demo
@@ -153,30 +154,35 @@ def _with_models(
 ) -> str:
     known = {name: model.origin for name, model in present.items()}
     for source in sources:
-        name, key, value = model_entry(home, source)
+        name, entry = model_entry(home, source)
+        [value, *_] = entry.values()
         if source in known or value in known.values():
             continue
         while name in known:
             name += "-2"
         known[name] = value
-        document.setdefault("models", tomlkit.table(is_super_table=True))[name] = {key: value}
+        document.setdefault("models", tomlkit.table(is_super_table=True))[name] = entry
     return tomlkit.dumps(document)
 
 
-def model_entry(home: Home, source: str) -> tuple[str, str, str]:
-    """A name, the setting and its value. Paths typed at the shell start from where it stands."""
+def model_entry(home: Home, source: str) -> tuple[str, dict[str, Any]]:
+    """A name, and the settings. Paths typed at the shell start from where it stands."""
     source = SHORT_NAMES.get(source.lower(), source)
     short = {full: name for name, full in SHORT_NAMES.items()}.get(source)
     path = without_signatures(source).rpartition(":")[2]
     name = short or re.sub(r"[^A-Za-z0-9_.]+", "-", PurePosixPath(path).name).strip("-._")[:60]
     kind, colon, file = source.partition(":")
     if colon and kind in one_file_kinds():
-        return PurePosixPath(name).stem or "model", kind, stored(home, file)
+        return PurePosixPath(name).stem or "model", {kind: stored(home, file)}
+    if source.startswith(function.PREFIX):  # whoever names code here means it to run
+        file, attribute = function.split_source(source)
+        source = f"{function.PREFIX}{stored(home, file)}:{attribute}"
+        return name or "model", {"source": source, "trust_remote_code": True}
     if built_in := re.fullmatch(r"open_clip:([^:/]+)/(.+)", source):
         path, name = built_in[2], short or f"{built_in[1]}-{name}"
     if path and Path(path).expanduser().exists():
         source = source.removesuffix(path) + stored(home, path)
-    return name or "model", "source", source
+    return name or "model", {"source": source}
 
 
 def stored(home: Home, path: str) -> str:

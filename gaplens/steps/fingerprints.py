@@ -6,12 +6,12 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from gaplens.model import Runnable
+from gaplens.model import Runnable, WithClasses
 from gaplens.plan import AuditPlan
 from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.questions import asks_questions
 from gaplens.steps.results import ANSWERS, models_yielding
-from gaplens.steps.sources import model_tables
+from gaplens.steps.sources import model_tables, unnamed_topics
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 
@@ -40,6 +40,7 @@ class Fingerprints:
             settings.analysis,
             settings.metrics,
             asks_questions(self._audit),
+            self._audit.models_with_image_vectors,
         ]
         of_models = [table.to_pydict() for table in model_tables(self._audit).values()]
         return digest(self.rows, catalog.grouping, catalog.has_households, sections, of_models)
@@ -56,7 +57,9 @@ class Fingerprints:
     def scores(self) -> str:
         asked = self.sources if models_yielding(self._audit, ANSWERS) else None
         photos = self._audit.photo_stamps if self._audit.catalog.grouping.measures else None
-        return digest(self.models, self._settings.dataset, asked, photos)
+        topics = unnamed_topics(self._audit), class_facts(self._audit)
+        unseen = self._audit.may_change_unseen and self._audit.started
+        return digest(self.models, self._settings.dataset, asked, photos, topics, unseen)
 
     @cached_property
     def results(self) -> str:
@@ -70,6 +73,10 @@ class Fingerprints:
         texts = {prompt: prompt_texts(audit, prompt) for prompt in self._settings.prompts}
         shaping = [options.precision, options.decode, options.exif_orientation]
         return digest(audit.photo_stamps, texts, shaping)
+
+
+def class_facts(audit: AuditPlan) -> list[object]:
+    return [model.class_facts(audit, name) for name, model in audit.models(WithClasses).items()]
 
 
 def code_version() -> str:

@@ -10,7 +10,7 @@ from gaplens.catalog.files import expand
 from gaplens.plan import AuditPlan
 from gaplens.warehouse.dbt_project import check_project_is_free
 
-CACHES = ["images", "texts", "sentences", "answers", "photos", "figures"]
+CACHES = ["images", "texts", "sentences", "answers", "functions", "photos", "figures"]
 
 
 def make_way(audit: AuditPlan, folder: Path, wanted: Collection[Path] = ()) -> None:
@@ -27,8 +27,9 @@ def check_outputs_are_free(audit: AuditPlan) -> None:
     """Each write is checked as it comes. This refuses the usual names before the first of them."""
     home, settings = audit.home, audit.settings
     names = released.step_files(home.root, [], [])
-    for model in audit.models_with_vectors:
-        names += released.step_files(home.root, [model], audit.prompts_of(model))
+    for model in audit.models_with_image_vectors:
+        prompts = audit.prompts_of(model) if model in audit.models_with_vectors else []
+        names += released.step_files(home.root, [model], prompts)
     names += [*released.build_files(home.root), *released.output_files(home.root, settings.models)]
     if settings.analysis.remedies:
         names += {*released.remedy_files(home.root, audit.models_with_vectors)} - named_paths(audit)

@@ -6,7 +6,6 @@ from embeddings.photos.files import MISSING, stamp_photos
 from gaplens.base.errors import InputError, suggest
 from gaplens.catalog.files import expand
 from gaplens.catalog.names import clean_topic
-from gaplens.model import Thresholded
 from gaplens.plan import AuditPlan
 from gaplens.steps.own_files import check_inputs_are_safe
 from gaplens.steps.prompts import prompt_texts
@@ -24,10 +23,7 @@ def check_names(audit: AuditPlan) -> None:
     dataset = audit.settings.dataset
     paths = [*dataset.catalog, *filter(None, [dataset.exclude])]
     for model in audit.settings.models.values():
-        paths += model.files
-    paths += [
-        m.threshold for m in audit.models(Thresholded).values() if isinstance(m.threshold, str)
-    ]
+        paths += [*model.files, *model.side_files]
     for location in (each for path in paths for each in expand(audit.locate(path))):
         if "://" not in location and not os.path.exists(location):
             raise InputError(f"There is no file at {location}. Correct its path.")

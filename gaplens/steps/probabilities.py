@@ -1,6 +1,7 @@
 """From a model's scores, an image to a row and a label to a column, to rows of PROBABILITIES."""
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -76,17 +77,25 @@ def probability_rows(
                 "Correct the model, or list the image in the `exclude` file."
             )
     scores = scores[is_whole]
-    is_probability, notes = _are_probabilities(name, scores, is_probability)
-    rows = pa.table(
+    is_probability, notes = are_probabilities(name, scores, is_probability)
+    whole_ids = list(compress(ids, is_whole))
+    rows = topic_rows(whole_ids, [labels[at] for at in kept], scores, is_probability)
+    others = [label for label in labels if label not in topics]
+    return rows, notes + unmatched_note(audit, name, others, "class", "classes")
+
+
+def topic_rows(
+    ids: Sequence[str], topics: Sequence[str], scores: Scores, is_probability: bool
+) -> pa.Table:
+    rows, columns = np.indices(scores.shape).reshape(2, -1)
+    return pa.table(
         {
-            "image_id": pa.array(ids, pa.string()).take(np.flatnonzero(is_whole).repeat(len(kept))),
-            "topic": pa.array(labels, pa.string()).take(np.tile(kept, len(scores))),
+            "image_id": pa.array(ids, pa.string()).take(rows),
+            "topic": pa.array(topics, pa.string()).take(columns),
             "score": scores.ravel(),
             "is_probability": pa.repeat(is_probability, scores.size),
         }
     )
-    others = [label for label in labels if label not in topics]
-    return rows, notes + unmatched_note(audit, name, others, "class", "classes")
 
 
 def unmatched_note(audit: AuditPlan, name: str, others: Sequence[str], *noun: str) -> list[str]:
@@ -101,7 +110,7 @@ def unmatched_note(audit: AuditPlan, name: str, others: Sequence[str], *noun: st
     return [note] * bool(others)
 
 
-def _are_probabilities(name: str, scores: Scores, stated: bool | None) -> tuple[bool, list[str]]:
+def are_probabilities(name: str, scores: Scores, stated: bool | None) -> tuple[bool, list[str]]:
     low, high = (scores.min(), scores.max()) if scores.size else (0.0, 0.5)
     is_in_range, span = bool(low >= 0 and high <= 1), f"from {low:.8g} to {high:.8g}"
     if stated and not is_in_range:

@@ -4,6 +4,7 @@ from gaplens.base.errors import InputError, some
 from gaplens.catalog.columns import Table
 from gaplens.catalog.files import as_text
 from gaplens.catalog.names import clean_topic, tidy
+from gaplens.model import Runnable, WithClasses
 from gaplens.plan import AuditPlan
 
 _COLUMNS = {"topic": ["topic"], "text": ["text", "wording", "translation", "name"]}
@@ -63,7 +64,7 @@ def prompt_notes(audit: AuditPlan, name: str) -> list[str]:
     if unknown := sorted(reworded - labels - topics):
         notes.append(f"The prompt {name} rewords topics the catalog lacks: {some(unknown)}.")
     if (
-        audit.needs_photos
+        audit.models(Runnable).keys() - audit.models(WithClasses)  # some model reads words
         and not (reworded or audit.catalog.task)
         and all(map(str.isdecimal, topics))
     ):

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from gaplens.base.errors import InputError, some
 from gaplens.base.files import read_table, write_table
 from gaplens.plan import AuditPlan
-from gaplens.steps.results import ANSWERS
+from gaplens.steps.results import ANSWERS, result_ids
 from gaplens.steps.sources import evaluated_ids
 
 _SCHEMA = pa.schema({"catalog_row": pa.int64(), "category": pa.string(), "reason": pa.string()})
@@ -33,6 +33,8 @@ def write_rejected_rows(audit: AuditPlan) -> None:
         found |= dict.fromkeys(lacking, ("model", f"the id is missing from {where} ({model})"))
     unanswered = read_table(audit.home.source(ANSWERS.name)).filter(pc.field("reason").is_valid())
     found |= {row["image_id"]: (row["category"], row["reason"]) for row in unanswered.to_pylist()}
+    for settings in audit.settings.models.values():
+        found |= {key: ("photo", reason) for key, reason in settings.photo_faults(audit).items()}
     if audit.encodes_photos:
         faults = read_table(audit.home.source("photo_faults")).to_pylist()
         found |= {fault["image_id"]: ("photo", fault["reason"]) for fault in faults}
@@ -58,11 +60,9 @@ def admitted_ids(audit: AuditPlan) -> set[str]:
 
 def ids_of(audit: AuditPlan, model: str) -> set[str]:
     """The images for which a model has a vector or a row of results."""
-    if yields := audit.settings.models[model].yields:
-        table = read_table(audit.home.source(yields.name), ["model", "image_id"])
-        table = table.filter(pc.field("model") == model)
-    else:
-        table = read_table(audit.home.model_file(model, "image_vectors"), ["image_id"])
+    if audit.settings.models[model].yields:
+        return set(result_ids(audit, model))
+    table = read_table(audit.home.model_file(model, "image_vectors"), ["image_id"])
     return set(table["image_id"].to_pylist())
 
 

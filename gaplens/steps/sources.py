@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from gaplens.base.errors import InputError, suggest
+from gaplens.base.errors import InputError, some, suggest
 from gaplens.base.files import write_table
 from gaplens.catalog.names import clean_topic
 from gaplens.catalog.paper import COLUMNS, cluster_noun, default_ranking
@@ -18,6 +18,7 @@ SOURCES = {
     "labels": "One row per image and topic.",
     "unknown_labels": "One row per image and topic of which the catalog cannot say yes or no.",
     "given_thresholds": "One row per model and topic with a threshold, or a rate that sets it.",
+    "unnamed_topics": "One row per topic and model that has no class for it.",
     "replicates": "One row per recipe and model that is a run of it.",
     "settings": "The settings that SQL needs.",
     "questions": "One row per image, with the options of its multiple-choice question.",
@@ -58,7 +59,11 @@ def model_tables(audit: AuditPlan) -> dict[str, pa.Table]:
     models = audit.settings.models.items()
     runs = [{"model": name, "run": run} for name, model in models for run in model.runs]
     schema = pa.schema({"model": pa.string(), "run": pa.string()})
+    unnamed = [{"topic": t, "model": m} for t, each in unnamed_topics(audit).items() for m in each]
     return {
+        "unnamed_topics": pa.Table.from_pylist(
+            unnamed, pa.schema({"topic": pa.string(), "model": pa.string()})
+        ),
         "given_thresholds": threshold_table(audit, evaluated_topics(audit)),
         "replicates": pa.Table.from_pylist(runs, schema),
     }
@@ -99,6 +104,7 @@ def _settings(audit: AuditPlan) -> pa.Table:
             "drops_subjective_topics": [_drops_subjective(audit)],
             "listed_topics": pa.array([listed], pa.list_(pa.string())),
             "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
+            "reviewers": pa.array([audit.models_with_image_vectors or None], pa.list_(pa.string())),
             "is_multi_label": [audit.is_multi_label],
             "wordings": pa.array([audit.settings.metrics], pa.map_(pa.string(), pa.string())),
             "is_synthetic": [dataset.synthetic],
@@ -109,6 +115,32 @@ def _settings(audit: AuditPlan) -> pa.Table:
 
 def evaluated_topics(audit: AuditPlan) -> list[str]:
     """The topics that dbt will keep, for checking input before it runs."""
+    unnamed = unnamed_topics(audit)
+    return [topic for topic in _objective_topics(audit) if topic not in unnamed]
+
+
+def unnamed_topics(audit: AuditPlan) -> dict[str, list[str]]:
+    """Those that are left out for all models, each with the models that have no class for it."""
+
+    def find() -> dict[str, list[str]]:
+        topics, found = _objective_topics(audit), dict[str, list[str]]()
+        for name, model in audit.settings.models.items():
+            if (named := model.named_topics(audit, name)) is not None:
+                for topic in sorted(set(topics).difference(named)):
+                    found.setdefault(topic, []).append(name)
+        if topics and len(found) == len(topics):
+            models = sorted({name for each in found.values() for name in each})
+            raise InputError(
+                f"No topic is left, since each lacks a class in {' or '.join(models)}. The "
+                f"catalog's topics are {some(map(repr, topics))}. Correct `label_map`, or audit "
+                "these models apart."
+            )
+        return found
+
+    return audit.once("unnamed topics", find)
+
+
+def _objective_topics(audit: AuditPlan) -> list[str]:
     if not _drops_subjective(audit):
         return audit.catalog.topics
     subjective = {row["topic"] for row in read_seed("subjective_topics")}

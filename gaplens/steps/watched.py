@@ -14,6 +14,8 @@ from gaplens.warehouse.own.outside import reads_outside
 def watched_inputs(audit: AuditPlan) -> list[str] | None:
     """None where an input is remote or unknown, or was changed after the run began and may have
     been read."""
+    if audit.may_change_unseen:
+        return None
     image_root = audit.settings.dataset.image_root
     places = named_places(audit)
     if image_root:  # its photos are named one by one

@@ -105,6 +105,18 @@ models:
       - *topic
       - *value
 
+  - name: metric_open_top_k
+    description: >
+      Outcomes of `open_top1` and `open_top5`: one row per model with classes of its own, metric and
+      image, with the chance that a class of one of its labels is among the model's first k.
+    columns:
+      - *model
+      - *prompt
+      - *metric
+      - *unit_id
+      - *topic
+      - *value
+
   - name: metric_top_k
     description: >
       Outcomes of `top1` and `top5`: one row per model, prompt, metric and image, with the chance

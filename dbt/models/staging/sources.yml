@@ -71,6 +71,9 @@ sources:
           - name: listed_topics
             data_type: "varchar[]"
             description: "The classes that the dataset itself lists."
+          - name: reviewers
+            data_type: "varchar[]"
+            description: The models that have image vectors; null where none has.
           - name: is_multi_label
             data_type: boolean
             description: True where each topic is a yes-or-no question of its own.
@@ -162,6 +165,30 @@ sources:
             name: predicted
             data_type: varchar
             description: "The label that the model gave; null where it gave none, or topics tie."
+          - name: is_among_topics
+            data_type: boolean
+            description: False where the model chose among more than the audit's topics.
+          - name: is_among_classes
+            data_type: boolean
+            description: True where it chose among classes of its own.
+      - name: class_ranks
+        description: "One row per model and image, where it scores other classes than the topics."
+        meta: {dagster: {asset_key: [class_ranks]}}
+        columns:
+          - *model
+          - *image_id
+          - name: label_rank
+            data_type: bigint
+            description: One more than the classes above the best class of the image's labels.
+          - {name: tied_classes, data_type: bigint, description: The classes with just its score.}
+          - {name: tied_labels, data_type: bigint, description: Those of them that are right.}
+          - {name: classes, data_type: bigint, description: How many the model has.}
+      - name: unnamed_topics
+        description: One row per topic and model that has no class for it.
+        meta: {dagster: {asset_key: [unnamed_topics]}}
+        columns:
+          - *topic
+          - *model
       - name: probabilities
         description: "One row per model, image and topic, for the models that give no vectors."
         meta: {dagster: {asset_key: [probabilities]}}

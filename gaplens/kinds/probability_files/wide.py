@@ -67,7 +67,7 @@ def read_wide(
             f"{table.sheet.location} has no column of probabilities for {some(map(repr, missing))}"
             f". Its columns are {some(map(repr, header), 20)}.\nAdd one for each label, all named "
             f"alike, such as prob_{missing[0]}. Or name it under [models.{name}]: columns = "
-            f'{{ "{missing[0]}" = "yours" }}.'
+            f'{{ "{missing[0]}" = "yours" }}. If the model has classes of its own, give a `label_map`.'
         )
     topics = set(evaluated_topics(audit))
     labels = [label for label in columns if label in topics]

@@ -77,7 +77,10 @@ unit_tests:
         rows: select true as drops_subjective_topics, ['visit'] as extra_subjective_topics
       - input: source('parquet', 'labels')
         format: sql
-        rows: select 'a' as image_id, unnest(['bed', 'idols', 'visit']) as topic
+        rows: select 'a' as image_id, unnest(['bed', 'idols', 'toys', 'visit']) as topic
+      - input: source('parquet', 'unnamed_topics')
+        format: sql
+        rows: select 'toys' as topic, 'resnet' as model
     expect:
       rows:
         - {topic: bed, is_subjective: false}

@@ -4,6 +4,15 @@ with labelled as (
         bool_and(is_subjective) as is_all_subjective
     from {{ ref('int_labels') }}
     group by all
+),
+
+unnamed as (
+    select
+        labels.image_id,
+        array_to_string(list_sort(list(distinct topics.model)), ', ') as models
+    from {{ source('parquet', 'labels') }} as labels
+    inner join {{ source('parquet', 'unnamed_topics') }} as topics using (topic)
+    group by all
 )
 
 select
@@ -26,12 +35,15 @@ select
         when rejected.category is not null then rejected.category
         -- An image with no label is then a no for each.
         when {{ setting('is_multi_label') }} then null
+        when unnamed.models is not null and labelled.is_all_subjective is not false then 'unnamed'
         when labelled.image_id is null then 'unlabelled'
         when labelled.is_all_subjective then 'subjective'
     end as category,
     case
         when rejected.category is not null then rejected.reason
         when {{ setting('is_multi_label') }} then null
+        when unnamed.models is not null and labelled.is_all_subjective is not false
+            then 'some model has no class for any of its topics: ' || unnamed.models
         when labelled.image_id is null then 'it has no topic'
         when labelled.is_all_subjective then 'it has only subjective topics'
     end as reason,
@@ -39,3 +51,4 @@ select
 from {{ ref('stg_catalog') }} as catalog
 left join {{ source('parquet', 'rejected_rows') }} as rejected using (catalog_row)
 left join labelled using (image_id)
+left join unnamed using (image_id)

@@ -10,3 +10,4 @@ select
     subjective.topic is not null and {{ setting('drops_subjective_topics') }} as is_subjective
 from {{ source('parquet', 'labels') }} as labels
 left join subjective using (topic)
+anti join {{ source('parquet', 'unnamed_topics') }} using (topic)

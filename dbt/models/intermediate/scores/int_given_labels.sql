@@ -3,14 +3,18 @@ with given as (
         model,
         image_id,
         predicted,
-        cast(null as varchar) as answer
+        cast(null as varchar) as answer,
+        is_among_topics,
+        is_among_classes
     from {{ source('parquet', 'imported_predictions') }}
     union all
     select
         model,
         image_id,
         predicted,
-        answer
+        answer,
+        null as is_among_topics,
+        null as is_among_classes
     from {{ source('parquet', 'answers') }}
     where answer is not null
 ),
@@ -39,8 +43,11 @@ select
     given.predicted,
     coalesce(list_contains(own_topics.labels, given.predicted), false) as is_correct,
     given.answer,
-    given.answer is null or offers.has_every_topic as is_among_all_topics,
-    given.answer is not null or offers.has_every_topic as is_among_options
+    if(given.answer is null, given.is_among_topics is not false, offers.has_every_topic)
+        as is_among_all_topics,
+    given.answer is not null or (is_among_all_topics and offers.has_every_topic)
+        as is_among_options,
+    given.is_among_classes is true as is_among_classes
 from given
 inner join {{ ref('int_own_topics') }} as own_topics using (image_id)
 cross join offers

@@ -39,6 +39,7 @@ models:
       - {name: answer, description: "A generative model's own words."}
       - {name: is_among_all_topics, description: True when the model could have given any topic.}
       - {name: is_among_options, description: "True when it chose among the question's options."}
+      - {name: is_among_classes, description: True when it chose among classes of its own.}
 
   - name: int_label_ranks
     description: >

@@ -42,8 +42,9 @@ models:
       - name: category
         data_type: varchar
         description: >
-          catalog, photo or model for faults; subjective or unlabelled for images that still compete
-          in retrieval; sample for rows outside a sample; exclude for those in the `exclude` file.
+          catalog, photo or model for faults; subjective, unnamed (some model has no class for its
+          topics) or unlabelled for images that still compete in retrieval; sample for rows outside
+          a sample; exclude for those in the `exclude` file.
       - name: is_fault
         data_type: boolean
         description: "True when something was wrong with the row, its photo or an imported file."
@@ -57,6 +58,14 @@ models:
         name: quartile
         data_type: "enum('poor', 'low-mid', 'up-mid', 'rich')"
         description: '{{ doc("quartile") }}'
+
+  - name: excluded_topics
+    description: >
+      One row per topic and model that has no class for it. Such a topic is left out for all models.
+    columns:
+      - {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: images, data_type: bigint, description: Images that have the topic as a label.}
 
   - name: image_topics
     description: "One row per evaluated (image, topic) pair. Subjective labels are left out."

@@ -12,6 +12,24 @@ left_out as (
     having count(coalesce(metric_values.value, metric_values.score)) = 0
 ),
 
+unnamed as (
+    select
+        format(
+            'Left out for all models, because {} has no class for them: {:,} of the topics ({}{}), '
+            || 'and with them {:,} of the images. The table excluded_topics lists them.',
+            array_to_string(list_sort(list(distinct model)), ' or '),
+            count(distinct topic),
+            array_to_string(list_sort(list(distinct topic))[:5], '; '),
+            if(count(distinct topic) > 5, ' and more', ''),
+            (
+                select count(*) from {{ ref('int_catalog_rows') }} as catalog
+                where catalog.category = 'unnamed'
+            )
+        ) as note
+    from {{ source('parquet', 'unnamed_topics') }}
+    having count(*) > 0
+),
+
 not_ranked_as_asked as (
     select
         'No model has ' || settings.ranking_metric || ', which [analysis] metric names, so it '
@@ -93,6 +111,8 @@ select note from {{ source('provenance', 'input_notes') }}
 union all
 (
     select note from left_out
+    union all
+    select note from unnamed
     union all
     select note from not_ranked_as_asked
     union all

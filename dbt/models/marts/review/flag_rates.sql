@@ -4,7 +4,7 @@ with flags (flag) as (
 
 -- The flags come from vectors.
 reviewers as (
-    select distinct model from {{ ref('stg_scores') }}
+    select unnest(reviewers) as model from {{ ref('stg_settings') }}
 ),
 
 flag_series as (

@@ -1,0 +1,25 @@
+select
+    ranks.model,
+    'default' as prompt,
+    'open_top' || depths.k as metric,
+    ranks.image_id as unit_id,
+    own_topics.topic,
+    case
+        when depths.k < ranks.classes
+            then {{ chance_in_top(
+                'depths.k', 'ranks.label_rank', 'ranks.tied_classes', 'ranks.tied_labels'
+            ) }}
+    end as value
+from {{ source('parquet', 'class_ranks') }} as ranks
+inner join {{ ref('int_own_topics') }} as own_topics using (image_id)
+cross join (values (1), (5)) as depths (k)
+union all
+select
+    model,
+    prompt,
+    'open_top1' as metric,
+    image_id as unit_id,
+    topic,
+    cast(is_correct as double) as value
+from {{ ref('int_given_labels') }}
+where is_among_classes

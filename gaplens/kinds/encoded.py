@@ -1,0 +1,95 @@
+"""What encoders and classifiers share: one pass over the photos, into caches of vectors."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from embeddings.cache.shards import Maker, image_cache
+from embeddings.engines.local import Engine, ImageEmbedder
+from embeddings.models import loading
+from embeddings.models.checkpoints import Checkpoint
+from embeddings.vectors.blocks import Block, write_blocks
+from gaplens.base.files import write_table
+from gaplens.model import Runnable, WithImageVectors
+from gaplens.plan import AuditPlan
+from gaplens.steps.photos import absent_photos, read_photos
+from gaplens.steps.rejections import require_few_faults
+
+
+class Encoded(Runnable, WithImageVectors):
+    encodes_photos = True
+
+    @property
+    def vector_step(self) -> str:
+        return "encoder"
+
+    def caches(self, audit: AuditPlan, name: str) -> list[Path]:
+        options = audit.settings.embedding.options
+        return [image_cache(audit.home.cache, checkpoint_of(audit, name), options).folder]
+
+    @classmethod
+    def write_image_vectors(cls, audit: AuditPlan, names: list[str]) -> None:
+        require_few_faults(audit, absent_photos(audit))
+        options = audit.settings.embedding.options
+        checkpoints = {name: checkpoint_of(audit, name) for name in names}
+        embedder = ImageEmbedder(audit.home.cache, list(checkpoints.values()), options)
+        pending = len(embedder.pending(audit.photo_stamps[0]))
+        hashes, faults = read_photos(audit, embedder, _engine(audit))
+        loading.unload_all()
+        schema = pa.schema({"image_id": pa.string(), "reason": pa.string()})
+        write_table(
+            audit.home.source("photo_faults"),
+            pa.table([[*faults], [*faults.values()]], schema=schema),
+        )
+        require_few_faults(audit, faults)
+        for name, checkpoint in checkpoints.items():
+            cache = image_cache(audit.home.cache, checkpoint, options)
+            makers = {cache.known[key] for key in hashes.values() if key in cache.known}
+            said = {
+                field: ", ".join(sorted({getattr(maker, field) for maker in makers}))
+                for field in Maker._fields
+            }
+            audit.models(Encoded)[name].write_files(
+                audit, name, partial(cache.blocks, hashes), said
+            )
+        audit.announce(f"  {pending:,} photos read; the cache had the rest")
+
+    def write_files(
+        self,
+        audit: AuditPlan,
+        name: str,
+        blocks: Callable[[], Iterable[Block]],
+        made_by: dict[str, str],
+    ) -> None:
+        """`blocks` gives the cached vectors of the audit's images."""
+        write_blocks(audit.home.model_file(name, "image_vectors"), "image_id", blocks(), made_by)
+
+    def made_by(self, audit: AuditPlan, name: str) -> Maker:
+        """Those of its image vectors in this audit, joined by commas."""
+        with pq.ParquetFile(audit.home.model_file(name, "image_vectors")) as file:
+            return Maker.of(file.schema_arrow)
+
+    def notes(self, audit: AuditPlan, name: str) -> list[str]:
+        precisions = self.made_by(audit, name).precision
+        note = (
+            f"The image vectors of {name} may not all have one precision ({precisions}). To "
+            "encode them all alike, delete cache/images in the home and run again."
+        )
+        return [note] * ("," in precisions)
+
+
+def checkpoint_of(audit: AuditPlan, name: str) -> Checkpoint:
+    return cast(Checkpoint, audit.loadable[name])
+
+
+def _engine(audit: AuditPlan) -> Engine | None:
+    settings = audit.settings.embedding
+    if settings.engine == "local":
+        return None
+    from embeddings.engines.ray_data import encode_on_ray
+
+    return partial(encode_on_ray, address=settings.ray_address, actors=settings.ray_workers)
