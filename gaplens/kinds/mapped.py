@@ -64,7 +64,9 @@ def scored_classes(
         f"{name} never gives {some(map(repr, never))}, whose probability is therefore 0. To leave "
         f"out a topic that it has no class for, list its `classes` under [models.{name}]."
     )
-    return ClassMap(dict.fromkeys(never, []) | found.by_topic, found.notes + [note] * bool(never))
+    return ClassMap(
+        {topic: [] for topic in never} | found.by_topic, found.notes + [note] * bool(never)
+    )
 
 
 def _is_lone(audit: AuditPlan, classes: Sequence[str]) -> bool:

@@ -68,9 +68,9 @@ class Calls:
             else "without a `revision` its results are not kept"
         )
         raise InputError(
-            f"{self._name} is a callable that was given to `gaplens.run` in Python. The home cannot "
-            f"hold it, and {why}.\nGive it to `gaplens.run` again. Or save it in a file and set "
-            f'`source = "python:FILE:NAME"`, or remove [models.{self._name}], in '
+            f"{self._name} is a callable that was given to `gaplens.run` in Python. The home "
+            f"cannot hold it, and {why}.\nGive it to `gaplens.run` again. Or save it in a file "
+            f'and set `source = "python:FILE:NAME"`, or remove [models.{self._name}], in '
             f"{self._audit.home.settings_file}."
         )
 

@@ -113,7 +113,7 @@ def _from_columns(table: Table, ids: list[str]) -> Grid:
     rest = [
         h for at, h in enumerate(header) if h and at not in {table.positions["image_id"], *places}
     ]
-    note = f"These columns of {table.sheet.location} were not read as classes: {some(map(repr, rest))}."
+    note = f"{table.sheet.location} has columns that are no classes: {some(map(repr, rest))}."
     return Grid(
         distinct,
         [families[word][at] for at in places],
