@@ -56,6 +56,9 @@ models:
       - name: listed_topics
         data_type: "varchar[]"
         description: "The classes that the dataset itself lists."
+      - name: reviewers
+        data_type: "varchar[]"
+        description: The models that have image vectors; null where none has.
       - name: is_multi_label
         data_type: boolean
         description: True where each topic is a yes-or-no question of its own.
