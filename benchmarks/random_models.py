@@ -54,6 +54,31 @@ def save_open_clip(folder, vision=_TINY_OPEN_CLIP):
     return f"open_clip:local-dir:{folder}"
 
 
+def save_timm(folder, classes):
+    import timm
+
+    torch.manual_seed(0)
+    model = timm.create_model("test_resnet", num_classes=len(classes))
+    with torch.no_grad():  # fits the batch norms, or every photo would look alike to it
+        for _ in range(30):
+            model(torch.randn(4, 3, 4, 4).repeat_interleave(8, 2).repeat_interleave(8, 3))
+    config = {"label_names": classes}
+    timm.models.save_for_hf(model, folder, model_config=config, safe_serialization=True)
+    return f"timm:{folder}"
+
+
+def save_vit_classifier(folder, classes, problem_type=None):
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = _TINY | {"image_size": 32, "patch_size": 16, "initializer_range": 0.2}
+    names = dict(enumerate(classes))
+    config = transformers.ViTConfig(**sizes, id2label=names, problem_type=problem_type)
+    transformers.ViTForImageClassification(config).save_pretrained(folder)
+    transformers.ViTImageProcessor(size=32).save_pretrained(folder)
+    return f"hf:{folder}"
+
+
 def save_vlm(folder, seed=0):
     """SmolVLM's architecture. It babbles letters, and ends its answer at the last token allowed."""
     import transformers

@@ -9,7 +9,7 @@ from gaplens.model import WithClasses
 from gaplens.plan import AuditPlan
 from gaplens.steps.label_maps import ClassMap, map_classes, read_label_map
 from gaplens.steps.probabilities import lone_label
-from gaplens.steps.sources import evaluated_topics
+from gaplens.steps.sources import evaluated_topics, objective_topics
 
 
 class Mapped(WithClasses):
@@ -70,7 +70,7 @@ def scored_classes(
 
 
 def _is_lone(audit: AuditPlan, classes: Sequence[str]) -> bool:
-    return len(classes) == 1 and len(audit.catalog.topics) <= (1 if audit.is_multi_label else 2)
+    return len(classes) == 1 and len(objective_topics(audit)) <= (1 if audit.is_multi_label else 2)
 
 
 def _no_class(audit: AuditPlan, name: str, classes: Sequence[str]) -> InputError:

@@ -18,7 +18,12 @@ from gaplens.kinds.probability_files.one_column import (
     holds_vectors,
     read_vectors,
 )
-from gaplens.kinds.probability_files.wide import best_family, family_columns, read_wide
+from gaplens.kinds.probability_files.wide import (
+    best_family,
+    family_columns,
+    read_wide,
+    refuse_truth,
+)
 from gaplens.model import Rows, Thresholded
 from gaplens.plan import AuditPlan
 from gaplens.steps.class_scores import as_given, class_results
@@ -69,7 +74,7 @@ class Probabilities(Imported, Mapped, Thresholded):
 
     def read(self, audit: AuditPlan, name: str) -> Rows:
         labels = self._named_labels(audit, name)
-        table = open_table(audit, name, {key: [] for key in labels} | _ROLES, optional=_ROLES)
+        table = open_table(audit, name, {key: [key] for key in labels} | _ROLES, optional=_ROLES)
         named = {label: table.positions[key] for key, label in labels.items()}
         grid = self._grid(audit, name, table, named)
         rows, notes = probability_rows(
@@ -104,7 +109,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         if not unscored_topics(audit, named):
             return read_wide(audit, name, table, ids, named)
         family = None if "probability" in self.columns else best_family(audit, table, named)
-        is_sure = family and (family.word or family.has_fractions)
+        is_sure = family and (family.word or family.is_graded)
         if "probability" in table.positions and not (named or is_sure):
             if holds_vectors(table):
                 return read_vectors(audit, name, table, ids)
@@ -112,8 +117,9 @@ class Probabilities(Imported, Mapped, Thresholded):
                 return read_long(audit, table, ids)
             if is_one_enough(audit):
                 return read_wide(audit, name, table, ids, column_of_one_label(audit, name, table))
-        # The truth must not fill in for a column that the user forgot to name.
-        found = family_columns(table, family) if family and (is_sure or not named) else {}
+        found = family_columns(table, family) if family else {}
+        if found and not is_sure:
+            refuse_truth(name, table, found)
         return read_wide(audit, name, table, ids, found | named)
 
 
