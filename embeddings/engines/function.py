@@ -47,7 +47,7 @@ class Caller:
         saved_at = time.monotonic()
         try:
             with (
-                tqdm(total=len(jobs), desc="  photos", unit="photo", mininterval=1, delay=1) as bar,
+                tqdm(total=len(jobs), desc="  photos", unit="photo", mininterval=1, delay=3) as bar,
                 closing(self._decoded(jobs)) as decoded,
             ):
                 while batch := dict(islice(decoded, self.batch_size)):
