@@ -209,7 +209,7 @@ def test_closed_and_open_accuracy_are_apart_and_right(home, resnet):
     found = {(row["model"], row["metric"]): row["estimate"] for row in rows}
     assert found.pop(("clip", "top1")) >= 0
     assert found == pytest.approx(expected)
-    assert not query(home, "from comparisons where candidate_model = 'said' and metric = 'top1'")
+    assert not query(home, "from comparisons where model = 'said' and metric = 'top1'")
 
 
 def test_a_topic_that_one_model_cannot_name_is_left_out_for_all_and_counted(home):

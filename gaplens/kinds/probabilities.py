@@ -1,6 +1,5 @@
 """A probability, or another score, for each image and label."""
 
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -63,7 +62,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         for row in map(int, np.flatnonzero(~is_whole)):
             if grid.ids[row] in needed:
                 raise InputError(grid.lacks(row, int(np.isfinite(grid.scores[row]).argmin())))
-        block = list(compress(grid.ids, is_whole)), grid.scores[is_whole]
+        block = [grid.ids[row] for row in np.flatnonzero(is_whole)], grid.scores[is_whole]
         is_probability, notes = are_probabilities(name, block[1], self._is_probability(grid))
         scores = as_given(lambda: [block], len(grid.labels))
         if not is_probability:
