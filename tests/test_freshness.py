@@ -69,6 +69,7 @@ def test_a_report_that_fails_leaves_the_old_warehouse(built_copy, monkeypatch):
     assert (built_copy / "warehouse.duckdb").read_bytes() == before
 
 
+@pytest.mark.audit
 def test_only_a_changed_input_is_reported_to_dagster(tmp_path):
     home = seeded_audit(tmp_path, households(4))
     job = definitions(home).resolve_implicit_global_asset_job_def()
