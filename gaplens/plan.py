@@ -77,7 +77,7 @@ class AuditPlan:
 
     @property
     def is_multi_label(self) -> bool:
-        return self.settings.dataset.task == "multi-label"
+        return self.settings.dataset.traits.is_multi_label
 
     @property
     def seed(self) -> int:

@@ -32,7 +32,7 @@ def open_tables(
     typed = {column for column in dataset.columns.values() if isinstance(column, str)}
     mapped = [role for role, options in names.items() if typed.intersection(options)]
     labels = label_columns(dataset.columns)
-    if labels and dataset.task != "multi-label":
+    if labels and not dataset.traits.is_multi_label:
         raise InputError(
             'Several columns of labels are a yes-or-no question each. Set `task = "multi-label"` '
             "under [dataset], or pass --task multi-label."

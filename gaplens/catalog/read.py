@@ -101,7 +101,7 @@ def read_catalog(
     root = dataset.image_root and locate(dataset.image_root, base)
     if len(tables) > 1:
         check_currencies(tables, "income")
-    is_multi_label, answers = dataset.task == "multi-label", None
+    is_multi_label, answers = dataset.traits.is_multi_label, None
     if is_multi_label:
         dataset = with_separator(dataset, tables)
         answers = find_answers(dataset, tables)

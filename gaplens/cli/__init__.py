@@ -13,6 +13,7 @@ import gaplens
 from gaplens.base.errors import InputError, first_line
 from gaplens.cli.interrupts import interrupts_kept, is_interrupt
 from gaplens.kinds import KINDS
+from gaplens.sections.tasks import TASKS
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _IN_USE_ON_WINDOWS = (5, 32)  # access denied, and a sharing violation
@@ -117,7 +118,7 @@ def _parser() -> argparse.ArgumentParser:
         )
         sub.add_argument(
             "--task",
-            help="classification (the default), or multi-label: each label is a yes-or-no question",
+            help=", ".join(f"{name} ({task.summary})" for name, task in TASKS.items()),
         )
         sub.add_argument(
             "--label",

@@ -15,6 +15,7 @@ from pydantic import (
 from embeddings.models.questions import DEFAULT_QUESTION, MAX_OPTIONS
 from embeddings.options import Options
 from gaplens.sections.base import Section
+from gaplens.sections.tasks import TASKS, TaskTraits
 
 DEFAULT_PROMPT = "This is a photo of {topic}"
 
@@ -31,7 +32,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class Dataset(Section):
     catalog: OneOrMore
-    task: Literal["classification", "multi-label"] = "classification"
+    task: str = "classification"
     image_root: str | None = None
     columns: dict[str, str | Annotated[list[str], Field(min_length=1)]] = {}
     blank_label: Answer | None = None
@@ -49,6 +50,17 @@ class Dataset(Section):
     sample: PositiveInt | None = None
     synthetic: bool = False
 
+    @property
+    def traits(self) -> TaskTraits:
+        return TASKS[self.task]
+
+    @field_validator("task")
+    @classmethod
+    def _known_task(cls, task: str) -> str:
+        if task not in TASKS:
+            raise ValueError(f"give one of {', '.join(map(repr, TASKS))}")
+        return task
+
     @field_validator("quartile_cuts")
     @classmethod
     def _three_rising(cls, cuts: list[float]) -> list[float]:
@@ -59,7 +71,7 @@ class Dataset(Section):
     @model_validator(mode="after")
     def _fits_task(self) -> Self:
         for name in ["blank_label", "uncertain_label"]:
-            if getattr(self, name) and self.task != "multi-label":
+            if getattr(self, name) and not self.traits.is_multi_label:
                 raise ValueError(f'`{name}` needs `task = "multi-label"`')
         return self
 

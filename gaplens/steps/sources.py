@@ -92,6 +92,7 @@ def _settings(audit: AuditPlan) -> pa.Table:
         "ranking_dimension": analysis.dimension or dimension,
         "positive": positive_label(audit),
         "cluster_noun": cluster_noun(catalog),
+        "unit_noun": dataset.traits.unit_noun,
         "catalog_hash": catalog.content_hash,
     }
     return pa.table(

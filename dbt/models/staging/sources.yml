@@ -51,6 +51,9 @@ sources:
             data_type: varchar
             description: >
               What a cluster is called: household, cluster, or image where there are none.
+          - name: unit_noun
+            data_type: varchar
+            description: "What a unit is called, such as image."
           - {name: catalog_hash, data_type: varchar, description: SHA-256 of what the catalog says.}
           - {name: min_clusters, data_type: bigint, description: "As under [analysis]."}
           - {name: tolerance, data_type: double, description: "As under [analysis]."}

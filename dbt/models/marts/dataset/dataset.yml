@@ -33,6 +33,9 @@ models:
       - name: cluster_noun
         data_type: varchar
         description: "What a cluster is called: household, cluster, or image where there are none."
+      - name: unit_noun
+        data_type: varchar
+        description: "What `images` counts, here and in every table: image, pair or object."
 
   - name: excluded_images
     description: "One row per catalog row that is not evaluated, with the reason."

@@ -41,7 +41,8 @@ select
     settings.is_sample,
     settings.catalog_hash,
     evaluated.households as clusters,
-    case when catalog.has_clusters then settings.cluster_noun else 'image' end as cluster_noun
+    if(catalog.has_clusters, settings.cluster_noun, settings.unit_noun) as cluster_noun,
+    settings.unit_noun
 from evaluated
 cross join labels
 cross join catalog

@@ -1,0 +1,20 @@
+"""The tasks that `task` under [dataset] can name. Other code asks for a trait, never a name."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TaskTraits:
+    summary: str  # for --help
+    unit_noun: str = "image"  # what a row of the catalog is
+    is_multi_label: bool = False  # each label is a yes-or-no question, and a unit may have none
+    is_paired: bool = False  # a unit is two photos, and so is in two clusters
+
+
+TASKS = {
+    "classification": TaskTraits("the default"),
+    "multi-label": TaskTraits("each label is a yes-or-no question", is_multi_label=True),
+    "verification": TaskTraits(
+        "each row is a pair of photos", "pair", is_multi_label=True, is_paired=True
+    ),
+}
