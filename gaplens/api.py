@@ -26,7 +26,7 @@ def run(
     task: str | None = None,
     label: str | Sequence[str] | None = None,
     by: str | Sequence[str | Sequence[str]] | None = None,
-    cluster: str | None = None,
+    cluster: str | Sequence[str] | None = None,
     sample: int | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     home: "Place | None" = None,
@@ -39,10 +39,11 @@ def run(
         catalog: A path, a URL, a list of them, or a DataFrame with one row per photo.
         models: Sources such as `"siglip2"`, or a name for each with its source or its settings:
             `{"vendor": {"predictions": frame}}`. `None` for a name removes that model.
-        task: `"classification"`, the default, or `"multi-label"`.
+        task: `"classification"`, the default, `"multi-label"` or `"verification"`.
         label: The column of labels. For several labels it may be a list of 0/1 columns.
         by: Columns to compare by, or intersections such as `"race+gender"`.
-        cluster: The column that ties photos together, such as a person or a home.
+        cluster: The column that ties photos together, such as a person or a home. For pairs, the
+            columns of the two people.
         sample: Use about this many photos, in this run alone.
         settings: Anything else of audit.toml, such as `{"dataset": {"positive": "Female"}}`.
         home: The audit's folder. The default is `$GAPLENS_HOME`, else `./audit`.
@@ -55,10 +56,12 @@ def run(
     groups = [
         "+".join(map(str, name)) if isinstance(name, list | tuple) else name for name in names
     ]
-    label = from_numpy(label)
-    labels = list(label) if isinstance(label, list | tuple) else [] if label is None else [label]
-    for column, group in zip_longest([None, *labels], groups):
-        require_text(task=task, label=column, cluster=cluster, by=group)
+    labels, clusters = (
+        list(each) if isinstance(each, list | tuple) else [] if each is None else [each]
+        for each in map(from_numpy, [label, cluster])
+    )
+    for column, group, tie in zip_longest([None, *labels], groups, clusters):
+        require_text(task=task, label=column, cluster=tie, by=group)
     sample = from_numpy(sample)
     if sample is not None and not (isinstance(sample, int) and sample > 0):
         raise InputError(f"`sample` is a positive whole number, not {sample!r}.")
@@ -67,7 +70,7 @@ def run(
         from gaplens.running.arguments import changes_for
 
         catalogs, sources, changes = changes_for(folder, catalog, models, settings or {})
-        request = Request(catalogs, sources, labels, groups, cluster, sample, changes, task=task)
+        request = Request(catalogs, sources, labels, groups, clusters, sample, changes, task=task)
         audit_as_asked(folder, request, force)
     return Audit(folder.root)
 

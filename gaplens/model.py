@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 # The rows, as a table where they may be millions; and notes for the user.
 Rows = tuple["list[dict[str, Any]] | pa.Table", list[str]]
-TARGET_RATES = ["false_positive_rate", "true_positive_rate"]
 
 
 class Model(Section):
@@ -28,6 +27,7 @@ class Model(Section):
     yields: ClassVar["ResultTable | None"] = None
     needs_labels: ClassVar[bool] = True
     gives_one_label: ClassVar[bool] = False  # so it cannot say yes to several, or to none
+    judges_pairs: ClassVar[bool] = False  # of photos, and so no single ones
     takes_prompts: ClassVar[bool] = False
     encodes_photos: ClassVar[bool] = False  # which also hashes them, and measures their quality
 
@@ -89,14 +89,17 @@ class Thresholded(Model):
     # A score; a file with one for each topic; or a rate to reach, as {false_positive_rate = 0.05}.
     threshold: float | str | dict[str, float] | None = None
 
+    target_rates: ClassVar[tuple[str, ...]] = ("false_positive_rate", "true_positive_rate")
+    is_distance: ClassVar[bool] = False  # its scores are the user's numbers, negated
+
     @field_validator("threshold")
     @classmethod
     def _one_target(cls, threshold: Any) -> Any:
         if isinstance(threshold, dict):
-            require_known(threshold, TARGET_RATES)
+            require_known(threshold, cls.target_rates)
             if len(threshold) != 1 or not 0 <= min(threshold.values()) <= 1:
                 raise ValueError(
-                    "give one rate from 0 to 1, such as { false_positive_rate = 0.05 }"
+                    f"give one rate from 0 to 1, such as {{ {cls.target_rates[0]} = 0.05 }}"
                 )
         return threshold
 

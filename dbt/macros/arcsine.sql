@@ -38,3 +38,34 @@
     2 * (asin(sqrt({{ share }})) - asin(sqrt({{ other_share }})))
     / sqrt(1 / {{ trials }} + 1 / {{ other_trials }})
 {%- endmacro %}
+
+{# `angles` is from `with_arcsine_interval`, with `sign`, which is 1 where higher is better. #}
+{% macro with_error_ratio_interval(angles) -%}
+    with errors as (
+        select
+            *,
+            if(sign = 1, pi() / 2 - one_angle, one_angle) as a,
+            if(sign = 1, pi() / 2 - other_angle, other_angle) as b,
+            correlation * sqrt(one_variance * other_variance) as ab,
+            -- Fieller's bounds on a / b are the roots of square r² - 2 middle r + constant.
+            b * b - t * t * other_variance as square,
+            a * b - t * t * ab as middle,
+            a * a - t * t * one_variance as constant,
+            middle + sqrt(greatest(0, middle * middle - square * constant)) as root,
+            case when constant > 0 then constant / root end as least_r,
+            case when square > 0 then root / square end as most_r
+        from {{ angles }}
+    )
+
+    select
+        *,
+        {% for name, r in {'least': 'least_r', 'most': 'most_r'}.items() %}
+            -- The likeliest b on the line a = r b.
+            b + (a - {{ r }} * b) * ({{ r }} * other_variance - ab)
+            / (one_variance + {{ r }} * ({{ r }} * other_variance - 2 * ab)) as {{ name }}_b,
+            case when {{ r }} is not null then
+                {{ rate_of(r ~ ' * ' ~ name ~ '_b') }} / nullif({{ rate_of(name ~ '_b') }}, 0)
+            end as {{ name }}_ratio,
+        {% endfor %}
+    from errors
+{%- endmacro %}

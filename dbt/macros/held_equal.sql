@@ -2,8 +2,9 @@
     A row of `outcomes` has the keys, stratum, cluster, is_one (else it is of the other group),
     weight and outcome. The keys include is_rate, and `tail`, the chance allowed of missing on each
     side. No two steps share a column but the keys, so the formulas go unqualified.
+    `people` is `int_cluster_people`, where the clusters are those of `int_units`.
 #}
-{% macro held_equal(outcomes, keys) -%}
+{% macro held_equal(outcomes, keys, people=none) -%}
     {%- set keys = keys | join(', ') -%}
     with parts as (
         select
@@ -60,6 +61,7 @@
     leave_one_out as (
         select
             {{ keys }},
+            cluster,
             sum(one_size) > 0 as is_in_one,
             sum(other_size) > 0 as is_in_other,
             sum(numerator - coalesce(rest_gap / rest, 0)) as numerator_lost,
@@ -69,7 +71,43 @@
         group by {{ keys }}, cluster
     ),
 
-    jackknife as (
+    {% if people %}
+        shifts as (
+            select
+                {{ keys }},
+                cluster as cluster_id,
+                is_in_one,
+                is_in_other,
+                (numerator - numerator_lost) / nullif(denominator - denominator_lost, 0)
+                - numerator / denominator as shift
+            from totals
+            inner join leave_one_out using ({{ keys }})
+        ),
+
+        by_person as (
+            select
+                {{ keys }},
+                bool_or(is_in_one) as is_in_one,
+                bool_or(is_in_other) as is_in_other,
+                pow(sum(shift), 2) - sum(shift * shift) as products
+            from shifts
+            inner join {{ people }} using (cluster_id)
+            group by {{ keys }}, person_id
+        ),
+
+        -- Clusters that share a person add their covariance, and it is people that are counted.
+        ties as (
+            select
+                {{ keys }},
+                count(*) filter (where is_in_one) as one_people,
+                count(*) filter (where is_in_other) as other_people,
+                greatest(0, sum(products)) as covariance
+            from by_person
+            group by all
+        ),
+    {% endif %}
+
+    by_cluster as (
         select
             {{ keys }},
             strata,
@@ -78,8 +116,6 @@
             numerator / denominator as gap,
             count(*) filter (where is_in_one) as one_clusters,
             count(*) filter (where is_in_other) as other_clusters,
-            least(one_clusters, other_clusters) as fewest,
-            fewest < {{ setting('min_clusters') }} as is_thin_evidence,
             (count(*) - 1) * var_pop(
                 (numerator - numerator_lost) / nullif(denominator - denominator_lost, 0)
             ) as variance
@@ -88,9 +124,25 @@
         group by {{ keys }}, strata, one_weight, other_weight, numerator, denominator
     ),
 
+    jackknife as (
+        {% if people %}
+            select * replace (
+                coalesce(one_people, one_clusters) as one_clusters,
+                coalesce(other_people, other_clusters) as other_clusters,
+                variance + coalesce(covariance, 0) as variance
+            )
+            from by_cluster
+            left join ties using ({{ keys }})
+        {% else %}
+            select * from by_cluster
+        {% endif %}
+    ),
+
     margins as (
         select
             *,
+            least(one_clusters, other_clusters) as fewest,
+            fewest < {{ setting('min_clusters') }} as is_thin_evidence,
             case when not is_thin_evidence then t_critical(tail, fewest - 1) end as t,
             -- A rate's margin is at least Wilson's for an event that no photo showed, or, if it
             -- never varies, that no cluster did.

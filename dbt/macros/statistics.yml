@@ -117,3 +117,8 @@ macros:
   - name: is_higher_better
     description: >
       Whether the higher of two estimates is the better. Of two signed errors, the one nearer zero is.
+
+  - name: with_error_ratio_interval
+    description: >
+      Bounds on the ratio of two rates' errors, by Fieller's method on the arcsine scale. They leave
+      out 1 where `with_arcsine_interval` leaves out zero.

@@ -8,8 +8,15 @@
         select * rename (test_id as series_id, is_one as level_id) from {{ observed }}
     ),
 
-    side_aggregates as (
+    side_clusters as (
         select * from {{ ref('aggregation_mean') }}('sided')
+    ),
+
+    side_aggregates as (
+        select * from side_clusters
+        anti join {{ ref('int_cluster_people') }} using (cluster_id)
+        union all by name
+        select * from ({{ over_people('side_clusters') }})
     ),
 
     side_means as (
@@ -30,7 +37,7 @@
     shared_clusters as (
         select
             series_id,
-            product(influence) as covariance
+            min({{ times() }}) * product(influence) as covariance
         from side_aggregates
         group by series_id, cluster_id
         having count(*) = 2

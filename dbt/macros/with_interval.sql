@@ -11,7 +11,7 @@
             coalesce(jackknife_variance - spread / nullif(weight - 1, 0), 0) * weight * weight
                 as excess,
             case
-                when clusters > 1 and clusters < observations
+                when clusters > 1 and clusters < appearances
                     then spread * weight * (typical_size - 1)
             end as room
         from {{ means }}

@@ -31,6 +31,7 @@ CATALOG_NAMES: Names = {
 # ChestX-ray14's name for its files. It may also count rows, so any other name wins.
 LAST_ID_NAME = "image_index"
 ID_NAMES = [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"], LAST_ID_NAME]
+PAIR_ID_NAMES = ["pair_id", "id", "pair"]
 # What spreadsheets, databases and people write for no value. NA is Namibia, and None is an answer.
 _PLACEHOLDERS = {
     *["n/a", "null", "nan", "<na>", "\\n", "(missing)", "-", "--", "\N{EN DASH}", "\N{EM DASH}"],
@@ -66,7 +67,7 @@ def label_columns(overrides: Overrides) -> dict[str, list[str]]:
     """A role for each column of zeros and ones, where `topics` is a list of them."""
     columns = []
     for key, named in overrides.items():
-        if isinstance(named, list):
+        if isinstance(named, list) and role_of(key) != "household":
             if role_of(key) != "topics":
                 raise InputError(f"[dataset.columns] {key} takes one column, not a list.")
             columns = named
@@ -74,6 +75,18 @@ def label_columns(overrides: Overrides) -> dict[str, list[str]]:
         if count > 1:
             raise InputError(f"[dataset.columns] lists the label {name!r} twice. Remove one.")
     return {f"the label {column!r}": [column] for column in columns}
+
+
+def cluster_columns(overrides: Overrides) -> list[str]:
+    """The columns of a pair's two people, where `cluster` is a list."""
+    for key, named in overrides.items():
+        if isinstance(named, list) and role_of(key) == "household":
+            if len(named) != 2 or plain_name(named[0]) == plain_name(named[1]):
+                raise InputError(
+                    f"[dataset.columns] {key} takes one column, or the two of a pair's people."
+                )
+            return named
+    return []
 
 
 class Table:

@@ -21,6 +21,8 @@ class Entry:
     exclusion: str | None = None  # why the user left it out
     groups: tuple[str | float | None, ...] = ()  # one value for each of the user's own axes
     unknown_topics: tuple[str, ...] = ()  # those that it may or may not have
+    person_1: str | None = None  # where the row is a pair of photos
+    person_2: str | None = None
 
     @property
     def is_usable(self) -> bool:

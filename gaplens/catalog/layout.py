@@ -9,6 +9,7 @@ from gaplens.catalog.columns import (
     CATALOG_NAMES,
     LAST_ID_NAME,
     Table,
+    cluster_columns,
     label_columns,
     plain_name,
     with_overrides,
@@ -17,6 +18,7 @@ from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.formats import catalog_files
 from gaplens.catalog.grouping import column_roles
 from gaplens.catalog.numerals import name_finder, plain_whole, same_number_note
+from gaplens.catalog.pairs import add_pair_roles
 from gaplens.catalog.photo_column import choose_photo_column
 from gaplens.catalog.splits import merged_note, splits_among
 from gaplens.sections import Dataset, Group
@@ -37,6 +39,13 @@ def open_tables(
             'Several columns of labels are a yes-or-no question each. Set `task = "multi-label"` '
             "under [dataset], or pass --task multi-label."
         )
+    if cluster_columns(dataset.columns) and not dataset.traits.is_paired:
+        raise InputError(
+            "[dataset.columns] cluster takes one column, not a list, unless each row is a pair of "
+            'photos. For those, set `task = "verification"` under [dataset].'
+        )
+    if labels and dataset.traits.is_paired:
+        raise InputError("A pair has one label: whether it shows one person. Name one column.")
     tables: list[Table] = []
     for path in dataset.catalog:
         for location in catalog_files(locate(path, base)):
@@ -44,6 +53,9 @@ def open_tables(
             tables.append(Table(location, dataset.encoding, roles, dataset.npy_columns))
             tables[-1].parts = tables
             tables[-1].require(labels, "Correct its name among the `topics`.")
+            if dataset.traits.is_paired:
+                add_pair_roles(tables[-1], dataset, mapped)
+                needs_labels = False
             _settle_roles(tables[-1], mapped, needs_photos, needs_labels and not labels)
             if labels:
                 tables[-1].positions.pop("topics", None)

@@ -1,7 +1,7 @@
 """Labels that are each a yes-or-no question: a list for each image, or a 0/1 column for each."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from gaplens.base.errors import InputError, counted, some
@@ -76,7 +76,7 @@ def settle_labels(
             entry.unknown_topics = () if entry.topics else every
 
 
-def multi_label_notes(entries: Sequence[Entry]) -> Iterator[str]:
+def multi_label_notes(entries: Iterable[Entry]) -> Iterator[str]:
     usable = [entry for entry in entries if entry.is_usable]
     if none := sum(not (entry.topics or entry.unknown_topics) for entry in usable):
         yield f"Counted as a no for every label: {counted(none, 'image')} with no label."

@@ -33,4 +33,6 @@ def default_ranking(catalog: "Catalog") -> tuple[str | None, str | None]:
 
 
 def cluster_noun(catalog: "Catalog") -> str:
+    if any(entry.person_1 for entry in catalog.usable):
+        return "person"
     return "household" if catalog.has_households else "cluster"

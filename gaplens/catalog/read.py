@@ -34,6 +34,7 @@ from gaplens.catalog.multi_label import (
 from gaplens.catalog.names import lookalike_note, one_spelling, run_together_note
 from gaplens.catalog.numbers import check_currencies
 from gaplens.catalog.numerals import same_number_note
+from gaplens.catalog.pairs import check_pairs, read_pairs
 from gaplens.catalog.regrouping import find_references, regroup
 from gaplens.catalog.rows import mark_repeats, other_ids, read_entries, unchosen_ids
 from gaplens.catalog.sample import choose_sample
@@ -102,13 +103,16 @@ def read_catalog(
     if len(tables) > 1:
         check_currencies(tables, "income")
     is_multi_label, answers = dataset.traits.is_multi_label, None
-    if is_multi_label:
+    is_paired = dataset.traits.is_paired
+    if is_multi_label and not is_paired:
         dataset = with_separator(dataset, tables)
         answers = find_answers(dataset, tables)
-    if not answers:
+    if not (answers or is_paired):
         decode_one_hot(tables, dataset.topic_separator)
     entries = read_entries(tables, dataset, root, required)
     unchosen = unchosen_ids(tables, dataset, root) - {entry.image_id for entry in entries}
+    if is_paired:
+        answers = read_pairs(entries, tables)
     if "topics" not in roles and not answers:
         for entry in entries:
             entry.topics = [_NO_LABEL]
@@ -151,8 +155,10 @@ def read_catalog(
     notes += _notes(entries, tables, grouping)
     labels = {topic for entry in entries if entry.is_usable for topic in entry.topics}
     notes += no_label_note(labels, dataset.subjective_topics)
+    if is_paired:
+        notes += check_pairs(entries, tables[0].sheet.location)
     if is_multi_label:
-        notes += multi_label_notes(entries)
+        notes += multi_label_notes(e for e in entries if e.unknown_topics or not is_paired)
     if not groups and "income" not in roles and (unused := tables[0].unused_columns):
         notes.append(
             f"No income column was found. If it is among {some(map(repr, unused), 10)}, name it "
@@ -215,7 +221,7 @@ def _has_households(dataset: Dataset, tables: Sequence[Table]) -> bool:
     """False where the user, or else the column's own name, speaks of clusters."""
     names = [key for key in dataset.columns if role_of(key) == "household"]
     names = names or [table.heading("household") or "" for table in tables]
-    return not plain_name(names[-1]).startswith("cluster")
+    return not (dataset.traits.is_paired or plain_name(names[-1]).startswith("cluster"))
 
 
 def _no_group(table: Table) -> InputError:

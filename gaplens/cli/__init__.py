@@ -135,7 +135,11 @@ def _parser() -> argparse.ArgumentParser:
             help="a column to compare by, or an intersection such as race+gender; repeat it",
         )
         sub.add_argument(
-            "--cluster", metavar="COLUMN", help="what ties photos together: a person, a home"
+            "--cluster",
+            action="append",
+            default=[],
+            metavar="COLUMN",
+            help="what ties photos together: a person, a home; twice for a pair's two people",
         )
         sub.add_argument("--sample", type=_positive, metavar="N", help="use about N photos")
 

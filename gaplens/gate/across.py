@@ -45,6 +45,13 @@ _UNEQUAL = """
 _UNITS = (
     "select image_id as unit_id, dense_rank() over (order by cluster) as cluster_id from images"
 )
+_PEOPLE = f"""
+    select distinct cluster_id, dense_rank() over (order by person) as person_id
+    from ({_UNITS}) inner join (
+        select image_id as unit_id, unnest([person_1, person_2]) as person from images
+    ) using (unit_id)
+    where person is not null
+"""
 _GROUPS = "select image_id as unit_id, * from image_groups where dimension in $dimensions"
 _LEVELS = """
     select
@@ -79,6 +86,8 @@ def compare_across(
         "int_levels": _table(today, _LEVELS, dimensions=dimensions),
         "stg_settings": _table(today, "select min_households as min_clusters from dataset_summary"),
     }
+    if "person_1" in today.table("images").columns:  # earlier releases lack it
+        given["int_cluster_people"] = _table(today, _PEOPLE)
     with (
         tempfile.TemporaryDirectory() as folder,
         statistics(Home(folder), given, ["comparisons"]) as database,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.gate.check import Check
-from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse import Database, Record, records, task_of
 
 if TYPE_CHECKING:
     from gaplens.sections.gate import Gate
@@ -26,7 +26,9 @@ def chosen_checks(
     homes: tuple[Database, Database], entrants: tuple[list[Record], list[Record]], policy: "Gate"
 ) -> list[Check]:
     """One for each metric, topic and dimension."""
-    metrics = [_metric(*entrants, name) for name in _distinct(policy.metric)]
+    task, shared = task_of(homes[1]), [{row["metric"] for row in each} for each in entrants]
+    traded = [name for name in task.traded_errors if name in shared[0] & shared[1]]
+    metrics = [_metric(*entrants, name) for name in _distinct(policy.metric or traded)]
     groupings = [_dimension(homes, name) for name in _distinct(policy.by)]
     checks = []
     for before, metric in metrics:
@@ -34,10 +36,13 @@ def chosen_checks(
             raise InputError(
                 f"--max-ratio is for rates, and {metric['wording']} is none. Give a --tolerance."
             )
-        tolerance = None if policy.max_ratio else _tolerance(homes[1], metric, policy.tolerance)
+        max_ratio = policy.max_ratio
+        if policy.tolerance is None and not max_ratio and before["is_rate"] and metric["is_rate"]:
+            max_ratio = _saved(homes[1], "analysis.max_ratio") or task.max_ratio
+        tolerance = None if max_ratio else _tolerance(homes[1], metric, policy.tolerance)
         topics = [_topic(homes[1], metric, name) for name in policy.topic or []]
         checks += [
-            Check(before, metric, topic, grouping, tolerance, policy.max_ratio)
+            Check(before, metric, topic, grouping, tolerance, max_ratio)
             for topic in _distinct(topics)
             for grouping in groupings
         ]
@@ -108,10 +113,15 @@ def _dimension(homes: tuple[Database, Database], name: str | None) -> Record:
     return known[name]
 
 
+def _saved(database: Database, setting: str) -> float | None:
+    rows = records(database, "from audit_settings where setting = ?", setting)
+    return json.loads(rows[0]["value"]) if rows else None
+
+
 def _tolerance(database: Database, metric: Record, given: float | None) -> float:
     if given is None:
-        saved = records(database, "from audit_settings where setting = 'analysis.tolerance'")
-        given = json.loads(saved[0]["value"]) if saved else _FORMAT_1_TOLERANCE
+        saved = _saved(database, "analysis.tolerance")
+        given = _FORMAT_1_TOLERANCE if saved is None else saved
     if metric["is_rate"] and given > 1:
         raise InputError(
             f"--tolerance is a loss in {metric['wording']}, from 0 to 1, such as 0.02."

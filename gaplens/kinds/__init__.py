@@ -16,6 +16,8 @@ KINDS = {
     "scores": "scores:FILE",
     "predictions": "predictions:FILE",
     "probabilities": "probabilities:FILE",
+    "distances": "distances:FILE",
+    "similarities": "similarities:FILE",
     "outcomes": "outcomes:FILE",
     "replicates": None,
 }

@@ -16,6 +16,7 @@ from gaplens.report.results import tie
 from gaplens.warehouse import Record
 
 _RATIO_WORTH_SAYING = 1.2
+_RARE = 0.05  # below this, a ratio says more than a difference, and so gets its interval
 
 
 def paragraph(reading: Reading, noun: str, tolerance: float) -> str:
@@ -56,7 +57,11 @@ def _ratio(row: Record, metric: Record) -> str:
     if (row["ratio"] or 0) < _RATIO_WORTH_SAYING or not metric["is_comparable"]:
         return ""
     what = "the errors" if metric["direction"] == "higher" else "as high"
-    return f", or {row['ratio']:,.1f} times {what}"
+    said = f", or {row['ratio']:,.1f} times {what}"
+    if (low := row.get("ratio_ci_low")) is None or max(row["estimate"], row["other"]) >= _RARE:
+        return said
+    high = row["ratio_ci_high"]
+    return f"{said} ({low:,.2f} {'or more' if high is None else f'to {high:,.2f}'})"
 
 
 def _not_ruled_out(reading: Reading) -> list[str]:

@@ -9,7 +9,7 @@ from gaplens.report.readings import readings
 from gaplens.report.results import dimensions_in_order, model_metrics, setting, summary
 from gaplens.report.study import Study
 from gaplens.report.verdicts import exploratory, verdicts
-from gaplens.warehouse import SAMPLE, Database, Record, caveats, records
+from gaplens.warehouse import SAMPLE, Database, Record, caveats, records, task_of
 
 
 class Finding(NamedTuple):
@@ -48,6 +48,9 @@ def model_finding(database: Database, model: str, study: Study) -> Finding:
     noun, tolerance = summary(database)["cluster_noun"], setting(database, "analysis.tolerance")
     found = readings(database, model, "default")
     lead, *others = ([each for each in found if each.metric == metric] for metric in metrics)
+    traded = task_of(database).traded_errors
+    beside = [each for each in others if each and each[0].metric["metric"] in traded]
+    others = [each for each in others if each not in beside]
     lead.sort(key=lambda each: (not each.shown("worse"), not each.has_gap))
     own = {
         each.dimension: finding
@@ -57,11 +60,12 @@ def model_finding(database: Database, model: str, study: Study) -> Finding:
     sentences = [
         *(finding.verdict for finding in own.values()),
         *verdicts(lead, tolerance, set(own)),
+        *(sentence for each in beside for sentence in verdicts(each, tolerance, set())),
         *exploratory(lead, [each for of_metric in others for each in of_metric]),
     ]
     details = [
         *(finding.details for finding in own.values()),
-        *(paragraph(each, noun, tolerance) for each in lead),
+        *(paragraph(each, noun, tolerance) for of in [lead, *beside] for each in of),
     ]
     return Finding(" ".join(sentences), details)
 

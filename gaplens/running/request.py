@@ -9,7 +9,7 @@ class Request(NamedTuple):
     sources: Sequence[str] = ()
     labels: Sequence[str] = ()
     by: Sequence[str] = ()
-    cluster: str | None = None
+    clusters: Sequence[str] = ()
     sample: int | None = None
     # By section and name, as in audit.toml. None removes one.
     changes: Mapping[str, Mapping[str, Any]] = {}

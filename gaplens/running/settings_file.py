@@ -123,9 +123,8 @@ def with_grouping(text: str, request: Request) -> str:
     document: Any = tomlkit.parse(text)
     if request.task:
         document["dataset"]["task"] = request.task
-    labels = request.labels[0] if len(request.labels) == 1 else list(request.labels)
-    for role, column in {"topics": labels, "cluster": request.cluster}.items():
-        if column:
+    for role, named in {"topics": request.labels, "cluster": request.clusters}.items():
+        if column := named[0] if len(named) == 1 else list(named):
             columns = document["dataset"].setdefault("columns", tomlkit.inline_table())
             for key in [key for key in columns if role_of(key) == role_of(role) and key != role]:
                 del columns[key]

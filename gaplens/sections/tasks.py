@@ -9,12 +9,22 @@ class TaskTraits:
     unit_noun: str = "image"  # what a row of the catalog is
     is_multi_label: bool = False  # each label is a yes-or-no question, and a unit may have none
     is_paired: bool = False  # a unit is two photos, and so is in two clusters
+    metrics: tuple[str, ...] = ()  # the only built-in ones that it has; none for all
+    # Errors that a threshold trades for each other, so that findings and the gate need them all.
+    traded_errors: tuple[str, ...] = ()
+    max_ratio: float | None = None  # the default under [analysis], where errors are rare
 
 
 TASKS = {
     "classification": TaskTraits("the default"),
     "multi-label": TaskTraits("each label is a yes-or-no question", is_multi_label=True),
     "verification": TaskTraits(
-        "each row is a pair of photos", "pair", is_multi_label=True, is_paired=True
+        "each row is a pair of photos",
+        "pair",
+        is_multi_label=True,
+        is_paired=True,
+        metrics=("false_match_rate", "false_non_match_rate", "auroc"),
+        traded_errors=("false_non_match_rate", "false_match_rate"),
+        max_ratio=1.25,
     ),
 }

@@ -63,6 +63,13 @@ def check_dataset(audit: AuditPlan) -> None:
 
 def _check_task(audit: AuditPlan) -> None:
     for name, model in audit.settings.models.items():
+        suits_any = model.runs or model.yields is OUTCOMES
+        if model.judges_pairs != audit.settings.dataset.traits.is_paired and not suits_any:
+            raise InputError(
+                f"[models.{name}] is of the kind {model.kind}, which does not suit the task "
+                f'{audit.settings.dataset.task}. Pairs of photos need `task = "verification"` '
+                "under [dataset], and models that are `distances` or `similarities`."
+            )
         if audit.is_multi_label and model.gives_one_label:
             raise InputError(
                 f"[models.{name}] is of the kind {model.kind}, which gives one label for each "

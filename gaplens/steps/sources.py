@@ -33,6 +33,8 @@ _CATALOG_COLUMNS = {
     "file": pa.string(),
     "file_row": pa.int64(),
     **COLUMNS,
+    "person_1": pa.string(),
+    "person_2": pa.string(),
 }
 
 
@@ -107,6 +109,8 @@ def _settings(audit: AuditPlan) -> pa.Table:
             "drops_subjective_topics": [_drops_subjective(audit)],
             "listed_topics": pa.array([listed], pa.list_(pa.string())),
             "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
+            "task_metrics": pa.array([dataset.traits.metrics], pa.list_(pa.string())),
+            "max_ratio": pa.array([analysis.max_ratio or dataset.traits.max_ratio], pa.float64()),
             "is_multi_label": [audit.is_multi_label],
             "wordings": pa.array([audit.settings.metrics], pa.map_(pa.string(), pa.string())),
             "is_synthetic": [dataset.synthetic],

@@ -19,6 +19,7 @@ _SCHEMA = pa.schema(
         "threshold": pa.float64(),
         "target_metric": pa.string(),
         "target": pa.float64(),
+        "is_distance": pa.bool_(),
     }
 )
 
@@ -34,8 +35,10 @@ def threshold_table(audit: AuditPlan, topics: list[str]) -> pa.Table:
                 [(metric, target)] = rates.items()
                 given = {topic: {"target_metric": metric, "target": target} for topic in topics}
             case int() | float():
-                given = {topic: {"threshold": model.threshold} for topic in topics}
-        rows += [{"model": name, "topic": topic, **each} for topic, each in given.items()]
+                score = -model.threshold if model.is_distance else model.threshold
+                given = {topic: {"threshold": score} for topic in topics}
+        own = {"model": name, "is_distance": model.is_distance}
+        rows += [{**own, "topic": topic, **each} for topic, each in given.items()]
     return pa.Table.from_pylist(rows, _SCHEMA)
 
 

@@ -35,9 +35,11 @@
         cast(sum(observations) as bigint) as observations,
         count(*) filter (where is_counted) as clusters,
         sum(size) as weight,
-        sum(size * size) / weight as typical_size,
+        sum(size * abs(size)) / weight as typical_size,
         min(estimate) as estimate,
-        sum(influence * influence) as jackknife_variance,
+        sum({{ times() }} * influence * influence) as signed_variance,
+        if(signed_variance < 0, 0, signed_variance) as jackknife_variance,
+        sum(greatest(0, observations)) as appearances,
         min(trials) as given_trials
     from {{ aggregates }}
     where estimate is not null

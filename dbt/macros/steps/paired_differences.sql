@@ -14,7 +14,7 @@
             contests.series_id as later_id,
             contests.baseline_series_id as earlier_id,
             one.level_id,
-            sum(one.influence * other.influence) as covariance
+            sum(one.times * one.influence * other.influence) as covariance
         from {{ contests }} as contests
         inner join contested as one on contests.series_id = one.series_id
         inner join contested as other

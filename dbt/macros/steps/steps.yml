@@ -62,3 +62,15 @@ macros:
     description: >
       True for a cluster that can be in two levels of a dimension: one of several units, or a
       recipe's run.
+
+  - name: over_people
+    description: >
+      The dyadic variance of Aronow, Samii and Assenova (2015), as rows. Influences are added up by
+      person. That counts a cluster of two people twice, so it also gets a row with negative
+      `observations` and `size`. Every sum over the rows then counts each pair once, and each two
+      pairs that share a person once. Only people are `is_counted`.
+
+  - name: times
+    description: >
+      How often a row's square or product of influences counts: -1 for one that `over_people` takes
+      off, else 1.

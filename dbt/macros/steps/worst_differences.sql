@@ -25,7 +25,7 @@
             worst.series_id,
             worst.baseline_series_id,
             one.level_id,
-            sum(one.influence * other.influence) as covariance
+            sum(one.times * one.influence * other.influence) as covariance
         from worst
         inner join {{ influences }} as other
             on

@@ -23,6 +23,8 @@ sources:
             data_type: varchar
             description: "The catalog's cluster or household, as typed."
           - {name: income, data_type: double, description: '{{ doc("income") }}'}
+          - {name: person_1, data_type: varchar, description: "In a pair, the first person."}
+          - {name: person_2, data_type: varchar, description: "In a pair, the second person."}
       - name: labels
         description: "One row per image and topic, trimmed and in lower case."
         meta: {dagster: {asset_key: [labels]}}
@@ -74,6 +76,10 @@ sources:
           - name: listed_topics
             data_type: "varchar[]"
             description: "The classes that the dataset itself lists."
+          - name: task_metrics
+            data_type: "varchar[]"
+            description: The only built-in metrics that the task has. Empty for all.
+          - {name: max_ratio, data_type: double, description: "As under [analysis]."}
           - name: is_multi_label
             data_type: boolean
             description: True where each topic is a yes-or-no question of its own.
@@ -185,6 +191,9 @@ sources:
           - {name: threshold, data_type: double, description: Null where a rate sets it.}
           - {name: target_metric, data_type: varchar, description: The rate that sets it.}
           - {name: target, data_type: double, description: The value that this rate is to reach.}
+          - name: is_distance
+            data_type: boolean
+            description: "True where the model's scores, and `threshold`, are negated distances."
       - name: given_replicates
         description: One row per recipe and model that is a run of it.
         meta: {dagster: {asset_key: [given_replicates]}}

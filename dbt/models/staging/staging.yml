@@ -11,6 +11,8 @@ models:
       - {name: region, description: '{{ doc("region") }}'}
       - {name: place, description: "The catalog's cluster or household, as typed."}
       - {name: income, description: '{{ doc("income") }}'}
+      - {name: person_1, description: "In a pair, the first person."}
+      - {name: person_2, description: "In a pair, the second person."}
 
   - name: stg_scores
     description: >
@@ -57,6 +59,10 @@ models:
       - name: listed_topics
         data_type: "varchar[]"
         description: "The classes that the dataset itself lists."
+      - name: task_metrics
+        data_type: "varchar[]"
+        description: The only built-in metrics that the task has. Empty for all.
+      - {name: max_ratio, data_type: double, description: "As under [analysis]."}
       - name: is_multi_label
         data_type: boolean
         description: True where each topic is a yes-or-no question of its own.

@@ -6,5 +6,7 @@ select
     country,
     region,
     place,
-    income
+    income,
+    person_1,
+    person_2
 from {{ source('parquet', 'catalog') }}

@@ -27,6 +27,16 @@ models:
       - *unit_id
       - {name: cluster_id, data_type: integer, description: A number for the cluster.}
 
+  - name: int_cluster_people
+    description: >
+      One row per cluster and person in it, where units are pairs of photos; else none. A cluster is
+      then all the pairs of the same two people, or of the same one.
+    data_tests:
+      - one_row_per: {arguments: {keys: [cluster_id, person_id]}}
+    columns:
+      - {name: cluster_id, data_type: integer, description: A number for the cluster.}
+      - {name: person_id, data_type: integer, description: "A number for the person, from 1."}
+
   - name: int_unit_groups
     description: "One row per unit and dimension, with its level there."
     data_tests:

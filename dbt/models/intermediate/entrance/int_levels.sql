@@ -11,6 +11,17 @@ with levels as (
     group by row_groups.dimension, row_groups.level
 ),
 
+people as (
+    select
+        row_groups.dimension,
+        row_groups.level,
+        count(distinct members.person_id) as people
+    from {{ ref('int_cluster_people') }} as members
+    inner join {{ ref('int_images') }} as images using (cluster_id)
+    inner join {{ ref('int_row_groups') }} as row_groups using (catalog_row)
+    group by all
+),
+
 -- Any one row of a level shows which level of each axis it is made of.
 described as (
     select
@@ -55,9 +66,10 @@ select
     described.above,
     described.up_to,
     levels.images,
-    levels.clusters,
+    coalesce(people.people, levels.clusters) as clusters,
     levels.is_missing,
     described.step,
     coalesce(described.is_reference, false) as is_reference
 from levels
 left join described using (dimension, level)
+left join people using (dimension, level)

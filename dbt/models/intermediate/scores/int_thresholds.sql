@@ -21,6 +21,10 @@ reached as (
         case min(given.target_metric)
             when 'true_positive_rate'
                 then max(points.threshold) filter (where points.true_positive_rate >= given.target)
+            when 'false_non_match_rate'
+                then max(points.threshold) filter (
+                    where round(1 - points.true_positive_rate, 12) <= given.target
+                )
             else coalesce(
                 min(points.threshold) filter (where points.false_positive_rate <= given.target),
                 nextafter(max(points.threshold), cast('inf' as double))
@@ -48,7 +52,8 @@ chosen as (
                 then 0.5
         end as threshold,
         given.target_metric,
-        given.target
+        given.target,
+        coalesce(given.is_distance, false) as is_distance
     from scored
     left join given using (model, topic)
     left join reached using (model, prompt, topic)

@@ -74,6 +74,27 @@ pairs as (
 
 differences as materialized (
     {{ with_difference('pairs') }}
+),
+
+intervals as materialized (
+    {{ with_arcsine_interval('differences') }}
+),
+
+ratios as (
+    select
+        *,
+        case
+            when is_rate and sign = 1
+                then (1 - one_estimate) / nullif(round(1 - other_estimate, 12), 0)
+            when direction = 'lower' and one_estimate >= 0 and other_estimate > 1e-12
+                then one_estimate / other_estimate
+        end as ratio,
+        case when is_rate and t is not null then least(ratio, coalesce(least_ratio, 0)) end
+            as ratio_ci_low,
+        case when most_ratio is not null and ratio is not null then greatest(ratio, most_ratio) end
+            as ratio_ci_high,
+        {{ setting('max_ratio') }} as max_ratio
+    from ({{ with_error_ratio_interval('intervals') }})
 )
 
 select
@@ -85,19 +106,22 @@ select
     difference,
     ci_low,
     ci_high,
-    case
-        when is_rate and sign = 1 then (1 - one_estimate) / nullif(round(1 - other_estimate, 12), 0)
-        when direction = 'lower' and one_estimate >= 0 and other_estimate > 1e-12
-            then one_estimate / other_estimate
-    end as ratio,
+    ratio,
     case
         when sign * ci_low < 0 and sign * ci_high < 0 then 'worse'
         when sign * ci_low > 0 and sign * ci_high > 0 then 'better'
+        -- Two rare errors are always within a few points, even where one is thrice the other.
+        when
+            is_rate and max_ratio is not null
+            and (ratio_ci_high <= max_ratio and ratio_ci_low * max_ratio >= 1) is not true
+            then 'cannot tell'
         when greatest(ci_high, -ci_low) <= {{ setting('tolerance') }} then 'alike'
         else 'cannot tell'
     end as verdict,
     t is null as is_thin_evidence,
     one_clusters as clusters,
     other_clusters,
-    tests
-from ({{ with_arcsine_interval('differences') }})
+    tests,
+    ratio_ci_low,
+    ratio_ci_high
+from ratios

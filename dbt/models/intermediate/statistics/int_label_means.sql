@@ -17,7 +17,7 @@ wholes as (
 ),
 
 by_cluster as (
-    {{ mean_of_parts(ref('int_observed_aggregates'), 'parts') }}
+    {{ mean_of_parts(ref('int_sampled_aggregates'), 'parts') }}
 )
 
 select
@@ -26,7 +26,8 @@ select
     wholes.estimate,
     case when wholes.is_rate then wholes.most_trials / greatest(
         1,
-        sum(pow(by_cluster.influence, 2)) over (partition by series_id, level_id)
+        sum({{ times('by_cluster.observations') }} * pow(by_cluster.influence, 2))
+            over (partition by series_id, level_id)
         / (wholes.least_variance + 1e-20)
     ) end as trials
 from by_cluster

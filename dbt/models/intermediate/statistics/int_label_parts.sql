@@ -13,7 +13,7 @@ label_series as (
 ),
 
 label_aggregates as not materialized (
-    select * from {{ ref('int_observed_aggregates') }}
+    select * from {{ ref('int_sampled_aggregates') }}
     semi join label_series using (series_id)
 ),
 

@@ -17,7 +17,7 @@ run_series as (
 
 run_aggregates as not materialized (
     select * from (
-        select * from {{ ref('int_observed_aggregates') }}
+        select * from {{ ref('int_sampled_aggregates') }}
         union all by name
         select * from {{ ref('int_label_means') }}
     )

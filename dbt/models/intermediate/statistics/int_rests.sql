@@ -26,7 +26,7 @@ shared_parts as (
         level_id,
         count(*) filter (where is_counted and counted_levels > 1) as shared_clusters,
         sum(1 - 1 / counted_levels) filter (where is_counted) as recounted_clusters,
-        sum(pull * (cluster_pull - pull)) as overlap
+        sum(times * pull * (cluster_pull - pull)) as overlap
     from pulls
     group by all
 ),

@@ -9,6 +9,7 @@ select
     aggregates.level_id,
     aggregates.cluster_id,
     coalesce(aggregates.influence, 0) as influence,
+    {{ times('aggregates.observations') }} as times,
     aggregates.is_counted,
     count(*) filter (where aggregates.is_counted) over same_cluster as counted_levels
 from {{ ref('int_aggregates') }} as aggregates

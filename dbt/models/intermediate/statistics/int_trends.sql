@@ -30,8 +30,10 @@ shared_parts as (
     select
         series_id,
         terms.dimension_id,
-        pow(sum(terms.coefficient * shared.influence), 2)
-        - sum(pow(terms.coefficient * shared.influence, 2)) as covariance,
+        min(shared.times) * (
+            pow(sum(terms.coefficient * shared.influence), 2)
+            - sum(pow(terms.coefficient * shared.influence, 2))
+        ) as covariance,
         greatest(0, max(shared.counted_levels) - 1) as recounted
     from {{ ref('int_shared_influences') }} as shared
     inner join terms using (series_id, level_id)

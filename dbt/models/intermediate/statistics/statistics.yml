@@ -15,6 +15,19 @@ models:
       - &is_counted {name: is_counted, description: '{{ doc("is_counted") }}'}
       - {name: trials, description: '{{ doc("given_trials") }}'}
 
+  - name: int_person_aggregates
+    description: >
+      Where units are pairs: one row per series, level and person, and one that is taken off for each
+      two people who are paired. See the macro `over_people`.
+    data_tests: *per_cluster
+    columns: *aggregate_columns
+
+  - name: int_sampled_aggregates
+    description: >
+      One row per series, level and cluster. Where units are pairs, people stand in for clusters.
+    data_tests: *per_cluster
+    columns: *aggregate_columns
+
   - name: int_label_parts
     description: >
       One row per mean over labels, level and label that it takes, with that label's cell. With

@@ -115,6 +115,8 @@ sizes as (
         try_cast(if(size < settings.min_clusters, settings.min_clusters, size) as bigint) as needed
     from questions
     cross join {{ ref('stg_settings') }} as settings
+    -- These sizes settle a difference, which is not enough where the ratio counts too.
+    where settings.max_ratio is null
 )
 
 select

@@ -60,7 +60,9 @@ outcomes as (
 ),
 
 held as (
-    {{ held_equal('outcomes', ['gap_id', 'factor_id', 'is_rate', 'tail']) }}
+    {{ held_equal(
+        'outcomes', ['gap_id', 'factor_id', 'is_rate', 'tail'], ref('int_cluster_people')
+    ) }}
 ),
 
 sizes as (

@@ -81,3 +81,5 @@ models:
       - *quartile
       - {name: range_up_to, data_type: double, description: '{{ doc("range_up_to") }}'}
       - {name: cluster, data_type: varchar, description: '{{ doc("cluster") }}'}
+      - {name: person_1, data_type: varchar, description: "In a pair, the first person."}
+      - {name: person_2, data_type: varchar, description: "In a pair, the second person."}

@@ -40,7 +40,10 @@ select
     settings.is_synthetic,
     settings.is_sample,
     settings.catalog_hash,
-    evaluated.households as clusters,
+    coalesce(
+        (select max(people.person_id) from {{ ref('int_cluster_people') }} as people),
+        evaluated.households
+    ) as clusters,
     if(catalog.has_clusters, settings.cluster_noun, settings.unit_noun) as cluster_noun,
     settings.unit_noun
 from evaluated

@@ -5,7 +5,9 @@ select
     catalog.cluster as household,
     catalog.income,
     incomes.* exclude (catalog_row),
-    catalog.cluster
+    catalog.cluster,
+    catalog.person_1,
+    catalog.person_2
 from {{ ref('int_catalog_rows') }} as catalog
 inner join {{ ref('int_row_incomes') }} as incomes using (catalog_row)
 where catalog.reason is null

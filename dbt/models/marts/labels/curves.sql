@@ -1,7 +1,9 @@
 {% set keys = 'model, prompt, topic, level_id' %}
 
 with counts as (
-    select * from {{ ref('int_curve_counts') }}
+    select counts.* replace (if(given.is_distance, -1, 1) * counts.threshold as threshold)
+    from {{ ref('int_curve_counts') }} as counts
+    left join {{ source('parquet', 'given_thresholds') }} as given using (model, topic)
 ),
 
 -- Ten bins, each between two steps. They are the same for every level.

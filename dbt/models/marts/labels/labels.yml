@@ -37,6 +37,9 @@ models:
         data_type: varchar
         description: "The rate for which it was set, on the whole dataset; else null."
       - {name: target, data_type: double, description: The value that this rate was to reach.}
+      - name: is_distance
+        data_type: boolean
+        description: "True where the threshold is a distance, and one at or below it is a yes."
 
   - name: prevalences
     description: "One row per level and topic that is judged as a yes-or-no question."

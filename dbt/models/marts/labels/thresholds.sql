@@ -1,2 +1,3 @@
-select * from {{ ref('int_thresholds') }}
+select * replace (if(is_distance, -threshold, threshold) as threshold)
+from {{ ref('int_thresholds') }}
 order by model, prompt, topic

@@ -80,6 +80,20 @@ not_held_equal as (
     having count(*) > 0
 ),
 
+matching as (
+    select
+        format(
+            '{} matches a pair at a {} {:.7g}, in every group.',
+            model, if(is_distance, 'distance up to', 'similarity from'), threshold
+        ) || coalesce(format(
+            ' That was set on these same pairs, for an overall {} of {:g}%.',
+            metrics.wording, 100 * thresholds.target
+        ), '') as note
+    from {{ ref('thresholds') }} as thresholds
+    left join {{ ref('int_metrics') }} as metrics on thresholds.target_metric = metrics.metric
+    where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
+),
+
 ties as (
     select
         model || ' gives many images the very same score, and they share the places that they tie '
@@ -99,6 +113,8 @@ union all
     select note from empty_bins
     union all
     select note from guessing
+    union all
+    select note from matching
     union all
     select note from ties
     union all

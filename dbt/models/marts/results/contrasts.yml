@@ -47,6 +47,12 @@ models:
         description: How many contrasts share the interval's 5% chance of a miss.
       - {name: label, data_type: varchar, description: '{{ doc("label") }}'}
       - {name: against_label, data_type: varchar, description: "`against` as it is shown."}
+      - name: ratio_ci_low
+        data_type: double
+        description: "For a rate, the lower end of the interval of `ratio`."
+      - name: ratio_ci_high
+        data_type: double
+        description: "Its upper end; null where the others have too few errors to bound it."
 
   - name: trends
     description: >

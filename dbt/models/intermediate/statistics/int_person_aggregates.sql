@@ -1,0 +1,1 @@
+{{ over_people(ref('int_observed_aggregates')) }}

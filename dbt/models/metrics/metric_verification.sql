@@ -1,0 +1,11 @@
+{{ config(materialized='view') }}
+
+-- The one question of a pair is whether it shows one person, and a yes is a match.
+select
+    model,
+    prompt,
+    if(truth = 1, 'false_non_match_rate', 'false_match_rate') as metric,
+    image_id as unit_id,
+    abs(selected - truth) as value
+from {{ ref('int_decisions') }}
+where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
