@@ -124,7 +124,7 @@
         group by {{ keys }}, strata, one_weight, other_weight, numerator, denominator
     ),
 
-    jackknife as (
+    tied as (
         {% if people %}
             select * replace (
                 coalesce(one_people, one_clusters) as one_clusters,
@@ -138,11 +138,17 @@
         {% endif %}
     ),
 
-    margins as (
+    jackknife as (
         select
             *,
             least(one_clusters, other_clusters) as fewest,
-            fewest < {{ setting('min_clusters') }} as is_thin_evidence,
+            fewest < {{ setting('min_clusters') }} as is_thin_evidence
+        from tied
+    ),
+
+    margins as (
+        select
+            *,
             case when not is_thin_evidence then t_critical(tail, fewest - 1) end as t,
             -- A rate's margin is at least Wilson's for an event that no photo showed, or, if it
             -- never varies, that no cluster did.
