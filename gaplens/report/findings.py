@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gaplens.base.errors import counted, some
+from gaplens.report import subjects
 from gaplens.report.contest import standing
 from gaplens.report.details import paragraph
 from gaplens.report.readings import readings
@@ -23,12 +24,13 @@ class Finding(NamedTuple):
 def dataset_sentence(database: Database) -> str:
     counts = summary(database)
     noun, countries = counts["cluster_noun"], counts["countries"]
+    topics = "" if task_of(database).is_paired else f" of {counted(counts['topics'], 'topic')}"
     origins = [
-        *[counted(counts["clusters"], noun)] * (noun != "image"),
+        *[counted(counts["clusters"], noun)] * (noun != counts["unit_noun"]),
         *[counted(countries, "country", "countries")] * (countries > 0),
     ]
     return (
-        f"Evaluated: {counted(counts['images'], 'image')} of {counted(counts['topics'], 'topic')}"
+        f"Evaluated: {counted(counts['images'], counts['unit_noun'])}{topics}"
         f"{', from ' * bool(origins)}{' in '.join(origins)}. "
         f"Excluded: {counts['excluded']:,} of {counted(counts['catalog_rows'], 'catalog row')}."
     )
@@ -36,7 +38,8 @@ def dataset_sentence(database: Database) -> str:
 
 def headline(database: Database, study: Study) -> list[str]:
     """Paragraphs: who leads, if that is a question, and then each model's finding."""
-    models = [row["model"] for row in records(database, "from models")]
+    runs = subjects.recipes(database)
+    models = [row["model"] for row in records(database, "from models") if row["model"] not in runs]
     return [*standing(database), *(str(model_finding(database, m, study)) for m in models)]
 
 
@@ -92,7 +95,8 @@ def caveats_for(database: Database, model: str | None = None) -> list[str]:
 def warnings(database: Database, study: Study) -> list[str]:
     """What a reader must know about the input."""
     counts = summary(database)
-    notes = [row["note"] for row in records(database, "from audit_notes")]
+    notes = subjects.model_notes(database)
+    notes += [row["note"] for row in records(database, "from audit_notes")]
     query = "select *, count(*) over () as faults from excluded_images where is_fault limit 1"
     for first in records(database, query):
         notes.append(
@@ -110,7 +114,8 @@ def warnings(database: Database, study: Study) -> list[str]:
     notes += study.warnings(database)
     if counts["household_basis"] == "image":
         notes.append(
-            "Where no cluster is known, intervals treat images as independent. They are too narrow "
+            f"Where no cluster is known, intervals treat {counts['unit_noun']}s as independent. "
+            "They are too narrow "
             "if one person, home or photographer gave several: name that column with --cluster."
         )
     return notes

@@ -1,13 +1,13 @@
 // A chart, a table or photos, with a heading, a note, and links to the figure, its rows and its SQL.
 
 import { saveChart } from "charts.js";
-import { data, isLeftOut, noun } from "data.js";
+import { data, isLeftOut, noun, unit } from "data.js";
 import { action, download, el, link, note, prose } from "dom.js";
 import { sqlLink } from "sql.js";
 import { table } from "table.js";
 
 const INTERVALS =
-  `Bars are 95% intervals, which ${noun === "image" ? "treat images as independent" : `allow for ${noun}s`}.`;
+  `Bars are 95% intervals, which ${noun === unit ? `treat ${unit}s as independent` : `allow for ${noun}s`}.`;
 const THIN = `A hollow dot is thin evidence: under ${data.summary.min_households} ${noun}s.`;
 
 /** As warehouse/exports.py writes it: text that a spreadsheet would run gets an apostrophe. */
@@ -42,7 +42,7 @@ export const leftOut = (name, where, source = name) => isLeftOut(name, where)
  *   columns?: (Column | false | undefined)[], notes?: Child[], links?: Child, hasFilter?: boolean }} parts
  */
 export function figure({ title, sources, rows = [], chart, columns, body, notes = [], links, hasFilter }) {
-  const said = [...notes, chart && INTERVALS, chart?.dataset.hasThin && THIN].filter(Boolean);
+  const said = [...notes, chart?.dataset.hasBars && INTERVALS, chart?.dataset.hasThin && THIN].filter(Boolean);
   const words = said.filter((each) => typeof each === "string");
   return el("figure", {},
     el("h3", {}, title), chart, columns && table(title, columns.filter((each) => !!each), rows, hasFilter), body,
