@@ -59,7 +59,7 @@ def home(tmp_path_factory, pairs):
 
 def threshold_of(pairs):
     different = np.sort(pairs.distance[pairs.same == 0])
-    return pairs.distance[pairs.distance < different[len(different) // 100]].max()
+    return different[len(different) // 100 - 1]
 
 
 def test_the_manuals_example_finds_the_planted_gap(home, pairs):

@@ -85,12 +85,8 @@ matching as (
         format(
             '{} matches a pair at a {} {:.7g}, in every group.',
             model, if(is_distance, 'distance up to', 'similarity from'), threshold
-        ) || coalesce(format(
-            ' That was set on these same pairs, for an overall {} of {:g}%.',
-            metrics.wording, 100 * thresholds.target
-        ), '') as note
-    from {{ ref('thresholds') }} as thresholds
-    left join {{ ref('int_metrics') }} as metrics on thresholds.target_metric = metrics.metric
+        ) as note
+    from {{ ref('thresholds') }}
     where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
 ),
 
