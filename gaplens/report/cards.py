@@ -100,7 +100,8 @@ def _markdown(database: Database, card: Record, study: Study) -> str:
         f"{count:,} {EXCLUSIONS.get(why, why)}" for why, count in card["exclusions"].items()
     )
     counts = {f"{dataset['cluster_noun']}s": dataset["clusters"]}
-    counts = {"images": 0} | counts | {n: dataset[n] for n in ("images", "countries", "topics")}
+    counts = {f"{dataset['unit_noun']}s": dataset["images"]} | counts
+    counts |= {name: dataset[name] for name in ("countries", "topics")}
     dimensions = results.dimensions_in_order(database)
     names = [study.name_of(dimension) for dimension in dimensions]
     facts = {

@@ -10,7 +10,7 @@ from gaplens.report.readings import readings
 from gaplens.report.results import dimensions_in_order, model_metrics, setting, summary
 from gaplens.report.study import Study
 from gaplens.report.verdicts import exploratory, verdicts
-from gaplens.warehouse import SAMPLE, Database, Record, caveats, records
+from gaplens.warehouse import SAMPLE, Database, Record, caveats, records, task_of
 
 
 class Finding(NamedTuple):
@@ -24,12 +24,13 @@ class Finding(NamedTuple):
 def dataset_sentence(database: Database) -> str:
     counts = summary(database)
     noun, countries = counts["cluster_noun"], counts["countries"]
+    topics = "" if task_of(database).is_paired else f" of {counted(counts['topics'], 'topic')}"
     origins = [
-        *[counted(counts["clusters"], noun)] * (noun != "image"),
+        *[counted(counts["clusters"], noun)] * (noun != counts["unit_noun"]),
         *[counted(countries, "country", "countries")] * (countries > 0),
     ]
     return (
-        f"Evaluated: {counted(counts['images'], 'image')} of {counted(counts['topics'], 'topic')}"
+        f"Evaluated: {counted(counts['images'], counts['unit_noun'])}{topics}"
         f"{', from ' * bool(origins)}{' in '.join(origins)}. "
         f"Excluded: {counts['excluded']:,} of {counted(counts['catalog_rows'], 'catalog row')}."
     )
@@ -50,6 +51,9 @@ def model_finding(database: Database, model: str, study: Study) -> Finding:
     noun, tolerance = summary(database)["cluster_noun"], setting(database, "analysis.tolerance")
     found = readings(database, model, "default")
     lead, *others = ([each for each in found if each.metric == metric] for metric in metrics)
+    traded = task_of(database).traded_errors
+    beside = [each for each in others if each and each[0].metric["metric"] in traded]
+    others = [each for each in others if each not in beside]
     lead.sort(key=lambda each: (not each.shown("worse"), not each.has_gap))
     own = {
         each.dimension: finding
@@ -59,11 +63,12 @@ def model_finding(database: Database, model: str, study: Study) -> Finding:
     sentences = [
         *(finding.verdict for finding in own.values()),
         *verdicts(lead, tolerance, set(own)),
+        *(sentence for each in beside for sentence in verdicts(each, tolerance, set())),
         *exploratory(lead, [each for of_metric in others for each in of_metric]),
     ]
     details = [
         *(finding.details for finding in own.values()),
-        *(paragraph(each, noun, tolerance) for each in lead),
+        *(paragraph(each, noun, tolerance) for of in [lead, *beside] for each in of),
     ]
     return Finding(" ".join(sentences), details)
 
@@ -109,7 +114,8 @@ def warnings(database: Database, study: Study) -> list[str]:
     notes += study.warnings(database)
     if counts["household_basis"] == "image":
         notes.append(
-            "Where no cluster is known, intervals treat images as independent. They are too narrow "
+            f"Where no cluster is known, intervals treat {counts['unit_noun']}s as independent. "
+            "They are too narrow "
             "if one person, home or photographer gave several: name that column with --cluster."
         )
     return notes

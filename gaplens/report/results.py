@@ -12,7 +12,7 @@ from gaplens.warehouse import Database, Record, records, table_names
 
 
 def summary(database: Database) -> Record:
-    return records(database, "from dataset_summary")[0]
+    return {"unit_noun": "image"} | records(database, "from dataset_summary")[0]  # once unnamed
 
 
 def setting(database: Database, name: str) -> Any:
@@ -32,7 +32,8 @@ def main_dimensions(database: Database) -> list[Record]:
 def count_columns(database: Database) -> dict[str, str]:
     """Headings and keys of a level's counts. Where each image is a cluster, one is enough."""
     noun = summary(database)["cluster_noun"]
-    return {"images": "images"} | ({f"{noun}s": "clusters"} if noun != "image" else {})
+    unit = summary(database)["unit_noun"]
+    return {f"{unit}s": "images"} | ({f"{noun}s": "clusters"} if noun != unit else {})
 
 
 def ranking_metric(database: Database) -> Record:

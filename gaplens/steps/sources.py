@@ -34,6 +34,8 @@ _CATALOG_COLUMNS = {
     "file": pa.string(),
     "file_row": pa.int64(),
     **COLUMNS,
+    "person_1": pa.string(),
+    "person_2": pa.string(),
 }
 
 
@@ -97,6 +99,7 @@ def _settings(audit: AuditPlan) -> pa.Table:
         "ranking_dimension": analysis.dimension or dimension,
         "positive": positive_label(audit),
         "cluster_noun": cluster_noun(catalog),
+        "unit_noun": dataset.traits.unit_noun,
         "catalog_hash": catalog.content_hash,
     }
     return pa.table(
@@ -112,6 +115,8 @@ def _settings(audit: AuditPlan) -> pa.Table:
             "listed_topics": pa.array([listed], pa.list_(pa.string())),
             "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
             "reviewers": pa.array([audit.models_with_image_vectors or None], pa.list_(pa.string())),
+            "task_metrics": pa.array([dataset.traits.metrics], pa.list_(pa.string())),
+            "max_ratio": pa.array([analysis.max_ratio or dataset.traits.max_ratio], pa.float64()),
             "is_multi_label": [audit.is_multi_label],
             "wordings": pa.array([audit.settings.metrics], pa.map_(pa.string(), pa.string())),
             "is_synthetic": [dataset.synthetic],

@@ -11,6 +11,8 @@ models:
       - {name: region, description: '{{ doc("region") }}'}
       - {name: place, description: "The catalog's cluster or household, as typed."}
       - {name: income, description: '{{ doc("income") }}'}
+      - {name: person_1, description: "In a pair, the first person."}
+      - {name: person_2, description: "In a pair, the second person."}
 
   - name: stg_scores
     description: >
@@ -38,6 +40,7 @@ models:
       - name: cluster_noun
         data_type: varchar
         description: "What a cluster is called: household, cluster, or image where there are none."
+      - {name: unit_noun, data_type: varchar, description: "What a unit is called, such as image."}
       - {name: catalog_hash, data_type: varchar, description: SHA-256 of what the catalog says.}
       - {name: min_clusters, data_type: bigint, description: "As under [analysis]."}
       - {name: tolerance, data_type: double, description: "As under [analysis]."}
@@ -59,6 +62,10 @@ models:
       - name: reviewers
         data_type: "varchar[]"
         description: The models that have image vectors; null where none has.
+      - name: task_metrics
+        data_type: "varchar[]"
+        description: The only built-in metrics that the task has. Empty for all.
+      - {name: max_ratio, data_type: double, description: "As under [analysis]."}
       - name: is_multi_label
         data_type: boolean
         description: True where each topic is a yes-or-no question of its own.

@@ -33,6 +33,9 @@ models:
       - name: cluster_noun
         data_type: varchar
         description: "What a cluster is called: household, cluster, or image where there are none."
+      - name: unit_noun
+        data_type: varchar
+        description: "What `images` counts, here and in every table: image, pair or object."
 
   - name: excluded_images
     description: "One row per catalog row that is not evaluated, with the reason."
@@ -87,3 +90,5 @@ models:
       - *quartile
       - {name: range_up_to, data_type: double, description: '{{ doc("range_up_to") }}'}
       - {name: cluster, data_type: varchar, description: '{{ doc("cluster") }}'}
+      - {name: person_1, data_type: varchar, description: "In a pair, the first person."}
+      - {name: person_2, data_type: varchar, description: "In a pair, the second person."}

@@ -128,6 +128,16 @@ unread as (
     group by model
 ),
 
+matching as (
+    select
+        format(
+            '{} matches a pair at a {} {:.7g}, in every group.',
+            model, if(is_distance, 'distance up to', 'similarity from'), threshold
+        ) as note
+    from {{ ref('thresholds') }}
+    where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
+),
+
 ties as (
     select
         model || ' gives many images the very same score, and they share the places that they tie '
@@ -151,6 +161,8 @@ union all
     select note from guessing
     union all
     select note from unread
+    union all
+    select note from matching
     union all
     select note from ties
     union all
