@@ -24,12 +24,15 @@ from benchmarks.shared import originals
 from embeddings.engines.local import ImageEmbedder
 from embeddings.models import loading
 from embeddings.models.checkpoints import resolve
+from embeddings.models.classifier_checkpoints import resolve_classifier
 from embeddings.options import Options, usable_cores
 from embeddings.photos.files import Photo, stamp_photos
 
 MODELS = {
     "SigLIP 2 B/16": random_models.save_siglip2_base,
     "ViT-B/32, transformers": partial(random_models.save_clip, vision={}),
+    # Real weights, since they decide whether its probabilities survive a faster type.
+    "ResNet-50": lambda _: "timm:resnet50.a1_in1k",
 }
 if find_spec("open_clip"):
     _B_32 = {"image_size": 224, "patch_size": 32, "layers": 12, "width": 768}
@@ -107,7 +110,8 @@ def timed(run):
 
 
 def compare(name, source, paths, rounds, device_decoding):
-    checkpoint, auto, exact = resolve(source), Options(), Options(precision="float32")
+    checkpoint = (resolve_classifier if source.startswith("timm:") else resolve)(source)
+    auto, exact = Options(), Options(precision="float32")
     plain = loading.load(checkpoint, exact)
     size = 12 if plain.device.type == "cpu" else 64
     with_gaplens(checkpoint, exact, paths[:2])  # warms up

@@ -43,6 +43,30 @@ def test_exact_mode_matches_the_reference_more_closely(tmp_path):
     assert largest_error(tmp_path, 11) <= 0.0005
 
 
+@needs_shared_data
+def test_a_resnets_probabilities_are_plain_timms(tmp_path):
+    import timm
+    import torch
+    from PIL import Image, ImageOps
+
+    rows = pd.read_csv(CATALOG)[::6].sort_values("id")
+    rows.to_csv(tmp_path / "catalog.csv")
+    (tmp_path / "map.csv").write_text("topic,class\nbed,quilt\nbed,564\nfamily,982\ntoothbrush,696")
+    models = {"resnet": {"source": "timm:resnet18.a1_in1k", "label_map": "map.csv"}}
+    exact = {"decode": "exact", "precision": "float32"}
+    configure(tmp_path, models, dataset={"image_root": str(CATALOG.parent)}, embedding=exact)
+    found = pd.read_parquet(up_to_dbt(tmp_path) / "probabilities.parquet")
+
+    model = timm.create_model("resnet18.a1_in1k", pretrained=True).eval()
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
+    images = (ImageOps.exif_transpose(Image.open(CATALOG.parent / p)) for p in rows.imageRelPath)
+    with torch.no_grad():
+        plain = model(torch.stack([transform(each.convert("RGB")) for each in images])).softmax(1)
+    expected = torch.stack([plain[:, 750] + plain[:, 564], plain[:, 982], plain[:, 696]], 1)
+    found = found.pivot(index="image_id", columns="topic", values="score")
+    assert found.to_numpy() == pytest.approx(expected.numpy(), rel=1e-3)
+
+
 def test_the_demo_finds_its_planted_gap_says_so_and_runs_again_offline(tmp_path, served, capsys):
     home = audited(tmp_path / "demo", command="demo", report=True)
     [gap] = query(home, "from income_gaps where metric = 'recall'")
