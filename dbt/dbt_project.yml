@@ -51,6 +51,11 @@ models:
           needs: "a score for each label, as probabilities or an encoder give"
         curves: {+meta: {empty_without: [scores or probabilities]}}
         thresholds: {+meta: {needs: "probabilities, or a model with a `threshold`"}}
+      objects:
+        +meta:
+          dagster: {group: results}
+          needs: a COCO file as the catalog
+          empty_without: [annotations]
       causes: {+meta: {dagster: {group: causes}}}
       review: {+meta: {dagster: {group: review}, empty_without: [settings.reviewers]}}
       remedies: {+meta: {dagster: {group: remedies}, empty_without: [remedy_fits]}}

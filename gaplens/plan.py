@@ -65,7 +65,8 @@ class AuditPlan:
 
     @cached_property
     def photos(self) -> dict[str, Photo]:
-        return {entry.image_id: entry.photo for entry in self.catalog.usable if entry.photo}
+        rows = self.catalog.rows
+        return {entry.image_id: entry.photo for entry in rows if entry.photo and entry.is_usable}
 
     @cached_property
     def photo_stamps(self) -> tuple[dict[Photo, str], dict[Photo, str]]:

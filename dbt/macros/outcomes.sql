@@ -9,7 +9,8 @@
         cast(null as double) as truth,
         cast(null as double) as score,
         cast(null as double) as value,
-        cast(null as double) as weight
+        cast(null as double) as weight,
+        cast(null as struct(place bigint, is_hit boolean[])[]) as detections
     where false
 {%- endmacro %}
 

@@ -81,15 +81,20 @@ class Table:
 
     def __init__(
         self,
-        location: str,
+        location: str | Sheet,
         encoding: str,
         names: Names,
         npy_columns: Sequence[str] | None = None,
         may_be_empty: bool = False,
     ) -> None:
         known = {plain_name(name) for options in names.values() for name in options}
-        request = Request(location, encoding, lambda name: plain_name(name) in known, npy_columns)
-        self.sheet: Sheet = read_sheet(request)
+        self.sheet: Sheet = (
+            location
+            if isinstance(location, Sheet)
+            else read_sheet(
+                Request(location, encoding, lambda n: plain_name(n) in known, npy_columns)
+            )
+        )
         if not (self.sheet.rows or may_be_empty):
             raise InputError(f"{location} has no rows. Give it a header and at least one row.")
         self._names: dict[str, Sequence[str]] = {}

@@ -21,6 +21,7 @@ class Entry:
     exclusion: str | None = None  # why the user left it out
     groups: tuple[str | float | None, ...] = ()  # one value for each of the user's own axes
     unknown_topics: tuple[str, ...] = ()  # those that it may or may not have
+    exclusion_category: str = "exclude"
 
     @property
     def is_usable(self) -> bool:

@@ -9,10 +9,9 @@ from gaplens.catalog.files import as_text
 from gaplens.catalog.formats import catalog_files
 from gaplens.catalog.numerals import plain_whole
 
-_NAMES = {
-    "image_id": ID_NAMES,
-    "reason": ["reason", "why", "note", "comment"],
-}
+REASON_NAMES = ["reason", "why", "note", "comment"]
+LISTED = "it is listed in the `exclude` file"
+_NAMES = {"image_id": ID_NAMES, "reason": REASON_NAMES}
 
 
 def exclude_listed(
@@ -39,7 +38,7 @@ def exclude_listed(
     for entry in entries:
         if entry.image_id in reasons and not entry.is_outside_sample:
             given = "; ".join(sorted(reasons[entry.image_id] - {""}))
-            entry.exclusion, entry.fault = given or "it is listed in the `exclude` file", None
+            entry.exclusion, entry.fault = given or LISTED, None
     if reasons and not any(entry.is_usable for entry in entries):
         raise InputError(f"{location} excludes every usable image. List only those to leave out.")
     note = (

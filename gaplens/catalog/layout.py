@@ -53,7 +53,7 @@ def open_tables(
         tables[0].sheet.notes.append(merged_note(below_common_folder([f"{f}/" for f in folders])))
     elif splits := splits_among(table.sheet.name for table in tables):
         tables[0].sheet.notes.append(merged_note(splits))
-    return _chosen_rows(tables, dataset) if dataset.where else tables
+    return chosen_rows(tables, dataset) if dataset.where else tables
 
 
 def own_groups(tables: Sequence[Table]) -> dict[str, Group]:
@@ -113,7 +113,7 @@ def _tell_names_apart(tables: Sequence[Table]) -> None:
             sheet.name = longer[f"{sheet.folder}/{sheet.name}"]
 
 
-def _chosen_rows(tables: Sequence[Table], dataset: Dataset) -> list[Table]:
+def chosen_rows(tables: Sequence[Table], dataset: Dataset) -> list[Table]:
     total = sum(len(table.sheet.rows) for table in tables)
     for column, wanted in dataset.where.items():
         for table in tables:

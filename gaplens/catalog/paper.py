@@ -33,4 +33,6 @@ def default_ranking(catalog: "Catalog") -> tuple[str | None, str | None]:
 
 
 def cluster_noun(catalog: "Catalog") -> str:
+    if catalog.scenes and "household" not in catalog.scenes.tables[0].positions:
+        return "photo"
     return "household" if catalog.has_households else "cluster"

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gaplens.base.errors import InputError, some
+from gaplens.catalog.coco.tables import Scenes, open_scenes, with_size_bins
+from gaplens.catalog.coco.truth import Truth
+from gaplens.catalog.coco.units import photo_dimensions, settle_photos
 from gaplens.catalog.columns import Table, plain_name, role_of
 from gaplens.catalog.countries import fill_regions, merge_countries
 from gaplens.catalog.entry import Entry
@@ -59,6 +62,26 @@ class Catalog:
     unchosen_ids: set[str] = field(default_factory=set)  # of the rows that `where` removed
     other_ids: dict[str, list[str]] = field(default_factory=dict)  # by column, one for each entry
     asked_topics: list[str] = field(default_factory=list)  # those with a yes or no for each image
+    scenes: Scenes | None = None  # where the entries are a COCO file's annotations
+    photo_entries: list[Entry] = field(default_factory=list)  # that file's photos
+
+    @property
+    def truth(self) -> Truth:
+        assert self.scenes
+        return self.scenes.truth
+
+    @property
+    def photo_dimensions(self) -> list[str]:
+        return photo_dimensions(self.scenes, self.grouping) if self.scenes else []
+
+    @cached_property
+    def rows(self) -> list[Entry]:
+        """All that have groups, in the order in which dbt's `catalog_row` numbers them."""
+        return self.entries + self.photo_entries
+
+    @cached_property
+    def usable_photos(self) -> list[Entry]:
+        return [entry for entry in self.photo_entries if entry.is_usable]
 
     @cached_property
     def usable(self) -> list[Entry]:
@@ -78,8 +101,12 @@ class Catalog:
     @cached_property
     def content_hash(self) -> str:
         """Of what the files say, so that it does not change with the country library."""
-        entries = (replace(e, region=None) if self.has_filled_regions else e for e in self.entries)
+        entries = (replace(e, region=None) if self.has_filled_regions else e for e in self.rows)
         facts = sorted(json.dumps(entry.facts + entry.groups) for entry in entries)
+        if self.scenes:
+            shapes = ((*a[:5], a.fields.get("segmentation")) for a in self.truth.annotations)
+            facts += [*map(repr, shapes), repr([*map(self.truth.size_of, self.truth.images)])]
+            facts.append(repr(self.truth.topics))
         return hashlib.sha256("\n".join(facts).encode()).hexdigest()
 
 
@@ -91,7 +118,12 @@ def read_catalog(
     groups: Mapping[str, Group] | None = None,
     needs_labels: bool = True,
 ) -> Catalog:
-    tables = open_tables(dataset, base, needs_photos, groups or {}, needs_labels)
+    groups = groups or {}
+    scenes = open_scenes(dataset, base, groups) if dataset.traits.has_objects else None
+    if scenes:
+        tables, groups = scenes.tables, with_size_bins(groups, scenes)
+    else:
+        tables = open_tables(dataset, base, needs_photos, groups, needs_labels)
     groups = groups or own_groups(tables)
     roles = {role for table in tables for role in table.positions}
     # With no group of the user's, country and income are all that the audit asks about.
@@ -141,35 +173,40 @@ def read_catalog(
     _check_label_limits(entries)
     check_levels(entries, grouping)
     grouping.references = find_references(entries, grouping, groups or {})
-    if dataset.sample:
+    if scenes:
+        notes += settle_photos(scenes, entries, dataset, base, seed)
+    elif dataset.sample:
         sound = [entry for entry in entries if entry.fault is None]
         chosen = choose_sample(sound, dataset.sample, seed)
         for entry in sound:
             entry.is_outside_sample = entry.image_id not in chosen
-    if dataset.exclude:
+    if dataset.exclude and not scenes:
         notes += exclude_listed(entries, unchosen, locate(dataset.exclude, base), dataset.encoding)
     notes += _notes(entries, tables, grouping)
     labels = {topic for entry in entries if entry.is_usable for topic in entry.topics}
     notes += no_label_note(labels, dataset.subjective_topics)
     if is_multi_label:
         notes += multi_label_notes(entries)
-    if not groups and "income" not in roles and (unused := tables[0].unused_columns):
+    if not (groups or scenes) and "income" not in roles and (unused := tables[0].unused_columns):
         notes.append(
             f"No income column was found. If it is among {some(map(repr, unused), 10)}, name it "
             'under [dataset.columns]: income = "your column".'
         )
     has_households, notes = _has_households(dataset, tables), list(dict.fromkeys(notes))
+    count = len(tables[0].sheet.rows) if scenes else len(entries)
     return Catalog(
-        entries,
+        entries[:count],
         notes,
         grouping,
-        has_households,
+        has_households and not scenes,
         _task(tables),
         fills_regions,
         list(answers) if answers else numbered_classes(tables),
         unchosen,
         other_ids(tables),
         list(answers or []),
+        scenes,
+        entries[count:],
     )
 
 

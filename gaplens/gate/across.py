@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from gaplens.gate.check import OVERALL, Check
 from gaplens.home import Home
-from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse import Database, Record, records, table_names
 from gaplens.warehouse.entrance import statistics
 
 # A recipe enters by its runs.
@@ -42,10 +42,8 @@ _UNEQUAL = """
     select 1 from observations group by metric, unit_id, topic, truth, score, value, weight
     having 2 * count_if(starts_with(model, 'baseline')) != count(*) limit 1
 """
-_UNITS = (
-    "select image_id as unit_id, dense_rank() over (order by cluster) as cluster_id from images"
-)
-_GROUPS = "select image_id as unit_id, * from image_groups where dimension in $dimensions"
+_UNITS = "select unit_id, dense_rank() over (order by cluster) as cluster_id from ({units})"
+_GROUPS = "from ({groups}) where dimension in $dimensions"
 _LEVELS = """
     select
         row_number() over (order by dimension, position) as level_id,
@@ -74,8 +72,10 @@ def compare_across(
     given = {
         **_paired_observations(homes, entrants, metrics, series),
         "int_metrics": pa.Table.from_pylist(described),
-        "int_units": _table(today, _UNITS),
-        "int_unit_groups": _table(today, _GROUPS, dimensions=dimensions),
+        "int_units": _table(today, _UNITS.format(units=_units(today, "cluster"))),
+        "int_unit_groups": _table(
+            today, _GROUPS.format(groups=_groups(today)), dimensions=dimensions
+        ),
         "int_levels": _table(today, _LEVELS, dimensions=dimensions),
         "stg_settings": _table(today, "select min_households as min_clusters from dataset_summary"),
     }
@@ -118,9 +118,25 @@ def _paired_observations(
         named = [each | {"name": name} for name, each in series.items()]
         both.register("series", pa.Table.from_pylist(named))
         for name, home in zip(("old_units", "units"), homes, strict=True):
-            both.register(name, _table(home, "select image_id as unit_id from images"))
+            both.register(name, _table(home, _units(home)))
         both.register("paired", paired := _table(both, _PAIRED))
         return {"observations": paired, "replicates": _table(both, _RUNS)}
+
+
+def _units(home: Database, *more: str) -> str:
+    """Where the units are objects, their photos are units too."""
+    columns = "".join(f", {name}" for name in more)
+    photos = f" union all select unit_id{columns} from photos" * _has_photos(home)
+    return f"select image_id as unit_id{columns} from images{photos}"
+
+
+def _groups(home: Database) -> str:
+    photos = " union all select unit_id, dimension, level from photo_groups" * _has_photos(home)
+    return f"select image_id as unit_id, dimension, level from image_groups{photos}"
+
+
+def _has_photos(home: Database) -> bool:
+    return "photo_groups" in table_names(home)
 
 
 def _table(database: Database, query: str, **parameters: object) -> pa.Table:

@@ -18,6 +18,7 @@ KINDS = {
     "scores": "scores:FILE",
     "predictions": "predictions:FILE",
     "probabilities": "probabilities:FILE",
+    "detections": "detections:FILE",
     "outcomes": "outcomes:FILE",
     "replicates": None,
 }

@@ -18,6 +18,7 @@ EXCLUSIONS = {
     "unnamed": "with only topics that some model has no class for",
     "unlabelled": "with no topic",
     "exclude": "named in the exclude file",
+    "crowd": "marked as a crowd",
     "sample": "outside the sample",
 }
 

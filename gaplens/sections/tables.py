@@ -14,6 +14,7 @@ from pydantic import (
 
 from embeddings.models.questions import DEFAULT_QUESTION, MAX_OPTIONS
 from embeddings.options import Options
+from embeddings.photos.storage import unpacked_suffix
 from gaplens.sections.base import Section
 from gaplens.sections.tasks import TASKS, TaskTraits
 
@@ -53,6 +54,15 @@ class Dataset(Section):
     @property
     def traits(self) -> TaskTraits:
         return TASKS[self.task]
+
+    @model_validator(mode="after")
+    def _task_by_suffix(self) -> Self:
+        for name, traits in TASKS.items():
+            if traits.suffix in map(unpacked_suffix, self.catalog):
+                if self.task != name and "task" in self.model_fields_set:
+                    raise ValueError(f"the `task` of a {traits.suffix} catalog is {name!r}")
+                object.__setattr__(self, "task", name)
+        return self
 
     @field_validator("task")
     @classmethod

@@ -9,11 +9,16 @@ class TaskTraits:
     unit_noun: str = "image"  # what a row of the catalog is
     is_multi_label: bool = False  # each label is a yes-or-no question, and a unit may have none
     is_paired: bool = False  # a unit is two photos, and so is in two clusters
+    has_objects: bool = False  # a unit is an object in a photo, as a COCO file annotates it
+    suffix: str | None = None  # of a catalog that needs no `task` to be taken for this one
 
 
 TASKS = {
     "classification": TaskTraits("the default"),
     "multi-label": TaskTraits("each label is a yes-or-no question", is_multi_label=True),
+    "detection": TaskTraits(
+        "each row is an object in a photo", "object", has_objects=True, suffix=".json"
+    ),
     "verification": TaskTraits(
         "each row is a pair of photos", "pair", is_multi_label=True, is_paired=True
     ),

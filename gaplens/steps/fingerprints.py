@@ -28,7 +28,7 @@ class Fingerprints:
         catalog = self._audit.catalog
         places = [
             (e.image_id, e.file, e.file_row, e.photo, e.fault, e.is_outside_sample, e.exclusion)
-            for e in catalog.entries
+            for e in catalog.rows
         ]
         return digest(version("gaplens"), catalog.content_hash, catalog.topics, places)
 

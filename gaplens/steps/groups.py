@@ -31,10 +31,10 @@ _PARTS = pa.schema(
 
 
 def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
-    grouping, rows = catalog.grouping, len(catalog.entries)
+    grouping, rows = catalog.grouping, len(catalog.rows)
     axes, attributes = [], []
     for name, axis in grouping.axes.items():
-        group, values = axis.group, axis_values(catalog.entries, grouping, name)
+        group, values = axis.group, axis_values(catalog.rows, grouping, name)
         axes.append(
             {
                 "axis": name,

@@ -20,7 +20,7 @@ def write_measured_quality(audit: AuditPlan) -> None:
             f"No photo could be read, so their {asked[0]} is unknown. Check the catalog's paths "
             f"and `image_root` under [dataset] in {audit.home.settings_file}."
         )
-    entries = enumerate(audit.catalog.entries)
+    entries = enumerate(audit.catalog.rows)
     rows = {at: found[e.image_id] for at, e in entries if e.is_usable and e.image_id in found}
     columns = {
         "catalog_row": np.repeat(np.fromiter(rows, np.int64), len(Quality._fields)),

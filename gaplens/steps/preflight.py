@@ -10,7 +10,7 @@ from gaplens.plan import AuditPlan
 from gaplens.steps.own_files import check_inputs_are_safe
 from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.rejections import require_few_faults
-from gaplens.steps.results import OUTCOMES, models_yielding
+from gaplens.steps.results import MATCHES, OUTCOMES, models_yielding
 from gaplens.steps.sources import evaluated_topics, positive_label
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.own.files import own_files
@@ -59,6 +59,14 @@ def check_dataset(audit: AuditPlan) -> None:
 
 def _check_task(audit: AuditPlan) -> None:
     for name, model in audit.settings.models.items():
+        if not audit.settings.dataset.traits.has_objects:
+            if model.yields is MATCHES:
+                raise InputError(f"[models.{name}] finds objects. Give a COCO file as the catalog.")
+        elif not (model.runs or {MATCHES, OUTCOMES}.intersection(model.tables)):
+            raise InputError(
+                f"[models.{name}] is of the kind {model.kind}, which finds no objects. Give a "
+                "detector: --model detections:results.json, or hf:facebook/detr-resnet-50."
+            )
         if audit.is_multi_label and model.gives_one_label:
             raise InputError(
                 f"[models.{name}] is of the kind {model.kind}, which gives one label for each "

@@ -40,11 +40,11 @@ def write_rejected_rows(audit: AuditPlan) -> None:
         found |= {fault["image_id"]: ("photo", fault["reason"]) for fault in faults}
     require_few_faults(audit, {image_id: reason for image_id, (_, reason) in found.items()})
     rows = []
-    for position, entry in enumerate(audit.catalog.entries):
+    for position, entry in enumerate(audit.catalog.rows):
         if entry.fault:
             rows.append((position, "catalog", entry.fault))
         elif entry.exclusion:
-            rows.append((position, "exclude", entry.exclusion))
+            rows.append((position, entry.exclusion_category, entry.exclusion))
         elif entry.is_outside_sample:
             rows.append((position, "sample", "it is not in the sample"))
         elif entry.image_id in found:

@@ -58,7 +58,31 @@ ANSWERS = ResultTable(
     "Each answer to a multiple-choice question, or the category and reason of its lack.",
     dict.fromkeys(["answer", "predicted", "category", "reason"], pa.string()),
 )
-RESULT_TABLES = [SCORES, PREDICTIONS, PROBABILITIES, CLASS_RANKS, OUTCOMES, ANSWERS]
+MATCHES = ResultTable(
+    "matches",
+    "The detection that each detector has for each annotation, by COCO's rules.",
+    dict.fromkeys(["iou", "score", "recall"], pa.float64()),
+)
+DETECTIONS = ResultTable(
+    "ranked_detections",
+    "Each detector's detections by score, and whether each has a match.",
+    {
+        "topic": pa.string(),
+        "score": pa.float64(),
+        "place": pa.int64(),
+        "is_hit": pa.list_(pa.bool_()),
+    },
+)
+RESULT_TABLES = [
+    SCORES,
+    PREDICTIONS,
+    PROBABILITIES,
+    CLASS_RANKS,
+    OUTCOMES,
+    ANSWERS,
+    MATCHES,
+    DETECTIONS,
+]
 Results = dict[ResultTable, Rows]
 
 

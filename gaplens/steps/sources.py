@@ -10,6 +10,7 @@ from gaplens.base.files import write_table
 from gaplens.catalog.names import clean_topic
 from gaplens.catalog.paper import COLUMNS, cluster_noun, default_ranking
 from gaplens.plan import AuditPlan
+from gaplens.steps.detection.annotated import annotated_tables
 from gaplens.steps.groups import grouping_tables
 from gaplens.steps.labels import label_finder
 from gaplens.steps.own_files import make_way
@@ -23,6 +24,8 @@ SOURCES = {
     "given_thresholds": "One row per model and topic with a threshold, or a rate that sets it.",
     "unnamed_topics": "One row per topic and model that has no class for it.",
     "given_replicates": "One row per recipe and model that is a run of it.",
+    "annotations": "One row per annotation of a COCO file, with its box.",
+    "annotated_photos": "One row per photo of a COCO file.",
     "settings": "The settings that SQL needs.",
     "questions": "One row per image, with the options of its multiple-choice question.",
     "axes": "One row per column that a group is made of, with its bins or order.",
@@ -51,7 +54,7 @@ def write_sources(audit: AuditPlan) -> None:
     for name, table in model_tables(audit).items():
         write_table(home.source(name), table)
     write_table(home.source("settings"), _settings(audit))
-    for name, table in grouping_tables(catalog).items():
+    for name, table in (grouping_tables(catalog) | annotated_tables(catalog)).items():
         write_table(home.source(name), table)
 
 

@@ -43,3 +43,10 @@ models:
       The harmonic mean of precision and the true positive rate, where `score` is 1 for a selected
       unit and 0 for another. One row per series, level and cluster.
     columns: *columns
+
+  - name: aggregation_coco_ap
+    description: >
+      COCO's average precision: the interpolated precision at 101 recalls, averaged over IoU
+      thresholds. It reads each photo's `detections`, and `truth` as its number of objects. One row
+      per series, level that has an object, and cluster. The clusters that count are those with one.
+    columns: *columns

@@ -50,6 +50,17 @@ factors as (
     qualify row_number() over (order by is_lead desc, position asc) <= {{ most_held_equal() }}
     union all
     select
+        'object' as kind,
+        'size' as factor,
+        0 as position,
+        true as is_number,
+        false as is_measured,
+        ['size'] as axes
+    where
+        exists (select 1 from {{ source('parquet', 'annotations') }})
+        and not exists (select 1 from dimensions where dimensions.dimension = 'size')
+    union all
+    select
         'quality' as kind,
         coalesce(measure, 'photo quality') as factor,
         1000 + grouping(measure) as position,

@@ -18,6 +18,11 @@ models:
       - {name: score, data_type: double, description: '{{ doc("observed_score") }}'}
       - {name: value, data_type: double, description: '{{ doc("value") }}'}
       - {name: weight, data_type: double, description: '{{ doc("weight") }}'}
+      - name: detections
+        data_type: "struct(place bigint, is_hit boolean[])[]"
+        description: >
+          For `ap` and `ap50`, the photo's detections: each one's rank by score, and whether it has
+          a match at each IoU threshold.
 
   - name: int_units
     description: "One row per unit that is evaluated, with the cluster that it was sampled in."

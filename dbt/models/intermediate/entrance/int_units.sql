@@ -4,3 +4,8 @@ select
     image_id as unit_id,
     cluster_id
 from {{ ref('int_images') }}
+union all
+select
+    unit_id,
+    cluster_id
+from {{ ref('int_photos') }}

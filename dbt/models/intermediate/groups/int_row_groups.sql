@@ -10,7 +10,11 @@ select
     catalog_row,
     'overall' as dimension,
     'all' as level
-from {{ ref('int_catalog_rows') }}
+from (
+    select catalog_row from {{ ref('int_catalog_rows') }}
+    union all
+    select catalog_row from {{ source('parquet', 'annotated_photos') }}
+)
 union all
 select
     row_axes.catalog_row,

@@ -9,5 +9,6 @@ select
     truth,
     score,
     value,
-    coalesce(weight, 1) as weight
+    coalesce(weight, 1) as weight,
+    detections
 from ({{ values_of(var('metric_models')) }})

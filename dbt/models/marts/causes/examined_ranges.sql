@@ -41,6 +41,13 @@ row_numbers as (
         catalog_row,
         number
     from {{ source('parquet', 'measured_quality') }}
+    union all
+    select
+        'object' as kind,
+        'size' as axis,
+        catalog_row,
+        size as number
+    from {{ source('parquet', 'annotations') }}
 ),
 
 numbers as (

@@ -36,6 +36,9 @@ models:
       - name: unit_noun
         data_type: varchar
         description: "What `images` counts, here and in every table: image, pair or object."
+      - name: photos
+        data_type: bigint
+        description: "Where the units are objects, the evaluated photos, with or without any."
 
   - name: excluded_images
     description: "One row per catalog row that is not evaluated, with the reason."

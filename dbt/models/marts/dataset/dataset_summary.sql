@@ -42,7 +42,8 @@ select
     settings.catalog_hash,
     evaluated.households as clusters,
     if(catalog.has_clusters, settings.cluster_noun, settings.unit_noun) as cluster_noun,
-    settings.unit_noun
+    settings.unit_noun,
+    (select nullif(count(*), 0) from {{ ref('int_photos') }}) as photos
 from evaluated
 cross join labels
 cross join catalog

@@ -1,0 +1,32 @@
+with objects as (
+    select
+        annotations.photo_id,
+        count(*) as objects
+    from {{ source('parquet', 'annotations') }} as annotations
+    semi join {{ ref('int_images') }} using (catalog_row)
+    group by all
+),
+
+photos as (
+    select * from {{ source('parquet', 'annotated_photos') }}
+    anti join {{ source('parquet', 'rejected_rows') }} using (catalog_row)
+),
+
+clusters as (
+    select distinct
+        cluster,
+        cluster_id
+    from {{ ref('int_images') }}
+    semi join photos using (cluster)
+)
+
+select
+    photos.*,
+    coalesce(objects.objects, 0) as objects,
+    -- A cluster with no object is numbered as others are, by its first row.
+    cast(coalesce(
+        clusters.cluster_id, min(photos.catalog_row) over (partition by photos.cluster)
+    ) as integer) as cluster_id
+from photos
+left join objects using (photo_id)
+left join clusters using (cluster)

@@ -1,0 +1,68 @@
+{{ config(materialized='view') }}
+
+with objects as (
+    select * from {{ ref('int_objects') }}
+),
+
+photos as (
+    select * from {{ ref('int_photos') }}
+    where len(dimensions) > 0
+),
+
+topics as (
+    select distinct
+        model,
+        topic
+    from objects
+),
+
+parts as (
+    select
+        objects.model,
+        photos.unit_id,
+        objects.topic,
+        1 as objects
+    from objects
+    inner join photos using (photo_id)
+    union all by name
+    select
+        model,
+        image_id as unit_id,
+        topic,
+        struct_pack(place, is_hit) as detection
+    from {{ source('parquet', 'ranked_detections') }}
+    semi join topics using (model, topic)
+    where image_id in (select photos.unit_id from photos)
+    union all by name
+    -- A photo with nothing in it has a row too, or the gate would take its result for missing.
+    select
+        topics.model,
+        photos.unit_id,
+        topics.topic
+    from photos
+    cross join topics
+    where topics.topic = (select min(known.topic) from topics as known)
+),
+
+by_photo as (
+    select
+        model,
+        unit_id,
+        topic,
+        count(objects) as truth,
+        list_sort(coalesce(list(detection) filter (where detection is not null), [])) as found
+    from parts
+    group by all
+)
+
+select
+    model,
+    'default' as prompt,
+    unnest(['ap', 'ap50']) as metric,
+    unit_id,
+    topic,
+    truth,
+    unnest([
+        found, list_transform(found, lambda d: struct_pack(place := d.place, is_hit := d.is_hit[:1]))
+    ]) as detections
+from by_photo

@@ -1,0 +1,1 @@
+"""A COCO file as a catalog. Its rows are the annotations, and its photos are units beside them."""

@@ -1,0 +1,49 @@
+"""A COCO catalog's boxes and photos, written for dbt. Other catalogs have none."""
+
+import pyarrow as pa
+
+from gaplens.catalog import Catalog
+from gaplens.catalog.coco.fields import object_size
+from gaplens.catalog.coco.joins import file_name
+from gaplens.catalog.coco.tables import photo_unit
+
+_ANNOTATIONS = pa.schema(
+    {
+        "catalog_row": pa.int64(),
+        "photo_id": pa.string(),
+        "box": pa.list_(pa.float64()),
+        "size": pa.float64(),
+    }
+)
+_PHOTOS = pa.schema(
+    {
+        "catalog_row": pa.int64(),
+        **dict.fromkeys(["unit_id", "photo_id", "file_name", "cluster"], pa.string()),
+        "dimensions": pa.list_(pa.string()),
+    }
+)
+
+
+def annotated_tables(catalog: Catalog) -> dict[str, pa.Table]:
+    annotations, photos = [], []
+    if catalog.scenes:
+        truth = catalog.truth
+        for at, entry in enumerate(catalog.entries):
+            each = truth.annotations[entry.file_row - 1]
+            annotations.append([at, each.image_id, each.box, object_size(each)])
+        # False detections cannot be set against a part of the objects.
+        dimensions = [] if catalog.scenes.picks_objects else ["overall", *catalog.photo_dimensions]
+        keys = {photo_unit(key): key for key in truth.images}
+        for at, entry in enumerate(catalog.photo_entries, len(catalog.entries)):
+            if entry.is_usable:
+                key = keys[entry.image_id]
+                photos.append(
+                    [at, entry.image_id, key, file_name(truth, key), entry.place, dimensions]
+                )
+    return {
+        name: pa.table([*map(list, zip(*rows, strict=True))] or [[]] * len(schema), schema=schema)
+        for name, rows, schema in [
+            ("annotations", annotations, _ANNOTATIONS),
+            ("annotated_photos", photos, _PHOTOS),
+        ]
+    }

@@ -1,0 +1,117 @@
+"""One model's detections, matched to all of a photo's objects before any grouping."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from gaplens.base.errors import InputError, counted, some
+from gaplens.catalog.coco.tables import photo_unit
+from gaplens.catalog.coco.truth import Annotation
+from gaplens.model import Thresholded
+from gaplens.plan import AuditPlan
+from gaplens.steps.detection.masks import encode_masks
+from gaplens.steps.detection.matching import (
+    IOU_THRESHOLDS,
+    MOST_DETECTIONS,
+    Detection,
+    Matches,
+    match,
+)
+from gaplens.steps.detection.misreadings import check_detections
+from gaplens.steps.results import DETECTIONS, MATCHES, Results
+
+
+def matched_results(
+    audit: AuditPlan,
+    name: str,
+    given: Sequence[Detection],
+    where: str,
+    is_mapped: bool,
+    by_masks: bool = False,
+) -> Results:
+    """`where` names the detections in messages."""
+    truth, model = audit.catalog.truth, audit.models(Thresholded)[name]
+    if isinstance(model.threshold, dict):
+        raise InputError(f"[models.{name}] threshold: a detector's is a score, or a file of them.")
+    if model.threshold is None and any(not 0 <= each.score <= 1 for each in given):
+        raise InputError(
+            f"{where} has scores outside 0 to 1. Set the `threshold` from which a detection counts "
+            f"under [models.{name}]."
+        )
+    annotations = [each for each in truth.annotations if not each.fault]
+    check_detections(truth, annotations, given, where, is_mapped)
+    detections, masks = [each for each in given if each.topic], list[object]()
+    if given and not detections:
+        raise InputError(
+            f"{where} has no detection of an annotated category: {some(audit.catalog.topics)}. Say "
+            f"which of its classes mean those in a `label_map` under [models.{name}]."
+        )
+    if by_masks:
+        masks, detections = encode_masks(truth, annotations, detections, where)
+    matches = match(annotations, detections, masks)
+    return {
+        MATCHES: (_objects(annotations, detections, matches), [*_notes(audit, name, given)]),
+        DETECTIONS: (_ranked(audit, annotations, detections, matches), []),
+    }
+
+
+def _objects(
+    annotations: Sequence[Annotation], detections: Sequence[Detection], matches: Matches
+) -> pa.Table:
+    partners, count = matches.partners, len(annotations)
+    found = np.flatnonzero(partners[:, 0] >= 0)
+    ious, scores = np.full((2, count), np.nan)
+    ious[partners[found, 0]] = matches.ious[found]
+    scores[partners[found, 0]] = [detections[at].score for at in found]
+    columns = {
+        "image_id": [each.object_id for each in annotations],
+        "iou": pa.array(ious, from_pandas=True),
+        "score": pa.array(scores, from_pandas=True),
+        "recall": np.bincount(partners[partners >= 0], minlength=count) / IOU_THRESHOLDS,
+    }
+    return pa.table(columns)
+
+
+def _ranked(
+    audit: AuditPlan,
+    annotations: Sequence[Annotation],
+    detections: Sequence[Detection],
+    matches: Matches,
+) -> pa.Table:
+    """A detection of a crowd, or of an excluded object, is neither right nor wrong."""
+    order = {key: at for at, key in enumerate(audit.catalog.truth.images)}
+    kept = sorted(
+        matches.kept, key=lambda at: (-detections[at].score, order[detections[at].image_id], at)
+    )
+    usable = {entry.image_id for entry in audit.catalog.usable}
+    is_ignored = np.array([each.object_id not in usable for each in annotations] + [False])
+    partners = matches.partners[kept].ravel()
+    is_hit = pa.array(partners >= 0, mask=is_ignored[partners])
+    columns = {
+        "image_id": [photo_unit(detections[at].image_id) for at in kept],
+        "topic": [detections[at].topic for at in kept],
+        "score": [float(detections[at].score) for at in kept],
+        "place": np.arange(len(kept)) + 1,
+        "is_hit": pa.FixedSizeListArray.from_arrays(is_hit, IOU_THRESHOLDS),
+    }
+    return pa.table(columns)
+
+
+def _notes(audit: AuditPlan, name: str, detections: Sequence[Detection]) -> Iterator[str]:
+    cells = Counter(each[:2] for each in detections)
+    if others := sum(count for (_, topic), count in cells.items() if not topic):
+        yield f"Left out, as of no annotated category: {counted(others, 'detection')} of {name}."
+    if full := {key for (key, topic), count in cells.items() if topic and count > MOST_DETECTIONS}:
+        yield (
+            f"As in COCO, a photo's best {MOST_DETECTIONS} detections of a category count. {name} "
+            f"has more in {counted(len(full), 'photo')}, so some objects there may count as missed."
+        )
+    seen = {photo_unit(key) for key, _ in cells}
+    peopled = {photo_unit(each.image_id) for each in audit.catalog.truth.annotations}
+    if bare := sorted({e.image_id for e in audit.catalog.usable_photos} & peopled - seen):
+        yield (
+            f"{name} has no detection in {counted(len(bare), 'photo')} with objects, such as image "
+            f"{bare[0].partition('/')[2]}. Those objects count as missed."
+        )
