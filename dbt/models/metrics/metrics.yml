@@ -129,6 +129,17 @@ models:
       - *topic
       - *value
 
+  - name: metric_detection
+    description: >
+      Outcomes of `detection_rate` and `average_recall`: one row per detector, metric and object.
+    columns: [*model, *prompt, *metric, *unit_id, *topic, *value]
+
+  - name: metric_coco_ap
+    description: >
+      Observations of `ap` and `ap50`: one row per detector, metric, photo and category, with its
+      number of objects as the `truth`, and its `detections`.
+    columns: [*model, *prompt, *metric, *unit_id, *topic]
+
 unit_tests:
   - name: two_labels_among_five_tied_topics
     model: metric_top_k
@@ -143,14 +154,3 @@ unit_tests:
     expect:
       # Two places are left, and both miss the labels with a chance of 3/5 times 2/4.
       rows: [{metric: top1, value: 0}, {metric: top5, value: 0.7}]
-
-  - name: metric_detection
-    description: >
-      Outcomes of `detection_rate` and `average_recall`: one row per detector, metric and object.
-    columns: [*model, *prompt, *metric, *unit_id, *topic, *value]
-
-  - name: metric_coco_ap
-    description: >
-      Observations of `ap` and `ap50`: one row per detector, metric, photo and category, with its
-      number of objects as the `truth`, and its `detections`.
-    columns: [*model, *prompt, *metric, *unit_id, *topic]
