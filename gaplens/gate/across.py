@@ -39,10 +39,17 @@ _PAIRED = """
     where series.topic is null or shared.topic = series.topic
 """
 _UNEQUAL = """
-    select 1 from observations group by metric, unit_id, topic, truth, score, value, weight
+    select 1 from observations group by metric, unit_id, topic, truth, score, value, weight, detections
     having 2 * count_if(starts_with(model, 'baseline')) != count(*) limit 1
 """
 _UNITS = "select unit_id, dense_rank() over (order by cluster) as cluster_id from ({units})"
+_PEOPLE = f"""
+    select distinct cluster_id, dense_rank() over (order by person) as person_id
+    from ({_UNITS.format(units="select image_id as unit_id, * from images")}) inner join (
+        select image_id as unit_id, unnest([person_1, person_2]) as person from images
+    ) using (unit_id)
+    where person is not null
+"""
 _GROUPS = "from ({groups}) where dimension in $dimensions"
 _LEVELS = """
     select
@@ -79,6 +86,8 @@ def compare_across(
         "int_levels": _table(today, _LEVELS, dimensions=dimensions),
         "stg_settings": _table(today, "select min_households as min_clusters from dataset_summary"),
     }
+    if "person_1" in today.table("images").columns:  # earlier releases lack it
+        given["int_cluster_people"] = _table(today, _PEOPLE)
     with (
         tempfile.TemporaryDirectory() as folder,
         statistics(Home(folder), given, ["comparisons"]) as database,

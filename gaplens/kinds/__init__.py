@@ -19,6 +19,8 @@ KINDS = {
     "predictions": "predictions:FILE",
     "probabilities": "probabilities:FILE",
     "detections": "detections:FILE",
+    "distances": "distances:FILE",
+    "similarities": "similarities:FILE",
     "outcomes": "outcomes:FILE",
     "replicates": None,
 }
