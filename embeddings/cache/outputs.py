@@ -7,7 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from embeddings.cache.shards import Shards
-from embeddings.models.outputs import Output, Scores, shared
+from embeddings.models.outputs import Boxes, Output, Scores, shared
+from embeddings.photos.frames import Frame
 from gaplens.base.files import read_table
 
 _SCHEMA = pa.schema(
@@ -16,6 +17,7 @@ _SCHEMA = pa.schema(
         "label": pa.string(),
         "classes": pa.dictionary(pa.int32(), pa.string()),  # a JSON list
         "scores": pa.list_(pa.float64()),
+        "view": pa.list_(pa.int64()),  # for boxes: the photo's frame, and the size shown
     }
 )
 
@@ -32,29 +34,32 @@ class OutputCache(Shards):
         for path in self.paths() if self.is_kept else []:
             table = read_table(path)
             self.codes.add(table.schema.metadata[b"code"].decode())
-            for key, label, classes, scores in zip(*table.columns, strict=True):
-                names = json.loads(classes.as_py())
-                self.known.setdefault(
-                    key.as_py(),
-                    label.as_py()
-                    if label.is_valid
-                    else Scores(_names(names), scores.values.to_numpy()),
-                )
+            for key, *cells in zip(*table.columns, strict=True):
+                self.known.setdefault(key.as_py(), _output(*cells))
 
     def add(self, outputs: Mapping[str, Output]) -> None:
         self.known.update(outputs)
         if not (outputs and self.is_kept):
             return
-        rows = [
-            (key, output, "null", None)
-            if isinstance(output, str)
-            else (key, None, json.dumps(output.classes), output.values)
-            for key, output in outputs.items()
-        ]
+        rows = [(key, *_cells(output)) for key, output in outputs.items()]
         columns = [list(column) for column in zip(*rows, strict=True)]
         self.append(pa.table(columns, schema=_SCHEMA.with_metadata({"code": self.code})))
         self.codes.add(self.code)
 
 
-def _names(names: list[str] | None) -> tuple[str, ...] | None:
-    return None if names is None else shared(tuple(names))
+def _cells(output: Output) -> tuple[object, ...]:
+    if isinstance(output, str):
+        return output, "null", None, None
+    if isinstance(output, Scores):
+        return None, json.dumps(output.classes), output.values, None
+    return None, json.dumps(output.labels), output.values.ravel(), [*output.frame, *output.size]
+
+
+def _output(label: pa.Scalar, classes: pa.Scalar, scores: pa.Scalar, view: pa.Scalar) -> Output:
+    if label.is_valid:
+        return str(label.as_py())
+    names, values = json.loads(classes.as_py()), scores.values.to_numpy()
+    if not view.is_valid:
+        return Scores(None if names is None else shared(tuple(names)), values)
+    *frame, width, height = view.as_py()
+    return Boxes(tuple(names), values.reshape(-1, 5), Frame(*frame), (width, height))

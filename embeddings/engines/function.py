@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple, NoReturn
 
@@ -15,11 +15,21 @@ from tqdm import tqdm
 
 from embeddings.cache.outputs import OutputCache
 from embeddings.errors import PhotoError
+from embeddings.models.boxes import FORM, as_boxes
 from embeddings.models.function import Predict, described
-from embeddings.models.outputs import Output, ShapeError, as_output, form_of, per_photo, row_of
+from embeddings.models.outputs import (
+    Output,
+    Scores,
+    ShapeError,
+    as_output,
+    form_of,
+    per_photo,
+    row_of,
+)
 from embeddings.options import Options, usable_cores
 from embeddings.photos.decode import decode
 from embeddings.photos.files import Photo, PhotoReader
+from embeddings.photos.frames import Frame, Size, frame_of
 from gaplens.base.errors import InputError, some
 
 SAVE_EVERY_SECONDS = 30
@@ -41,6 +51,8 @@ class Caller:
     batch_size: int
     image_size: int | None  # None: whole photos
     width: int | None  # of a row of numbers, where the settings name the classes
+    finds_boxes: bool = False
+    _views: dict[Job, tuple[Frame, Size]] = field(default_factory=dict)  # of the photos under way
 
     def fill(self, predict: Predict, jobs: list[Job]) -> None:
         unsaved: dict[str, Output] = {}
@@ -76,6 +88,8 @@ class Caller:
                     f"The photo {job.image_id!r} could be read a moment ago, but now {error}. "
                     "Run again."
                 ) from error
+            if self.finds_boxes:
+                self._views[job] = frame_of(content), image.size
             image.info.clear()  # or a library that honours EXIF would turn it a second time
             return job, image
 
@@ -108,12 +122,12 @@ class Caller:
 
     def _checked(self, job: Job, item: Any, unsaved: Mapping[str, Output]) -> Output:
         try:
-            output = as_output(item)
+            output = as_boxes(item, *self._views.pop(job)) if self.finds_boxes else as_output(item)
             form = form_of(output)
             first = next(iter((self.cache.known or unsaved).values()), output)
             if form != form_of(first):
                 raise ShapeError(f"{form}, after {form_of(first)} for other photos")
-            is_row = not isinstance(output, str) and output.classes is None
+            is_row = isinstance(output, Scores) and output.classes is None
             if is_row and self.width and form != row_of(self.width):
                 raise ShapeError(f"{form}, but `classes` names {self.width:,}")
         except ShapeError as error:
@@ -124,7 +138,8 @@ class Caller:
         remedy = remedy or (
             "Correct it, or leave the photo out with `exclude` under [dataset]."
             if cause
-            else "For each image of the list, it must return a label or probabilities by label."
+            else "For each image of the list, it must return "
+            + (f"{FORM}." if self.finds_boxes else "a label or probabilities by label.")
         )
         kept = (
             "What it has finished is kept for as long as its `revision` stays."

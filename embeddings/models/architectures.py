@@ -13,6 +13,7 @@ Config = Mapping[str, Any]
 # Any other model is taken for a dual encoder.
 _KINDS: dict[str, Callable[[Config], bool]] = {
     "classifier": lambda config: is_timm(config) or _names(config, "ForImageClassification"),
+    "detector": lambda config: _names(config, "ForObjectDetection"),
 }
 
 

@@ -1,4 +1,4 @@
-"""What a function may return for a photo: a label, or a score for each class."""
+"""What a function may return for a photo: a label, a score for each class, or boxes."""
 
 import reprlib
 from collections.abc import Iterable, Mapping
@@ -8,13 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from embeddings.photos.frames import Frame, Size
+
 
 class Scores(NamedTuple):
     classes: tuple[str, ...] | None  # None where only their places tell them apart
     values: NDArray[np.float64]
 
 
-Output = str | Scores  # an empty label is no answer
+class Boxes(NamedTuple):
+    labels: tuple[str, ...]
+    values: NDArray[np.float64]  # for each: x, y, width, height and score
+    frame: Frame
+    size: Size  # of the image that the detector was shown
+
+
+Output = str | Scores | Boxes  # an empty label is no answer
 
 
 class ShapeError(Exception):
@@ -23,7 +32,7 @@ class ShapeError(Exception):
 
 def per_photo(returned: Any, count: int) -> list[Any]:
     """One item for each photo of the batch."""
-    returned = _plain(getattr(returned, "logits", returned))
+    returned = plain(getattr(returned, "logits", returned))
     if hasattr(returned, "columns") and hasattr(returned, "to_numpy"):  # a DataFrame
         return per_photo(
             [dict(zip(returned.columns, row, strict=True)) for row in returned.to_numpy()], count
@@ -36,7 +45,7 @@ def per_photo(returned: Any, count: int) -> list[Any]:
 
 
 def as_output(item: Any) -> Output:
-    item = _plain(item)
+    item = plain(item)
     if item is None or isinstance(item, str | int):
         return "" if item is None else str(item)
     if isinstance(item, list | tuple | set):
@@ -46,7 +55,7 @@ def as_output(item: Any) -> Output:
             item = {each["label"]: each["score"] for each in item}  # from a transformers pipeline
     try:
         if isinstance(item, Mapping):
-            named = {str(_plain(name)): _plain(value) for name, value in item.items()}
+            named = {str(plain(name)): plain(value) for name, value in item.items()}
             classes = shared(tuple(sorted(named)))
             scores = Scores(classes, np.array([named[name] for name in classes], np.float64))
         else:
@@ -64,6 +73,8 @@ def form_of(output: Output) -> str:
     """All of a function's outputs must have one form."""
     if isinstance(output, str):
         return "a label"
+    if isinstance(output, Boxes):
+        return "boxes"
     return "probabilities by label" if output.classes is not None else row_of(len(output.values))
 
 
@@ -77,7 +88,7 @@ def shared(classes: tuple[str, ...]) -> tuple[str, ...]:
     return classes
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """A tensor as an array, and NumPy's scalars as Python's."""
     if hasattr(value, "detach"):
         value = value.detach().cpu()

@@ -39,7 +39,8 @@ _PAIRED = """
     where series.topic is null or shared.topic = series.topic
 """
 _UNEQUAL = """
-    select 1 from observations group by metric, unit_id, topic, truth, score, value, weight, detections
+    select 1 from observations
+    group by metric, unit_id, topic, truth, score, value, weight, detections
     having 2 * count_if(starts_with(model, 'baseline')) != count(*) limit 1
 """
 _UNITS = "select unit_id, dense_rank() over (order by cluster) as cluster_id from ({units})"

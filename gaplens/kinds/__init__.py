@@ -12,6 +12,7 @@ KINDS = {
     "encoder": "siglip2 (the default), siglip, vit-b-32, vit-l-14, vit-bigg-14, hf:NAME, "
     "open_clip:ARCHITECTURE/TAG",
     "classifier": "timm:NAME",
+    "detector": None,
     "function": "python:FILE:NAME",
     "generative": "vlm:NAME",
     "vectors": None,

@@ -6,12 +6,14 @@ from typing import Any, cast
 
 import numpy as np
 
+from embeddings.models.architectures import kind_of
 from embeddings.models.classifier_checkpoints import ClassifierCheckpoint, resolve_classifier
 from embeddings.vectors.blocks import Block, read_blocks, write_blocks
 from gaplens.base.errors import InputError
+from gaplens.kinds import kind_classes
 from gaplens.kinds.encoded import Encoded
 from gaplens.kinds.mapped import Mapped, scored_classes
-from gaplens.model import Thresholded, WithRows
+from gaplens.model import Model, Thresholded, WithRows
 from gaplens.plan import AuditPlan
 from gaplens.steps.class_scores import (
     Activation,
@@ -35,6 +37,14 @@ class Classifier(Encoded, Mapped, Thresholded, WithRows):
         source = str(values["source"])
         has_own = any(values.get(name) for name in ("label_map", "classes", "activation"))
         return source.startswith("timm:") or (source.startswith("hf:") and has_own)
+
+    def settled(self, base: Path) -> Model:
+        """A detector has a `label_map` or `classes` too."""
+        library, _, name = self.source.partition(":")
+        kind = kind_of(name, base) if library == "hf" else None
+        if kind in (None, self.kind) or self.activation:
+            return self
+        return kind_classes()[str(kind)].model_validate(self.model_dump(exclude_unset=True))
 
     def find(self, base: Path) -> ClassifierCheckpoint:
         return resolve_classifier(

@@ -1,7 +1,8 @@
-"""The user's own function, from a file or from Python: photos in; labels or probabilities out."""
+"""The user's own function, from a file or from Python: photos in; labels, scores or boxes out."""
 
 import hashlib
 from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -10,17 +11,25 @@ from pydantic import Field
 from embeddings.cache.outputs import OutputCache
 from embeddings.engines.function import Caller
 from embeddings.models.function import PREFIX, FoundFunction, find_function, split_source
-from embeddings.models.outputs import Scores
+from embeddings.models.outputs import Boxes, Scores
 from gaplens.base.errors import InputError
 from gaplens.kinds.mapped import Mapped, covered_topics, scored_classes
 from gaplens.model import Runnable, Thresholded, WithOneLabel, WithRows
 from gaplens.plan import AuditPlan
 from gaplens.steps.class_scores import Activation, as_given, class_results, from_logits
-from gaplens.steps.function_calls import Calls, usable_photos
+from gaplens.steps.detection.from_boxes import boxed_results
+from gaplens.steps.function_calls import Calls, function_to_call, usable_photos
 from gaplens.steps.function_scores import as_blocks, given_classes
 from gaplens.steps.labels import label_finder
 from gaplens.steps.predicted import prediction_rows
-from gaplens.steps.results import CLASS_RANKS, PREDICTIONS, PROBABILITIES, Results
+from gaplens.steps.results import (
+    CLASS_RANKS,
+    DETECTIONS,
+    MATCHES,
+    PREDICTIONS,
+    PROBABILITIES,
+    Results,
+)
 
 
 class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
@@ -30,7 +39,7 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
     image_size: Annotated[int, Field(ge=16)] | None = None
 
     yields = PREDICTIONS
-    also_yields = (PROBABILITIES, CLASS_RANKS)
+    also_yields = (PROBABILITIES, CLASS_RANKS, MATCHES, DETECTIONS)
 
     @classmethod
     def takes(cls, values: Mapping[str, Any]) -> bool:
@@ -53,7 +62,7 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
 
     def named_topics(self, audit: AuditPlan, name: str) -> Collection[str] | None:
         """Where the settings do not say, a few photos show whether it has a fixed head."""
-        if self.label_map or self.classes:
+        if self.label_map or self.classes or audit.catalog.scenes:
             return super().named_topics(audit, name)
         probes = self._calls(audit, name).probes()
         if len(scores := [each for each in probes if isinstance(each, Scores)]) < 2:
@@ -69,6 +78,9 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
         calls = self._calls(audit, name)
         outputs = calls.outputs()
         audit.announce(f"  called on {calls.called:,} photos; the cache had the rest")
+        if calls.caller.finds_boxes:
+            boxes = cast(dict[str, Boxes], outputs)
+            return boxed_results(audit, name, boxes, self.class_names(audit, name))
         scores = {key: each for key, each in outputs.items() if isinstance(each, Scores)}
         if scores:
             return self._from_scores(audit, name, scores)
@@ -119,8 +131,10 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
                 audit.settings.embedding.options,
             )
             pixels = [self.image_size, self.image_size and options.decode, options.exif_orientation]
+            finds_boxes = audit.settings.dataset.traits.has_objects
+            shaping = [*pixels, *["boxes"] * finds_boxes]
             # With its name: two callables may be alike in all else.
-            recipe = None if self.revision is None else [name, found.name, found.revision, *pixels]
+            recipe = None if self.revision is None else [name, found.name, found.revision, *shaping]
             code = hashlib.sha256(found.path.read_bytes()).hexdigest() if found.path else ""
             caller = Caller(
                 f"{name} ({self.source})",
@@ -129,7 +143,9 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
                 self.batch_size,
                 self.image_size,
                 len(self.class_names(audit, name) or []),
+                finds_boxes,
             )
-            return Calls(audit, name, found, caller)
+            load = partial(function_to_call, audit, name, found, caller.cache.is_kept)
+            return Calls(audit, name, load, caller)
 
         return audit.once(("calls", name), make)

@@ -6,6 +6,7 @@ from functools import cached_property
 from embeddings.engines.local import ImageEmbedder
 from embeddings.photos.files import Photo, stamp_photos
 from gaplens.plan import AuditPlan
+from gaplens.report.crops import object_crops
 from gaplens.report.private import file_name
 
 
@@ -18,10 +19,9 @@ class Thumbnails:
         """JPEGs, for those of the images whose photo may be shown and can be read."""
         photos = self._audit.photos if self._audit.settings.report.photos else {}
         if new := {i: photos[i] for i in image_ids if i in photos and i not in self._found}:
-            readings = self._embedder.embed(stamp_photos(new.values())[0])
-            hashes = {i: readings[p].content_hash or "" for i, p in new.items() if p in readings}
-            by_hash = self._embedder.ledger.thumbnails(set(hashes.values()))
-            self._found |= {image_id: by_hash.get(hashes.get(image_id, "")) for image_id in new}
+            are_objects = self._audit.catalog.scenes
+            made = object_crops(self._audit, new) if are_objects else self._whole(new)
+            self._found |= {image_id: made.get(image_id) for image_id in new}
         return {i: jpeg for i in image_ids if (jpeg := self._found.get(i))}
 
     def file_name(self, image_id: str) -> str:
@@ -30,6 +30,12 @@ class Thumbnails:
         if photo and (not photo.column or "." in photo.column):
             return file_name(photo.column or photo.location)
         return image_id or "(no id)"
+
+    def _whole(self, photos: dict[str, Photo]) -> dict[str, bytes]:
+        readings = self._embedder.embed(stamp_photos(photos.values())[0])
+        hashes = {i: readings[p].content_hash or "" for i, p in photos.items() if p in readings}
+        by_hash = self._embedder.ledger.thumbnails(set(hashes.values()))
+        return {image_id: by_hash[each] for image_id, each in hashes.items() if each in by_hash}
 
     @cached_property
     def _embedder(self) -> ImageEmbedder:

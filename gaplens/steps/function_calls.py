@@ -1,6 +1,6 @@
 """The outputs of the user's function for the catalog's photos, from its cache or by calling it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from embeddings.engines.function import Caller, Job
 from embeddings.engines.local import ImageEmbedder
@@ -19,8 +19,11 @@ _PROBES = 8
 class Calls:
     """One for each function in a run, so that it is loaded once and sees each photo once."""
 
-    def __init__(self, audit: AuditPlan, name: str, found: FoundFunction, caller: Caller) -> None:
-        self._audit, self._name, self._found, self.caller = audit, name, found, caller
+    def __init__(
+        self, audit: AuditPlan, name: str, load: Callable[[int], Predict], caller: Caller
+    ) -> None:
+        """`load` is told how many photos wait."""
+        self._audit, self._name, self._load, self.caller = audit, name, load, caller
         self._predict: Predict | None = audit.functions.get(name)
         self.called = 0
 
@@ -44,6 +47,8 @@ class Calls:
         require_few_faults(self._audit, absent_photos(self._audit))
         (hashes, faults), wanted = usable_photos(self._audit), evaluated_ids(self._audit)
         require_few_faults(self._audit, faults)
+        if self.caller.finds_boxes:
+            wanted = {entry.image_id for entry in self._audit.catalog.usable_photos}
         found = self._outputs({key: each for key, each in hashes.items() if key in wanted})
         self._predict = self._audit.functions.get(self._name)  # frees what the file loaded
         return found
@@ -59,20 +64,23 @@ class Calls:
             self.called += len(jobs)
         return {image_id: known[each] for image_id, each in hashes.items()}
 
-    def _load(self, photos: int) -> Predict:
-        if self._found.path:
-            return load_function(self._found.source, self._found.path, self._found.name)
-        why = (
-            f"its cache lacks {photos:,} of the photos"
-            if self.caller.cache.is_kept
-            else "without a `revision` its results are not kept"
-        )
-        raise InputError(
-            f"{self._name} is a callable that was given to `gaplens.run` in Python. The home "
-            f"cannot hold it, and {why}.\nGive it to `gaplens.run` again. Or save it in a file "
-            f'and set `source = "python:FILE:NAME"`, or remove [models.{self._name}], in '
-            f"{self._audit.home.settings_file}."
-        )
+
+def function_to_call(
+    audit: AuditPlan, name: str, found: FoundFunction, is_kept: bool, photos: int
+) -> Predict:
+    if found.path:
+        return load_function(found.source, found.path, found.name)
+    why = (
+        f"its cache lacks {photos:,} of the photos"
+        if is_kept
+        else "without a `revision` its results are not kept"
+    )
+    raise InputError(
+        f"{name} is a callable that was given to `gaplens.run` in Python. The home "
+        f"cannot hold it, and {why}.\nGive it to `gaplens.run` again. Or save it in a file "
+        f'and set `source = "python:FILE:NAME"`, or remove [models.{name}], in '
+        f"{audit.home.settings_file}."
+    )
 
 
 def usable_photos(audit: AuditPlan) -> Photos:

@@ -3,16 +3,17 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from math import isfinite
 from typing import Any, NamedTuple
 
+from embeddings.photos.frames import Box
 from gaplens.base.errors import InputError
 from gaplens.catalog.files import as_text
 from gaplens.catalog.formats.common import read_text
 from gaplens.catalog.names import clean_topic
 
 Record = dict[str, Any]
-Box = tuple[float, float, float, float]  # x, y, width and height, in pixels
 BOX_FORM = "COCO's boxes are [x, y, width, height], in pixels"
 
 
@@ -33,6 +34,15 @@ class Truth:
     topics: dict[str, str | None]  # by category id; None for a category with no annotation
     categories: dict[str, Record]
     annotations: list[Annotation]
+
+    @cached_property
+    def boxes(self) -> dict[str, list[Box]]:
+        """By image id."""
+        found: dict[str, list[Box]] = {}
+        for each in self.annotations:
+            if each.box:
+                found.setdefault(each.image_id, []).append(each.box)
+        return found
 
     def size_of(self, image_id: str) -> tuple[int, int] | None:
         """The width and the height, where the file has them."""

@@ -8,7 +8,7 @@ with objects as (
 ),
 
 photos as (
-    select * from {{ source('parquet', 'annotated_photos') }}
+    select given.* from {{ source('parquet', 'annotated_photos') }} as given
     anti join {{ source('parquet', 'rejected_rows') }} using (catalog_row)
 ),
 

@@ -1,0 +1,67 @@
+"""An object detector from transformers, as a function from photos to their boxes."""
+
+from pathlib import Path
+from typing import Any
+
+from embeddings.models.architectures import local_folder, read_config
+from embeddings.models.checkpoints import Checkpoint, require_weights
+from embeddings.models.folders import find_local
+from embeddings.models.function import Predict
+from embeddings.models.hub import find_on_hub
+from gaplens.base.errors import InputError, first_line
+
+
+def resolve_detector(
+    source: str, base: Path, *, allow_pickle: bool, trust_remote_code: bool
+) -> Checkpoint:
+    """Finds hf:NAME, downloading it if need be. Local paths are relative to `base`."""
+    name = source.partition(":")[2]
+    if folder := local_folder(name, base):
+        found = find_local(folder)
+    else:
+        weights = ["model*.safetensors"] + ["pytorch_model*.bin"] * allow_pickle
+        usual = ["config.json", "preprocessor_config.json"]
+        found = find_on_hub(name, weights, ["*.json"] + ["*.py"] * trust_remote_code, usual)
+    require_weights(source, found.path, allow_pickle)
+    return Checkpoint(
+        source,
+        "hf-detector",
+        *found,
+        allow_pickle=allow_pickle,
+        trust_remote_code=trust_remote_code,
+    )
+
+
+def detector_classes(checkpoint: Checkpoint) -> list[str]:
+    """By number. A nameless one is its number."""
+    names = read_config(checkpoint.path).get("id2label") or {"1": "LABEL_1"}
+    numbers = map(str, range(max(map(int, names)) + 1))
+    return [at if names.get(at) in (None, f"LABEL_{at}") else str(names[at]) for at in numbers]
+
+
+def load_detector(checkpoint: Checkpoint, device_name: str) -> Predict:
+    """It keeps every box, however low its score, as AP needs. Labels are the classes' numbers."""
+    import torch
+    import transformers
+
+    from embeddings.models.devices import needing_memory, pick_devices
+    from embeddings.models.weights import load_weights
+
+    device = pick_devices(device_name)[0]
+    try:
+        model = load_weights(transformers.AutoModelForObjectDetection, checkpoint, torch.float32)
+        processor = transformers.AutoImageProcessor.from_pretrained(
+            checkpoint.path, trust_remote_code=checkpoint.trust_remote_code
+        )
+    except (OSError, ValueError, ImportError) as error:
+        raise InputError(f"Could not load {checkpoint.source}: {first_line(error)}") from error
+    model.to(device).eval()
+
+    def detect(image: Any) -> Any:
+        """One at a time: padding to a batch's size would move the boxes."""
+        with torch.inference_mode(), needing_memory(device, checkpoint.source):
+            output = model(**processor(images=[image], return_tensors="pt").to(device))
+            sizes = [(image.height, image.width)]
+            return processor.post_process_object_detection(output, 0.0, sizes)[0]
+
+    return lambda images: list(map(detect, images))
