@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.gate.check import Check
 from gaplens.warehouse import Database, Record, records, task_of
+from gaplens.warehouse.naming import in_dimension, named
 
 if TYPE_CHECKING:
     from gaplens.sections.gate import Gate
@@ -40,13 +41,23 @@ def chosen_checks(
         if policy.tolerance is None and not max_ratio and before["is_rate"] and metric["is_rate"]:
             max_ratio = _saved(homes[1], "analysis.max_ratio") or task.max_ratio
         tolerance = None if max_ratio else _tolerance(homes[1], metric, policy.tolerance)
+        limits = tolerance, max_ratio
         topics = [_topic(homes[1], metric, name) for name in policy.topic or []]
         checks += [
-            Check(before, metric, topic, grouping, tolerance, max_ratio)
+            Check(before, _worded(homes, metric, topic, grouping), topic, grouping, *limits)
             for topic in _distinct(topics)
             for grouping in groupings
         ]
     return checks
+
+
+def _worded(
+    homes: tuple[Database, Database], metric: Record, topic: str | None, grouping: Record
+) -> Record:
+    [metric] = named(homes[1], [metric])
+    if topic is not None:
+        return metric | {"wording": metric["label_wording"], "positive": None}
+    return in_dimension(metric, grouping["dimension"])
 
 
 def _distinct(names: list[str] | None) -> list[str | None]:
