@@ -30,7 +30,7 @@ class AuditPlan:
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # Python's, by model
     started: int = field(default_factory=time.time_ns, init=False)  # before anything is read
     # Takes a line of progress. The step under way sets it.
-    announce: Callable[[str], None] = field(default=lambda _: None, init=False)
+    announce: Callable[[str], None] = field(default_factory=lambda: lambda _: None, init=False)
     _found: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

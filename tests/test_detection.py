@@ -1,0 +1,121 @@
+"""Audits of detectors, against pycocotools: the manual's example, and WIDER FACE."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from benchmarks.detection import WIDER, write_audit
+from benchmarks.detection_coverage import coverage
+from gaplens.gate import gate
+from gaplens.home import Home
+from gaplens.sections.gate import Gate
+from gaplens.warehouse import open_warehouse
+from tests.running import audited, column, query
+from tests.scenes import HEIGHT, WIDTH, detected, evaluated, made_up, recalls, save
+
+MANUAL = (Path(__file__).parents[1] / "docs" / "detection.md").read_text(encoding="utf-8")
+TRUTH = made_up(300)
+RESULTS = {"yolo": detected(TRUTH), "masks": detected(TRUTH, seed=1, with_masks=True)}
+KINDS = {"yolo": "bbox", "masks": "segm"}
+
+
+def example(language):
+    return re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("detection")
+    save(home, annotations=TRUTH, results=RESULTS["yolo"], masks=RESULTS["masks"])
+    for image in TRUTH["images"][:100]:
+        Image.new("RGB", (WIDTH, HEIGHT), "grey").save(home / image["file_name"])
+    (home / "audit.toml").write_text(example("toml") + '[models.masks]\ndetections = "masks.json"')
+    return audited(home, report=True)
+
+
+def figures(home, model, level):
+    sql = "select metric, estimate from estimates where model = ? and level = ?"
+    return {row["metric"]: row["estimate"] for row in query(home, sql, model, level)}
+
+
+@pytest.mark.parametrize("model", KINDS)
+@pytest.mark.parametrize("level", ["all", "night"])
+def test_figures_equal_those_of_pycocotools(home, model, level):
+    images = [each["id"] for each in TRUTH["images"] if level in ("all", each["light"])]
+    expected = evaluated(TRUTH, RESULTS[model], KINDS[model], images).stats[[0, 1, 8]]
+    found = figures(home, model, level)
+    assert [found["ap"], found["ap50"], found["average_recall"]] == pytest.approx(expected, 1e-9)
+
+
+def test_a_group_of_objects_has_recall_but_no_ap(home):
+    shares = recalls(evaluated(TRUTH, RESULTS["yolo"]))
+    darker = pd.DataFrame(
+        {"category": each["category_id"], "recall": shares[str(each["id"])]}
+        for each in TRUTH["annotations"]
+        if "V" in each["attributes"].get("skin", "") and not each["iscrowd"]
+    )
+    found = figures(home, "yolo", "darker")
+    assert found.keys() == {"detection_rate", "average_recall"}
+    assert found["average_recall"] == pytest.approx(darker.groupby("category").recall.mean().mean())
+
+
+def test_a_gap_that_is_all_size_is_explained(home):
+    [row] = query(home, example("sql"))
+    assert (row["worst_level"], row["best_level"]) == ("darker", "lighter")
+    assert row["ci_low"] < 0 < row["ci_high"] < row["gap"]
+
+
+def test_objects_and_photos_are_counted_apart(home):
+    crowds = sum(each["iscrowd"] for each in TRUTH["annotations"])
+    objects = len(TRUTH["annotations"]) - crowds
+    [counts] = query(home, "from dataset_summary")
+    assert (counts["images"], counts["excluded"], counts["photos"]) == (objects, crowds, 300)
+    assert column(home, "select count(*) from image_groups group by dimension") == [objects] * 3
+    assert column(home, "select distinct is_fault from excluded_images") == [False]
+    page = Home(home).report_page.read_text(encoding="utf-8")
+    assert f"{objects:,} objects of 2 topics, from 300 photos" in page
+    assert "/9j/" in page  # a JPEG
+
+
+def test_the_gate_gives_the_same_across_homes(home):
+    policy = Gate(metric=["ap", "detection_rate"], by=["light"], rule="every")
+    with open_warehouse(Home(home)) as one, open_warehouse(Home(home)) as other:
+        within, across = (gate((one, each), "yolo", "masks", policy) for each in (one, other))
+    for ours, theirs in zip(within.checks, across.checks, strict=True):
+        assert ours.verdict == theirs.verdict
+        for name in ["difference", "ci_low"]:
+            expected = {row["level"]: row[name] for row in ours.rows}
+            assert len(expected) == 3
+            assert {row["level"]: row[name] for row in theirs.rows} == pytest.approx(expected)
+
+
+@pytest.mark.audit
+def test_intervals_cover_with_crowded_photos(tmp_path):
+    found = coverage(tmp_path, photos=40, datasets=150, thresholds=2)
+    assert min(found.values()) >= 0.93, found
+
+
+@pytest.mark.audit
+@pytest.mark.skipif(not WIDER.exists(), reason="WIDER FACE is not beside the checkout")
+def test_wider_face_has_the_figures_of_pycocotools(tmp_path):
+    home = audited(write_audit(tmp_path))
+    found = figures(home, "yolo", "all")
+    overall = [found["ap"], found["ap50"], found["average_recall"]]
+    assert overall == pytest.approx([0.359940, 0.634415, 0.398224], abs=1e-6)
+    rates = [figures(home, "yolo", level)["detection_rate"] for level in ["I", "VI"]]
+    assert rates == pytest.approx([0.917690, 0.862306], abs=1e-6)
+    sql = """
+        select count(*), avg((iou is not null)::int), any_value(estimate) from objects
+        join image_groups as groups on object_id = groups.image_id
+        join estimates using (dimension, level)
+        where dimension = 'type' and level = ? and metric = 'average_recall'
+    """
+    for level, *expected in pd.read_csv(WIDER / "reference_pycocotools_by_skin.csv").to_numpy():
+        [row] = query(home, sql, level.replace("(none)", "(missing)"))
+        np.testing.assert_allclose([*row.values()], expected, atol=1e-6)
+    sql = "select worst_level, best_level from held_equal_gaps where held_equal = 'size' and "
+    assert [*query(home, sql + "dimension = 'skin'")[0].values()] == ["darker", "lighter"]
