@@ -50,9 +50,13 @@ def write_audit(home, files=WIDER):
 
 def write_copies(folder, copies):
     def copied(records, *ids):
-        return [r | {key: r[key] + n * 10**6 for key in ids} for n in range(copies) for r in records]
+        return [
+            r | {key: r[key] + n * 10**6 for key in ids} for n in range(copies) for r in records
+        ]
 
-    truth, results = (json.loads((WIDER / f"{n}.json").read_text()) for n in ["instances", "results"])
+    truth, results = (
+        json.loads((WIDER / f"{n}.json").read_text()) for n in ["instances", "results"]
+    )
     truth["images"] = copied(truth["images"], "id")
     truth["annotations"] = copied(truth["annotations"], "id", "image_id")
     (folder / "instances.json").write_text(json.dumps(truth))

@@ -18,6 +18,7 @@ SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "vlm", "report_pa
 SLOWEST += ["planted_files", "contrasts"]
 SLOWEST += ["published", "pipeline", "predictions", "ray", "format_2", "api", "recipes"]
 SLOWEST += ["comparison", "inputs", "format_1", "new_metric", "new_kind", "encoders"]
+SLOWEST += ["detection"]
 SLOWEST += ["classifiers"]
 # In these files, every test runs dbt.
 ONLY_AUDITS = ["intervals", "contrasts", "new_metric", "new_kind"]

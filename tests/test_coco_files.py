@@ -19,7 +19,10 @@ def matched(audit):
 
 
 def recalls_of(audit):
-    rows, usable = matched(audit)[MATCHES][0].to_pylist(), {e.image_id for e in audit.catalog.usable}
+    rows, usable = (
+        matched(audit)[MATCHES][0].to_pylist(),
+        {e.image_id for e in audit.catalog.usable},
+    )
     return {row["image_id"]: row["recall"] for row in rows if row["image_id"] in usable}
 
 
@@ -47,7 +50,9 @@ def test_every_annotation_is_usable_or_has_a_reason(tmp_path, truth):
 def test_groups_come_from_fields_attributes_and_joined_tables(tmp_path, truth):
     first, image = truth["annotations"][0], truth["annotations"][0]["image_id"]
     first.update(age="old", attributes={"skin": "V"})
-    (tmp_path / "people.csv").write_text(f"filename,person_id,hair\n{image}.png,1,curly\nx,777,none")
+    (tmp_path / "people.csv").write_text(
+        f"filename,person_id,hair\n{image}.png,1,curly\nx,777,none"
+    )
     (tmp_path / "sites.csv").write_text(f"image_id,site\n{image},north")
     groups = {name: name for name in ["age", "skin", "hair", "site", "light", "size"]}
     files = ["truth.json", "people.csv", "sites.csv"]

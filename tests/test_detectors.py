@@ -54,7 +54,9 @@ def test_boxes_and_crops_stay_on_their_objects(tmp_path, orientations, is_uprigh
     (tmp_path / "model.py").write_text(FINDS_RED)
     sections = {"embedding": {"exif_orientation": setting}}
     audit = planned(tmp_path, truth, model=FUNCTION, sections=sections)
-    assert results_of(audit)[MATCHES][0]["iou"].to_pylist() == pytest.approx([1] * len(orientations))
+    assert results_of(audit)[MATCHES][0]["iou"].to_pylist() == pytest.approx(
+        [1] * len(orientations)
+    )
     crops = Thumbnails(audit).of(list(map(str, orientations)))
     assert len(crops) == len(orientations)
     for key, jpeg in crops.items():

@@ -74,7 +74,7 @@ def _model(audit: AuditPlan, name: str) -> tuple[str | None, ...]:
 
 def _notes(audit: AuditPlan) -> list[str]:
     notes = [*audit.catalog.notes, *result_notes(audit)]
-    ids = {entry.image_id for entry in audit.catalog.entries} | audit.catalog.unchosen_ids
+    ids = {entry.image_id for entry in audit.catalog.rows} | audit.catalog.unchosen_ids
     for model in [name for name, each in audit.settings.models.items() if each.files]:
         if unknown := sorted(ids_of(audit, model) - ids):
             notes.append(

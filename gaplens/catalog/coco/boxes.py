@@ -21,7 +21,8 @@ def check_boxes(truth: Truth) -> None:
 
 
 def box_notes(truth: Truth) -> Iterator[str]:
-    if flat := [a.object_id for a in truth.annotations if a.box and min(a.box[2:]) <= 0]:
+    sound = [each for each in truth.annotations if not each.fault]
+    if flat := [each.object_id for each in sound if each.box and min(each.box[2:]) <= 0]:
         yield (
             f"No box can match the {counted(len(flat), 'annotation')} with no width or height, "
             f"such as {flat[0]}. As in COCO, they count as missed."

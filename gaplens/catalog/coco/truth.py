@@ -116,6 +116,8 @@ def _annotation(
         fault = f"the category_id {category!r} is none of the file's categories"
     elif box is None:
         fault = "the bbox is not four numbers"
+    elif isinstance(area := fields.get("area"), int | float) and area < 0:
+        fault = "the area is negative, so COCO ignores it"
     is_crowd = fields.get("iscrowd") in (1, "1")
     return Annotation(object_id, image_id, topics.get(category), box, is_crowd, fault, fields)
 
