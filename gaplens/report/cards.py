@@ -99,8 +99,10 @@ def _markdown(database: Database, card: Record, study: Study) -> str:
     excluded = "; ".join(
         f"{count:,} {EXCLUSIONS.get(why, why)}" for why, count in card["exclusions"].items()
     )
-    counts = {f"{dataset['cluster_noun']}s": dataset["clusters"]}
-    counts = {"images": 0} | counts | {n: dataset[n] for n in ("images", "countries", "topics")}
+    counts = {f"{dataset.get('unit_noun', 'image')}s": dataset["images"]}
+    counts.setdefault("photos", dataset.get("photos"))
+    counts.setdefault(f"{dataset['cluster_noun']}s", dataset["clusters"])
+    counts |= {name: dataset[name] for name in ("countries", "topics")}
     dimensions = results.dimensions_in_order(database)
     names = [study.name_of(dimension) for dimension in dimensions]
     facts = {

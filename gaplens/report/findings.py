@@ -24,12 +24,14 @@ class Finding(NamedTuple):
 def dataset_sentence(database: Database) -> str:
     counts = summary(database)
     noun, countries = counts["cluster_noun"], counts["countries"]
+    unit, photos = counts.get("unit_noun", "image"), counts.get("photos")
     origins = [
-        *[counted(counts["clusters"], noun)] * (noun != "image"),
+        *([counted(photos, "photo")] if photos else []),
+        *[counted(counts["clusters"], noun)] * (noun not in (unit, "photo")),
         *[counted(countries, "country", "countries")] * (countries > 0),
     ]
     return (
-        f"Evaluated: {counted(counts['images'], 'image')} of {counted(counts['topics'], 'topic')}"
+        f"Evaluated: {counted(counts['images'], unit)} of {counted(counts['topics'], 'topic')}"
         f"{', from ' * bool(origins)}{' in '.join(origins)}. "
         f"Excluded: {counts['excluded']:,} of {counted(counts['catalog_rows'], 'catalog row')}."
     )

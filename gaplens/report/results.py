@@ -31,8 +31,9 @@ def main_dimensions(database: Database) -> list[Record]:
 
 def count_columns(database: Database) -> dict[str, str]:
     """Headings and keys of a level's counts. Where each image is a cluster, one is enough."""
-    noun = summary(database)["cluster_noun"]
-    return {"images": "images"} | ({f"{noun}s": "clusters"} if noun != "image" else {})
+    counts = summary(database)
+    unit, noun = counts.get("unit_noun", "image"), counts["cluster_noun"]
+    return {f"{unit}s": "images"} | ({f"{noun}s": "clusters"} if noun != unit else {})
 
 
 def ranking_metric(database: Database) -> Record:

@@ -12,6 +12,7 @@ async function unpack(text) {
 
 export const data = await unpack(byId("rows").textContent);
 export const noun = data.summary.cluster_noun;
+export const unit = data.summary.unit_noun ?? "image";
 
 export const rowAt = (table, at) =>
   Object.fromEntries(Object.entries(data.tables[table].columns).map(([k, all]) => [k, all[at]]));

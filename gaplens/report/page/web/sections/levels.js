@@ -3,7 +3,7 @@
 import { MOST_LINES, dotChart } from "charts.js";
 import { variants } from "choice.js";
 import { fallingShort, sides } from "contrasts.js";
-import { keyed, labelOf, noun, row, rows, worstFirst } from "data.js";
+import { keyed, labelOf, noun, row, rows, unit, worstFirst } from "data.js";
 import { el, paragraph } from "dom.js";
 import { figure, fileLinks, leftOut } from "figure.js";
 import { capital, directionNote, listed, nameOf, scalesOf, withInterval } from "format.js";
@@ -54,7 +54,7 @@ export function levels(/** @type {Choice} */ choice) {
   const sizes = keyed(rows("levels", { dimension }), "level");
   const found = worstFirst(estimatesOf(choice), metric);
   const [overall] = estimatesOf(choice, { ...choice.series, dimension: "overall" });
-  const counts = metric.unit === "pair" ? "image-topic pairs" : "images counted";
+  const counts = metric.unit === "pair" ? "image-topic pairs" : `${unit}s counted`;
   const isAllImages = found.every((each) => each.observations === sizes.get(each.level).images)
     || (metric.unit === "label" && !metric.positive && !choice.label); // a mean counts an image once for each label
   const [first, ...others] = (!choice.label && row("disparities", choice.slice)?.paragraphs) || [];
@@ -64,7 +64,7 @@ export function levels(/** @type {Choice} */ choice) {
   });
   return [
     paragraph(
-      overall && `Over all images, ${choice.name}'s ${shownMetric(choice, "overall").wording} is `
+      overall && `Over all ${unit}s, ${choice.name}'s ${shownMetric(choice, "overall").wording} is `
         + `${withInterval(overall, "estimate", scale.show)}. `,
       first,
     ),
@@ -75,7 +75,7 @@ export function levels(/** @type {Choice} */ choice) {
         chooser(dimension, "level", "level", "label"),
         ranged(metric.wording, "estimate", scale),
         ...verdicts, prevalenceColumn(choice),
-        number("images", (each) => sizes.get(each.level).images),
+        number(`${unit}s`, (each) => sizes.get(each.level).images),
         !isAllImages && number(counts, "observations"),
         (noun !== "image" || metric.counted_clusters) && number(`${noun}s ${metric.counted_clusters ?? ""}`.trim(), "clusters"),
       ],

@@ -2,7 +2,7 @@
 
 import { dotChart } from "charts.js";
 import { variants } from "choice.js";
-import { distinct, row, rows } from "data.js";
+import { distinct, row, rows, unit } from "data.js";
 import { figure, leftOut } from "figure.js";
 import { capital, listed, nameOf, scalesOf } from "format.js";
 import { shownLevel } from "sections/levels.js";
@@ -52,7 +52,7 @@ function ofGaps(/** @type {Choice} */ { metric, dimension, slice }) {
 const ofRuns = () => figure({
   title: "The runs", sources: ["runs"], rows: runs.toReversed(),
   columns: [
-    number("run"), text("at (UTC)", "run_at"), number("images"),
+    number("run"), text("at (UTC)", "run_at"), number(`${unit}s`, "images"),
     text("data", (run) => (run === runs[0] ? "" : run.is_new_data ? "changed" : "the same")),
     text("models", "model_revisions"), text("gaplens", "gaplens_version"),
   ],
