@@ -56,10 +56,12 @@ def coverage(folder, photos, datasets, thresholds=10):
         ]
         for metric, columns in zip(AGGREGATIONS, by_metric, strict=True):
             same = {"model": model, "prompt": "default", "metric": metric, "weight": 1.0}
+            same |= {"topic": "face"} if "detections" in columns else {}
             count = len(columns["unit_id"])
             parts.append(pa.table(columns | {k: pa.repeat(v, count) for k, v in same.items()}))
     described = {"is_rate": True, "direction": "higher", "is_comparable": False}
     metrics = [{"metric": m, "aggregation": a, **described} for m, a in AGGREGATIONS.items()]
+    metrics = [each | {"unit": "label" if each["metric"] == "ap" else "object"} for each in metrics]
     layout = Design(np.zeros(100 * photos, int), np.arange(100 * photos) // 100)
     with Simulator(folder, layout).build(
         ["estimates"],
@@ -68,7 +70,7 @@ def coverage(folder, photos, datasets, thresholds=10):
     ) as database:
         sql = "select avg((? between ci_low and ci_high)::int) from estimates where metric = ?"
         return {
-            metric: database.sql(sql, params=[float(truth), metric]).fetchone()[0]
+            metric: database.sql(sql, params=[float(truth), metric]).fetchall()[0][0]
             for metric, truth in true_figures(thresholds).items()
         }
 
@@ -76,7 +78,7 @@ def coverage(folder, photos, datasets, thresholds=10):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, nargs="+", default=[10, 30, 100])
-    parser.add_argument("--datasets", type=int, default=500)
+    parser.add_argument("--datasets", type=int, default=1000)
     arguments = parser.parse_args()
     print("| photos | " + " | ".join(AGGREGATIONS) + " |")
     for photos in arguments.photos:

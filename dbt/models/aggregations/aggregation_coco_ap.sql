@@ -24,9 +24,12 @@ levels as (
         series_id,
         level_id,
         sum(size) as objects,
-        count(*) filter (where size > 0) as object_clusters
+        count(*) filter (where size > 0) as object_clusters,
+        -- A few crowded photos may hold most objects, so Student's t is for Kish's count of them.
+        t_critical(0.025, greatest(1, objects * objects / greatest(1, sum(size * size)) - 1))
+        / t_critical(0.025, greatest(1, object_clusters - 1)) as widening
     from clusters
-    group by all
+    group by series_id, level_id
     having objects > 0
 ),
 
@@ -95,7 +98,7 @@ influences as (
         {{ left_out(
             'coalesce(total, 0) - size * sum(coalesce(plain_total, 0)) over of_level / objects',
             'objects - size', 'object_clusters'
-        ) }} as influence,
+        ) }} * widening as influence,
         size > 0 as is_counted,
         objects as most_trials
     from clusters
