@@ -95,7 +95,7 @@ def test_the_gate_gives_the_same_across_homes(home):
 
 @pytest.mark.audit
 def test_intervals_cover_with_crowded_photos(tmp_path):
-    found = coverage(tmp_path, photos=40, datasets=150, thresholds=2)
+    found = coverage(tmp_path, photos=30, datasets=1000)
     assert min(found.values()) >= 0.93, found
 
 
