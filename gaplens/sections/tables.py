@@ -58,7 +58,7 @@ class Dataset(Section):
     @model_validator(mode="after")
     def _task_by_suffix(self) -> Self:
         for name, traits in TASKS.items():
-            if traits.suffix in map(unpacked_suffix, self.catalog):
+            if traits.suffix and traits.suffix in map(unpacked_suffix, self.catalog):
                 if self.task != name and "task" in self.model_fields_set:
                     raise ValueError(f"the `task` of a {traits.suffix} catalog is {name!r}")
                 object.__setattr__(self, "task", name)

@@ -46,7 +46,7 @@ class Truth:
 
     def size_of(self, image_id: str) -> tuple[int, int] | None:
         """The width and the height, where the file has them."""
-        width, height = (self.images[image_id].get(side) for side in ("width", "height"))
+        width, height = (self.images[image_id].get(side, 0) for side in ("width", "height"))
         return (int(width), int(height)) if _is_size(width) and _is_size(height) else None
 
 

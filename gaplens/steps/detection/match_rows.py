@@ -64,7 +64,7 @@ def _objects(
     found = np.flatnonzero(partners[:, 0] >= 0)
     ious, scores = np.full((2, count), np.nan)
     ious[partners[found, 0]] = matches.ious[found]
-    scores[partners[found, 0]] = [detections[at].score for at in found]
+    scores[partners[found, 0]] = [detections[at].score for at in found.tolist()]
     columns = {
         "image_id": [each.object_id for each in annotations],
         "iou": pa.array(ious, from_pandas=True),
