@@ -41,7 +41,7 @@ def run(
         models: Sources such as `"siglip2"`, or a name for each with its source or its settings:
             `{"vendor": {"predictions": frame}}`. `None` for a name removes that model. A source
             may be a function from a list of PIL images to their labels or probabilities.
-        task: `"classification"`, the default, `"multi-label"` or `"verification"`.
+        task: `"classification"`, the default, `"multi-label"`, `"detection"` or `"verification"`.
         label: The column of labels. For several labels it may be a list of 0/1 columns.
         by: Columns to compare by, or intersections such as `"race+gender"`.
         cluster: The column that ties photos together, such as a person or a home. For pairs, the

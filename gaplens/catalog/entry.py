@@ -23,6 +23,7 @@ class Entry:
     unknown_topics: tuple[str, ...] = ()  # those that it may or may not have
     person_1: str | None = None  # where the row is a pair of photos
     person_2: str | None = None
+    exclusion_category: str = "exclude"
 
     @property
     def is_usable(self) -> bool:

@@ -25,12 +25,14 @@ def dataset_sentence(database: Database) -> str:
     counts = summary(database)
     noun, countries = counts["cluster_noun"], counts["countries"]
     topics = "" if task_of(database).is_paired else f" of {counted(counts['topics'], 'topic')}"
+    unit, photos = counts["unit_noun"], counts.get("photos")
     origins = [
-        *[counted(counts["clusters"], noun)] * (noun != counts["unit_noun"]),
+        *([counted(photos, "photo")] if photos else []),
+        *[counted(counts["clusters"], noun)] * (noun not in (unit, "photo")),
         *[counted(countries, "country", "countries")] * (countries > 0),
     ]
     return (
-        f"Evaluated: {counted(counts['images'], counts['unit_noun'])}{topics}"
+        f"Evaluated: {counted(counts['images'], unit)}{topics}"
         f"{', from ' * bool(origins)}{' in '.join(origins)}. "
         f"Excluded: {counts['excluded']:,} of {counted(counts['catalog_rows'], 'catalog row')}."
     )

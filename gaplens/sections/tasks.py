@@ -13,11 +13,16 @@ class TaskTraits:
     # Errors that a threshold trades for each other, so that findings and the gate need them all.
     traded_errors: tuple[str, ...] = ()
     max_ratio: float | None = None  # the default under [analysis], where errors are rare
+    has_objects: bool = False  # a unit is an object in a photo, as a COCO file annotates it
+    suffix: str | None = None  # of a catalog that needs no `task` to be taken for this one
 
 
 TASKS = {
     "classification": TaskTraits("the default"),
     "multi-label": TaskTraits("each label is a yes-or-no question", is_multi_label=True),
+    "detection": TaskTraits(
+        "each row is an object in a photo", "object", has_objects=True, suffix=".json"
+    ),
     "verification": TaskTraits(
         "each row is a pair of photos",
         "pair",

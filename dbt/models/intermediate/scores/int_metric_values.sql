@@ -9,7 +9,8 @@ select
     truth,
     score,
     value,
-    coalesce(weight, 1) as weight
+    coalesce(weight, 1) as weight,
+    detections
 from ({{ values_of(var('metric_models')) }})
 where metric not in (
     select metrics.metric

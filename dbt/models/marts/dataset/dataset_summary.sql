@@ -45,7 +45,8 @@ select
         evaluated.households
     ) as clusters,
     if(catalog.has_clusters, settings.cluster_noun, settings.unit_noun) as cluster_noun,
-    settings.unit_noun
+    settings.unit_noun,
+    (select nullif(count(*), 0) from {{ ref('int_photos') }}) as photos
 from evaluated
 cross join labels
 cross join catalog
