@@ -51,6 +51,15 @@ models:
         thresholds: {+meta: {needs: "probabilities, or a model with a `threshold`"}}
       causes: {+meta: {dagster: {group: causes}}}
       review: {+meta: {dagster: {group: review}, empty_without: [scores]}}
+      slices:
+        +meta:
+          dagster: {group: slices}
+          needs: "a model with image vectors, 80 images or more, and `slices` not switched off"
+          empty_without: [slice_candidates]
+        intersections:
+          +meta:
+            needs: "two dimensions, and a cell that is surely worse than its parts explain"
+            empty_without: ["dimension_parts.nullif(position, 1)"]  # a second dimension
       remedies: {+meta: {dagster: {group: remedies}, empty_without: [remedy_fits]}}
       history: {+meta: {dagster: {group: history}}}
       provenance:

@@ -18,6 +18,7 @@ from gaplens.summary import summary_html, summary_text
 from gaplens.values import from_numpy, require_text, with_named_index
 from gaplens.warehouse import Database, identifier, open_warehouse, table_names
 from gaplens.warehouse.querying import empty_table_notes, query_error
+from gaplens.warehouse.saved_slices import save_slice
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,6 +93,11 @@ class Audit:
             result = gate((old, database), baseline, candidate, policy)
             result.notes += notes
             return comparison_of(result, baseline, candidate, (old, database))
+
+    def save_slice(self, slice_name: str, name: str) -> dict[str, str]:
+        """Saves a slice of the table `slices` as a column. Returns its entry for [groups]."""
+        require_text(slice_name=slice_name, name=name)
+        return save_slice(self._home, slice_name, name)
 
     def __repr__(self) -> str:
         return summary_text(self._home)

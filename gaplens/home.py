@@ -10,7 +10,16 @@ from gaplens.base.errors import InputError
 from gaplens.base.written import Written
 
 FORMAT_VERSION = 2
-_WRITTEN_UNDER_THE_LOCK = ["cache", "demo", "history", "inputs", "parquet", "remedies", "report"]
+_WRITTEN_UNDER_THE_LOCK = [
+    "cache",
+    "demo",
+    "history",
+    "inputs",
+    "parquet",
+    "remedies",
+    "report",
+    "slices",
+]
 
 
 class Home:
@@ -20,6 +29,7 @@ class Home:
         self.warehouse = self.root / "warehouse.duckdb"
         self.report = self.root / "report"
         self.remedies = self.root / "remedies"
+        self.slices = self.root / "slices"
         self.history = self.root / "history"
         self.own_models = self.root / "models"
         self.inputs = self.root / "inputs"

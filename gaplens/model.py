@@ -12,7 +12,7 @@ from gaplens.sections.base import Section, require_known
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from embeddings.vectors.blocks import Block
+    from embeddings.vectors.blocks import Block, Matrix
     from gaplens.plan import AuditPlan
     from gaplens.steps.results import ResultTable
 
@@ -77,6 +77,12 @@ class Model(Section):
     def made_by(self, audit: "AuditPlan", name: str) -> tuple[str | None, str | None]:
         """The device and the precision, for the table `models`."""
         return None, None
+
+    def phrase_vectors(
+        self, audit: "AuditPlan", name: str, phrases: list[str]
+    ) -> "dict[str, Matrix] | None":
+        """In the space of its image vectors, where it can read any text. They describe slices."""
+        return None
 
     def notes(self, audit: "AuditPlan", name: str) -> list[str]:
         """Warnings, once its results are written."""

@@ -47,7 +47,10 @@ class AuditPlan:
         dataset, groups = self.settings.dataset, self.settings.groups
         needs_labels = any(model.needs_labels for model in self.settings.models.values())
         base = str(self.home.root)
-        return read_catalog(dataset, base, self.seed, self.needs_photos, groups, needs_labels)
+        needs_groups = not (self.settings.analysis.slices and self.models_with_vectors)
+        return read_catalog(
+            dataset, base, self.seed, self.needs_photos, groups, needs_labels, needs_groups
+        )
 
     @cached_property
     def photos(self) -> dict[str, Photo]:

@@ -15,7 +15,7 @@ from dagster_project.assets.common import (
 )
 from dagster_project.assets.freshness import fingerprinted
 from dagster_project.assets.vectors import vector_keys
-from gaplens.analysis import remedies, review
+from gaplens.analysis import remedies, review, slices
 from gaplens.steps.provenance import provenance_tables
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import Manifest
@@ -47,4 +47,11 @@ def analysis_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefi
         with fingerprinted(context, audit), open_build(audit.home) as database:
             yield from save_tables(audit, remedies.remedy_tables(database, audit))
 
-    return [record_provenance, review_data, try_remedies]
+    reviewed: Keys = [*labelled, table_key("near_duplicates")]
+
+    @dg.multi_asset(specs=specs("slices", "slice_candidates slice_members", reviewed))
+    def propose_slices(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
+        with fingerprinted(context, audit), open_build(audit.home) as database:
+            yield from save_tables(audit, slices.slice_tables(database, audit))
+
+    return [record_provenance, review_data, try_remedies, propose_slices]

@@ -14,6 +14,7 @@ from gaplens.steps import preflight
 from gaplens.steps.fingerprints import code_version, digest
 from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.steps.sources import model_tables
+from gaplens.steps.vocabulary import vocabulary
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 
@@ -28,6 +29,7 @@ _PARTS: dict[str, Callable[[AuditPlan], object]] = {
     ),
     "models": lambda audit: audit.revisions,
     "thresholds": lambda audit: model_tables(audit)["given_thresholds"].to_pydict(),
+    "vocabulary": vocabulary,
 }
 
 

@@ -66,6 +66,21 @@ macros:
       nothing. The interval is Student's t, with the variance from leaving out one cluster at a
       time.
 
+  - name: label_matched
+    description: >
+      Weights each side of a test to the first side's mix of labels (direct standardisation). A
+      stratum that any side lacks is left out of all.
+
+  - name: contrast_verdict
+    description: >
+      worse or better where the interval leaves out zero; else alike where it lies within the
+      tolerance; else cannot tell.
+
+  - name: borrowed_degrees
+    description: >
+      A rate's degrees of freedom. One level's clusters may be more alike than all the others
+      suggest, so it borrows only so many.
+
   - name: arcsine_z
     description: >
       How many standard errors one share is above another on the arcsine scale, where rare and

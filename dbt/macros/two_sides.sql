@@ -1,8 +1,9 @@
 {#
     `observed` has test_id, is_one (else it is of the other side), cluster_id, value and weight.
-    `tests` has test_id, pool_id, is_rate and tail.
+    `tests` has test_id, pool_id, is_rate and tail. With `is_contrast`, a side borrows no more
+    degrees of freedom than a level does in `contrasts`.
 #}
-{% macro two_sides(observed, tests) -%}
+{% macro two_sides(observed, tests, is_contrast=false) -%}
     -- Each test is a series, and its sides are the two levels.
     with sided as not materialized (
         select * rename (test_id as series_id, is_one as level_id) from {{ observed }}
@@ -24,7 +25,8 @@
     ),
 
     sides as (
-        {{ with_interval('side_means', ['pool_id']) }}
+        select *{% if is_contrast %} replace ({{ borrowed_degrees('side') }} as pooled_degrees){% endif %}
+        from ({{ with_interval('side_means', ['pool_id']) }}) as side
     ),
 
     shared_clusters as (

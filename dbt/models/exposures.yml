@@ -36,6 +36,15 @@ exposures:
       - ref('image_groups')
       - ref('dimensions')
       - source('analysis', 'near_duplicates')
+  - name: propose_slices
+    type: analysis
+    description: Python asset. It writes the sources `slice_candidates` and `slice_members`.
+    owner: *owner
+    depends_on:
+      - ref('int_images')
+      - ref('int_own_topics')
+      - ref('int_topics')
+      - source('analysis', 'near_duplicates')
   - name: report
     type: dashboard
     description: >

@@ -46,6 +46,17 @@ def embed_prompts(
     )
 
 
+def embed_phrases(
+    root: Path, checkpoint: Checkpoint, options: Options, phrases: Sequence[str]
+) -> dict[str, Matrix]:
+    """No figure rests on these, so two that the model cannot tell apart stop nothing."""
+    cache = text_cache(root, checkpoint, options)
+    if new := [phrase for phrase in phrases if phrase not in cache.known]:
+        _fill(cache, new, loading.load(checkpoint, options).encode_texts)
+    vectors = _look_up(cache, phrases)
+    return {phrase: vectors[phrase] for phrase in phrases}
+
+
 def embed_sentences(root: Path, checkpoint: Checkpoint, sentences: Sequence[str]) -> Matrix:
     """Vectors from a sentence-transformers model, for telling whether two names mean the same."""
     cache = sentence_cache(root, checkpoint)

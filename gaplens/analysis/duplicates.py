@@ -5,9 +5,12 @@ from dataclasses import replace
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gaplens.analysis.collection import Collection, Indices
 from gaplens.analysis.neighbors import NEIGHBORS, PARTS_SEARCHED, Index, nearest
+from gaplens.base.files import read_table
+from gaplens.home import Home
 
 SCHEMA = pa.schema(
     {
@@ -78,3 +81,12 @@ def near_duplicates(images: Collection, index: Index) -> pa.Table:
             params={"examples": NEIGHBORS, "threshold": threshold},
         ).to_arrow_table()
     return pairs.rename_columns(SCHEMA.names).cast(SCHEMA)
+
+
+def read_copies(home: Home, model: str, images: Collection) -> tuple[Indices, Indices]:
+    """The pairs that the review found, as rows of `images`."""
+    pairs = read_table(home.table("near_duplicates")).filter(pc.field("model") == model)
+    one, other = (
+        pc.index_in(pairs[side], images.ids).to_numpy() for side in ("image_id", "other_image_id")
+    )
+    return one, other

@@ -6,10 +6,11 @@ import pyarrow.compute as pc
 
 from embeddings.vectors.blocks import vector_table
 from gaplens.analysis.collection import Collection, read_collection, read_topic_vectors
+from gaplens.analysis.duplicates import read_copies
 from gaplens.analysis.fitting import REMEDIES, Classifier
 from gaplens.analysis.per_model import stacked
 from gaplens.analysis.trial import FITS, OUTCOMES, Trial
-from gaplens.base.files import read_table, write_table
+from gaplens.base.files import write_table
 from gaplens.plan import AuditPlan
 from gaplens.steps.own_files import make_way, named_paths
 from gaplens.warehouse import Database
@@ -39,11 +40,7 @@ def _trial(database: Database, audit: AuditPlan, model: str) -> Trial:
         """
     ).to_arrow_table()
     levels = groups["level"].take(pc.index_in(images.ids, groups["image_id"])).to_numpy()
-    pairs = read_table(home.table("near_duplicates")).filter(pc.field("model") == model)
-    one, other = (
-        pc.index_in(pairs[side], images.ids).to_numpy() for side in ("image_id", "other_image_id")
-    )
-    return Trial(images, prompts, levels, (one, other), audit.seed)
+    return Trial(images, prompts, levels, read_copies(home, model, images), audit.seed)
 
 
 def _try_all(trial: Trial, audit: AuditPlan, model: str) -> tuple[pa.Table, pa.Table] | None:

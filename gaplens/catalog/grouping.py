@@ -44,7 +44,8 @@ class Grouping:
 
 def column_roles(groups: Mapping[str, Group]) -> dict[str, list[str]]:
     """A role for each name in [groups] that could be a column."""
-    names = [name for group in groups.values() for name in group.parts or [group.column or ""]]
+    own = (group for group in groups.values() if not group.file)
+    names = [name for group in own for name in group.parts or [group.column or ""]]
     return {_role(name): [name] for name in names}
 
 
@@ -62,6 +63,9 @@ def find_grouping(
 
     def of_column(axis: str, group: Group, dimension: str) -> list[str]:
         column = group.column or ""
+        if group.file:
+            grouping.axes[axis] = Axis(group, _role(column))
+            return [axis]
         # A role's name stands for its column too, as `income` does for "Monthly USD".
         role = next((r for r in (_role(column), plain_name(column)) if r in roles), _role(column))
         if role not in roles and plain_name(column) in Quality._fields:
@@ -111,7 +115,7 @@ def _restates(name: str, group: Group, built_in: Mapping[str, Axis]) -> bool:
         raise InputError(f"[groups] cannot have a group named {name!r}. Give it another name.")
     if name not in built_in:
         return False
-    is_regrouped = group.bins or group.merge or group.unknown
+    is_regrouped = group.bins or group.merge or group.unknown or group.file
     if group.column != name or is_regrouped or (group.order and built_in[name].group.bins):
         raise InputError(
             f"[groups] {name} is built in, from the catalog's {built_in[name].role} column. Give "
@@ -129,7 +133,7 @@ def _in_bins(group: Group, dimension: str) -> Group:
 
 
 def _is_plain(group: Group) -> bool:
-    return not (group.bins or group.order or group.merge or group.unknown)
+    return not (group.bins or group.order or group.merge or group.unknown or group.file)
 
 
 def _role(column: str) -> str:

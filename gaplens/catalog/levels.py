@@ -1,7 +1,7 @@
 """Each row's value on each axis, and the checks on them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from gaplens.base.errors import InputError, some
@@ -19,11 +19,17 @@ _FEW_ROWS = 30
 
 
 def read_levels(
-    entries: Sequence[Entry], tables: Sequence[Table], grouping: Grouping, decimal: str | None
+    entries: Sequence[Entry],
+    catalog: Sequence[Table],
+    joined: Mapping[str, Table],
+    grouping: Grouping,
+    decimal: str | None,
 ) -> None:
-    """Fills in the entries' `groups`. A blank is None; text among numbers is the row's fault."""
+    """Fills in the entries' `groups`. A blank is None; text among numbers is the row's fault.
+    `joined` has a table for each axis that comes from a file of its own."""
     columns: list[Sequence[str | float | None]] = []
-    for axis in grouping.own_axes.values():
+    for name, axis in grouping.own_axes.items():
+        tables = [joined[name]] if name in joined else catalog
         texts = [text for table in tables for text in table.names(axis.role)]
         if not axis.group.bins:
             columns.append(one_spelling(texts))

@@ -14,6 +14,7 @@ from gaplens.catalog.entry import Entry
 from gaplens.catalog.exclusions import exclude_listed
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.grouping import Grouping, find_grouping
+from gaplens.catalog.joined import join_column
 from gaplens.catalog.labels import decode_one_hot, no_label_note, numbered_classes
 from gaplens.catalog.layout import open_tables, own_groups, task_of
 from gaplens.catalog.levels import (
@@ -90,6 +91,7 @@ def read_catalog(
     needs_photos: bool,
     groups: Mapping[str, Group] | None = None,
     needs_labels: bool = True,
+    needs_groups: bool = True,
 ) -> Catalog:
     tables = open_tables(dataset, base, needs_photos, groups or {}, needs_labels)
     groups = groups or own_groups(tables)
@@ -127,13 +129,21 @@ def read_catalog(
         groups, dataset, tables, roles | ({"region"} if has_regions else set())
     )
     if not grouping.dimensions:
-        raise _no_group(tables[0])
+        if needs_groups:
+            raise _no_group(tables[0])
+        notes.append(_only_slices_note(tables[0]))
     if grouping.measures and not any(entry.photo for entry in entries):
         raise InputError(
             f"{tables[0].sheet.location} has no column {grouping.measures[0]!r}, and no paths of "
             "photos in which to measure it. Add one of the two, or drop that group."
         )
-    read_levels(entries, tables, grouping, dataset.decimal)
+    joined = {
+        name: join_column(entries, unchosen, axis, locate(file, base), dataset.encoding)
+        for name, axis in grouping.axes.items()
+        if (file := axis.group.file)
+    }
+    notes += [note for table in joined.values() for note in table.sheet.notes]
+    read_levels(entries, tables, joined, grouping, dataset.decimal)
     check_tokens(entries)
     take_stored_orders(tables, grouping)
     notes += regroup(entries, grouping)
@@ -153,7 +163,8 @@ def read_catalog(
     notes += no_label_note(labels, dataset.subjective_topics)
     if is_multi_label:
         notes += multi_label_notes(entries)
-    if not groups and "income" not in roles and (unused := tables[0].unused_columns):
+    lacks_income = grouping.dimensions and not groups and "income" not in roles
+    if lacks_income and (unused := tables[0].unused_columns):
         notes.append(
             f"No income column was found. If it is among {some(map(repr, unused), 10)}, name it "
             'under [dataset.columns]: income = "your column".'
@@ -229,6 +240,13 @@ def _no_group(table: Table) -> InputError:
             else "None of its other columns could serve: add one that says whose photo each is."
         )
     )
+
+
+def _only_slices_note(table: Table) -> str:
+    note = "No group is named, so only slices are searched for."
+    if options := possible_groups(table):
+        return f"{note} To compare groups too, name one with --by: {some(options, 20)}."
+    return note
 
 
 def _check_label_limits(entries: list[Entry]) -> None:

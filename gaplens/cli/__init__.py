@@ -178,6 +178,10 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--model", metavar="NAME", help="default: every model")
     sub.add_argument("--top", type=_positive, default=3, metavar="K", help="per cell (default: 3)")
 
+    sub = command("save", "save", "save a slice as a column for [groups]")
+    sub.add_argument("slice", metavar="SLICE", help="its name in the table `slices`")
+    sub.add_argument("name", metavar="NAME", help="what to call the group")
+
     sub = command("prune", "prune", "free the cache of what the settings no longer use")
     sub.add_argument("--dry-run", action="store_true", help="only say what would be freed")
 

@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 
 from embeddings.cache.shards import Maker, image_cache, text_cache
 from embeddings.engines.local import Engine, ImageEmbedder
-from embeddings.engines.texts import embed_prompts
+from embeddings.engines.texts import embed_phrases, embed_prompts
 from embeddings.models import loading
 from embeddings.models.checkpoints import SHORT_NAMES, Checkpoint, resolve
-from embeddings.vectors.blocks import Block, write_blocks
+from embeddings.vectors.blocks import Block, Matrix, write_blocks
 from gaplens.base.files import write_table
 from gaplens.model import Runnable, WithVectors
 from gaplens.plan import AuditPlan
@@ -46,6 +46,10 @@ class Encoder(Runnable, WithVectors):
         texts, options = prompt_texts(audit, prompt), audit.settings.embedding.options
         vectors = embed_prompts(audit.home.cache, _checkpoint(audit, name), options, texts)
         return [(list(texts), vectors)]
+
+    def phrase_vectors(self, audit: AuditPlan, name: str, phrases: list[str]) -> dict[str, Matrix]:
+        options = audit.settings.embedding.options
+        return embed_phrases(audit.home.cache, _checkpoint(audit, name), options, phrases)
 
     @classmethod
     def write_image_vectors(cls, audit: AuditPlan, names: list[str]) -> None:

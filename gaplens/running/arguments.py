@@ -18,9 +18,9 @@ from gaplens.running.settings_file import model_entry, stored
 from gaplens.values import from_numpy
 
 Changes = dict[str, dict[str, Any]]
-_FILES = {"exclude", "image_root", "topics"}
+_FILES = {"exclude", "file", "image_root", "topics"}
 _FILES.update(name for kind in kind_classes().values() for name in kind.file_settings())
-_PERHAPS_FILES = {"threshold"}
+_PERHAPS_FILES = {"threshold", "vocabulary"}
 
 
 def changes_for(
@@ -40,11 +40,12 @@ def changes_for(
         changes.setdefault("models", {}).update(models)
     else:
         sources = [_text(source, "A model's source") for source in _listed(models)]
-    if "dataset" in changes:
-        changes["dataset"] = _with_files(home, "dataset", changes["dataset"])
-    for name, prompt in changes.get("prompts", {}).items():
-        if isinstance(prompt, Mapping):
-            changes["prompts"][name] = _with_files(home, f"prompts.{name}", prompt)
+    for section in changes.keys() & {"dataset", "analysis"}:
+        changes[section] = _with_files(home, section, changes[section])
+    for section in changes.keys() & {"prompts", "groups"}:
+        for name, entry in changes[section].items():
+            if isinstance(entry, Mapping):
+                changes[section][name] = _with_files(home, f"{section}.{name}", entry)
     for name, model in changes.get("models", {}).items():
         changes["models"][name] = None if model is None else _model(home, name, model)
     catalogs = [_text(each, "The catalog") for each in _catalogs(home, catalog)]

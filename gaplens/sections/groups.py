@@ -23,6 +23,7 @@ class Group(Section):
     merge: dict[str, list[Value]] | None = None
     unknown: list[Value] | None = None
     reference: Value | None = None
+    file: Annotated[str, Field(min_length=1)] | None = None  # has the column, by image id
 
     @field_validator("bins")
     @classmethod

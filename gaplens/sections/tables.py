@@ -116,6 +116,8 @@ class Analysis(Section):
     topic_similarity_threshold: float = 0.7
     tolerance: Annotated[float, Field(ge=0)] = 0.02
     remedies: bool = False
+    slices: bool = True
+    vocabulary: Annotated[str, Field(min_length=1)] | Literal[False] | None = None
 
     @field_validator("question")
     @classmethod

@@ -12,6 +12,7 @@ from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.questions import asks_questions
 from gaplens.steps.results import ANSWERS, models_yielding
 from gaplens.steps.sources import model_tables
+from gaplens.steps.vocabulary import vocabulary
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 
@@ -62,7 +63,8 @@ class Fingerprints:
     def results(self) -> str:
         topic_model = self._audit.topic_model and self._audit.topic_model.revision
         sql = [project_files(), own_files(self._audit.home)]
-        return digest(self.sources, self.scores, self._settings, topic_model, sql)
+        phrases = vocabulary(self._audit)
+        return digest(self.sources, self.scores, self._settings, topic_model, sql, phrases)
 
     @cached_property
     def _encoding(self) -> str:

@@ -17,6 +17,9 @@ _AXES = pa.schema(
         "level_order": pa.list_(pa.string()),
     }
 )
+_ATTRIBUTES = pa.schema(
+    {"catalog_row": pa.int64(), "axis": pa.string(), "text": pa.string(), "number": pa.float64()}
+)
 _PARTS = pa.schema(
     {
         "dimension": pa.string(),
@@ -32,7 +35,7 @@ _PARTS = pa.schema(
 
 def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
     grouping, rows = catalog.grouping, len(catalog.entries)
-    axes, attributes = [], []
+    axes, attributes = [], [_ATTRIBUTES.empty_table()]
     for name, axis in grouping.axes.items():
         group, values = axis.group, axis_values(catalog.entries, grouping, name)
         axes.append(
@@ -53,7 +56,7 @@ def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
             "text": pa.array(texts, pa.string()),
             "number": pa.array(numbers, pa.float64()),
         }
-        attributes.append(pa.table(columns))
+        attributes.append(pa.table(columns, schema=_ATTRIBUTES))
     parts = [
         {
             "dimension": dimension,

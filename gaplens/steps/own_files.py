@@ -59,6 +59,7 @@ def named_places(audit: AuditPlan) -> list[str]:
     settings = audit.settings
     names = [*settings.dataset.catalog, settings.dataset.image_root, settings.analysis.topic_model]
     names += [settings.dataset.exclude, *(prompt.topics for prompt in settings.prompts.values())]
+    names += [settings.analysis.vocabulary, *(group.file for group in settings.groups.values())]
     names += [place for model in settings.models.values() for place in model.places]
     return [audit.locate(name.removeprefix("hf:")) for name in names if name]
 

@@ -13,6 +13,7 @@ from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.rejections import require_few_faults
 from gaplens.steps.results import OUTCOMES, models_yielding
 from gaplens.steps.sources import evaluated_topics, positive_label
+from gaplens.steps.vocabulary import vocabulary
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.own.files import own_files
 
@@ -47,6 +48,7 @@ def check_dataset(audit: AuditPlan) -> None:
     _check_metrics(audit)
     _check_dimension(audit)
     positive_label(audit)
+    vocabulary(audit)
     for prompt in audit.settings.prompts:
         prompt_texts(audit, prompt)
     chosen, entries = audit.settings.report, audit.catalog.entries

@@ -6,6 +6,7 @@ from embeddings.vectors.blocks import write_blocks
 from gaplens.model import WithVectors
 from gaplens.plan import AuditPlan
 from gaplens.steps.own_files import make_way
+from gaplens.steps.vocabulary import phrase_vectors
 
 
 def write_text_vectors(audit: AuditPlan, name: str) -> list[Path]:
@@ -15,6 +16,7 @@ def write_text_vectors(audit: AuditPlan, name: str) -> list[Path]:
         home.model_file(name, f"prompts/{prompt}"): model.topic_vectors(audit, name, prompt)
         for prompt in audit.prompts_of(name)
     }
+    phrase_vectors(audit, name)  # into the cache, while the model is loaded
     make_way(audit, next(iter(found)).parent, found)
     for path, blocks in found.items():
         write_blocks(path, "topic", blocks)

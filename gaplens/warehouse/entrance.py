@@ -24,13 +24,18 @@ def entrance(manifest: Manifest) -> dict[str, str]:
 
 def statistics(scratch: Home, given: Mapping[str, pa.Table], wanted: Sequence[str]) -> Database:
     """A database with the `wanted` models. `given` has tables of the entrance by name. A column
-    that one leaves out is null, and a column that the contract lacks is not read."""
+    that one leaves out is null, and a column that the contract lacks is not read. Any other
+    table stands in for the model of its name, as it is."""
     manifest = prepare_project(scratch)
     nodes, tables = manifest["nodes"], entrance(manifest)
     with duckdb.connect(scratch.build_database, config=CONFIG) as database:
         for node in tables.values():
             create_empty(database, nodes[node])
         for name, table in given.items():
+            if name not in tables:
+                tables[name] = f"model.gaplens.{name}"
+                database.from_arrow(table).create(name)
+                continue
             columns = nodes[tables[name]]["columns"].keys() & table.column_names
             database.register("given", table.select([*columns]))
             database.execute(f"insert into {identifier(name)} by name from given")

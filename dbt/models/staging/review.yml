@@ -59,3 +59,34 @@ sources:
             description: True where every fold kept the model as it stands.
           - {name: fitted_prompt, data_type: varchar, description: '{{ doc("fitted_prompt") }}'}
           - {name: file, data_type: varchar, description: '{{ doc("remedy_file") }}'}
+      - name: slice_candidates
+        description: >
+          One row per model with image vectors and cell of k-means at any size. No error of any
+          model had a part in them.
+        meta: {dagster: {asset_key: [computed, slice_candidates]}}
+        columns:
+          - *model
+          - {name: candidate, data_type: integer, description: "Its number, from 1."}
+          - {name: images, data_type: bigint, description: '{{ doc("images") }}'}
+          - name: clusters
+            data_type: bigint
+            description: Its clusters. Those that are mostly copies of each other count as one.
+          - name: overlapping
+            data_type: integer[]
+            description: The candidates with which it shares half of the smaller one or more.
+          - name: phrases
+            data_type: varchar[]
+            description: Those most particular to it; null for a model that reads no text.
+      - name: slice_members
+        description: "One row per model with candidates and image."
+        meta: {dagster: {asset_key: [computed, slice_members]}}
+        columns:
+          - *model
+          - *image_id
+          - name: cluster_id
+            data_type: bigint
+            description: A number for its cluster. Clusters that are mostly copies share one.
+          - {name: candidates, data_type: "integer[]", description: Its cell at each size.}
+          - name: typicalities
+            data_type: float[]
+            description: Its cosine with the centre of each of those cells.

@@ -6,9 +6,7 @@
 with cells as (
     select
         cells.* exclude (cells.pooled_degrees),
-        -- One level's clusters may be more alike than all the others suggest, so a rate borrows
-        -- only so many degrees of freedom.
-        least(cells.pooled_degrees, 8 * cells.degrees) as pooled_degrees,
+        {{ borrowed_degrees('cells') }} as pooled_degrees,
         levels.is_reference
     from {{ ref('int_cells') }} as cells
     inner join {{ ref('int_levels') }} as levels using (level_id)
@@ -90,12 +88,7 @@ select
         when direction = 'lower' and one_estimate >= 0 and other_estimate > 1e-12
             then one_estimate / other_estimate
     end as ratio,
-    case
-        when sign * ci_low < 0 and sign * ci_high < 0 then 'worse'
-        when sign * ci_low > 0 and sign * ci_high > 0 then 'better'
-        when greatest(ci_high, -ci_low) <= {{ setting('tolerance') }} then 'alike'
-        else 'cannot tell'
-    end as verdict,
+    {{ contrast_verdict('sign') }} as verdict,
     t is null as is_thin_evidence,
     one_clusters as clusters,
     other_clusters,

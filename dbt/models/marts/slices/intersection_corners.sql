@@ -1,0 +1,57 @@
+{{ config(contract={'enforced': false}) }}
+
+-- Side 0 is the cell. 1 shares its first level alone, 2 its second alone, and 3 neither.
+with tests as (
+    select * from {{ ref('intersection_tests') }}
+),
+
+observed as not materialized (
+    select
+        tests.test_id,
+        2 * cast(outcomes.level_ids[tests.place] != tests.level_id as integer)
+        + cast(outcomes.level_ids[tests.other_place] != tests.other_level_id as integer) as side,
+        outcomes.* exclude (series_id, outcomes.level_ids)
+    from {{ ref('crossed_outcomes') }} as outcomes
+    inner join tests using (series_id)
+    where side is not null
+),
+
+strata as (
+    select
+        test_id,
+        stratum,
+        bit_or(1 << side) = 15 as is_shared,
+        sum(weight) filter (where side = 0) as size
+    from observed
+    group by test_id, stratum
+),
+
+-- The label may be one of the two dimensions. Its mix then cannot be held equal, nor need it be.
+mixes as (
+    select
+        test_id,
+        coalesce(sum(size) filter (where is_shared), 0) >= sum(size) / 2 as is_label_mix_equal
+    from strata
+    group by all
+),
+
+stratified as not materialized (
+    select observed.* replace (if(mixes.is_label_mix_equal, observed.stratum, 0) as stratum)
+    from observed
+    inner join mixes using (test_id)
+),
+
+matched as not materialized (
+    select * rename (test_id as series_id, side as level_id)
+    from ({{ label_matched('stratified', 4) }})
+),
+
+corners as (
+    {{ means('matched', 'series_id in (select tests.test_id from tests where tests.is_rate)') }}
+)
+
+select
+    corners.* replace ({{ borrowed_degrees('corners') }} as pooled_degrees),
+    mixes.*
+from corners
+inner join mixes on corners.series_id = mixes.test_id

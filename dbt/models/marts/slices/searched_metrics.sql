@@ -1,0 +1,18 @@
+{{ config(contract={'enforced': false}) }}
+
+-- Only a mean can be weighted to another mix of labels, so a model's first mean is searched.
+with firsts as (
+    select * from {{ ref('model_metrics') }}
+    where is_mean_of_outcomes and not is_replicate and direction != 'zero'
+    qualify position = min(position) over (partition by model, prompt)
+)
+
+select
+    cast(row_number() over (order by model, prompt) as integer) as series_id,
+    model,
+    prompt,
+    metric,
+    is_rate,
+    if(direction = 'higher', 1, -1) as sign,
+    unit = 'pair' as counts_each_topic
+from firsts

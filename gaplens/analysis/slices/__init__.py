@@ -1,0 +1,76 @@
+"""Candidate slices from each model's image vectors. No result of any model is read here, so SQL
+can test them on all the images."""
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from embeddings.vectors.blocks import Matrix
+from gaplens.analysis.collection import Collection, Indices, read_collection
+from gaplens.analysis.duplicates import read_copies
+from gaplens.analysis.folds import merged_clusters
+from gaplens.analysis.per_model import stacked
+from gaplens.analysis.slices.cells import SIZES, find_cells
+from gaplens.analysis.slices.phrases import particular_phrases
+from gaplens.plan import AuditPlan
+from gaplens.steps.vocabulary import SMALLEST_SLICE, phrase_vectors
+from gaplens.warehouse import Database
+
+CANDIDATES = pa.schema(
+    {
+        "candidate": pa.int32(),
+        "images": pa.int64(),
+        "clusters": pa.int64(),
+        "overlapping": pa.list_(pa.int32()),
+        "phrases": pa.list_(pa.string()),
+    }
+)
+MEMBERS = pa.schema(
+    {
+        "image_id": pa.string(),
+        "cluster_id": pa.int64(),
+        "candidates": pa.list_(pa.int32()),
+        "typicalities": pa.list_(pa.float32()),
+    }
+)
+
+
+def slice_tables(database: Database, audit: AuditPlan) -> dict[str, pa.Table]:
+    candidates, members = {}, {}
+    for model in audit.models_with_vectors if audit.settings.analysis.slices else []:
+        images = read_collection(database, audit.home.model_file(model, "image_vectors"))
+        if len(images.ids) >= SMALLEST_SLICE * SIZES[0]:
+            # Copies fall into one slice and fail together, so they must not pass for evidence.
+            clusters = merged_clusters(images, read_copies(audit.home, model, images), audit.seed)
+            phrases = phrase_vectors(audit, model)
+            candidates[model], members[model] = propose(images, clusters, audit.seed, phrases)
+    return {
+        "slice_candidates": stacked(CANDIDATES, candidates),
+        "slice_members": stacked(MEMBERS, members),
+    }
+
+
+def propose(
+    images: Collection, clusters: Indices, seed: int, phrases: dict[str, Matrix] | None = None
+) -> tuple[pa.Table, pa.Table]:
+    """The candidates and their members. It changes `images.vectors`."""
+    cells, typicalities = find_cells(images, seed)
+    rows = np.arange(len(cells)).repeat(cells.shape[1])
+    holds = sparse.csr_array((np.ones(cells.size), (cells.ravel(), rows)))
+    shared = (holds @ holds.T).toarray()
+    sizes = shared.diagonal()
+    is_overlap = (shared >= np.minimum.outer(sizes, sizes) / 2) & (shared > 0)
+    by_cluster = sparse.csr_array((np.ones(cells.size), (cells.ravel(), clusters[rows])))
+    candidates = [
+        np.arange(len(sizes)) + 1,
+        sizes.astype(np.int64),
+        np.diff(by_cluster.indptr),
+        [np.flatnonzero(row) + 1 for row in is_overlap],
+        particular_phrases(images.vectors, holds, phrases) if phrases else [None] * len(sizes),
+    ]
+    members = [images.ids, clusters, _lists(cells + 1), _lists(typicalities)]
+    return pa.table(candidates, schema=CANDIDATES), pa.table(members, MEMBERS.names).cast(MEMBERS)
+
+
+def _lists(matrix: np.ndarray) -> pa.Array:
+    return pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1])
