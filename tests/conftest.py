@@ -17,6 +17,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "vlm", "report_page", "intervals"]
 SLOWEST += ["planted_files", "contrasts"]
 SLOWEST += ["published", "pipeline", "predictions", "ray", "format_2", "api", "recipes"]
+SLOWEST += ["slices"]
 SLOWEST += ["comparison", "inputs", "format_1", "new_metric", "new_kind", "encoders"]
 # In these files, every test runs dbt.
 ONLY_AUDITS = ["intervals", "contrasts", "new_metric", "new_kind"]

@@ -28,7 +28,7 @@ def catalog(tmp_path):
     ("sections", "words"),
     [
         ({"dataset": {"catalog": "nowhere.csv"}}, "There is no file at"),
-        ({"dataset": {"catalog": "bare.csv"}}, "no group is named"),
+        ({"dataset": {"catalog": "bare.csv"}, "analysis": {"slices": False}}, "no group is named"),
         ({"dataset": {"image_root": "elsewhere"}}, "Set `image_root`"),
         ({"dataset": {"image_rot": "."}}, "Did you mean 'image_root'?"),
         ({"dataset": {"quartile_cuts": [3, 2, 1]}}, "three rising incomes"),

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from gaplens.report import findings, results
+from gaplens.report import findings, results, unnamed
 from gaplens.report.phrases import (
     EXCLUSIONS,
     Format,
@@ -53,7 +53,8 @@ def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record
     }
     own = "select * exclude (model) from {} where model = ?"
     queries = {
-        table: own.format(table) for table in ["estimates", "disparities", *study.CARD_TABLES]
+        table: own.format(table)
+        for table in ["estimates", "disparities", *unnamed.TABLES, *study.CARD_TABLES]
     }
     queries |= {
         table: f"{own.format(table)} and topic is null" for table in ["contrasts", "trends"]
@@ -97,7 +98,7 @@ def _markdown(database: Database, card: Record, study: Study) -> str:
     counts = {f"{dataset['cluster_noun']}s": dataset["clusters"]}
     counts = {"images": 0} | counts | {n: dataset[n] for n in ("images", "countries", "topics")}
     dimensions = results.dimensions_in_order(database)
-    names = [study.name_of(dimension) for dimension in dimensions]
+    names = [study.name_of(dimension) for dimension in dimensions] or ["slice"]
     facts = {
         "Model": card["source"],
         "Revision": card["revision"],

@@ -8,6 +8,7 @@ from gaplens.report.details import paragraph
 from gaplens.report.readings import readings
 from gaplens.report.results import dimensions_in_order, model_metrics, setting, summary
 from gaplens.report.study import Study
+from gaplens.report.unnamed import unnamed_groups
 from gaplens.report.verdicts import exploratory, verdicts
 from gaplens.warehouse import SAMPLE, Database, Record, caveats, records
 
@@ -57,6 +58,7 @@ def model_finding(database: Database, model: str, study: Study) -> Finding:
     sentences = [
         *(finding.verdict for finding in own.values()),
         *verdicts(lead, tolerance, set(own)),
+        *unnamed_groups(database, model),
         *exploratory(lead, [each for of_metric in others for each in of_metric]),
     ]
     details = [

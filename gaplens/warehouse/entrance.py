@@ -34,7 +34,8 @@ def statistics(scratch: Home, given: Mapping[str, pa.Table], wanted: Sequence[st
         for name, table in given.items():
             if name not in tables:
                 tables[name] = f"model.gaplens.{name}"
-                database.from_arrow(table).create(name)
+                database.register("given", table)
+                database.execute(f"create or replace table {identifier(name)} as from given")
                 continue
             columns = nodes[tables[name]]["columns"].keys() & table.column_names
             database.register("given", table.select([*columns]))

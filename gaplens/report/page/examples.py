@@ -80,7 +80,36 @@ from (
 )
 order by model, turn, image_id
 """
+# One photo from each cluster comes before any cluster's second, or copies would fill the row.
+_SLICES = """
+with shown as (select model, prompt, slice, position from slices where verdict = 'worse'),
+members as (from slice_images inner join shown using (model, prompt, slice)),
+inside as (
+    select *, row_number() over (
+        partition by model, prompt, slice, cluster order by typicality desc, image_id
+    ) as repeat
+    from members inner join (select image_id, cluster from images) using (image_id)
+),
+drawn as (select image_id from images order by hash(image_id) limit 100),
+picks as (
+    select model, prompt, slice, position, image_id, true as is_inside, row_number() over (
+        partition by model, prompt, slice order by repeat, typicality desc, image_id
+    ) as place
+    from inside
+    union all
+    select model, prompt, slice, position, image_id, false, row_number() over (
+        partition by model, prompt, slice order by hash(image_id)
+    )
+    from shown cross join drawn anti join members using (model, prompt, slice, image_id)
+)
+select
+    model, prompt, slice, is_inside, image_id, predicted, answer,
+    (place / 3 + position / 2) * if(prompt = 'default', 1, 3) as turn
+from picks left join predictions using (model, prompt, image_id)
+where place <= if(is_inside, 12, 6) order by model, prompt, position, is_inside, place
+"""
 _QUERIES = {"confused": _CONFUSED, "suspects": _SUSPECTS, "copies": _COPIES}
+_QUERIES["slice_examples"] = _SLICES
 
 
 class Examples:

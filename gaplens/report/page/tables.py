@@ -45,6 +45,9 @@ TABLES = {
     "particular_confusions": Carried("from particular_confusions"),
     "held_equal_gaps": Carried("from held_equal_gaps"),
     "gaps_within": Carried("from gaps_within", 30_000),
+    "slices": Carried("from slices", digits=17),
+    "slice_traits": Carried("from slice_traits where position <= 5"),
+    "intersections": Carried("from intersections", digits=17),
     "data_needed": Carried(
         "from data_needed where question != 'comparison' or level = '(worst)'", 30_000
     ),

@@ -36,6 +36,10 @@ traits as not materialized (
     where measured.number not between quartiles.low and quartiles.high
 ),
 
+everything as (
+    select count(*) as images from {{ ref('int_images') }}
+),
+
 wholes as (
     select
         kind,
@@ -64,12 +68,13 @@ shares as (
     select
         parts.*,
         kept.images,
-        (select count(*) from {{ ref('int_units') }}) - kept.images as others,
+        everything.images - kept.images as others,
         parts.holders / kept.images as share,
         (wholes.all_holders - parts.holders) / others as other_share
     from parts
     inner join wholes using (kind, factor, level)
     inner join {{ ref('kept_slices') }} as kept using (model, prompt, slice)
+    cross join everything
 )
 
 select

@@ -9,6 +9,7 @@ import { level, levels, overview } from "sections/levels.js";
 import { models } from "sections/models.js";
 import { next } from "sections/next.js";
 import { review } from "sections/review.js";
+import { intersections, slices } from "sections/slices.js";
 import { surely } from "sections/surely.js";
 import { topic, topics } from "sections/topics.js";
 import { trend } from "sections/trend.js";
@@ -22,6 +23,7 @@ const PARTS = {
   topics: [topics, VIEW], topic: [topic, [...VIEW, "topic"]],
   confusions: [confusions, [...VIEW, "level"]], causes: [causes, VIEW],
   review: [review, VIEW], next: [next, VIEW], trend: [trend, [...VIEW, "level"]],
+  slices: [slices, ["model"]], intersections: [intersections, ["model"]],
   paper: [paper, ["model"]], inputs: [inputs, []],
 };
 const OPTIONS = {
