@@ -10,7 +10,8 @@ from benchmarks.searching import best_overlaps, search
 from benchmarks.simulation import Design, design, measurements, successes
 from embeddings.vectors.blocks import unit
 
-IMAGES, WIDTH, TOPICS, STRENGTH = 1200, 64, 6, 3
+IMAGES, WIDTH, TOPICS = 1200, 64, 6
+STRENGTHS = np.linspace(4, 1.5, TOPICS)  # how far each label lies along its own direction
 EASY_TO_HARD = np.linspace(0.97, 0.6, TOPICS)
 
 
@@ -26,7 +27,7 @@ def draw_vectors(generator, images, likeness):
     own, shared = generator.standard_normal((2, len(images.level), WIDTH))
     topics = unit(generator.normal(size=(TOPICS, WIDTH)))
     noise = np.sqrt(1 - likeness) * own + np.sqrt(likeness) * shared[images.cluster]
-    return noise + STRENGTH * topics[images.level], topics
+    return noise + (STRENGTHS[:, None] * topics)[images.level], topics
 
 
 def with_look(generator, images, strength, share=0.08):
@@ -105,10 +106,10 @@ def intersections(folder, generator, datasets):
 
 
 def main():
-    studies = {"fair": (false_alarms, 200), "power": (power, 50), "cells": (intersections, 200)}
+    studies = {"fair": (false_alarms, 150), "power": (power, 40), "cells": (intersections, 150)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--study", choices=studies, nargs="+", default=list(studies))
-    parser.add_argument("--datasets", type=int, help="default: 200, and 50 for the power")
+    parser.add_argument("--datasets", type=int, help="default: 150, and 40 for the power")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for study, datasets in map(studies.get, arguments.study):

@@ -96,7 +96,8 @@ def test_only_a_cell_that_its_parts_and_its_labels_do_not_explain_is_reported(se
     )
     assert row.estimate == pytest.approx(cell)
     assert row.expected == pytest.approx(min(one, other, one + other - neither), abs=0.02)
-    assert row.is_label_mix_equal and row.ci_high < 0
+    assert row.is_label_mix_equal
+    assert row.ci_high < 0
 
 
 @pytest.fixture(scope="module")
@@ -139,7 +140,8 @@ def test_an_audit_with_no_group_finds_a_look_in_borrowed_vectors_and_not_the_cop
     assert sentence in said
     assert "only slices are searched for. To compare groups too, name one with --by: 'site'" in said
     card = json.loads((home / "report/cards/guesses.json").read_text())
-    assert sentence in card["finding"] and card["results"]["slices"][0]["slice"] == row["slice"]
+    assert sentence in card["finding"]
+    assert card["results"]["slices"][0]["slice"] == row["slice"]
 
 
 def test_the_page_shows_typical_photos_beside_the_rest(ungrouped, browser):
@@ -152,7 +154,8 @@ def test_the_page_shows_typical_photos_beside_the_rest(ungrouped, browser):
             for each in shown.locator(".photos").all()
         )
     assert (len(typical), len(rest)) == (12, 6)
-    assert typical <= members and not rest & members
+    assert typical <= members
+    assert not rest & members
 
 
 def test_a_saved_slice_is_a_group_and_replaces_nothing(ungrouped, capsys):

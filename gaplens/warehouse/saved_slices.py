@@ -31,7 +31,7 @@ def save_slice(home: Home, slice_name: str, name: str) -> dict[str, str]:
             raise InputError("This audit has no slices. Run it with a model that has vectors.")
         if slice_name not in known:
             raise InputError(f"No slice is named {slice_name!r}. {suggest(slice_name, known)}")
-        table = database.execute(_MEMBERSHIP, [slice_name]).to_arrow_table()
+        table = database.sql(_MEMBERSHIP, params=[slice_name]).to_arrow_table()
     path = home.slices / f"{name}.parquet"
     with home.locked():
         if os.path.lexists(path):  # even ours: a gate may be following it

@@ -32,7 +32,11 @@ differences as materialized (
 judged as (
     select
         *,
-        {{ contrast_verdict('sign') }} as verdict
+        {{ contrast_verdict('sign') }} as verdict,
+        -- How far below the rest it is, in margins of its own interval.
+        round(-sign * coalesce(
+            (one_angle - other_angle) / margin, 2 * difference / nullif(ci_high - ci_low, 0)
+        ), 9) as strength
     from ({{ with_arcsine_interval('differences') }})
 ),
 
@@ -42,7 +46,7 @@ merged as (
     select
         series_id,
         list_reduce(
-            list([candidate] || overlapping order by verdict != 'worse', -z, candidate),
+            list([candidate] || overlapping order by verdict != 'worse', -strength, candidate),
             lambda kept, next: if(list_has_any(kept, next), kept, kept || next[:1]),
             cast([] as integer[])
         ) as kept
