@@ -57,6 +57,8 @@ exposures:
       - ref('disparities')
       - ref('estimates')
       - ref('topic_estimates')
+      - ref('slices')
+      - ref('intersections')
       - ref('dataset_summary')
       - ref('exclusions_by_level')
       - ref('audit_notes')
