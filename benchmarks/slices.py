@@ -61,7 +61,7 @@ def false_alarms(folder, generator, datasets):
         vectors, is_rate = [each for each, _ in drawn], rates is not None
         with search(folder, images.level, images.cluster, values, vectors, None, is_rate) as found:
             query = "select count(distinct model) from kept_slices where verdict = 'worse'"
-            print(f"fair, {name}: {found.sql(query).fetchone()[0] / datasets:.1%}", flush=True)
+            print(f"fair, {name}: {found.sql(query).fetchall()[0][0] / datasets:.1%}", flush=True)
 
 
 def power(folder, generator, datasets):
