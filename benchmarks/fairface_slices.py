@@ -25,7 +25,7 @@ _FOUND = """
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--home", type=Path, help="keeps the vectors; its settings are replaced")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[2, 1, 0])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     arguments, ages = parser.parse_args(), pd.read_csv(CATALOG)
     print(f"Under ten: {ages.age.isin(CHILDREN).mean():.0%} of all photos")
     with tempfile.TemporaryDirectory() as folder:

@@ -41,7 +41,7 @@ stratified as not materialized (
     inner join mixes using (test_id)
 ),
 
-matched as not materialized (
+matched as not materialized (  -- noqa: ST03
     select * rename (test_id as series_id, side as level_id)
     from ({{ label_matched('stratified', 4) }})
 ),

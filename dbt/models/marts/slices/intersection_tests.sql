@@ -30,13 +30,13 @@ cells as (
 
 margins as (
     select
-        *,
         {% for name in ['size', 'total'] %}
             sum({{ name }}) over (partition by series_id, level_id, other_place) as row_{{ name }},
             sum({{ name }}) over (partition by series_id, place, other_level_id)
                 as column_{{ name }},
             sum({{ name }}) over (partition by series_id, place, other_place) as all_{{ name }},
         {% endfor %}
+        *
     from cells
 ),
 
@@ -46,6 +46,12 @@ spreads as (
         var_pop(value) as variance
     from outcomes
     group by all
+),
+
+described as (
+    select * from margins
+    inner join spreads using (series_id)
+    inner join {{ ref('searched_metrics') }} using (series_id)
 ),
 
 -- Where one dimension lies within the other, as countries do in regions, a neighbour is empty.
@@ -62,9 +68,7 @@ tried as (
         {% endfor %}
         (merit1 + merit2 - merit3 - merit0)
         / nullif(sqrt(if(is_rate, 1 / 4, variance) * (1 / n0 + 1 / n1 + 1 / n2 + 1 / n3)), 0) as z
-    from margins
-    inner join spreads using (series_id)
-    inner join {{ ref('searched_metrics') }} using (series_id)
+    from described
     where clusters >= {{ setting('min_clusters') }} and least(n1, n2, n3) > 1e-6
 ),
 

@@ -39,12 +39,12 @@ neighbours as (
 -- The parts explain the worst of those two, and as much as either does alone.
 pairs as (
     select
-        tests.* rename (other_level_id as second_level_id),
+        tests.* rename (other_level_id as second_level_id),  -- noqa: RF02
         one,  -- noqa: RF02
         one.observations,
         one.is_label_mix_equal,
         tests.sign * list_min([
-            tests.sign * each
+            tests.sign * each  -- noqa: RF02
             for each in [neighbours.added, neighbours.multiplied] || neighbours.alone
         ]) as worst,
         one.trials as one_trials,
