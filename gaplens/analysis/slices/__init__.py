@@ -61,12 +61,13 @@ def propose(
     sizes = shared.diagonal()
     is_overlap = (shared >= np.minimum.outer(sizes, sizes) / 2) & (shared > 0)
     by_cluster = sparse.csr_array((np.ones(cells.size), (cells.ravel(), clusters[rows])))
+    described = particular_phrases(images.vectors, holds, phrases) if phrases else None
     candidates = [
         np.arange(len(sizes)) + 1,
         sizes.astype(np.int64),
         np.diff(by_cluster.indptr),
         [np.flatnonzero(row) + 1 for row in is_overlap],
-        particular_phrases(images.vectors, holds, phrases) if phrases else [None] * len(sizes),
+        described or pa.nulls(len(sizes), pa.list_(pa.string())),
     ]
     members = [images.ids, clusters, _lists(cells + 1), _lists(typicalities)]
     return pa.table(candidates, schema=CANDIDATES), pa.table(members, MEMBERS.names).cast(MEMBERS)

@@ -51,7 +51,17 @@ corners as (
 )
 
 select
-    corners.* replace ({{ borrowed_degrees('corners') }} as pooled_degrees),
-    mixes.*
+    mixes.*,
+    corners.level_id,
+    corners.is_rate,
+    corners.estimate,
+    corners.observations,
+    corners.clusters,
+    corners.is_thin_evidence,
+    corners.weight,
+    corners.trials,
+    corners.variance,
+    corners.degrees,
+    {{ borrowed_degrees('corners') }} as pooled_degrees
 from corners
 inner join mixes on corners.series_id = mixes.test_id

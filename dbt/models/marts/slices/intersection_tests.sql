@@ -49,9 +49,14 @@ spreads as (
 ),
 
 described as (
-    select * from margins
+    select
+        margins.*,
+        spreads.variance,
+        metrics.is_rate,
+        metrics.sign
+    from margins
     inner join spreads using (series_id)
-    inner join {{ ref('searched_metrics') }} using (series_id)
+    inner join {{ ref('searched_metrics') }} as metrics using (series_id)
 ),
 
 -- Where one dimension lies within the other, as countries do in regions, a neighbour is empty.

@@ -55,7 +55,24 @@ merged as (
 )
 
 select
-    judged.*,
+    judged.series_id,
+    judged.model,
+    judged.prompt,
+    judged.metric,
+    judged.vectors_of,
+    judged.candidate,
+    judged.images,
+    judged.phrases,
+    judged.one_estimate,
+    judged.other_estimate,
+    judged.difference,
+    judged.ci_low,
+    judged.ci_high,
+    judged.verdict,
+    judged.one_observations,
+    judged.one_clusters,
+    judged.t,
+    judged.tests,
     judged.vectors_of || '-' || judged.candidate as slice,
     list_position(merged.kept, judged.candidate) as position
 from judged
