@@ -40,7 +40,7 @@ def unnamed_groups(database: Database, model: str) -> list[str]:
 
 def _rows(database: Database, table: str, model: str) -> list[Record]:
     query = f"""
-        select found.*, wording, is_rate from {table} as found
+        select model_metrics.*, found.* from {table} as found
         inner join model_metrics using (model, prompt, metric)
         where model = ? and prompt = 'default' order by found.rowid
     """
@@ -51,7 +51,7 @@ def _figures(row: Record, other: str, words: str) -> str:
     show, change = formats(row)
     return (
         f"{show(row['estimate'])} against {show(row[other])} {words}, a difference of "
-        f"{change(row['difference'])}{' points' * row['is_rate']} ({span(row, change)})"
+        f"{change(row['difference'])}{' points' * row['is_percent']} ({span(row, change)})"
     )
 
 

@@ -27,7 +27,7 @@ function portrait(/** @type {Row} */ found) {
     body: [
       paragraph(
         `On these ${counted(found.images, "image")}, ${metric.wording} is ${value.show(found.estimate)} against `
-        + `${value.show(found.other)}: ${withInterval(found, "difference", change.show)}${metric.is_rate ? " points" : ""}. `
+        + `${value.show(found.other)}: ${withInterval(found, "difference", change.show)}${metric.is_percent ? " points" : ""}. `
         + `A hint of what they share: ${found.description}.`,
         rich.length > 0 && ` It is rich in ${rich.join("; ")}.`,
       ),
