@@ -2,7 +2,7 @@
 
 from gaplens.base.errors import counted
 from gaplens.report.phrases import formats, span
-from gaplens.report.results import dimensions_in_order
+from gaplens.report.results import dimensions_in_order, model_metrics
 from gaplens.warehouse import Database, Record, records, table_names
 
 TABLES = ["slices", "slice_traits", "intersections"]
@@ -39,12 +39,10 @@ def unnamed_groups(database: Database, model: str) -> list[str]:
 
 
 def _rows(database: Database, table: str, model: str) -> list[Record]:
-    query = f"""
-        select model_metrics.*, found.* from {table} as found
-        inner join model_metrics using (model, prompt, metric)
-        where model = ? and prompt = 'default' order by found.rowid
-    """
-    return records(database, query, model)
+    """Each with all that is known of its metric."""
+    metrics = {each["metric"]: each for each in model_metrics(database, model)}
+    rows = records(database, f"from {table} where model = ? and prompt = 'default'", model)
+    return [metrics[row["metric"]] | row for row in rows]
 
 
 def _figures(row: Record, other: str, words: str) -> str:
