@@ -22,7 +22,8 @@ with failed as not materialized (
 ),
 members as (
     select image_id, levels.rowid as cell
-    from image_groups inner join levels using (dimension, level) where dimension != 'overall'
+    from image_groups inner join levels using (dimension, level)
+    where dimension != 'overall' or not exists (from dimensions)
 ),
 by_level as (
     select cell, min_by(outcome, badness, $1) as picked

@@ -45,7 +45,7 @@ judged as (
 merged as (
     select
         series_id,
-        list_reduce(
+        list_reduce(  -- noqa: PRS
             list([candidate] || overlapping order by verdict != 'worse', -strength, candidate),
             lambda kept, next: if(list_has_any(kept, next), kept, kept || next[:1]),
             cast([] as integer[])
