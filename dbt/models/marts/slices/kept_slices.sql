@@ -26,7 +26,7 @@ differences as materialized (
         sides.*,
         tests.* exclude (tests.test_id, tests.tail, tests.clusters)
     from ({{ two_sides('matched', 'tests', is_contrast=true) }}) as sides
-    inner join tests using (test_id)
+    inner join tests using (test_id)  -- noqa: AL04
 ),
 
 judged as (
