@@ -36,6 +36,15 @@ exposures:
       - ref('image_groups')
       - ref('dimensions')
       - source('analysis', 'near_duplicates')
+  - name: propose_slices
+    type: analysis
+    description: Python asset. It writes the sources `slice_candidates` and `slice_members`.
+    owner: *owner
+    depends_on:
+      - ref('int_images')
+      - ref('int_own_topics')
+      - ref('int_topics')
+      - source('analysis', 'near_duplicates')
   - name: report
     type: dashboard
     description: >
@@ -48,6 +57,8 @@ exposures:
       - ref('disparities')
       - ref('estimates')
       - ref('topic_estimates')
+      - ref('slices')
+      - ref('intersections')
       - ref('dataset_summary')
       - ref('exclusions_by_level')
       - ref('audit_notes')

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from embeddings.cache.shards import text_cache
-from embeddings.engines.texts import embed_prompts
+from embeddings.engines.texts import embed_phrases, embed_prompts
 from embeddings.models.architectures import kind_of
 from embeddings.models.checkpoints import SHORT_NAMES, Checkpoint, resolve
-from embeddings.vectors.blocks import Block
+from embeddings.vectors.blocks import Block, Matrix
 from gaplens.kinds import kind_classes
 from gaplens.kinds.encoded import Encoded, checkpoint_of
 from gaplens.model import Model, WithVectors
@@ -46,3 +46,7 @@ class Encoder(Encoded, WithVectors):
         texts, options = prompt_texts(audit, prompt), audit.settings.embedding.options
         vectors = embed_prompts(audit.home.cache, checkpoint_of(audit, name), options, texts)
         return [(list(texts), vectors)]
+
+    def phrase_vectors(self, audit: AuditPlan, name: str, phrases: list[str]) -> dict[str, Matrix]:
+        options = audit.settings.embedding.options
+        return embed_phrases(audit.home.cache, checkpoint_of(audit, name), options, phrases)

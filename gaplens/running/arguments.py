@@ -22,9 +22,9 @@ from gaplens.values import from_numpy
 
 Changes = dict[str, dict[str, Any]]
 Functions = dict[str, Callable[..., Any]]
-_FILES = {"exclude", "image_root", "label_map", "topics"}
+_FILES = {"exclude", "file", "image_root", "label_map", "topics"}
 _FILES.update(name for kind in kind_classes().values() for name in kind.file_settings())
-_PERHAPS_FILES = {"classes", "threshold"}
+_PERHAPS_FILES = {"classes", "threshold", "vocabulary"}
 
 
 def changes_for(
@@ -51,11 +51,12 @@ def changes_for(
             while name in named:
                 name += "-2"
             named[name] = each
-    if "dataset" in changes:
-        changes["dataset"] = _with_files(home, "dataset", changes["dataset"])
-    for name, prompt in changes.get("prompts", {}).items():
-        if isinstance(prompt, Mapping):
-            changes["prompts"][name] = _with_files(home, f"prompts.{name}", prompt)
+    for section in changes.keys() & {"dataset", "analysis"}:
+        changes[section] = _with_files(home, section, changes[section])
+    for section in changes.keys() & {"prompts", "groups"}:
+        for name, entry in changes[section].items():
+            if isinstance(entry, Mapping):
+                changes[section][name] = _with_files(home, f"{section}.{name}", entry)
     functions: Functions = {}
     for name, model in changes.get("models", {}).items():
         if callable(source := model.get("source") if isinstance(model, Mapping) else model):

@@ -6,9 +6,7 @@
 with cells as (
     select
         cells.* exclude (cells.pooled_degrees),
-        -- One level's clusters may be more alike than all the others suggest, so a rate borrows
-        -- only so many degrees of freedom.
-        least(cells.pooled_degrees, 8 * cells.degrees) as pooled_degrees,
+        {{ borrowed_degrees('cells') }} as pooled_degrees,
         levels.is_reference
     from {{ ref('int_cells') }} as cells
     inner join {{ ref('int_levels') }} as levels using (level_id)
@@ -108,15 +106,12 @@ select
     ci_high,
     ratio,
     case
-        when sign * ci_low < 0 and sign * ci_high < 0 then 'worse'
-        when sign * ci_low > 0 and sign * ci_high > 0 then 'better'
         -- Two rare errors are always within a few points, even where one is thrice the other.
         when
-            is_rate and max_ratio is not null
+            {{ contrast_verdict('sign') }} = 'alike' and is_rate and max_ratio is not null
             and (ratio_ci_high <= max_ratio and ratio_ci_low * max_ratio >= 1) is not true
             then 'cannot tell'
-        when greatest(ci_high, -ci_low) <= {{ setting('tolerance') }} then 'alike'
-        else 'cannot tell'
+        else {{ contrast_verdict('sign') }}
     end as verdict,
     t is null as is_thin_evidence,
     one_clusters as clusters,
