@@ -7,6 +7,7 @@ reads them as ever.
 """
 
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, Self
 
 import sqlalchemy
@@ -17,6 +18,9 @@ class KeptOpenEventLog(SqliteEventLogStorage):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         self._engines: dict[str, sqlalchemy.Engine] = {}
         super().__init__(*arguments, **options)
+        # Dagster asks for each event what the schema has, which no run changes.
+        for question in ("has_table", "has_secondary_index", "has_asset_key_col"):
+            setattr(self, question, cache(getattr(self, question)))
 
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> Self:

@@ -33,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         if argv is None:  # the process ends now, and Ctrl-C need not wait for its threads
             signal.signal(signal.SIGINT, signal.SIG_DFL)
+            gc.freeze()  # or Python would spend seconds looking for garbage as it exits
 
 
 def _run(arguments: argparse.Namespace) -> int:

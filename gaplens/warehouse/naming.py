@@ -1,7 +1,9 @@
 """What a metric is called, so that a reader knows which label a figure is of."""
 
+import duckdb
+
 from gaplens.base.errors import counted
-from gaplens.warehouse import Database, Record, records, table_names
+from gaplens.warehouse import Database, Record, records
 
 # Warehouses of earlier releases lack these.
 _DEFAULTS = {"unit": "image", "positive": None, "moves_with_prevalence": False}
@@ -9,7 +11,10 @@ _DEFAULTS = {"unit": "image", "positive": None, "moves_with_prevalence": False}
 
 def optional_rows(database: Database, table: str, rest: str = "") -> list[Record]:
     """Of a table that an earlier release's warehouse may lack."""
-    return records(database, f"from {table} {rest}") if table in table_names(database) else []
+    try:
+        return records(database, f"from {table} {rest}")
+    except duckdb.CatalogException:  # far cheaper than listing the tables first
+        return []
 
 
 def named(database: Database, metrics: list[Record]) -> list[Record]:
