@@ -125,6 +125,14 @@ models:
     status: {+contract: {enforced: true}, +meta: {dagster: {group: provenance}}}
     own: {+meta: {is_published: true, dagster: {group: own_models}}}  # from HOME/models
 
+# An audit tests the entrance and the published tables. The keys of the steps between them depend on
+# the SQL alone, so gaplens's test suite checks those, on each audit that it builds.
+data_tests:
+  gaplens:
+    intermediate:
+      +meta: {is_left_to_the_suite: true}
+      entrance: {+meta: {is_left_to_the_suite: false}}
+
 seeds:
   gaplens:
     +meta: {dagster: {group: staging}}

@@ -30,7 +30,8 @@ from gaplens.warehouse.own.mistakes import raise_on_own_failure
 
 # Python computes these sources from dbt's tables, so dbt runs before it and again after.
 _AFTER_PYTHON = "source:analysis+"
-_BUILD = ["build", "--no-write-json", "--exclude-resource-type=unit_test"]
+_BUILD = ["build", "--no-write-json", "--exclude-resource-types", "unit_test", "exposure"]
+_LEFT_TO_THE_SUITE = "config.meta.is_left_to_the_suite:true"
 _UNIQUE_ID = "dagster_dbt/unique_id"
 _BUILT = """
     select table_name, estimated_size, list((column_name, data_type) order by column_index)
@@ -83,8 +84,9 @@ def _build(
         if context.is_subset:
             names = [nodes[node]["name"] for node in [*models, *checks]]
             selection = ["--indirect-selection=empty", "--select", *names]
-        if skipped:
-            selection = [*selection, "--exclude", *(nodes[node]["name"] for node in skipped)]
+        # Each name costs dbt a search, and in a whole step a model takes its tests with it.
+        left_out = (nodes[node]["name"] for node in (skipped if context.is_subset else needless))
+        selection = [*selection, "--exclude", _LEFT_TO_THE_SUITE, *left_out]
         results = {each.node.unique_id: each for each in run_dbt(audit.home, *_BUILD, *selection)}
         with open_build(audit.home) as database:
             built = {name: rest for name, *rest in database.sql(_BUILT).fetchall()}

@@ -59,10 +59,11 @@ class Translator(DagsterDbtTranslator):
     def get_asset_check_spec(
         self, asset_spec: dg.AssetSpec, manifest: Node, unique_id: str, project: Any
     ) -> dg.AssetCheckSpec | None:
+        test = manifest["nodes"][unique_id]
         spec = super().get_asset_check_spec(asset_spec, manifest, unique_id, project)
-        if spec is None:
+        if spec is None or test["config"]["meta"].get("is_left_to_the_suite"):
             return None
-        name, description = _named(manifest["nodes"][unique_id])
+        name, description = _named(test)
         return dg.AssetCheckSpec(
             name,
             asset=spec.asset_key,

@@ -38,9 +38,15 @@ macros:
       Those of `own_models` that are metrics, with their columns and `meta`.
 
   - name: materialization_table_duckdb
+    description: Builds a table by `replace_at_once`.
+
+  - name: materialization_view_duckdb
+    description: Builds a view by `replace_at_once`, or in dbt's way if it is the user's own.
+
+  - name: replace_at_once
     description: >
-      Replaces a table in one atomic statement, after checking its contract. dbt's own way (create,
-      rename, drop, with grants and indexes) takes longer than most of the queries here.
+      Replaces a table or a view in one atomic statement, after checking its contract. dbt's own way
+      (create, rename, drop, with grants and indexes) takes longer than most of the queries here.
 
   - name: test_one_row_per
     description: >

@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from gaplens.home import Home
-from gaplens.warehouse import Database, identifier
+from gaplens.warehouse import CONFIG, Database, identifier
 from gaplens.warehouse.dbt_project import Manifest, published
 from gaplens.warehouse.own.files import is_own
 
@@ -32,7 +32,7 @@ def needless_models(home: Home, manifest: Manifest, step: Collection[str]) -> se
     @cache
     def has_values(name: str) -> bool:
         source, _, column = name.partition(".")
-        return _has_values(home, sources[source], column)
+        return _has_values(database, sources[source], column)
 
     @cache
     def is_needless(model: str) -> bool:
@@ -46,14 +46,14 @@ def needless_models(home: Home, manifest: Manifest, step: Collection[str]) -> se
         # table_status waits for every model, but reads only the public ones.
         return all(map(is_needless, models - {"model.gaplens.table_status"}))
 
-    return set(filter(is_needless, step))
+    with chdir(home.dbt), duckdb.connect(config=CONFIG) as database:
+        return set(filter(is_needless, step))
 
 
-def _has_values(home: Home, source: Node, column: str) -> bool:
+def _has_values(database: Database, source: Node, column: str) -> bool:
     location = (source["source_meta"] | source["meta"])["external_location"].format(**source)
     query = f"select 1 from {location} where {column or 1} is not null limit 1"
     try:
-        with chdir(home.dbt), duckdb.connect() as database:
-            return bool(database.sql(query).fetchall())
+        return bool(database.execute(query).fetchall())
     except duckdb.IOException:  # only a part of the graph has run
         return True
