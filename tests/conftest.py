@@ -14,8 +14,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # These start first, in this order, so that neither worker is left to end alone. The first two do
 # not both use `built`, or one would wait while the other builds it.
-SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "vlm", "report_page", "intervals"]
-SLOWEST += ["planted_files", "contrasts"]
+SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "vlm", "planted_files", "intervals"]
+SLOWEST += ["report_page", "contrasts"]
 SLOWEST += ["published", "pipeline", "predictions", "ray", "format_2", "api", "recipes"]
 SLOWEST += ["comparison", "inputs", "format_1", "new_metric", "new_kind", "encoders"]
 # In these files, every test runs dbt.
@@ -113,6 +113,7 @@ def build(home, tiny_clip):
     )
     result = running.gaplens("run", "--home", home)
     assert result.returncode == 0, result.stderr
+    running.assert_keys_are_unique(home)
 
 
 @pytest.fixture
@@ -132,11 +133,8 @@ def served(tmp_path):
 
 @pytest.fixture
 def browser():
-    from playwright.sync_api import sync_playwright
+    """For one test only: Dagster cannot run while Playwright's event loop does."""
+    from tests.pages import chromium
 
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    if not path:
-        pytest.skip("no Chromium on PATH or in $CHROMIUM")
-    with sync_playwright() as playwright:
-        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=path, args=[offline])
+    with chromium() as launched:
+        yield launched

@@ -3,8 +3,12 @@
 import base64
 import gzip
 import json
+import os
 import re
+import shutil
 from contextlib import contextmanager
+
+import pytest
 
 from gaplens.home import Home
 from gaplens.paper.report import study
@@ -34,6 +38,18 @@ _LABEL_FAULTS = """() => {
     });
     return faults;
 }"""
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not path:
+        pytest.skip("no Chromium on PATH or in $CHROMIUM")
+    with sync_playwright() as playwright:
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=path, args=[offline])
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cache
 from io import StringIO
 from types import SimpleNamespace
@@ -20,8 +20,9 @@ from benchmarks.timing import GAPLENS
 from dagster_project.runs.served import served_definitions
 from gaplens.cli import main
 from gaplens.home import Home
-from gaplens.warehouse import open_warehouse, records
+from gaplens.warehouse import open_build, open_warehouse, records, table_names
 from gaplens.warehouse.dbt_runs import prepare_project
+from gaplens.warehouse.distributions import Plugin
 
 
 def gaplens(*arguments, **options):
@@ -77,8 +78,14 @@ def seeded_audit(home, rows, strength=lambda row: 3.0, **sections):
     return configure(home, {"m": seeded.write_vectors(home, "m", rows, 32, strength)}, **sections)
 
 
-def quickly(home, *arguments, command="run", report=False):
-    """The real command, graph and dbt, in this process. Nothing is kept for the UI."""
+def only_svg():
+    """Converting a figure takes three times as long as drawing it."""
+    return patch.multiple("vl_convert", svg_to_png=lambda *_, **__: b"", svg_to_pdf=lambda _: b"")
+
+
+def quickly(home, *arguments, command="run", report=False, png_and_pdf=False):
+    """The real command, graph and dbt, in this process. Nothing is kept for the UI. A report's
+    figures are drawn as SVG, and their other files are empty unless `png_and_pdf`."""
     stand_ins = {
         "dagster_project.runs.execute.open_instance": lambda _: dg.DagsterInstance.ephemeral(),
         "dagster.DagsterInstance.handle_new_event": lambda *_, **__: None,
@@ -90,9 +97,31 @@ def quickly(home, *arguments, command="run", report=False):
         stand_ins["gaplens.report.build.write_report"] = lambda *_: home
         stand_ins["gaplens.paper.report.heatmaps.heatmap_png"] = lambda *_: None
     with ExitStack() as stack:
+        if not png_and_pdf:
+            stack.enter_context(only_svg())
         for target, stand_in in stand_ins.items():
             stack.enter_context(patch(target, stand_in))
-        return main([command, *map(str, arguments), "--home", str(home)])
+        status = main([command, *map(str, arguments), "--home", str(home)])
+    if status == 0 and command != "embed":
+        assert_keys_are_unique(home)
+    return status
+
+
+def assert_keys_are_unique(home):
+    """The data tests that an audit leaves to the suite, without dbt's cost for each."""
+    nodes = manifest()["nodes"]
+    with open_build(Home(home)) as database, chdir(Home(home).dbt):
+        Plugin.configure_connection(None, database)
+        built = table_names(database)
+        for test in filter(is_left_to_the_suite, nodes.values()):
+            if (name := nodes[test["attached_node"]]["name"]) in built:
+                keys = ", ".join(test["test_metadata"]["kwargs"]["keys"])
+                repeated = f"select {keys} from {name} group by all having count(*) > 1 limit 3"
+                assert database.execute(repeated).fetchall() == [], f"{name} repeats a key"
+
+
+def is_left_to_the_suite(node):
+    return node["config"]["meta"].get("is_left_to_the_suite")
 
 
 def definitions(home):

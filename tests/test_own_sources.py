@@ -7,7 +7,7 @@ from gaplens.home import Home
 from gaplens.warehouse.dbt_runs import prepare_project
 from gaplens.warehouse.own.outside import reads_outside
 from tests.datasets import faces
-from tests.running import column, configure, said_by_audit
+from tests.running import audited, column, configure, up_to_dbt
 from tests.test_layouts import put
 
 ONLY_TABLES = [
@@ -61,9 +61,10 @@ def test_a_metric_follows_its_source(tmp_path):
     with pytest.raises(gaplens.InputError, match=r"ledger.yml, line 6: \S+ is a relative path"):
         prepare_project(Home(home))
     put(home / "models" / "ledger.yml", SOURCE.format(fees))
-    for fee in (3, 7):
-        put(fees, f"fee\n{fee}\n")
-        put(home / "report" / "index.html", "")  # without one, no run is remembered
-        said_by_audit(home)
-        overall = "select estimate from estimates where metric = 'fee' and level = 'all'"
-        assert column(home, overall) == pytest.approx([fee])
+    put(fees, "fee\n3\n")
+    Home(home).written.claim(home / "report" / "index.html")
+    put(home / "report" / "index.html", "")  # without one, no run is remembered
+    overall = "select estimate from estimates where metric = 'fee' and level = 'all'"
+    assert column(audited(home), overall) == pytest.approx([3])
+    put(fees, "fee\n7\n")
+    up_to_dbt(home)  # it does not say that nothing has changed

@@ -23,7 +23,8 @@ FILES = {
     "more/error.sql": "select model, prompt, image_id, 1 - value as value\n"
     "from {{ ref('outcomes') }} where metric = 'top1'",
     # A Python asset has this name too.
-    "scores.sql": "select model, max(gap) as widest from {{ ref('disparities') }} group by all",
+    "scores.sql": "{{ config(materialized='view') }}\n"
+    "select model, max(gap) as widest from {{ ref('disparities') }} group by all",
     "none.sql": "select model, prompt, image_id, 1 as value from {{ ref('predictions') }} limit 0",
     "mine.yml": "models:\n  - name: scores\n    description: Each model's widest gap.\n"
     "    columns:\n      - name: widest\n        data_tests: [not_null]\n",
@@ -45,7 +46,16 @@ def homes(tmp_path_factory):
     FACES.to_csv(home / "catalog.csv", index=False)
     first = shutil.copytree(audited(with_checkpoint(home, "v1")), home.with_name("first"))
     shutil.rmtree(home / "cache", ignore_errors=True)  # the history must not depend on it
-    return first, audited(with_checkpoint(home, "v2"), report=True)
+    audited(with_checkpoint(home, "v2"), report=True)
+    return first, shutil.copytree(home, home.with_name("second"))
+
+
+@pytest.fixture
+def parsed(homes):
+    """The home where it ran, so that dbt parses only what a test changes."""
+    home = homes[0].with_name("home")
+    shutil.rmtree(home / "models")
+    return home
 
 
 def test_a_metric_of_ones_own_has_intervals_a_gate_and_a_place_in_the_report(homes):
@@ -91,8 +101,8 @@ def test_each_run_that_changes_a_result_is_kept(homes):
             assert all(one == pytest.approx(other) for one, other in pairs)
 
 
-def test_a_mistake_that_shows_only_in_the_data_leaves_the_warehouse(homes, tmp_path, capsys):
-    home = shutil.copytree(homes[1], tmp_path / "home")
+def test_a_mistake_that_shows_only_in_the_data_leaves_the_warehouse(homes, parsed, capsys):
+    home = shutil.copytree(homes[1] / "models", parsed / "models").parent
     before = (home / "warehouse.duckdb").read_bytes()
     put(
         home / "models/missed_women.sql",
@@ -125,10 +135,8 @@ def test_a_mistake_that_shows_only_in_the_data_leaves_the_warehouse(homes, tmp_p
         ("a.yml", "models:\n  - name: a\n   description: x", "a.yml, line 3: "),
     ],
 )
-def test_a_mistake_names_its_file_and_line_before_any_work(homes, name, text, words):
-    home = homes[0].with_name("mistakes")  # shared, so that dbt parses only what has changed
-    shutil.rmtree(home / "models", ignore_errors=True)
-    put(home / "models" / "a.sql", "select 1 as one")
-    put(home / "models" / name, text)
+def test_a_mistake_names_its_file_and_line_before_any_work(parsed, name, text, words):
+    put(parsed / "models" / "a.sql", "select 1 as one")
+    put(parsed / "models" / name, text)
     with pytest.raises(gaplens.InputError, match=f"(?s){words}"):
-        prepare_project(Home(home))
+        prepare_project(Home(parsed))

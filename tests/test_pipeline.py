@@ -10,6 +10,7 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
+from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.kinds import kind_classes
 from gaplens.sections import Analysis, Dataset, Embedding, Group, Report
@@ -23,6 +24,7 @@ from tests.running import (
     configure,
     definitions,
     gaplens,
+    is_left_to_the_suite,
     manifest,
     query,
     read_until,
@@ -169,7 +171,9 @@ def test_every_data_test_is_a_check_and_uneven_loss_is_a_warning(moved):
         )
     checks = [entry.dagster_event.event_specific_data for entry in log]
     failed = {(c.asset_key.path[-1], c.severity.value) for c in checks if not c.passed}
-    assert len(checks) == sum(name.startswith("test.") for name in manifest()["nodes"])
+    tests = [node for node in manifest()["nodes"].values() if node["resource_type"] == "test"]
+    assert len(checks) == sum(not is_left_to_the_suite(test) for test in tests)
+    assert {"observations", "int_units", "estimates"} <= {c.asset_key.path[-1] for c in checks}
     assert ("exclusions_by_quartile", "WARN") in failed
     assert failed <= {(f"exclusions_by_{key}", "WARN") for key in ("quartile", "country", "level")}
 
@@ -195,9 +199,10 @@ QUERIES = "".join((DOCS / name).read_text() for name in ("sql.md", "gate.md"))
 
 
 @pytest.mark.parametrize("sql", re.findall(r"```sql\n(.*?)```", QUERIES, re.S))
-def test_the_manuals_queries_run(built, sql):
-    result = gaplens("sql", sql, "--format", "csv", "--home", built, cwd=built)
-    assert (result.returncode, result.stderr) == (0, "")
+def test_the_manuals_queries_run(built, sql, capsys):
+    with chdir(built):
+        status = main(["sql", sql, "--format", "csv", "--home", str(built)])
+    assert (status, capsys.readouterr().err) == (0, "")
 
 
 def test_the_manual_has_every_setting():

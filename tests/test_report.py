@@ -21,7 +21,7 @@ from gaplens.report.results import first
 from gaplens.warehouse import SYNTHETIC
 from tests.datasets import households, without, write_photos
 from tests.pages import cells, choose, figure, label_faults, packed, report_page, rewritten, unfold
-from tests.running import audited, column, configure, query, said_by_audit
+from tests.running import audited, column, configure, only_svg, query, said_by_audit
 
 HOSTILE = ["<script>alert(1)</script>", "{{ 7*7 }}", "$x^$", "=1+1", "../x", "o'clock"]
 NAMES = [*HOSTILE, "厕所", "مرحاض", "a very long name " * 8 + "indeed"]
@@ -59,7 +59,7 @@ def hostile(tmp_path_factory):
         analysis={"remedies": True},
         report={"topics": NAMES[1:], "countries": HOSTILE},
     )
-    return audited(folder / "home", report=True)
+    return audited(folder / "home", report=True, png_and_pdf=True)
 
 
 @pytest.fixture
@@ -265,7 +265,7 @@ def test_a_cut_through_a_tie_is_said_and_keeps_the_largest():
 def test_an_exported_figure_keeps_its_caveats(browser, hostile_copy):
     with duckdb.connect(hostile_copy / "warehouse.duckdb") as database:
         database.sql("update dataset_summary set is_synthetic = true")
-    with report_page(browser, rewritten(hostile_copy)) as page:
+    with only_svg(), report_page(browser, rewritten(hostile_copy)) as page:
         with page.expect_download() as download:
             page.locator("#answer").get_by_role("button", name="SVG").click()
         figures = [download.value.path().read_text()]

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from tests.pages import axe_findings, cells, choose, figure, report_page, settle, unfold
+from tests.pages import axe_findings, cells, choose, chromium, figure, report_page, settle, unfold
 from tests.running import column, query
 
 ESTIMATES = "from estimates where (model, prompt, metric, dimension) = (?, ?, ?, ?)"
@@ -16,6 +16,13 @@ DOTS = """paths => paths.map((path) => {
     const { x, width } = path.getBoundingClientRect();
     return { x: x + width / 2, ...path.__data__.datum };
 })"""
+
+
+@pytest.fixture(scope="module")
+def browser(built):
+    """One for all of these tests, since none runs an audit."""
+    with chromium() as launched:
+        yield launched
 
 
 def percents(row):

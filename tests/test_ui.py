@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+import tomllib
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -99,6 +100,7 @@ def failure(log):
 
 def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, browser, built_copy):
     home, settings = built_copy, (built_copy / "audit.toml").read_text()
+    vendor = tomllib.loads(settings)["models"]["vendor"]
     other = write_vectors(
         home, "other", households(topics=[*TOPICS, "most loved item"]), 32, lambda _: 99
     )
@@ -106,36 +108,36 @@ def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, brows
     shards = {*home.glob("cache/images/*/*.parquet")}
     with serving(installed, browser, "ui", home) as (page, address):
 
-        def reload_and_catch_up():
+        def reload_and_find_stale():
             graphql(page, address, RELOAD)
             wait_for(lambda: statuses(page, address)["inputs"] == "STALE")
-            before = statuses(page, address)
-            assert {before[name] for name in ("disparities", "warehouse", "report")} == {"STALE"}
-            run, log = materialize(page, address, home, only_unsynced=True)
-            assert run.is_success, failure(log)
-            assert set(statuses(page, address).values()) == {"FRESH"}
-            return before
+            found = statuses(page, address)
+            assert {found[name] for name in ("disparities", "warehouse", "report")} == {"STALE"}
+            return found
 
         edit_settings(home, lambda s: s["dataset"].update(catalog="gone.csv"))
         assert "gone.csv. Correct its path." in failure(materialize(page, address, home)[1])
         (home / "audit.toml").write_text(settings)
 
-        # One encoder comes and one goes, which changes the graph.
-        edit_settings(home, lambda s: s["models"].update(new=s["models"].pop("tiny")))
+        # One encoder comes and one goes, which changes the graph. Other vectors take a name.
+        recall = "select recall from recall_overall where model = 'vendor'"
+        assert column(home, recall) != [1]
+        edit_settings(home, lambda s: s["models"].update(new=s["models"].pop("tiny"), vendor=other))
         assert "Press Reload definitions" in failure(materialize(page, address, home)[1])
-        before = reload_and_catch_up()
+        before = reload_and_find_stale()
         assert (before["image_vectors/new"], before.get("image_vectors/tiny")) == ("MISSING", None)
+        run, log = materialize(page, address, home, only_unsynced=True)
+        assert run.is_success, failure(log)
+        assert set(statuses(page, address).values()) == {"FRESH"}
+        assert column(home, recall) == [1]
         assert column(home, "select model from models order by all") == ["new", "vendor"]
         assert len({*home.glob("cache/images/*/*.parquet")} - shards) == 1
         page.goto(f"{address}/assets/computed/country_similarity?view=events")
         page.get_by_text("heatmap of new").first.wait_for()
 
-        # Another model takes a name, which leaves the graph as it is.
-        recall = "select recall from recall_overall where model = 'vendor'"
-        assert column(home, recall) != [1]
-        edit_settings(home, lambda s: s["models"].update(vendor=other))
-        reload_and_catch_up()
-        assert column(home, recall) == [1]
+        # The name changes hands again, which leaves the graph as it is.
+        edit_settings(home, lambda s: s["models"].update(vendor=vendor))
+        assert reload_and_find_stale()["image_vectors/vendor"] == "STALE"
 
 
 def test_dbt_docs_show_lineage_from_parquet_to_the_python_assets(installed, browser, built_copy):
