@@ -79,9 +79,9 @@ def test_mean_scores_have_the_jackknife_interval(tables, pairs):
     images = pairs.groupby(["quartile", "household", "id"]).score.mean().reset_index()
     for row in tables["score_by_quartile"].itertuples():
         group = images[images.quartile == row.quartile]
-        error, count = reference.jackknife(
-            group, lambda part: part.score.mean(), group.score.mean()
-        )
+        error, _ = reference.jackknife(group, lambda part: part.score.mean(), group.score.mean())
+        sizes = group.groupby("household").size()
+        count = sizes.sum() ** 2 / (sizes**2).sum()  # Kish's: unequal clusters are worth fewer
         low, high = stats.t.interval(0.95, count - 1, group.score.mean(), error)
         assert (row.mean_score, row.median_score, row.ci_low, row.ci_high) == pytest.approx(
             (group.score.mean(), group.score.median(), low, high), abs=2e-6

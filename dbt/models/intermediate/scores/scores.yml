@@ -188,16 +188,12 @@ unit_tests:
   - name: any_label_counts_and_subjective_topics_do_not_compete
     model: int_label_ranks
     given:
-      - {input: ref('int_topics'), rows: [{topic: bed}, {topic: rug}, {topic: sofa}]}
-      - input: ref('int_label_scores')
-        rows:
-          - {model: m, prompt: p, image_id: a, topic: bed, score: 0.1, is_subjective: false}
-          - {model: m, prompt: p, image_id: a, topic: rug, score: 0.3, is_subjective: false}
-      - input: ref('stg_scores')
+      - input: ref('int_image_topics')
+        rows: [{image_id: a, topic: bed}, {image_id: a, topic: rug}]
+      - input: ref('int_rival_scores')
         rows:
           - {model: m, prompt: p, image_id: a, topic: bed, score: 0.1}
           - {model: m, prompt: p, image_id: a, topic: rug, score: 0.3}
           - {model: m, prompt: p, image_id: a, topic: sofa, score: 0.4}
-          - {model: m, prompt: p, image_id: a, topic: idols, score: 0.9}
     expect:
       rows: [{image_id: a, label_rank: 2, tied_topics: 1}]
