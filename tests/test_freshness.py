@@ -13,7 +13,7 @@ from gaplens.settings import load_settings
 from gaplens.steps.results import RESULT_TABLES
 from gaplens.steps.sources import SOURCES
 from tests.datasets import households
-from tests.running import definitions, seeded_audit
+from tests.running import definitions, quickly, seeded_audit
 
 RESULTS = [table.name for table in RESULT_TABLES]
 
@@ -65,7 +65,7 @@ def test_a_report_that_fails_leaves_the_old_warehouse(built_copy, monkeypatch):
     before = (built_copy / "warehouse.duckdb").read_bytes()
     monkeypatch.setattr("gaplens.report.build._page", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        materialize(definitions(built_copy), "warehouse", "report")
+        quickly(built_copy, report=True)
     assert (built_copy / "warehouse.duckdb").read_bytes() == before
 
 
