@@ -33,6 +33,8 @@ models:
       dataset:
         +meta: {dagster: {group: dataset}}
         excluded_images: {+meta: {needs: a row that was left out}}
+        excluded_topics:
+          +meta: {needs: a topic that some model has no class for, empty_without: [unnamed_topics]}
         image_topics: {+meta: {needs: labels in the catalog}}
       groups: {+meta: {dagster: {group: dataset}}}
       results:
@@ -41,16 +43,34 @@ models:
         contrasts: {+meta: {needs: a dimension with two levels}}
         trends: {+meta: {needs: "a dimension with bins or an `order`, and two levels"}}
         predictions: {+meta: {needs: a model that predicts a label}}
+        option_probabilities:
+          +meta:
+            needs: "a generative model with `constrained = true`"
+            empty_without: [answers.probabilities]
         rankings: {+meta: {needs: a metric other than score}}
         topic_estimates: {+meta: {needs: "images with one label, or a score for each label"}}
       labels:
         +meta:
           dagster: {group: results}
           needs: "a score for each label, as probabilities or an encoder give"
-        curves: {+meta: {empty_without: [scores or probabilities]}}
+        curves: {+meta: {empty_without: [scores or probabilities or answers.probabilities]}}
         thresholds: {+meta: {needs: "probabilities, or a model with a `threshold`"}}
+      objects:
+        +meta:
+          dagster: {group: results}
+          needs: a COCO file as the catalog
+          empty_without: [annotations]
       causes: {+meta: {dagster: {group: causes}}}
-      review: {+meta: {dagster: {group: review}, empty_without: [scores]}}
+      review: {+meta: {dagster: {group: review}, empty_without: [settings.reviewers]}}
+      slices:
+        +meta:
+          dagster: {group: slices}
+          needs: "a model with image vectors, 80 images or more, and `slices` not switched off"
+          empty_without: [slice_candidates]
+        intersections:
+          +meta:
+            needs: "two dimensions, and a cell that is surely worse than its parts explain"
+            empty_without: ["dimension_parts.nullif(position, 1)"]  # a second dimension
       remedies: {+meta: {dagster: {group: remedies}, empty_without: [remedy_fits]}}
       history: {+meta: {dagster: {group: history}}}
       provenance:

@@ -1,7 +1,7 @@
 """`gaplens.run` and `gaplens.open`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Place: TypeAlias = "str | os.PathLike[str]"
-Models: TypeAlias = str | Sequence[str] | Mapping[str, str | Mapping[str, Any] | None]
+Source: TypeAlias = str | Callable[..., Any]
+Models: TypeAlias = Source | Sequence[Source] | Mapping[str, Source | Mapping[str, Any] | None]
 
 
 def run(
@@ -25,7 +26,7 @@ def run(
     *,
     label: str | Sequence[str] | None = None,
     by: str | Sequence[str | Sequence[str]] | None = None,
-    cluster: str | None = None,
+    cluster: str | Sequence[str] | None = None,
     sample: int | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     home: "Place | None" = None,
@@ -38,11 +39,13 @@ def run(
     Args:
         catalog: A path, a URL, a list of them, or a DataFrame with one row per photo.
         models: Sources such as `"siglip2"`, or a name for each with its source or its settings:
-            `{"vendor": {"predictions": frame}}`. `None` for a name removes that model.
-        task: `"classification"`, the default, or `"multi-label"`.
+            `{"vendor": {"predictions": frame}}`. `None` for a name removes that model. A source
+            may be a function from a list of PIL images to their labels or probabilities.
+        task: `"classification"`, the default, `"multi-label"`, `"detection"` or `"verification"`.
         label: The column of labels. For several labels it may be a list of 0/1 columns.
         by: Columns to compare by, or intersections such as `"race+gender"`.
-        cluster: The column that ties photos together, such as a person or a home.
+        cluster: The column that ties photos together, such as a person or a home. For pairs, the
+            columns of the two people.
         sample: Use about this many photos, in this run alone.
         settings: Anything else of audit.toml, such as `{"dataset": {"positive": "Female"}}`.
         home: The audit's folder. The default is `$GAPLENS_HOME`, else `./audit`.
@@ -55,10 +58,12 @@ def run(
     groups = [
         "+".join(map(str, name)) if isinstance(name, list | tuple) else name for name in names
     ]
-    label = from_numpy(label)
-    labels = list(label) if isinstance(label, list | tuple) else [] if label is None else [label]
-    for column, group in zip_longest([None, *labels], groups):
-        require_text(task=task, label=column, cluster=cluster, by=group)
+    labels, clusters = (
+        list(each) if isinstance(each, list | tuple) else [] if each is None else [each]
+        for each in map(from_numpy, [label, cluster])
+    )
+    for column, group, tie in zip_longest([None, *labels], groups, clusters):
+        require_text(task=task, label=column, cluster=tie, by=group)
     sample = from_numpy(sample)
     if sample is not None and not (isinstance(sample, int) and sample > 0):
         raise InputError(f"`sample` is a positive whole number, not {sample!r}.")
@@ -66,8 +71,18 @@ def run(
     with caller_undisturbed(), folder.locked(), undone_on_failure(folder):
         from gaplens.running.arguments import changes_for
 
-        catalogs, sources, changes = changes_for(folder, catalog, models, settings or {})
-        request = Request(catalogs, sources, labels, groups, cluster, sample, changes, task=task)
+        catalogs, sources, changes, functions = changes_for(folder, catalog, models, settings or {})
+        request = Request(
+            catalogs,
+            sources,
+            labels,
+            groups,
+            clusters,
+            sample,
+            changes,
+            task=task,
+            functions=functions,
+        )
         audit_as_asked(folder, request, force)
     return Audit(folder.root)
 

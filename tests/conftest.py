@@ -17,7 +17,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "vlm", "planted_files", "intervals"]
 SLOWEST += ["report_page", "contrasts"]
 SLOWEST += ["published", "pipeline", "predictions", "ray", "format_2", "api", "recipes"]
+SLOWEST += ["slices"]
 SLOWEST += ["comparison", "inputs", "format_1", "new_metric", "new_kind", "encoders"]
+SLOWEST += ["detection"]
+SLOWEST += ["classifiers"]
 # In these files, every test runs dbt.
 ONLY_AUDITS = ["intervals", "contrasts", "new_metric", "new_kind"]
 

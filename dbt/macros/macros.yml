@@ -8,6 +8,11 @@ macros:
       Observations as they count for all topics together. A unit's rows are averaged column by
       column, unless the metric counts each labelled pair.
 
+  - name: chance_in_top
+    description: >
+      The chance that a label is among the first k, where those that tie with the best label are
+      drawn by lot for the places that are left.
+
   - name: setting
     description: >
       One value from audit.toml, as a subquery.
@@ -72,3 +77,6 @@ macros:
     description: >
       With more exclusive classes than this, no class is judged against the rest unless
       [analysis] `metric` or [dataset] `positive` asks for it.
+
+  - name: recalls_reached
+    description: "How many of COCO's 101 recalls, from 0 to 1, are at or below this one."

@@ -1,15 +1,23 @@
 {#
     `observed` has test_id, is_one (else it is of the other side), cluster_id, value and weight.
-    `tests` has test_id, pool_id, is_rate and tail.
+    `tests` has test_id, pool_id, is_rate and tail. With `is_contrast`, a side borrows no more
+    degrees of freedom than a level does in `contrasts`.
 #}
-{% macro two_sides(observed, tests) -%}
+{% macro two_sides(observed, tests, is_contrast=false) -%}
     -- Each test is a series, and its sides are the two levels.
     with sided as not materialized (
         select * rename (test_id as series_id, is_one as level_id) from {{ observed }}
     ),
 
-    side_aggregates as (
+    side_clusters as (
         select * from {{ ref('aggregation_mean') }}('sided')
+    ),
+
+    side_aggregates as (
+        select * from side_clusters
+        anti join {{ ref('int_cluster_people') }} using (cluster_id)
+        union all by name
+        select * from ({{ over_people('side_clusters') }})
     ),
 
     side_means as (
@@ -24,13 +32,14 @@
     ),
 
     sides as (
-        {{ with_interval('side_means', ['pool_id']) }}
+        select *{% if is_contrast %} replace ({{ borrowed_degrees('side') }} as pooled_degrees){% endif %}
+        from ({{ with_interval('side_means', ['pool_id']) }}) as side
     ),
 
     shared_clusters as (
         select
             series_id,
-            product(influence) as covariance
+            min({{ times() }}) * product(influence) as covariance
         from side_aggregates
         group by series_id, cluster_id
         having count(*) = 2

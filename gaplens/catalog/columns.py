@@ -31,6 +31,7 @@ CATALOG_NAMES: Names = {
 # ChestX-ray14's name for its files. It may also count rows, so any other name wins.
 LAST_ID_NAME = "image_index"
 ID_NAMES = [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"], LAST_ID_NAME]
+PAIR_ID_NAMES = ["pair_id", "id", "pair"]
 # What spreadsheets, databases and people write for no value. NA is Namibia, and None is an answer.
 _PLACEHOLDERS = {
     *["n/a", "null", "nan", "<na>", "\\n", "(missing)", "-", "--", "\N{EN DASH}", "\N{EM DASH}"],
@@ -66,7 +67,7 @@ def label_columns(overrides: Overrides) -> dict[str, list[str]]:
     """A role for each column of zeros and ones, where `topics` is a list of them."""
     columns = []
     for key, named in overrides.items():
-        if isinstance(named, list):
+        if isinstance(named, list) and role_of(key) != "household":
             if role_of(key) != "topics":
                 raise InputError(f"[dataset.columns] {key} takes one column, not a list.")
             columns = named
@@ -76,20 +77,37 @@ def label_columns(overrides: Overrides) -> dict[str, list[str]]:
     return {f"the label {column!r}": [column] for column in columns}
 
 
+def cluster_columns(overrides: Overrides) -> list[str]:
+    """The columns of a pair's two people, where `cluster` is a list."""
+    for key, named in overrides.items():
+        if isinstance(named, list) and role_of(key) == "household":
+            if len(named) != 2 or plain_name(named[0]) == plain_name(named[1]):
+                raise InputError(
+                    f"[dataset.columns] {key} takes one column, or the two of a pair's people."
+                )
+            return named
+    return []
+
+
 class Table:
     """A file whose columns are addressed by role."""
 
     def __init__(
         self,
-        location: str,
+        location: str | Sheet,
         encoding: str,
         names: Names,
         npy_columns: Sequence[str] | None = None,
         may_be_empty: bool = False,
     ) -> None:
         known = {plain_name(name) for options in names.values() for name in options}
-        request = Request(location, encoding, lambda name: plain_name(name) in known, npy_columns)
-        self.sheet: Sheet = read_sheet(request)
+        self.sheet: Sheet = (
+            location
+            if isinstance(location, Sheet)
+            else read_sheet(
+                Request(location, encoding, lambda n: plain_name(n) in known, npy_columns)
+            )
+        )
         if not (self.sheet.rows or may_be_empty):
             raise InputError(f"{location} has no rows. Give it a header and at least one row.")
         self._names: dict[str, Sequence[str]] = {}

@@ -8,12 +8,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gaplens.base.errors import InputError, some
+from gaplens.catalog.coco.tables import Scenes, open_scenes, with_size_bins
+from gaplens.catalog.coco.truth import Truth
+from gaplens.catalog.coco.units import photo_dimensions, settle_photos
 from gaplens.catalog.columns import Table, plain_name, role_of
 from gaplens.catalog.countries import fill_regions, merge_countries
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.exclusions import exclude_listed
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.grouping import Grouping, find_grouping
+from gaplens.catalog.joined import join_column
 from gaplens.catalog.labels import decode_one_hot, no_label_note, numbered_classes
 from gaplens.catalog.layout import open_tables, own_groups, task_of
 from gaplens.catalog.levels import (
@@ -34,6 +38,7 @@ from gaplens.catalog.multi_label import (
 from gaplens.catalog.names import lookalike_note, one_spelling, run_together_note
 from gaplens.catalog.numbers import check_currencies
 from gaplens.catalog.numerals import same_number_note
+from gaplens.catalog.pairs import check_pairs, read_pairs
 from gaplens.catalog.regrouping import find_references, regroup
 from gaplens.catalog.rows import mark_repeats, other_ids, read_entries, unchosen_ids
 from gaplens.catalog.sample import choose_sample
@@ -59,6 +64,26 @@ class Catalog:
     unchosen_ids: set[str] = field(default_factory=set)  # of the rows that `where` removed
     other_ids: dict[str, list[str]] = field(default_factory=dict)  # by column, one for each entry
     asked_topics: list[str] = field(default_factory=list)  # those with a yes or no for each image
+    scenes: Scenes | None = None  # where the entries are a COCO file's annotations
+    photo_entries: list[Entry] = field(default_factory=list)  # that file's photos
+
+    @property
+    def truth(self) -> Truth:
+        assert self.scenes
+        return self.scenes.truth
+
+    @property
+    def photo_dimensions(self) -> list[str]:
+        return photo_dimensions(self.scenes, self.grouping) if self.scenes else []
+
+    @cached_property
+    def rows(self) -> list[Entry]:
+        """All that have groups, in the order in which dbt's `catalog_row` numbers them."""
+        return self.entries + self.photo_entries
+
+    @cached_property
+    def usable_photos(self) -> list[Entry]:
+        return [entry for entry in self.photo_entries if entry.is_usable]
 
     @cached_property
     def usable(self) -> list[Entry]:
@@ -78,8 +103,12 @@ class Catalog:
     @cached_property
     def content_hash(self) -> str:
         """Of what the files say, so that it does not change with the country library."""
-        entries = (replace(e, region=None) if self.has_filled_regions else e for e in self.entries)
+        entries = (replace(e, region=None) if self.has_filled_regions else e for e in self.rows)
         facts = sorted(json.dumps(entry.facts + entry.groups) for entry in entries)
+        if self.scenes:
+            shapes = ((*a[:5], a.fields.get("segmentation")) for a in self.truth.annotations)
+            facts += [*map(repr, shapes), repr([*map(self.truth.size_of, self.truth.images)])]
+            facts.append(repr(self.truth.topics))
         return hashlib.sha256("\n".join(facts).encode()).hexdigest()
 
 
@@ -90,8 +119,14 @@ def read_catalog(
     needs_photos: bool,
     groups: Mapping[str, Group] | None = None,
     needs_labels: bool = True,
+    needs_groups: bool = True,
 ) -> Catalog:
-    tables = open_tables(dataset, base, needs_photos, groups or {}, needs_labels)
+    groups = groups or {}
+    scenes = open_scenes(dataset, base, groups) if dataset.traits.has_objects else None
+    if scenes:
+        tables, groups = scenes.tables, with_size_bins(groups, scenes)
+    else:
+        tables = open_tables(dataset, base, needs_photos, groups, needs_labels)
     groups = groups or own_groups(tables)
     roles = {role for table in tables for role in table.positions}
     # With no group of the user's, country and income are all that the audit asks about.
@@ -101,14 +136,17 @@ def read_catalog(
     root = dataset.image_root and locate(dataset.image_root, base)
     if len(tables) > 1:
         check_currencies(tables, "income")
-    is_multi_label, answers = dataset.task == "multi-label", None
-    if is_multi_label:
+    is_multi_label, answers = dataset.traits.is_multi_label, None
+    is_paired = dataset.traits.is_paired
+    if is_multi_label and not is_paired:
         dataset = with_separator(dataset, tables)
         answers = find_answers(dataset, tables)
-    if not answers:
+    if not (answers or is_paired):
         decode_one_hot(tables, dataset.topic_separator)
     entries = read_entries(tables, dataset, root, required)
     unchosen = unchosen_ids(tables, dataset, root) - {entry.image_id for entry in entries}
+    if is_paired:
+        answers = read_pairs(entries, tables)
     if "topics" not in roles and not answers:
         for entry in entries:
             entry.topics = [_NO_LABEL]
@@ -127,13 +165,21 @@ def read_catalog(
         groups, dataset, tables, roles | ({"region"} if has_regions else set())
     )
     if not grouping.dimensions:
-        raise _no_group(tables[0])
+        if needs_groups:
+            raise _no_group(tables[0])
+        notes.append(_only_slices_note(tables[0]))
     if grouping.measures and not any(entry.photo for entry in entries):
         raise InputError(
             f"{tables[0].sheet.location} has no column {grouping.measures[0]!r}, and no paths of "
             "photos in which to measure it. Add one of the two, or drop that group."
         )
-    read_levels(entries, tables, grouping, dataset.decimal)
+    joined = {
+        name: join_column(entries, unchosen, axis, locate(file, base), dataset.encoding)
+        for name, axis in grouping.axes.items()
+        if (file := axis.group.file)
+    }
+    notes += [note for table in joined.values() for note in table.sheet.notes]
+    read_levels(entries, tables, joined, grouping, dataset.decimal)
     check_tokens(entries)
     take_stored_orders(tables, grouping)
     notes += regroup(entries, grouping)
@@ -141,35 +187,43 @@ def read_catalog(
     _check_label_limits(entries)
     check_levels(entries, grouping)
     grouping.references = find_references(entries, grouping, groups or {})
-    if dataset.sample:
+    if scenes:
+        notes += settle_photos(scenes, entries, dataset, base, seed)
+    elif dataset.sample:
         sound = [entry for entry in entries if entry.fault is None]
         chosen = choose_sample(sound, dataset.sample, seed)
         for entry in sound:
             entry.is_outside_sample = entry.image_id not in chosen
-    if dataset.exclude:
+    if dataset.exclude and not scenes:
         notes += exclude_listed(entries, unchosen, locate(dataset.exclude, base), dataset.encoding)
     notes += _notes(entries, tables, grouping)
     labels = {topic for entry in entries if entry.is_usable for topic in entry.topics}
     notes += no_label_note(labels, dataset.subjective_topics)
+    if is_paired:
+        notes += check_pairs(entries, tables[0].sheet.location)
     if is_multi_label:
-        notes += multi_label_notes(entries)
-    if not groups and "income" not in roles and (unused := tables[0].unused_columns):
+        notes += multi_label_notes(e for e in entries if e.unknown_topics or not is_paired)
+    lacks_income = grouping.dimensions and not (groups or scenes) and "income" not in roles
+    if lacks_income and (unused := tables[0].unused_columns):
         notes.append(
             f"No income column was found. If it is among {some(map(repr, unused), 10)}, name it "
             'under [dataset.columns]: income = "your column".'
         )
     has_households, notes = _has_households(dataset, tables), list(dict.fromkeys(notes))
+    count = len(tables[0].sheet.rows) if scenes else len(entries)
     return Catalog(
-        entries,
+        entries[:count],
         notes,
         grouping,
-        has_households,
+        has_households and not scenes,
         _task(tables),
         fills_regions,
         list(answers) if answers else numbered_classes(tables),
         unchosen,
         other_ids(tables),
         list(answers or []),
+        scenes,
+        entries[count:],
     )
 
 
@@ -215,7 +269,7 @@ def _has_households(dataset: Dataset, tables: Sequence[Table]) -> bool:
     """False where the user, or else the column's own name, speaks of clusters."""
     names = [key for key in dataset.columns if role_of(key) == "household"]
     names = names or [table.heading("household") or "" for table in tables]
-    return not plain_name(names[-1]).startswith("cluster")
+    return not (dataset.traits.is_paired or plain_name(names[-1]).startswith("cluster"))
 
 
 def _no_group(table: Table) -> InputError:
@@ -229,6 +283,13 @@ def _no_group(table: Table) -> InputError:
             else "None of its other columns could serve: add one that says whose photo each is."
         )
     )
+
+
+def _only_slices_note(table: Table) -> str:
+    note = "No group is named, so only slices are searched for."
+    if options := possible_groups(table):
+        return f"{note} To compare groups too, name one with --by: {some(options, 20)}."
+    return note
 
 
 def _check_label_limits(entries: list[Entry]) -> None:

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from gaplens.gate.check import OVERALL, Check
 from gaplens.home import Home
-from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse import Database, Record, records, table_names
 from gaplens.warehouse.entrance import statistics
 
 # A recipe enters by its runs.
@@ -39,13 +39,19 @@ _PAIRED = """
     where series.topic is null or shared.topic = series.topic
 """
 _UNEQUAL = """
-    select 1 from observations group by metric, unit_id, topic, truth, score, value, weight
+    select 1 from observations
+    group by metric, unit_id, topic, truth, score, value, weight, detections
     having 2 * count_if(starts_with(model, 'baseline')) != count(*) limit 1
 """
-_UNITS = (
-    "select image_id as unit_id, dense_rank() over (order by cluster) as cluster_id from images"
-)
-_GROUPS = "select image_id as unit_id, * from image_groups where dimension in $dimensions"
+_UNITS = "select unit_id, dense_rank() over (order by cluster) as cluster_id from ({units})"
+_PEOPLE = f"""
+    select distinct cluster_id, dense_rank() over (order by person) as person_id
+    from ({_UNITS.format(units="select image_id as unit_id, * from images")}) inner join (
+        select image_id as unit_id, unnest([person_1, person_2]) as person from images
+    ) using (unit_id)
+    where person is not null
+"""
+_GROUPS = "from ({groups}) where dimension in $dimensions"
 _LEVELS = """
     select
         row_number() over (order by dimension, position) as level_id,
@@ -74,11 +80,15 @@ def compare_across(
     given = {
         **_paired_observations(homes, entrants, metrics, series),
         "int_metrics": pa.Table.from_pylist(described),
-        "int_units": _table(today, _UNITS),
-        "int_unit_groups": _table(today, _GROUPS, dimensions=dimensions),
+        "int_units": _table(today, _UNITS.format(units=_units(today, "cluster"))),
+        "int_unit_groups": _table(
+            today, _GROUPS.format(groups=_groups(today)), dimensions=dimensions
+        ),
         "int_levels": _table(today, _LEVELS, dimensions=dimensions),
         "stg_settings": _table(today, "select min_households as min_clusters from dataset_summary"),
     }
+    if "person_1" in today.table("images").columns:  # earlier releases lack it
+        given["int_cluster_people"] = _table(today, _PEOPLE)
     with (
         tempfile.TemporaryDirectory() as folder,
         statistics(Home(folder), given, ["comparisons"]) as database,
@@ -118,9 +128,25 @@ def _paired_observations(
         named = [each | {"name": name} for name, each in series.items()]
         both.register("series", pa.Table.from_pylist(named))
         for name, home in zip(("old_units", "units"), homes, strict=True):
-            both.register(name, _table(home, "select image_id as unit_id from images"))
+            both.register(name, _table(home, _units(home)))
         both.register("paired", paired := _table(both, _PAIRED))
         return {"observations": paired, "replicates": _table(both, _RUNS)}
+
+
+def _units(home: Database, *more: str) -> str:
+    """Where the units are objects, their photos are units too."""
+    columns = "".join(f", {name}" for name in more)
+    photos = f" union all select unit_id{columns} from photos" * _has_photos(home)
+    return f"select image_id as unit_id{columns} from images{photos}"
+
+
+def _groups(home: Database) -> str:
+    photos = " union all select unit_id, dimension, level from photo_groups" * _has_photos(home)
+    return f"select image_id as unit_id, dimension, level from image_groups{photos}"
+
+
+def _has_photos(home: Database) -> bool:
+    return "photo_groups" in table_names(home)
 
 
 def _table(database: Database, query: str, **parameters: object) -> pa.Table:

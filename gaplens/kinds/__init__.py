@@ -11,11 +11,17 @@ if TYPE_CHECKING:
 KINDS = {
     "encoder": "siglip2 (the default), siglip, vit-b-32, vit-l-14, vit-bigg-14, hf:NAME, "
     "open_clip:ARCHITECTURE/TAG",
+    "classifier": "timm:NAME",
+    "detector": None,
+    "function": "python:FILE:NAME",
     "generative": "vlm:NAME",
     "vectors": None,
     "scores": "scores:FILE",
     "predictions": "predictions:FILE",
     "probabilities": "probabilities:FILE",
+    "detections": "detections:FILE",
+    "distances": "distances:FILE",
+    "similarities": "similarities:FILE",
     "outcomes": "outcomes:FILE",
     "replicates": None,
 }

@@ -15,8 +15,10 @@ EXCLUSIONS = {
     "photo": "whose photo cannot be read",
     "model": "that a model gave no result for",
     "subjective": "with only subjective topics",
+    "unnamed": "with only topics that some model has no class for",
     "unlabelled": "with no topic",
     "exclude": "named in the exclude file",
+    "crowd": "marked as a crowd",
     "sample": "outside the sample",
 }
 

@@ -1,6 +1,6 @@
 """What a run is asked for, beyond what the home's settings say already."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 
@@ -9,9 +9,10 @@ class Request(NamedTuple):
     sources: Sequence[str] = ()
     labels: Sequence[str] = ()
     by: Sequence[str] = ()
-    cluster: str | None = None
+    clusters: Sequence[str] = ()
     sample: int | None = None
     # By section and name, as in audit.toml. None removes one.
     changes: Mapping[str, Mapping[str, Any]] = {}
     is_demo: bool = False
     task: str | None = None
+    functions: Mapping[str, Callable[..., Any]] = {}  # by model, for those that `changes` names

@@ -14,7 +14,9 @@ from pydantic import (
 
 from embeddings.models.questions import DEFAULT_QUESTION, MAX_OPTIONS
 from embeddings.options import Options
+from embeddings.photos.storage import unpacked_suffix
 from gaplens.sections.base import Section
+from gaplens.sections.tasks import TASKS, TaskTraits
 
 DEFAULT_PROMPT = "This is a photo of {topic}"
 
@@ -31,7 +33,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class Dataset(Section):
     catalog: OneOrMore
-    task: Literal["classification", "multi-label"] = "classification"
+    task: str = "classification"
     image_root: str | None = None
     columns: dict[str, str | Annotated[list[str], Field(min_length=1)]] = {}
     blank_label: Answer | None = None
@@ -49,6 +51,26 @@ class Dataset(Section):
     sample: PositiveInt | None = None
     synthetic: bool = False
 
+    @property
+    def traits(self) -> TaskTraits:
+        return TASKS[self.task]
+
+    @model_validator(mode="after")
+    def _task_by_suffix(self) -> Self:
+        for name, traits in TASKS.items():
+            if traits.suffix and traits.suffix in map(unpacked_suffix, self.catalog):
+                if self.task != name and "task" in self.model_fields_set:
+                    raise ValueError(f"the `task` of a {traits.suffix} catalog is {name!r}")
+                object.__setattr__(self, "task", name)
+        return self
+
+    @field_validator("task")
+    @classmethod
+    def _known_task(cls, task: str) -> str:
+        if task not in TASKS:
+            raise ValueError(f"give one of {', '.join(map(repr, TASKS))}")
+        return task
+
     @field_validator("quartile_cuts")
     @classmethod
     def _three_rising(cls, cuts: list[float]) -> list[float]:
@@ -59,7 +81,7 @@ class Dataset(Section):
     @model_validator(mode="after")
     def _fits_task(self) -> Self:
         for name in ["blank_label", "uncertain_label"]:
-            if getattr(self, name) and self.task != "multi-label":
+            if getattr(self, name) and not self.traits.is_multi_label:
                 raise ValueError(f'`{name}` needs `task = "multi-label"`')
         return self
 
@@ -115,7 +137,10 @@ class Analysis(Section):
     topic_model: str | Literal[False] = "hf:sentence-transformers/all-MiniLM-L6-v2"
     topic_similarity_threshold: float = 0.7
     tolerance: Annotated[float, Field(ge=0)] = 0.02
+    max_ratio: Annotated[float, Field(ge=1)] | None = None
     remedies: bool = False
+    slices: bool = True
+    vocabulary: Annotated[str, Field(min_length=1)] | Literal[False] | None = None
 
     @field_validator("question")
     @classmethod

@@ -6,13 +6,13 @@ from embeddings.photos.files import MISSING, stamp_photos
 from gaplens.base.errors import InputError, suggest
 from gaplens.catalog.files import expand
 from gaplens.catalog.names import clean_topic
-from gaplens.model import Thresholded
 from gaplens.plan import AuditPlan
 from gaplens.steps.own_files import check_inputs_are_safe
 from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.rejections import require_few_faults
-from gaplens.steps.results import OUTCOMES, models_yielding
+from gaplens.steps.results import MATCHES, OUTCOMES, models_yielding
 from gaplens.steps.sources import evaluated_topics, positive_label
+from gaplens.steps.vocabulary import vocabulary
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.own.files import own_files
 
@@ -24,10 +24,7 @@ def check_names(audit: AuditPlan) -> None:
     dataset = audit.settings.dataset
     paths = [*dataset.catalog, *filter(None, [dataset.exclude])]
     for model in audit.settings.models.values():
-        paths += model.files
-    paths += [
-        m.threshold for m in audit.models(Thresholded).values() if isinstance(m.threshold, str)
-    ]
+        paths += [*model.files, *model.side_files]
     for location in (each for path in paths for each in expand(audit.locate(path))):
         if "://" not in location and not os.path.exists(location):
             raise InputError(f"There is no file at {location}. Correct its path.")
@@ -47,6 +44,7 @@ def check_dataset(audit: AuditPlan) -> None:
     _check_metrics(audit)
     _check_dimension(audit)
     positive_label(audit)
+    vocabulary(audit)
     for prompt in audit.settings.prompts:
         prompt_texts(audit, prompt)
     chosen, entries = audit.settings.report, audit.catalog.entries
@@ -63,6 +61,21 @@ def check_dataset(audit: AuditPlan) -> None:
 
 def _check_task(audit: AuditPlan) -> None:
     for name, model in audit.settings.models.items():
+        if not audit.settings.dataset.traits.has_objects:
+            if model.yields is MATCHES:
+                raise InputError(f"[models.{name}] finds objects. Give a COCO file as the catalog.")
+        elif not (model.runs or {MATCHES, OUTCOMES}.intersection(model.tables)):
+            raise InputError(
+                f"[models.{name}] is of the kind {model.kind}, which finds no objects. Give a "
+                "detector: --model detections:results.json, or hf:facebook/detr-resnet-50."
+            )
+        suits_any = model.runs or model.yields is OUTCOMES
+        if model.judges_pairs != audit.settings.dataset.traits.is_paired and not suits_any:
+            raise InputError(
+                f"[models.{name}] is of the kind {model.kind}, which does not suit the task "
+                f'{audit.settings.dataset.task}. Pairs of photos need `task = "verification"` '
+                "under [dataset], and models that are `distances` or `similarities`."
+            )
         if audit.is_multi_label and model.gives_one_label:
             raise InputError(
                 f"[models.{name}] is of the kind {model.kind}, which gives one label for each "

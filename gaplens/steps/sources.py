@@ -5,11 +5,12 @@ from itertools import chain
 
 import pyarrow as pa
 
-from gaplens.base.errors import InputError, suggest
+from gaplens.base.errors import InputError, some, suggest
 from gaplens.base.files import write_table
 from gaplens.catalog.names import clean_topic
 from gaplens.catalog.paper import COLUMNS, cluster_noun, default_ranking
 from gaplens.plan import AuditPlan
+from gaplens.steps.detection.annotated import annotated_tables
 from gaplens.steps.groups import grouping_tables
 from gaplens.steps.labels import label_finder
 from gaplens.steps.own_files import make_way
@@ -21,7 +22,10 @@ SOURCES = {
     "labels": "One row per image and topic.",
     "unknown_labels": "One row per image and topic of which the catalog cannot say yes or no.",
     "given_thresholds": "One row per model and topic with a threshold, or a rate that sets it.",
+    "unnamed_topics": "One row per topic and model that has no class for it.",
     "given_replicates": "One row per recipe and model that is a run of it.",
+    "annotations": "One row per annotation of a COCO file, with its box.",
+    "annotated_photos": "One row per photo of a COCO file.",
     "settings": "The settings that SQL needs.",
     "questions": "One row per image, with the options of its multiple-choice question.",
     "axes": "One row per column that a group is made of, with its bins or order.",
@@ -33,6 +37,8 @@ _CATALOG_COLUMNS = {
     "file": pa.string(),
     "file_row": pa.int64(),
     **COLUMNS,
+    "person_1": pa.string(),
+    "person_2": pa.string(),
 }
 
 
@@ -50,7 +56,7 @@ def write_sources(audit: AuditPlan) -> None:
     for name, table in model_tables(audit).items():
         write_table(home.source(name), table)
     write_table(home.source("settings"), _settings(audit))
-    for name, table in grouping_tables(catalog).items():
+    for name, table in (grouping_tables(catalog) | annotated_tables(catalog)).items():
         write_table(home.source(name), table)
 
 
@@ -65,7 +71,11 @@ def model_tables(audit: AuditPlan) -> dict[str, pa.Table]:
     models = audit.settings.models.items()
     runs = [{"model": name, "run": run} for name, model in models for run in model.runs]
     schema = pa.schema({"model": pa.string(), "run": pa.string()})
+    unnamed = [{"topic": t, "model": m} for t, each in unnamed_topics(audit).items() for m in each]
     return {
+        "unnamed_topics": pa.Table.from_pylist(
+            unnamed, pa.schema({"topic": pa.string(), "model": pa.string()})
+        ),
         "given_thresholds": threshold_table(audit, evaluated_topics(audit)),
         "given_replicates": pa.Table.from_pylist(runs, schema),
     }
@@ -92,6 +102,7 @@ def _settings(audit: AuditPlan) -> pa.Table:
         "ranking_dimension": analysis.dimension or dimension,
         "positive": positive_label(audit),
         "cluster_noun": cluster_noun(catalog),
+        "unit_noun": dataset.traits.unit_noun,
         "catalog_hash": catalog.content_hash,
     }
     return pa.table(
@@ -106,6 +117,9 @@ def _settings(audit: AuditPlan) -> pa.Table:
             "drops_subjective_topics": [_drops_subjective(audit)],
             "listed_topics": pa.array([listed], pa.list_(pa.string())),
             "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
+            "reviewers": pa.array([audit.models_with_image_vectors or None], pa.list_(pa.string())),
+            "task_metrics": pa.array([dataset.traits.metrics], pa.list_(pa.string())),
+            "max_ratio": pa.array([analysis.max_ratio or dataset.traits.max_ratio], pa.float64()),
             "is_multi_label": [audit.is_multi_label],
             "wordings": pa.array([audit.settings.metrics], pa.map_(pa.string(), pa.string())),
             "is_synthetic": [dataset.synthetic],
@@ -116,6 +130,32 @@ def _settings(audit: AuditPlan) -> pa.Table:
 
 def evaluated_topics(audit: AuditPlan) -> list[str]:
     """The topics that dbt will keep, for checking input before it runs."""
+    unnamed = unnamed_topics(audit)
+    return [topic for topic in objective_topics(audit) if topic not in unnamed]
+
+
+def unnamed_topics(audit: AuditPlan) -> dict[str, list[str]]:
+    """Those that are left out for all models, each with the models that have no class for it."""
+
+    def find() -> dict[str, list[str]]:
+        topics, found = objective_topics(audit), dict[str, list[str]]()
+        for name, model in audit.settings.models.items():
+            if (named := model.named_topics(audit, name)) is not None:
+                for topic in sorted(set(topics).difference(named)):
+                    found.setdefault(topic, []).append(name)
+        if topics and len(found) == len(topics):
+            models = sorted({name for each in found.values() for name in each})
+            raise InputError(
+                f"No topic is left, since each lacks a class in {' or '.join(models)}. The "
+                f"catalog's topics are {some(map(repr, topics))}. Correct `label_map`, or audit "
+                "these models apart."
+            )
+        return found
+
+    return audit.once("unnamed topics", find)
+
+
+def objective_topics(audit: AuditPlan) -> list[str]:
     if not _drops_subjective(audit):
         return audit.catalog.topics
     subjective = {row["topic"] for row in read_seed("subjective_topics")}

@@ -105,6 +105,18 @@ models:
       - *topic
       - *value
 
+  - name: metric_open_top_k
+    description: >
+      Outcomes of `open_top1` and `open_top5`: one row per model with classes of its own, metric and
+      image, with the chance that a class of one of its labels is among the model's first k.
+    columns:
+      - *model
+      - *prompt
+      - *metric
+      - *unit_id
+      - *topic
+      - *value
+
   - name: metric_top_k
     description: >
       Outcomes of `top1` and `top5`: one row per model, prompt, metric and image, with the chance
@@ -116,6 +128,17 @@ models:
       - *unit_id
       - *topic
       - *value
+
+  - name: metric_detection
+    description: >
+      Outcomes of `detection_rate` and `average_recall`: one row per detector, metric and object.
+    columns: [*model, *prompt, *metric, *unit_id, *topic, *value]
+
+  - name: metric_coco_ap
+    description: >
+      Observations of `ap` and `ap50`: one row per detector, metric, photo and category, with its
+      number of objects as the `truth`, and its `detections`.
+    columns: [*model, *prompt, *metric, *unit_id, *topic]
 
 unit_tests:
   - name: two_labels_among_five_tied_topics

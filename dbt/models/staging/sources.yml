@@ -23,6 +23,8 @@ sources:
             data_type: varchar
             description: "The catalog's cluster or household, as typed."
           - {name: income, data_type: double, description: '{{ doc("income") }}'}
+          - {name: person_1, data_type: varchar, description: "In a pair, the first person."}
+          - {name: person_2, data_type: varchar, description: "In a pair, the second person."}
       - name: labels
         description: "One row per image and topic, trimmed and in lower case."
         meta: {dagster: {asset_key: [labels]}}
@@ -51,6 +53,9 @@ sources:
             data_type: varchar
             description: >
               What a cluster is called: household, cluster, or image where there are none.
+          - name: unit_noun
+            data_type: varchar
+            description: "What a unit is called, such as image."
           - {name: catalog_hash, data_type: varchar, description: SHA-256 of what the catalog says.}
           - {name: min_clusters, data_type: bigint, description: "As under [analysis]."}
           - {name: tolerance, data_type: double, description: "As under [analysis]."}
@@ -71,6 +76,13 @@ sources:
           - name: listed_topics
             data_type: "varchar[]"
             description: "The classes that the dataset itself lists."
+          - name: reviewers
+            data_type: "varchar[]"
+            description: The models that have image vectors; null where none has.
+          - name: task_metrics
+            data_type: "varchar[]"
+            description: The only built-in metrics that the task has. Empty for all.
+          - {name: max_ratio, data_type: double, description: "As under [analysis]."}
           - name: is_multi_label
             data_type: boolean
             description: True where each topic is a yes-or-no question of its own.
@@ -162,6 +174,30 @@ sources:
             name: predicted
             data_type: varchar
             description: "The label that the model gave; null where it gave none, or topics tie."
+          - name: is_among_topics
+            data_type: boolean
+            description: False where the model chose among more than the audit's topics.
+          - name: is_among_classes
+            data_type: boolean
+            description: True where it chose among classes of its own.
+      - name: class_ranks
+        description: "One row per model and image, where it scores other classes than the topics."
+        meta: {dagster: {asset_key: [class_ranks]}}
+        columns:
+          - *model
+          - *image_id
+          - name: label_rank
+            data_type: bigint
+            description: One more than the classes above the best class of the image's labels.
+          - {name: tied_classes, data_type: bigint, description: The classes with just its score.}
+          - {name: tied_labels, data_type: bigint, description: Those of them that are right.}
+          - {name: classes, data_type: bigint, description: How many the model has.}
+      - name: unnamed_topics
+        description: One row per topic and model that has no class for it.
+        meta: {dagster: {asset_key: [unnamed_topics]}}
+        columns:
+          - *topic
+          - *model
       - name: probabilities
         description: "One row per model, image and topic, for the models that give no vectors."
         meta: {dagster: {asset_key: [probabilities]}}
@@ -182,6 +218,9 @@ sources:
           - {name: threshold, data_type: double, description: Null where a rate sets it.}
           - {name: target_metric, data_type: varchar, description: The rate that sets it.}
           - {name: target, data_type: double, description: The value that this rate is to reach.}
+          - name: is_distance
+            data_type: boolean
+            description: "True where the model's scores, and `threshold`, are negated distances."
       - name: given_replicates
         description: One row per recipe and model that is a run of it.
         meta: {dagster: {asset_key: [given_replicates]}}
@@ -217,6 +256,56 @@ sources:
           - *predicted
           - *category
           - *reason
+          - name: probabilities
+            data_type: "struct(topic varchar, probability double)[]"
+            description: "Of each option, where the answer was constrained and came with them."
+      - name: annotations
+        description: One row per catalog row of a COCO file.
+        meta: {dagster: {asset_key: [annotations]}}
+        columns:
+          - {name: catalog_row, data_type: bigint, description: As in `catalog`.}
+          - &photo {name: photo_id, data_type: varchar, description: "The photo's id in the file."}
+          - {name: box, data_type: "double[]", description: "Its x, y, width and height."}
+          - {name: size, data_type: double, description: "The root of the box's area, in pixels."}
+      - name: annotated_photos
+        description: One row per photo of a COCO file that the settings do not leave out.
+        meta: {dagster: {asset_key: [annotated_photos]}}
+        columns:
+          - name: catalog_row
+            data_type: bigint
+            description: "Its row in `attributes`, after those of the annotations."
+          - {name: unit_id, data_type: varchar, description: Its id among the units.}
+          - *photo
+          - {name: file_name, data_type: varchar, description: As in the file.}
+          - {name: cluster, data_type: varchar, description: That of its objects too.}
+          - {name: dimensions, data_type: "varchar[]", description: Those in which it has a level.}
+      - name: matches
+        description: One row per detector and sound annotation.
+        meta: {dagster: {asset_key: [matches]}}
+        columns:
+          - *model
+          - {name: image_id, data_type: varchar, description: "The annotation's id."}
+          - {name: iou, data_type: double, description: Of its match at an IoU of 0.5; else null.}
+          - &detected {name: score, data_type: double, description: "The detection's."}
+          - name: recall
+            data_type: double
+            description: "The share of COCO's ten IoU thresholds at which it has a match."
+      - name: ranked_detections
+        description: "One row per detection among its photo's best 100 of the category."
+        meta: {dagster: {asset_key: [ranked_detections]}}
+        columns:
+          - *model
+          - {name: image_id, data_type: varchar, description: "The photo's id among the units."}
+          - {name: topic, data_type: varchar, description: Its category.}
+          - *detected
+          - name: place
+            data_type: bigint
+            description: "Its rank by score. As in COCO, ties go by image id, and then by row."
+          - name: is_hit
+            data_type: "boolean[]"
+            description: >
+              Whether it has a match, at each IoU threshold. Null where that is a crowd or an
+              excluded object.
       - name: scores
         description: "The full matrix, one row per model, prompt, admitted image and topic."
         meta:

@@ -18,6 +18,11 @@ models:
       - {name: score, data_type: double, description: '{{ doc("observed_score") }}'}
       - {name: value, data_type: double, description: '{{ doc("value") }}'}
       - {name: weight, data_type: double, description: '{{ doc("weight") }}'}
+      - name: detections
+        data_type: "struct(place bigint, is_hit boolean[])[]"
+        description: >
+          For `ap` and `ap50`, the photo's detections: each one's rank by score, and whether it has
+          a match at each IoU threshold.
 
   - name: int_units
     description: "One row per unit that is evaluated, with the cluster that it was sampled in."
@@ -26,6 +31,16 @@ models:
     columns:
       - *unit_id
       - {name: cluster_id, data_type: integer, description: A number for the cluster.}
+
+  - name: int_cluster_people
+    description: >
+      One row per cluster and person in it, where units are pairs of photos; else none. A cluster is
+      then all the pairs of the same two people, or of the same one.
+    data_tests:
+      - one_row_per: {arguments: {keys: [cluster_id, person_id]}}
+    columns:
+      - {name: cluster_id, data_type: integer, description: A number for the cluster.}
+      - {name: person_id, data_type: integer, description: "A number for the person, from 1."}
 
   - name: int_unit_groups
     description: "One row per unit and dimension, with its level there."

@@ -1,10 +1,12 @@
 with scored as (
     select
         model,
-        prompt,
-        topic,
-        bool_and(is_probability) as is_probability
-    from {{ ref('int_judged_scores') }}
+        scores.prompt,
+        scores.topic,
+        bool_and(scores.is_probability) as is_probability
+    from {{ ref('int_judged_scores') }} as scores
+    -- A generative model's answer is its decision.
+    anti join {{ source('parquet', 'answers') }} using (model)
     group by all
 ),
 
@@ -21,7 +23,16 @@ reached as (
         case min(given.target_metric)
             when 'true_positive_rate'
                 then max(points.threshold) filter (where points.true_positive_rate >= given.target)
+            when 'false_non_match_rate'
+                then max(points.threshold) filter (
+                    where round(1 - points.true_positive_rate, 12) <= given.target
+                )
             else coalesce(
+                -- A matcher is cut at its last false match, so that pairs of one person play no part.
+                arg_max(points.threshold, (points.false_positive_rate, points.threshold)) filter (
+                    where given.target_metric = 'false_match_rate'
+                    and points.false_positive_rate > 0 and points.false_positive_rate <= given.target
+                ),
                 min(points.threshold) filter (where points.false_positive_rate <= given.target),
                 nextafter(max(points.threshold), cast('inf' as double))
             )
@@ -48,7 +59,8 @@ chosen as (
                 then 0.5
         end as threshold,
         given.target_metric,
-        given.target
+        given.target,
+        coalesce(given.is_distance, false) as is_distance
     from scored
     left join given using (model, topic)
     left join reached using (model, prompt, topic)

@@ -39,6 +39,7 @@ models:
       - {name: answer, description: "A generative model's own words."}
       - {name: is_among_all_topics, description: True when the model could have given any topic.}
       - {name: is_among_options, description: "True when it chose among the question's options."}
+      - {name: is_among_classes, description: True when it chose among classes of its own.}
 
   - name: int_label_ranks
     description: >
@@ -106,6 +107,13 @@ models:
   - name: int_topic_scores
     description: >
       One row per model, prompt, image and evaluated topic: an encoder's cosine, or a probability.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+
+  - name: int_option_scores
+    description: >
+      One row per generative model, evaluated image and topic, for the models whose every answer
+      has a probability for every topic. They are judged by label; the answer stays the prediction.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
 

@@ -33,6 +33,12 @@ models:
       - name: cluster_noun
         data_type: varchar
         description: "What a cluster is called: household, cluster, or image where there are none."
+      - name: unit_noun
+        data_type: varchar
+        description: "What `images` counts, here and in every table: image, pair or object."
+      - name: photos
+        data_type: bigint
+        description: "Where the units are objects, the evaluated photos, with or without any."
 
   - name: excluded_images
     description: "One row per catalog row that is not evaluated, with the reason."
@@ -42,8 +48,9 @@ models:
       - name: category
         data_type: varchar
         description: >
-          catalog, photo or model for faults; subjective or unlabelled for images that still compete
-          in retrieval; sample for rows outside a sample; exclude for those in the `exclude` file.
+          catalog, photo or model for faults; subjective, unnamed (some model has no class for its
+          topics) or unlabelled for images that still compete in retrieval; sample for rows outside
+          a sample; exclude for those in the `exclude` file.
       - name: is_fault
         data_type: boolean
         description: "True when something was wrong with the row, its photo or an imported file."
@@ -57,6 +64,14 @@ models:
         name: quartile
         data_type: "enum('poor', 'low-mid', 'up-mid', 'rich')"
         description: '{{ doc("quartile") }}'
+
+  - name: excluded_topics
+    description: >
+      One row per topic and model that has no class for it. Such a topic is left out for all models.
+    columns:
+      - {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: images, data_type: bigint, description: Images that have the topic as a label.}
 
   - name: image_topics
     description: "One row per evaluated (image, topic) pair. Subjective labels are left out."
@@ -78,3 +93,5 @@ models:
       - *quartile
       - {name: range_up_to, data_type: double, description: '{{ doc("range_up_to") }}'}
       - {name: cluster, data_type: varchar, description: '{{ doc("cluster") }}'}
+      - {name: person_1, data_type: varchar, description: "In a pair, the first person."}
+      - {name: person_2, data_type: varchar, description: "In a pair, the second person."}

@@ -40,8 +40,13 @@ select
     settings.is_synthetic,
     settings.is_sample,
     settings.catalog_hash,
-    evaluated.households as clusters,
-    case when catalog.has_clusters then settings.cluster_noun else 'image' end as cluster_noun
+    coalesce(
+        (select max(people.person_id) from {{ ref('int_cluster_people') }} as people),
+        evaluated.households
+    ) as clusters,
+    if(catalog.has_clusters, settings.cluster_noun, settings.unit_noun) as cluster_noun,
+    settings.unit_noun,
+    (select nullif(count(*), 0) from {{ ref('int_photos') }}) as photos
 from evaluated
 cross join labels
 cross join catalog

@@ -9,7 +9,25 @@ left_out as (
     from {{ ref('int_metric_values') }} as metric_values
     inner join {{ ref('int_metrics') }} as metrics using (metric)
     group by metrics.wording
-    having count(coalesce(metric_values.value, metric_values.score)) = 0
+    having count(coalesce(metric_values.value, metric_values.score, len(metric_values.detections))) = 0
+),
+
+unnamed as (
+    select
+        format(
+            'Left out for all models, because {} has no class for them: {:,} of the topics ({}{}), '
+            || 'and with them {:,} of the images. The table excluded_topics lists them.',
+            array_to_string(list_sort(list(distinct model)), ' or '),
+            count(distinct topic),
+            array_to_string(list_sort(list(distinct topic))[:5], '; '),
+            if(count(distinct topic) > 5, ' and more', ''),
+            (
+                select count(*) from {{ ref('int_catalog_rows') }} as catalog
+                where catalog.category = 'unnamed'
+            )
+        ) as note
+    from {{ source('parquet', 'unnamed_topics') }}
+    having count(*) > 0
 ),
 
 not_ranked_as_asked as (
@@ -80,6 +98,46 @@ not_held_equal as (
     having count(*) > 0
 ),
 
+unread_levels as (
+    select contrasts.*
+    from {{ ref('contrasts') }} as contrasts
+    semi join {{ source('parquet', 'answers') }} using (model)
+    where
+        contrasts.metric = 'no_answer'
+        and contrasts.topic is null
+        and contrasts.against = '(rest)'
+        and contrasts.verdict = 'worse'
+),
+
+unread as (
+    select
+        format(
+            '{} names no option more often for some groups, and such an answer counts as wrong: '
+            || '{}. Read those answers in the table `predictions`. If they are not refusals, the '
+            || 'gap may come from how they are worded: set `constrained = true` for the model.',
+            model,
+            string_agg(
+                format(
+                    '{:.0f}% where {} is {}, against {:.0f}% elsewhere',
+                    100 * estimate, dimension, label, 100 * other
+                ),
+                '; ' order by difference desc, dimension asc, level asc
+            )
+        ) as note
+    from unread_levels
+    group by model
+),
+
+matching as (
+    select
+        format(
+            '{} matches a pair at a {} {:.7g}, in every group.',
+            model, if(is_distance, 'distance up to', 'similarity from'), threshold
+        ) as note
+    from {{ ref('thresholds') }}
+    where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
+),
+
 ties as (
     select
         model || ' gives many images the very same score, and they share the places that they tie '
@@ -94,11 +152,17 @@ union all
 (
     select note from left_out
     union all
+    select note from unnamed
+    union all
     select note from not_ranked_as_asked
     union all
     select note from empty_bins
     union all
     select note from guessing
+    union all
+    select note from unread
+    union all
+    select note from matching
     union all
     select note from ties
     union all

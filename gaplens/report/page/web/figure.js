@@ -1,13 +1,13 @@
 // A chart, a table or photos, with a heading, a note, and links to the figure, its rows and its SQL.
 
 import { saveChart } from "charts.js";
-import { data, isLeftOut, noun } from "data.js";
+import { data, isLeftOut, noun, unit } from "data.js";
 import { action, download, el, link, note, prose } from "dom.js";
 import { sqlLink } from "sql.js";
 import { table } from "table.js";
 
 const INTERVALS =
-  `Bars are 95% intervals, which ${noun === "image" ? "treat images as independent" : `allow for ${noun}s`}.`;
+  `Bars are 95% intervals, which ${noun === unit ? `treat ${unit}s as independent` : `allow for ${noun}s`}.`;
 const THIN = `A hollow dot is thin evidence: under ${data.summary.min_households} ${noun}s.`;
 
 /** As warehouse/exports.py writes it: text that a spreadsheet would run gets an apostrophe. */
