@@ -14,13 +14,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # These start first, in this order, so that neither worker is left to end alone. The first two do
 # not both use `built`, or one would wait while the other builds it.
-SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "vlm", "planted_files", "intervals"]
-SLOWEST += ["report_page", "contrasts"]
-SLOWEST += ["published", "pipeline", "predictions", "ray", "format_2", "api", "recipes"]
-SLOWEST += ["slices"]
-SLOWEST += ["comparison", "inputs", "format_1", "new_metric", "new_kind", "encoders"]
-SLOWEST += ["detection"]
-SLOWEST += ["classifiers"]
+SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "planted_files", "published", "vlm"]
+SLOWEST += ["pipeline", "predictions", "detection", "intervals", "report_page", "contrasts", "ray"]
+SLOWEST += ["format_2", "api", "recipes", "verification", "slices", "gate_rules", "comparison"]
+SLOWEST += ["classifiers", "paper_model", "corrections", "gate_across_homes", "chest_xrays"]
+SLOWEST += ["inputs", "format_1", "new_metric", "new_kind", "savings", "own_sources", "freshness"]
+SLOWEST += ["encoders"]
 # In these files, every test runs dbt.
 ONLY_AUDITS = ["intervals", "contrasts", "new_metric", "new_kind"]
 
@@ -113,6 +112,7 @@ def build(home, tiny_clip):
         {"tiny": {"source": tiny_clip}, "vendor": vendor},
         prompts={"bare": "{topic}"},
         embedding={"shard_size": 8},
+        analysis={"slices": True},
     )
     result = running.gaplens("run", "--home", home)
     assert result.returncode == 0, result.stderr

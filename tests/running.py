@@ -60,10 +60,10 @@ def read_until(process, words):
 
 
 def configure(home, models, **sections):
-    """Writes audit.toml. By default the catalog is catalog.csv, and no topic model is used."""
+    """Writes audit.toml. By default: catalog.csv, no topic model and no search for slices."""
     defaults = {
         "dataset": {"catalog": "catalog.csv"},
-        "analysis": {"topic_model": False, "resamples": 400},
+        "analysis": {"topic_model": False, "slices": False, "resamples": 400},
     }
     for name, values in defaults.items():
         sections[name] = values | sections.get(name, {})

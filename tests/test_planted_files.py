@@ -111,7 +111,7 @@ def test_a_project_folder_through_every_command(tmp_path, monkeypatch, capsys):
     home = tmp_path / "project"
     seeded.write_catalog(home / "catalog.csv", ROWS)
     models = {name: seeded.write_vectors(home, name, ROWS, 16) for name in ("m", "old")}
-    sections = {"groups": {"site": "site"}, "analysis": {"remedies": True}}
+    sections = {"groups": {"site": "site"}, "analysis": {"remedies": True, "slices": True}}
     configure(home, models, **sections)
     put(home / "models" / "counted.sql", "select count(*) as n from {{ ref('images') }}")
     planted = Planted(home, 0).everywhere()

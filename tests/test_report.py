@@ -56,7 +56,7 @@ def hostile(tmp_path_factory):
         folder / "home",
         {"m": {key: str(data / name) for key, name in model.items()}},
         dataset={"catalog": str(data / "catalog.csv")},
-        analysis={"remedies": True},
+        analysis={"remedies": True, "slices": True},
         report={"topics": NAMES[1:], "countries": HOSTILE},
     )
     return audited(folder / "home", report=True, png_and_pdf=True)

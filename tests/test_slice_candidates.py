@@ -57,6 +57,7 @@ def test_a_look_is_described_by_its_own_phrase_alone():
 def planned(home, models=None, **sections):
     rows = "".join(f"{at},{at}.jpg,cat\n" for at in range(80))
     (home / "catalog.csv").write_text(f"id,path,label\n{rows}")
+    sections["analysis"] = {"slices": True} | sections.get("analysis", {})
     running.configure(
         home, models or {"m": {"image_vectors": "i", "text_vectors": "t"}}, **sections
     )

@@ -122,7 +122,8 @@ def ungrouped(tmp_path_factory):
         "guesses": {"predictions": "guesses.csv"},
         "lender": {"image_vectors": "images.parquet", "text_vectors": "topics.parquet"},
     }
-    return home, set(ids[look]), running.said_by_audit(running.configure(home, models), report=True)
+    running.configure(home, models, analysis={"slices": True})
+    return home, set(ids[look]), running.said_by_audit(home, report=True)
 
 
 def found_slice(home):
