@@ -256,6 +256,9 @@ sources:
           - *predicted
           - *category
           - *reason
+          - name: probabilities
+            data_type: "struct(topic varchar, probability double)[]"
+            description: "Of each option, where the answer was constrained and came with them."
       - name: annotations
         description: One row per catalog row of a COCO file.
         meta: {dagster: {asset_key: [annotations]}}

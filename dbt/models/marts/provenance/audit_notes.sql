@@ -112,6 +112,36 @@ matching as (
     where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
 ),
 
+unread_levels as (
+    select contrasts.*
+    from {{ ref('contrasts') }} as contrasts
+    semi join {{ source('parquet', 'answers') }} using (model)
+    where
+        contrasts.metric = 'no_answer'
+        and contrasts.topic is null
+        and contrasts.against = '(rest)'
+        and contrasts.verdict = 'worse'
+),
+
+unread as (
+    select
+        format(
+            '{} names no option more often for some groups, and such an answer counts as wrong: '
+            || '{}. Read those answers in the table `predictions`. If they are not refusals, the '
+            || 'gap may come from how they are worded: set `constrained = true` for the model.',
+            model,
+            string_agg(
+                format(
+                    '{:.0f}% where {} is {}, against {:.0f}% elsewhere',
+                    100 * estimate, dimension, label, 100 * other
+                ),
+                '; ' order by difference desc, dimension asc, level asc
+            )
+        ) as note
+    from unread_levels
+    group by model
+),
+
 ties as (
     select
         model || ' gives many images the very same score, and they share the places that they tie '
@@ -135,6 +165,8 @@ union all
     select note from guessing
     union all
     select note from matching
+    union all
+    select note from unread
     union all
     select note from ties
     union all
