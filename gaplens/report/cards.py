@@ -99,7 +99,7 @@ def _markdown(database: Database, card: Record, study: Study) -> str:
     excluded = "; ".join(
         f"{count:,} {EXCLUSIONS.get(why, why)}" for why, count in card["exclusions"].items()
     )
-    counts = {f"{dataset.get('unit_noun', 'image')}s": dataset["images"]}
+    counts = {f"{dataset['unit_noun']}s": dataset["images"]}
     counts.setdefault("photos", dataset.get("photos"))
     counts.setdefault(f"{dataset['cluster_noun']}s", dataset["clusters"])
     counts |= {name: dataset[name] for name in ("countries", "topics")}

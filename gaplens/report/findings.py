@@ -24,14 +24,14 @@ class Finding(NamedTuple):
 def dataset_sentence(database: Database) -> str:
     counts = summary(database)
     noun, countries = counts["cluster_noun"], counts["countries"]
-    unit, photos = counts.get("unit_noun", "image"), counts.get("photos")
+    topics = "" if task_of(database).is_paired else f" of {counted(counts['topics'], 'topic')}"
     origins = [
-        *([counted(photos, "photo")] if photos else []),
-        *[counted(counts["clusters"], noun)] * (noun not in (unit, "photo")),
+        *([counted(counts["photos"], "photo")] if counts.get("photos") else []),
+        *[counted(counts["clusters"], noun)] * (noun not in (counts["unit_noun"], "photo")),
         *[counted(countries, "country", "countries")] * (countries > 0),
     ]
     return (
-        f"Evaluated: {counted(counts['images'], unit)} of {counted(counts['topics'], 'topic')}"
+        f"Evaluated: {counted(counts['images'], counts['unit_noun'])}{topics}"
         f"{', from ' * bool(origins)}{' in '.join(origins)}. "
         f"Excluded: {counts['excluded']:,} of {counted(counts['catalog_rows'], 'catalog row')}."
     )
@@ -115,7 +115,8 @@ def warnings(database: Database, study: Study) -> list[str]:
     notes += study.warnings(database)
     if counts["household_basis"] == "image":
         notes.append(
-            "Where no cluster is known, intervals treat images as independent. They are too narrow "
+            f"Where no cluster is known, intervals treat {counts['unit_noun']}s as independent. "
+            "They are too narrow "
             "if one person, home or photographer gave several: name that column with --cluster."
         )
     return notes

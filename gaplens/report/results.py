@@ -12,7 +12,7 @@ from gaplens.warehouse import Database, Record, records, table_names
 
 
 def summary(database: Database) -> Record:
-    return records(database, "from dataset_summary")[0]
+    return {"unit_noun": "image"} | records(database, "from dataset_summary")[0]  # once unnamed
 
 
 def setting(database: Database, name: str) -> Any:
@@ -31,8 +31,8 @@ def main_dimensions(database: Database) -> list[Record]:
 
 def count_columns(database: Database) -> dict[str, str]:
     """Headings and keys of a level's counts. Where each image is a cluster, one is enough."""
-    counts = summary(database)
-    unit, noun = counts.get("unit_noun", "image"), counts["cluster_noun"]
+    noun = summary(database)["cluster_noun"]
+    unit = summary(database)["unit_noun"]
     return {f"{unit}s": "images"} | ({f"{noun}s": "clusters"} if noun != unit else {})
 
 

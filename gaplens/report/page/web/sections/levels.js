@@ -77,7 +77,7 @@ export function levels(/** @type {Choice} */ choice) {
         ...verdicts, prevalenceColumn(choice),
         number(`${unit}s`, (each) => sizes.get(each.level).images),
         !isAllImages && number(counts, "observations"),
-        (noun !== "image" || metric.counted_clusters) && number(`${noun}s ${metric.counted_clusters ?? ""}`.trim(), "clusters"),
+        (noun !== unit || metric.counted_clusters) && number(`${noun}s ${metric.counted_clusters ?? ""}`.trim(), "clusters"),
       ],
       notes: [
         "The worst come first, and thin evidence last. Choose a level to see its failed photos.",
