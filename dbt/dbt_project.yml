@@ -62,6 +62,15 @@ models:
           empty_without: [annotations]
       causes: {+meta: {dagster: {group: causes}}}
       review: {+meta: {dagster: {group: review}, empty_without: [settings.reviewers]}}
+      slices:
+        +meta:
+          dagster: {group: slices}
+          needs: "a model with image vectors, 80 images or more, and `slices` not switched off"
+          empty_without: [slice_candidates]
+        intersections:
+          +meta:
+            needs: "two dimensions, and a cell that is surely worse than its parts explain"
+            empty_without: ["dimension_parts.nullif(position, 1)"]  # a second dimension
       remedies: {+meta: {dagster: {group: remedies}, empty_without: [remedy_fits]}}
       history: {+meta: {dagster: {group: history}}}
       provenance:
@@ -135,6 +144,14 @@ models:
           empty_without: [scores, catalog.country]
     status: {+contract: {enforced: true}, +meta: {dagster: {group: provenance}}}
     own: {+meta: {is_published: true, dagster: {group: own_models}}}  # from HOME/models
+
+# An audit tests the entrance and the published tables. The keys of the steps between them depend on
+# the SQL alone, so gaplens's test suite checks those, on each audit that it builds.
+data_tests:
+  gaplens:
+    intermediate:
+      +meta: {is_left_to_the_suite: true}
+      entrance: {+meta: {is_left_to_the_suite: false}}
 
 seeds:
   gaplens:

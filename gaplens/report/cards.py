@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from gaplens.report import findings, results, subjects
+from gaplens.report import findings, results, subjects, unnamed
 from gaplens.report.phrases import (
     EXCLUSIONS,
     Format,
@@ -56,7 +56,8 @@ def _card(database: Database, model: Record, hide: Hide, study: Study) -> Record
     }
     own = "select * exclude (model) from {} where model = ?"
     queries = {
-        table: own.format(table) for table in ["estimates", "disparities", *study.CARD_TABLES]
+        table: own.format(table)
+        for table in ["estimates", "disparities", *unnamed.TABLES, *study.CARD_TABLES]
     }
     queries |= {
         table: f"{own.format(table)} and topic is null" for table in ["contrasts", "trends"]
@@ -104,7 +105,7 @@ def _markdown(database: Database, card: Record, study: Study) -> str:
     counts.setdefault(f"{dataset['cluster_noun']}s", dataset["clusters"])
     counts |= {name: dataset[name] for name in ("countries", "topics")}
     dimensions = results.dimensions_in_order(database)
-    names = [study.name_of(dimension) for dimension in dimensions]
+    names = [study.name_of(dimension) for dimension in dimensions] or ["slice"]
     facts = {
         "Model": f"mean of {len(card['runs'])} runs: " * bool(card["runs"]) + card["source"],
         "Revision": card["revision"],

@@ -9,6 +9,7 @@ from gaplens.report.details import paragraph
 from gaplens.report.readings import readings
 from gaplens.report.results import dimensions_in_order, model_metrics, setting, summary
 from gaplens.report.study import Study
+from gaplens.report.unnamed import unnamed_groups
 from gaplens.report.verdicts import exploratory, verdicts
 from gaplens.warehouse import SAMPLE, Database, Record, caveats, records, task_of
 
@@ -25,13 +26,14 @@ def dataset_sentence(database: Database) -> str:
     counts = summary(database)
     noun, countries = counts["cluster_noun"], counts["countries"]
     topics = "" if task_of(database).is_paired else f" of {counted(counts['topics'], 'topic')}"
+    unit, photos = counts["unit_noun"], counts.get("photos")
     origins = [
-        *([counted(counts["photos"], "photo")] if counts.get("photos") else []),
-        *[counted(counts["clusters"], noun)] * (noun not in (counts["unit_noun"], "photo")),
+        *([counted(photos, "photo")] if photos else []),
+        *[counted(counts["clusters"], noun)] * (noun not in (unit, "photo")),
         *[counted(countries, "country", "countries")] * (countries > 0),
     ]
     return (
-        f"Evaluated: {counted(counts['images'], counts['unit_noun'])}{topics}"
+        f"Evaluated: {counted(counts['images'], unit)}{topics}"
         f"{', from ' * bool(origins)}{' in '.join(origins)}. "
         f"Excluded: {counts['excluded']:,} of {counted(counts['catalog_rows'], 'catalog row')}."
     )
@@ -65,6 +67,7 @@ def model_finding(database: Database, model: str, study: Study) -> Finding:
         *(finding.verdict for finding in own.values()),
         *verdicts(lead, tolerance, set(own)),
         *(sentence for each in beside for sentence in verdicts(each, tolerance, set())),
+        *unnamed_groups(database, model),
         *exploratory(lead, [each for of_metric in others for each in of_metric]),
     ]
     details = [

@@ -139,6 +139,8 @@ class Analysis(Section):
     tolerance: Annotated[float, Field(ge=0)] = 0.02
     max_ratio: Annotated[float, Field(ge=1)] | None = None
     remedies: bool = False
+    slices: bool = True
+    vocabulary: Annotated[str, Field(min_length=1)] | Literal[False] | None = None
 
     @field_validator("question")
     @classmethod

@@ -98,16 +98,6 @@ not_held_equal as (
     having count(*) > 0
 ),
 
-matching as (
-    select
-        format(
-            '{} matches a pair at a {} {:.7g}, in every group.',
-            model, if(is_distance, 'distance up to', 'similarity from'), threshold
-        ) as note
-    from {{ ref('thresholds') }}
-    where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
-),
-
 unread_levels as (
     select contrasts.*
     from {{ ref('contrasts') }} as contrasts
@@ -138,6 +128,16 @@ unread as (
     group by model
 ),
 
+matching as (
+    select
+        format(
+            '{} matches a pair at a {} {:.7g}, in every group.',
+            model, if(is_distance, 'distance up to', 'similarity from'), threshold
+        ) as note
+    from {{ ref('thresholds') }}
+    where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
+),
+
 ties as (
     select
         model || ' gives many images the very same score, and they share the places that they tie '
@@ -160,9 +160,9 @@ union all
     union all
     select note from guessing
     union all
-    select note from matching
-    union all
     select note from unread
+    union all
+    select note from matching
     union all
     select note from ties
     union all
