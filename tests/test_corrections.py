@@ -41,7 +41,8 @@ def write_audit(home, rename=str, order=slice(None)):
             table[order].to_parquet(path)
     lines = [f"{rename(image)},{score}\n" for image, score in SCORES.items()]
     (home / "scores.csv").write_text("id,score\n" + "".join(lines[order]))
-    return configure(home, models | {"percent": {"scores": "scores.csv"}})
+    models["percent"] = {"scores": "scores.csv"}
+    return configure(home, models, analysis={"slices": True})
 
 
 @pytest.fixture(scope="module")
