@@ -34,8 +34,8 @@ def curve_panels(lines: Sequence[Record], x_label: str, y_label: str) -> Figure:
         axes = place(figure, left, 0.55 + (down - 1 - at // across) * pitch, side, side)
         axes.plot([0, 1], [0, 1], color=GREY, ls=":", lw=1)
         for line in (line for line in lines if line["topic"] == topic):
-            style = styles[line["label"]] | {"markevery": line["marked"], "clip_on": False}
-            axes.plot(line["x"], line["y"], lw=1.2, ms=5, **style)
+            [drawn] = axes.plot(line["x"], line["y"], lw=1.2, ms=5, clip_on=False)
+            drawn.set(markevery=line["marked"], **styles[line["label"]])
         axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=x_label, ylabel=y_label)
         axes.set_title(fit(f'"{topic}"', 22), size=9)
         axes.grid()

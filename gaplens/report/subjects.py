@@ -50,7 +50,7 @@ def model_notes(database: Database, model: str | None = None) -> list[str]:
         ] = recipe
     wordings = {row["metric"]: row["wording"] for row in optional_rows(database, "metrics")}
     for row in optional_rows(database, "thresholds", "where target is not null"):
-        name = runs.get(row["model"], row["model"])
+        name = str(runs.get(row["model"], row["model"]))
         notes[
             f"{name}'s threshold was set for a {wordings[row['target_metric']]} of "
             f"{percent(row['target'])} on this whole dataset, so it may do less well on new data."

@@ -80,7 +80,7 @@ def probability_rows(
             )
     scores = scores[is_whole]
     is_probability, notes = are_probabilities(name, scores, is_probability)
-    whole_ids = [ids[row] for row in np.flatnonzero(is_whole)]
+    whole_ids = [ids[row] for row in np.flatnonzero(is_whole).tolist()]
     rows = topic_rows(whole_ids, [labels[at] for at in kept], scores, is_probability)
     others = [label for label in labels if label not in topics]
     return rows, notes + unmatched_note(audit, name, others, "class", "classes")

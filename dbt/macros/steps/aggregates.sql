@@ -1,8 +1,9 @@
 {#
     `observed` has series_id, aggregation, cluster_id, unit_id, and the columns that aggregations read.
+    `aggregations` lists their models, where not all are needed.
 #}
-{% macro aggregates(observed) -%}
-    {% for name in var('aggregation_models') -%}
+{% macro aggregates(observed, aggregations=none) -%}
+    {% for name in aggregations or var('aggregation_models') -%}
         select * from (
             with in_levels as not materialized (
                 select * from {{ observed }}

@@ -19,33 +19,63 @@ models:
     description: >
       Outcomes of `selection_rate`, `true_positive_rate` and `false_positive_rate`: whether the
       model said yes to a label. One row per model, prompt, metric, image and label.
-    columns: &by_label
+    columns:
       - *model
       - *prompt
       - *metric
       - *unit_id
       - *topic
       - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: value, description: '{{ doc("value") }}'}
 
   - name: metric_precision
     description: "Outcomes of `precision`: one row per yes, with whether it was right."
-    columns: *by_label
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: metric, description: '{{ doc("metric") }}'}
+      - {name: unit_id, description: '{{ doc("unit_id") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: value, description: '{{ doc("value") }}'}
+      - {name: weight, description: '{{ doc("weight") }}'}
 
   - name: metric_f1
     description: "Observations of `f1`: one row per decision that is not a true negative."
-    columns: *by_label
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: metric, description: '{{ doc("metric") }}'}
+      - {name: unit_id, description: '{{ doc("unit_id") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: score, description: 1 where the label was selected.}
 
   - name: metric_ranking
     description: >
       Observations of `auroc` and `average_precision`: one row per model, prompt, metric, image and
       label, with the score and the truth.
-    columns: *by_label
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: metric, description: '{{ doc("metric") }}'}
+      - {name: unit_id, description: '{{ doc("unit_id") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: score, description: A cosine, a probability or another score.}
 
   - name: metric_calibration
     description: >
       Outcomes of `brier` and `calibration_bias`: one row per model that gives probabilities, metric,
       image and label, with the probability's squared and signed error.
-    columns: *by_label
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: metric, description: '{{ doc("metric") }}'}
+      - {name: unit_id, description: '{{ doc("unit_id") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: value, description: '{{ doc("value") }}'}
 
   - name: metric_imported
     description: "Outcomes of the user's own metrics, as imported."
@@ -133,12 +163,15 @@ models:
     description: >
       Outcomes of `detection_rate` and `average_recall`: one row per detector, metric and object.
     columns: [*model, *prompt, *metric, *unit_id, *topic, *value]
+      - {name: truth, description: '{{ doc("truth") }}'}
 
   - name: metric_coco_ap
     description: >
       Observations of `ap` and `ap50`: one row per detector, metric, photo and category, with its
       number of objects as the `truth`, and its `detections`.
     columns: [*model, *prompt, *metric, *unit_id, *topic]
+      - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: detections, description: '{{ doc("detections") }}'}
 
 unit_tests:
   - name: two_labels_among_five_tied_topics

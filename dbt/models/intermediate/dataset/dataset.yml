@@ -20,6 +20,8 @@ models:
       - {name: reason, description: "Why the row is not evaluated, in words."}
       - name: is_fault
         description: "True when something was wrong with the row, its photo or an imported file."
+      - {name: person_1, description: "In a pair, the first person."}
+      - {name: person_2, description: "In a pair, the second person."}
 
   - name: int_image_topics
     description: One row per evaluated image and label that is not subjective.

@@ -86,6 +86,7 @@ models:
       - {name: score, description: '{{ doc("observed_score") }}'}
       - {name: value, description: The outcome; null where no model could fail.}
       - {name: weight, description: '{{ doc("weight") }}'}
+      - {name: detections, description: '{{ doc("detections") }}'}
 
   - name: int_retrievals
     description: >
@@ -109,6 +110,13 @@ models:
       One row per model, prompt, image and evaluated topic: an encoder's cosine, or a probability.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: image_id, description: '{{ doc("image_id") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: score, description: A cosine, a probability or another score.}
+      - {name: is_probability, description: False for a score that only ranks.}
 
   - name: int_option_scores
     description: >
@@ -116,18 +124,38 @@ models:
       has a probability for every topic. They are judged by label; the answer stays the prediction.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: image_id, description: '{{ doc("image_id") }}'}
+      - {name: is_probability, description: False for a score that only ranks.}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: score, description: A cosine, a probability or another score.}
 
   - name: int_complements
     description: >
       One row per image for each model that scores one of two exclusive classes: the other's score.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: image_id, description: '{{ doc("image_id") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: score, description: A cosine, a probability or another score.}
+      - {name: is_probability, description: False for a score that only ranks.}
 
   - name: int_rival_scores
     description: >
       One row per model, prompt, image and topic, where topics compete to be the prediction.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: image_id, description: '{{ doc("image_id") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: score, description: A cosine, a probability or another score.}
 
   - name: int_judged_scores
     description: >
@@ -135,18 +163,41 @@ models:
       question, with the score and the truth. An unknown label has no row.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: image_id, description: '{{ doc("image_id") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: score, description: A cosine, a probability or another score.}
+      - {name: is_probability, description: False for a score that only ranks.}
+      - {name: truth, description: '{{ doc("truth") }}'}
 
   - name: int_operating_points
     description: >
       One row per model, prompt, topic and distinct score: the whole dataset's ROC curve.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, topic, threshold]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: threshold, description: A score at or above it is a yes.}
+      - {name: true_positive_rate, description: The share of the positives that are selected.}
+      - {name: false_positive_rate, description: The share of the negatives that are selected.}
 
   - name: int_thresholds
     description: >
       The rows of `thresholds`.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, topic]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: threshold, description: A score at or above it is a yes.}
+      - {name: target_metric, description: The rate for which it was set; else null.}
+      - {name: target, description: The value that this rate was to reach.}
+      - {name: is_distance, description: True where scores are negated distances.}
 
   - name: int_decisions
     description: >
@@ -154,6 +205,14 @@ models:
       or by its prediction. `selected` is 1 for a yes, and a share where topics tie.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: image_id, description: '{{ doc("image_id") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: selected, description: "1 for a yes, 0 for a no, and a share for a tie."}
+      - {name: is_answered, description: False where the model named no label.}
 
   - name: int_curve_steps
     description: >
@@ -161,6 +220,12 @@ models:
       the model's own.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, topic, step]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: step, description: "From 1 along the curve, and 0 at the model's own threshold."}
+      - {name: threshold, description: A score at or above it is a yes.}
 
   - name: int_curve_counts
     description: >
@@ -168,6 +233,18 @@ models:
       positives, and the sum of their probabilities.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, topic, level_id, step]}}
+    columns:
+      - {name: model, description: '{{ doc("model") }}'}
+      - {name: prompt, description: '{{ doc("prompt") }}'}
+      - {name: topic, description: '{{ doc("topic") }}'}
+      - {name: level_id, description: A number for the level.}
+      - {name: all_positives, description: The level's images with the label.}
+      - {name: all_negatives, description: Those without it.}
+      - {name: threshold, description: A score at or above it is a yes.}
+      - {name: images, description: Those at or above the threshold.}
+      - {name: positives, description: Those of them with the label.}
+      - {name: expected, description: The sum of their probabilities.}
+      - {name: step, description: "From 1 along the curve, and 0 at the model's own threshold."}
 
 unit_tests:
   - name: unlabelled_images_compete_and_ties_share_the_last_place
@@ -185,7 +262,7 @@ unit_tests:
         - {rank: 1, image_id: z, share: 1}
         - {rank: 2, image_id: b, share: 0.5}
         - {rank: 2, image_id: c, share: 0.5}
-  - name: any_label_counts_and_subjective_topics_do_not_compete
+  - name: any_label_counts
     model: int_label_ranks
     given:
       - input: ref('int_image_topics')

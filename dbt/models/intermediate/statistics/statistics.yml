@@ -34,6 +34,15 @@ models:
       `positive`, the mean is of that label alone.
     data_tests:
       - one_row_per: {arguments: {keys: [series_id, level_id, part_id]}}
+    columns:
+      - {name: series_id, description: "A row of `int_series`."}
+      - {name: level_id, description: A number for the level.}
+      - {name: part_id, description: The label's own series.}
+      - {name: is_rate, description: "As in `int_cells`."}
+      - {name: estimate, description: '{{ doc("estimate") }}'}
+      - {name: weight, description: '{{ doc("weight") }}'}
+      - {name: trials, description: "As in `int_cells`."}
+      - {name: jackknife_variance, description: "As in `int_cells`."}
 
   - name: int_label_means
     description: >
@@ -62,7 +71,7 @@ models:
       {{ doc("interval_method") }}
     data_tests:
       - one_row_per: {arguments: {keys: [series_id, level_id]}}
-    columns:
+    columns: &cell_columns
       - *series_id
       - *level_id
       - *observations
@@ -96,16 +105,26 @@ models:
         name: is_solid
         description: "True for a level that is neither thin nor `(missing)`."
       - {name: merit, description: "The estimate, signed so that more is better."}
+      - {name: signed_variance, description: The variance before it is floored at zero.}
+      - {name: appearances, description: "The observations, with a pair once for each person."}
 
   - name: int_contested_cells
     description: >
       `int_cells` as models are compared on them: a signed error is its distance from zero.
     data_tests:
       - one_row_per: {arguments: {keys: [series_id, level_id]}}
+    columns: *cell_columns
 
   - name: int_contested_influences
     description: "The rows of `int_influences`, on the estimates of `int_contested_cells`."
     data_tests: *per_cluster
+    columns:
+      - {name: series_id, description: "A row of `int_series`."}
+      - {name: dimension_id, description: A number for the dimension.}
+      - {name: level_id, description: A number for the level.}
+      - {name: cluster_id, description: A number for the cluster.}
+      - {name: influence, description: '{{ doc("influence") }}'}
+      - {name: times, description: '{{ doc("times") }}'}
 
   - name: int_contests
     description: >
@@ -151,6 +170,7 @@ models:
       - *level_id
       - *cluster_id
       - *influence
+      - {name: times, description: '{{ doc("times") }}'}
 
   - name: int_level_covariances
     description: One row per series and pair of levels of one dimension that share a cluster.
@@ -186,6 +206,7 @@ models:
       - {name: score, description: '{{ doc("observed_score") }}'}
       - {name: value, description: '{{ doc("value") }}'}
       - {name: weight, description: '{{ doc("weight") }}'}
+      - {name: detections, description: '{{ doc("detections") }}'}
 
   - name: int_paired_differences
     description: "One row per contest and level, with the difference paired by cluster."
@@ -278,6 +299,7 @@ models:
       - *influence
       - *is_counted
       - {name: counted_levels, description: In how many of the dimension's levels it counts.}
+      - {name: times, description: '{{ doc("times") }}'}
 
   - name: int_rests
     description: >
@@ -330,6 +352,8 @@ models:
       - {name: clusters, description: The level's clusters.}
       - {name: other_clusters, description: The clusters of what it is set against.}
       - {name: tests, description: How many contrasts share the interval's 5% chance of a miss.}
+      - {name: ratio_ci_low, description: "As in `contrasts`."}
+      - {name: ratio_ci_high, description: "As in `contrasts`."}
 
   - name: int_trends
     description: >

@@ -43,16 +43,14 @@ observed as not materialized (
             when 'beyond_level_chance' then outcomes.beyond_level_chance
             else outcomes.hit
         end as value,
-        cast(1 as double) as weight,
-        cast(null as double) as truth,
-        cast(null as double) as score
+        cast(1 as double) as weight
     from outcomes
     inner join remedy_series using (model, remedy)
     where remedy_series.aggregation = 'mean' or outcomes.topic is not null
 ),
 
 remedy_aggregates as (
-    {{ aggregates('observed') }}
+    {{ aggregates('observed', ['aggregation_mean', 'aggregation_mean_over_topics']) }}
 ),
 
 remedy_cells as (
