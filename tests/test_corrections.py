@@ -89,7 +89,11 @@ def test_shuffling_rows_and_renaming_ids_changes_no_figure(tables, tmp_path):
         return image_id[::-1]
 
     other = all_tables(audited(write_audit(tmp_path, rename, slice(None, None, -1))))
-    names = [n for n, table in tables.items() if not {"image_id", "unit_id", "revision"} & {*table.columns}]
+    names = [
+        n
+        for n, table in tables.items()
+        if not {"image_id", "unit_id", "revision"} & {*table.columns}
+    ]
     varying = ["example_image_id", "catalog_hash", "value"]
     assert len(names) > 40
     assert_same_tables(

@@ -96,6 +96,8 @@ def test_many_classes_give_top5_and_a_macro_auroc_as_an_encoders_scores_do(tmp_p
         "p": {"probabilities": "p.csv"},
         "v": write_vectors(tmp_path, "v", rows, 32, lambda _: 2),
     }
+    table[["id"]].assign(brier=np.arange(COUNT)).to_csv(tmp_path / "own.csv", index=False)
+    models["own"] = {"outcomes": "own.csv"}
     found = overall(audited(configure(tmp_path, models, groups={"side": "side"})))
 
     cosines = pd.read_parquet(tmp_path / "parquet" / "scores")
@@ -110,3 +112,6 @@ def test_many_classes_give_top5_and_a_macro_auroc_as_an_encoders_scores_do(tmp_p
     assert column(tmp_path, "select distinct metric from rankings") == ["top1"]
     assert {"calibration_bias", "precision"}.isdisjoint(found["p"])
     assert "calibration bias is given for each label" in str(column(tmp_path, "from audit_notes"))
+    # A program of an earlier release may have a metric of its own by a name that is now built in.
+    assert (found["own"], "brier" in found["p"]) == ({"brier": (COUNT - 1) / 2}, False)
+    assert "Your metric brier takes the place" in str(column(tmp_path, "from audit_notes"))

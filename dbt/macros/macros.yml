@@ -1,7 +1,9 @@
 macros:
   - name: values_of
     description: >
-      The rows of these metric models as one table, with at least the columns of `observations`.
+      The rows of the built-in metrics and of these models of the user's as one table, with at least
+      the columns of `observations`. A user's metric replaces a built-in one of its name, and a task
+      keeps only its own built-in metrics.
 
   - name: as_outcomes
     description: >

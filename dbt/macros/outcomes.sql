@@ -1,8 +1,24 @@
-{% macro values_of(models) -%}
-    {% for name in models %}
-        select * from {{ ref(name) }}
-        union all by name
-    {% endfor %}
+{% macro values_of(users_models) -%}
+    with users as not materialized (
+        {% for name in users_models %}
+            select * from {{ ref(name) }} {% if not loop.last %}union all by name{% endif %}
+        {% endfor %}
+    ),
+
+    built_in as not materialized (
+        {% for name in var('metric_models') if name not in ['metric_imported', 'metric_own'] %}
+            select * from {{ ref(name) }} {% if not loop.last %}union all by name{% endif %}
+        {% endfor %}
+    )
+
+    select * from users
+    union all by name
+    select built_in.* from built_in
+    cross join {{ ref('stg_settings') }} as settings
+    where
+        built_in.metric not in (select users.metric from users)
+        and (len(settings.task_metrics) = 0 or list_contains(settings.task_metrics, built_in.metric))
+    union all by name
     -- The columns that a metric may leave out, and their types.
     select
         cast(null as varchar) as topic,

@@ -18,6 +18,7 @@ seeds:
         needs_asking: boolean
         priority: int
         is_at_threshold: boolean
+        is_reserved: boolean
         moves_with_prevalence: boolean
         is_decimal: boolean
     columns:
@@ -45,3 +46,7 @@ seeds:
         description: "True for a rate that the report gives as 0.835, not as 83.5%."
       - name: counted_clusters
         description: "Which clusters count as its evidence, if not all. It follows the word `clusters`."
+      - name: is_reserved
+        description: >
+          True where no metric of the user's may have the name. Leave it blank for a new metric, as
+          users may have the name already: theirs then takes this one's place in their audit.

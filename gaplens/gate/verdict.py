@@ -31,7 +31,8 @@ def decide(homes: tuple[Database, Database], check: Check, rule: str) -> tuple[s
         return CANNOT_TELL, "too few results remain for any level."
     if is_format_1(database):
         return _judge(check, rule, {}, [])
-    is_built_in = bool(records(database, "from metrics where metric = ?", metric["metric"]))
+    is_seeded = bool(records(database, "from metrics where metric = ?", metric["metric"]))
+    is_built_in = metric.get("is_built_in", is_seeded)
     is_imported = not (is_built_in or metric["own_sql_digest"])
     missing, expected, absent = lost_unevenly(database, check.dimension), set[str](), []
     may_lack = homes[0] is not database or not is_built_in

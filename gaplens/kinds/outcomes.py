@@ -101,7 +101,8 @@ def _check_names(table: Table, model: str, names: list[str], lower_is_better: li
             f"{location} has {len(names):,} columns of numbers, and needs 1 to {MAX_METRICS}. "
             + choose
         )
-    for name in {row["metric"] for row in read_seed("metrics")}.intersection(names):
+    reserved = {row["metric"] for row in read_seed("metrics") if row["is_reserved"] == "true"}
+    for name in reserved.intersection(names):
         raise InputError(f"{location}: {name!r} is the name of a built-in metric. {choose}")
     for name in lower_is_better:
         if name not in names:

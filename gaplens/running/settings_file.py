@@ -19,6 +19,7 @@ from gaplens.catalog.files import locate
 from gaplens.home import Home
 from gaplens.kinds import one_file_kinds
 from gaplens.running.request import Request
+from gaplens.sections.tasks import TASKS
 from gaplens.settings import Model, Settings, parse_settings, read_settings_text
 from gaplens.steps.history import kept_runs
 
@@ -124,7 +125,10 @@ def with_grouping(text: str, request: Request) -> str:
     document: Any = tomlkit.parse(text)
     if request.task:
         document["dataset"]["task"] = request.task
-    for role, named in {"topics": request.labels, "cluster": request.clusters}.items():
+    # Only a pair has two clusters. Elsewhere, as for most flags, the last one counts.
+    task = TASKS.get(str(document["dataset"].get("task")))
+    clusters = request.clusters if task and task.is_paired else request.clusters[-1:]
+    for role, named in {"topics": request.labels, "cluster": clusters}.items():
         if column := named[0] if len(named) == 1 else list(named):
             columns = document["dataset"].setdefault("columns", tomlkit.inline_table())
             for key in [key for key in columns if role_of(key) == role_of(role) and key != role]:

@@ -24,6 +24,9 @@ def named(database: Database, metrics: list[Record]) -> list[Record]:
     `label_wording` is for a figure of any one label.
     """
     seeds = {row["metric"]: row for row in optional_rows(database, "metrics")}
+    for row in metrics:
+        if not row.get("is_built_in", True):  # the user's metric has taken the name
+            seeds.pop(row["metric"], None)
     labels: dict[str, dict[str, list[str]]] = {}
     for row in optional_rows(database, "averaged_labels"):
         labels.setdefault(row["metric"], {}).setdefault(row["dimension"], []).append(row["topic"])

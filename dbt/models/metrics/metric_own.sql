@@ -32,7 +32,7 @@ judged as (
             when (model || prompt || metric || image_id) is null
                 then 'leaves model, prompt, metric or image_id empty in some row.'
             when
-                metric in (select metrics.metric from {{ ref('metrics') }} as metrics)
+                metric in (select m.metric from {{ ref('metrics') }} as m where m.is_reserved)
                 or metric in (select o.metric from {{ source('parquet', 'imported_outcomes') }} as o)
                 or min(file) over (partition by metric) != file
                 then

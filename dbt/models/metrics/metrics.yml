@@ -162,14 +162,25 @@ models:
   - name: metric_detection
     description: >
       Outcomes of `detection_rate` and `average_recall`: one row per detector, metric and object.
-    columns: [*model, *prompt, *metric, *unit_id, *topic, *value]
+    columns:
+      - *model
+      - *prompt
+      - *metric
+      - *unit_id
+      - *topic
+      - *value
       - {name: truth, description: '{{ doc("truth") }}'}
 
   - name: metric_coco_ap
     description: >
       Observations of `ap` and `ap50`: one row per detector, metric, photo and category, with its
       number of objects as the `truth`, and its `detections`.
-    columns: [*model, *prompt, *metric, *unit_id, *topic]
+    columns:
+      - *model
+      - *prompt
+      - *metric
+      - *unit_id
+      - *topic
       - {name: truth, description: '{{ doc("truth") }}'}
       - {name: detections, description: '{{ doc("detections") }}'}
 

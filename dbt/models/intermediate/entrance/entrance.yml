@@ -123,6 +123,9 @@ models:
       - name: moves_with_prevalence
         data_type: boolean
         description: '{{ doc("moves_with_prevalence") }}'
+      - name: is_built_in
+        data_type: boolean
+        description: "False for a metric of the user's, from a file of outcomes or HOME/models."
       - *position
 
   - name: replicates

@@ -1,6 +1,4 @@
-with metrics as (
-    select * from ({{ described_metrics(ref('observations')) }})
-    union all by name
+with users as (
     select
         metric,
         bool_and(value in (0, 1)) as is_rate,
@@ -19,6 +17,19 @@ with metrics as (
         2000 as priority
     from {{ ref('metric_own') }}
     group by metric, direction, wording, caveat, own_sql_digest
+),
+
+metrics as (
+    select
+        *,
+        true as is_built_in
+    from ({{ described_metrics(ref('observations')) }})
+    anti join users using (metric)
+    union all by name
+    select
+        *,
+        false as is_built_in
+    from users
 )
 
 select
@@ -34,6 +45,7 @@ select
     own_sql_digest,
     positive,
     coalesce(moves_with_prevalence, false) as moves_with_prevalence,
+    is_built_in,
     row_number() over (
         order by
             metric is distinct from {{ setting('ranking_metric') }},

@@ -1,14 +1,15 @@
 {{ config(materialized='view') }}
 
-with built_in as not materialized (
+with given_values as not materialized (
     select given.*
-    from ({{ values_of(var('metric_models') | reject('eq', 'metric_own') | list) }}) as given
+    from ({{ values_of(['metric_imported']) }}) as given
     semi join {{ ref('int_units') }} using (unit_id)
     where given.value is not null
 ),
 
 known_metrics as (  -- noqa: ST03
-    {{ described_metrics('built_in') }}
+    select * from ({{ described_metrics('given_values') }})
+    anti join {{ ref('metric_imported') }} using (metric)
 )
 
 select
@@ -18,4 +19,4 @@ select
     unit_id as image_id,
     topic,
     value
-from ({{ as_outcomes('built_in', 'known_metrics') }})
+from ({{ as_outcomes('given_values', 'known_metrics') }})

@@ -11,10 +11,4 @@ select
     value,
     coalesce(weight, 1) as weight,
     detections
-from ({{ values_of(var('metric_models')) }})
-where metric not in (
-    select metrics.metric
-    from {{ ref('metrics') }} as metrics
-    cross join {{ ref('stg_settings') }} as settings
-    where len(settings.task_metrics) > 0 and not list_contains(settings.task_metrics, metrics.metric)
-)
+from ({{ values_of(['metric_imported', 'metric_own']) }})

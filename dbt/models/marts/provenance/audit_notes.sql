@@ -128,6 +128,19 @@ unread as (
     group by model
 ),
 
+-- A looser threshold always has the fewer false non-matches, which rank the models.
+unequal_targets as (
+    select
+        'The matchers'' thresholds are not set for one false match rate, so the looser one ranks '
+        || 'higher. Read both error rates, or give all the same target.' as note
+    from {{ ref('thresholds') }}
+    where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
+    having
+        count(*) > 1
+        and count(*) filter (where target_metric in ('false_match_rate', 'false_positive_rate'))
+        * cast(min(target) = max(target) as int) is distinct from count(*)
+),
+
 matching as (
     select
         format(
@@ -136,6 +149,15 @@ matching as (
         ) as note
     from {{ ref('thresholds') }}
     where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
+),
+
+replaced as (
+    select distinct
+        'Your metric ' || metric || ' takes the place of the built-in one of that name. Rename it '
+        || 'to have both.' as note
+    from model_metrics
+    semi join {{ ref('metrics') }} using (metric)
+    where not model_metrics.is_built_in
 ),
 
 ties as (
@@ -163,6 +185,10 @@ union all
     select note from unread
     union all
     select note from matching
+    union all
+    select note from unequal_targets
+    union all
+    select note from replaced
     union all
     select note from ties
     union all
