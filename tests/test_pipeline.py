@@ -206,9 +206,7 @@ def test_the_manuals_queries_run(built, sql, capsys):
 
 
 def test_the_manual_has_every_setting():
-    page = "".join(
-        (DOCS / name).read_text() for name in ("settings.md", "models.md", "classifiers.md")
-    )
+    page = "".join(path.read_text() for path in DOCS.rglob("*.md"))
     sections = [Dataset, Group, *kind_classes().values(), Embedding, Analysis, Report]
     settings = [setting for section in sections for setting in section.model_fields]
     assert len(settings) > 30

@@ -250,6 +250,8 @@ unit_tests:
   - name: unlabelled_images_compete_and_ties_share_the_last_place
     model: int_retrievals
     given:
+      - input: ref('stg_settings')
+        rows: [{is_multi_label: false}]
       - input: ref('int_image_topics')
         rows: [{image_id: b, topic: bed}, {image_id: c, topic: bed}]
       - input: ref('stg_scores')
