@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: install demo test test-quick lint bench
+.PHONY: install demo test test-quick lint docs bench
 
 install: .venv/installed
 
@@ -32,6 +32,9 @@ lint: install node_modules/installed
 	$(BIN)/sqlfluff lint dbt
 	node_modules/.bin/biome lint --error-on-warnings
 	node_modules/.bin/tsc
+
+docs: install
+	$(BIN)/mkdocs build --strict
 
 bench: install
 	$(BIN)/python -m benchmarks.throughput
