@@ -1,46 +1,61 @@
-"""What a run ends with: the headline tables, the finding, and where things are."""
+"""What a run ends with, in a terminal or a notebook: the answer, a table, and where things are."""
 
 import shlex
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 from html import escape
+from itertools import groupby
+from typing import NamedTuple
 
+from gaplens.base.errors import counted
 from gaplens.home import Home
 from gaplens.paper.report import study
 from gaplens.report import results, subjects
-from gaplens.report.findings import dataset_sentence, headline, warnings
-from gaplens.report.phrases import level_figure, variant_name
+from gaplens.report.findings import QUESTIONS, Finding, main_findings
+from gaplens.report.text_tables import Part, Table, small_table, whole_table, whose_clusters
 from gaplens.terminal import aligned, wrapped
-from gaplens.warehouse import Database, Record, caveats, open_warehouse
+from gaplens.warehouse import Database, caveats, open_warehouse
 from gaplens.warehouse.earlier import is_format_1
-from gaplens.warehouse.naming import in_dimension
 
-Table = list[list[str]]
-_LEVELS, _METRICS = 16, 2
+_MOST_LINES = 32  # which leaves room for a run's progress on a screen of 40
+_FEWEST_LEVELS, _MOST_LEVELS = 3, 8
+_FORMAT_1 = "This audit has the paper's tables. Run it again to add the rest."
+
+
+class Summary(NamedTuple):
+    short: str
+    verbose: str
 
 
 def summary_text(home: Home) -> str:
-    parts = [wrapped(p) if isinstance(p, str) else "\n".join(aligned(p)) for p in _parts(home)]
-    places = [
-        *aligned([[name, str(path)] for name, path in _places(home).items()]),
-        f"Next       gaplens sql | ui | docs --home {shlex.quote(str(home.root))}",
-    ]
-    return "\n" + "\n\n".join([*parts, "\n".join(places)])
+    return summaries(home).short
+
+
+def summaries(home: Home) -> Summary:
+    tools = f"gaplens sql | ui | docs --home {shlex.quote(str(home.root))}"
+    places = [[name, str(path)] for name, path in _places(home).items()]
+    every_place = [*places, ["Next", tools]]
+    with open_warehouse(home) as database:
+        if is_format_1(database):
+            return Summary(*[_text([*caveats(database), _FORMAT_1, every_place])] * 2)
+        found = main_findings(database, study)
+        short = _fitted(database, found, [*places[:2], ["More", f"--verbose, or {tools}"]])
+        whole = [*_answers(database, found), *_rest(database, found), every_place]
+        return Summary(_text(short), _text(whole))
 
 
 def summary_html(home: Home) -> str:
-    def row(tag: str, cells: list[str]) -> str:
-        shown = (f'<{tag} style="text-align: left">{escape(cell)}</{tag}>' for cell in cells)
-        return f"<tr>{''.join(shown)}</tr>"
-
-    def table(rows: Table) -> str:
-        body = "".join(row("td", cells) for cells in rows[1:])
-        return f"<table><thead>{row('th', rows[0])}</thead><tbody>{body}</tbody></table>"
-
-    parts = [f"<p>{escape(p)}</p>" if isinstance(p, str) else table(p) for p in _parts(home)]
+    with open_warehouse(home) as database:
+        if is_format_1(database):
+            body = _html([*caveats(database), _FORMAT_1])
+        else:
+            found = main_findings(database, study)
+            shown = [*_answers(database, found), *small_table(database, _MOST_LEVELS)]
+            rest = f"<summary>Every finding and table</summary>{_html(_rest(database, found))}"
+            body = f"{_html(shown)}<details>{rest}</details>"
     places = (f"{name}: <code>{escape(str(path))}</code>" for name, path in _places(home).items())
     # Else a notebook takes the text between two dollar signs for a formula.
-    plain = "tex2jax_ignore mathjax_ignore"
-    return f'<div class="{plain}">{"".join(parts)}<p>{"<br>".join(places)}</p></div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{body}<p>{"<br>".join(places)}</p></div>'
 
 
 def _places(home: Home) -> dict[str, object]:
@@ -52,55 +67,78 @@ def _places(home: Home) -> dict[str, object]:
     }
 
 
-def _parts(home: Home) -> list[str | Table]:
-    with open_warehouse(home) as database:
-        parts: list[str | Table] = [*caveats(database)]
-        if is_format_1(database):
-            return [*parts, "This audit has the paper's tables. Run it again to add the rest."]
-        parts.append(dataset_sentence(database))
-        for dimension in results.main_dimensions(database):
-            parts += _table(database, dimension["dimension"])
-        parts += _whose_clusters(database)
-        notes = (f"Note: {note}" for note in warnings(database, study))
-        return [*parts, *headline(database, study), *notes]
+def _text(parts: Sequence[Part]) -> str:
+    blocks = (
+        "\n".join(map(wrapped, part.split("\n")) if isinstance(part, str) else aligned(part))
+        for part in parts
+    )
+    return "\n" + "\n\n".join(blocks)
 
 
-def _shown(database: Database) -> dict[str, Record]:
-    """The audit's first metrics, and any other that is a model's first."""
-    return {
-        row["metric"]: row
-        for row in subjects.metrics(database)
-        if row["is_lead"] or (row["position"] <= _METRICS and not row["is_aside"])
-    }
+def _html(parts: Sequence[Part]) -> str:
+    def row(tag: str, cells: list[str]) -> str:
+        shown = (f'<{tag} style="text-align: left">{escape(cell)}</{tag}>' for cell in cells)
+        return f"<tr>{''.join(shown)}</tr>"
+
+    def table(rows: Table) -> str:
+        body = "".join(row("td", cells) for cells in rows[1:])
+        return f"<table><thead>{row('th', rows[0])}</thead><tbody>{body}</tbody></table>"
+
+    def paragraph(text: str) -> str:
+        return f"<p>{'<br>'.join(map(escape, text.splitlines()))}</p>"
+
+    return "".join(paragraph(part) if isinstance(part, str) else table(part) for part in parts)
 
 
-def _whose_clusters(database: Database) -> list[str]:
-    noun = results.summary(database)["cluster_noun"]
+def _paragraphs(found: list[Finding], section: str) -> list[str]:
+    """One on the whole audit, if it has any sentence, and then one for each model."""
+    own = (each for each in found if each.section == section)
     return [
-        f"For {metric['label_wording']}, only the {noun}s {which} count as evidence."
-        for metric in _shown(database).values()
-        if (which := metric["counted_clusters"])
+        " ".join(each.sentence for each in of_model)
+        for _, of_model in groupby(own, key=lambda each: each.model)
     ]
 
 
-def _table(database: Database, dimension: str) -> list[str | Table]:
-    counts = results.count_columns(database)
-    noun, every = results.summary(database)["cluster_noun"], subjects.metrics(database)
-    shown = {name: in_dimension(row, dimension) for name, row in _shown(database).items()}
-    table = [["model", dimension, *counts, *(f"{m['wording']} (95%)" for m in shown.values())]]
-    footnote = []
-    leads = [row for row in every if row["is_lead"]]
-    for lead in sorted(leads, key=lambda m: (m["model"], m["prompt"] != "default", m["prompt"])):
-        metrics = results.model_metrics(database, lead["model"], lead["prompt"])
-        rows = results.level_table(database, metrics, dimension)
-        if len(rows) > _LEVELS:
-            footnote = [f"These are the worst {_LEVELS} of {len(rows):,} levels, thin ones last."]
-            rows = sorted(rows, key=partial(results.level_merit, lead))[:_LEVELS]
-        for row in rows:
-            figures = (
-                level_figure(metric, row, noun) if f"{name} estimate" in row else "-"
-                for name, metric in shown.items()
-            )
-            sizes = (f"{row[key]:,}" for key in counts.values())
-            table.append([variant_name(row), row["label"], *sizes, *figures])
-    return [table, *footnote]
+def _answers(database: Database, found: list[Finding]) -> list[str]:
+    return [*caveats(database), *_paragraphs(found, "answer")]
+
+
+def _notes(found: list[Finding]) -> list[str]:
+    counts, *warnings = (each.sentence for each in found if each.section == "inputs")
+    return [counts, *(f"Note: {warning}" for warning in warnings)]
+
+
+def _fitted(database: Database, found: list[Finding], places: Table) -> list[Part]:
+    """As much as fits, and a count of what does not. The table gives way first, then the later
+    notes, and then the answers of the models that rank last."""
+    answers, (counts, *notes) = _answers(database, found), _notes(found)
+    fewest_answers = len(answers) - len(subjects.models(database)) + 1
+    sizes = [(len(answers), len(notes), n) for n in range(_MOST_LEVELS, _FEWEST_LEVELS, -1)]
+    sizes += [(len(answers), n, _FEWEST_LEVELS) for n in range(len(notes), 0, -1)]
+    sizes += [(n, 1, _FEWEST_LEVELS) for n in range(len(answers), fewest_answers - 1, -1)]
+    sizes += [(fewest_answers, 0, _FEWEST_LEVELS), (1, 0, _FEWEST_LEVELS)]
+    table = cache(partial(small_table, database))
+    for answered, noted, levels in sizes:
+        cut = {"answer": len(answers[answered:]), "note": len(notes[noted:])}
+        more = " and ".join(counted(n, f"more {what}") for what, n in cut.items() if n)
+        footer = [counts, *notes[:noted], *[f"--verbose gives {more}."] * bool(more)]
+        parts = [*answers[:answered], *table(levels), "\n".join(footer), places]
+        if _text(parts).count("\n") < _MOST_LINES:
+            break
+    return parts
+
+
+def _rest(database: Database, found: list[Finding]) -> list[Part]:
+    """Every other question with its findings, each main dimension's table, and the notes."""
+    parts: list[Part] = []
+    is_several = len(subjects.models(database)) > 1
+    for section, question in list(QUESTIONS.items())[1:-1]:
+        models = dict.fromkeys(each.model for each in found if each.section == section)
+        lines = [
+            f"{model}: " * bool(model and is_several) + words
+            for model, words in zip(models, _paragraphs(found, section), strict=True)
+        ]
+        parts += ["\n".join([question, *lines])] if lines else []
+    for dimension in results.main_dimensions(database):
+        parts += whole_table(database, dimension["dimension"])
+    return [*parts, *whose_clusters(database), "\n".join(_notes(found))]

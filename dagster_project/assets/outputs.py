@@ -10,6 +10,7 @@ from dagster_project.assets.freshness import fingerprinted
 from dagster_project.assets.translator import asset_key
 from gaplens.base.files import replacing
 from gaplens.steps.history import keep_latest_run
+from gaplens.warehouse import Database, Record
 from gaplens.warehouse.dbt_project import Manifest, published
 from gaplens.warehouse.publish import write_warehouse
 
@@ -35,6 +36,10 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
         """One step, so that the new warehouse replaces the old only once its report is written."""
         from gaplens.paper.report import study
         from gaplens.report.build import write_report
+        from gaplens.report.findings import main_findings
+
+        def findings(database: Database) -> list[Record]:
+            return [each._asdict() for each in main_findings(database, study)]
 
         home, chosen = audit.home, context.selected_asset_keys
         source = home.warehouse
@@ -43,17 +48,20 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
             if _WAREHOUSE in chosen:
                 home.written.claim(home.warehouse)
                 source = until_done.enter_context(replacing(home.warehouse))
-                tables = write_warehouse(home, manifest, source)
+                tables = write_warehouse(home, manifest, source, findings)
                 found[_WAREHOUSE] = {
                     "tables": tables,
                     "path": dg.MetadataValue.path(home.warehouse),
                 }
             if _REPORT in chosen:
                 announce(context, "Report")
-                found[_REPORT] = {"path": dg.MetadataValue.path(write_report(audit, source, study))}
+                page, answer = write_report(audit, source, study)
+                found[_REPORT] = {"finding": answer, "path": dg.MetadataValue.path(page)}
             if _WAREHOUSE in chosen:
                 keep_latest_run(home)
         for key, metadata in found.items():
             yield dg.MaterializeResult(asset_key=key, metadata=metadata | note(audit))
+        if _REPORT in found:  # the run's last word in the UI
+            context.instance.report_engine_event(answer, context.run)
 
     return publish

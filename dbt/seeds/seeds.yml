@@ -50,3 +50,4 @@ seeds:
         description: >
           True where no metric of the user's may have the name. Leave it blank for a new metric, as
           users may have the name already: theirs then takes this one's place in their audit.
+      - {name: definition, description: "A sentence that defines it, for the page and the cards."}

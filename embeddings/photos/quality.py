@@ -16,6 +16,14 @@ class Quality(NamedTuple):
     sharpness: float  # from 0 to 1
 
 
+# What the photos at each end of a measure are called.
+ENDS = {
+    "resolution": ("smallest", "largest"),
+    "brightness": ("darkest", "brightest"),
+    "sharpness": ("blurriest", "sharpest"),
+}
+
+
 def measure(image: Image.Image, original_pixels: int) -> Quality:
     """`image` may be a draft, at a fraction of the original's size."""
     width, height = (max(1, round(side * SIDE / max(image.size))) for side in image.size)

@@ -19,6 +19,11 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def and_cached(new: int, total: int) -> str:
+    """Ends a line of progress that counts the `new`."""
+    return f"; the cache had the other {total - new:,}" * (total > new)
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the names nearest to a mistyped one."""
     by_folded = {option.casefold(): option for option in sorted(known)}

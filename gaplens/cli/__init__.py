@@ -108,6 +108,9 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", "audits", "run a whole audit")
     for sub in (demo, run):
         sub.add_argument("--force", action="store_true", help="run even if nothing has changed")
+        sub.add_argument(
+            "--verbose", action="store_true", help="print every finding, table and note"
+        )
     for sub in (run, command("embed", "audits", "read the catalog and compute image vectors only")):
         sub.add_argument("catalog", nargs="*", metavar="CATALOG", help="default: audit.toml's")
         sub.add_argument(

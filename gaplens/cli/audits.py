@@ -28,7 +28,7 @@ def embed(arguments: Namespace) -> None:
 def _audit(arguments: Namespace, request: Request) -> None:
     home = Home(arguments.home)
     with home.locked():
-        print(audit_as_asked(home, request, arguments.force))
+        print(audit_as_asked(home, request, arguments.force, arguments.verbose))
 
 
 def _request(given: Namespace) -> Request:

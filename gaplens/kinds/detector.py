@@ -9,6 +9,7 @@ from embeddings.engines.function import Caller
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.detector import detector_classes, load_detector, resolve_detector
 from embeddings.models.outputs import Boxes
+from gaplens.base.errors import and_cached
 from gaplens.kinds.mapped import Mapped
 from gaplens.model import Runnable, Thresholded, WithRows
 from gaplens.plan import AuditPlan
@@ -48,7 +49,7 @@ class Detector(Runnable, Mapped, Thresholded, WithRows):
         audit.announce(f"Detector: {name}")
         calls = self._calls(audit, name)
         outputs = cast(dict[str, Boxes], calls.outputs())
-        audit.announce(f"  run on {calls.called:,} photos; the cache had the rest")
+        audit.announce(f"  run on {calls.called:,} photos{and_cached(calls.called, len(outputs))}")
         return boxed_results(audit, name, outputs, self.class_names(audit, name))
 
     def _calls(self, audit: AuditPlan, name: str) -> Calls:

@@ -13,6 +13,7 @@ from embeddings.engines.local import Engine, ImageEmbedder
 from embeddings.models import loading
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.vectors.blocks import Block, write_blocks
+from gaplens.base.errors import and_cached
 from gaplens.base.files import write_table
 from gaplens.model import Runnable, WithImageVectors
 from gaplens.plan import AuditPlan
@@ -56,7 +57,8 @@ class Encoded(Runnable, WithImageVectors):
             audit.models(Encoded)[name].write_files(
                 audit, name, partial(cache.blocks, hashes), said
             )
-        audit.announce(f"  {pending:,} photos read; the cache had the rest")
+        cached = and_cached(pending, len(audit.photo_stamps[0]))
+        audit.announce(f"  {pending:,} photos read{cached}")
 
     def write_files(
         self,

@@ -12,7 +12,7 @@ from embeddings.cache.outputs import OutputCache
 from embeddings.engines.function import Caller
 from embeddings.models.function import PREFIX, FoundFunction, find_function, split_source
 from embeddings.models.outputs import Boxes, Scores
-from gaplens.base.errors import InputError
+from gaplens.base.errors import InputError, and_cached
 from gaplens.kinds.mapped import Mapped, covered_topics, scored_classes
 from gaplens.model import Runnable, Thresholded, WithOneLabel, WithRows
 from gaplens.plan import AuditPlan
@@ -77,7 +77,9 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
         audit.announce(f"Function: {name}")
         calls = self._calls(audit, name)
         outputs = calls.outputs()
-        audit.announce(f"  called on {calls.called:,} photos; the cache had the rest")
+        audit.announce(
+            f"  called on {calls.called:,} photos{and_cached(calls.called, len(outputs))}"
+        )
         if calls.caller.finds_boxes:
             boxes = cast(dict[str, Boxes], outputs)
             return boxed_results(audit, name, boxes, self.class_names(audit, name))

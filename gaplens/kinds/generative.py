@@ -13,6 +13,7 @@ from embeddings.models.constrained import read_choice
 from embeddings.models.free_text import read_answer
 from embeddings.models.generative import UNKNOWN, Answer, Answerer
 from embeddings.models.questions import question_text
+from gaplens.base.errors import and_cached
 from gaplens.model import Rows, Runnable, WithRows
 from gaplens.plan import AuditPlan
 from gaplens.steps.prompts import option_names
@@ -88,7 +89,8 @@ class Generative(Runnable, WithRows):
         for image_id, cause in result.failures.items():
             reason = f"{name} gave no answer, and the next run asks again: {cause}"
             rows.append({"image_id": image_id, "category": "model", "reason": reason})
-        audit.announce(f"  {result.asked:,} questions asked; the cache had the rest")
+        cached = and_cached(result.asked, len(result.answers))
+        audit.announce(f"  {result.asked:,} questions asked{cached}")
         return rows, _notes(audit, name, result)
 
     def _row(self, image_id: str, answer: Answer, offered: dict[str, str]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from gaplens.report import subjects
 from gaplens.report.cards import model_cards
 from gaplens.report.exhibits import View, comparison, curves, groups, inputs
 from gaplens.report.exports import Exports, MadeSet
+from gaplens.report.findings import Facts, Finding, all_findings, caveats_for
 from gaplens.report.page.document import document
 from gaplens.report.private import folder_hider
 from gaplens.report.results import summary
@@ -20,20 +21,26 @@ from gaplens.report.thumbnails import Thumbnails
 from gaplens.warehouse import open_file
 
 
-def write_report(audit: AuditPlan, warehouse: Path, study: Study) -> Path:
+def write_report(audit: AuditPlan, warehouse: Path, study: Study) -> tuple[Path, str]:
+    """Returns the page, and its answer."""
     chosen = audit.settings.report
     chosen = chosen.model_copy(update={"topics": [clean_topic(topic) for topic in chosen.topics]})
     exports = Exports(audit.home, folder_hider(audit))
     with open_file(warehouse) as database:
-        for name, card in model_cards(database, exports.hide, study).items():
+        found = all_findings(facts := Facts(database, study))
+        for name, card in model_cards(facts, found, exports.hide).items():
             exports.contents[f"cards/{name}"] = card
+        said_first = caveats_for(database)
         whole = View(database, summary(database), chosen, Thumbnails(audit))
-        page = _page(audit, whole, exports, study)
+        page = _page(audit, whole, exports, study, found)
     _replace_report(audit.home, exports.contents | {"index.html": page.encode()})
-    return audit.home.report / "index.html"
+    answer = (each.sentence for each in found if each.section == "answer" and not each.is_detail)
+    return audit.home.report / "index.html", " ".join([*said_first, *answer])
 
 
-def _page(audit: AuditPlan, whole: View, exports: Exports, study: Study) -> str:
+def _page(
+    audit: AuditPlan, whole: View, exports: Exports, study: Study, found: list[Finding]
+) -> str:
     shown: dict[str, list[MadeSet]] = {"paper": [], "collecting": []}
     for view in [
         *(replace(whole, model=r["model"]) for r in subjects.models(whole.database)),
@@ -46,7 +53,7 @@ def _page(audit: AuditPlan, whole: View, exports: Exports, study: Study) -> str:
         for place, sets in study.exhibits(view).items():
             shown[place] += [exports.add(each, view) for each in sets]
     shown["inputs"] = [exports.add(inputs.EXHIBITS, whole)]
-    return document(audit, whole, exports, shown, study)
+    return document(audit, whole, exports, shown, study, found)
 
 
 def _replace_report(home: Home, contents: dict[str, bytes]) -> None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from math import floor, log10
+from typing import NamedTuple
 
-from gaplens.base.errors import counted, some
+from gaplens.base.errors import counted
 from gaplens.warehouse import Record
 
 Format = Callable[[float], str]
@@ -11,15 +12,33 @@ MOST_NAMED = 3
 
 # Each completes "12 ...", for a category of excluded_images.
 EXCLUSIONS = {
-    "catalog": "with a fault in the catalog",
+    "catalog": "with a fault in their row",
     "photo": "whose photo cannot be read",
     "model": "that a model gave no result for",
-    "subjective": "with only subjective topics",
-    "unnamed": "with only topics that some model has no class for",
-    "unlabelled": "with no topic",
-    "exclude": "named in the exclude file",
+    "subjective": "with only subjective labels, which no photo can show, such as “most loved item”",
+    "unnamed": "with only labels that some model has no class for",
+    "unlabelled": "with no label",
+    "exclude": "on the list of those to exclude",
     "crowd": "marked as a crowd",
     "sample": "outside the sample",
+}
+
+
+class Remedy(NamedTuple):
+    name: str
+    explanation: str  # follows the name
+
+
+REMEDIES = {
+    "best_prompt": Remedy("choosing the best prompt", "uses the most accurate of your prompts"),
+    "label_bias": Remedy(
+        "correcting each label's bias",
+        "adds a fitted constant to each label's score, so that none is picked too seldom",
+    ),
+    "adapted_vectors": Remedy(
+        "adapting the labels' vectors",
+        "moves each label's vector towards the photos that have that label",
+    ),
 }
 
 
@@ -49,7 +68,7 @@ def _sign(value: float) -> str:
 
 def interval(row: Record, show: Format, prefix: str = "") -> str:
     low, high = row[f"{prefix}ci_low"], row[f"{prefix}ci_high"]
-    return "thin evidence" if low is None else f"{show(low)} to {show(high)}"
+    return "too few to judge" if low is None else f"{show(low)} to {show(high)}"
 
 
 def with_interval(row: Record, column: str, show: Format, prefix: str = "") -> str:
@@ -111,8 +130,13 @@ def span(row: Record, show: Format) -> str:
 
 
 def listed(names: Sequence[str], word: str = "and") -> str:
-    return f" {word} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def few(names: Sequence[str]) -> str:
-    return listed(names) if len(names) <= MOST_NAMED else some(names, MOST_NAMED)
+def few(names: Sequence[str], word: str = "and") -> str:
+    more = len(names) - MOST_NAMED
+    return listed([*names[:MOST_NAMED], *[f"{more:,} more"] * (more > 0)], word)
+
+
+def quoted(label: str) -> str:
+    return f'"{label}"'

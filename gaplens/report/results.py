@@ -192,7 +192,7 @@ def worst_levels(rows: list[Record], metric: Record, count: int) -> tuple[list[R
     if len(rows) <= count:
         return rows, ""
     kept, tied = first(rows, count, partial(level_merit, metric), "images", "level")
-    return kept, f"These are the worst {count} of {len(rows):,} levels, thin ones last.{tied}"
+    return kept, f"These are the worst {count} of {len(rows):,} groups, the smallest last.{tied}"
 
 
 def first(

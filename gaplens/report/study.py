@@ -9,8 +9,10 @@ if TYPE_CHECKING:
 
 
 class OwnFinding(NamedTuple):
-    verdict: str
-    details: str
+    verdict: str  # a sentence for a gap that is sure
+    details: list[str]  # its interval, and then any more
+    source: str  # the table behind it
+    is_sure: bool
 
 
 class Study(Protocol):
@@ -21,8 +23,8 @@ class Study(Protocol):
     def finding(self, database: Database, dimension: str, metric: Record) -> OwnFinding | None:
         """Its own reading of this dimension, if it has one."""
 
-    def gaps(self, database: Database, dimension: Record, metrics: list[Record]) -> Record:
-        """Further lines of a card's table: by title, each metric's `gap` with its interval."""
+    def sets_aside(self, database: Database) -> list[str]:
+        """Its own metrics, where the audit is none of its kind. No headline or card names them."""
 
     def name_of(self, dimension: Record) -> str:
         """What a card's heading calls it."""

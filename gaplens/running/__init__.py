@@ -12,25 +12,25 @@ from gaplens.running.request import Request
 __all__ = ["Request", "audit_as_asked", "undone_on_failure"]
 
 
-def audit_as_asked(home: Home, request: Request, force: bool) -> str:
+def audit_as_asked(home: Home, request: Request, force: bool, verbose: bool = False) -> str:
     """Returns the summary. The caller holds the home's lock."""
-    if not force and (summary := last_run.summary_if_unchanged(home, request)):
+    if not force and (summary := last_run.summary_if_unchanged(home, request, verbose)):
         print("Nothing has changed, so 0 photos read. --force runs it anyway.", file=sys.stderr)
         return summary
 
     from gaplens.running import materialize
     from gaplens.steps.watched import has_passing_faults, own_sql_reads_outside, watched_inputs
-    from gaplens.summary import summary_text
+    from gaplens.summary import summaries
 
     audit = materialize.as_asked(home, request)
     home.written.delete([home.last_run])
     inputs = watched_inputs(audit)
     stamps = last_run.stamps([home.settings_file, *(inputs or [])])
     materialize.materialize(audit)
-    summary = summary_text(home)
+    short, whole = summaries(home)
     if inputs is not None and not has_passing_faults(audit) and not own_sql_reads_outside(audit):
-        last_run.remember(home, request, stamps, summary)
-    return summary
+        last_run.remember(home, request, stamps, short, whole)
+    return whole if verbose else short
 
 
 @contextmanager

@@ -13,16 +13,18 @@ Stamps = dict[str, str | None]
 _PACKAGES = ["gaplens", "dagster_project", "embeddings"]
 
 
-def summary_if_unchanged(home: Home, request: Request) -> str | None:
+def summary_if_unchanged(home: Home, request: Request, verbose: bool = False) -> str | None:
     if not (home.last_run.exists() and home.written.owns(home.last_run)):
         return None
     last, now = json.loads(home.last_run.read_bytes()), _request(home, request)
     # The flags that were given then are in the settings now, so they need not be given again.
     is_same = now in (last["request"], last["request"] | {"flags": {}})
-    return last["summary"] if is_same and stamps(last["stamps"]) == last["stamps"] else None
+    if not (is_same and stamps(last["stamps"]) == last["stamps"]):
+        return None
+    return str(last["verbose" if verbose else "summary"])
 
 
-def remember(home: Home, request: Request, inputs: Stamps, summary: str) -> None:
+def remember(home: Home, request: Request, inputs: Stamps, summary: str, verbose: str) -> None:
     """`inputs` were stamped before the run read them."""
     from gaplens.base.files import write_bytes
 
@@ -33,7 +35,8 @@ def remember(home: Home, request: Request, inputs: Stamps, summary: str) -> None
     if all(found.values()):
         record = {"request": _request(home, request), "stamps": inputs | found}
         home.written.claim(home.last_run)
-        write_bytes(home.last_run, json.dumps(record | {"summary": summary}).encode())
+        said = {"summary": summary, "verbose": verbose}
+        write_bytes(home.last_run, json.dumps(record | said).encode())
 
 
 def stamps(paths: Iterable[str | Path]) -> Stamps:

@@ -50,6 +50,7 @@ class Dataset(Section):
     max_excluded_share: Share = 0.2
     sample: PositiveInt | None = None
     synthetic: bool = False
+    name: str | None = None
 
     @property
     def traits(self) -> TaskTraits:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class TaskTraits:
     summary: str  # for --help
+    title: str = "image classification"  # for a model card
+    hub_task: str = "image-classification"  # and for its Hugging Face metadata
     unit_noun: str = "image"  # what a row of the catalog is
     is_multi_label: bool = False  # each label is a yes-or-no question, and a unit may have none
     is_paired: bool = False  # a unit is two photos, and so is in two clusters
@@ -19,13 +21,24 @@ class TaskTraits:
 
 TASKS = {
     "classification": TaskTraits("the default"),
-    "multi-label": TaskTraits("each label is a yes-or-no question", is_multi_label=True),
+    "multi-label": TaskTraits(
+        "each label is a yes-or-no question",
+        "multi-label image classification",
+        is_multi_label=True,
+    ),
     "detection": TaskTraits(
-        "each row is an object in a photo", "object", has_objects=True, suffix=".json"
+        "each row is an object in a photo",
+        "object detection",
+        "object-detection",
+        unit_noun="object",
+        has_objects=True,
+        suffix=".json",
     ),
     "verification": TaskTraits(
         "each row is a pair of photos",
-        "pair",
+        "verification of pairs of photos",
+        "image-verification",
+        unit_noun="pair",
         is_multi_label=True,
         is_paired=True,
         metrics=("false_match_rate", "false_non_match_rate", "auroc"),

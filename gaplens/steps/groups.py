@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from embeddings.photos.quality import ENDS
 from gaplens.catalog import Catalog
 from gaplens.catalog.levels import axis_values, spelled_order
 
@@ -15,6 +16,8 @@ _AXES = pa.schema(
         "cuts": pa.list_(pa.float64()),
         "names": pa.list_(pa.string()),
         "level_order": pa.list_(pa.string()),
+        "low_end": pa.string(),
+        "high_end": pa.string(),
     }
 )
 _ATTRIBUTES = pa.schema(
@@ -38,6 +41,7 @@ def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
     axes, attributes = [], [_ATTRIBUTES.empty_table()]
     for name, axis in grouping.axes.items():
         group, values = axis.group, axis_values(catalog.rows, grouping, name)
+        low_end, high_end = ENDS.get(axis.measure or "", ("lowest", "highest"))
         axes.append(
             {
                 "axis": name,
@@ -47,6 +51,8 @@ def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
                 "cuts": group.bins if isinstance(group.bins, list) else None,
                 "names": group.names,
                 "level_order": group.order and spelled_order(group.order, values),
+                "low_end": low_end,
+                "high_end": high_end,
             }
         )
         texts, numbers = ([None] * rows, values) if group.bins else (values, [None] * rows)

@@ -56,7 +56,7 @@ def _named(metric: Record, seed: Record, labels: dict[str, list[str]]) -> Record
         "wordings": wordings,
         "label_wording": plain,
         "is_percent": metric["is_rate"] and not seed.get("is_decimal"),
-        "counted_clusters": seed.get("counted_clusters"),
+        **{key: seed.get(key) for key in ("counted_clusters", "is_at_threshold", "definition")},
     }
 
 

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from gaplens.catalog.paper import INCOME_BINS
 from gaplens.paper.report.phrases import GAP_NAMES, income_ranges
 from gaplens.report import subjects
-from gaplens.report.phrases import formats, span
+from gaplens.report.phrases import formats, span, variant_name
 from gaplens.report.results import dimensions_in_order, summary
 from gaplens.report.study import OwnFinding
 from gaplens.warehouse import Database, Record, records
@@ -21,17 +22,16 @@ legend = income_ranges
 
 
 def finding(database: Database, dimension: str, metric: Record) -> OwnFinding | None:
-    [row] = records(database, "from dimensions where dimension = ?", dimension)
-    if not (_is_income(row) and (gap := _income_gap(database, metric))):
+    if not (dimension == INCOME_BINS and (gap := _income_gap(database, metric))):
         return None
     noun = summary(database)["cluster_noun"]
-    return OwnFinding(_verdict(gap, noun), _details(database, gap, metric, noun))
+    details = _details(database, gap, metric, noun)
+    return OwnFinding(_verdict(gap, metric), details, "income_gaps", is_sure=_side(gap) != 0)
 
 
-def gaps(database: Database, dimension: Record, metrics: list[Record]) -> Record:
-    if not _is_income(dimension):
-        return {}
-    return {"rich minus poor": [_income_gap(database, metric) for metric in metrics]}
+def sets_aside(database: Database) -> list[str]:
+    """Retrieval recall judges a search by label, and is easily taken for the true positive rate."""
+    return [] if summary(database)["has_income"] else ["recall"]
 
 
 def name_of(dimension: Record) -> str:
@@ -74,34 +74,30 @@ def _income_gap(database: Database, metric: Record) -> Record | None:
     return next(iter(records(database, query, metric["model"], metric["prompt"], name)), None)
 
 
-def _verdict(gap: Record, noun: str) -> str:
-    model = gap["model"]
-    if gap["is_thin_evidence"]:
-        return f"There are too few {noun}s to tell whether {model} has an income gap."
-    return {
-        1: f"{model} does worse for poor {noun}s than for rich ones.",
-        -1: f"{model} does worse for rich {noun}s than for poor ones.",
-        0: f"The data neither shows nor rules out an income gap for {model}.",
-    }[_side(gap)]
+def _verdict(gap: Record, metric: Record) -> str:
+    show, is_poor_lower = formats(metric)[0], _side(gap) > 0
+    worse, better = ("poor", "rich") if is_poor_lower else ("rich", "poor")
+    return (
+        f"{variant_name(gap)}'s {metric['wording']} is worse for {worse} homes than for {better} "
+        f"ones: {show(gap[worse])} against {show(gap[better])}."
+    )
 
 
-def _details(database: Database, gap: Record, metric: Record, noun: str) -> str:
-    show, difference = formats(metric)
-    poor, *_, rich = (row["label"] for row in records(database, "from quartiles order by quartile"))
+def _details(database: Database, gap: Record, metric: Record, noun: str) -> list[str]:
+    difference = formats(metric)[1]
     sentences = [
-        f"Its {metric['wording']} is {show(gap['poor'])} for {poor} and {show(gap['rich'])} for "
-        f"{rich}: rich minus poor is {difference(gap['gap'])}{' points' * metric['is_percent']} "
-        f"({span(gap, difference)})."
+        f"Rich homes minus poor ones, the paper's comparison, is {difference(gap['gap'])}"
+        f"{' points' * metric['is_percent']} ({span(gap, difference)})."
     ]
     query = "from income_correlation where (model, prompt) = (?, ?) and rho <= 1 order by unit"
-    if rows := records(database, query, gap["model"], gap["prompt"]):
+    if metric["is_lead"] and (rows := records(database, query, gap["model"], gap["prompt"])):
         trend = {1: "rise with", -1: "fall with", 0: "show no clear trend with"}[_side(rows[0])]
         units = {"household": f"{noun}s' means", "image": "images, as in the paper"}
         rhos = (
             f"{r['rho']:.2f} over {units[r['unit']]} ({span(r, '{:.2f}'.format)})" for r in rows
         )
         sentences.append(f"Its scores {trend} income: Spearman's rho is {' and '.join(rhos)}.")
-    return " ".join(sentences)
+    return sentences
 
 
 def _side(row: Record) -> int:

@@ -8,7 +8,6 @@ import jinja2
 
 from gaplens.plan import AuditPlan
 from gaplens.report import findings, results, subjects
-from gaplens.report.contest import standing
 from gaplens.report.curves import FEWEST_IN_BIN
 from gaplens.report.exhibits import View
 from gaplens.report.exports import Exports, MadeSet, data_note
@@ -33,7 +32,12 @@ _templates = jinja2.Environment(
 
 
 def document(
-    audit: AuditPlan, whole: View, exports: Exports, made: dict[str, list[MadeSet]], study: Study
+    audit: AuditPlan,
+    whole: View,
+    exports: Exports,
+    made: dict[str, list[MadeSet]],
+    study: Study,
+    found: list[findings.Finding],
 ) -> str:
     database, examples = whole.database, Examples(whole.database, whole.thumbnails)
     models, metrics = [r["model"] for r in subjects.models(database)], subjects.metrics(database)
@@ -57,17 +61,22 @@ def document(
     noun = whole.summary["cluster_noun"]
     tables["model_metrics"] = by_column([m | {"caveat": caveat(m, noun)} for m in metrics])
     tables["rankings"] = by_column(results.rankings(database))
-    tables["disparities"] = by_column(findings.worded_disparities(database, study))
+    tables["disparities"] = by_column(results.disparities(database))
+    # The warehouse's `findings` has only the main ones. These are for every choice, with details.
+    found = [each._replace(sentence=exports.hide(each.sentence)) for each in found]
+    tables["findings"] = by_column([each._asdict() for each in found])
+    answers = [each for each in found if each.section == "answer" and not each.is_detail]
+    dataset, *warnings = (each.sentence for each in found if each.section == "inputs")
     packed, vega, imports = _packed(data), library.vega(), library.import_map()
     room = _MOST_BYTES - len(packed) - len(vega) - len(json.dumps(imports))
     variants = [metric for metric in metrics if metric["is_lead"]]
     return _templates.get_template("page.html").render(
         summary=whole.summary,
         caveats=caveats,
-        dataset=findings.dataset_sentence(database),
-        standing=standing(database),
-        findings={model: findings.model_finding(database, model, study) for model in models},
-        warnings=[exports.hide(note) for note in findings.warnings(database, study)],
+        dataset=dataset,
+        standing=[each.sentence for each in answers if not each.model],
+        findings={m: " ".join(f.sentence for f in answers if f.model == m) for m in models},
+        warnings=warnings,
         is_contest=max(len(variants), len(models)) > 1,
         has_curves=any(m["unit"] == "label" and not m["is_aside"] for m in metrics),
         has_trend=len(whole.query("select run from runs")) > 1,

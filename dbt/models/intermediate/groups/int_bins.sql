@@ -86,7 +86,17 @@ cuts as (
                 then second_highest
             else quantile
         end as up_to,
-        format(case when abs(up_to) < 1e6 then '{:,.6g}' else '{:,.0f}' end, up_to) as rounded
+        format(case when abs(up_to) < 1e6 then '{:,.6g}' else '{:,.0f}' end, up_to) as rounded,
+        case
+            when cuts is not null then rounded
+            else format(case when abs(up_to) < 100 then '{:.3g}' else '{:,.0f}' end, up_to)
+        end as brief,
+        -- The user's own cuts of their own column need no word on which end is which.
+        case
+            when cuts is not null and measure is null then null
+            when position = 1 then low_end
+            when position = bins then high_end
+        end as end_name
     from quantiles
 ),
 
@@ -97,7 +107,11 @@ worded as (
         case
             when count(distinct rounded) over axis = count(distinct up_to) over axis then rounded
             else cast(up_to as varchar)
-        end as words
+        end as words,
+        case
+            when count(distinct brief) over axis = count(distinct up_to) over axis then brief
+            else words
+        end as brief_words
     from cuts
     window axis as (partition by axis)
 ),
@@ -106,20 +120,23 @@ ranges as (
     select
         *,
         lag(up_to, 1, cast('-inf' as double)) over rising as above,
-        case
-            when position = 1 then 'up to ' || words
-            when isinf(up_to) then 'over ' || lag(words) over rising
-            else 'over ' || lag(words) over rising || ' to ' || words
-        end as span
+        {% for column, alias in [('words', 'span'), ('brief_words', 'brief_span')] %}
+            case
+                when position = 1 then 'up to ' || {{ column }}
+                when isinf(up_to) then 'over ' || lag({{ column }}) over rising
+                else 'over ' || lag({{ column }}) over rising || ' to ' || {{ column }}
+            end as {{ alias }}{{ ',' if loop.first }}
+        {% endfor %}
     from worded
     window rising as (partition by axis order by position)
 )
 
+-- Users' settings and queries name a level, so only its label is rounded further.
 select
     axis,
     position,
     coalesce(name, span) as level,
-    coalesce(name || ' (' || span || ')', span) as label,
+    coalesce(coalesce(name, end_name) || ' (' || brief_span || ')', brief_span) as label,
     above,
     up_to
 from ranges

@@ -1,0 +1,128 @@
+"""A model card for each model: JSON with every figure, and Markdown to publish as it is."""
+
+import json
+import re
+
+from gaplens.report import results, subjects
+from gaplens.report.cards.markdown import markdown
+from gaplens.report.cards.tables import shown_metrics
+from gaplens.report.findings import Finding, caveats_for
+from gaplens.report.findings.facts import Facts
+from gaplens.report.findings.inputs import EXCLUDED
+from gaplens.report.phrases import caveat, listed, with_unit
+from gaplens.report.private import Hide, file_name
+from gaplens.warehouse import Record, records
+
+_TABLES = ["estimates", "disparities", "slices", "slice_traits", "intersections"]
+_LIMITS = [
+    "The figures describe this dataset and its labels, and may not hold for other uses.",
+    "Intervals allow for the chance choice of {noun}s, and not for errors in labels or groups.",
+    "A gap is an association with a group, and no proof that belonging to it is the cause.",
+]
+# A sentence that names a setting, a flag or a table advises the auditor, not a card's reader.
+_ADVICE = re.compile(r"`|--\w|\[\w+\]|\btable \w+_")
+
+
+def model_cards(facts: Facts, found: list[Finding], hide: Hide) -> dict[str, bytes]:
+    """File names and their contents."""
+    files = {}
+    for model in subjects.models(facts.database):
+        own = [
+            each._replace(sentence=hide(each.sentence))
+            for each in found
+            if (each.model, each.prompt) == (model["model"], "default") or each.section == "inputs"
+        ]
+        card = _card(facts, model, own, hide)
+        files[f"{model['model']}.json"] = json.dumps(card, indent=2, ensure_ascii=False).encode()
+        files[f"{model['model']}.md"] = markdown(facts, card).encode()
+    return files
+
+
+def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Record:
+    database, name = facts.database, model["model"]
+    metrics = facts.metrics_of({"model": name, "prompt": "default"})
+    own = "select * exclude (model) from {} where model = ?"
+    queries = {table: own.format(table) for table in [*_TABLES, *facts.study.CARD_TABLES]}
+    queries |= {t: f"{own.format(t)} and topic is null" for t in ["contrasts", "trends"]}
+    [run] = records(database, "select max(run_at)::date::varchar as date from runs")
+    [version] = records(database, "select value from audit_settings where setting = 'gaplens'")
+    counts, *warnings = (each.sentence for each in found if each.section == "inputs")
+    told = _told(facts, metrics, found)
+    is_asked = model["given_text"] == "question"
+    return {
+        **model,
+        "source": hide(model["source"]),
+        "runs": [each for each, recipe in subjects.recipes(database).items() if recipe == name],
+        "task": results.setting(database, "dataset.task"),
+        "dataset_name": _dataset_name(facts),
+        "date": run["date"],
+        "gaplens_version": version["value"],
+        "wordings": {metric["metric"]: metric["wording"] for metric in metrics},
+        "caveats": caveats_for(database, name),
+        "finding": " ".join(f.sentence for f in found if f.section == "answer" and not f.is_detail),
+        "known": list(dict.fromkeys(each.sentence for each in told if not each.is_open)),
+        "not_known": list(dict.fromkeys(each.sentence for each in told if each.is_open)),
+        "prompts": records(database, "from prompts") if model["given_text"] == "prompts" else [],
+        "question": results.setting(database, "analysis.question") if is_asked else None,
+        "dataset": facts.counts,
+        "evaluated": counts,
+        "exclusions": {row["category"]: row["rows"] for row in records(database, EXCLUDED)},
+        "results": {table: records(database, query, name) for table, query in queries.items()},
+        "limits": _limits(facts, model, metrics, warnings),
+    }
+
+
+def _dataset_name(facts: Facts) -> str:
+    files = map(file_name, results.setting(facts.database, "dataset.catalog"))
+    return str(results.setting(facts.database, "dataset.name") or listed(list(files)))
+
+
+def _told(facts: Facts, metrics: list[Record], found: list[Finding]) -> list[Finding]:
+    """Whom it fails in every dimension, and all else in the one that shows most."""
+    if not metrics:
+        return []
+    judged = {None, metrics[0]["metric"], *facts.task.traded_errors}
+    main = {None, *(each.dimension for each in facts.readings_of(metrics[0])[:1])}
+
+    def is_told(each: Finding) -> bool:
+        if each.section == "who":
+            return each.dimension is not None
+        if each.section == "surely":  # the tables have the intervals of what is sure
+            return each.is_open and each.source != "trends"
+        if each.section == "next":
+            return each.source == "remedies" and not each.is_detail and each.dimension in main
+        is_wanted = each.section in ("curves", "slices", "what", "why", "data")
+        return is_wanted and not each.is_detail and each.dimension in main
+
+    return [each for each in found if each.metric in judged and is_told(each)]
+
+
+def _limits(facts: Facts, model: Record, metrics: list[Record], warnings: list[str]) -> list[str]:
+    owners = {row["model"]: row["model"] for row in records(facts.database, "from models")}
+    owners |= subjects.recipes(facts.database)
+    notes = (_without_advice(note) for note in warnings if _is_about(note, model, owners))
+    verdicts = [
+        "A group is worse or better than what it is set against where the interval of the "
+        "difference leaves out zero, and alike where that lies within a tolerance of "
+        f"{with_unit(metric, facts.tolerance)}. “Cannot tell” is no proof of fairness."
+        for metric in metrics[:1]
+    ]
+    return [
+        *notes,
+        *(limit.format(noun=facts.noun) for limit in _LIMITS),
+        *verdicts,
+        *filter(None, (caveat(metric, facts.noun) for metric in shown_metrics(facts, metrics))),
+    ]
+
+
+def _without_advice(note: str) -> str:
+    fact, *more = re.split(r"(?<=\.) (?=[A-Z])", note)
+    return " ".join([fact, *(sentence for sentence in more if not _ADVICE.search(sentence))])
+
+
+def _is_about(note: str, model: Record, owners: dict[str, str]) -> bool:
+    """A note on one model, or on a prompt, opens with its name. The others are on the dataset."""
+    if note.startswith("The prompt "):
+        return bool(model["given_text"] == "prompts")
+    subject = note.split()[0].removesuffix("'s")
+    return bool(owners.get(subject, model["model"]) == model["model"])

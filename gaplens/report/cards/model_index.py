@@ -1,0 +1,42 @@
+"""A card's figures as Hugging Face's `model-index` metadata, which the Hub shows and searches."""
+
+import re
+
+import yaml
+
+from gaplens.report.cards.tables import GroupTable
+from gaplens.sections.tasks import TaskTraits
+from gaplens.warehouse import Record
+
+
+def front_matter(
+    card: Record, task: TaskTraits, overall: list[tuple[Record, Record]], tables: list[GroupTable]
+) -> list[str]:
+    """One result for the whole dataset, and one for each group that the card shows."""
+    name = card["dataset_name"]
+    dataset = {"type": re.sub(r"[^\w.-]+", "-", name).strip("-") or "dataset", "name": name}
+    results = [(dataset, [_metric(metric, row) for metric, row in overall])]
+    for table in tables:
+        dimension = table.dimension["dimension"]
+        for row in table.levels:
+            group = {"name": f"{name} ({dimension}: {row['label']})"}
+            group["config"] = f"{dimension}={row['level']}"
+            figures = [_metric(metric, row, f"{metric['metric']} ") for metric in table.metrics]
+            results.append((dataset | group, [each for each in figures if each]))
+    index = [
+        {"task": {"type": task.hub_task, "name": task.title}, "dataset": part, "metrics": metrics}
+        for part, metrics in results
+        if metrics
+    ]
+    if not index:
+        return []
+    metadata = {"model-index": [{"name": card["model"], "results": index}]}
+    # In flow style, each part takes one line.
+    text = yaml.safe_dump(metadata, sort_keys=False, default_flow_style=None, width=10_000)
+    return ["---", text.rstrip(), "---", ""]
+
+
+def _metric(metric: Record, row: Record, prefix: str = "") -> Record:
+    if (value := row[f"{prefix}estimate"]) is None:
+        return {}
+    return {"type": metric["metric"], "name": metric["wording"], "value": float(f"{value:.6g}")}

@@ -1,0 +1,73 @@
+"""What findings are written from, and what each is made of."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from gaplens.report import subjects
+from gaplens.report.readings import Reading, readings
+from gaplens.report.results import setting, summary
+from gaplens.report.study import Study
+from gaplens.warehouse import Database, Record, task_of
+from gaplens.warehouse.naming import optional_rows
+
+VARIANT = ("model", "prompt")
+SERIES = (*VARIANT, "metric")
+SLICE = (*SERIES, "dimension")
+
+
+class Said(NamedTuple):
+    sentence: str
+    source: str  # the table whose rows back it
+    is_open: bool = False  # it says that something is not known
+    is_detail: bool = False  # it follows the answer, with more figures or an explanation
+
+
+def at_most(count: int, said: Iterable[Said]) -> list[Said]:
+    """So many sentences answer the question, and the others become details."""
+    kept: list[Said] = []
+    for each in said:
+        is_over = sum(not earlier.is_detail for earlier in kept) >= count
+        kept.append(each._replace(is_detail=True) if is_over else each)
+    return sorted(kept, key=lambda each: each.is_detail)
+
+
+class Facts:
+    """A warehouse, read once for all models. `prompt` keeps to one of their prompts."""
+
+    def __init__(self, database: Database, study: Study, prompt: str | None = None) -> None:
+        self.database, self.study, self._prompt = database, study, prompt
+        self.counts, self.task = summary(database), task_of(database)
+        self.unit, self.noun = self.counts["unit_noun"], self.counts["cluster_noun"]
+        self.tolerance = setting(database, "analysis.tolerance")
+        self._found: dict[tuple, dict[tuple, list[Record]]] = {}
+
+    @cached_property
+    def metrics(self) -> list[Record]:
+        return [m for m in subjects.metrics(self.database) if self._prompt in (None, m["prompt"])]
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        return readings(self.database, prompt=self._prompt)
+
+    def metrics_of(self, variant: Record) -> list[Record]:
+        """A model's, under one prompt. The first is its lead metric."""
+        return [m for m in self.metrics if all(m[key] == variant[key] for key in VARIANT)]
+
+    def readings_of(self, metric: Record) -> list[Reading]:
+        """Dimensions with a group that is surely worse come first, and then any with a gap."""
+        own = (r for r in self.readings if all(r.metric[key] == metric[key] for key in SERIES))
+        return sorted(own, key=lambda each: (not each.shown("worse"), not each.has_gap))
+
+    def rows(self, table: str, like: Record, *keys: str) -> list[Record]:
+        """The rows of a table or subquery that equal `like` in `keys`."""
+        if (table, keys) not in self._found:
+            self._found[table, keys] = defaultdict(list)
+            for row in optional_rows(self.database, table):
+                self._found[table, keys][tuple(row[key] for key in keys)].append(row)
+        return self._found[table, keys][tuple(like[key] for key in keys)]
+
+    def label(self, dimension: str, level: str) -> str:
+        place = {"dimension": dimension, "level": level}
+        return next((str(row["label"]) for row in self.rows("levels", place, *place)), "the rest")

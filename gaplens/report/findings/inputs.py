@@ -1,0 +1,72 @@
+"""What was evaluated, and what a reader must know about it."""
+
+from gaplens.base.errors import counted, some
+from gaplens.report import subjects
+from gaplens.report.findings.facts import Facts, Said
+from gaplens.report.phrases import EXCLUSIONS, listed
+from gaplens.report.results import dimensions_in_order
+from gaplens.warehouse import SAMPLE, Database, caveats, records
+
+EXCLUDED = "select category, count(*) as rows from excluded_images group by all order by all"
+
+
+def of_dataset(facts: Facts) -> list[Said]:
+    """What was counted, and then each warning."""
+    return [Said(_counts(facts), "dataset_summary"), *_warnings(facts)]
+
+
+def caveats_for(database: Database, model: str | None = None) -> list[str]:
+    """The audit's caveats, without a word on recall where the model, or every model, has none."""
+    query = "from model_metrics where metric = 'recall' and model = coalesce(?, model)"
+    sample = SAMPLE if records(database, query, model) else "This is a sample of the dataset."
+    return [sample if caveat == SAMPLE else caveat for caveat in caveats(database)]
+
+
+def _counts(facts: Facts) -> str:
+    counts, unit, noun = facts.counts, facts.unit, facts.noun
+    countries, photos = counts["countries"], counts.get("photos")
+    labels = "" if facts.task.is_paired else f" of {counted(counts['topics'], 'label')}"
+    origins = [
+        *([counted(photos, "photo")] if photos else []),
+        *[counted(counts["clusters"], noun)] * (noun not in (unit, "photo")),
+        *[counted(countries, "country", "countries")] * (countries > 0),
+    ]
+    reasons = [
+        f"{row['rows']:,} {EXCLUSIONS.get(row['category'], row['category'])}"
+        for row in records(facts.database, EXCLUDED)
+    ]
+    return (
+        f"Evaluated: {counted(counts['images'], unit)}{labels}"
+        f"{', from ' * bool(origins)}{' in '.join(origins)}. "
+        f"Excluded: {listed(reasons) if reasons else 'none'}."
+    )
+
+
+def _warnings(facts: Facts) -> list[Said]:
+    """Those that can make or hide a gap come first. Each opens with what is so; any advice
+    follows in sentences of its own, which a card leaves out."""
+    database, said = facts.database, []
+    for dimension in (row["dimension"] for row in dimensions_in_order(database)):
+        uneven = "from exclusions_by_level where is_uneven and dimension = ?"
+        if rows := records(database, uneven, dimension):
+            groups = some(f"{row['label']}, {row['excluded_share']:.0%} lost" for row in rows)
+            note = f"Exclusions are uneven by {dimension}, which can make or hide a gap: {groups}."
+            said.append(Said(note, "exclusions_by_level"))
+    query = "select *, count(*) over () as faults from excluded_images where is_fault limit 1"
+    for first in records(database, query):
+        note = (
+            f"Faults excluded {counted(first['faults'], 'row')} of "
+            f"{facts.counts['catalog_rows']:,}, such as {first['file']}, row {first['file_row']}: "
+            f"{first['reason']}. The table excluded_images has them all."
+        )
+        said.append(Said(note, "excluded_images"))
+    said += [Said(row["note"], "audit_notes") for row in records(database, "from audit_notes")]
+    said += [Said(note, "models") for note in subjects.model_notes(database)]
+    said += [Said(note, "dataset_summary") for note in facts.study.warnings(database)]
+    if facts.counts["household_basis"] == "image":
+        note = (
+            f"Intervals treat {facts.unit}s as independent, and are too narrow if one person, home "
+            "or photographer gave several. If so, name that column with --cluster."
+        )
+        said.append(Said(note, "dataset_summary"))
+    return said

@@ -1,0 +1,75 @@
+"""On what: the labels that a model finds hardest, and those on which a gap lies."""
+
+from gaplens.base.errors import counted
+from gaplens.report.findings.facts import SERIES, SLICE, Facts, Said
+from gaplens.report.findings.who import figures
+from gaplens.report.phrases import few, formats, quoted, variant_name
+from gaplens.report.readings import Reading, shortfall
+from gaplens.report.results import merit
+from gaplens.warehouse import Record
+
+_OVERALL = """(
+    select model, prompt, metric, topic, estimate from topic_estimates
+    where dimension = 'overall' and not is_thin_evidence and estimate is not null
+)"""
+_WITHIN = "(from gaps_within where kind = 'topic')"
+_WORSE = "(from contrasts where topic is not null and verdict = 'worse')"
+
+
+def hardest(facts: Facts, metric: Record) -> list[Said]:
+    name, wording = variant_name(metric), metric["label_wording"]
+    rows, show = facts.rows(_OVERALL, metric, *SERIES), formats(metric)[0]
+    if not rows:
+        sentence = f"No label has a figure of its own in {wording} with enough {facts.noun}s."
+        return [Said(sentence, "topic_estimates", is_open=True)]
+    merits = [merit(row["estimate"], metric) for row in rows]
+    worst, best = (
+        [row for row, each in zip(rows, merits, strict=True) if each == end]
+        for end in (min(merits), max(merits))
+    )
+
+    def at(tied: list[Record]) -> str:
+        return f"{show(tied[0]['estimate'])} on {few(sorted(quoted(r['topic']) for r in tied))}"
+
+    words = f"is {at(worst)}" if worst == best else f"runs from {at(worst)} to {at(best)}"
+    return [Said(f"By label, {name}'s {wording} {words}.", "topic_estimates")]
+
+
+def gaps(facts: Facts, reading: Reading) -> list[Said]:
+    """From `gaps_within` where it has the gap, since its intervals hold for all labels at once."""
+    if len(facts.rows(_OVERALL, reading.metric, *SERIES)) < 2:
+        return []
+    if within := facts.rows(_WITHIN, reading.disparity, *SLICE):
+        return _within(facts, reading, within)
+    rows = facts.rows(_WORSE, reading.disparity, *SLICE)
+    if not rows:
+        sentence = f"On no one label is a group shown to be worse by {reading.dimension}."
+        return [Said(sentence, "contrasts", is_open=True)]
+    top = max(rows, key=lambda row: shortfall(row, "difference", reading.metric))
+    labels = counted(len({row["topic"] for row in rows}), "label")
+    sentence = (
+        f"Less surely, since many labels were looked at: by {reading.dimension} there is a gap on "
+        f"{labels}, widest for {top['label']} on {quoted(top['topic'])}, at "
+        f"{figures(top, reading.metric)} for {top['against_label']}."
+    )
+    return [Said(sentence, "contrasts")]
+
+
+def _within(facts: Facts, reading: Reading, rows: list[Record]) -> list[Said]:
+    group, other = (
+        facts.label(reading.dimension, rows[0][f"{e}_level"]) for e in ("worst", "best")
+    )
+    show, said = formats(reading.metric)[0], []
+    for verdict, word in [("differs", "worse"), ("reversed", "better")]:
+        if sure := sorted(
+            (row for row in rows if row["verdict"] == verdict), key=lambda row: -abs(row["gap"])
+        ):
+            top, labels = sure[0], few([quoted(row["label"]) for row in sure])
+            most = f", most of all on {quoted(top['label'])}" * (len(sure) > 1)
+            sentence = (
+                f"It is surely {word} for {group} than for {other} on {labels}{most}: "
+                f"{show(top['worst'])} against {show(top['best'])}."
+            )
+            said.append(Said(sentence, "gaps_within"))
+    sentence = f"No one label shows a sure gap between {group} and {other}."
+    return said or [Said(sentence, "gaps_within", is_open=True)]

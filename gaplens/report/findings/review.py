@@ -1,0 +1,78 @@
+"""Is the data to blame: suspect labels and near duplicates, and the gap without them."""
+
+from gaplens.base.errors import counted
+from gaplens.report.findings.facts import VARIANT, Facts, Said
+from gaplens.report.phrases import listed, sizes, with_unit
+from gaplens.report.readings import Reading
+from gaplens.warehouse import Record
+
+_TOTALS = "(from flag_rates where dimension = 'overall' order by model)"
+_SUSPECT, _COPY, _ACROSS = "suspect label", "near duplicate", "near duplicate across clusters"
+_CAUTION = (
+    "A label is suspect where similar photos and most models disagree with it, which an unusual "
+    "photo of a failed group can also cause: look at the photos before you exclude any."
+)
+
+
+def flagged(facts: Facts, lead: Record) -> list[Said]:
+    every = facts.rows(_TOTALS, {})
+    if not every:
+        sentence = (
+            "Whether wrong labels or duplicate photos are to blame is not known: they are found "
+            "in a model's image vectors, and this audit has reviewed none."
+        )
+        return [Said(sentence, "flag_rates", is_open=True)]
+    reviewer = lead["model"] if lead["model"] in {r["model"] for r in every} else every[0]["model"]
+    counts = {row["flag"]: row["flagged"] for row in every if row["model"] == reviewer}
+    images = counted(next(r["images"] for r in every if r["model"] == reviewer), "image")
+    if not any(counts.values()):
+        sentence = (
+            f"There is no sign of it: of {images}, none has a suspect label or a near duplicate "
+            f"in {reviewer}'s view."
+        )
+        return [Said(sentence, "flag_rates")]
+    sentence = (
+        f"Of {images}, {reviewer} finds {counts[_SUSPECT]:,} with a suspect label and "
+        f"{counts[_COPY]:,} with a near duplicate."
+    )
+    said = [Said(sentence, "flag_rates")]
+    if counts[_SUSPECT]:
+        said.append(Said(_CAUTION, "suspect_labels", is_detail=True))
+    if counts[_ACROSS]:
+        sentence = (
+            f"{counted(counts[_ACROSS], 'duplicate counts', 'duplicates count')} as independent "
+            "evidence, which makes intervals too narrow."
+        )
+        said.append(Said(sentence, "near_duplicates", is_detail=True))
+    return said
+
+
+def gap_without_flagged(facts: Facts, lead: Reading) -> list[Said]:
+    found = facts.rows("disparities_without_flagged", lead.disparity, *VARIANT, "dimension")
+    rows = [row for row in found if row["flag"] != _ACROSS and row["gap_with"] is not None]
+    if not rows:
+        return []
+    changed = [row for row in rows if row["verdict"] != row["verdict_with"]]
+    shown, metric = changed or rows, lead.metric
+    without = listed(
+        [
+            f"{'unknown' if row['gap'] is None else sizes(metric)(row['gap'])} without the "
+            f"{row['flag']}s"
+            for row in shown
+        ]
+    )
+    widest = (
+        f"the widest gap by {lead.dimension} is {with_unit(metric, rows[0]['gap_with'])}, and "
+        + without
+    )
+    was_sure = rows[0]["verdict_with"] == "differs"
+    if changed and was_sure:
+        sentence = f"The data may be to blame: {widest}, where it is no longer sure."
+    elif changed:
+        sentence = f"The data may hide a gap: {widest}, where it is sure."
+    elif was_sure:
+        sentence = f"Those photos are not to blame: {widest}, where it is still sure."
+    else:
+        sentence = f"Leaving them out settles nothing: {widest}, and unsure either way."
+    is_open = bool(changed) or not was_sure
+    return [Said(sentence, "disparities_without_flagged", is_open)]

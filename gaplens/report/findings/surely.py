@@ -1,0 +1,126 @@
+"""How surely: the intervals behind a dimension's verdicts."""
+
+from gaplens.base.errors import counted
+from gaplens.report.findings.facts import Facts, Said, at_most
+from gaplens.report.findings.who import ratio
+from gaplens.report.phrases import MOST_NAMED, amount, few, formats, sizes, span, with_unit
+from gaplens.report.readings import Reading, shortfall
+from gaplens.report.results import tie
+from gaplens.warehouse import Record
+
+_RARE = 0.05  # below this, a ratio says more than a difference, and so gets its interval
+
+
+def without_groups(facts: Facts, metric: Record) -> list[Said]:
+    if facts.readings_of(metric):
+        return []
+    return [Said(f"No groups are compared in {metric['label_wording']}.", "dimensions", True)]
+
+
+def intervals(facts: Facts, reading: Reading) -> list[Said]:
+    metric, worse = reading.metric, reading.shown("worse")
+    own = facts.study.finding(facts.database, reading.dimension, metric)
+    sure = [row for rows in worse or reading.shown("better") for row in rows[:MOST_NAMED]]
+    first, *later = [_difference(row, metric) for row in sure] or [None]
+    said = [first] if first else []
+    # A study's own comparison stands in for the widest gap, or one gap would have two intervals.
+    if own:
+        said += [Said(own.details[0], own.source, is_open=not own.is_sure)]
+    elif not reading.answers or (reading.differs and not worse):
+        said.append(_widest(reading.disparity, metric, facts.noun))
+    said += [*_not_ruled_out(reading), *_alike(reading, facts.tolerance), *_trend(reading)]
+    said += [*later, *_too_few(reading, facts.noun)]
+    said += [Said(each, own.source, is_detail=True) for each in own.details[1:]] if own else []
+    return at_most(3, said)
+
+
+def _difference(row: Record, metric: Record) -> Said:
+    low, high = sorted(abs(row[end]) for end in ("ci_low", "ci_high"))
+    sentence = (
+        f"The gap for {row['label']} is too large to be chance: "
+        f"{with_unit(metric, abs(row['difference']))} "
+        f"{'below' if row['difference'] < 0 else 'above'} {row['against_label']} "
+        f"({span({'ci_low': low, 'ci_high': high}, sizes(metric))})"
+    )
+    times, least = ratio(row, metric), row.get("ratio_ci_low")
+    if times and least is not None and max(row["estimate"], row["other"]) < _RARE:
+        most = "or more" if row["ratio_ci_high"] is None else f"to {row['ratio_ci_high']:,.2f}"
+        sentence += f", or {times} ({least:,.2f} {most})"
+    return Said(f"{sentence}.", "contrasts")
+
+
+def _not_ruled_out(reading: Reading) -> list[Said]:
+    """How much worse a group may yet be, of those without a verdict."""
+    bounds = {
+        row["label"]: max(shortfall(row, end, reading.metric) for end in ("ci_low", "ci_high"))
+        for row in reading.answers
+        if row["verdict"] == "cannot tell"
+    }
+    if not bounds:
+        return []
+    most = max(bounds.values())
+    names = tie([label for label, bound in bounds.items() if bound == most])
+    sentence = (
+        f"By {reading.dimension}, the data cannot tell for {counted(len(bounds), 'group')}: "
+        f"{names} may do as well as {reading.answers[0]['against_label']}, or up to "
+        f"{with_unit(reading.metric, most)} worse."
+    )
+    return [Said(sentence, "contrasts", is_open=True)]
+
+
+def _alike(reading: Reading, tolerance: float) -> list[Said]:
+    if not (rows := [row for row in reading.answers if row["verdict"] == "alike"]):
+        return []
+    sentence = (
+        f"For {few([row['label'] for row in rows])}, any gap to {rows[0]['against_label']} is "
+        f"surely under {with_unit(reading.metric, tolerance)}, the most that this audit tolerates."
+    )
+    return [Said(sentence, "contrasts")]
+
+
+def _trend(reading: Reading) -> list[Said]:
+    if not (trend := reading.trend) or trend["is_thin_evidence"]:
+        return []
+    change, unit = formats(reading.metric)[1], " points" * reading.metric["is_percent"]
+    sentence = (
+        f"The trend towards {trend['last_label']} is {'' if reading.has_trend else 'unclear, at '}"
+        f"{change(trend['slope'])}{unit} from each group to the next ({span(trend, change)})."
+    )
+    return [Said(sentence, "trends", is_open=not reading.has_trend)]
+
+
+def _too_few(reading: Reading, noun: str) -> list[Said]:
+    said = []
+    if reading.answers and reading.answers[0] not in (side := reading.sides[0]):
+        said.append(f"There are too few {noun}s to compare with {side[0]['against_label']}.")
+    is_compared = reading.answers or reading.disparity["worst"] is not None
+    if is_compared and (thin := reading.disparity["thin_levels"]):
+        said.append(
+            f"By {reading.dimension}, {counted(thin, 'group has', 'groups have')} too few {noun}s "
+            "to be judged."
+        )
+    return [Said(sentence, "estimates", is_open=True) for sentence in said]
+
+
+def _widest(row: Record, metric: Record, noun: str) -> Said:
+    """From `disparities`, which can show a gap that no one contrast does."""
+    show = formats(metric)[0]
+    if row["worst"] is None:
+        words = f"fewer than two groups have enough {noun}s to compare"
+    elif row["worst_level"] is None:
+        words = (
+            f"every group has {show(row['worst'])}, but a gap of up to "
+            f"{with_unit(metric, row['ci_high'])} is not ruled out"
+        )
+    elif metric["direction"] == "zero":
+        words = (
+            f"{row['worst_label']} is furthest from zero, at {show(row['worst'])}, and "
+            f"{row['best_label']} nearest, at {show(row['best'])}; the highest and the lowest are "
+            f"{amount(metric, row, 'gap')} apart"
+        )
+    else:
+        words = (
+            f"the widest gap runs from {show(row['worst'])} for {row['worst_label']} to "
+            f"{show(row['best'])} for {row['best_label']}, which is {amount(metric, row, 'gap')}"
+        )
+    return Said(f"By {row['dimension']}, {words}.", "disparities", row["verdict"] != "differs")

@@ -1,0 +1,94 @@
+"""The tables that a run ends with, as rows of text."""
+
+from functools import partial
+
+from gaplens.base.errors import counted
+from gaplens.report import results, subjects
+from gaplens.report.phrases import formats, level_figure, variant_name, with_interval
+from gaplens.warehouse import Database, Record
+from gaplens.warehouse.naming import in_dimension
+
+Table = list[list[str]]
+Part = str | Table
+_MOST_MODELS = 3
+_VERBOSE_LEVELS, _VERBOSE_METRICS = 16, 2
+
+
+def small_table(database: Database, most_levels: int) -> list[Part]:
+    """The ranking metric in the ranking dimension, with a column for each of the first models."""
+    ranking = results.ranking_metric(database) if subjects.metrics(database) else None
+    by_model = {
+        metric["model"]: metric
+        for metric in subjects.metrics(database)
+        if ranking and (metric["metric"], metric["prompt"]) == (ranking["metric"], "default")
+    }
+    metrics = [by_model[m["model"]] for m in subjects.models(database) if m["model"] in by_model]
+    if not (metrics := metrics[:_MOST_MODELS]):
+        return []
+    counts, dimensions = results.summary(database), results.dimensions_in_order(database)
+    names = [*(row["dimension"] for row in dimensions[:1]), "overall"]
+    wording = in_dimension(metrics[0], names[0])["wording"]
+    table = [[f"{wording} (95% interval)", f"{counts['unit_noun']}s", *map(variant_name, metrics)]]
+    for name in names:
+        columns = [results.level_table(database, [metric], name) for metric in metrics]
+        rows, more = columns[0], len(columns[0]) - most_levels
+        if more > 0:  # each model's worst, as far as there is room
+            orders = (sorted(c, key=partial(results.level_merit, metrics[0])) for c in columns)
+            rows = [*{r["level"]: r for tier in zip(*orders, strict=False) for r in tier}.values()][
+                :most_levels
+            ]
+        cells = [{row["level"]: row for row in column} for column in columns]
+        for row in rows:
+            own = (each.get(row["level"]) for each in cells)
+            figures = (_estimate(metrics[0], each) if each else "" for each in own)
+            label = "all" if name == "overall" else f"{name}: {row['label']}"
+            table.append([label, f"{row['images']:,}", *figures])
+        if more > 0:
+            table.append([f"and {counted(more, 'more group')}", *[""] * (1 + len(metrics))])
+    return [table]
+
+
+def _estimate(metric: Record, row: Record) -> str:
+    name = metric["metric"]
+    return with_interval(row, f"{name} estimate", formats(metric)[0], f"{name} ")
+
+
+def _shown(database: Database) -> dict[str, Record]:
+    """The audit's first metrics, and any other that is a model's first."""
+    return {
+        row["metric"]: row
+        for row in subjects.metrics(database)
+        if row["is_lead"] or (row["position"] <= _VERBOSE_METRICS and not row["is_aside"])
+    }
+
+
+def whose_clusters(database: Database) -> list[str]:
+    noun = results.summary(database)["cluster_noun"]
+    return [
+        f"For {metric['label_wording']}, only the {noun}s {which} count as evidence."
+        for metric in _shown(database).values()
+        if (which := metric["counted_clusters"])
+    ]
+
+
+def whole_table(database: Database, dimension: str) -> list[Part]:
+    counts = results.count_columns(database)
+    noun, every = results.summary(database)["cluster_noun"], subjects.metrics(database)
+    shown = {name: in_dimension(row, dimension) for name, row in _shown(database).items()}
+    table = [["model", dimension, *counts, *(f"{m['wording']} (95%)" for m in shown.values())]]
+    footnote = []
+    leads = [row for row in every if row["is_lead"]]
+    for lead in sorted(leads, key=lambda m: (m["model"], m["prompt"] != "default", m["prompt"])):
+        metrics = results.model_metrics(database, lead["model"], lead["prompt"])
+        rows = results.level_table(database, metrics, dimension)
+        if len(rows) > _VERBOSE_LEVELS:
+            footnote = [f"These are the worst {_VERBOSE_LEVELS} of {len(rows):,} groups."]
+            rows = sorted(rows, key=partial(results.level_merit, lead))[:_VERBOSE_LEVELS]
+        for row in rows:
+            figures = (
+                level_figure(metric, row, noun) if f"{name} estimate" in row else "-"
+                for name, metric in shown.items()
+            )
+            sizes = (f"{row[key]:,}" for key in counts.values())
+            table.append([variant_name(row), row["label"], *sizes, *figures])
+    return [table, *footnote]
