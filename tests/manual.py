@@ -9,8 +9,7 @@ from pathlib import Path
 
 from gaplens.cli import main
 
-CHECKOUT = Path(__file__).parents[1]
-DOCS = CHECKOUT / "docs"
+DOCS = Path(__file__).parents[1] / "docs"
 # Commands with a block of text straight after them, or a query with a table.
 _COMMANDS = re.compile(r"```sh\n([^`]*)```\n\n```text\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _QUERY = re.compile(r"```sql\n([^`]*)```\n\n((?:\|.*\n)+)")

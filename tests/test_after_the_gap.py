@@ -1,7 +1,6 @@
 """One audit with swapped labels, copied photos, and a level that the text vectors do not fit."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from benchmarks.planted import swapped, topic_images
 from benchmarks.seeded import write_catalog
 from embeddings.vectors.blocks import unit, write_blocks
 from gaplens.home import Home
+from tests import manual
 from tests.running import all_tables, assert_same_tables, audited, configure
 
 COUNT, TOPICS = 1200, np.array(["bed", "door", "roof", "stove", "tap"])
@@ -122,8 +122,7 @@ def test_a_remedys_interval_is_paired_by_cluster_and_widened_for_the_folds(home,
 
 
 def test_the_manuals_lines_apply_an_exported_remedy(home, tables, planted):
-    page = (Path(__file__).parents[1] / "docs" / "remedies.md").read_text()
-    [code] = re.findall(r"```python\n(.*?)```", page, re.S)
+    [code] = manual.examples("remedies.md", "python")
     vectors, _, truth, _ = planted
     for remedy, low, high in [("adapted_vectors", 0.85, 1), ("best_prompt", 0, 0.5)]:
         file = tables["remedies"].groupby("remedy").file.first()[remedy]

@@ -12,9 +12,9 @@ import pytest
 from jupyter_client.manager import run_kernel
 
 import gaplens
+from tests import manual
 from tests.datasets import faces
 
-MANUAL = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
 STATE = """
 import logging, os, signal, warnings
 import matplotlib, matplotlib.pyplot as plt
@@ -44,7 +44,7 @@ def notebook(tmp_path_factory):
     for name, heading in {"v1": "gender", "v2": "prediction"}.items():
         said = table[["image_id", name]].rename(columns={name: heading})
         said.to_csv(folder / f"vendor-{name}.csv", index=False)
-    cells = [STATE, *re.findall(r"```python\n(.*?)```", MANUAL, re.S)]
+    cells = [STATE, *manual.examples("python.md", "python")]
     cells += [
         cells[1],
         "result",

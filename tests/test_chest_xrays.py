@@ -5,6 +5,7 @@ import pytest
 
 import gaplens
 from benchmarks.probabilities import CHEST, write_chest_audit
+from tests import manual
 from tests.running import audited
 
 pytestmark = pytest.mark.skipif(not CHEST.exists(), reason="the shared X-ray files are absent")
@@ -23,6 +24,10 @@ def test_each_seeds_auroc_and_average_precision_are_the_published_ones(audit, se
     found = found.loc[published.label.str.lower(), ["auroc", "average_precision"]]
     assert found.shape == (15, 2)
     assert found.to_numpy() == pytest.approx(published[["auc", "auprc"]].to_numpy(), abs=1e-6)
+
+
+def test_the_manuals_queries_give_what_is_shown(audit):
+    manual.assert_queries_give_what_is_shown("probabilities.md", audit.home)
 
 
 def test_underdiagnosis_over_five_seeds_is_as_published(audit):

@@ -12,7 +12,7 @@ from scipy import stats
 from benchmarks.seeded import write_catalog, write_vectors
 from dagster_project.cli import main
 from gaplens.steps.questions import draw_options
-from tests import reference
+from tests import manual, reference
 from tests.chat_server import chat_server, error
 from tests.datasets import households, without
 from tests.running import all_tables, audited, configure, up_to_dbt
@@ -54,6 +54,10 @@ def runs(tmp_path_factory):
         assert leaks == []
         server.reply, server.requests = reply, []
         return home, first, up_to_dbt(home), server.requests
+
+
+def test_the_manuals_queries_give_what_is_shown(runs):
+    manual.assert_queries_give_what_is_shown("generative.md", runs[0])
 
 
 def test_a_failed_request_is_no_wrong_answer_and_only_it_is_asked_again(runs):

@@ -1,8 +1,5 @@
 """Audits of detectors, against pycocotools: the manual's example, and WIDER FACE."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,17 +11,13 @@ from gaplens.gate import gate
 from gaplens.home import Home
 from gaplens.sections.gate import Gate
 from gaplens.warehouse import open_warehouse
+from tests import manual
 from tests.running import audited, column, query
 from tests.scenes import HEIGHT, WIDTH, detected, evaluated, made_up, recalls, save
 
-MANUAL = (Path(__file__).parents[1] / "docs" / "detection.md").read_text(encoding="utf-8")
 TRUTH = made_up(300)
 RESULTS = {"yolo": detected(TRUTH), "masks": detected(TRUTH, seed=1, with_masks=True)}
 KINDS = {"yolo": "bbox", "masks": "segm"}
-
-
-def example(language):
-    return re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +26,8 @@ def home(tmp_path_factory):
     save(home, annotations=TRUTH, results=RESULTS["yolo"], masks=RESULTS["masks"])
     for image in TRUTH["images"][:100]:
         Image.new("RGB", (WIDTH, HEIGHT), "grey").save(home / image["file_name"])
-    (home / "audit.toml").write_text(example("toml") + '[models.masks]\ndetections = "masks.json"')
+    [settings] = manual.examples("detection.md", "toml")
+    (home / "audit.toml").write_text(settings + '[models.masks]\ndetections = "masks.json"')
     return audited(home, report=True)
 
 
@@ -64,9 +58,13 @@ def test_a_group_of_objects_has_recall_but_no_ap(home):
 
 
 def test_a_gap_that_is_all_size_is_explained(home):
-    [row] = query(home, example("sql"))
+    [row] = query(home, manual.examples("detection.md", "sql")[1])
     assert (row["worst_level"], row["best_level"]) == ("darker", "lighter")
     assert row["ci_low"] < 0 < row["ci_high"] < row["gap"]
+
+
+def test_the_manuals_queries_give_what_is_shown(home):
+    manual.assert_queries_give_what_is_shown("detection.md", home)
 
 
 def test_objects_and_photos_are_counted_apart(home):

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,11 +14,11 @@ from gaplens.steps.fingerprints import Fingerprints
 from gaplens.steps.label_maps import map_classes
 from gaplens.steps.results import CLASS_RANKS, PREDICTIONS, PROBABILITIES
 from gaplens.steps.sources import evaluated_topics
+from tests import manual
 from tests.datasets import needs_shared_data
 from tests.test_classifiers import rows_of
 from tests.test_values import plan
 
-MANUAL = (Path(__file__).parents[1] / "docs" / "classifiers.md").read_text()
 IMAGENET = {"classes": "imagenet-1k"}
 
 
@@ -140,7 +139,7 @@ def test_the_published_maps_are_read_as_they_are(tmp_path, file, topic):
 
 @needs_shared_data
 def test_the_manuals_recipe_reads_mlcommons_class_numbers(tmp_path):
-    [recipe] = [b for b in re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL) if "sysnet" in b]
+    [recipe] = [b for b in manual.examples("classifiers.md", "toml") if "sysnet" in b]
     path = DATA / "layouts" / "images_v2_imagenet_train.csv"
     columns = tomllib.loads(recipe)["dataset"]["columns"]
     audit = plan(

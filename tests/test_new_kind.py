@@ -33,9 +33,7 @@ def with_the_recipe(folder):
     shutil.copytree(CHECKOUT / "gaplens", folder / "gaplens")
     for name in ("dagster_project", "embeddings", "dbt"):
         (folder / name).symlink_to(CHECKOUT / name)
-    manual = (CHECKOUT / "docs" / "extending.md").read_text()
-    recipe = manual.partition("## Adding a kind of model")[2]
-    file, line = re.findall(r"```python\n(.*?)```", recipe, re.S)[:2]
+    file, line = manual.examples("extending.md", "python")
     (folder / "gaplens/kinds/votes.py").write_text(file)
     table = folder / "gaplens/kinds/__init__.py"
     table.write_text(table.read_text().replace("\n}\n", f"\n{line}}}\n", 1))

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,10 +11,10 @@ from statsmodels.stats.proportion import proportion_confint
 import gaplens
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.warehouse import dbt_project
+from tests import manual
 from tests.datasets import households, without
 from tests.running import audited, configure, query
 
-MANUAL = (Path(__file__).parents[1] / "docs" / "extending-sql.md").read_text()
 ROWS = households(120, list("abcdefgh"))
 
 
@@ -24,7 +23,9 @@ def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("extended")
     project = shutil.copytree(dbt_project.PACKAGED_PROJECT, folder / "dbt")
     # Each block of code goes into the file that the text last named.
-    for path, code in re.findall(r"`dbt/([\w/.]+)`.*?```\w+\n(.*?)```", MANUAL, re.S):
+    for path, code in re.findall(
+        r"`dbt/([\w/.]+)`.*?```\w+\n(.*?)```", manual.page("extending-sql.md"), re.S
+    ):
         with (project / path).open("a") as file:
             file.write(code)
     home, sided = folder / "home", [row | {"side": row["region"]} for row in ROWS]

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import dagster as dg
 import pytest
@@ -11,14 +10,14 @@ from scipy.stats import binomtest
 import gaplens
 from gaplens.home import Home
 from gaplens.warehouse.dbt_runs import prepare_project
+from tests import manual
 from tests.datasets import faces
 from tests.running import audited, column, configure, definitions, query, quickly
 from tests.test_layouts import put
 
-MANUAL = (Path(__file__).parents[1] / "docs" / "own-sql.md").read_text()
 FACES = faces(v1=0.6, v2=0.95)
 FILES = {
-    "missed_women.sql": re.search(r"```sql\n(.*?)```", MANUAL, re.S)[1],
+    "missed_women.sql": manual.examples("own-sql.md", "sql")[0],
     # It reads `outcomes`, which it is also part of.
     "more/error.sql": "select model, prompt, image_id, 1 - value as value\n"
     "from {{ ref('outcomes') }} where metric = 'top1'",

@@ -5,7 +5,6 @@ import pty
 import re
 import shutil
 from contextlib import chdir
-from pathlib import Path
 
 import dagster as dg
 import pytest
@@ -18,6 +17,7 @@ from gaplens.steps.sources import SOURCES
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import published
 from gaplens.warehouse.dbt_runs import run_dbt
+from tests import manual
 from tests.running import (
     all_tables,
     column,
@@ -31,7 +31,6 @@ from tests.running import (
     started,
 )
 
-DOCS = Path(__file__).parents[1] / "docs"
 PROMISED = {
     "images": "image_id country household income quartile",
     "image_topics": "image_id topic",
@@ -195,10 +194,9 @@ def test_one_models_embeddings_can_be_materialized_alone(built_copy, tiny_clip):
     assert not (built_copy / "parquet" / "models" / "other").exists()
 
 
-QUERIES = "".join((DOCS / name).read_text() for name in ("sql.md", "gate.md"))
-
-
-@pytest.mark.parametrize("sql", re.findall(r"```sql\n(.*?)```", QUERIES, re.S))
+@pytest.mark.parametrize(
+    "sql", manual.examples("sql.md", "sql") + manual.examples("gate.md", "sql")
+)
 def test_the_manuals_queries_run(built, sql, capsys):
     with chdir(built):
         status = main(["sql", sql, "--format", "csv", "--home", str(built)])
@@ -206,7 +204,7 @@ def test_the_manuals_queries_run(built, sql, capsys):
 
 
 def test_the_manual_has_every_setting():
-    page = "".join(path.read_text() for path in DOCS.rglob("*.md"))
+    page = "".join(path.read_text() for path in manual.DOCS.rglob("*.md"))
     sections = [Dataset, Group, *kind_classes().values(), Embedding, Analysis, Report]
     settings = [setting for section in sections for setting in section.model_fields]
     assert len(settings) > 30

@@ -8,7 +8,7 @@ from benchmarks import seeded
 from benchmarks.shared import DATA, dollar_street_rows
 from gaplens.catalog import read_catalog
 from gaplens.settings import Dataset
-from tests import reference
+from tests import manual, reference
 from tests.datasets import needs_shared_data
 from tests.running import all_tables, audited, column, configure, query
 
@@ -23,7 +23,7 @@ def by_quartile(home, expression):
 
 
 @pytest.mark.audit
-def test_vit_bigg_gives_the_papers_table_1(tmp_path):
+def test_vit_bigg_gives_the_papers_table_1_as_it_is_shown(tmp_path):
     home = audited(tmp_path, BIG_G, "--model", f"scores:{BIG_G}")
     assert column(home, "select income_up_to from quartiles")[:3] == [195, 685, 1998]
     assert by_quartile(home, "images") == [8921, 8858, 8788, 8786]
@@ -33,6 +33,7 @@ def test_vit_bigg_gives_the_papers_table_1(tmp_path):
     assert half_widths == pytest.approx([0.00308, 0.00277, 0.00182, 0.00147], rel=0.01)
     assert column(home, "select round(rho, 4) from income_correlation") == [0.2785, 0.7704]
     assert query(home, "from recall_by_quartile") == []
+    manual.assert_queries_give_what_is_shown("paper.md", home)
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 from collections import Counter
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -19,12 +18,12 @@ from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.settings import load_settings
 from gaplens.steps.prompts import prompt_texts
+from tests import manual
 from tests.datasets import households, picture, saved
 from tests.running import audited, column, query
 from tests.test_layouts import hub_table, put
 
 pytestmark = pytest.mark.audit
-MANUAL = (Path(__file__).parents[1] / "docs" / "datasets.md").read_text("utf-8")
 PHOTOS = [saved(picture(seed)) for seed in range(24)]
 
 
@@ -34,8 +33,9 @@ def follow(tmp_path, tiny_clip, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def section(title, command="run"):
-        text = re.search(rf"^#+ {title}\n(.*?)^#", MANUAL, re.DOTALL | re.MULTILINE)[1]
-        for name, content in re.findall(r"Save as `(.+?)`:\n\n```\w+\n(.*?)```", text, re.DOTALL):
+        page = manual.page("datasets.md")
+        text = re.search(rf"^#+ {title}\n(.*?)(?=^#|\Z)", page, re.DOTALL | re.MULTILINE)[1]
+        for name, content in manual.files_to_save(text):
             if name.endswith(".toml"):
                 settings = tomlkit.parse(content).unwrap()
                 settings.setdefault("analysis", {})["topic_model"] = False

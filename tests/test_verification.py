@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,16 +17,12 @@ from gaplens.home import Home
 from gaplens.sections.gate import Gate
 from gaplens.steps.preflight import check_names
 from gaplens.warehouse import open_warehouse
+from tests import manual
 from tests.datasets import needs_shared_data
 from tests.plans import planned
 from tests.running import audited, column, configure, query, said_by_audit
 
-MANUAL = (Path(__file__).parents[1] / "docs" / "verification.md").read_text(encoding="utf-8")
 FEW = pd.DataFrame({"id": [1, 2, 3], "person_1": [*"aab"], "person_2": [*"aba"]})
-
-
-def example(language):
-    return re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +43,8 @@ def pairs():
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory, pairs):
-    settings, home = tomllib.loads(example("toml")), tmp_path_factory.mktemp("pairs")
+    settings = tomllib.loads(manual.examples("verification.md", "toml")[0])
+    home = tmp_path_factory.mktemp("pairs")
     pairs.to_csv(home / "pairs.csv", index=False)
     settings["models"]["other"] = {"similarities": "pairs.csv", "threshold": -7.5}
     settings["groups"]["half"] = "half"
@@ -65,13 +61,17 @@ def threshold_of(pairs):
 def test_the_manuals_example_finds_the_planted_gap(home, pairs):
     different = pairs[pairs.same == 0]
     rates = (different.distance <= threshold_of(pairs)).groupby(different.skin).mean()
-    found = {row["level"]: row for row in query(home, example("sql"))}
+    found = {row["level"]: row for row in query(home, *manual.examples("verification.md", "sql"))}
     assert {name: found[name]["estimate"] for name in rates.index} == pytest.approx(dict(rates))
     darker = found["darker"]
     assert darker["verdict"] == "worse"
     assert 1 < darker["ratio_ci_low"] < darker["ratio"] < darker["ratio_ci_high"]
     said = (home / "said.txt").read_text(encoding="utf-8")
     assert "matcher's false match rate is worse for darker" in said
+
+
+def test_the_manuals_queries_give_what_is_shown(home):
+    manual.assert_queries_give_what_is_shown("verification.md", home)
 
 
 def test_only_a_matchers_metrics_are_given_and_thresholds_keep_their_units(home, pairs):
