@@ -15,7 +15,7 @@ from unittest.mock import patch
 import tomlkit
 
 from benchmarks.shared import DATA
-from benchmarks.timing import GAPLENS, seconds, seconds_and_gigabytes
+from benchmarks.timing import GAPLENS, cost, seconds
 from gaplens.cli import main as gaplens
 
 WIDER = DATA / "wider_face"
@@ -99,8 +99,7 @@ def main():
             print(f"the whole command, with its report: {whole:.1f} s")
         if only != "time":
             home = write_audit(folder / "large", write_copies(folder, 10))
-            took, peak = seconds_and_gigabytes(GAPLENS, "run", "--home", home)
-            print(f"ten times the files: {took:.0f} s, {peak:.1f} GB")
+            print(f"ten times the files: {cost(GAPLENS, 'run', '--home', home)}")
 
 
 if __name__ == "__main__":

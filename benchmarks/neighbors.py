@@ -16,7 +16,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from benchmarks.timing import seconds_and_gigabytes
+from benchmarks.timing import cost
 from embeddings.vectors.blocks import unit
 from gaplens.analysis.neighbors import NEIGHBORS, PART_SIZE, PARTS_SEARCHED, build_index, nearest
 
@@ -90,7 +90,7 @@ def compare(count, names, folder):
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     for name in names:
         command = [sys.executable, "-m", "benchmarks.neighbors", "search", name, folder]
-        _, gigabytes = seconds_and_gigabytes(*command)
+        gigabytes = cost(*command).gigabytes
         with np.load(folder / "found.npz") as found:
             recall = (found["neighbors"][:CHECKED, :, None] == exact[:, None]).any(axis=1).mean()
             copies = (found["copies"][-CHECKED:] == np.arange(CHECKED)).mean()

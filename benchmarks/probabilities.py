@@ -14,7 +14,7 @@ from scipy.special import expit
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from benchmarks.shared import DATA
-from benchmarks.timing import GAPLENS, seconds_and_gigabytes
+from benchmarks.timing import GAPLENS, cost
 
 CHEST = DATA / "chest_xray"
 GUIDE = Path(__file__).parents[1] / "docs" / "probabilities.md"
@@ -71,8 +71,8 @@ def main():
     for name in parser.parse_args().only:
         with tempfile.TemporaryDirectory() as home:
             writers[name](Path(home))
-            duration, peak = seconds_and_gigabytes(GAPLENS, "run", "--home", home)
-        print(f"{name}: gaplens {duration:.0f} s, peak {peak:.2f} GB", flush=True)
+            spent = cost(GAPLENS, "run", "--home", home)
+        print(f"{name}: gaplens {spent}", flush=True)
         if name == "chest":
             start = time.perf_counter()
             plain_loop(200)

@@ -11,7 +11,7 @@ import tomlkit
 
 from benchmarks import seeded
 from benchmarks.shared import dollar_street_rows
-from benchmarks.timing import GAPLENS, seconds_and_gigabytes
+from benchmarks.timing import GAPLENS, cost
 from embeddings.models.checkpoints import resolve
 from gaplens.settings import Analysis
 
@@ -59,13 +59,9 @@ def main():
             if arguments.remedies:
                 with (Path(home) / "audit.toml").open("a") as settings:
                     settings.write("\n[analysis]\nremedies = true\n")
-            duration, peak = seconds_and_gigabytes(GAPLENS, "run", "--home", home)
+            spent = cost(GAPLENS, "run", "--home", home)
             page = (Path(home) / "report" / "index.html").stat().st_size
-        print(
-            f"{layout}, {images:,} images: {duration:.0f} s, peak {peak:.2f} GB, "
-            f"page {page / 1e6:.1f} MB",
-            flush=True,
-        )
+        print(f"{layout}, {images:,} images: {spent}, page {page / 1e6:.1f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,11 +9,12 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont
 
 from gaplens.base.files import write_bytes
+from gaplens.base.installed import require_installed
 from gaplens.home import Home
 
 CATALOG = "demo/catalog.csv"
 _SIZE = 256
-_FONT = files("fontawesomefree") / "static/fontawesomefree/webfonts/fa-solid-900.ttf"
+_FONT = "static/fontawesomefree/webfonts/fa-solid-900.ttf"
 _OBJECTS = {
     "bed": "\uf236",
     "toilet": "\uf7d8",
@@ -31,6 +32,7 @@ _HOUSEHOLDS = 24
 
 def generate(home: Path) -> None:
     """Writes 200 pictures and their catalog, unless they are there."""
+    require_installed("The demo", "fontawesomefree", "torch")
     catalog = home / CATALOG
     if catalog.exists():
         return
@@ -64,7 +66,8 @@ def _picture(glyph: str, hardship: float, generator: random.Random) -> bytes:
         x, y = generator.uniform(-20, _SIZE), generator.uniform(-20, _SIZE)
         box = (x, y, x + generator.uniform(10, 70), y + generator.uniform(10, 70))
         generator.choice([draw.ellipse, draw.rectangle])(box, fill=colour(70, 220))
-    font = ImageFont.truetype(str(_FONT), round(_SIZE * (0.62 - 0.42 * hardship)))
+    size = round(_SIZE * (0.62 - 0.42 * hardship))
+    font = ImageFont.truetype(str(files("fontawesomefree") / _FONT), size)
     x, y = (_SIZE * (0.5 + hardship * generator.uniform(-0.25, 0.25)) for _ in range(2))
     draw.text((x, y), glyph, font=font, fill=colour(10, 90), anchor="mm")
     image = image.filter(ImageFilter.GaussianBlur(4 * hardship))

@@ -125,6 +125,13 @@ def built_copy(built, tmp_path):
 
 
 @pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    """In place of the user's folder of prepared models."""
+    monkeypatch.setattr("embeddings.models.prepared.user_cache_path", lambda _: tmp_path / "user")
+    return tmp_path / "user"
+
+
+@pytest.fixture
 def served(tmp_path):
     """The URL of a loopback web server on `tmp_path`."""
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)

@@ -78,9 +78,14 @@ def seeded_audit(home, rows, strength=lambda row: 3.0, **sections):
     return configure(home, {"m": seeded.write_vectors(home, "m", rows, 32, strength)}, **sections)
 
 
+@contextmanager
 def only_svg():
     """Converting a figure takes three times as long as drawing it."""
-    return patch.multiple("vl_convert", svg_to_png=lambda *_, **__: b"", svg_to_pdf=lambda _: b"")
+    with (
+        patch.multiple("vl_convert", svg_to_png=lambda *_, **__: b"", svg_to_pdf=lambda _: b""),
+        patch("gaplens.report.rendering.usable_cores", lambda: 1),
+    ):
+        yield
 
 
 def quickly(home, *arguments, command="run", report=False, png_and_pdf=False):

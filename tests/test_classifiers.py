@@ -151,7 +151,7 @@ def test_imagenets_classes_have_their_names(tmp_path, resnet):
 @pytest.mark.parametrize(("sharpness", "expected"), [(1, "bfloat16"), (3000, "float32")])
 def test_a_faster_type_must_keep_the_probabilities_too(resnet, monkeypatch, sharpness, expected):
     monkeypatch.setattr("embeddings.models.runner.SMALL_TOWER", 0)
-    monkeypatch.setattr(precisions, "fast_precisions", lambda _: ["int8", "bfloat16"])
+    monkeypatch.setattr(precisions, "fast_precisions", lambda _, suited, *__: suited)
     monkeypatch.setattr(precisions, "find_spec", lambda _: None)  # torch rounds on any CPU
     loading.unload_all()
     runner = loading.load(resolve_classifier(resnet), Options(device="cpu"))
@@ -161,9 +161,9 @@ def test_a_faster_type_must_keep_the_probabilities_too(resnet, monkeypatch, shar
 
 
 @pytest.mark.skipif(not precisions.can_run("int8", torch.device("cpu")), reason="no OpenVINO")
-def test_compiled_convolutions_give_torchs_logits(tmp_path, resnet, monkeypatch):
+def test_compiled_convolutions_give_torchs_logits(tmp_path, resnet, monkeypatch, own_cache):
     monkeypatch.setattr("embeddings.models.runner.SMALL_TOWER", 0)
-    monkeypatch.setattr(precisions, "fast_precisions", lambda _: [])
+    monkeypatch.setattr(precisions, "fast_precisions", lambda *_: [])
     loading.unload_all()
     audit = planned(tmp_path, {"m": {"source": resnet}})
     options = replace(audit.settings.embedding.options, device="cpu")

@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+import timeit
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,10 +13,10 @@ import torch
 
 from benchmarks.random_models import save_clip
 from embeddings.cache.shards import Maker, image_cache
-from embeddings.models import devices, loading, precisions
+from embeddings.models import devices, loading, precisions, prepared
 from embeddings.models.checkpoints import resolve
 from embeddings.models.transformers_encoder import TransformersEncoder
-from embeddings.options import Options
+from embeddings.options import Options, Threads
 from tests.running import query
 from tests.test_image_cache import embed, write_pictures
 
@@ -25,10 +27,10 @@ needs_int8 = pytest.mark.skipif(not precisions.can_run("int8", CPU), reason="no 
 
 
 @pytest.fixture
-def fastest(monkeypatch):
+def fastest(monkeypatch, own_cache):
     def make(*ranked):
         loading.unload_all()
-        monkeypatch.setattr(precisions, "fast_precisions", lambda _: ranked)
+        monkeypatch.setattr(precisions, "fast_precisions", lambda *_: ranked)
 
     monkeypatch.setattr("embeddings.models.runner.SMALL_TOWER", 0)
     yield make
@@ -47,7 +49,6 @@ def types(root, source):
     return {maker.precision for maker in image_cache(root, resolve(source), AUTO).known.values()}
 
 
-@needs_int8
 @pytest.mark.parametrize(
     ("bfloat16", "int8", "expected"),
     [
@@ -58,10 +59,58 @@ def types(root, source):
         (9, 0.9, []),
     ],
 )
-def test_a_cpus_types_are_those_that_are_clearly_faster(monkeypatch, bfloat16, int8, expected):
+def test_a_cpus_types_are_those_that_are_clearly_faster(tmp_path, bfloat16, int8, expected):
     seconds = {"float32": 1, "bfloat16": bfloat16, "int8": int8}
-    monkeypatch.setattr(precisions, "_product_seconds", seconds.get)
-    assert precisions.fast_precisions.__wrapped__(CPU) == expected
+    for _ in range(2):  # the second time, nothing is left to time
+        found = precisions.fast_precisions(
+            CPU, ["int8", "bfloat16"], lambda each, _: seconds.pop(each), Threads(), tmp_path / "m"
+        )
+        assert found == expected
+
+
+@pytest.mark.parametrize(("cost", "expected"), [(0.5, "bfloat16"), (2, "float32"), (9, "float32")])
+def test_it_is_the_model_that_is_timed(tiny_clip, monkeypatch, own_cache, cost, expected):
+    """On a clock that only the model moves, by `cost` for a picture in bfloat16 and by 1 else."""
+    features, ticks = TransformersEncoder.image_features, []
+
+    def costly(encoder, inputs):
+        pixels = inputs["pixel_values"]
+        ticks.append(len(pixels) * (cost if pixels.dtype == torch.bfloat16 else 1))
+        return features(encoder, inputs)
+
+    monkeypatch.setattr(TransformersEncoder, "image_features", costly)
+    monkeypatch.setattr("timeit.repeat", partial(timeit.repeat, timer=lambda: sum(ticks)))
+    monkeypatch.setattr("embeddings.models.runner.SMALL_TOWER", 0)
+    loading.unload_all()
+    assert loading.load(resolve(tiny_clip), AUTO).choose_precision(Threads()) == expected
+    assert 4 * 9 not in ticks  # one slow picture rules a type out
+    loading.unload_all()
+
+
+@needs_int8
+def test_int8_is_converted_once_for_all_homes(tmp_path, wide_clip, fastest, monkeypatch, own_cache):
+    paths = write_pictures(tmp_path, 3)
+
+    def vectors(home):
+        fastest("int8")
+        found = embed(tmp_path / home, paths, [wide_clip], AUTO)
+        assert types(tmp_path / home, wide_clip) == {"int8"}
+        return found
+
+    first = vectors("first")
+    [weights] = own_cache.rglob("*.bin")
+    weights.write_bytes(weights.read_bytes()[:1000])
+    np.testing.assert_allclose(vectors("after damage"), first, atol=1e-6)
+    monkeypatch.setattr("torch.jit.trace", None)
+    np.testing.assert_allclose(vectors("kept"), first, atol=1e-6)
+
+
+def test_only_the_latest_models_stay_prepared(own_cache):
+    folders = [prepared.prepared_folder((number,)) for number in range(prepared.MOST_MODELS + 2)]
+    for number, folder in enumerate(folders):
+        prepared.keep(folder / "graph", lambda into: (into / "file").touch())
+        os.utime(folder, (number, number))
+    assert [folder.exists() for folder in folders] == [False] * 2 + [True] * prepared.MOST_MODELS
 
 
 @pytest.mark.parametrize("precision", ["bfloat16", pytest.param("int8", marks=needs_int8)])
@@ -80,16 +129,22 @@ def test_the_fastest_type_makes_faithful_vectors_and_exact_texts(
 @needs_int8
 def test_int8_survives_a_few_huge_channels_and_ignores_a_tokens_neighbours():
     from embeddings.models import int8
+    from embeddings.models.compiled import openvino, ops
+
+    def product(rows, weights):
+        given = ops.parameter([-1, *rows.shape[1:]], np.float32)
+        graph = openvino.Model([ops.matmul(given, weights.astype("f4"), False, True)], [given])
+        int8.quantize(graph)
+        return int8.compile_graph(graph, Threads())(rows)
 
     random = np.random.default_rng(0)
     rows, weights = random.normal(size=(2, 50, 256)).astype("f4"), random.normal(size=(128, 256))
     rows[..., ::64] *= 40
     weights[:, ::64] /= 40
-    actual, expected = int8.product(rows, weights.astype("f4"), 1)(), rows @ weights.T
+    actual, expected = product(rows, weights), rows @ weights.T
     # Rounding the rows as they are, with the same groups, gives an error of 0.09.
     assert np.linalg.norm(actual - expected) / np.linalg.norm(expected) < 0.05
-    alone = int8.product(rows[:1], weights.astype("f4"), 1)()
-    np.testing.assert_allclose(alone, actual[:1], atol=1e-4)
+    np.testing.assert_allclose(product(rows[:1], weights), actual[:1], atol=1e-4)
 
 
 @needs_int8

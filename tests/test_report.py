@@ -16,7 +16,7 @@ from matplotlib import font_manager
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.report.charts import dot_plot
 from gaplens.report.page.tables import TABLES
-from gaplens.report.rendering import render
+from gaplens.report.rendering import Drawing, render
 from gaplens.report.results import first
 from gaplens.warehouse import SYNTHETIC
 from tests.datasets import households, without, write_photos
@@ -293,7 +293,7 @@ def test_png_figures_find_a_font_for_other_scripts(tmp_path):
     def draw(name):
         rows = [{"share": 0.5, "ci_low": 0.4, "ci_high": 0.6, "is_thin_evidence": False}]
         chart = partial(dot_plot, rows, lambda _: name, "share", "share")
-        return render(chart, "", tmp_path / name).png
+        return render([Drawing(chart, "", tmp_path / name)])[0].png
 
     assert draw("厕所") != draw("炉灶")  # without a font, both are two empty boxes
 

@@ -82,7 +82,7 @@ def _match_precision(runner: "Runner[Any]", cache: VectorCache, threads: Threads
         runner.choose_precision(threads)
         return
     is_half_on_cpu = precision.endswith("16") and runner.device.type == "cpu"
-    if is_half_on_cpu and precision not in precisions.fast_precisions(runner.device):
+    if is_half_on_cpu and precision not in runner.fast_precisions(threads):
         print(
             f"  {runner.source} goes on in {precision}, like its cached vectors, though this CPU "
             'may be slow in it. `precision = "float32"` under [embedding] encodes them all anew.',

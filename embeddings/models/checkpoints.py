@@ -9,6 +9,7 @@ from embeddings.models.folders import Found, find_local, has_vocabulary, weight_
 from embeddings.models.hub import SETUP_FILES, find_on_hub
 from embeddings.models.open_clip_catalog import Preprocessing, find_built_in, find_tokenizer
 from gaplens.base.errors import InputError, suggest
+from gaplens.base.installed import require_installed
 
 DEFAULT_SOURCE = "hf:google/siglip2-base-patch16-224"
 SHORT_NAMES = {
@@ -62,6 +63,8 @@ def resolve(
     library, _, name = source.partition(":")
     if library == "hf" and name:
         return resolve_transformers(source, base, allow_pickle, trust_remote_code)
+    if library == "open_clip":
+        require_installed(source, "torch", "open_clip")
     if library == "open_clip" and name.startswith(("local-dir:", "hf-hub:")):
         return _resolve_open_clip_folder(source, base, allow_pickle)
     if library == "open_clip" and "/" in name:
@@ -82,6 +85,7 @@ def resolve(
 def resolve_transformers(
     source: str, base: Path, allow_pickle: bool, trust_remote_code: bool, is_chat: bool = False
 ) -> Checkpoint:
+    require_installed(source, "torch", "transformers")
     name = source.partition(":")[2]
     if folder := local_folder(name, base):
         found = find_local(folder)

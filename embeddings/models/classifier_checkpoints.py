@@ -16,6 +16,7 @@ from embeddings.models.checkpoints import Checkpoint, require_weights
 from embeddings.models.folders import find_local
 from embeddings.models.hub import find_on_hub
 from gaplens.base.errors import InputError, suggest
+from gaplens.base.installed import require_installed
 
 _ACTIVATIONS = {"single_label_classification": "softmax", "multi_label_classification": "sigmoid"}
 
@@ -33,6 +34,7 @@ def resolve_classifier(
 ) -> ClassifierCheckpoint:
     """Finds timm:NAME or hf:NAME, downloading it if need be. Local paths are relative to `base`."""
     library, _, name = source.partition(":")
+    require_installed(source, "torch", "timm" if library == "timm" else "transformers")
     folder = local_folder(name, base)
     if library == "timm" and not folder and "/" not in name:
         name = _timm_repository(name)

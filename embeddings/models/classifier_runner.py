@@ -22,10 +22,9 @@ LOWEST_COSINE = 0.998  # features serve only to find neighbours
 
 
 class ClassifierRunner(Runner[Classifier]):
-    def _fast_precisions(self) -> list[str]:
+    def _cpu_precisions(self) -> list[str]:
         """int8 is made for a transformer's layers."""
-        is_convolutional = self._is_convolutional()
-        return [p for p in super()._fast_precisions() if not (p == "int8" and is_convolutional)]
+        return ["bfloat16"] if self._is_convolutional() else super()._cpu_precisions()
 
     def _compile(self, precision: str, threads: Threads) -> Callable[[Inputs], torch.Tensor] | None:
         """OpenVINO fuses convolutions with what follows them, which about halves their time."""
@@ -37,7 +36,9 @@ class ClassifierRunner(Runner[Classifier]):
         probes = list(map(self.encoder.prepare_image, precisions.probes()[:2]))
         compiler = partial(compiled.compile_graph, precision=precision, threads=threads)
         with suppress(Exception):  # torch runs whatever cannot be converted
-            run = compiled.image_features(self.encoder, probes[0], compiler)
+            run = compiled.image_features(
+                self.encoder, probes[0], compiler, self._prepared / "exact"
+            )
             batch = {name: torch.cat([one[name] for one in probes]) for name in probes[0]}
             found = self._encode(run, batch)
             # `choose_precision` tests any other type.

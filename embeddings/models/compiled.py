@@ -3,12 +3,14 @@
 import sys
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
 from embeddings.models.encoder import ImageModel, Inputs
+from embeddings.models.prepared import keep
 from embeddings.options import Threads
 
 # OpenVINO reports its own import to Google Analytics, unless it cannot import this.
@@ -20,18 +22,29 @@ import openvino.opset13 as ops  # noqa: E402
 __all__ = ["compile_graph", "image_features", "openvino", "ops"]
 Run = Callable[[np.ndarray], np.ndarray]
 _TYPES = {"float32": "f32", "bfloat16": "bf16"}
+_GRAPH = "tower.xml"
 
 
 def image_features(
-    model: ImageModel, example: Inputs, compiler: Callable[[Any], Run]
+    model: ImageModel,
+    example: Inputs,
+    compiler: Callable[[Any], Run],
+    kept: Path,
+    rewrite: Callable[[Any], None] = lambda _: None,
 ) -> Callable[[Inputs], torch.Tensor]:
-    """In place of the model's own, for inputs of the example's shape and any batch size."""
+    """In place of the model's own, for inputs of the example's shape and any batch size. The graph
+    is converted and rewritten once, and from then on read from the folder `kept`."""
     if len(example) > 1:  # a trace would take the example's grid of patches for every photo's
         raise ValueError("its input has no fixed size")
     [(name, pixels)] = example.items()
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        traced = torch.jit.trace(_Tower(model, name), pixels, check_trace=False)
-        graph = openvino.convert_model(traced, input=[[-1, *pixels.shape[1:]]])
+    try:
+        graph = openvino.Core().read_model(kept / _GRAPH)
+    except RuntimeError:
+        with warnings.catch_warnings(action="ignore"), torch.no_grad():
+            traced = torch.jit.trace(_Tower(model, name), pixels, check_trace=False)
+            graph = openvino.convert_model(traced, input=[[-1, *pixels.shape[1:]]])
+        rewrite(graph)
+        keep(kept, lambda into: openvino.save_model(graph, into / _GRAPH, compress_to_fp16=False))
     run = compiler(graph)
     return lambda inputs: torch.from_numpy(run(inputs[name].numpy()))
 

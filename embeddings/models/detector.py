@@ -9,12 +9,14 @@ from embeddings.models.folders import find_local
 from embeddings.models.function import Predict
 from embeddings.models.hub import find_on_hub
 from gaplens.base.errors import InputError, first_line
+from gaplens.base.installed import require_installed
 
 
 def resolve_detector(
     source: str, base: Path, *, allow_pickle: bool, trust_remote_code: bool
 ) -> Checkpoint:
     """Finds hf:NAME, downloading it if need be. Local paths are relative to `base`."""
+    require_installed(source, "torch", "transformers")
     name = source.partition(":")[2]
     if folder := local_folder(name, base):
         found = find_local(folder)

@@ -2,6 +2,10 @@
 
 import re
 from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from gaplens.base.installed import require_installed
 
 SUBSETS = ["imagenet-1k", "imagenet-12k", "imagenet-22k", "imagenet-21k-goog", "imagenet-21k-miil"]
 
@@ -9,9 +13,7 @@ SUBSETS = ["imagenet-1k", "imagenet-12k", "imagenet-22k", "imagenet-21k-goog", "
 @cache
 def names(subset: str) -> list[str]:
     """In the order of a model's outputs, each with its synonyms: `studio couch, day bed`."""
-    from timm.data import ImageNetInfo
-
-    return list(ImageNetInfo(subset).label_descriptions())
+    return list(_timm_data().ImageNetInfo(subset).label_descriptions())
 
 
 def names_by_count(count: int) -> list[str] | None:
@@ -26,15 +28,15 @@ def is_synset(text: str) -> bool:
 @cache
 def synsets_by_count(count: int) -> dict[str, int]:
     """The place of each WordNet id."""
-    from timm.data import ImageNetInfo
-
     subset = _subset(count)
-    return (
-        {name: at for at, name in enumerate(ImageNetInfo(subset).label_names())} if subset else {}
-    )
+    synsets = _timm_data().ImageNetInfo(subset).label_names() if subset else []
+    return {name: at for at, name in enumerate(synsets)}
 
 
 def _subset(count: int) -> str | None:
-    from timm.data import infer_imagenet_subset
+    return _timm_data().infer_imagenet_subset({"num_classes": count})
 
-    return infer_imagenet_subset({"num_classes": count})
+
+def _timm_data() -> ModuleType:
+    require_installed("The list of ImageNet's classes", "timm")
+    return import_module("timm.data")

@@ -9,6 +9,7 @@ Nothing is calibrated, so no sample of photos decides whose vectors are the more
 import math
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ import torch
 from scipy.linalg import hadamard
 
 from embeddings.models import compiled
-from embeddings.models.compiled import openvino, ops
+from embeddings.models.compiled import ops
 from embeddings.models.encoder import ImageModel, Inputs
 from embeddings.options import Threads
 
@@ -25,26 +26,18 @@ _TURN = (hadamard(32) / 32**0.5).astype(np.float32)
 
 
 def image_features(
-    model: ImageModel, example: Inputs, threads: Threads
+    model: ImageModel, example: Inputs, threads: Threads, folder: Path
 ) -> Callable[[Inputs], torch.Tensor]:
-    return compiled.image_features(model, example, partial(_compiled, threads=threads))
+    compiler = partial(compile_graph, threads=threads)
+    return compiled.image_features(model, example, compiler, folder / "int8", quantize)
 
 
-def product(rows: np.ndarray, weights: np.ndarray, threads: int) -> Callable[[], np.ndarray]:
-    """One layer's worth of work, for timing."""
-    given = ops.parameter([-1, *rows.shape[1:]], np.float32)
-    graph = openvino.Model([ops.matmul(given, weights, False, True)], [given])
-    run = _compiled(graph, Threads(each=threads))
-    return lambda: run(rows)
-
-
-def _compiled(graph: Any, threads: Threads) -> compiled.Run:
+def compile_graph(graph: Any, threads: Threads) -> compiled.Run:
     """All but the products stays in float32."""
-    _quantize(graph)
     return compiled.compile_graph(graph, "float32", threads, DYNAMIC_QUANTIZATION_GROUP_SIZE=_GROUP)
 
 
-def _quantize(graph: Any) -> None:
+def quantize(graph: Any) -> None:
     """Rounds the weights. OpenVINO then rounds what they multiply, token by token, as it runs."""
     turned: dict[Any, Any] = {}  # query, key and value share their input
     nodes = graph.get_ordered_ops()

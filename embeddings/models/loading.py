@@ -29,7 +29,7 @@ def load(checkpoint: Checkpoint, options: Options) -> "Runner[Any]":
     runner = ClassifierRunner if isinstance(checkpoint, ClassifierCheckpoint) else Runner
     with _loading:
         if (key := (checkpoint, device, options.precision)) not in _loaded:
-            _loaded[key] = runner(checkpoint.source, partial(_open, checkpoint), device)
+            _loaded[key] = runner(checkpoint, partial(_open, checkpoint), device)
         return _loaded[key]
 
 

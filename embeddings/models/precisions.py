@@ -1,30 +1,44 @@
-"""The types that a device does faster than float32, and pictures to try them on."""
+"""The types in which a device runs a model faster than in float32, and pictures to try them on."""
 
-import timeit
+import hashlib
+import json
+import platform
+import re
 from collections.abc import Callable
-from functools import cache, partial
+from contextlib import suppress
 from importlib.util import find_spec
+from math import inf
+from pathlib import Path
 
 import numpy as np
 import torch
 from PIL import Image
 
+from embeddings.models.prepared import keep
+from embeddings.options import Threads
+
 _LEAST_SPEED_UP = 1.25
 
+# The seconds that a model takes in a type. It may give up once they would pass the limit.
+Timer = Callable[[str, float], float]
 
-@cache
-def fast_precisions(device: torch.device) -> list[str]:
-    """Fastest first. A CPU is timed, since its flags mislead: a Xeon with bfloat16 instructions
-    but no AMX takes nearly twice as long with them."""
+
+def fast_precisions(
+    device: torch.device, suited: list[str], timer: Timer, threads: Threads, folder: Path
+) -> list[str]:
+    """Fastest first. On a CPU the model is timed in each `suited` type, since flags mislead: a Xeon
+    with bfloat16 instructions but no AMX takes nearly twice as long with them."""
     if device.type != "cpu":
         return ["float16"] if device.type == "cuda" else []
-    known = ["bfloat16", "int8"] if can_run("int8", device) else ["bfloat16"]
-    limit = _product_seconds("float32") / _LEAST_SPEED_UP
-    seconds = {precision: _product_seconds(precision) for precision in known}
-    faster = [each for each in known if seconds[each] < limit]
-    # Noise must not settle a near tie, as on an EPYC, where whole models are faster in int8.
-    seconds["bfloat16"] *= _LEAST_SPEED_UP
-    return sorted(faster, key=seconds.__getitem__)
+    kept = folder / f"timed-{_machine(threads, suited)}" / "seconds.json"
+    try:
+        seconds = json.loads(kept.read_bytes())
+    except (OSError, ValueError):
+        limit = timer("float32", inf) / _LEAST_SPEED_UP
+        seconds = {each: spent for each in suited if (spent := timer(each, limit)) < limit}
+        keep(kept.parent, lambda into: (into / kept.name).write_text(json.dumps(seconds)))
+    # Noise must not settle a near tie, as on an EPYC. int8 takes it.
+    return sorted(seconds, key=lambda p: seconds[p] * (1 if p == "int8" else _LEAST_SPEED_UP))
 
 
 def can_run(precision: str, device: torch.device) -> bool:
@@ -44,15 +58,10 @@ def probes() -> list[Image.Image]:
     return pictures
 
 
-def _product_seconds(precision: str) -> float:
-    """The best of many short tries, some of which even a busy machine leaves undisturbed."""
-    rows, weights = torch.ones(1, 200, 768), torch.ones(1536, 768)
-    multiply: Callable[[], object]
-    if precision == "int8":
-        from embeddings.models import int8
-
-        multiply = int8.product(rows.numpy(), weights.numpy(), torch.get_num_threads())
-    else:
-        dtype = getattr(torch, precision)
-        multiply = partial(torch.nn.functional.linear, rows.to(dtype), weights.to(dtype))
-    return min(timeit.repeat(multiply, number=1, repeat=20))
+def _machine(threads: Threads, suited: list[str]) -> str:
+    """Hosts with other CPUs may share the folder."""
+    cpu = [platform.node()]
+    with suppress(OSError):
+        said = Path("/proc/cpuinfo").read_text()
+        cpu = sorted({*re.findall(r"(?m)^(?:model name|flags|Features)\s*:.*", said)})
+    return hashlib.sha256(repr([cpu, threads.each, suited]).encode()).hexdigest()[:16]

@@ -2,16 +2,22 @@
 
 import sys
 import threading
+import timeit
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property, partial
+from math import inf
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 
 from embeddings.models import precisions
+from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.devices import is_out_of_memory, needing_memory
 from embeddings.models.encoder import Encoder, ImageModel, Inputs
+from embeddings.models.prepared import prepared_folder
 from embeddings.options import Threads, usable_cores
 from embeddings.vectors.blocks import Matrix, unit
 from gaplens.base.errors import InputError, first_line
@@ -31,8 +37,11 @@ class Runner(Generic[Model]):
     turns. Only the image tower leaves float32: texts are few, and each is in every image's score.
     """
 
-    def __init__(self, source: str, open_encoder: Callable[[], Model], device: torch.device):
-        self.source, self.device, self._open_encoder = source, device, open_encoder
+    def __init__(
+        self, checkpoint: Checkpoint, open_encoder: Callable[[], Model], device: torch.device
+    ) -> None:
+        self.source, self.device, self._open_encoder = checkpoint.source, device, open_encoder
+        self._identity = checkpoint.identity
         self._turn: AbstractContextManager[object] = (
             nullcontext() if device.type == "cpu" else threading.Lock()
         )
@@ -53,8 +62,9 @@ class Runner(Generic[Model]):
 
     def choose_precision(self, threads: Threads) -> str:
         """Takes on the device's fastest type that this model's vectors survive."""
+        faster = [] if self._is_small() else self.fast_precisions(threads)
         self._make_exact()
-        if self._is_small() or not (faster := self._fast_precisions()):
+        if not faster:
             return "float32"
         probes = list(map(self.encoder.prepare_image, precisions.probes()))
         exact = np.concatenate([self.encode_images([probe]) for probe in probes])
@@ -65,9 +75,15 @@ class Runner(Generic[Model]):
                     return precision
             except Exception as error:  # it overflows, mixes types, or cannot be converted
                 reason = first_line(error)
-            print(f"  {self.source} does not run in {precision}: {reason}", file=sys.stderr)
+            self._say_why_not(precision, reason)
         self._make_exact()
         return "float32"
+
+    def fast_precisions(self, threads: Threads) -> list[str]:
+        """It may leave the model in any type."""
+        suited = [each for each in self._cpu_precisions() if precisions.can_run(each, self.device)]
+        timer = partial(self._seconds, threads)
+        return precisions.fast_precisions(self.device, suited, timer, threads, self._prepared)
 
     def encode_images(self, prepared: list[Inputs]) -> Matrix:
         batch = {name: torch.cat([one[name] for one in prepared]) for name in prepared[0]}
@@ -92,8 +108,32 @@ class Runner(Generic[Model]):
             self._open()
         self.precision, self._compiled = "float32", None
 
-    def _fast_precisions(self) -> list[str]:
-        return precisions.fast_precisions(self.device)
+    @cached_property
+    def _prepared(self) -> Path:
+        return prepared_folder(self._identity)
+
+    def _cpu_precisions(self) -> list[str]:
+        return ["int8", "bfloat16"]
+
+    def _seconds(self, threads: Threads, precision: str, limit: float) -> float:
+        """For a worker's batch. The best of a few tries, as a busy machine disturbs some."""
+        probes = list(map(self.encoder.prepare_image, precisions.probes()))
+
+        def best(batch: list[Inputs]) -> float:
+            return min(timeit.repeat(partial(self.encode_images, batch), number=1, repeat=2))
+
+        try:
+            self.set_precision(precision, threads)
+            # Where a CPU only imitates a type, a whole batch might take minutes.
+            return best(probes) if limit == inf or best(probes[:1]) < limit else inf
+        except Exception as error:
+            if precision == "float32":
+                raise
+            self._say_why_not(precision, first_line(error))
+            return inf
+
+    def _say_why_not(self, precision: str, reason: str) -> None:
+        print(f"  {self.source} does not run in {precision}: {reason}", file=sys.stderr)
 
     def _compile(self, precision: str, threads: Threads) -> Callable[[Inputs], torch.Tensor] | None:
         """What gives the image features in this type, where torch does not."""
@@ -102,7 +142,7 @@ class Runner(Generic[Model]):
         from embeddings.models import int8
 
         example = self.encoder.prepare_image(precisions.probes()[0])
-        return int8.image_features(self.encoder, example, threads)
+        return int8.image_features(self.encoder, example, threads, self._prepared)
 
     def _harm(self, found: Matrix, exact: Matrix) -> str | None:
         """Why the type that gave these vectors will not do."""

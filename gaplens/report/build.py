@@ -53,6 +53,7 @@ def _page(
         for place, sets in study.exhibits(view).items():
             shown[place] += [exports.add(each, view) for each in sets]
     shown["inputs"] = [exports.add(inputs.EXHIBITS, whole)]
+    exports.draw()
     return document(audit, whole, exports, shown, study, found)
 
 

@@ -8,7 +8,7 @@ from gaplens.home import Home
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Legend, Slot, Unsupported, View
 from gaplens.report.findings import caveats_for
 from gaplens.report.private import Hide
-from gaplens.report.rendering import Rendered, render
+from gaplens.report.rendering import Drawing, Rendered, render
 from gaplens.report.subjects import model_notes
 from gaplens.warehouse import Record
 from gaplens.warehouse.exports import write_csv
@@ -17,11 +17,12 @@ from gaplens.warehouse.exports import write_csv
 _FREE_TEXTS = {"reason", "source", "value", "topics_file", "file", "first_at"}
 
 
-class Made(NamedTuple):
+@dataclass
+class Made:
     slot: Slot
     stem: str  # of its files, under data/ and figures/
     exhibit: Exhibit
-    figure: Rendered | None
+    figure: Rendered | None = None  # once `Exports.draw` has run
 
 
 class MadeSet(NamedTuple):
@@ -36,6 +37,7 @@ class Exports:
     home: Home
     hide: Hide
     contents: dict[str, bytes] = field(default_factory=dict)  # by path under report/
+    _undrawn: list[tuple[Made, Drawing]] = field(default_factory=list)
 
     def add(self, exhibits: ExhibitSet, view: View) -> MadeSet:
         result = MadeSet(exhibits, view.model, [], {})
@@ -46,27 +48,42 @@ class Exports:
                 result.left_out.setdefault(str(reason), []).append(slot.title)
         return result
 
+    def draw(self) -> None:
+        """All the figures at once, so that cores can share them."""
+        figures = render([drawing for _, drawing in self._undrawn])
+        for (made, _), figure in zip(self._undrawn, figures, strict=True):
+            made.figure = figure
+            for suffix in ("svg", "png", "pdf"):
+                self.contents[f"figures/{made.stem}.{suffix}"] = getattr(figure, suffix)
+
     def _make(self, slot: Slot, view: View, legend: Legend | None) -> Made:
         exhibit = slot.make(view)
         for key in _FREE_TEXTS & exhibit.rows[0].keys():
             for row in exhibit.rows:
                 row[key] = row[key] and self.hide(row[key])
-        stem, figure = _stem(slot, view), figure_of(self.home, slot, exhibit, view, legend)
-        self.contents[f"data/{stem}.csv"] = _csv(exhibit.rows, view.summary)
-        for suffix in ("svg", "png", "pdf") if figure else ():
-            self.contents[f"figures/{stem}.{suffix}"] = getattr(figure, suffix)
-        return Made(slot, stem, exhibit, figure)
+        made = Made(slot, _stem(slot, view), exhibit)
+        self.contents[f"data/{made.stem}.csv"] = _csv(exhibit.rows, view.summary)
+        if drawing := _drawing(self.home, slot, exhibit, view, legend):
+            self._undrawn.append((made, drawing))
+        return made
 
 
 def figure_of(
     home: Home, slot: Slot, exhibit: Exhibit, view: View, legend: Legend | None
 ) -> Rendered | None:
+    drawing = _drawing(home, slot, exhibit, view, legend)
+    return render([drawing])[0] if drawing else None
+
+
+def _drawing(
+    home: Home, slot: Slot, exhibit: Exhibit, view: View, legend: Legend | None
+) -> Drawing | None:
     if not exhibit.draw:
         return None
     about = f"{slot.title}{f': {view.model}' if view.model else ''}. From {exhibit.source}."
     meanings = legend(view, exhibit) if legend else ""
     lines = [" ".join([about, exhibit.note, meanings]), *_caveats(view, exhibit)]
-    return render(exhibit.draw, "\n".join(lines), home.figure_memo(_stem(slot, view)))
+    return Drawing(exhibit.draw, "\n".join(lines), home.figure_memo(_stem(slot, view)))
 
 
 def _stem(slot: Slot, view: View) -> str:

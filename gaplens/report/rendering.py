@@ -7,6 +7,7 @@ import hashlib
 import io
 import os
 import re
+from collections.abc import Sequence
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -16,7 +17,9 @@ import pyarrow as pa
 import vl_convert
 from PIL import Image
 
+from embeddings.options import usable_cores
 from gaplens.base.files import read_table, write_table
+from gaplens.report.helpers import call_all
 from gaplens.report.style import GREY, fit, house_style
 from gaplens.steps.unused import is_figure_memo
 
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PNG_DPI = 130
+_FIGURES_FOR_A_HELPER = 8  # fewer are drawn before it has started
+_MOST_HELPERS = 7
 
 
 class Rendered(NamedTuple):
@@ -35,14 +40,39 @@ class Rendered(NamedTuple):
     description: str
 
 
-def render(draw: partial[Figure], footer: str, memo: Path) -> Rendered:
-    """The footer travels with the file: what it shows, and every caveat."""
+class Drawing(NamedTuple):
+    draw: partial[Figure]
+    footer: str  # it travels with the file: what it shows, and every caveat
+    memo: Path
+
+
+def render(drawings: Sequence[Drawing]) -> list[Rendered]:
+    keys = list(map(_key, drawings))
+    kept = [_kept(drawing.memo, key) for drawing, key in zip(drawings, keys, strict=True)]
+    new = [at for at, figure in enumerate(kept) if not figure]
+    calls = [partial(_drawn, drawings[at].draw, drawings[at].footer) for at in new]
+    helpers = min(len(new) // _FIGURES_FOR_A_HELPER, _MOST_HELPERS)
+    drawn = call_all(calls, helpers and min(helpers, usable_cores() - 1))
+    for at, figure in zip(new, drawn, strict=True):
+        kept[at], memo = figure, drawings[at].memo
+        if is_figure_memo(memo) or not os.path.lexists(memo):
+            write_table(memo, pa.Table.from_pylist([{"key": keys[at], **figure._asdict()}]))
+    return list(filter(None, kept))
+
+
+def _key(drawing: Drawing) -> str:
     # A partial's repr holds all its arguments; only the addresses of functions vary between runs.
-    inputs = [re.sub(r"(<function \S+) at 0x\w+>", r"\1>", repr(draw)), footer, _drawing_code()]
-    key = hashlib.sha256("\n".join(inputs).encode()).hexdigest()
-    is_ours = is_figure_memo(memo)
-    if is_ours and (kept := read_table(memo).to_pylist()[0]).pop("key") == key:
+    call = re.sub(r"(<function \S+) at 0x\w+>", r"\1>", repr(drawing.draw))
+    return hashlib.sha256("\n".join([call, drawing.footer, _drawing_code()]).encode()).hexdigest()
+
+
+def _kept(memo: Path, key: str) -> Rendered | None:
+    if is_figure_memo(memo) and (kept := read_table(memo).to_pylist()[0]).pop("key") == key:
         return Rendered(**kept)
+    return None
+
+
+def _drawn(draw: partial[Figure], footer: str) -> Rendered:
     with house_style():
         figure = draw()
         svg = _svg(figure, footer)
@@ -50,10 +80,7 @@ def render(draw: partial[Figure], footer: str, memo: Path) -> Rendered:
     _register_fonts()
     png, pdf = vl_convert.svg_to_png(svg, ppi=_PNG_DPI * 72 / 96), vl_convert.svg_to_pdf(svg)
     width, height = map(float, figure.get_size_inches())
-    rendered = Rendered(svg.encode(), png, pdf, width, height, str(figure.get_label()))
-    if is_ours or not os.path.lexists(memo):
-        write_table(memo, pa.Table.from_pylist([{"key": key, **rendered._asdict()}]))
-    return rendered
+    return Rendered(svg.encode(), png, pdf, width, height, str(figure.get_label()))
 
 
 @cache

@@ -1,0 +1,45 @@
+"""What takes seconds to make ready for a model, kept in the user's cache folder for every home."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+MOST_MODELS = 4  # a converted image tower takes 50 MB to 2 GB
+_LIBRARIES = ["open-clip-torch", "openvino", "timm", "torch", "transformers"]
+
+
+def prepared_folder(identity: tuple[object, ...]) -> Path:
+    """Named for the weights, and for all the code that reads and converts them."""
+    code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    recipe = repr([identity, code, *map(_version, _LIBRARIES)])
+    return user_cache_path("gaplens") / "models" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
+
+
+def keep(path: Path, write: Callable[[Path], object]) -> None:
+    """Makes the folder `path`, inside a prepared folder, whole or not at all. `write` fills it."""
+    with suppress(OSError, RuntimeError):  # a user who has no room for it only waits longer
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            (written := Path(scratch, path.name)).mkdir()
+            write(written)
+            for file in written.iterdir():
+                with file.open("rb+") as content:
+                    os.fsync(content.fileno())
+            shutil.rmtree(path, ignore_errors=True)  # it could not be read
+            written.rename(path)
+        models = sorted(path.parents[1].glob("[0-9a-f]" * 16), key=os.path.getmtime)
+        for folder in models[:-MOST_MODELS]:
+            shutil.rmtree(folder)
+
+
+def _version(library: str) -> str | None:
+    with suppress(PackageNotFoundError):
+        return version(library)
+    return None
