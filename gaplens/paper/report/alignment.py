@@ -1,5 +1,6 @@
 """RQ1: how well photos align with their own labels."""
 
+from dataclasses import replace
 from functools import partial
 
 from gaplens.paper.report import needs
@@ -7,6 +8,7 @@ from gaplens.paper.report.charts import score_boxes
 from gaplens.paper.report.phrases import QUARTILES
 from gaplens.report import charts
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, money, plain, ranged, require
+from gaplens.report.exhibits.inputs import SUBJECTIVE
 from gaplens.report.phrases import decimal, percent
 from gaplens.report.style import fit
 from gaplens.warehouse import Record
@@ -89,7 +91,8 @@ def topic_photos(view: View) -> Exhibit:
 
 def subjective_photos(view: View) -> Exhibit:
     require(view.rows("subjective_scores", "limit 1"), "no subjective topic has a score")
-    return _photos(view, "subjective_scores", "subjective_scores", [])
+    exhibit = _photos(view, "subjective_scores", "subjective_scores", [])
+    return replace(exhibit, note=f"{SUBJECTIVE} {exhibit.note}")
 
 
 def _photos(view: View, source: str, scores: str, chosen: list[str]) -> Exhibit:

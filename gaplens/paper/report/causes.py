@@ -15,6 +15,7 @@ def decomposition(view: View) -> Exhibit:
     metric = _metric(view)
     rows = view.rows("gap_decomposition", "and metric = ?", metric)
     note = "Only topics or countries with both poor and rich households count toward their line."
+    note += " This is rich minus poor; “Why?” sets one group against all the rest."
     if len(rows) < len(_HELD_EQUAL):
         note += " A line is missing where there is none."
     if metric != "recall":

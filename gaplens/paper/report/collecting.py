@@ -10,7 +10,11 @@ def thinnest(view: View) -> Exhibit:
     require(rows, "every country and quartile has enough households")
     keys = ["country", *["quartile"] * view.summary["has_income"], "images", "households"]
     columns = [plain(key) for key in [*keys, "households_needed"]]
-    note = "The thinnest evidence first. New households narrow intervals; more photos barely do."
+    note = (
+        "This is another question than whether a gap is sure: each row has too few households for "
+        "an interval of its own. The thinnest come first. New households narrow intervals; more "
+        "photos barely do."
+    )
     return Exhibit("collect_next", rows, note, columns=columns)
 
 

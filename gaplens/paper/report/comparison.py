@@ -25,8 +25,8 @@ def pairs(view: View) -> Exhibit:
         Column("model", "model", variant_name),
         Column("against", "baseline_model", partial(variant_name, prefix="baseline_")),
         plain("metric", "in", lambda metric: metric.replace("_", " ")),
-        ranged("difference", points, "difference, points"),
         plain("verdict"),
+        ranged("difference", points, "difference, points"),
     ]
     note = "Paired on the same photos and households. A better gap is one nearer to zero."
     return Exhibit("model_comparisons", rows, note, columns=columns)

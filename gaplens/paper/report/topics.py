@@ -112,10 +112,10 @@ def topic_gaps(view: View) -> Exhibit:
     show, difference = formats(metric)
     columns = [
         plain("topic"),
+        plain("is_discovery", "holds up"),
         plain("poor", show=show),
         plain("rich", show=show),
         ranged("gap", difference, f"gap in {metric['wording']}{', points' * metric['is_percent']}"),
-        plain("is_discovery", "holds up"),
     ]
     found = sum(row["is_discovery"] for row in rows)
     tested = sum(row["q_value"] is not None for row in rows)
@@ -125,7 +125,10 @@ def topic_gaps(view: View) -> Exhibit:
         if tested
         else "No topic has enough households for its gap to be tested."
     )
-    note += f" {own_values_note(view, metric['metric'])}"
+    note += (
+        " This is rich minus poor, with an interval for each topic alone. “On what?” sets one "
+        f"group against all the rest, so it can disagree. {own_values_note(view, metric['metric'])}"
+    )
     return Exhibit("gap_by_topic", rows, note, columns=columns)
 
 

@@ -8,6 +8,10 @@ from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, requ
 from gaplens.report.phrases import percent
 
 _PARTICULARS = r"""'[^']*'|"[^"]*"|\b\d[\d,.]*\b"""
+SUBJECTIVE = (
+    "A subjective topic is a label that no photo can show, such as “most loved item”, so no model "
+    "is judged on it."
+)
 
 
 def exclusions(view: View) -> Exhibit:
@@ -35,6 +39,8 @@ def exclusions(view: View) -> Exhibit:
         f"Of {counts['catalog_rows']:,} catalog rows, {counts['images']:,} are evaluated and "
         f"{counts['excluded']:,} are not. Like reasons share a line."
     )
+    if view.query("from excluded_images where category = 'subjective' limit 1"):
+        note += f" {SUBJECTIVE} `subjective_topics = false` under `[dataset]` evaluates them."
     return Exhibit("excluded_images", rows, note, columns=[plain(key) for key in rows[0]])
 
 
@@ -55,10 +61,10 @@ def faults_by_group(view: View) -> Exhibit:
     columns = [
         plain("dimension", "grouping"),
         plain("label", "group"),
+        plain("is_uneven", "uneven"),
         plain("catalog_rows"),
         plain("excluded"),
         plain("excluded_share", "share", percent),
-        plain("is_uneven", "uneven"),
     ]
     note = "A group that loses more rows than the others can make or hide a gap."
     return Exhibit("exclusions_by_level", rows, note, columns=columns)

@@ -8,54 +8,87 @@ from gaplens.report.thumbnails import Thumbnails
 from gaplens.warehouse import Database, Record, records
 
 _MOST_EACH, _MOST_ROWS, _MOST_PHOTOS = 6, 60_000, 1200
+_MOST_LISTED = 40_000  # failures that are only named, over all models and metrics
 
-# A rate's failures are drawn by a hash of their ids, which models share, and so do their photos.
-# Of any other metric, the worst values are taken. A null dimension stands for the topics.
-_FAILURES = """
-with failed as not materialized (
+# A rate that ranks no models counts no errors, so nothing fails it. A rate's failures are drawn by
+# a hash of their ids, which models share, and so do their photos. Of any other metric, the worst
+# values are taken.
+_FAILED = """
+failed as not materialized (
     select
         outcomes.rowid as outcome, metrics.rowid as series, image_id, topic,
         case direction when 'higher' then value when 'lower' then -value else -abs(value) end
             + hash(image_id) / 2e28 as badness
     from outcomes inner join model_metrics as metrics using (model, prompt, metric)
-    where not is_replicate and (not is_rate or value != cast(direction = 'higher' as double))
+    where not is_replicate
+        and (not is_rate or (is_comparable and value != cast(direction = 'higher' as double)))
 ),
+-- A right prediction says nothing of a failure, and a search by label predicts nothing.
+described as not materialized (
+    select
+        outcomes.rowid as outcome, model, prompt, metric, image_id, topic, value, is_lead,
+        if(unit = 'pair', topic, null) as missed,
+        if(is_correct or unit = 'pair', null, predicted) as predicted,
+        if(is_correct or unit = 'pair', null, answer) as answer
+    from outcomes
+    inner join model_metrics using (model, prompt, metric)
+    left join predictions using (model, prompt, image_id)
+)
+"""
+# A null dimension stands for the topics.
+_FAILURES = f"""
+with {_FAILED},
 members as (
     select image_id, levels.rowid as cell
     from image_groups inner join levels using (dimension, level)
-    where dimension != 'overall' or not exists (from dimensions)
+    where dimension != 'overall'
+    union all
+    select image_id, levels.rowid from images, levels
+    where dimension = 'overall' and not exists (from dimensions)
 ),
 by_level as (
-    select cell, min_by(outcome, badness, $1) as picked
+    select cell, min_by(outcome, badness, $1) as picked, count(*) as total
     from failed inner join members using (image_id) group by series, cell
 ),
 picks as (
-    select dimension, level, picked from by_level inner join levels on cell = levels.rowid
+    select dimension, level, picked, total from by_level inner join levels on cell = levels.rowid
     union all
-    select null, topic, min_by(outcome, badness, $1) from failed where topic is not null
+    select null, topic, min_by(outcome, badness, $1), count(*) from failed where topic is not null
     group by series, topic
 ),
 placed as (
-    select dimension, level, unnest(picked) as outcome, generate_subscripts(picked, 1) as place
+    select * exclude (picked), unnest(picked) as outcome, generate_subscripts(picked, 1) as place
     from picks
 )
 select
-    model, prompt, metric, dimension, level, image_id, topic, value, predicted, answer,
+    described.* exclude (outcome, is_lead), dimension, level, total,
     -- Each level and topic gets a photo before any gets its second.
     place * if(is_lead and prompt = 'default', 1, 3) * if(dimensions.levels > 100, 2, 1) as turn
 from placed
-inner join outcomes on outcome = outcomes.rowid
-inner join (select model, prompt, metric, is_lead from model_metrics) using (model, prompt, metric)
+inner join described using (outcome)
 left join (select dimension, levels from dimensions) as dimensions using (dimension)
-left join predictions using (model, prompt, image_id)
 order by model, prompt, metric, dimension, level, place
 """
-_CONFUSED = """
+# A metric's are listed whole or not at all, and those that a headline gives come first.
+_EVERY_FAILURE = f"""
+with {_FAILED},
+sizes as (select series, count(*) as size from failed group by all),
+kept as (
+    select series from sizes inner join model_metrics as metrics on series = metrics.rowid
+    where is_rate and size <= $1
+    qualify sum(size) over (order by not is_lead, prompt != 'default', size, series) <= $1
+)
+select described.* exclude (outcome, is_lead), null as turn
+from described semi join (from failed semi join kept using (series)) using (outcome)
+order by model, prompt, metric, image_id, topic
+"""
+_CONFUSED = f"""
 select
     model, prompt, dimension, topic, found.predicted, image_id, answer,
     row_number() over (
         partition by model, prompt, dimension, topic, found.predicted order by hash(image_id)
-    ) as turn
+    ) as place,
+    place <= {_MOST_EACH} as is_shown, if(is_shown, place, null) as turn
 from (
     from particular_confusions where is_particular
     qualify row_number() over (partition by model, prompt, dimension order by ci_low desc) <= 3
@@ -64,18 +97,19 @@ inner join image_topics using (topic)
 semi join image_groups using (image_id, dimension, level)
 inner join predictions using (model, prompt, image_id)
 where predictions.predicted is not distinct from found.predicted and is_correct is not true
-qualify turn <= 6 order by all
+qualify is_shown or found.images <= 500
+order by model, prompt, dimension, topic, found.predicted, place
 """
 _SUSPECTS = """
 select
-    model, image_id, any_value(suggested) as suggested,
+    model, image_id, any_value(suggested) as suggested, count(*) over (partition by model) as total,
     row_number() over (partition by model order by max(doubt) desc, hash(image_id)) as turn
 from suspect_labels group by model, image_id qualify turn <= 12 order by model, turn
 """
 _COPIES = """
-select model, similarity, is_across_clusters, unnest([image_id, other_image_id]) as image_id, turn
+select model, similarity, total, unnest([image_id, other_image_id]) as image_id, turn
 from (
-    select *, row_number() over (
+    select *, count(*) over (partition by model) as total, row_number() over (
         partition by model order by is_across_clusters desc, similarity desc, hash(image_id)
     ) as turn
     from near_duplicates qualify turn <= 3
@@ -120,15 +154,18 @@ class Examples:
         self._numbers: dict[str, int] = {}
         self._turns: dict[str, float] = {}
 
-    def number(self, image_id: str, turn: float = 0) -> int:
-        """Where there is no room for all photos, those of the earliest turns are carried."""
-        self._turns[image_id] = min(turn, self._turns.get(image_id, turn))
+    def number(self, image_id: str, turn: float | None = 0) -> int:
+        """Where there is no room for all photos, those of the earliest turns are carried. An image
+        without a turn is only named."""
+        if turn is not None:
+            self._turns[image_id] = min(turn, self._turns.get(image_id, turn))
         return self._numbers.setdefault(image_id, len(self._numbers))
 
     def tables(self) -> dict[str, Record]:
         """Call this after every other `number`."""
         found = {name: records(self._database, query) for name, query in _QUERIES.items()}
         found["failures"] = records(self._database, _FAILURES, self._failures_each())
+        found["every_failure"] = records(self._database, _EVERY_FAILURE, _MOST_LISTED)
         for rows in found.values():
             for row in rows:
                 row["picture"] = self.number(row.pop("image_id"), row.pop("turn"))
@@ -171,6 +208,8 @@ class Examples:
                 inner join levels using (dimension, level) inner join dimensions using (dimension)
                 group by all
             )
+            -- Objects share their photo's file, so they need their ids too.
+            select *, if((select photos from dataset_summary) > 0, image_id, null) as id
             from shown left join labels using (image_id) left join groups using (image_id)
             """,
             json.dumps(list(self._numbers)),  # far faster than a list as the parameter

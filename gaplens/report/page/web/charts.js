@@ -1,7 +1,7 @@
 // Estimates with their intervals, drawn by Vega-Lite. Users' names reach it only as data.
 
 import { data } from "data.js";
-import { download, el } from "dom.js";
+import { all, download, el } from "dom.js";
 import { interval, withInterval } from "format.js";
 
 export const MOST_LINES = 24; // with more, the names go along the bottom
@@ -124,10 +124,10 @@ function specOf(dots, names, legend, { title, scale, isTrend }, width) {
 
 let views = [];
 
-/** Draws the charts that are new, or whose room has changed. */
+/** Draws the charts that are new, or whose room has changed. Those in a closed fold too: printing cannot wait. */
 export async function drawCharts() {
-  for (const element of document.querySelectorAll(".chart")) {
-    const [chart, width] = [drawn.get(element), element.clientWidth];
+  for (const element of all(".chart")) {
+    const [chart, width] = [drawn.get(element), element.closest("section")?.clientWidth];
     if (!chart || !width || width === chart.width) continue;
     chart.width = width;
     const target = el("div", { "aria-hidden": true }); // the chart's label says it all

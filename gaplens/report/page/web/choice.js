@@ -1,7 +1,8 @@
-// What the reader has chosen. It lives in the URL: #model=a&metric=top1&dimension=race&section=why
+// What the reader has chosen. It lives in the URL: #model=a&metric=top1&dimension=race&section=why&open=why
 
 import { data, distinct, inDimension, row, rows } from "data.js";
 import { nameOf } from "format.js";
+import { address, place } from "place.js";
 
 const measured = rows("model_metrics");
 const ranks = rows("rankings").map(nameOf);
@@ -49,13 +50,10 @@ export function currentChoice() {
     isByLabel: metric?.unit === "label" || labelMetrics(variant).some((each) => !each.is_aside),
     slice: { ...series, dimension },
     section: asked.get("section") ?? [...asked].find(([, value]) => !value)?.[0],
+    open: asked.get("open")?.split(" ") ?? [],
     unknown: Object.keys(names).filter((key) => asked.has(key) && asked.get(key) !== names[key])
       .map((key) => `${key} “${asked.get(key)}”`),
   };
-}
-
-export function address(names) {
-  return `#${new URLSearchParams(Object.entries(names).filter(([, value]) => value != null))}`;
 }
 
 /** Changes some of the choice, and keeps as much of the rest as still applies. */
@@ -71,5 +69,5 @@ export function choose(changes) {
     if (changes.label) names.metric = own[0]?.metric;
     else names.label = null;
   }
-  location.hash = address(names);
+  location.hash = address({ ...names, ...place() });
 }

@@ -1,11 +1,11 @@
-// Each level against the reference and against the rest: the rows in order, and their figures.
+// Each group against the reference and against the rest: the rows in order, and their figures.
 
 import { MOST_LINES, dotChart } from "charts.js";
-import { REST, keyed, labelOf, row, rows } from "data.js";
-import { figure } from "figure.js";
-import { directionNote, scalesOf } from "format.js";
+import { REST, data, keyed, labelOf, row, rows } from "data.js";
+import { directionNote, endsOf, scalesOf } from "format.js";
 import { contrastsOf, prevalenceColumn } from "labels.js";
 import { number, ranged, text, verdict } from "table.js";
+import { tolerance } from "terms.js";
 
 const VERDICTS = ["cannot tell", "worse", "better", "alike"]; // in the order of the series' colours
 
@@ -32,31 +32,41 @@ export function fallingShort(/** @type {Choice} */ choice) {
   return found.find((each) => each.verdict === "worse") ?? found[0];
 }
 
+/** @type {(metric: Row) => (contrast?: Row) => string} */
+export const verdictOf = (metric) => (contrast) => endsOf(metric)[contrast?.verdict] ?? contrast?.verdict;
+
+function verdictsNote(/** @type {Row} */ metric) {
+  const { worse, better } = endsOf(metric);
+  const ratio = data.max_ratio && metric.is_rate ? `, and that of the ratio within a factor of ${data.max_ratio}` : "";
+  return `A group is “${worse}” or “${better}” where its interval leaves out zero, and else “alike” where that lies `
+    + `within the tolerance${ratio}. ${tolerance(metric)}`;
+}
+
 /**
- * A chart and a table for each side. `about` ends their titles.
- * @type {(found: Row[], choice: Choice, about: string, notes: Child[]) => Child}
+ * For each side, the parts of a figure with a chart and a table. `about` ends their titles.
+ * @type {(found: Row[], choice: Choice, about: string, notes: Child[], heading?: string) => Parameters<typeof import("figure.js").figure>[0][]}
  */
-export const contrastFigures = (found, choice, about, notes) => sides(found).map((side) => {
+export const contrastFigures = (found, choice, about, notes, heading) => sides(found).map((side) => {
   const { metric, dimension } = choice;
-  const scales = scalesOf(metric);
+  const [scales, said] = [scalesOf(metric), verdictOf(metric)];
   const [levels, other] = [keyed(rows("levels", { dimension }), "level"), labelOf(dimension, side[0].against)];
   const name = (each) => levels.get(each.level).label;
   const ordered = shortestFirst(side, metric);
   const isKept = side.length <= MOST_LINES || row("dimensions", { dimension }).is_binned;
   const hasRatio = metric.is_comparable && (metric.is_percent || metric.direction === "lower")
     && side.some(({ ratio }) => ratio != null);
-  return figure({
-    title: `Each level against ${other}${about}`, sources: ["contrasts"], rows: ordered,
+  return {
+    title: `Each group against ${other}${about}`, sources: ["contrasts"], rows: ordered,
     chart: dotChart(isKept ? side : ordered, {
-      name, series: (each) => each.verdict, allSeries: VERDICTS, value: "difference", scale: scales.change,
-      title: "difference",
+      name, series: said, allSeries: VERDICTS.map((each) => said({ verdict: each })), value: "difference",
+      scale: scales.change, title: `difference in ${metric.wording}`,
     }),
     columns: [
-      text(dimension, name), verdict(), ranged("difference", "difference", scales.change),
+      text(dimension, name), verdict(heading, said), ranged("difference", "difference", scales.change),
       number(metric.wording, "estimate", scales.value.show), number(`for ${other}`, "other", scales.value.show),
       hasRatio && number(metric.direction === "higher" ? "ratio of errors" : "ratio", "ratio", (ratio) => ratio.toFixed(1)),
       prevalenceColumn(choice),
     ],
-    notes: [directionNote(metric), ...notes],
-  });
+    notes: [directionNote(metric), verdictsNote(metric), ...notes],
+  };
 });

@@ -13,6 +13,12 @@ async function unpack(text) {
 export const data = await unpack(byId("rows").textContent);
 export const noun = data.summary.cluster_noun;
 export const unit = data.summary.unit_noun;
+/** What one example is called. */
+export const example = unit === "image" ? "photo" : unit;
+/** The dimension of one level that holds everything. It is the only one of an audit with no group. */
+export const WHOLE = "overall";
+/** Ends a title. */
+export const by = (dimension) => (dimension === WHOLE ? "" : ` by ${dimension}`);
 
 export const rowAt = (table, at) =>
   Object.fromEntries(Object.entries(data.tables[table].columns).map(([k, all]) => [k, all[at]]));
@@ -43,8 +49,8 @@ export const inDimension = (metric, dimension) =>
   ({ ...metric, wording: new Map(Object.entries(metric.wordings)).get(dimension) ?? metric.wording });
 
 export const REST = "(rest)";
-export const labelOf = (dimension, level) =>
-  row("levels", { dimension, level })?.label ?? (level === REST ? "the rest" : level);
+export const labelOf = (dimension, level) => (dimension === WHOLE ? `all ${unit}s`
+  : row("levels", { dimension, level })?.label ?? (level === REST ? "the rest" : level));
 
 /** @type {(found: Row[], metric: Row) => Row[]} Worst first, and thin evidence last. */
 export function worstFirst(found, metric) {

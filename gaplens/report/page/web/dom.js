@@ -18,12 +18,17 @@ export function fill(node, ...children) {
 /** @returns {any} An element that page.html always has. */
 export const byId = (id) => document.getElementById(id);
 
+/** @returns {any[]} */
+export const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
 /** Text whose `quoted` parts are code. */
 export const prose = (text) =>
   text.split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part));
 
 export const paragraph = (/** @type {Child[]} */ ...children) => el("p", {}, children);
 export const note = (/** @type {Child[]} */ ...children) => el("p", { class: "note" }, children);
+export const definitions = (/** @type {string[][]} */ pairs) =>
+  el("dl", {}, pairs.map(([term, meaning]) => [el("dt", {}, term), el("dd", {}, prose(meaning))]));
 export const link = (href, text) => el("a", { href }, text);
 export const action = (text, onclick, attributes) =>
   el("button", { type: "button", class: "link", onclick, ...attributes }, text);

@@ -1,23 +1,35 @@
 // A chart, a table or photos, with a heading, a note, and links to the figure, its rows and its SQL.
 
 import { saveChart } from "charts.js";
-import { data, isLeftOut, noun, unit } from "data.js";
+import { by, data, distinct, isLeftOut, noun, unit } from "data.js";
 import { action, download, el, link, note, prose } from "dom.js";
+import { listed, nameOf } from "format.js";
 import { sqlLink } from "sql.js";
 import { table } from "table.js";
+import { THIN } from "terms.js";
 
 const INTERVALS =
   `Bars are 95% intervals, which ${noun === unit ? `treat ${unit}s as independent` : `allow for ${noun}s`}.`;
-const THIN = `A hollow dot is thin evidence: under ${data.summary.min_households} ${noun}s.`;
+const HOLLOW = `A hollow dot has too few to judge: ${THIN}.`;
 
 /** As warehouse/exports.py writes it: text that a spreadsheet would run gets an apostrophe. */
-function csv(rows) {
-  const marked = rows.map((row) => (data.data_note ? { ...row, note: data.data_note } : row));
-  const keys = [...new Set(marked.flatMap(Object.keys))].filter((key) => key !== "paragraphs");
+function csv([headings, ...lines], /** @type {Row} */ subject) {
+  const added = Object.entries({ ...subject, note: data.data_note }).filter(([key, value]) => value && !headings.includes(key));
   const cell = (value) => (typeof value === "string"
     ? `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"` : value ?? "");
-  const lines = [keys, ...marked.map((row) => keys.map((key) => row[key]))];
-  return lines.map((line) => `${line.map(cell).join(",")}\n`).join("");
+  return [[...headings, ...added.map(([key]) => key)], ...lines.map((line) => [...line, ...added.map(([, value]) => value)])]
+    .map((line) => `${line.map(cell).join(",")}\n`).join("");
+}
+
+function linesOf(/** @type {Row[]} */ rows) {
+  const keys = [...new Set(rows.flatMap(Object.keys))];
+  return [keys, ...rows.map((row) => keys.map((key) => row[key]))];
+}
+
+/** What all of a table's rows are about, which its columns leave to the title and the choosers. */
+function subjectOf(/** @type {Row[]} */ rows) {
+  const shared = ["model", "prompt", "metric", "topic", "dimension"].filter((key) => distinct(rows, key).length === 1);
+  return Object.fromEntries(shared.map((key) => [key, rows[0][key]]));
 }
 
 /** Links to the files that the report wrote under this stem. */
@@ -35,21 +47,27 @@ export const wholeTable = (name) => [
 
 /** A note, where the page had no room for the chosen rows of a table. */
 export const leftOut = (name, where, source = name) => isLeftOut(name, where)
-  && note(`To keep this page small, it leaves out these rows for ${where.dimension}.`, wholeTable(source));
+  && note(`To keep this page small, it leaves out these rows${by(where.dimension)}.`, wholeTable(source));
 
 /**
- * @param {{ title: string, sources: string[], rows?: Row[], chart?: HTMLElement | null, body?: Child,
+ * The CSV is the table as shown, or without one the rows behind the chart. A saved file names its model.
+ * @param {{ title: string, lead?: string, sources: string[], rows?: Row[], chart?: HTMLElement | null, body?: Child,
  *   columns?: (Column | false | undefined)[], notes?: Child[], links?: Child, hasFilter?: boolean }} parts
  */
-export function figure({ title, sources, rows = [], chart, columns, body, notes = [], links, hasFilter }) {
-  const said = [...notes, chart?.dataset.hasBars && INTERVALS, chart?.dataset.hasThin && THIN].filter(Boolean);
-  const words = said.filter((each) => typeof each === "string");
+export function figure({ title, lead, sources, rows = [], chart, columns, body, notes = [], links, hasFilter }) {
+  const said = [...notes, chart?.dataset.hasBars && INTERVALS, chart?.dataset.hasThin && HOLLOW].filter(Boolean);
+  const grid = columns && table(title, columns.filter((each) => !!each), rows, hasFilter);
+  function saveSvg() {
+    const models = [...new Set(rows.map(nameOf))];
+    const words = [lead, ...said].filter((each) => typeof each === "string");
+    saveChart(chart, sources[0], title, [`${models.length > 1 ? "Models" : "Model"}: ${listed(models)}.`, ...words]);
+  }
+  const saveCsv = () => download(`${sources[0]}.csv`, "text/csv", csv(grid?.lines() ?? linesOf(rows), subjectOf(rows)));
   return el("figure", {},
-    el("h3", {}, title), chart, columns && table(title, columns.filter((each) => !!each), rows, hasFilter), body,
+    el("h3", {}, title), lead && el("p", { class: "lead note" }, lead), chart, grid?.nodes, body,
     el("figcaption", { class: "note" },
       said.map((each) => [typeof each === "string" ? prose(each) : each, " "]),
       el("p", { class: "links" },
-        chart && action("SVG", () => saveChart(chart, sources[0], title, words)),
-        rows.length > 0 && action("CSV", () => download(`${sources[0]}.csv`, "text/csv", csv(rows))),
+        chart && action("SVG", saveSvg), rows.length > 0 && action("CSV", saveCsv),
         links, sources.map((name) => sqlLink(name)))));
 }

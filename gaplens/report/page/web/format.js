@@ -1,4 +1,4 @@
-// Figures in words, as phrases.py puts them.
+// How figures are shown. They round as in phrases.py, so that a table agrees with a sentence.
 
 const formats = Array.from({ length: 9 }, (_, digits) => new Intl.NumberFormat("en", {
   minimumFractionDigits: digits, maximumFractionDigits: digits,
@@ -45,8 +45,16 @@ export const RATE = scalesOf({ is_percent: true });
 export const directionNote = (/** @type {Row} */ { direction }) =>
   ({ lower: "Lower is better.", zero: "Nearest zero is best." })[direction];
 
+const JUDGED = { worst: "worst", best: "best", worse: "worse", better: "better" };
+const UNJUDGED = {
+  higher: { worst: "lowest", best: "highest", worse: "lower", better: "higher" },
+  lower: { worst: "highest", best: "lowest", worse: "higher", better: "lower" },
+};
+/** @type {(metric: Row) => Row} A metric that cannot rank models need count no errors, so no level is "worst" in it. */
+export const endsOf = ({ is_comparable, direction }) => (!is_comparable && UNJUDGED[direction]) || JUDGED;
+
 export const interval = (row, show) =>
-  row.ci_low == null ? "thin evidence" : `${show(row.ci_low)} to ${show(row.ci_high)}`;
+  row.ci_low == null ? row.no_interval ?? "too few to judge" : `${show(row.ci_low)} to ${show(row.ci_high)}`;
 
 export const withInterval = (row, key, show) => `${show(row[key])} (${interval(row, show)})`;
 

@@ -1,30 +1,35 @@
 // Draws each part of the page for the choice in the URL, and again when that changes.
 
 import { drawCharts } from "charts.js";
-import { address, choose, currentChoice, dimensions, labels, metrics, variants } from "choice.js";
-import { byId, fill, note } from "dom.js";
+import { choose, currentChoice, dimensions, labels, metrics, variants } from "choice.js";
+import { action, all, byId, fill } from "dom.js";
+import { findingDetails, findings } from "findings.js";
 import { listed } from "format.js";
-import { curves } from "sections/curves.js";
+import { address, goTo, keepPlace, openFolds, reveal, sectionInView } from "place.js";
+import { calibration, roc } from "sections/curves.js";
 import { inputs, paper } from "sections/exhibits.js";
 import { level, levels, overview } from "sections/levels.js";
 import { models } from "sections/models.js";
 import { next } from "sections/next.js";
 import { review } from "sections/review.js";
-import { intersections, slices } from "sections/slices.js";
-import { surely } from "sections/surely.js";
+import { intersections, slices, worstSlice } from "sections/slices.js";
+import { differences, surely } from "sections/surely.js";
 import { topic, topics } from "sections/topics.js";
-import { trend } from "sections/trend.js";
+import { levelTrend, trend } from "sections/trend.js";
 import { causes, confusions } from "sections/why.js";
+import { terms } from "terms.js";
 
 // Each part, with the choices that it depends on. The others keep their sorting and their focus.
 const VIEW = ["model", "metric", "label", "dimension"];
+const LEVEL = [...VIEW, "level"];
+const WORDS = { findings: [findings, VIEW], findingDetails: [findingDetails, VIEW] };
 const PARTS = {
-  overview: [overview, VIEW], models: [models, VIEW], surely: [surely, VIEW],
-  levels: [levels, VIEW], level: [level, [...VIEW, "level"]],
-  curves: [curves, [...VIEW, "level"]], topics: [topics, VIEW], topic: [topic, [...VIEW, "topic"]],
-  confusions: [confusions, [...VIEW, "level"]], causes: [causes, VIEW],
-  review: [review, VIEW], next: [next, VIEW], trend: [trend, [...VIEW, "level"]],
-  slices: [slices, ["model"]], intersections: [intersections, ["model"]],
+  ...WORDS, terms: [terms, VIEW], overview: [overview, VIEW], models: [models, VIEW],
+  levels: [levels, VIEW], level: [level, LEVEL], differences: [differences, VIEW], surely: [surely, VIEW],
+  roc: [roc, LEVEL], calibration: [calibration, LEVEL], topics: [topics, VIEW], topic: [topic, [...VIEW, "topic"]],
+  confusions: [confusions, LEVEL], causes: [causes, VIEW], review: [review, VIEW], next: [next, VIEW],
+  levelTrend: [levelTrend, LEVEL], trend: [trend, VIEW],
+  worstSlice: [worstSlice, ["model"]], slices: [slices, ["model"]], intersections: [intersections, ["model"]],
   paper: [paper, ["model"]], inputs: [inputs, []],
 };
 const OPTIONS = {
@@ -33,26 +38,36 @@ const OPTIONS = {
   label: [new Option("", ""), ...labels.map((name) => new Option(name, name))],
   dimension: dimensions.map((name) => new Option(name, name)),
 };
-const all = (selector) => [...document.querySelectorAll(selector)];
 const [main] = all("main");
 let shown; // the names of the choice that is drawn
-
-const sectionInView = () =>
-  all("section").findLast((each) => each.getBoundingClientRect().top < 130) ?? all("section")[0];
-
-function markSection() {
-  const { id } = sectionInView();
-  for (const each of all("nav a")) each.ariaCurrent = each.dataset.section === id ? "location" : null;
-}
 
 function drawParts(/** @type {Choice} */ choice) {
   for (const part of all("[data-part]")) {
     const [draw, keys] = PARTS[part.dataset.part];
     if (shown && keys.every((key) => shown[key] === choice.names[key])) continue;
-    const lacksMetric = !choice.metric && keys.includes("metric");
-    fill(part, lacksMetric ? note(`${choice.name} has no metric that it could fail.`) : draw(choice));
+    const lacksMetric = !choice.metric && keys.includes("metric") && !(part.dataset.part in WORDS);
+    const opened = all("details[open] > summary", part).map((each) => each.textContent);
+    fill(part, !lacksMetric && draw(choice, part.closest("section").id));
+    for (const each of all("summary", part)) each.parentElement.open = opened.includes(each.textContent);
   }
   shown = choice.names;
+}
+
+function drawBar(/** @type {Choice} */ choice) {
+  for (const name in OPTIONS) byId(`choose-${name}`).value = choice.names[name] ?? "";
+  metrics.forEach((each, at) => { // the label's chooser says the rest
+    OPTIONS.metric[at].text = each.unit === "label" && (choice.label || !each.positive) ? each.label_wording : each.wording;
+    OPTIONS.metric[at].title = each.definition ?? "";
+  });
+  byId("choose-metric").title = choice.metric?.definition ?? "";
+  OPTIONS.label[0].text = choice.metric?.positive ? `(${choice.metric.positive})` : "(all)";
+  byId("choose-label").parentElement.hidden = !choice.isByLabel;
+  byId("choose-dimension").parentElement.hidden = !dimensions.length;
+  for (const each of all("[data-section]")) each.href = address({ ...choice.names, section: each.dataset.section });
+  const unknown = byId("unknown");
+  unknown.hidden = !choice.unknown.length;
+  fill(unknown, `The link asks for the ${listed(choice.unknown)}, which this report lacks. It shows its default. `,
+    action("Close", () => { unknown.hidden = true; }));
 }
 
 /** A part that shows a level or a topic names it, since it may have picked a default. */
@@ -70,35 +85,28 @@ function revealRow(button) {
 }
 
 async function show() {
-  const choice = currentChoice();
+  const [{ hash }, choice] = [location, currentChoice()];
+  const changed = Object.keys(choice.names).filter((key) => choice.names[key] !== shown?.[key]);
   const [reading, focused] = [sectionInView(), all("[data-choice]").find((each) => each === document.activeElement)?.dataset];
+  const isStaying = shown && changed.length > 0 && choice.section === reading.id;
   const top = reading.getBoundingClientRect().top;
   drawParts(choice);
+  drawBar(choice);
+  openFolds(choice.open);
   markChosen();
-  for (const name in OPTIONS) byId(`choose-${name}`).value = choice.names[name] ?? "";
-  metrics.forEach((each, at) => { // the label's chooser says the rest
-    OPTIONS.metric[at].text = each.unit === "label" && (choice.label || !each.positive) ? each.label_wording : each.wording;
-  });
-  OPTIONS.label[0].text = choice.metric?.positive ? `(${choice.metric.positive})` : "(all)";
-  byId("choose-label").parentElement.hidden = !choice.isByLabel;
-  for (const each of all("[data-section]")) each.href = address({ ...choice.names, section: each.dataset.section });
-  const unknown = byId("unknown");
-  unknown.hidden = !choice.unknown.length;
-  fill(unknown, `The link asks for the ${listed(choice.unknown)}, which this report lacks. It shows its default.`);
-  all('[aria-pressed="true"]').forEach(revealRow);
   await drawCharts();
-  if (!goTo(choice.section)) {
+  if (isStaying) {
     scrollBy(0, reading.getBoundingClientRect().top - top);
     all("[data-choice]").find(({ dataset }) => dataset.choice === focused?.choice && dataset.value === focused?.value)
       ?.focus({ preventScroll: true });
+  } else if (choice.section) goTo(choice.section);
+  else scrollTo(0, 0);
+  for (const part of all("[data-shows]")) { // a level or a topic is chosen for its photos
+    const isNew = changed.includes(part.dataset.shows) && choice.names[part.dataset.shows] != null;
+    if (isNew && (isStaying || [undefined, part.closest("section").id].includes(choice.section))) reveal(part.firstElementChild);
   }
-}
-
-function goTo(id) {
-  const section = all("section").find((each) => each.id === id);
-  section?.scrollIntoView();
-  section?.focus({ preventScroll: true });
-  return section;
+  all('[aria-pressed="true"]').forEach(revealRow);
+  keepPlace(hash);
 }
 
 // One job at a time, or a slow chart could be drawn over a newer choice.
@@ -118,8 +126,5 @@ for (const each of all("[data-section]")) {
 }
 addEventListener("hashchange", () => inTurn(show));
 addEventListener("resize", () => inTurn(drawCharts));
-addEventListener("toggle", () => inTurn(drawCharts), true);
 addEventListener("rowsdrawn", markChosen);
-addEventListener("scroll", markSection);
-markSection();
 inTurn(show);

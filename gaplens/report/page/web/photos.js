@@ -1,9 +1,10 @@
 // Example photos, each with its label, its prediction and its file name.
 
-import { data, row, rowAt, rows } from "data.js";
-import { byId, el, note, showDialog } from "dom.js";
+import { WHOLE, data, example, keyed, row, rowAt, rows } from "data.js";
+import { action, byId, el, note, showDialog } from "dom.js";
 import { figure, wholeTable } from "figure.js";
-import { decimal } from "format.js";
+import { capital, counted, decimal, whole } from "format.js";
+import { number, text } from "table.js";
 
 const jpegs = JSON.parse(byId("jpegs").textContent);
 
@@ -25,10 +26,16 @@ export function labelLine(picture) {
   return labels && `Label: ${labels}`;
 }
 
-export function levelLine(picture, dimension) {
+/** @returns {(picture: number) => Row | undefined} */
+function levelIn(dimension) {
   const at = rows("dimensions").sort((a, b) => a.position - b.position)
     .findIndex((each) => each.dimension === dimension);
-  const level = row("levels", { dimension, position: rowAt("pictures", picture).levels?.[at] });
+  const levels = keyed(rows("levels", { dimension }), "position");
+  return (picture) => levels.get(data.tables.pictures.columns.levels[picture]?.[at]);
+}
+
+export function levelLine(picture, dimension) {
+  const level = levelIn(dimension)(picture);
   return level && `${dimension}: ${level.label}`;
 }
 
@@ -44,30 +51,72 @@ export function missingPhotos(examples) {
     : "The photos are not at hand.";
 }
 
-/** The failed photos of a level, or with `where.dimension` null of a topic. */
-export function failures(title, /** @type {Choice} */ choice, where, label) {
-  const { metric, dimension } = choice;
+/** Such as "6 of 17 photos". */
+export const fewOf = (shown, total, noun = example) =>
+  (shown < total ? `${whole(shown)} of ${counted(total, noun)}` : total > 1 ? `all ${counted(total, noun)}` : `the only ${noun}`);
+
+/**
+ * Opens a table of all `total` examples, of which the page shows a few. `find` gives them, if there was room.
+ * @type {(title: string, source: string, total: number, dimension: string, find: () => Row[]) => Child}
+ */
+export function listOfAll(title, source, total, dimension, find) {
+  const found = find();
+  if (found.length < total) return ["The page has no room to list them.", wholeTable(source)];
+  const [own, level] = [(key) => (each) => rowAt("pictures", each.picture)[key], levelIn(dimension)];
+  const ifAny = (/** @type {Column} */ column) => found.some((each) => column.sortBy(each) != null) && column;
+  return action(`List all ${whole(total)}`, () => showDialog(title, figure({
+    title: counted(total, example), sources: [source], rows: found,
+    columns: [
+      text("file", own("file")), ifAny(text("id", own("id"))), ifAny(text("label", own("labels"))),
+      ifAny(text("missed for", "missed")), ifAny(text("predicted", (each) => each.predicted ?? each.answer)),
+      ifAny(text(dimension, (each) => level(each.picture)?.label)),
+      found.some((each) => each.value % 1 > 0) && number("value", "value", decimal),
+    ],
+  })), { class: "link on-screen" });
+}
+
+const EXTREMES = { higher: "lowest", lower: "highest", zero: "largest" };
+
+/** Why no example can be shown, if none can. */
+function whyNone(/** @type {Row} */ metric, label) {
   if (!row("with_outcomes", { metric: metric.metric })) {
-    return note(`No photos are shown: ${metric.label_wording} is a figure of many photos together, and no one of them fails it.`);
+    return `${metric.label_wording} is a figure of many together, and no one of them fails it`;
   }
-  if (metric.unit === "label" && label != null && label !== metric.positive) {
-    return note(`No photos are shown: they are kept for the ${metric.wording}, and not for each label.`);
-  }
-  const found = rows("failures", { ...choice.series, ...where });
+  if (metric.is_rate && !metric.is_comparable) return `${metric.label_wording} counts no errors, so none fails it`;
+  return metric.unit === "label" && label != null && label !== metric.positive
+    && `they are kept for the ${metric.wording}, and not for each label`;
+}
+
+/** The failed photos of a level, or with `where.dimension` null of a topic. `name` is its name. */
+export function failures(name, /** @type {Choice} */ choice, where, label) {
+  const { metric, dimension, series } = choice;
+  const reason = whyNone(metric, label);
+  if (reason) return note(`No ${example}s are shown: ${reason}.`);
+  const found = rows("failures", { ...series, ...where });
+  if (!found.length) return note(`No ${example} of ${name} counts against the ${metric.wording}.`);
   const photos = found.map((each) => photo(each.picture, [
     labelLine(each.picture),
-    metric.unit === "pair" && `Missed for: ${each.topic}`,
+    each.missed && `Missed for: ${each.missed}`,
     predictionLine(each),
     (!metric.is_rate || each.value % 1 > 0) && `${data.recipes.includes(choice.model) ? "Mean of the runs" : "Value"}: ${decimal(each.value)}`,
     !where.dimension && levelLine(each.picture, dimension),
   ]));
-  const picked = metric.is_rate
-    ? `An arbitrary few of those that count against its ${metric.wording}.`
-    : `Those with the ${{ higher: "lowest values", lower: "highest values", zero: "values furthest from zero" }[metric.direction]}.`;
+  const [{ total }] = found;
+  const title = metric.is_rate ? `Failed ${example}s: ${name}`
+    : `${capital(example)}s with the ${EXTREMES[metric.direction]} ${metric.label_wording}: ${name}`;
+  const level = levelIn(dimension);
+  const every = () => (where.dimension
+    ? rows("every_failure", series).filter(({ picture }) => dimension === WHOLE || level(picture)?.level === where.level)
+    : rows("every_failure", { ...series, topic: where.level }));
+  const shown = fewOf(found.length, total, metric.unit === "pair" ? "failure" : example);
   return figure({
-    title, sources: ["outcomes"], body: found.length > 0 && gallery(photos),
-    notes: found.length
-      ? [picked, !metric.is_comparable && metric.is_rate && metric.caveat, missingPhotos(found), wholeTable("outcomes")]
-      : [`No photo here counts against its ${metric.wording}.`],
+    title, sources: ["outcomes"], body: gallery(photos),
+    notes: [
+      metric.is_rate
+        ? `Shown: ${shown} that count${total > 1 ? "" : "s"} against the ${metric.wording}${total > found.length ? ", picked arbitrarily" : ""}.`
+        : `Shown: ${shown}.`,
+      total > found.length && (metric.is_rate ? listOfAll(title, "outcomes", total, dimension, every) : wholeTable("outcomes")),
+      metric.unit === "pair" && metric.definition, missingPhotos(found),
+    ],
   });
 }

@@ -26,10 +26,14 @@ export function ranged(heading, key, { show, unit }, from = (row) => row) {
   const sortBy = (row) => from(row)?.[key];
   const cell = (row) => sortBy(row) != null
     && [el("span", {}, show(sortBy(row))), " ", el("small", {}, `(${interval(from(row), show)})`)];
-  return { heading: `${heading}${unit} (95%)`, sortBy, cell, isNumber: true };
+  const end = (side) => /** @type {[string, (row: Row) => any]} */ ([`${heading}, 95% ${side}`, (row) => from(row)?.[`ci_${side}`]]);
+  return { heading: `${heading}${unit} (95%)`, sortBy, cell, isNumber: true, fields: [[heading, sortBy], end("low"), end("high")] };
 }
 
-/** @type {(heading?: string, key?: Key) => Column} */
+/**
+ * It follows a row's names, before the figures, or a phone would cut it off.
+ * @type {(heading?: string, key?: Key) => Column}
+ */
 export const verdict = (heading = "verdict", key = "verdict") => ({
   ...text(heading, key),
   cell: (row) => el("span", { class: `verdict ${TONES[getter(key)(row)] ?? ""}` }, getter(key)(row)),
@@ -48,13 +52,14 @@ function compare(a, b, sign) {
   return sign * (typeof a === "number" ? a - b : String(a).localeCompare(b, "en", { numeric: true }));
 }
 
+/** `lines` gives the headings and the rows as they are sorted and filtered, unrounded. */
 export function table(name, /** @type {Column[]} */ columns, rows, hasFilter = rows.length >= FILTER_FROM) {
   const [body, count] = [el("tbody"), el("span", { class: "note", role: "status" })];
   const printed = el("p", { class: "note in-print" });
   const filter = el("input", {
     type: "search", placeholder: "Filter", "aria-label": `Filter: ${name}`, oninput: () => show(),
   });
-  let [ordered, limit] = [rows, DRAWN];
+  let [ordered, found, limit] = [rows, rows, DRAWN];
 
   function line(row, at) {
     const cells = columns.map((column) => {
@@ -70,7 +75,7 @@ export function table(name, /** @type {Column[]} */ columns, rows, hasFilter = r
     const wanted = filter.value.trim().toLowerCase();
     const matches = (row) => columns.some(({ isNumber, sortBy, words = sortBy }) =>
       !isNumber && String(words(row) ?? "").toLowerCase().includes(wanted));
-    const found = wanted ? ordered.filter(matches) : ordered;
+    found = wanted ? ordered.filter(matches) : ordered;
     const drawn = Math.min(limit, found.length);
     fill(body, found.slice(0, limit).map(line));
     fill(count, `${drawn < rows.length ? `${whole(drawn)} of ` : ""}${counted(rows.length, "row")} `,
@@ -94,9 +99,9 @@ export function table(name, /** @type {Column[]} */ columns, rows, hasFilter = r
   });
   show();
   const grid = el("table", { "aria-label": name }, el("thead", {}, el("tr", {}, headings)), body);
-  return [
-    hasFilter && el("div", { class: "tools" }, filter, count),
-    el("div", { class: "scroll" }, grid),
-    printed,
-  ];
+  const fields = columns.flatMap((column) => column.fields ?? [[column.heading, column.sortBy]]);
+  return {
+    nodes: [hasFilter && el("div", { class: "tools" }, filter, count), el("div", { class: "scroll", tabindex: 0 }, grid), printed],
+    lines: () => [fields.map(([heading]) => heading), ...found.map((row) => fields.map(([, value]) => value(row)))],
+  };
 }

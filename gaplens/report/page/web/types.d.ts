@@ -9,8 +9,11 @@ type Choice = ReturnType<typeof import("choice.js").currentChoice>;
 type Scale = { show(value: number): string; factor: number; unit: string; zero?: boolean; isRate?: boolean };
 /** A column's name, or a function of the row. */
 type Key = string | ((row: Row) => any);
-/** `words` is what the filter searches, where that is not `sortBy`. */
-type Column = { heading: string; cell(row: Row): Child; sortBy(row: Row): any; words?(row: Row): string; isNumber?: boolean };
+/** `words` is what the filter searches, and `fields` are the CSV's headings and values, where those are not `sortBy`'s. */
+type Column = {
+  heading: string; cell(row: Row): Child; sortBy(row: Row): any; words?(row: Row): string; isNumber?: boolean;
+  fields?: [string, (row: Row) => any][];
+};
 
 /** From the bundle that library.py puts in the page. */
 declare function vegaEmbed(target: Element, spec: object, options: object):

@@ -1,8 +1,8 @@
 // At what threshold: one label's ROC and calibration curves in each level, and a slider along them.
 
 import { setParameter } from "charts.js";
-import { data, row, rows } from "data.js";
-import { action, el, fill, note } from "dom.js";
+import { WHOLE, by, data, row, rows, unit } from "data.js";
+import { action, el, fill } from "dom.js";
 import { figure, leftOut } from "figure.js";
 import { decimal, percent } from "format.js";
 import { lineChart } from "lines.js";
@@ -31,10 +31,10 @@ function slider(/** @type {Row} */ whole, found, dimension, onmove) {
     fill(output, `Threshold: ${input.ariaValueText}`, at === whole.chosen && ", the model's own.");
     const rate = (heading, key) => number(heading, (each) => each[key][at], percent);
     fill(body, table("At this threshold", [
-      text(dimension, (each) => (each === whole ? "all images" : each.label) + (each.is_thin_evidence ? " (thin evidence)" : "")),
+      text(dimension === WHOLE ? "among" : dimension, (each) => (each === whole ? `all ${unit}s` : each.label) + (each.is_thin_evidence ? " (too few to judge)" : "")),
       rate("true positive rate", "y"), rate("false positive rate", "x"), rate("precision", "precision"),
       number("prevalence", (each) => each.positives / size(each), percent),
-    ], [...new Set([whole, ...found])], false));
+    ], [...new Set([whole, ...found])], false).nodes);
     onmove(at);
   }
   show();
@@ -46,43 +46,50 @@ const points = (found, columns) => found.flatMap((line) => line[Object.values(co
   ...Object.fromEntries(Object.entries(columns).map(([name, key]) => [name, line[key][at]])),
 })));
 
-export function curves(/** @type {Choice} */ choice) {
+/** The chosen label's curve over all levels, its curve in each, and those of them that are drawn. */
+function curvesOf(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
-  if (!choice.isByLabel) {
-    return row("model_metrics", { unit: "label", is_aside: false }) && note(`${choice.name} gives no probabilities, and has no threshold.`);
-  }
-  const wholes = rows("curves", { model, prompt, dimension: "overall" }).sort((a, b) => b.positives - a.positives);
+  const wholes = rows("curves", { model, prompt, dimension: WHOLE }).sort((a, b) => b.positives - a.positives);
   const topic = choice.names.label ?? rows("model_metrics", { model, prompt }).find((each) => each.positive)?.positive ?? wholes[0]?.topic;
   const whole = wholes.find((each) => each.topic === topic);
-  const found = rows("curves", { model, prompt, dimension, topic }).map((each) => (each.dimension === "overall" ? whole : each));
-  if (!whole || !found.length) {
-    return leftOut("curves", choice.slice) || note("There is no curve: it takes scores for photos with the label, and without it.");
-  }
+  const found = rows("curves", { model, prompt, dimension, topic }).map((each) => (each.dimension === WHOLE ? whole : each));
+  if (!choice.isByLabel || !whole || !found.length) return null;
   const [lines, all] = [drawable(found, choice), rows("levels", { dimension }).filter(({ images }) => images).length];
-  const cut = lines.length < all
-    && `Drawn are ${lines.length} of ${all} levels: none with thin evidence, and at most the ${MOST_LINES} largest.`;
-  const about = `of "${topic}" by ${dimension}: ${choice.name}`;
-  const ofRuns = data.recipes.includes(model) && "Each point and each threshold is the mean of the runs' own.";
-  let step = 0;
-  const roc = lineChart(lines, { x: "false positive rate", y: "true positive rate", step: () => step });
-  const binned = lines.filter((each) => each.expected).map((each) => ({ ...each, x: each.expected, y: each.observed }));
-  return [
-    figure({
-      title: `ROC curves ${about}`, sources: ["curves"], chart: roc,
-      rows: points(found.map((each) => ({ ...each, thresholds: whole.thresholds })),
-        { threshold: "thresholds", false_positive_rate: "x", true_positive_rate: "y", precision: "precision" }),
-      body: slider(whole, found, dimension, (at) => { step = at; setParameter(roc, "step", at); }),
-      notes: [
-        `One threshold serves all levels, and a score at or above it says "${topic}". A solid mark is at the slider's threshold`
-        + (whole.chosen == null ? "; the model has none of its own." : ", and a hollow one at the model's own."),
-        ofRuns, cut, "These figures have no intervals, and a threshold picked on this data may do less well on new data.",
-      ],
-    }),
-    whole.expected && figure({
-      title: `Calibration ${about}`, sources: ["curves"],
-      rows: points(binned, { mean_probability: "x", share_with_label: "y" }),
-      chart: lineChart(binned, { x: "mean probability", y: "share with the label" }),
-      notes: [`On the diagonal, probabilities come true. Bins of under ${data.fewest_in_bin} images are left out.`, ofRuns, cut],
-    }),
+  const notes = [
+    data.recipes.includes(model) && "Each point and each threshold is the mean of the runs' own.",
+    lines.length < all && `Drawn are ${lines.length} of ${all} groups: none too small to judge, and at most the ${MOST_LINES} largest.`,
   ];
+  return { whole, found, lines, notes, about: `of "${topic}"${by(dimension)}: ${choice.name}` };
+}
+
+export function roc(/** @type {Choice} */ choice) {
+  const curves = curvesOf(choice);
+  if (!curves) return choice.isByLabel && leftOut("curves", choice.slice);
+  const { whole, found, lines, notes, about } = curves;
+  let step = 0;
+  const chart = lineChart(lines, { x: "false positive rate", y: "true positive rate", step: () => step });
+  return figure({
+    title: `ROC curves ${about}`, sources: ["curves"], chart,
+    rows: points(found.map((each) => ({ ...each, thresholds: whole.thresholds })),
+      { threshold: "thresholds", false_positive_rate: "x", true_positive_rate: "y", precision: "precision" }),
+    body: slider(whole, found, choice.dimension, (at) => { step = at; setParameter(chart, "step", at); }),
+    notes: [
+      `One threshold serves all groups, and a score at or above it says "${whole.topic}". A solid mark is at the slider's threshold`
+      + (whole.chosen == null ? "; the model has none of its own." : ", and a hollow one at the model's own."),
+      ...notes, "These figures have no intervals, and a threshold picked on this data may do less well on new data.",
+      "The CSV has every threshold.",
+    ],
+  });
+}
+
+export function calibration(/** @type {Choice} */ choice) {
+  const curves = curvesOf(choice);
+  if (!curves?.whole.expected) return null;
+  const binned = curves.lines.filter((each) => each.expected).map((each) => ({ ...each, x: each.expected, y: each.observed }));
+  return figure({
+    title: `Calibration ${curves.about}`, sources: ["curves"],
+    rows: points(binned, { mean_probability: "x", share_with_label: "y" }),
+    chart: lineChart(binned, { x: "mean probability", y: "share with the label" }),
+    notes: [`On the diagonal, probabilities come true. Bins of under ${data.fewest_in_bin} ${unit}s are left out.`, ...curves.notes],
+  });
 }

@@ -8,6 +8,9 @@ import { gallery, photo } from "photos.js";
 import { table } from "table.js";
 
 const PIXELS_AN_INCH = 108;
+const OTHER_GAPS = "Here a gap is rich minus poor: one pair of groups, fixed beforehand. The sections above set each group "
+  + "against all the rest, or the best against the worst, and widen their intervals for the number of comparisons. So "
+  + "one gap can have a narrower interval here, and a topic (the paper's word for a label) another verdict.";
 
 /** Cropped above the footer, which the caption repeats. */
 function picture(title, { svg, width, height, description }) {
@@ -32,7 +35,7 @@ function grid({ title, headings, rows }) {
     const sortBy = (row) => row[at][1] ?? (isNumber ? null : row[at][0]);
     return { heading, isNumber, cell, sortBy, words: (row) => row[at][0] };
   });
-  return table(title, columns, rows);
+  return table(title, columns, rows).nodes;
 }
 
 export function exhibit(shown) {
@@ -66,6 +69,7 @@ export const paper = (/** @type {Choice} */ choice) => [
     "Those of ", el("cite", {}, "Bridging the Digital Divide"), `, for ${choice.model} under the default prompt. ${data.legend} `,
     el("span", { class: "in-print" }, "Only the parts that are open are printed."),
   ),
+  data.summary.has_income && note(OTHER_GAPS),
   data.paper.filter(({ model }) => [null, choice.model].includes(model)).map((section) => folded(
     section.title,
     section.exhibits.length > 0 && section.introduction && paragraph(section.introduction),
@@ -80,9 +84,9 @@ export function inputs() {
     link(`cards/${encodeURIComponent(model)}.md`, `Model card of ${model}`), ", also as ",
     link(`cards/${encodeURIComponent(model)}.json`, "JSON")));
   return [
-    el("ul", { class: "findings on-screen" }, cards),
+    el("ul", { class: "list on-screen" }, cards),
     open.map(exhibit),
     folded("Prompts, settings and more", exhibits.filter((each) => !open.includes(each)).map(exhibit), data.inputs.map(reasons)),
-    folded("Every exported file", el("ul", { class: "findings" }, data.files.map((name) => el("li", {}, link(encodeURI(name), name))))),
+    folded("Every exported file", el("ul", { class: "list" }, data.files.map((name) => el("li", {}, link(encodeURI(name), name))))),
   ];
 }

@@ -2,11 +2,11 @@
 
 import { MOST_LINES, dotChart } from "charts.js";
 import { variants } from "choice.js";
-import { fallingShort, sides } from "contrasts.js";
-import { keyed, labelOf, noun, row, rows, unit, worstFirst } from "data.js";
-import { el, paragraph } from "dom.js";
+import { fallingShort, sides, verdictOf } from "contrasts.js";
+import { WHOLE, by, example, keyed, labelOf, noun, row, rows, unit, worstFirst } from "data.js";
+import { el, note } from "dom.js";
 import { figure, fileLinks, leftOut } from "figure.js";
-import { capital, directionNote, listed, nameOf, scalesOf, withInterval } from "format.js";
+import { capital, directionNote, endsOf, listed, nameOf, scalesOf } from "format.js";
 import { contrastsOf, estimatesOf, estimatesTable, prevalenceColumn, shownMetric } from "labels.js";
 import { failures } from "photos.js";
 import { metricSql } from "sql.js";
@@ -21,7 +21,7 @@ export function inChartOrder(found, /** @type {Choice} */ { dimension, metric })
 export function overview(/** @type {Choice} */ choice) {
   const [metric, { dimension }, source] = [shownMetric(choice), choice, estimatesTable(choice)];
   const own = estimatesOf(choice);
-  if (!own.length) return leftOut(source, choice.slice);
+  if (!own.length) return leftOut(source, choice.slice) || note(`There is no ${metric.wording}${by(dimension)}. `, metric.caveat);
   const places = new Map(inChartOrder(own, choice).map(({ level }, at) => [level, at]));
   const found = (metric.is_comparable ? estimatesOf(choice, { metric: metric.metric, dimension }) : own)
     .toSorted((a, b) => places.get(a.level) - places.get(b.level));
@@ -29,16 +29,16 @@ export function overview(/** @type {Choice} */ choice) {
   const absent = variants.map(({ name }) => name).filter((name) => !drawn.has(name));
   const stem = `${choice.model}/dimension-${row("dimensions", { dimension })?.position}`;
   return figure({
-    title: `${capital(metric.wording)} by ${dimension}${drawn.size > 1 ? "" : `: ${choice.name}`}`,
-    sources: [source, ...metricSql(metric)], rows: found,
+    title: `${capital(metric.wording)}${by(dimension)}${drawn.size > 1 ? "" : `: ${choice.name}`}`,
+    sources: [source, ...metricSql(metric)], rows: found, lead: metric.definition,
     chart: dotChart(found, {
-      name: (each) => each.label, value: "estimate", scale: scalesOf(metric).value, title: metric.wording,
+      name: (each) => (dimension === WHOLE ? labelOf(WHOLE) : each.label), value: "estimate", scale: scalesOf(metric).value, title: metric.wording,
       ...(variants.length > 1 && { series: nameOf, allSeries: variants.map(({ name }) => name) }),
     }),
     notes: [
       directionNote(metric),
       own.length > MOST_LINES && `Point at a dot for its name. ${row("dimensions", { dimension }).is_binned
-        ? "" : `The levels go from ${choice.name}'s worst to its best, and then its thin ones do.`}`,
+        ? "" : `The groups go from ${choice.name}'s ${endsOf(metric).worst} to its ${endsOf(metric).best}, and those too small to judge come last.`}`,
       metric.caveat,
       absent.length > 0 && (metric.is_comparable
         ? `Without this metric: ${listed(absent)}.`
@@ -50,41 +50,29 @@ export function overview(/** @type {Choice} */ choice) {
 
 export function levels(/** @type {Choice} */ choice) {
   const [metric, { dimension }, source] = [shownMetric(choice), choice, estimatesTable(choice)];
-  const scale = scalesOf(metric).value;
+  if (dimension === WHOLE) return null;
   const sizes = keyed(rows("levels", { dimension }), "level");
   const found = worstFirst(estimatesOf(choice), metric);
-  const [overall] = estimatesOf(choice, { ...choice.series, dimension: "overall" });
-  const counts = metric.unit === "pair" ? "image-topic pairs" : `${unit}s counted`;
   const isAllImages = found.every((each) => each.observations === sizes.get(each.level).images)
     || (metric.unit === "label" && !metric.positive && !choice.label); // a mean counts an image once for each label
-  const [first, ...others] = (!choice.label && row("disparities", choice.slice)?.paragraphs) || [];
   const verdicts = sides(contrastsOf(choice)).map((side) => {
     const own = keyed(side, "level");
-    return verdict(`against ${side[0].against_label}`, (each) => own.get(each.level)?.verdict);
+    return verdict(`against ${side[0].against_label}`, (each) => verdictOf(metric)(own.get(each.level)));
   });
-  return [
-    paragraph(
-      overall && `Over all ${unit}s, ${choice.name}'s ${shownMetric(choice, "overall").wording} is `
-        + `${withInterval(overall, "estimate", scale.show)}. `,
-      first,
-    ),
-    others.map((each) => paragraph(each)),
-    leftOut(source, choice.slice) || figure({
-      title: `Every level of ${dimension}`, sources: [source, "contrasts"], rows: found, hasFilter: true,
-      columns: [
-        chooser(dimension, "level", "level", "label"),
-        ranged(metric.wording, "estimate", scale),
-        ...verdicts, prevalenceColumn(choice),
-        number(`${unit}s`, (each) => sizes.get(each.level).images),
-        !isAllImages && number(counts, "observations"),
-        (noun !== unit || metric.counted_clusters) && number(`${noun}s ${metric.counted_clusters ?? ""}`.trim(), "clusters"),
-      ],
-      notes: [
-        "The worst come first, and thin evidence last. Choose a level to see its failed photos.",
-        verdicts.length > 0 && "The verdicts' intervals are under “How surely?”.",
-      ],
-    }),
-  ];
+  return leftOut(source, choice.slice) || found.length > 0 && figure({
+    title: `Every group by ${dimension}`, sources: [source, "contrasts"], rows: found, hasFilter: true,
+    columns: [
+      chooser(dimension, "level", "level", "label"), ...verdicts,
+      ranged(metric.wording, "estimate", scalesOf(metric).value), prevalenceColumn(choice),
+      number(`${unit}s`, (each) => sizes.get(each.level).images),
+      !isAllImages && number(metric.unit === "pair" ? `${unit}-label pairs` : `${metric.counted_unit}s counted`, "observations"),
+      (noun !== unit || metric.counted_clusters) && number(`${noun}s ${metric.counted_clusters ?? ""}`.trim(), "clusters"),
+    ],
+    notes: [
+      `The ${endsOf(metric).worst} come first, and those too small to judge last. Choose a group to see its ${example}s.`,
+      verdicts.length > 0 && "The verdicts' intervals are under “How surely?”.",
+    ],
+  });
 }
 
 /** The chosen level, or else the one that falls short, or else the table's first. */
@@ -95,5 +83,5 @@ export const shownLevel = (/** @type {Choice} */ choice) => choice.names.level
 export function level(/** @type {Choice} */ choice) {
   const [{ dimension }, shown] = [choice, shownLevel(choice)];
   return shown != null && el("div", { "data-shows": "level", "data-value": shown },
-    failures(`Failed photos: ${labelOf(dimension, shown)}`, choice, { dimension, level: shown }, choice.label));
+    failures(labelOf(dimension, shown), choice, { dimension, level: shown }, choice.label));
 }

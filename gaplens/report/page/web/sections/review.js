@@ -1,19 +1,19 @@
 // Is the data to blame: suspect labels, near duplicates, and the gap without them.
 
 import { MOST_LINES, dotChart } from "charts.js";
-import { data, distinct, labelOf, noun, row, rows } from "data.js";
-import { el, note, paragraph } from "dom.js";
+import { WHOLE, by, data, distinct, labelOf, noun, row, rows, unit } from "data.js";
+import { el, note } from "dom.js";
 import { figure, fileLinks, leftOut } from "figure.js";
-import { RATE, counted, scalesOf, whole } from "format.js";
-import { gallery, labelLine, levelLine, missingPhotos, photo } from "photos.js";
+import { RATE, endsOf, scalesOf } from "format.js";
+import { fewOf, gallery, labelLine, levelLine, missingPhotos, photo } from "photos.js";
 import { number, ranged, text, verdict } from "table.js";
 
-const WARNING = "An unusual photo from a poor home looks “suspect” to a biased model too. Suspect labels are "
-  + "picked from the models' errors, so a gap that shrinks without them may still be the model's. Look at "
+const WARNING = `An unusual photo${data.summary.has_income ? " from a poor home" : ""} looks “suspect” to a biased model too. `
+  + "Suspect labels are picked from the models' errors, so a gap that shrinks without them may still be the model's. Look at "
   + "the photos before you exclude any: nothing has been dropped.";
 
 // Where each image is its own cluster, every duplicate is across clusters.
-const isDistinct = (/** @type {Row} */ { flag }) => !(noun === "image" && flag.endsWith("clusters"));
+const isDistinct = (/** @type {Row} */ { flag }) => !(noun === unit && flag.endsWith("clusters"));
 
 function rates(model, /** @type {Choice} */ { dimension, slice }, flags) {
   const found = rows("flag_rates", { model, dimension }).filter(({ flag }) => flags.includes(flag));
@@ -21,10 +21,10 @@ function rates(model, /** @type {Choice} */ { dimension, slice }, flags) {
     found.sort((a, b) => a.is_thin_evidence - b.is_thin_evidence || b.rate - a.rate);
   }
   return leftOut("flag_rates", slice) || figure({
-    title: `Flagged photos by ${dimension}`, sources: ["flag_rates"], rows: found,
+    title: `Photos that ${model} flags${by(dimension)}`, sources: ["flag_rates"], rows: found,
     chart: dotChart(found, {
-      name: (each) => each.label, series: (each) => each.flag, value: "rate",
-      scale: { ...RATE.value, zero: true }, title: "share of images flagged",
+      name: (each) => (dimension === WHOLE ? labelOf(WHOLE) : each.label), series: (each) => each.flag, value: "rate",
+      scale: { ...RATE.value, zero: true }, title: `share of ${unit}s flagged`,
     }),
   });
 }
@@ -40,13 +40,12 @@ function without(/** @type {Choice} */ { model, prompt, dimension }) {
   const all = { ...row("disparities", { model, prompt, dimension, metric: metric.metric }), flag: "nothing", flagged: 0 };
   const shown = [Object.fromEntries(Object.keys(found[0]).map((key) => [key, all[key]])), ...found];
   return figure({
-    title: `The gap in ${metric.wording} by ${dimension}, without them`, sources: ["disparities_without_flagged"], rows: shown,
+    title: `The widest gap in ${metric.wording} by ${dimension}, without them`, sources: ["disparities_without_flagged"], rows: shown,
     columns: [
-      text("without", "flag"), number("images", "flagged"),
-      text("worst level", (each) => labelOf(dimension, each.worst_level)),
-      ranged("gap", "gap", scalesOf(metric).gap), verdict(),
+      text("without", "flag"), verdict(), ranged("gap", "gap", scalesOf(metric).gap),
+      text(`${endsOf(metric).worst} group`, (each) => labelOf(dimension, each.worst_level)), number(`${unit}s left out`, "flagged"),
     ],
-    notes: ["Every model loses the same images, whichever model's vectors flagged them."],
+    notes: [`Every model loses the same ${unit}s, whichever model's vectors flagged them.`],
   });
 }
 
@@ -59,28 +58,22 @@ function examples(title, found, source, caption, words) {
 }
 
 export function review(/** @type {Choice} */ choice) {
-  const reviewers = distinct(rows("flag_rates", { dimension: "overall" }), "model");
+  const reviewers = distinct(rows("flag_rates", { dimension: WHOLE }), "model");
   const model = reviewers.includes(choice.model) ? choice.model : reviewers[0];
-  if (!model) return note("Suspect labels and near duplicates are found in a model's vectors, and no model here has any.");
-  const totals = rows("flag_rates", { model, dimension: "overall" });
-  const count = (flag) => row("flag_rates", { model, dimension: "overall", flag }).flagged;
-  const [suspects, copies, across] = ["suspect label", "near duplicate", "near duplicate across clusters"].map(count);
-  const flags = totals.filter((each) => each.flagged && isDistinct(each));
+  if (!model) return null;
+  const flags = rows("flag_rates", { model, dimension: WHOLE }).filter((each) => each.flagged && isDistinct(each));
+  const [suspects, copies] = [rows("suspects", { model }), rows("copies", { model })];
   return [
-    paragraph(
-      `Of ${counted(totals[0].images, "image")}, ${model}'s vectors find ${whole(suspects)} with a suspect label and `
-      + `${whole(copies)} with a near duplicate.`,
-      across > 0 && (noun === "image" ? " Duplicates count as independent, which makes intervals too narrow."
-        : ` For ${whole(across)} the duplicate is in another ${noun}, which makes intervals too narrow.`),
-    ),
-    suspects > 0 && el("p", { class: "caveat" }, WARNING),
+    suspects.length > 0 && el("p", { class: "caveat" }, WARNING),
     flags.length > 0 && rates(model, choice, distinct(flags, "flag")),
-    without(choice),
-    examples("The most suspect labels", rows("suspects", { model }), "suspect_labels",
+    choice.dimension !== WHOLE && flags.length > 0 && without(choice),
+    examples("The most suspect labels", suspects, "suspect_labels",
       (each) => [`Suggested: ${each.suggested}`, levelLine(each.picture, choice.dimension)],
-      "Their neighbours and most models agree against the label. The CSV has all; `[dataset] exclude` acts on a review."),
-    examples("The nearest duplicates", rows("copies", { model }), "near_duplicates",
+      `Shown: ${fewOf(suspects.length, suspects[0]?.total ?? 0)}. Their neighbours and most models agree against the label. `
+      + "The CSV has all; `[dataset] exclude` acts on a review."),
+    examples("The nearest duplicates", copies, "near_duplicates",
       (each, at) => [`Pair ${Math.floor(at / 2) + 1}: cosine ${each.similarity.toFixed(3)}`],
-      `Pairs ${noun === "image" ? "" : `across ${noun}s come first, and pairs `}go by similarity. The CSV has all.`),
+      `Shown: ${fewOf(copies.length / 2, copies[0]?.total ?? 0, "pair")}, the most alike first${
+        noun === unit ? "" : `, and those across ${noun}s before the others`}. The CSV has all.`),
   ];
 }

@@ -1,90 +1,82 @@
 // The failing groups that no column names: slices of the image vectors, and intersections.
 
-import { dimensions } from "choice.js";
-import { row, rows } from "data.js";
-import { el, note, paragraph, prose } from "dom.js";
+import { row, rows, unit } from "data.js";
+import { el } from "dom.js";
 import { figure, wholeTable } from "figure.js";
-import { counted, percent, scalesOf, whole, withInterval } from "format.js";
-import { gallery, labelLine, missingPhotos, photo, predictionLine } from "photos.js";
+import { counted, percent, scalesOf } from "format.js";
+import { fewOf, gallery, labelLine, missingPhotos, photo, predictionLine } from "photos.js";
 import { number, ranged, text, verdict } from "table.js";
 
 const metricOf = (/** @type {Row} */ { model, prompt, metric }) => row("model_metrics", { model, prompt, metric });
+const worse = (/** @type {Choice} */ { model, prompt }) => rows("slices", { model, prompt, verdict: "worse" });
 
-function portrait(/** @type {Row} */ found) {
-  const { model, prompt, slice } = found;
-  const [examples, traits] = ["slice_examples", "slice_traits"].map((name) => rows(name, { model, prompt, slice }));
-  const metric = metricOf(found);
-  const { value, change } = scalesOf(metric);
-  const side = (heading, is_inside) => [
-    el("h4", {}, heading),
-    gallery(examples.filter((each) => each.is_inside === is_inside)
-      .map((each) => photo(each.picture, [labelLine(each.picture), predictionLine(each)]))),
-  ];
-  const rich = traits.map((each) =>
-    `${each.factor}: ${each.level} (${percent(each.share)} against ${percent(each.other_share)})`);
+function portrait(/** @type {Row} */ { model, prompt, slice, images }) {
+  const examples = rows("slice_examples", { model, prompt, slice });
+  const [inside, outside] = [true, false].map((is_inside) => examples.filter((each) => each.is_inside === is_inside));
+  const side = (heading, found) =>
+    [el("h4", {}, heading), gallery(found.map((each) => photo(each.picture, [labelLine(each.picture), predictionLine(each)])))];
   return examples.length > 0 && figure({
-    title: `The slice ${slice}`, sources: ["slice_images", "slice_traits"],
-    body: [
-      paragraph(
-        `On these ${counted(found.images, "image")}, ${metric.wording} is ${value.show(found.estimate)} against `
-        + `${value.show(found.other)}: ${withInterval(found, "difference", change.show)}${metric.is_percent ? " points" : ""}. `
-        + `A hint of what they share: ${found.description}.`,
-        rich.length > 0 && ` It is rich in ${rich.join("; ")}.`,
-      ),
-      side("Its most typical photos", true), side("An arbitrary few of the rest", false),
-    ],
+    title: `The slice ${slice}`, sources: ["slice_images"],
+    body: [side(`The most typical: ${fewOf(inside.length, images)}`, inside), side("An arbitrary few of the rest", outside)],
     notes: [
-      "The photos are picked without a look at errors. Trust them over the hint.",
+      "A slice is a set of photos that look alike. These are picked without a look at errors, so some are predicted "
+      + "rightly. Trust them over the hint.",
       `To follow this slice as a group: \`gaplens save ${slice} NAME\`.`,
       missingPhotos(examples), wholeTable("slice_images"),
     ],
   });
 }
 
-export function slices(/** @type {Choice} */ { model, prompt }) {
-  const found = rows("slices", { model, prompt });
-  if (!found.length) {
-    return note(prose("No slice was tried. That needs a model with image vectors, 80 images or more in enough "
-      + "clusters, and `slices` not switched off."));
-  }
-  const [{ tests, vectors_of }] = found;
-  const [metric, worse] = [metricOf(found[0]), found.filter((each) => each.verdict === "worse")];
+function traits(/** @type {Choice} */ choice) {
+  const found = worse(choice).flatMap(({ model, prompt, slice }) => rows("slice_traits", { model, prompt, slice }));
+  return found.length > 0 && figure({
+    title: "What the slices are rich in", sources: ["slice_traits"], rows: found,
+    columns: [
+      text("slice"), text("trait", (each) => `${each.factor}: ${each.level}`),
+      number("in the slice", "share", percent), number("in the rest", "other_share", percent),
+    ],
+  });
+}
+
+/** It stays in view. */
+export const worstSlice = (/** @type {Choice} */ choice) => worse(choice).slice(0, 1).map(portrait);
+
+export function slices(/** @type {Choice} */ choice) {
+  const found = rows("slices", { model: choice.model, prompt: choice.prompt });
+  if (!found.length) return null;
+  const metric = metricOf(found[0]);
   const { value, change } = scalesOf(metric);
   return [
-    paragraph(
-      `${counted(tests, "set")} of photos that look alike to ${vectors_of} were tried. With overlapping ones merged, `
-      + `${metric.wording} is surely worse on ${worse.length ? whole(worse.length) : "none"}.`),
     figure({
       title: `Slices on which ${metric.wording} looks worse`, sources: ["slices"], rows: found,
       columns: [
-        text("slice"), text("hint", "description"), number("images"), number("estimate", "estimate", value.show),
-        number("the rest", "other", value.show), ranged("difference", "difference", change), verdict(),
+        text("slice"), verdict(), ranged("difference", "difference", change), number("estimate", "estimate", value.show),
+        number("the rest", "other", value.show), number(`${unit}s`, "images"), text("hint", "description"),
       ],
       notes: [
+        `A slice is a set of photos that look alike to ${found[0].vectors_of}, and overlapping ones are merged.`,
         "The rest is weighted to each slice's mix of labels. Intervals hold for all that were tried at once, and "
         + "some slices look worse by chance: only the verdict worse is a finding.",
       ],
     }),
-    worse.map(portrait),
+    traits(choice), worse(choice).slice(1).map(portrait),
   ];
 }
 
 export function intersections(/** @type {Choice} */ { model, prompt }) {
   const found = rows("intersections", { model, prompt });
-  if (!found.length) {
-    return dimensions.length > 1 && note("No cell of two dimensions was found to be surely worse than its parts explain.");
-  }
+  if (!found.length) return null;
   const metric = metricOf(found[0]);
   const { value, change } = scalesOf(metric);
   return figure({
     title: `Intersections with a worse ${metric.wording} than their parts explain`, sources: ["intersections"], rows: found,
     columns: [
-      text("dimensions", (each) => `${each.dimension} / ${each.other_dimension}`), text("cell", "label"),
-      number("observations"), number("estimate", "estimate", value.show), number("expected", "expected", value.show),
-      ranged("difference", "difference", change),
+      text("cell", "label"), ranged("difference", "difference", change),
+      number("estimate", "estimate", value.show), number("expected", "expected", value.show),
+      number("observations"), text("groupings", (each) => `${each.dimension} / ${each.other_dimension}`),
     ],
     notes: [
-      "Expected is the worst that the two levels explain, alone or together. Intervals hold for all "
+      "Expected is the worst that the two groups explain, alone or together. Intervals hold for all "
       + `${counted(found[0].tests, "cell")} tried at once.`,
     ],
   });

@@ -2,31 +2,35 @@
 
 import { dotChart } from "charts.js";
 import { contrastFigures } from "contrasts.js";
-import { data, inDimension, keyed, noun, row, rows } from "data.js";
-import { el, paragraph } from "dom.js";
+import { WHOLE, by, inDimension, keyed, row, rows } from "data.js";
+import { el } from "dom.js";
 import { figure } from "figure.js";
-import { scalesOf } from "format.js";
+import { endsOf, scalesOf } from "format.js";
 import { contrastsLeftOut, contrastsOf, shownMetric } from "labels.js";
 import { chooser, number, ranged, text, verdict } from "table.js";
 
-const end = (side) => (each) => each[`${side}_label`] ?? (each.worst == null ? "too thin to say" : "all tie");
+const end = (side) => (each) => each[`${side}_label`] ?? (each.worst == null ? "too few to judge" : "all tie");
+const ALL_PAIRS = "Its interval holds for all pairs of groups at once, since the two ends were picked after a look. So it is "
+  + "wider than that of a pair fixed beforehand, and can say “cannot tell” where one group surely differs from the rest.";
 
-function contrasts(/** @type {Choice} */ choice) {
-  const metric = shownMetric(choice);
-  const { show, unit } = scalesOf(metric).gap;
-  return [
-    paragraph(
-      "A level is “worse” or “better” where the interval of its difference leaves out zero, and else “alike” where "
-      + `that lies within the tolerance of ${show(data.tolerance)}${unit && " points"}. “Cannot tell” is no proof of `
-      + `fairness: read the interval's ends. A level with under ${data.summary.min_households} ${noun}s is thin evidence.`,
-    ),
+const contrasts = (/** @type {Choice} */ choice) => contrastFigures(
+  contrastsOf(choice), { ...choice, metric: shownMetric(choice) }, `,${by(choice.dimension)}`,
+  choice.label ? ["The intervals hold for all groups at once, but not for all labels. Groups too small to judge are left out."]
+    : ["The intervals hold for all groups at once."]);
+
+/** The first side's chart, which stays in view. */
+export function differences(/** @type {Choice} */ choice) {
+  const [metric, [first]] = [shownMetric(choice), contrasts(choice)];
+  return choice.dimension !== WHOLE && [
     metric.moves_with_prevalence && el("p", { class: "caveat" }, metric.caveat),
     (choice.label || !metric.is_lead) && el("p", { class: "caveat" },
       `Gaps in ${metric.wording} are exploratory: it is not ${choice.name}'s first metric, and many were looked at.`),
-    contrastsLeftOut(choice) || contrastFigures(contrastsOf(choice), { ...choice, metric }, `, by ${choice.dimension}`,
-      ["The intervals hold for all levels at once.", choice.label && "Thin levels are left out."]),
+    contrastsLeftOut(choice) || (first?.chart && figure({ ...first, columns: undefined })),
   ];
 }
+
+const inFigures = (/** @type {Choice} */ choice) => contrasts(choice)
+  .map((parts, at) => figure(at ? parts : { ...parts, title: `${parts.title}, in figures`, chart: null }));
 
 function trend(/** @type {Choice} */ { metric, dimension, slice }) {
   const found = row("trends", slice);
@@ -36,26 +40,23 @@ function trend(/** @type {Choice} */ { metric, dimension, slice }) {
     title: `The trend along ${dimension}`, sources: ["trends"], rows: [found],
     columns: [
       text("from", () => steps[0].label), text("towards", () => steps.at(-1)?.label), verdict(),
-      ranged("change per level", "slope", scalesOf(metric).change),
+      ranged("change per group", "slope", scalesOf(metric).change),
     ],
-    notes: [`The slope of a line through the levels' ${metric.wording}, each weighted by its size.`],
+    notes: [`The slope of a line through the groups' ${metric.wording}, each weighted by its size.`],
   });
 }
 
 function byDimension(/** @type {Choice} */ choice) {
-  const scale = scalesOf(choice.metric).gap;
-  const found = rows("disparities", choice.series);
-  return figure({
-    title: `The widest gap in ${row("model_metrics", choice.series).wording}, in each dimension`, sources: ["disparities"], rows: found,
-    chart: dotChart(found, { name: (each) => each.dimension, value: "gap", scale, title: "gap" }),
+  const [scale, { worst, best }] = [scalesOf(choice.metric).gap, endsOf(choice.metric)];
+  const [found, { wording }] = [rows("disparities", choice.series), row("model_metrics", choice.series)];
+  return found.length > 0 && figure({
+    title: `The widest gap in ${wording}, in each grouping`, sources: ["disparities"], rows: found,
+    chart: dotChart(found, { name: (each) => each.dimension, value: "gap", scale, title: `gap in ${wording}` }),
     columns: [
-      chooser("dimension", "dimension", "dimension"), text("worst", end("worst")), text("best", end("best")),
-      ranged("gap", "gap", scale), verdict(),
+      chooser("grouping", "dimension", "dimension"), verdict(), ranged("gap", "gap", scale),
+      text(worst, end("worst")), text(best, end("best")),
     ],
-    notes: [
-      `${choice.metric.direction === "zero" ? "Highest minus lowest" : "Best minus worst"}, without thin levels. Its interval holds for all pairs of levels at once, so it can say `
-      + "“cannot tell” where one level is surely worse than the rest.",
-    ],
+    notes: ["The highest group minus the lowest, of those large enough to judge.", ALL_PAIRS],
   });
 }
 
@@ -63,18 +64,22 @@ function byMetric(/** @type {Choice} */ { model, prompt, dimension }) {
   const metrics = keyed(rows("model_metrics", { model, prompt }), "metric");
   const found = [...metrics.keys()].flatMap((metric) => rows("disparities", { model, prompt, metric, dimension }));
   const gap = {
-    ...number("gap (95%)", "gap"),
+    ...ranged("gap", "gap", scalesOf({}).gap),
     cell: (each) => ranged("gap", "gap", scalesOf(metrics.get(each.metric)).gap).cell(each),
+  };
+  const named = (side) => (each) => {
+    const word = endsOf(metrics.get(each.metric))[side];
+    return end(side)(each) + (word === side || !each[`${side}_label`] ? "" : ` (only the ${word})`);
   };
   return found.length > 1 && figure({
     title: `The widest gap by ${dimension}, in each metric`, sources: ["disparities"], rows: found,
     columns: [
       chooser("metric", "metric", "metric", (each) => inDimension(metrics.get(each.metric), dimension).wording),
-      text("worst", end("worst")), text("best", end("best")), gap, verdict(),
+      verdict(), gap, text("worst", named("worst")), text("best", named("best")),
     ],
     notes: ["Gaps in percentages are in points."],
   });
 }
 
-export const surely = (/** @type {Choice} */ choice) =>
-  [contrasts(choice), !choice.label && trend(choice), byDimension(choice), byMetric(choice)];
+export const surely = (/** @type {Choice} */ choice) => choice.dimension !== WHOLE
+  && [inFigures(choice), !choice.label && trend(choice), byDimension(choice), byMetric(choice)];

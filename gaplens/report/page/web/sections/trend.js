@@ -2,9 +2,9 @@
 
 import { dotChart } from "charts.js";
 import { variants } from "choice.js";
-import { distinct, row, rows, unit } from "data.js";
+import { WHOLE, by, distinct, row, rows, unit } from "data.js";
 import { figure, leftOut } from "figure.js";
-import { capital, listed, nameOf, scalesOf } from "format.js";
+import { capital, endsOf, listed, nameOf, scalesOf } from "format.js";
 import { shownLevel } from "sections/levels.js";
 import { number, text } from "table.js";
 
@@ -18,7 +18,7 @@ const changed = runs.filter((run) => run.is_new_data).map(runName);
 const warning = changed.length > 0
   && `The data changed in ${listed(changed)}, so a step there may be the data's and not the model's.`;
 
-function ofLevels(/** @type {Choice} */ choice) {
+export function levelTrend(/** @type {Choice} */ choice) {
   const { metric, dimension } = choice;
   const all = rows("estimate_history", choice.slice);
   if (!all.length) return leftOut("estimate_history", choice.slice);
@@ -27,12 +27,12 @@ function ofLevels(/** @type {Choice} */ choice) {
   const found = all.filter(({ level }) => !isCut || kept.includes(level));
   const labels = [...rows("levels", { dimension }).filter(({ level }) => !isCut || kept.includes(level)), ...found];
   return figure({
-    title: `${capital(metric.wording)} by ${dimension} in each run: ${choice.name}`, sources: ["estimate_history"], rows: all,
+    title: `${capital(metric.wording)}${by(dimension)} in each run: ${choice.name}`, sources: ["estimate_history"], rows: all,
     chart: dotChart(found, {
       name: runName, series: (each) => each.label, value: "estimate", scale: scalesOf(metric).value,
       allSeries: distinct(labels, "label"), title: metric.wording, isTrend: true,
     }),
-    notes: [isCut && "Of the many levels, the chosen one and today's best are drawn; the CSV has all.", warning],
+    notes: [isCut && `Of the many groups, the chosen one and today's ${endsOf(metric).best} are drawn; the CSV has all.`, warning],
   });
 }
 
@@ -45,7 +45,7 @@ function ofGaps(/** @type {Choice} */ { metric, dimension, slice }) {
       name: runName, series: nameOf, allSeries, value: "gap", scale: scalesOf(metric).gap,
       title: `gap in ${metric.wording}`, isTrend: true,
     }),
-    notes: ["To judge a change, pair the runs' photos with `gaplens compare`: overlapping intervals are no test.", warning],
+    notes: ["To judge a change, pair the runs' results with `gaplens compare`: overlapping intervals are no test.", warning],
   });
 }
 
@@ -58,4 +58,4 @@ const ofRuns = () => figure({
   ],
 });
 
-export const trend = (/** @type {Choice} */ choice) => [ofLevels(choice), ofGaps(choice), ofRuns()];
+export const trend = (/** @type {Choice} */ choice) => [choice.dimension !== WHOLE && ofGaps(choice), ofRuns()];

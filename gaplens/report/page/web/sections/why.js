@@ -1,67 +1,65 @@
 // Why: what things are mistaken for, and the gap with other things held equal.
 
 import { dotChart } from "charts.js";
-import { behind, fallingShort } from "contrasts.js";
-import { data, inDimension, isLeftOut, labelOf, noun, row, rows } from "data.js";
-import { el, note, paragraph } from "dom.js";
+import { behind } from "contrasts.js";
+import { example, inDimension, labelOf, noun, row, rows, unit } from "data.js";
+import { el, note } from "dom.js";
 import { figure, leftOut, wholeTable } from "figure.js";
-import { RATE, counted, percent, scalesOf, whole } from "format.js";
-import { gallery, labelLine, missingPhotos, photo, predictionLine } from "photos.js";
+import { RATE, percent, scalesOf, whole } from "format.js";
+import { fewOf, gallery, labelLine, listOfAll, missingPhotos, photo, predictionLine } from "photos.js";
 import { shownLevel } from "sections/levels.js";
 import { number, ranged, text, verdict } from "table.js";
 
-const NO_MEAN = "cannot be split into strata, as it is no plain mean over photos";
 const takenFor = (each) => each.predicted ?? `(${each.kind})`;
+const heldName = (/** @type {Row} */ { held_equal: name, kind }) =>
+  (kind === "topic" || kind === "pair" ? name.replace(/^topic\b/, "label") : name);
 const wordingOf = (/** @type {Row} */ { metric }) => row("model_metrics", { metric }).wording;
 
-function confusedPhotos(/** @type {Row} */ { model, prompt, dimension, topic, predicted, kind, label }) {
+function confusedPhotos(/** @type {Row} */ { model, prompt, dimension, topic, predicted, kind, label, images }) {
   const found = rows("confused", { model, prompt, dimension, topic, predicted });
+  const [shown, title] = [found.filter((each) => each.is_shown), `“${topic}” taken for “${takenFor({ predicted, kind })}”: ${label}`];
   return found.length > 0 && [
-    el("h4", {}, `“${topic}” taken for “${takenFor({ predicted, kind })}”: ${label}`),
-    gallery(found.map((each) => photo(each.picture, [labelLine(each.picture), predictionLine(each)]))),
+    el("h4", {}, title),
+    gallery(shown.map((each) => photo(each.picture, [labelLine(each.picture), predictionLine(each)]))),
+    note(`Shown: ${fewOf(shown.length, images)}. `, missingPhotos(shown), " ",
+      images > shown.length && listOfAll(title, "predictions", images, dimension, () => found)),
   ];
 }
 
+/** The warehouse does not trust an interval that a handful of cases put above zero, so it is not shown. */
+const trusted = (/** @type {Row} */ each) => (each.ci_low > 0 && !each.is_particular
+  ? { ...each, ci_low: null, ci_high: null, no_interval: "too few cases" } : each);
+
 function particular(/** @type {Choice} */ { model, prompt, dimension }) {
   const found = rows("particular_confusions", { model, prompt, dimension })
-    .sort((a, b) => b.is_particular - a.is_particular);
+    .sort((a, b) => b.is_particular - a.is_particular).map(trusted);
   if (!found.length) return null;
   const [{ label, tested }] = found;
-  const sure = found.filter((each) => each.is_particular);
   return figure({
     title: `Confusions particular to ${label}`, sources: ["particular_confusions"], rows: found,
     columns: [
-      text("topic"), text("taken for", takenFor), number("images"), number("here", "share", percent),
-      number("elsewhere", "other_share", percent), ranged("difference", "difference", RATE.change),
-      verdict("verdict", (each) => (each.is_particular ? "differs" : "cannot tell")),
+      text("label", "topic"), text("taken for", takenFor), verdict("verdict", (each) => (each.is_particular ? "differs" : "cannot tell")),
+      ranged("difference", "difference", RATE.change), number("here", "share", percent),
+      number("elsewhere", "other_share", percent), number(`${unit}s`, "images"),
     ],
-    body: sure.map(confusedPhotos),
+    body: found.filter((each) => each.is_particular).map(confusedPhotos),
     notes: [
-      `The level that falls short in ${wordingOf(found[0])}, or looks it, is ${label}.`,
-      `Of ${counted(tested, "confusion")} tested, the table has those that stand out most, and `
-      + `${sure.length || "none"} ${sure.length > 1 ? "are" : "is"} shown to be commoner there.`,
-      missingPhotos(rows("confused", { model, prompt, dimension })),
+      `The group examined is the one that is furthest behind in ${wordingOf(found[0])}.`,
+      `The table has the confusions that stand out most, and its intervals hold for all ${whole(tested)} tested at once.`,
     ],
   });
 }
-
-const whyNone = (model) => (data.is_multi_label ? "says yes or no to each label alone, and takes none for another"
-  : data.recipes.includes(model) ? "is a mean of runs, which predicts no one label" : "predicts no labels");
 
 function commonest(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
   const level = shownLevel(choice);
   const found = rows("confusions", { model, prompt, dimension, level });
-  if (!found.length) {
-    return leftOut("confusions", choice.slice) || note(row("predictors", { model, prompt })
-      ? `${choice.name} makes no mistaken prediction for ${labelOf(dimension, level)}.`
-      : `${choice.name} ${whyNone(model)}, so it has no confusions.`);
-  }
+  if (!found.length) return leftOut("confusions", choice.slice);
   const all = found[0].confusions;
   return figure({
     title: `The commonest confusions: ${labelOf(dimension, level)}`, sources: ["confusions"], rows: found,
     columns: [
-      text("topic"), text("taken for", takenFor), number("images"), number("of", "topic_images"),
+      text("label", "topic"), text("taken for", takenFor), number(`${unit}s`, "images"), number("of", "topic_images"),
       number("share", "share", percent),
     ],
     notes: [all > found.length && [`These are ${found.length} of ${whole(all)}.`, wholeTable("confusions")]],
@@ -81,15 +79,15 @@ function rawGap(/** @type {Row} */ { worst_level, best_level }, slice, metric) {
 function heldEqual(found, raw, scale, between) {
   return figure({
     title: `${between}, with other things held equal`, sources: ["held_equal_gaps"], rows: found,
-    chart: dotChart([...raw, ...found], { name: (each) => each.held_equal, value: "held_gap", scale, title: "gap" }),
+    chart: dotChart([...raw, ...found], { name: heldName, value: "held_gap", scale, title: "gap" }),
     columns: [
-      text("held equal", "held_equal"), ranged("gap that is left", "held_gap", scale),
-      number("photos compared", "share_compared", percent), verdict(),
+      text("held equal", heldName), verdict(), ranged("gap that is left", "held_gap", scale),
+      number(`${example}s compared`, "share_compared", percent),
     ],
     notes: [
-      "Only photos that have a like one on the other side are compared. “Explained” rules out half of "
+      `Only ${example}s that have a like one on the other side are compared. “Explained” rules out half of `
       + "the gap or more. This is association, not cause.",
-      "Of the levels that fall short, only the one that does so most is examined.",
+      "Of the groups that fall short, only the one that does so most is examined. A gap is how far it is behind.",
     ],
   });
 }
@@ -100,36 +98,29 @@ function within(found, scales, between) {
   return figure({
     title: `${between}, within other groups`, sources: ["gaps_within"], rows: ordered,
     columns: [
-      text("within", (each) => `${each.within}: ${each.label}`),
+      text("within", (each) => `${each.within}: ${each.label}`), verdict(), ranged("gap", "gap", scales.change),
       number(labelOf(dimension, worst_level), "worst", scales.value.show),
       number(labelOf(dimension, best_level), "best", scales.value.show),
-      ranged("gap", "gap", scales.change),
-      text(`${noun}s`, (each) => `${whole(each.worst_clusters)} and ${whole(each.best_clusters)}`), verdict(),
+      text(`${noun}s`, (each) => `${whole(each.worst_clusters)} and ${whole(each.best_clusters)}`),
     ],
-    notes: ["The intervals hold for all of a dimension's levels at once. The topics' gaps are under “On what?”."],
+    notes: ["The intervals hold for all of these rows at once. The labels' gaps are under “On what?”."],
   });
 }
 
 export function causes(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
   const held = rows("held_equal_gaps", { model, prompt, dimension });
-  const examined = row("model_metrics", { model, prompt, is_mean_of_outcomes: true });
-  if (!examined) return note(`No gap is examined: ${choice.metric.label_wording} ${NO_MEAN}, and ${choice.name} has no metric that is one.`);
-  const [metric, [gap]] = [inDimension(examined, dimension), held];
-  const slice = { model, prompt, dimension, metric: metric.metric };
-  const other = (choice.label || metric.metric !== choice.metric.metric) && paragraph(
-    `Gaps are examined in one metric, ${metric.wording}.`,
-    !choice.metric.is_mean_of_outcomes && ` The ${choice.metric.wording} ${NO_MEAN}.`);
-  if (!gap) {
-    return [other, note(!fallingShort({ ...choice, metric, slice, label: undefined }) && !isLeftOut("contrasts", slice)
-      ? `There is no gap to examine, since no level of ${dimension} with enough ${noun}s falls short.`
-      : "There is no other grouping to hold equal.")];
-  }
-  const scales = scalesOf(metric);
-  const between = `The gap between ${labelOf(dimension, gap.worst_level)} and ${labelOf(dimension, gap.best_level)}`;
+  if (!held.length) return null;
+  const [gap] = held;
+  const metric = inDimension(row("model_metrics", { model, prompt, metric: gap.metric }), dimension);
+  const [slice, scales] = [{ model, prompt, dimension, metric: metric.metric }, scalesOf(metric)];
+  const [level, other] = [gap.worst_level, gap.best_level].map((each) => labelOf(dimension, each));
+  const between = `The gap in ${metric.wording} between ${level} and ${other}`;
   const inside = rows("gaps_within", { ...slice, kind: "dimension" });
   return [
-    other,
+    (choice.label || metric.metric !== choice.metric.metric) && note(
+      `Gaps are examined in one metric, ${metric.wording}.`,
+      !choice.metric.is_mean_of_outcomes && ` The ${choice.metric.wording} cannot be split into strata, as it is no plain mean.`),
     heldEqual(held, rawGap(gap, slice, metric), scales.change, between),
     inside.length ? within(inside, scales, between) : leftOut("gaps_within", slice),
   ];

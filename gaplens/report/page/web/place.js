@@ -1,0 +1,59 @@
+// Where the reader is: the section in view, and the folds that are open. The URL follows both.
+
+import { all } from "dom.js";
+
+const [sections, folds] = [all("section"), all("[data-fold]")];
+
+export const sectionInView = () =>
+  sections.findLast((each) => each.getBoundingClientRect().top < 130) ?? sections[0];
+
+export const place = () => ({
+  section: sectionInView().id,
+  open: folds.filter((each) => each.open).map((each) => each.dataset.fold).join(" ") || null,
+});
+
+export function address(names) {
+  return `#${new URLSearchParams(Object.entries(names).filter(([, value]) => value != null))}`;
+}
+
+let drawnHash;
+
+/** Writes the place into the URL, unless that has moved on from `hash` and is yet to be drawn. */
+export function keepPlace(hash = drawnHash) {
+  const now = place();
+  for (const each of all("nav a")) each.ariaCurrent = each.dataset.section === now.section ? "location" : null;
+  if (hash !== location.hash) return;
+  const asked = [...new URLSearchParams(hash.slice(1))].filter(([, value]) => value);
+  const wanted = address({ ...Object.fromEntries(asked), ...now });
+  if (wanted !== (hash || address({ section: sections[0].id }))) history.replaceState(null, "", wanted);
+  drawnHash = location.hash;
+}
+
+/** No link closes a fold. */
+export function openFolds(/** @type {string[]} */ names) {
+  for (const each of folds) each.open ||= names.includes(each.dataset.fold);
+}
+
+export function goTo(id) {
+  const section = sections.find((each) => each.id === id);
+  section?.scrollIntoView();
+  section?.focus({ preventScroll: true });
+}
+
+/** Opens the element's fold, and scrolls no further than shows it. */
+export function reveal(element) {
+  openFolds([element.closest("[data-fold]")?.dataset.fold]);
+  element.scrollIntoView({ block: "nearest" });
+}
+
+let openedToPrint = [];
+addEventListener("beforeprint", () => {
+  openedToPrint = folds.filter((each) => !each.open);
+  for (const each of openedToPrint) each.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const each of openedToPrint) each.open = false;
+});
+addEventListener("scroll", () => keepPlace());
+addEventListener("toggle", () => keepPlace(), true);
+history.scrollRestoration = "manual"; // the URL says where, and charts are drawn too late for the browser's guess
