@@ -1,4 +1,4 @@
-"""Looking at a report in Chromium."""
+"""Looking at a report in Chromium, or in Firefox."""
 
 import base64
 import gzip
@@ -53,6 +53,23 @@ def chromium():
 
 
 @contextmanager
+def firefox():
+    """Playwright drives a stock Firefox through WebDriver BiDi, under the channel's name."""
+    from playwright.sync_api import sync_playwright
+
+    path = os.environ.get("FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")
+    if not path:
+        pytest.skip("no Firefox on PATH or in $FIREFOX")
+    offline = {"network.dns.disabled": True, "network.proxy.type": 0, "network.trr.mode": 5}
+    with sync_playwright() as playwright:
+        launched = playwright.firefox.launch(
+            channel="moz-firefox", executable_path=path, firefox_user_prefs=offline
+        )
+        with launched:
+            yield launched
+
+
+@contextmanager
 def report_page(browser, home, width=1280, choice="", **options):
     """Fails if the page makes a request, opens an alert, logs anything or overflows sideways."""
     address, events = (home / "report" / "index.html").as_uri(), []
@@ -79,7 +96,7 @@ def settle(page):
 
 def choose(page, **choices):
     for name, value in choices.items():
-        page.get_by_label(name.capitalize(), exact=True).select_option(value)
+        page.locator(f"#choose-{name}").select_option(value)
         settle(page)
 
 
@@ -89,7 +106,24 @@ def unfold(page):
 
 
 def figure(page, title):
-    return page.locator("figure", has=page.get_by_role("heading", name=title, level=3))
+    return page.locator("figure", has=page.locator("h3", has_text=title))
+
+
+def saved(page, shown, kind):
+    """The text of the file that a figure's link SVG or CSV gives."""
+    with page.expect_download() as download:
+        shown.get_by_role("button", name=kind, exact=True).click()
+    return download.value.path().read_text()
+
+
+def in_view(locator):
+    return locator.evaluate(
+        """(element) => {
+            const { top, bottom, left, right } = element.getBoundingClientRect();
+            const at = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+            return top >= 0 && bottom <= innerHeight && element.contains(at);
+        }"""
+    )
 
 
 def cells(shown):

@@ -41,10 +41,7 @@ with {_FAILED},
 members as (
     select image_id, levels.rowid as cell
     from image_groups inner join levels using (dimension, level)
-    where dimension != 'overall'
-    union all
-    select image_id, levels.rowid from images, levels
-    where dimension = 'overall' and not exists (from dimensions)
+    where dimension != 'overall' or not exists (from dimensions)
 ),
 by_level as (
     select cell, min_by(outcome, badness, $1) as picked, count(*) as total

@@ -13,7 +13,7 @@ const INTERVALS =
 const HOLLOW = `A hollow dot has too few to judge: ${THIN}.`;
 
 /** As warehouse/exports.py writes it: text that a spreadsheet would run gets an apostrophe. */
-function csv([headings, ...lines], /** @type {Row} */ subject) {
+function csv(/** @type {any[][]} */ [headings, ...lines], /** @type {Row} */ subject) {
   const added = Object.entries({ ...subject, note: data.data_note }).filter(([key, value]) => value && !headings.includes(key));
   const cell = (value) => (typeof value === "string"
     ? `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"` : value ?? "");

@@ -99,6 +99,7 @@ export function table(name, /** @type {Column[]} */ columns, rows, hasFilter = r
   });
   show();
   const grid = el("table", { "aria-label": name }, el("thead", {}, el("tr", {}, headings)), body);
+  /** @type {NonNullable<Column["fields"]>} */
   const fields = columns.flatMap((column) => column.fields ?? [[column.heading, column.sortBy]]);
   return {
     nodes: [hasFilter && el("div", { class: "tools" }, filter, count), el("div", { class: "scroll", tabindex: 0 }, grid), printed],

@@ -1,7 +1,7 @@
 // At what threshold: one label's ROC and calibration curves in each level, and a slider along them.
 
 import { setParameter } from "charts.js";
-import { WHOLE, by, data, row, rows, unit } from "data.js";
+import { WHOLE, by, data, rows, unit } from "data.js";
 import { action, el, fill } from "dom.js";
 import { figure, leftOut } from "figure.js";
 import { decimal, percent } from "format.js";

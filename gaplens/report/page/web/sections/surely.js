@@ -7,7 +7,7 @@ import { el } from "dom.js";
 import { figure } from "figure.js";
 import { endsOf, scalesOf } from "format.js";
 import { contrastsLeftOut, contrastsOf, shownMetric } from "labels.js";
-import { chooser, number, ranged, text, verdict } from "table.js";
+import { chooser, ranged, text, verdict } from "table.js";
 
 const end = (side) => (each) => each[`${side}_label`] ?? (each.worst == null ? "too few to judge" : "all tie");
 const ALL_PAIRS = "Its interval holds for all pairs of groups at once, since the two ends were picked after a look. So it is "
