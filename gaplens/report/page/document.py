@@ -16,7 +16,7 @@ from gaplens.report.page.examples import Examples
 from gaplens.report.page.exhibits import shown_set
 from gaplens.report.page.lineage import sql_files
 from gaplens.report.page.tables import by_column, carried_tables
-from gaplens.report.phrases import caveat
+from gaplens.report.phrases import REMEDIES, caveat
 from gaplens.report.study import Study
 from gaplens.warehouse import Record
 
@@ -54,6 +54,7 @@ def document(
         "shows_photos": whole.chosen.photos,
         "files": [name for name in exports.contents if not name.endswith((".png", ".pdf"))],
         "sql": sql_files(audit.home, database),
+        "remedies": {name: remedy._asdict() for name, remedy in REMEDIES.items()},
         "legend": study.legend(database),
     }
     data |= {part: [shown_set(each, examples) for each in made[part]] for part in made}
@@ -65,24 +66,23 @@ def document(
     # The warehouse's `findings` has only the main ones. These are for every choice, with details.
     found = [each._replace(sentence=exports.hide(each.sentence)) for each in found]
     tables["findings"] = by_column([each._asdict() for each in found])
-    answers = [each for each in found if each.section == "answer" and not each.is_detail]
-    dataset, *warnings = (each.sentence for each in found if each.section == "inputs")
     packed, vega, imports = _packed(data), library.vega(), library.import_map()
-    room = _MOST_BYTES - len(packed) - len(vega) - len(json.dumps(imports))
+    photos = examples.photos(_MOST_BYTES - len(packed) - len(vega) - len(json.dumps(imports)))
     variants = [metric for metric in metrics if metric["is_lead"]]
     return _templates.get_template("page.html").render(
         summary=whole.summary,
         caveats=caveats,
-        dataset=dataset,
-        standing=[each.sentence for each in answers if not each.model],
-        findings={m: " ".join(f.sentence for f in answers if f.model == m) for m in models},
-        warnings=warnings,
+        models=models,
+        titles=findings.QUESTIONS | {"paper": "The paper's figures"},
+        answer=[each for each in found if each.section == "answer"],
+        inputs=[each for each in found if each.section == "inputs"],
+        has_photos=bool(photos),
         is_contest=max(len(variants), len(models)) > 1,
         has_curves=any(m["unit"] == "label" and not m["is_aside"] for m in metrics),
         has_trend=len(whole.query("select run from runs")) > 1,
         has_paper=bool(made["paper"]),
         data=packed,
-        photos=examples.photos(room),
+        photos=photos,
         vega=vega,
         imports=imports,
     )
