@@ -99,7 +99,7 @@ def quickly(home, *arguments, command="run", report=False, png_and_pdf=False):
         "dagster_project.assets.metrics._preview": lambda *_: {},
     }
     if not report:
-        stand_ins["gaplens.report.build.write_report"] = lambda *_: home
+        stand_ins["gaplens.report.build.write_report"] = lambda *_: (home, "")
         stand_ins["gaplens.paper.report.heatmaps.heatmap_png"] = lambda *_: None
     with ExitStack() as stack:
         if not png_and_pdf:

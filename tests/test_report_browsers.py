@@ -8,7 +8,7 @@ import pytest
 
 from gaplens.home import Home
 from gaplens.paper.report import study
-from gaplens.report.findings import all_findings
+from gaplens.report.findings import Facts, all_findings
 from gaplens.warehouse import open_warehouse
 from tests.pages import (
     cells,
@@ -54,7 +54,7 @@ def top_of(page, section):
 
 def test_each_section_opens_with_its_findings_and_folds_the_rest(page, built):
     with open_warehouse(Home(built)) as database:
-        findings = all_findings(database, study)
+        findings = all_findings(Facts(database, study))
     follow(page, "")
     for metric, dimension in [("recall", "quartile"), ("top1", "country")]:
         choose(page, model="tiny", metric=metric, dimension=dimension)

@@ -1,0 +1,96 @@
+"""A warehouse of planted rows, for testing sentences without dbt. Model `m` is judged by skin."""
+
+import duckdb
+import pandas as pd
+
+from gaplens.paper.report import study
+from gaplens.report.findings import Facts, all_findings
+
+SERIES = {"model": "m", "prompt": "default", "metric": "top1"}
+GAP = SERIES | {"dimension": "skin"}
+FIGURES = {"A": 0.8, "B": 0.9, "C": 0.91, "D": 0.92, "E": 0.93}
+METRIC = SERIES | {"wording": "accuracy", "direction": "higher", "position": 1, "is_lead": True}
+METRIC |= {"is_rate": True, "is_comparable": True, "is_mean_of_outcomes": True}
+FALSE_ALARMS = METRIC | {"metric": "fpr", "wording": "false positive rate", "direction": "lower"}
+DISPARITY = GAP | {"worst_level": "A", "best_level": "E", "thin_levels": 0}
+DISPARITY |= {"worst": 0.8, "best": 0.93, "gap": 0.13, "ci_low": 0.0, "ci_high": 0.25}
+DISPARITY |= {"verdict": "cannot tell", "surely_worse_level": "", "surely_better_level": ""}
+SUMMARY = {"cluster_noun": "patient", "images": 500, "topics": 4, "clusters": 100, "countries": 0}
+SUMMARY |= {"household_basis": "column", "has_income": False, "catalog_rows": 500}
+EXCLUDED = {"category": "photo", "is_fault": True, "file": "c.csv", "file_row": 7, "reason": "torn"}
+UNEVEN = {"dimension": "skin", "label": "A", "excluded_share": 0.3, "is_uneven": True}
+
+
+def contrast(level, verdict, low=None, high=None, against="(rest)", **more):
+    difference = 0.0 if low is None else (low + high) / 2
+    return GAP | {
+        "topic": None,
+        "level": level,
+        "label": level,
+        "against": against,
+        "against_label": against.replace("(rest)", "the rest"),
+        "estimate": 0.9 + difference,
+        "other": 0.9,
+        "difference": difference,
+        "ci_low": low,
+        "ci_high": high,
+        "ratio": 1 - difference / 0.1,
+        "verdict": verdict,
+        "is_thin_evidence": low is None,
+        **more,
+    }
+
+
+WORSE = contrast("A", "worse", -0.29, -0.03)
+UNSURE = contrast("A", "cannot tell", -0.08, 0.01)
+
+
+def warehouse(**tables):
+    estimate = GAP | {"is_thin_evidence": False, "ci_low": 0.85, "ci_high": 0.93}
+    defaults = {
+        "dataset_summary": [SUMMARY],
+        "audit_settings": [{"setting": "analysis.tolerance", "value": "0.02"}],
+        "models": [{"model": "m"}],
+        "dimensions": [{"dimension": "skin", "position": 1, "is_lead": True, "is_built_in": False}],
+        "levels": [
+            {"dimension": "skin", "level": name, "label": name, "position": at, "step": at}
+            | {"is_missing": False}
+            for at, name in enumerate(FIGURES)
+        ],
+        "model_metrics": [METRIC],
+        "rankings": [GAP | {"rank": 1, "label": "A", "worst": 0.8}],
+        "contrasts": [UNSURE],
+        "disparities": [DISPARITY],
+        "estimates": [
+            estimate | {"dimension": "overall", "level": "all", "estimate": 0.892},
+            *(
+                estimate | {"metric": metric, "level": name, "estimate": value}
+                for metric in ("top1", "fpr")
+                for name, value in FIGURES.items()
+            ),
+        ],
+    }
+    empty = {"excluded_images": EXCLUDED, "exclusions_by_level": UNEVEN}
+    empty |= {"audit_notes": {"note": ""}, "contrasts": UNSURE, "disparities": DISPARITY}
+    database = duckdb.connect()
+    for name, rows in (dict.fromkeys(empty, ()) | defaults | tables).items():
+        found = database.from_df(pd.DataFrame(rows or [empty[name]]))
+        (found if rows else found.limit(0)).create(name)
+    return database
+
+
+def findings(*contrasts, **tables):
+    database = warehouse(**({"contrasts": contrasts} if contrasts else {}), **tables)
+    return all_findings(Facts(database, study))
+
+
+def said(section, *contrasts, **tables):
+    """The sentences that answer a question, of the audit and of `m`'s first metric."""
+    return [
+        each.sentence
+        for each in findings(*contrasts, **tables)
+        if each.section == section
+        and not each.is_detail
+        and each.model in (None, "m")
+        and each.metric in (None, tables.get("model_metrics", [METRIC])[0]["metric"])
+    ]
