@@ -50,7 +50,8 @@ def summary_html(home: Home) -> str:
             body = _html([*caveats(database), _FORMAT_1])
         else:
             found = main_findings(database, study)
-            shown = [*_answers(database, found), *small_table(database, _MOST_LEVELS)]
+            table = small_table(database, _answering(database, found), _MOST_LEVELS)
+            shown = [*_answers(database, found), *table]
             rest = f"<summary>Every finding and table</summary>{_html(_rest(database, found))}"
             body = f"{_html(shown)}<details>{rest}</details>"
     places = (f"{name}: <code>{escape(str(path))}</code>" for name, path in _places(home).items())
@@ -103,6 +104,14 @@ def _answers(database: Database, found: list[Finding]) -> list[str]:
     return [*caveats(database), *_paragraphs(found, "answer")]
 
 
+def _answering(database: Database, found: list[Finding]) -> str | None:
+    """The dimension of the first sentence: the one that ranks models, or that shows one's gap."""
+    names = [row["dimension"] for row in results.dimensions_in_order(database)]
+    if not any(each.section == "models" for each in found):
+        names[:0] = [each.dimension for each in found if each.section == "who" and each.dimension]
+    return next(iter(names), None)
+
+
 def _notes(found: list[Finding]) -> list[str]:
     counts, *warnings = (each.sentence for each in found if each.section == "inputs")
     return [counts, *(f"Note: {warning}" for warning in warnings)]
@@ -117,7 +126,7 @@ def _fitted(database: Database, found: list[Finding], places: Table) -> list[Par
     sizes += [(len(answers), n, _FEWEST_LEVELS) for n in range(len(notes), 0, -1)]
     sizes += [(n, 1, _FEWEST_LEVELS) for n in range(len(answers), fewest_answers - 1, -1)]
     sizes += [(fewest_answers, 0, _FEWEST_LEVELS), (1, 0, _FEWEST_LEVELS)]
-    table = cache(partial(small_table, database))
+    table = cache(partial(small_table, database, _answering(database, found)))
     for answered, noted, levels in sizes:
         cut = {"answer": len(answers[answered:]), "note": len(notes[noted:])}
         more = " and ".join(counted(n, f"more {what}") for what, n in cut.items() if n)
@@ -131,14 +140,14 @@ def _fitted(database: Database, found: list[Finding], places: Table) -> list[Par
 def _rest(database: Database, found: list[Finding]) -> list[Part]:
     """Every other question with its findings, each main dimension's table, and the notes."""
     parts: list[Part] = []
-    is_several = len(subjects.models(database)) > 1
     for section, question in list(QUESTIONS.items())[1:-1]:
         models = dict.fromkeys(each.model for each in found if each.section == section)
+        paragraphs = _paragraphs(found, section)
         lines = [
-            f"{model}: " * bool(model and is_several) + words
-            for model, words in zip(models, _paragraphs(found, section), strict=True)
+            f"{model}: " * bool(model and len(set(paragraphs)) > 1) + words
+            for model, words in zip(models, paragraphs, strict=True)
         ]
-        parts += ["\n".join([question, *lines])] if lines else []
+        parts += ["\n".join([question, *dict.fromkeys(lines)])] if lines else []
     for dimension in results.main_dimensions(database):
         parts += whole_table(database, dimension["dimension"])
     return [*parts, *whose_clusters(database), "\n".join(_notes(found))]

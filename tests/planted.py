@@ -65,7 +65,7 @@ def warehouse(**tables):
             estimate | {"dimension": "overall", "level": "all", "estimate": 0.892},
             *(
                 estimate | {"metric": metric, "level": name, "estimate": value}
-                for metric in ("top1", "fpr")
+                for metric in ("top1", "fpr", "recall")
                 for name, value in FIGURES.items()
             ),
         ],

@@ -142,7 +142,7 @@ def audited(home, *arguments, **options):
 def said_by_audit(home, *arguments, **options):
     """Audits, and returns all that it printed, as one line."""
     with redirect_stdout(StringIO()) as said, redirect_stderr(said):
-        status = quickly(home, *arguments, **options)
+        status = quickly(home, *arguments, "--verbose", **options)
     assert status == 0, said.getvalue()
     return " ".join(said.getvalue().split())
 

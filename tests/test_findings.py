@@ -131,9 +131,12 @@ def test_a_disparity_speaks_where_no_contrast_does():
 
 def test_a_trend_has_its_interval_and_is_a_finding_only_where_sure():
     falls, unclear = [trend("falls", -0.05, -0.01)], [trend("cannot tell", -0.01, 0.05)]
-    assert said("answer", trends=falls) == ["By skin, m's accuracy tends to fall towards E."]
+    assert said("answer", trends=falls) == [
+        'By skin, m\'s accuracy tends to fall from group to group, towards "E".'
+    ]
     assert said("surely", trends=falls)[-1] == (
-        "The trend towards E is -3.0 points from each group to the next (95% interval -5.0 to -1.0)."
+        'The trend towards "E" is -3.0 points from each group to the next (95% interval -5.0 to '
+        "-1.0)."
     )
     assert said("answer", trends=unclear) == [CANNOT_TELL]
     assert "is unclear, at +2.0 points" in said("surely", trends=unclear)[-1]
@@ -169,7 +172,10 @@ def test_the_answer_names_a_gap_in_any_dimension_and_what_stays_open():
             {"dimension": name, "position": at, "is_lead": at == 0, "is_built_in": False}
             for at, name in enumerate(names)
         ],
-        disparities=[DISPARITY | {"dimension": name, "worst_level": None} for name in names],
+        disparities=[
+            DISPARITY | {"dimension": name, "worst_level": None, "best_level": None}
+            for name in names
+        ],
     )
     assert first.startswith("By age, m's accuracy is worse for old")
     assert second == (

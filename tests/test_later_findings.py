@@ -96,7 +96,7 @@ FALLS = (
     [
         (held("explained"), f"Most {FALLS}"),
         (held("partly explained"), f"Part {FALLS}"),
-        (held("remains"), "The gap for A remains among images alike in brightness, so that does"),
+        (held("remains"), "The gap for A remains among images alike in brightness, so that is no"),
         (held("reversed", -0.05, -0.08, -0.02), "Among images alike in brightness, the gap for A"),
         (held("cannot tell"), "The data cannot tell whether brightness explains the gap for A."),
     ],
@@ -235,7 +235,9 @@ def test_exclusions_are_counted_and_uneven_ones_come_first():
     assert said("inputs") == [
         "Evaluated: 500 images of 4 labels, from 100 patients. Excluded: none."
     ]
-    counts, uneven, faults = said("inputs", excluded_images=[EXCLUDED], exclusions_by_level=[UNEVEN])
+    counts, uneven, faults = said(
+        "inputs", excluded_images=[EXCLUDED], exclusions_by_level=[UNEVEN]
+    )
     assert counts.endswith("Excluded: 1 whose photo cannot be read.")
     assert uneven == "Exclusions are uneven by skin, which can make or hide a gap: A, 30% lost."
     assert "such as c.csv, row 7: torn" in faults

@@ -5,6 +5,7 @@ import dagster as dg
 from dagster_project.assets.common import EARLY, AuditParam, Results, announce, written
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.vectors import vector_keys
+from gaplens.base.errors import counted
 from gaplens.steps import measures, preflight, rejections, scores, sources
 from gaplens.steps.questions import write_questions
 from gaplens.steps.results import ANSWERS, RESULT_TABLES, ResultTable, write_results
@@ -23,7 +24,8 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
     dropped = sources.remove_dropped_models(audit)
     forget(audit.home, vector_keys(dropped, dropped))
     catalog = audit.catalog
-    announce(context, f"Catalog: {len(catalog.entries):,} rows, {len(catalog.topics):,} topics")
+    rows, labels = counted(len(catalog.entries), "row"), counted(len(catalog.topics), "label")
+    announce(context, f"Catalog: {rows}, {labels}")
     for name in sources.SOURCES:
         yield written(audit, name, audit.home.source(name))
 

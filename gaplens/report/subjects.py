@@ -2,7 +2,7 @@
 
 from gaplens.base.errors import counted
 from gaplens.report.phrases import percent
-from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse import Database, Record, records, task_of
 from gaplens.warehouse.naming import named, optional_rows
 
 
@@ -23,8 +23,9 @@ def models(database: Database) -> list[Record]:
 
 
 def metrics(database: Database) -> list[Record]:
-    """Named rows of `model_metrics`, by position. `is_aside` marks a metric by label of a model
-    with neither thresholds nor probabilities, as an encoder is: the headline leaves it out."""
+    """Named rows of `model_metrics`, by position. A metric of a model's scores for each label
+    `has_curves`, unless the model has neither thresholds nor probabilities, as an encoder has not.
+    Then it `is_aside`, and the headline leaves it out."""
     runs = recipes(database)
     rows = named(database, records(database, "from model_metrics order by position, model, prompt"))
     deciding = [
@@ -33,11 +34,12 @@ def metrics(database: Database) -> list[Record]:
         *(row for row in rows if row["is_lead"] and row["unit"] == "label"),
     ]
     by_label = {runs.get(row["model"], row["model"]) for row in deciding}
-    return [
-        row | {"is_aside": row["unit"] == "label" and row["model"] not in by_label}
-        for row in rows
-        if row["model"] not in runs
-    ]
+    has_boxes = task_of(database).has_objects
+    for row in rows:
+        is_of_scores = row["unit"] == "label" and not has_boxes
+        row["has_curves"] = is_of_scores and row["model"] in by_label
+        row["is_aside"] = is_of_scores and not row["has_curves"]
+    return [row for row in rows if row["model"] not in runs]
 
 
 def model_notes(database: Database, model: str | None = None) -> list[str]:

@@ -14,8 +14,8 @@ _MOST_MODELS = 3
 _VERBOSE_LEVELS, _VERBOSE_METRICS = 16, 2
 
 
-def small_table(database: Database, most_levels: int) -> list[Part]:
-    """The ranking metric in the ranking dimension, with a column for each of the first models."""
+def small_table(database: Database, dimension: str | None, most_levels: int) -> list[Part]:
+    """The ranking metric, with a column for each of the first models."""
     ranking = results.ranking_metric(database) if subjects.metrics(database) else None
     by_model = {
         metric["model"]: metric
@@ -25,8 +25,7 @@ def small_table(database: Database, most_levels: int) -> list[Part]:
     metrics = [by_model[m["model"]] for m in subjects.models(database) if m["model"] in by_model]
     if not (metrics := metrics[:_MOST_MODELS]):
         return []
-    counts, dimensions = results.summary(database), results.dimensions_in_order(database)
-    names = [*(row["dimension"] for row in dimensions[:1]), "overall"]
+    counts, names = results.summary(database), [*filter(None, [dimension]), "overall"]
     wording = in_dimension(metrics[0], names[0])["wording"]
     table = [[f"{wording} (95% interval)", f"{counts['unit_noun']}s", *map(variant_name, metrics)]]
     for name in names:

@@ -13,8 +13,7 @@ _LABELS = 6
 
 def exhibits(view: View) -> ExhibitSet:
     """For each recipe, and the best model that is judged by label, in the ranking dimension."""
-    judged = [m for m in subjects.metrics(view.database) if m["unit"] == "label"]
-    judged = [m for m in judged if not m["is_aside"]]
+    judged = [m for m in subjects.metrics(view.database) if m["has_curves"]]
     names = {metric["model"] for metric in judged}
     best = [row["model"] for row in subjects.models(view.database) if row["model"] in names][:1]
     slots = []

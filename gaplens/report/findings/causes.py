@@ -74,8 +74,8 @@ def _held_equal(facts: Facts, metric: Record, rows: list[Record], is_sure: bool)
             said.append(Said(_changed(facts, metric, top, gap), "held_equal_gaps"))
     singles = [row for row in rows if row["kind"] != "pair"]
     if kept := [_thing(row) for row in singles if row["verdict"] == "remains"]:
-        so = "that does not explain" if len(kept) == 1 else "none of these alone explains"
-        sentence = f"The {gap} remains among {facts.unit}s alike in {few(kept, 'or')}, so {so} it."
+        so = "that is no explanation" if len(kept) == 1 else "none of these alone explains it"
+        sentence = f"The {gap} remains among {facts.unit}s alike in {few(kept, 'or')}, so {so}."
         said.append(Said(sentence, "held_equal_gaps"))
     if is_sure and (unclear := [_thing(r) for r in singles if r["verdict"] == "cannot tell"]):
         sentence = f"The data cannot tell whether {few(unclear, 'or')} explains the {gap}."

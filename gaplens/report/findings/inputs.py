@@ -4,7 +4,7 @@ from gaplens.base.errors import counted, some
 from gaplens.report import subjects
 from gaplens.report.findings.facts import Facts, Said
 from gaplens.report.phrases import EXCLUSIONS, listed
-from gaplens.report.results import dimensions_in_order
+from gaplens.report.results import dimensions_in_order, setting
 from gaplens.warehouse import SAMPLE, Database, caveats, records
 
 EXCLUDED = "select category, count(*) as rows from excluded_images group by all order by all"
@@ -28,7 +28,7 @@ def _counts(facts: Facts) -> str:
     labels = "" if facts.task.is_paired else f" of {counted(counts['topics'], 'label')}"
     origins = [
         *([counted(photos, "photo")] if photos else []),
-        *[counted(counts["clusters"], noun)] * (noun not in (unit, "photo")),
+        *[counted(counts["clusters"], noun) + _clustered_by(facts)] * (noun not in (unit, "photo")),
         *[counted(countries, "country", "countries")] * (countries > 0),
     ]
     reasons = [
@@ -40,6 +40,12 @@ def _counts(facts: Facts) -> str:
         f"{', from ' * bool(origins)}{' in '.join(origins)}. "
         f"Excluded: {listed(reasons) if reasons else 'none'}."
     )
+
+
+def _clustered_by(facts: Facts) -> str:
+    """The word alone does not tell a reader what the photos share."""
+    column = facts.noun == "cluster" and setting(facts.database, "dataset.columns").get("cluster")
+    return f" (by {column})" if column else ""
 
 
 def _warnings(facts: Facts) -> list[Said]:

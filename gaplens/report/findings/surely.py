@@ -3,7 +3,7 @@
 from gaplens.base.errors import counted
 from gaplens.report.findings.facts import Facts, Said, at_most
 from gaplens.report.findings.who import ratio
-from gaplens.report.phrases import MOST_NAMED, amount, few, formats, sizes, span, with_unit
+from gaplens.report.phrases import MOST_NAMED, amount, few, formats, quoted, sizes, span, with_unit
 from gaplens.report.readings import Reading, shortfall
 from gaplens.report.results import tie
 from gaplens.warehouse import Record
@@ -83,7 +83,8 @@ def _trend(reading: Reading) -> list[Said]:
         return []
     change, unit = formats(reading.metric)[1], " points" * reading.metric["is_percent"]
     sentence = (
-        f"The trend towards {trend['last_label']} is {'' if reading.has_trend else 'unclear, at '}"
+        f"The trend towards {quoted(trend['last_label'])} is "
+        f"{'' if reading.has_trend else 'unclear, at '}"
         f"{change(trend['slope'])}{unit} from each group to the next ({span(trend, change)})."
     )
     return [Said(sentence, "trends", is_open=not reading.has_trend)]

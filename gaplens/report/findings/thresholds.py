@@ -9,7 +9,7 @@ from gaplens.warehouse import Record
 
 
 def in_use(facts: Facts, variant: Record) -> list[Said]:
-    if not any(m["unit"] == "label" and not m["is_aside"] for m in facts.metrics_of(variant)):
+    if not any(m["has_curves"] for m in facts.metrics_of(variant)):
         return []
     name, rows = variant_name(variant), facts.rows("thresholds", variant, *VARIANT)
     values = {row["threshold"] for row in rows}

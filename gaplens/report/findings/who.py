@@ -1,7 +1,7 @@
 """Who is failed: a metric's overall figure, and its gaps in one dimension."""
 
 from gaplens.report.findings.facts import SERIES, Facts, Said, at_most
-from gaplens.report.phrases import few, formats, span, variant_name, with_unit
+from gaplens.report.phrases import few, formats, quoted, span, variant_name, with_unit
 from gaplens.report.readings import Reading
 from gaplens.warehouse import Record
 from gaplens.warehouse.naming import in_dimension
@@ -52,9 +52,8 @@ def claims(facts: Facts, reading: Reading) -> list[Said]:
         ]
     if reading.trend and reading.has_trend:
         way = "rise" if reading.trend["verdict"] == "rises" else "fall"
-        said.append(
-            Said(f"{opening} tends to {way} towards {reading.trend['last_label']}.", "trends")
-        )
+        end = quoted(reading.trend["last_label"])
+        said.append(Said(f"{opening} tends to {way} from group to group, towards {end}.", "trends"))
     return said
 
 

@@ -78,7 +78,7 @@ def document(
         inputs=[each for each in found if each.section == "inputs"],
         has_photos=bool(photos),
         is_contest=max(len(variants), len(models)) > 1,
-        has_curves=any(m["unit"] == "label" and not m["is_aside"] for m in metrics),
+        has_curves=any(m["has_curves"] for m in metrics),
         has_trend=len(whole.query("select run from runs")) > 1,
         has_paper=bool(made["paper"]),
         data=packed,

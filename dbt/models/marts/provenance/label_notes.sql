@@ -19,7 +19,7 @@ averaged as (
 fewer_labels as (
     select
         format(
-            'By {}, the mean {} is over {} of the {} labels, since some level has no figure for the '
+            'By {}, the mean {} is over {} of the {} labels, since some group has no figure for the '
             || 'others. Each label has its own figures, and `averaged_labels` lists those in the mean.',
             dimension, wording, labels, max(labels) over ()
         ) as note
