@@ -88,7 +88,8 @@ def test_nothing_found_says_how_large_a_shortfall_is_not_ruled_out():
     assert said("surely", *rows) == [
         "By skin, the data cannot tell for 2 groups: B may do as well as the rest, or up to 12.0 "
         "points worse.",
-        "For C, any gap to the rest is surely under 2.0 points, the most that this audit tolerates.",
+        "For C, any gap to the rest is surely under 2.0 points, the most that this audit "
+        "tolerates.",
     ]
 
 
