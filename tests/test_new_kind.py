@@ -15,6 +15,7 @@ from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.settings import parse_settings
 from gaplens.warehouse import open_warehouse
+from tests import manual
 
 CHECKOUT = Path(__file__).parents[1]
 AUDIT = """

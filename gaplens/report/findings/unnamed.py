@@ -38,6 +38,8 @@ def groups(facts: Facts, variant: Record) -> list[Said]:
         sentence = (
             "No set of images that look alike is shown to fail; finding one takes a model with "
             "image vectors, and enough images."
+            if facts.unit == "image"
+            else f"Whether it fails {facts.unit}s of some particular look was not examined."
         )
         said.append(Said(sentence, "slices", is_open=True))
     return at_most(3, said)

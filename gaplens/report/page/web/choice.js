@@ -47,7 +47,7 @@ export function currentChoice() {
     ...variant, metric, dimension, series, names,
     // The label whose figures replace the metric's own, which are those of `positive` or a mean.
     label: label === metric?.positive ? undefined : label,
-    isByLabel: metric?.unit === "label" || labelMetrics(variant).some((each) => !each.is_aside),
+    isByLabel: metric?.unit === "label" || labelMetrics(variant).some((each) => each.has_curves),
     slice: { ...series, dimension },
     section: asked.get("section") ?? [...asked].find(([, value]) => !value)?.[0],
     open: asked.get("open")?.split(" ") ?? [],
