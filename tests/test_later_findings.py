@@ -40,7 +40,7 @@ def test_a_slice_is_named_only_where_it_is_worse():
         "60.0% against 90.0%, a difference of -30.0 points (95% interval -50.0 to -10.0)."
     ]
     assert "there are gaps on 40 images that look alike" in said("answer", slices=worse)[1]
-    assert said("slices", slices=unsure)[0].startswith("Of 90 sets of images that look alike, none")
+    assert said("slices", slices=unsure)[0].endswith("in m's accuracy, of 90 tested.")
     assert said("answer", slices=unsure) == said("answer")
 
 

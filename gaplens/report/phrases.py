@@ -134,8 +134,9 @@ def listed(names: Sequence[str], word: str = "and") -> str:
 
 
 def few(names: Sequence[str], word: str = "and") -> str:
-    more = len(names) - MOST_NAMED
-    return listed([*names[:MOST_NAMED], *[f"{more:,} more"] * (more > 0)], word)
+    if len(names) <= MOST_NAMED + 1:  # one more is as soon named as counted
+        return listed(names, word)
+    return listed([*names[:MOST_NAMED], f"{len(names) - MOST_NAMED:,} more"], word)
 
 
 def quoted(label: str) -> str:

@@ -30,8 +30,8 @@ def groups(facts: Facts, variant: Record) -> list[Said]:
         said.append(Said(f"{sentence}{_more(cells)}.", "intersections"))
     if slices and not worse:
         sentence = (
-            f"Of {counted(slices[0]['tests'], 'set')} of images that look alike, none is surely "
-            f"worse than the rest in {subject(slices[0], 'overall')}."
+            "No set of images that look alike is surely worse than the rest in "
+            f"{subject(slices[0], 'overall')}, of {slices[0]['tests']:,} tested."
         )
         said.append(Said(sentence, "slices", is_open=True))
     if not slices:
