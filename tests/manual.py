@@ -12,6 +12,7 @@ from gaplens.cli import main
 DOCS = Path(__file__).parents[1] / "docs"
 # Commands with a block of text straight after them, or a query with a table.
 _COMMANDS = re.compile(r"```sh\n([^`]*)```\n\n```text\n(.*?)^```", re.DOTALL | re.MULTILINE)
+_CARD = re.compile(r"(card of .*):\n\n```markdown\n((?s:.*?))^```", re.MULTILINE)
 _QUERY = re.compile(r"```sql\n([^`]*)```\n\n((?:\|.*\n)+)")
 
 
@@ -49,6 +50,10 @@ def assert_queries_give_what_is_shown(name, home):
         return printed.getvalue()
 
     _assert_pasted(name, _QUERY, table)
+
+
+def assert_card_opens_as_is_shown(name, text):
+    _assert_pasted(name, _CARD, lambda _: text[: text.index("## What is known")])
 
 
 def _assert_pasted(name, pattern, output_of):

@@ -75,7 +75,7 @@ def test_objects_and_photos_are_counted_apart(home):
     assert column(home, "select count(*) from image_groups group by dimension") == [objects] * 3
     assert column(home, "select distinct is_fault from excluded_images") == [False]
     page = (home / "report" / "index.html").read_text(encoding="utf-8")
-    assert f"{objects:,} objects of 2 topics, from 300 photos" in page
+    assert f"{objects:,} objects of 2 labels, from 300 photos" in page
     assert "/9j/" in page  # a JPEG
 
 

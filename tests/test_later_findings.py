@@ -147,10 +147,10 @@ def test_clean_data_and_data_that_nobody_reviewed_are_told_apart():
 @pytest.mark.parametrize(
     ("before", "after", "opening"),
     [
-        ("differs", "differs", "Those photos are not to blame"),
+        ("differs", "differs", "The flagged photos are not to blame"),
         ("differs", "cannot tell", "The data may be to blame"),
         ("cannot tell", "differs", "The data may hide a gap"),
-        ("cannot tell", "cannot tell", "Leaving them out settles nothing"),
+        ("cannot tell", "cannot tell", "Leaving out the flagged photos settles nothing"),
     ],
 )
 def test_the_data_is_blamed_only_where_the_verdict_changes_without_it(before, after, opening):

@@ -9,6 +9,7 @@ from io import StringIO
 
 import pandas as pd
 import pytest
+from huggingface_hub import ModelCard
 
 from embeddings.models.questions import DEFAULT_QUESTION, question_text
 from gaplens.cli import main
@@ -17,7 +18,7 @@ from tests import manual
 from tests.running import column, query, quickly
 
 WITH_COMMANDS = ["tutorial.md", "gate.md"]
-WITH_QUERIES = ["choosing.md", "classification.md", "causes.md"]
+WITH_QUERIES = ["choosing.md", "classification.md", "causes.md", "findings.md"]
 
 
 def typed(commands, folder):
@@ -33,7 +34,11 @@ def typed(commands, folder):
         else:
             status = main([*words, "--home", "audit"])
     text = printed.getvalue().replace(str(folder), "/home/you/gestures")
-    return status, re.sub(r"\d{4}-\d\d-\d\d", "YYYY-MM-DD", text)
+    return status, undated(text)
+
+
+def undated(text):
+    return re.sub(r"\d{4}-\d\d-\d\d", "YYYY-MM-DD", text)
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +62,11 @@ def test_the_manuals_queries_give_what_is_shown(followed, name):
     manual.assert_queries_give_what_is_shown(name, followed[0] / "audit")
 
 
+def test_the_card_opens_as_it_is_shown(followed):
+    card = ModelCard.load(followed[0] / "audit" / "report" / "cards" / "candidate.md")
+    manual.assert_card_opens_as_is_shown("cards.md", undated(card.text))
+
+
 def test_the_tutorial_finds_what_it_planted_and_nothing_else(followed):
     """Pasted output can be rewritten, so the story around it is checked apart."""
     folder, results = followed
@@ -76,7 +86,9 @@ def test_the_tutorial_finds_what_it_planted_and_nothing_else(followed):
     assert failures == {"gaplens compare current candidate --rule every --by age": 1}
 
 
-@pytest.mark.parametrize("name", ["choosing.md", "classification.md", "gate.md", "generative.md"])
+@pytest.mark.parametrize(
+    "name", ["choosing.md", "classification.md", "gate.md", "generative.md", "cards.md"]
+)
 def test_the_guides_settings_are_valid(name):
     for text in manual.examples(name, "toml"):
         sections = tomllib.loads(text)

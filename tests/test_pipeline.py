@@ -17,6 +17,7 @@ from gaplens.steps.sources import SOURCES
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import published
 from gaplens.warehouse.dbt_runs import run_dbt
+from gaplens.warehouse.publish import FINDINGS
 from tests import manual
 from tests.running import (
     all_tables,
@@ -64,13 +65,14 @@ def test_prompts_are_compared_as_models_are(built):
 def test_every_table_is_described_and_comes_from_dbt(built):
     columns = query(built, "from duckdb_columns() where not internal")
     assert all(each["comment"] for each in [*columns, *query(built, "from duckdb_tables()")])
-    nodes = published(manifest())
+    nodes = [*published(manifest()), manifest()["sources"][FINDINGS]]
     declared = {(node["name"], name) for node in nodes for name in node["columns"]}
     assert {(each["table_name"], each["column_name"]) for each in columns} == declared
 
 
 def test_each_step_on_the_way_to_a_figure_is_described(built):
     nodes = manifest()["nodes"] | manifest()["sources"]
+    del nodes[FINDINGS]  # it is on the way to none
     listing = "select table_name, list(column_name) from duckdb_columns() group by all"
     with chdir(built / "build" / "dbt"), open_build(Home(built)) as database:
         columns = dict(database.sql(listing).fetchall())

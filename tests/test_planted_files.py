@@ -122,7 +122,7 @@ def test_a_project_folder_through_every_command(tmp_path, monkeypatch, capsys):
     of_old = [p for p in home.glob("[pr]*/**/*") if "old" in p.with_suffix("").parts]
     assert {path.relative_to(home).parts[0] for path in of_old} == {"parquet", "remedies", "report"}
 
-    planted.everywhere()
+    planted.everywhere().file(home / "history" / "mine.parquet")
     for _ in range(2):  # a change to history/ starts a run, so the first may have work to do
         with patch("gaplens.running.materialize.materialize"):
             assert main(["run", "--home", "."]) == 0

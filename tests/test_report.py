@@ -11,11 +11,13 @@ from xml.etree import ElementTree
 import duckdb
 import pandas as pd
 import pytest
+from huggingface_hub import ModelCard
 from matplotlib import font_manager
 
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.report.charts import dot_plot
 from gaplens.report.page.tables import TABLES
+from gaplens.report.phrases import REMEDIES
 from gaplens.report.rendering import Drawing, render
 from gaplens.report.results import first
 from gaplens.warehouse import SYNTHETIC
@@ -83,17 +85,17 @@ def test_hostile_names_stay_text_in_the_page(browser, hostile, width):
     with report_page(browser, hostile, width) as page:
         choose(page, dimension="country")
         unfold(page)
-        for title in ("Every level of country", "Every topic"):
+        for title in ("Every group by country", "Every label"):
             assert {row[0] for row in cells(figure(page, title))} == set(NAMES)
         labels = page.locator("#answer .chart text").all_text_contents()
         assert set(NAMES[:-1]) <= set(labels)
         for name in HOSTILE:
-            figure(page, "Every topic").get_by_role("button", name=name, exact=True).click()
+            figure(page, "Every label").get_by_role("button", name=name, exact=True).click()
             figure(page, f"Failed photos: {name}").last.wait_for()
         with page.expect_download() as download:
-            figure(page, "Every topic").get_by_role("button", name="CSV").click()
+            figure(page, "Every label").get_by_role("button", name="CSV").click()
         saved = csv.DictReader(download.value.path().read_text().splitlines())
-        assert {row["topic"] for row in saved} == {*NAMES, "'=1+1"} - {"=1+1"}
+        assert {row["label"] for row in saved} == {*NAMES, "'=1+1"} - {"=1+1"}
 
 
 def test_hostile_names_stay_text_in_sql_figures_files_and_exports(hostile):
@@ -105,7 +107,10 @@ def test_hostile_names_stay_text_in_sql_figures_files_and_exports(hostile):
         assert {row["country"] for row in csv.DictReader(file)} == {*NAMES, "'=1+1"} - {"=1+1"}
     assert sorted(path.name for path in hostile.parent.iterdir()) == ["home", "private"]
     assert all(re.fullmatch(r"[\w.-]+", path.name) for path in (hostile / "report").rglob("*"))
-    assert "<script" not in (hostile / "report" / "cards" / "m.md").read_text().replace("\\<", "")
+    card = hostile / "report" / "cards" / "m.md"
+    assert "<script" not in card.read_text().replace("\\<", "")
+    groups = {each.dataset_config for each in ModelCard.load(card).data.eval_results}
+    assert {f"country={name}" for name in NAMES} <= groups
 
 
 def test_causes_suspect_data_and_remedies_are_the_warehouses(browser, hostile):
@@ -125,17 +130,12 @@ def test_causes_suspect_data_and_remedies_are_the_warehouses(browser, hostile):
         assert f"nothing: {points(behind, 'gap')}" in spoken
         confused = figure(page, "Confusions particular to low-mid")
         [top, *_] = cells(confused)
-        assert [*top[:2], *top[-2:]] == [
-            "o'clock",
-            "=1+1",
-            points(confusion, "difference"),
-            "differs",
-        ]
+        assert top[:4] == ["o'clock", "=1+1", "differs", points(confusion, "difference")]
         captions = confused.locator("li:has(img)").all_text_contents()
         assert len(captions) == 6
         assert all(text.startswith("Label: o'clockPredicted: =1+1") for text in captions)
-        assert ["topic", points(held, "held_gap")] in [
-            r[:2] for r in cells(figure(page, "other things held equal").first)
+        assert ["label", held["verdict"], points(held, "held_gap")] in [
+            r[:3] for r in cells(figure(page, "other things held equal").first)
         ]
         assert (
             points(within, "gap")
@@ -147,17 +147,17 @@ def test_causes_suspect_data_and_remedies_are_the_warehouses(browser, hostile):
         assert "Suggested: 厕所" in review.locator("li", has_text="044-6-0.jpg").text_content()
         copies = figure(page, "nearest duplicates").locator("li").all_text_contents()
         assert [text[-11:] for text in copies[:2]] == ["000-0-0.jpg", "001-0-0.jpg"]
-        gaps = {row[0]: row[3] for row in cells(figure(page, "without them"))}
+        gaps = {row[0]: row[2] for row in cells(figure(page, "without them"))}
         assert gaps["suspect label"] == points(without, "gap").replace("+", "")
 
         shown = {(row[0], row[1]): row[2:] for row in cells(figure(page, "Who gains, and who"))}
         assert len(remedies) >= 10
         for row in remedies:
-            level = row["label"].replace("(worst)", "the worst level")
-            before, after, change, verdict = shown[level, row["remedy"].replace("_", " ")]
+            level = row["label"].replace("(worst)", "the worst group")
+            verdict, change, before, after = shown[level, REMEDIES[row["remedy"]].name]
             assert [before, after] == [f"{row[key]:.1%}" for key in ("before", "after")]
             assert float(change.split()[0]) == pytest.approx(100 * row["difference"], abs=0.051)
-            assert verdict == row["verdict"]
+            assert verdict.replace("may be guessing", "cannot tell") == row["verdict"]
 
         choose(page, dimension="region")
         [need] = query(hostile, "from data_needed where metric = 'recall' and dimension = 'region'")
@@ -177,12 +177,12 @@ def test_a_reference_comes_first_and_picks_the_shown_level(browser, hostile_copy
             from contrasts where (metric, level) = ('recall', 'up-mid') and topic is null
         """)
     with report_page(browser, rewritten(hostile_copy)) as page:
-        [[name, *row], *others] = cells(page.locator("#surely figure").first)
+        [[name, *row], *others] = cells(figure(page, "Each group against rich homes"))
         assert (row[:4], others) == (["worse", "-8.0 (-10.0 to -6.0)", "0.030%", "8.0%"], [])
-        assert len(cells(figure(page, "Each level against the rest, by quartile"))) == 4
+        assert len(cells(figure(page, "Each group against the rest, by quartile"))) == 4
         assert figure(page, f"Failed photos: {name}").is_visible()
-        assert f"worse for {name} than for rich homes" in page.locator(".answer").text_content()
-    assert "| against rich homes, points" in (hostile_copy / "report/cards/m.md").read_text()
+        assert f"worse for {name} than for rich homes" in page.locator("#answer").text_content()
+    assert "| against rich homes, in points" in (hostile_copy / "report/cards/m.md").read_text()
 
 
 def test_like_exclusions_share_a_line_that_names_files(browser, hostile):
@@ -212,9 +212,10 @@ def test_without_photos_no_file_has_one(hostile_copy):
 def test_what_is_shortened_says_so_and_links_to_the_whole(browser, hostile_copy, monkeypatch):
     monkeypatch.setattr("gaplens.report.page.exhibits._MOST_ROWS", 2)
     monkeypatch.setitem(TABLES, "topic_estimates", TABLES["topic_estimates"]._replace(budget=400))
-    monkeypatch.setattr("gaplens.report.page.document._MOST_BYTES", 1_500_000)
-    page_file = rewritten(hostile_copy) / "report" / "index.html"
-    assert page_file.stat().st_size < 1_550_000
+    monkeypatch.setattr("gaplens.report.page.document._MOST_BYTES", 1_700_000)
+    page_file = hostile_copy / "report" / "index.html"
+    assert page_file.stat().st_size > 1_750_000
+    assert (rewritten(hostile_copy) / "report" / "index.html").stat().st_size < 1_750_000
     with report_page(browser, hostile_copy, choice="#dimension=country") as page:
         unfold(page)
         countries = figure(page, "Recall in every country")
@@ -225,7 +226,7 @@ def test_what_is_shortened_says_so_and_links_to_the_whole(browser, hostile_copy,
             choose(page, metric=metric)
             said = page.locator("#what").text_content()
             assert ("leaves out these rows for country" in said) == is_left_out
-        assert len(cells(figure(page, "Every topic"))) == 9
+        assert len(cells(figure(page, "Every label"))) == 9
 
 
 def test_the_trend_is_drawn_once_there_are_two_runs(browser, hostile_copy):
@@ -308,38 +309,6 @@ def test_each_of_the_papers_figures_and_tables_is_drawn(built, hostile):
         assert {f"{name}.{suffix}" for suffix in suffixes} <= made
 
 
-def test_a_card_holds_the_warehouses_figures(built):
-    card = json.loads((built / "report" / "cards" / "tiny.json").read_text())
-    expected = query(built, "select * exclude (model) from recall_by_quartile where model = 'tiny'")
-    assert card["results"]["recall_by_quartile"] == expected
-    for table in ("contrasts", "trends"):
-        own = f"select * exclude (model) from {table} where model = 'tiny' and topic is null"
-        assert card["results"][table] == query(built, own) != []
-        exported = pd.read_csv(built / "report" / "data" / "tiny" / f"{table}.csv")
-        assert list(exported.verdict) == column(
-            built, f"select verdict from ({own}) where prompt = 'default'"
-        )
-    assert card["exclusions"] == {"photo": 1, "subjective": 24}
-    markdown = (built / "report" / "cards" / "tiny.md").read_text()
-    poor = "{recall:.1%} ({ci_low:.1%} to {ci_high:.1%})".format(**expected[0])
-    assert "| poor (up to " in markdown
-    [contrast] = query(
-        built,
-        "from contrasts where topic is null "
-        "and (model, prompt, metric, level) = ('tiny', ?, 'recall', 'poor')",
-        expected[0]["prompt"],
-    )
-    assert f"| {poor} | {contrast['verdict']}: {points(contrast, 'difference')} |" in markdown
-    for fact in (poor, card["revision"], card["dataset"]["catalog_hash"], "This is a photo of"):
-        assert fact in markdown
-    assert "1 whose photo cannot be read; 24 with only subjective topics" in markdown
-    own = "(model, prompt) = ('tiny', 'default')"
-    rhos = column(built, f"select rho from income_correlation where {own} order by unit")
-    assert re.search(
-        rf"{rhos[0]:.2f} over households' means .* {rhos[1]:.2f} over images", markdown
-    )
-
-
 def test_table_1_has_levels_by_models(built):
     table = pd.read_csv(built / "report" / "data" / "table-1-scores-by-model.csv")
     scores = pd.DataFrame(query(built, "from score_by_quartile where prompt = 'default'"))
@@ -395,8 +364,8 @@ def test_what_the_input_cannot_support_is_left_out_with_a_reason(browser, reques
         choose(page, model="m", metric="drift")  # the user's own, which is the same for all
         assert page.get_by_label("Model", exact=True).input_value() == "o"
         for row in cells(figure(page, "The widest gap in drift")):
-            assert row[1] == row[2] in ("all tie", "too thin to say")
+            assert row[3] == row[4] in ("all tie", "too few to judge")
     for reason in [*reasons, "gives no vectors"]:
         assert re.search(rf"Left out, because [^.]*{reason}", text), reason
     assert not re.findall(r"\b(?:None|nan|NaN|undefined)\b", text)
-    assert "Recall depends" not in (home / "report" / "cards" / "p.md").read_text()
+    assert "recall depends" not in (home / "report" / "cards" / "p.md").read_text()

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from gaplens.home import Home
 from gaplens.report.readings import shortfall
 from gaplens.report.results import merit
-from gaplens.summary import summary_text
+from gaplens.summary import summaries
 from tests.pages import axe_findings, cells, choose, figure, label_faults, report_page, settle
 from tests.scans import scans, scores
 
@@ -29,7 +29,7 @@ def test_a_card_names_each_rates_label_and_the_clusters_that_it_rests_on(scored)
 
 
 def test_the_terminal_gives_a_recipe_and_not_its_runs(scored):
-    text = summary_text(Home(scored))
+    text = summaries(Home(scored)).verbose
     assert set(re.findall(r"^(\w+) +F +\d+ +\d+ +0\.\d{3} ", text, re.M)) == {
         "eager",
         "raw",
@@ -44,7 +44,7 @@ def test_a_label_and_the_slider_give_that_labels_figures(browser, scored):
         choose(page, label="edema")
         page.reload()
         settle(page)
-        levels = {row[0]: row[1] for row in cells(figure(page, "Every level of sex"))}
+        levels = {row[0]: row[2] for row in cells(figure(page, "Every group by sex"))}
         curves = figure(page, 'ROC curves of "edema"')
         assert "0.500, the model's own" in curves.locator("output").text_content()
         curves.get_by_role("slider").fill("30")

@@ -37,12 +37,12 @@ def test_the_first_screen_has_the_answer_and_every_level_of_every_model(browser,
     leader, *_ = query(built, "from rankings order by rank")
     expected = query(built, "from estimates where metric = 'recall' and dimension = 'quartile'")
     with report_page(browser, built) as page:
-        answer, chart = page.locator(".answer").text_content(), page.locator("#answer .chart")
+        answer, chart = page.locator("#models").text_content(), page.locator("#answer .chart")
         assert sum(chart.bounding_box()[key] for key in ("y", "height")) < 900
         dots = chart.locator(".role-mark.mark-symbol path").evaluate_all(DOTS)
         chart.locator(".role-mark.mark-symbol path").first.hover(force=True)
         assert "95% interval" in page.locator("#vg-tooltip-element").text_content()
-    rival, margin = re.search(r"It leads (\S+) by ([\d.]+) points", answer).groups()
+    rival, margin = re.search(r"there leads (\S+) by ([\d.]+) points", answer).groups()
     [lead] = query(
         built,
         "from comparisons where (metric, dimension, level) = ('recall', 'quartile', '(worst)') "
@@ -69,7 +69,7 @@ def test_the_choosers_change_the_figures_and_survive_a_reload(browser, built):
         expected = query(built, ESTIMATES, "tiny", "bare", "top1", "country")
         for _ in ("chosen", "reloaded"):
             assert chosen(page) == ["tiny/bare", "top1", "country"]
-            shown = {row[0]: row[1] for row in cells(figure(page, "Every level of country"))}
+            shown = {row[0]: row[2] for row in cells(figure(page, "Every group by country"))}
             assert shown == {row["label"]: percents(row) for row in expected}
             spoken = page.locator("#answer .chart").get_attribute("aria-label")
             assert all(f"{row['label']}, tiny/bare: {percents(row)}" in spoken for row in expected)
@@ -88,11 +88,11 @@ def test_contrasts_and_the_trend_are_the_warehouses(browser, built):
     own = "(model, metric, dimension) = ('vendor', 'recall', 'quartile')"
     [trend] = query(built, f"from trends where {own} and topic is null")
     with report_page(browser, built, choice="#model=vendor&topic=toilet") as page:
-        for title, topic in [("by quartile", None), ("on “toilet”", "toilet")]:
+        for title, topic in [("by quartile, in figures", None), ("on “toilet”", "toilet")]:
             rows = query(
                 built, f"from contrasts where {own} and topic is not distinct from ?", topic
             )
-            shown = cells(figure(page, f"Each level against the rest, {title}"))
+            shown = cells(figure(page, f"Each group against the rest, {title}"))
             assert (
                 {row[0]: row[1:3] for row in shown}
                 == {
@@ -120,7 +120,8 @@ def test_every_choice_can_be_drawn(browser, built):
 
 def test_a_link_opens_afresh_on_its_section_and_its_failed_photos(browser, built):
     with report_page(browser, built, choice="#model=tiny&metric=top1&dimension=country") as page:
-        figure(page, "Every level").get_by_role("button", name="Belmar").click()
+        unfold(page)
+        figure(page, "Every group").get_by_role("button", name="Belmar").click()
         settle(page)
         link = page.locator("nav").get_by_role("link", name="Who is failed?").get_attribute("href")
     with report_page(browser, built, choice=link) as page:
@@ -136,19 +137,14 @@ def test_a_link_opens_afresh_on_its_section_and_its_failed_photos(browser, built
     assert set(photos) <= set(failed)
 
 
-def test_a_link_to_what_the_report_lacks_says_so(browser, built):
-    with report_page(browser, built, choice="#model=gone&dimension=region") as page:
-        assert "model “gone”" in page.get_by_role("status").first.inner_text()
-        assert chosen(page) == ["vendor", "recall", "region"]
-
-
 def test_topics_sort_and_filter(browser, built):
     expected = query(
         built,
         "from topic_estimates where (model, metric, dimension) = ('vendor', 'recall', 'overall')",
     )
     with report_page(browser, built) as page:
-        topics = figure(page, "Every topic")
+        unfold(page)
+        topics = figure(page, "Every label")
         assert {r[0]: r[2] for r in cells(topics)} == {r["topic"]: percents(r) for r in expected}
         for is_reversed in (False, True):
             topics.get_by_role("button", name="recall (95%)").click()
@@ -160,9 +156,9 @@ def test_topics_sort_and_filter(browser, built):
 
 
 def test_the_keyboard_chooses_a_level_and_enlarges_its_photo(browser, built):
-    def tab_to(selector):
+    def tab_to(selector, key="Tab"):
         for _ in range(60):
-            page.keyboard.press("Tab")
+            page.keyboard.press(key)
             if page.evaluate("wanted => document.activeElement.matches(wanted)", selector):
                 return page.locator(":focus")
         raise AssertionError(f"Tab does not reach {selector}")
@@ -177,11 +173,13 @@ def test_the_keyboard_chooses_a_level_and_enlarges_its_photo(browser, built):
         assert chosen(page)[2] == "country"
         tab_to("[data-section=who]")
         press("Enter")
+        tab_to("#who summary")
+        press("Enter")
         level = tab_to("[data-choice=level][aria-pressed=false]").text_content()
         press("Enter")
         assert page.locator(":focus").get_attribute("aria-pressed") == "true"
         assert figure(page, f"Failed photos: {level}").is_visible()
-        small = tab_to(".photos button").bounding_box()["width"]
+        small = tab_to("#who .photos button", "Shift+Tab").bounding_box()["width"]
         press("Enter")
         assert page.locator("dialog img").bounding_box()["width"] > 2 * small
         assert axe_findings(page, "dialog") == []

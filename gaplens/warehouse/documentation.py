@@ -24,8 +24,8 @@ def generate_docs(home: Home) -> Path:
         delete_database(path)
         with duckdb.connect(path, config=CONFIG) as database:
             if home.warehouse.exists():
-                database.execute(f"attach {literal(str(home.warehouse))} as published (read_only)")
-                database.execute("copy from database published to build (schema)")
+                database.execute(f"attach {literal(str(home.warehouse))} as warehouse (read_only)")
+                database.execute("copy from database warehouse to build (schema)")
             for node in (manifest["nodes"] | manifest["sources"]).values():
                 types = [column["data_type"] for column in node["columns"].values()]
                 if types and all(types) and not is_own(node):

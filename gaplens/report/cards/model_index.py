@@ -8,6 +8,15 @@ from gaplens.report.cards.tables import GroupTable
 from gaplens.sections.tasks import TaskTraits
 from gaplens.warehouse import Record
 
+# A renderer that knows no front matter shows it as Markdown, so users' names must open no tag or link.
+_MARKUP = re.compile(r"<|(?<=\])\(")
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        """Only double quotes allow escapes."""
+        return super().represent_scalar(tag, value, '"' if _MARKUP.search(value) else style)
+
 
 def front_matter(
     card: Record, task: TaskTraits, overall: list[tuple[Record, Record]], tables: list[GroupTable]
@@ -32,8 +41,8 @@ def front_matter(
         return []
     metadata = {"model-index": [{"name": card["model"], "results": index}]}
     # In flow style, each part takes one line.
-    text = yaml.safe_dump(metadata, sort_keys=False, default_flow_style=None, width=10_000)
-    return ["---", text.rstrip(), "---", ""]
+    text = yaml.dump(metadata, None, _Dumper, sort_keys=False, default_flow_style=None, width=9999)
+    return ["---", _MARKUP.sub(lambda found: f"\\x{ord(found[0]):x}", text.rstrip()), "---", ""]
 
 
 def _metric(metric: Record, row: Record, prefix: str = "") -> Record:

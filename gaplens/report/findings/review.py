@@ -71,8 +71,10 @@ def gap_without_flagged(facts: Facts, lead: Reading) -> list[Said]:
     elif changed:
         sentence = f"The data may hide a gap: {widest}, where it is sure."
     elif was_sure:
-        sentence = f"Those photos are not to blame: {widest}, where it is still sure."
+        sentence = f"The flagged photos are not to blame: {widest}, where it is still sure."
     else:
-        sentence = f"Leaving them out settles nothing: {widest}, and unsure either way."
+        sentence = (
+            f"Leaving out the flagged photos settles nothing: {widest}, and unsure either way."
+        )
     is_open = bool(changed) or not was_sure
     return [Said(sentence, "disparities_without_flagged", is_open)]
