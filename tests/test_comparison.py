@@ -11,10 +11,13 @@ from tests.running import audited, column, configure, query, said_by_audit
 # A street has two households, which is too few for an interval.
 ROWS = [row | {"street": int(row["id"][:3]) // 2} for row in households(80, copies=3)]
 FINDINGS = {
-    "a": (lambda row: 1 + 4 * (row["income"] > 400), "a does worse for poor households"),
-    "b": (lambda row: 1 + 4 * (row["income"] < 400), "b does worse for rich households"),
-    "c": (lambda row: 9, "neither shows nor rules out an income gap for c"),
-    "d": (lambda row: 9 * (not 110 < row["income"] < 400), "d's recall is worse for low-mid"),
+    "a": (lambda row: 1 + 4 * (row["income"] > 400), "a's retrieval recall is worse for poor"),
+    "b": (lambda row: 1 + 4 * (row["income"] < 400), "b's retrieval recall is worse for rich"),
+    "c": (lambda row: 9, "cannot tell whether c's retrieval recall differs by quartile"),
+    "d": (
+        lambda row: 9 * (not 110 < row["income"] < 400),
+        "d's retrieval recall is worse for low-mid",
+    ),
 }
 
 

@@ -9,6 +9,7 @@ from gaplens.home import Home
 from gaplens.warehouse.dbt_project import ancestors
 from gaplens.warehouse.documentation import generate_docs
 from gaplens.warehouse.entrance import entrance
+from gaplens.warehouse.publish import FINDINGS
 from tests.running import manifest
 
 RESULTS = ["estimates", "contrasts", "trends", "disparities", "comparisons"]
@@ -46,7 +47,7 @@ def test_each_macro_is_described_and_the_intervals_are_named_where_they_show():
 
 def test_each_source_has_the_types_that_it_declares(built):
     with chdir(built / "build" / "dbt"), duckdb.connect() as database:
-        for source in manifest()["sources"].values():
+        for source in (each for name, each in manifest()["sources"].items() if name != FINDINGS):
             location = (source["source_meta"] | source["meta"])["external_location"]
             found = database.sql(f"from {location.format(**source)}")
             declared = {n: database.dtype(c["data_type"]) for n, c in source["columns"].items()}

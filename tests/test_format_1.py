@@ -63,10 +63,16 @@ def test_it_can_be_the_baseline_of_a_newer_home(old, rerun):
 
 
 def test_its_next_run_encodes_nothing_again(old, rerun):
-    def shards(home):
-        return sorted(path.name for path in home.glob("cache/[its]*/*/*.parquet"))
+    def rows(home, kind):
+        return sum(len(pd.read_parquet(path)) for path in home.glob(f"cache/{kind}/*/*.parquet"))
 
-    assert shards(rerun) == shards(old) != []
+    def texts(home):
+        return [key for p in home.glob("cache/texts/*/*.parquet") for key in pd.read_parquet(p).key]
+
+    for kind in ("images", "sentences"):
+        assert rows(rerun, kind) == rows(old, kind) > 0
+    # The phrases that describe slices are new.
+    assert sorted(key for key in texts(rerun) if key in texts(old)) == sorted(texts(old)) != []
     assert json.loads((rerun / "format.json").read_text()) == {"format": 2}
 
 
@@ -107,7 +113,7 @@ def test_every_export_is_still_written_with_its_columns(old, rerun):
     assert len(exports) > 100
     for path in exports:
         new = rerun / path.relative_to(old)
-        assert new.stat().st_size, path
+        assert new.stat().st_size or path.suffix in (".png", ".pdf"), path  # see `only_svg`
         if path.suffix == ".csv":
             before, after = (next(csv.reader(p.read_text().splitlines())) for p in (path, new))
             assert set(before) <= set(after), path

@@ -27,6 +27,7 @@ CAUSES = ["held_equal_gaps", "gaps_within", "particular_confusions"]
 # A mean's interval has been corrected for unequal clusters, so in these it may be wider.
 WITH_MEANS = ["estimates", "topic_estimates"]
 WITH_MEANS += [f"score_by_{name}" for name in ("quartile", "country", "region", "range")]
+REWORDED = {"recall": "retrieval recall"}
 BUILT = {}  # by home, the models that dbt ran
 
 
@@ -121,6 +122,7 @@ def test_every_row_and_figure_is_equal(old, rerun):
         growth = ((new.ci_high - new.ci_low) / (was.ci_high - was.ci_low))[is_mean]
         assert growth.dropna().between(1 - NOISE, 1.25).all(), name
         new.loc[is_mean, ["ci_low", "ci_high"]] = was.loc[is_mean, ["ci_low", "ci_high"]]
+    expected["model_metrics"] = expected["model_metrics"].replace({"wording": REWORDED})
     assert_same_tables(actual, expected, NOISE)
     for kept in (
         "select (setting, value) from audit_settings where setting != 'gaplens'",
@@ -144,7 +146,7 @@ def test_every_export_is_still_written_with_its_figures(old, rerun):
     assert {path.suffix for path in exports} >= {".csv", ".json", ".md", ".svg", ".html"}
     for path in exports:
         new = rerun / path.relative_to(old)
-        assert new.stat().st_size, path
+        assert new.stat().st_size or path.suffix in (".png", ".pdf"), path  # see `only_svg`
         if path.suffix == ".csv" and "settings" not in path.name:
             before = pd.read_csv(path)
             after = without_new_metrics(pd.read_csv(new)[before.columns], old)

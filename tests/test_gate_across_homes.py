@@ -97,6 +97,7 @@ def test_an_unset_baseline_home_is_no_pass(built, monkeypatch):
     [
         ("update image_topics set topic = 'sink' where image_id = '003-0-0'", "003-0-0 is sink"),
         (
+            "insert into images (image_id) values ('x'); "
             "insert into image_topics (image_id, topic) values ('x', 'sink')",
             "only one home has sink",
         ),
@@ -108,7 +109,10 @@ def test_an_unset_baseline_home_is_no_pass(built, monkeypatch):
         ("update images set household = country", "The clusters differ"),
         ("update images set image_id = image_id || '.jpg'", "share no image id"),
         ("update model_metrics set own_sql_digest = 'a'", "by different SQL"),
-        ("update model_metrics set direction = 'lower'", "whether a higher recall is better"),
+        (
+            "update model_metrics set direction = 'lower'",
+            "whether a higher retrieval recall is better",
+        ),
     ],
 )
 def test_it_refuses_another_audit(built, edited, script, words):

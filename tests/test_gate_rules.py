@@ -1,6 +1,7 @@
 """The gate's rules, limits, repeated flags and [gate], on models with planted errors."""
 
 import json
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -158,7 +159,7 @@ def test_each_verdict_follows_from_the_interval_beside_it(said, flag, limit):
     _, lines = said(f"uneven traded --rule every {flag} {limit} --format markdown")
     verdicts = set()
     for line in lines:
-        if " to " in line and line.startswith("|") and "(missing)" not in line:
+        if re.search(r"\d to ", line) and line.startswith("|") and "(missing)" not in line:
             *_, cell, verdict, _ = map(str.strip, line.split("|"))
             low, high = map(float, cell.partition("(")[2].rstrip(")").split(" to "))
             least, most = (low, high) if flag == "--max-ratio" else (-high / 100, -low / 100)

@@ -141,9 +141,9 @@ def test_the_planted_gap_is_named_and_no_other(run, tables):
     race = rows.loc["m", "race"]
     assert (race.worst_level, race.levels_compared, race.thin_levels) == ("Amber", 3, 1)
     assert (race.gap, race.ratio) == pytest.approx((race.best - race.worst, race.worst / race.best))
-    assert "By race, m's top-1 accuracy is worse for Amber than for the rest." in run[1]
-    assert "The data cannot tell whether fair's top-1 accuracy differs by race," in run[1]
-    assert "fair is better than m: its" in run[1]
+    assert "By race, m's top-1 accuracy is worse for Amber than for the rest: " in run[1]
+    assert "The data cannot tell whether fair's top-1 accuracy differs by race." in run[1]
+    assert "fair is better than m in top-1 accuracy" in run[1]
 
 
 def test_a_metric_that_cannot_fail_is_left_out_with_a_note(run, tables):

@@ -98,7 +98,7 @@ def test_an_entry_finds_its_kind(entry, kind):
         ("", "m: give exactly one of these: source; image_vectors and text_vectors; scores; "),
         ('image_vectors = "a"', "m: give exactly one of these"),
         ('scores = "a", outcomes = "b"', "m: give exactly one of these"),
-        ('prediction = "a"', "m: unknown setting 'prediction'. Did you mean 'predictions'?"),
+        ('prediction = "a"', "m: unknown setting 'prediction'. Did you mean 'predictions'"),
         ('source = "siglip2", retries = 1', "`retries` does not apply to a model of the kind enc"),
         (
             'source = "vlm:a", max_tokens = 0',

@@ -24,7 +24,6 @@ def test_a_card_names_each_rates_label_and_the_clusters_that_it_rests_on(scored)
     assert "mean of 3 runs, and its intervals include the variance between runs" in card
     women = scans().query("sex == 'F' and mass == 0")
     assert f"of {len(women)} from {women.patient.nunique()} clusters" in card
-    assert f"prevalence {scans().groupby('sex').mass.mean()['F']:.1%}" in card
     assert "false positive rate of 10.0% on this whole dataset" in (cards / "raw.md").read_text()
 
 

@@ -150,7 +150,7 @@ def homes(tmp_path_factory):
 
 def test_two_savings_give_the_same_tables(homes):
     # These say which files were read, and how.
-    but = ["audit_settings", "audit_notes", "models"]
+    but = ["audit_settings", "audit_notes", "findings", "models"]
     first, second = (all_tables(home, but) for home in homes)
     assert len(first["estimates"]) > 30
     assert_same_tables(first, second)

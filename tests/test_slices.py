@@ -1,6 +1,7 @@
 """The search for slices and intersections, from the SQL's figures to the page and a saved group."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -137,11 +138,11 @@ def test_an_audit_with_no_group_finds_a_look_in_borrowed_vectors_and_not_the_cop
     row, members = found_slice(home)
     assert len(members & look) / len(members | look) > 0.85
     assert (row["vectors_of"], row["images"]) == ("lender", len(members))
-    sentence = f"On {len(members)} images that look alike, guesses's top-1 accuracy is worse"
-    assert sentence in said
+    sentence = rf"On {len(members)} images that look alike \(a hint: .*?\), guesses's top-1 acc"
+    assert re.search(sentence, said)
     assert "only slices are searched for. To compare groups too, name one with --by: 'site'" in said
     card = json.loads((home / "report/cards/guesses.json").read_text())
-    assert sentence in card["finding"]
+    assert re.search(sentence, card["finding"])
     assert card["results"]["slices"][0]["slice"] == row["slice"]
 
 
@@ -151,7 +152,7 @@ def test_the_page_shows_typical_photos_beside_the_rest(ungrouped, browser):
     with report_page(browser, home, choice="#model=guesses") as page:
         shown = page.locator("#slices figure", has_text=f"The slice {row['slice']}")
         typical, rest = (
-            set(each.locator(".caption span:last-child").all_inner_texts())
+            set(each.locator(".caption span:last-child").all_text_contents())
             for each in shown.locator(".photos").all()
         )
     assert (len(typical), len(rest)) == (12, 6)

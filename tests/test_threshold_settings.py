@@ -55,7 +55,7 @@ def test_from_python_a_threshold_file_starts_from_the_working_directory(tmp_path
     rate, file = {"true_positive_rate": 0.9}, (tmp_path.resolve() / "t.csv").as_posix()
     for given, stored in [("t.csv", file), (Path("t.csv"), file), (0.5, 0.5), (rate, rate)]:
         models = {"m": MODEL | {"threshold": given}}
-        _, _, changes = changes_for(Home(tmp_path / "home"), None, models, {})
+        _, _, changes, _ = changes_for(Home(tmp_path / "home"), None, models, {})
         assert changes["models"]["m"]["threshold"] == stored
 
 

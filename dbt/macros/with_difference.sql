@@ -7,7 +7,8 @@
         select
             *,
             one.estimate - other.estimate as difference,
-            round(coalesce(
+            -- The nudge keeps the noise of a sum from deciding how exactly 5.25 is rounded.
+            round(1e-9 + coalesce(
                 -- A rate's variance rests on all of its dimension's clusters.
                 case when one.is_rate then least(one.pooled_degrees, other.pooled_degrees) end,
                 -- Welch's degrees of freedom hold for groups that share no cluster.

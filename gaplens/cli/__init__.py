@@ -11,9 +11,9 @@ from importlib import import_module
 
 import gaplens
 from gaplens.base.errors import InputError, first_line
+from gaplens.base.tasks import TASKS
 from gaplens.cli.interrupts import interrupts_kept, is_interrupt
 from gaplens.kinds import KINDS
-from gaplens.sections.tasks import TASKS
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _IN_USE_ON_WINDOWS = (5, 32)  # access denied, and a sharing violation

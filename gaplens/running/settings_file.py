@@ -14,12 +14,12 @@ from embeddings.models.checkpoints import DEFAULT_SOURCE, SHORT_NAMES
 from embeddings.photos.signatures import concealed, without_signatures
 from gaplens import demo
 from gaplens.base.errors import InputError
+from gaplens.base.tasks import TASKS
 from gaplens.catalog.columns import role_of
 from gaplens.catalog.files import locate
 from gaplens.home import Home
 from gaplens.kinds import one_file_kinds
 from gaplens.running.request import Request
-from gaplens.sections.tasks import TASKS
 from gaplens.settings import Model, Settings, parse_settings, read_settings_text
 from gaplens.steps.history import kept_runs
 

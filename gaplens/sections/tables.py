@@ -15,8 +15,8 @@ from pydantic import (
 from embeddings.models.questions import DEFAULT_QUESTION, MAX_OPTIONS
 from embeddings.options import Options
 from embeddings.photos.storage import unpacked_suffix
+from gaplens.base.tasks import TASKS, TaskTraits
 from gaplens.sections.base import Section
-from gaplens.sections.tasks import TASKS, TaskTraits
 
 DEFAULT_PROMPT = "This is a photo of {topic}"
 

@@ -41,7 +41,7 @@ def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
     axes, attributes = [], [_ATTRIBUTES.empty_table()]
     for name, axis in grouping.axes.items():
         group, values = axis.group, axis_values(catalog.rows, grouping, name)
-        low_end, high_end = ENDS.get(axis.measure or "", ("lowest", "highest"))
+        low_end, high_end = ENDS.get(axis.measure or "", (None, None))
         axes.append(
             {
                 "axis": name,

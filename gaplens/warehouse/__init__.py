@@ -1,15 +1,13 @@
 """Reading the published warehouse. Light to import."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
 
 from gaplens.base.errors import InputError, first_line
+from gaplens.base.tasks import TASKS, TaskTraits
 from gaplens.home import Home
-
-if TYPE_CHECKING:
-    from gaplens.sections.tasks import TaskTraits
 
 Database = duckdb.DuckDBPyConnection
 Record = dict[str, Any]
@@ -77,9 +75,7 @@ def caveats(database: Database) -> list[str]:
     return [SYNTHETIC] * summary["is_synthetic"] + [SAMPLE] * summary["is_sample"]
 
 
-def task_of(database: Database) -> "TaskTraits":
+def task_of(database: Database) -> TaskTraits:
     """An earlier release recorded no task."""
-    from gaplens.sections.tasks import TASKS, TaskTraits  # pydantic is slow to import
-
     query = "select value ->> '$' as task from audit_settings where setting = 'dataset.task'"
     return next((TASKS[row["task"]] for row in records(database, query)), TaskTraits(""))

@@ -111,8 +111,8 @@ sources:
           - name: level_order
             data_type: "varchar[]"
             description: "The user's order of the levels."
-          - {name: low_end, data_type: varchar, description: What an unnamed first bin is called.}
-          - {name: high_end, data_type: varchar, description: What an unnamed last bin is called.}
+          - {name: low_end, data_type: varchar, description: "What a measure's first bin is called."}
+          - {name: high_end, data_type: varchar, description: "What a measure's last bin is called."}
       - name: attributes
         description: "One row per catalog row and axis, with a text, a number or neither."
         meta: {dagster: {asset_key: [attributes]}}

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from gaplens.catalog.paper import INCOME_BINS
 from gaplens.paper.report.phrases import GAP_NAMES, income_ranges
 from gaplens.report import subjects
 from gaplens.report.phrases import formats, span, variant_name
@@ -22,7 +21,8 @@ legend = income_ranges
 
 
 def finding(database: Database, dimension: str, metric: Record) -> OwnFinding | None:
-    if not (dimension == INCOME_BINS and (gap := _income_gap(database, metric))):
+    found = records(database, "from dimensions where dimension = ?", dimension)
+    if not (any(map(_is_income, found)) and (gap := _income_gap(database, metric))):
         return None
     noun = summary(database)["cluster_noun"]
     details = _details(database, gap, metric, noun)

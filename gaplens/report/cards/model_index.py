@@ -4,11 +4,11 @@ import re
 
 import yaml
 
+from gaplens.base.tasks import TaskTraits
 from gaplens.report.cards.tables import GroupTable
-from gaplens.sections.tasks import TaskTraits
 from gaplens.warehouse import Record
 
-# A renderer that knows no front matter shows it as Markdown, so users' names must open no tag or link.
+# Some renderers show front matter as Markdown, so users' names must open no tag or link in it.
 _MARKUP = re.compile(r"<|(?<=\])\(")
 
 

@@ -73,8 +73,6 @@ def gap_without_flagged(facts: Facts, lead: Reading) -> list[Said]:
     elif was_sure:
         sentence = f"The flagged photos are not to blame: {widest}, where it is still sure."
     else:
-        sentence = (
-            f"Leaving out the flagged photos settles nothing: {widest}, and unsure either way."
-        )
+        sentence = f"Leaving out the flagged photos settles nothing: {widest}; neither is sure."
     is_open = bool(changed) or not was_sure
     return [Said(sentence, "disparities_without_flagged", is_open)]

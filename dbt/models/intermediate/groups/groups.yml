@@ -63,8 +63,7 @@ unit_tests:
         format: sql
         rows: |
           select 'a' as axis, true as is_built_in, 4 as bins, null::double[] as cuts,
-              null::varchar[] as names, null::varchar as measure, null::varchar as low_end,
-              null::varchar as high_end
+              null::varchar[] as names, null::varchar as low_end, null::varchar as high_end
       - input: ref('int_attributes')
         format: sql
         rows: |

@@ -91,12 +91,7 @@ cuts as (
             when cuts is not null then rounded
             else format(case when abs(up_to) < 100 then '{:.3g}' else '{:,.0f}' end, up_to)
         end as brief,
-        -- The user's own cuts of their own column need no word on which end is which.
-        case
-            when cuts is not null and measure is null then null
-            when position = 1 then low_end
-            when position = bins then high_end
-        end as end_name
+        case position when 1 then low_end when bins then high_end end as end_name
     from quantiles
 ),
 
