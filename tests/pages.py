@@ -78,7 +78,7 @@ def report_page(browser, home, width=1280, choice="", **options):
         page.on("request", lambda r: r.url.startswith(inside) or events.append(r.url))
         page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda message: events.append(message.text))
-        page.on("pageerror", events.append)
+        page.on("pageerror", lambda error: events.append(error))
         page.goto(address + choice)
         settle(page)
         yield page

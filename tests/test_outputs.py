@@ -45,6 +45,7 @@ def test_every_place_shows_the_same_answer(built):
     assert [answer[0] in one_line(text) for text in places] == [True] * 6
 
 
+@pytest.mark.usefixtures("built", "scored")
 @pytest.mark.parametrize("audit", ["built", "scored"])
 def test_each_question_has_one_to_three_sentences_from_a_table(request, audit):
     home = request.getfixturevalue(audit)
@@ -96,6 +97,7 @@ def test_a_card_holds_the_warehouses_figures(built):
     assert [fact for fact in facts if fact not in text] == []
 
 
+@pytest.mark.usefixtures("built", "scored")
 @pytest.mark.parametrize(("audit", "model"), [("built", "tiny"), ("scored", "recipe")])
 def test_a_card_has_no_internal_word_and_the_hub_reads_its_figures(request, audit, model):
     home = request.getfixturevalue(audit)
