@@ -111,9 +111,10 @@ def figure(page, title):
 
 def saved(page, shown, kind):
     """The text of the file that a figure's link SVG or CSV gives."""
-    with page.expect_download() as download:
-        shown.get_by_role("button", name=kind, exact=True).click()
-    return download.value.path().read_text()
+    # Playwright hears of no download in Firefox, so the file is caught as the page makes it.
+    page.evaluate("URL.createObjectURL = (file) => { window.saved = file; return 'data:,'; }; 0")
+    shown.get_by_role("button", name=kind, exact=True).click()
+    return page.evaluate("window.saved.text()")
 
 
 def in_view(locator):

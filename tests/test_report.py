@@ -177,7 +177,7 @@ def test_a_reference_comes_first_and_picks_the_shown_level(browser, hostile_copy
             from contrasts where (metric, level) = ('recall', 'up-mid') and topic is null
         """)
     with report_page(browser, rewritten(hostile_copy)) as page:
-        [[name, *row], *others] = cells(figure(page, "Each group against rich homes"))
+        [[name, *row], *others] = cells(figure(page, ", in figures"))
         assert (row[:4], others) == (["worse", "-8.0 (-10.0 to -6.0)", "0.030%", "8.0%"], [])
         assert len(cells(figure(page, "Each group against the rest, by quartile"))) == 4
         assert figure(page, f"Failed photos: {name}").is_visible()
