@@ -53,20 +53,25 @@ influences as (
     select
         series_id,
         level_id,
-        cluster_id,
-        observations,
-        most_trials * (own_positives * negatives / positives + own_negatives * positives / negatives)
-        / (positives + negatives) as size,
-        estimate,
+        sums.cluster_id,
+        sums.observations,
+        levels.most_trials * (
+            sums.own_positives * levels.negatives / levels.positives
+            + sums.own_negatives * levels.positives / levels.negatives
+        ) / (levels.positives + levels.negatives) as size,
+        levels.estimate,
         {{ left_out(
-            'positives_right / negatives - own_positives * estimate',
-            'positives - own_positives', 'positive_clusters'
+            'sums.positives_right / levels.negatives - sums.own_positives * levels.estimate',
+            'levels.positives - sums.own_positives', 'levels.positive_clusters'
         ) }} + {{ left_out(
-            'own_negatives * (1 - estimate) - negatives_wrong / positives',
-            'negatives - own_negatives', 'negative_clusters'
+            'sums.own_negatives * (1 - levels.estimate) - sums.negatives_wrong / levels.positives',
+            'levels.negatives - sums.own_negatives', 'levels.negative_clusters'
         ) }} as influence,
-        if(positive_clusters <= negative_clusters, own_positives, own_negatives) > 0 as is_counted,
-        most_trials
+        case
+            when levels.positive_clusters <= levels.negative_clusters then sums.own_positives > 0
+            else sums.own_negatives > 0
+        end as is_counted,
+        levels.most_trials
     from sums
     inner join levels using (series_id, level_id)
 )

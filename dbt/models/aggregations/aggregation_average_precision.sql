@@ -50,14 +50,16 @@ influences as (
     select
         series_id,
         level_id,
-        cluster_id,
-        observations,
-        size,
-        estimate,
-        {{ left_out('total - size * estimate + pull', 'positives - size', 'positive_clusters') }}
-            as influence,
-        size > 0 as is_counted,
-        positives as most_trials
+        sums.cluster_id,
+        sums.observations,
+        sums.size,
+        levels.estimate,
+        {{ left_out(
+            'sums.total - sums.size * levels.estimate + sums.pull',
+            'levels.positives - sums.size', 'levels.positive_clusters'
+        ) }} as influence,
+        sums.size > 0 as is_counted,
+        levels.positives as most_trials
     from sums
     inner join levels using (series_id, level_id)
 )

@@ -33,6 +33,13 @@ levels as (
     having objects > 0
 ),
 
+detected as (
+    select
+        *,
+        unnest(detections) as detection
+    from photos
+),
+
 -- One curve for each IoU threshold, which `step` numbers.
 judged as (
     select
@@ -43,7 +50,7 @@ judged as (
         len(detection.is_hit) as steps,
         generate_subscripts(detection.is_hit, 1) as step,
         cast(unnest(detection.is_hit) as integer) as hit
-    from (select *, unnest(detections) as detection from photos)  -- noqa: LT09
+    from detected
 ),
 
 ranked as (
@@ -54,7 +61,9 @@ ranked as (
         hits / selected as hit_share
     from judged
     where hit is not null
-    window falling as (partition by series_id, level_id, step order by place rows unbounded preceding)
+    window falling as (
+        partition by series_id, level_id, step order by place rows unbounded preceding
+    )
 ),
 
 -- As in `aggregation_average_precision`, a detection moves the precision at each hit below it.
@@ -74,13 +83,13 @@ sums as (
     select
         series_id,
         level_id,
-        cluster_id,
-        sum(hit * best_share * (
-            {{ recalls_reached('hits / objects') }}
-            - if(hits > 1, {{ recalls_reached('(hits - 1) / objects') }}, 0)
-        ) / 101 / steps) as area,
-        sum((hit * hit_share + pull) / steps) as total,
-        sum(hit * hit_share / steps) as plain_total
+        pulled.cluster_id,
+        sum(pulled.hit * pulled.best_share * (
+            {{ recalls_reached('pulled.hits / levels.objects') }}
+            - if(pulled.hits > 1, {{ recalls_reached('(pulled.hits - 1) / levels.objects') }}, 0)
+        ) / 101 / pulled.steps) as area,
+        sum((pulled.hit * pulled.hit_share + pulled.pull) / pulled.steps) as total,
+        sum(pulled.hit * pulled.hit_share / pulled.steps) as plain_total
     from pulled
     inner join levels using (series_id, level_id)
     group by all
@@ -92,15 +101,16 @@ influences as (
         series_id,
         level_id,
         cluster_id,
-        observations,
-        size,
-        least(1, round(sum(coalesce(area, 0)) over of_level, 12)) as estimate,
+        clusters.observations,
+        clusters.size,
+        least(1, round(sum(coalesce(sums.area, 0)) over of_level, 12)) as estimate,
         {{ left_out(
-            'coalesce(total, 0) - size * sum(coalesce(plain_total, 0)) over of_level / objects',
-            'objects - size', 'object_clusters'
-        ) }} * widening as influence,
-        size > 0 as is_counted,
-        objects as most_trials
+            'coalesce(sums.total, 0) - clusters.size'
+            ~ ' * sum(coalesce(sums.plain_total, 0)) over of_level / levels.objects',
+            'levels.objects - clusters.size', 'levels.object_clusters'
+        ) }} * levels.widening as influence,
+        clusters.size > 0 as is_counted,
+        levels.objects as most_trials
     from clusters
     inner join levels using (series_id, level_id)
     left join sums using (series_id, level_id, cluster_id)

@@ -27,12 +27,12 @@ parts as (
     union all by name
     select
         model,
-        image_id as unit_id,
+        ranked.image_id as unit_id,
         topic,
-        struct_pack(place, is_hit) as detection
-    from {{ source('parquet', 'ranked_detections') }}
+        struct_pack(ranked.place, ranked.is_hit) as detection
+    from {{ source('parquet', 'ranked_detections') }} as ranked
     semi join topics using (model, topic)
-    where image_id in (select photos.unit_id from photos)
+    where ranked.image_id in (select photos.unit_id from photos)
     union all by name
     -- A photo with nothing in it has a row too, or the gate would take its result for missing.
     select
@@ -63,6 +63,7 @@ select
     topic,
     truth,
     unnest([
-        found, list_transform(found, lambda d: struct_pack(place := d.place, is_hit := d.is_hit[:1]))
+        found,
+        list_transform(found, lambda d: struct_update(d, is_hit := d['is_hit'][:1]))
     ]) as detections
 from by_photo

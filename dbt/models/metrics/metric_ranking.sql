@@ -12,12 +12,12 @@ mixed as (
 )
 
 select
-    model,
-    prompt,
+    scores.model,
+    scores.prompt,
     unnest(['auroc', 'average_precision']) as metric,
-    image_id as unit_id,
+    scores.image_id as unit_id,
     topic,
-    truth,
-    score
+    scores.truth,
+    scores.score
 from scores
 semi join mixed using (topic)

@@ -24,6 +24,7 @@ from gaplens.report.findings import (
 )
 from gaplens.report.findings.facts import SERIES, SLICE, VARIANT, Facts, Said
 from gaplens.report.findings.inputs import caveats_for
+from gaplens.report.readings import Reading
 from gaplens.report.study import Study
 from gaplens.warehouse import Database, Record, table_names
 
@@ -120,8 +121,8 @@ def _of_metric(
     for section, keys, write in writers:
         if "metric" not in keys and not metric["is_lead"]:
             continue
-        cases = [(r, r.disparity) for r in readings] if "dimension" in keys else [(metric, metric)]
-        for case, row in cases:
+        for case in readings if "dimension" in keys else [metric]:
+            row = case.disparity if isinstance(case, Reading) else metric
             about = {key: row[key] for key in keys}
             yield from ((section, about, said) for said in write(facts, case))
 
@@ -134,9 +135,9 @@ def _numbered(found: Iterable[tuple[str, Record, Said]]) -> list[Finding]:
             position,
             said.sentence,
             said.source,
-            *(about.get(key) for key in SLICE),
-            said.is_open,
-            said.is_detail,
+            is_open=said.is_open,
+            is_detail=said.is_detail,
+            **{key: about.get(key) for key in SLICE},
         )
         for position, (section, about, said) in enumerate(
             sorted(found, key=lambda each: order.index(each[0])), 1

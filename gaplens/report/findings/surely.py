@@ -21,8 +21,8 @@ def intervals(facts: Facts, reading: Reading) -> list[Said]:
     metric, worse = reading.metric, reading.shown("worse")
     own = facts.study.finding(facts.database, reading.dimension, metric)
     sure = [row for rows in worse or reading.shown("better") for row in rows[:MOST_NAMED]]
-    first, *later = [_difference(row, metric) for row in sure] or [None]
-    said = [first] if first else []
+    differences = [_difference(row, metric) for row in sure]
+    said, later = differences[:1], differences[1:]
     # A study's own comparison stands in for the widest gap, or one gap would have two intervals.
     if own:
         said += [Said(own.details[0], own.source, is_open=not own.is_sure)]

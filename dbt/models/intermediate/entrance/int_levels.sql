@@ -17,7 +17,7 @@ people as (
         row_groups.level,
         count(distinct members.person_id) as people
     from {{ ref('int_cluster_people') }} as members
-    inner join {{ ref('int_images') }} as images using (cluster_id)
+    inner join {{ ref('int_images') }} using (cluster_id)
     inner join {{ ref('int_row_groups') }} as row_groups using (catalog_row)
     group by all
 ),

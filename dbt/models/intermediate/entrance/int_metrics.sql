@@ -21,9 +21,9 @@ with users as (
 
 metrics as (
     select
-        *,
+        described.*,
         true as is_built_in
-    from ({{ described_metrics(ref('observations')) }})
+    from ({{ described_metrics(ref('observations')) }}) as described
     anti join users using (metric)
     union all by name
     select

@@ -15,8 +15,8 @@ photos as (
 clusters as (
     select distinct
         cluster,
-        cluster_id
-    from {{ ref('int_images') }}
+        images.cluster_id
+    from {{ ref('int_images') }} as images
     semi join photos using (cluster)
 )
 

@@ -8,7 +8,7 @@ with given_values as not materialized (
 ),
 
 known_metrics as (  -- noqa: ST03
-    select * from ({{ described_metrics('given_values') }})
+    select described.* from ({{ described_metrics('given_values') }}) as described
     anti join {{ ref('metric_imported') }} using (metric)
 )
 

@@ -4,7 +4,7 @@ with topics as (
 ),
 
 given as not materialized (
-    select * from {{ source('parquet', 'probabilities') }}
+    select probabilities.* from {{ source('parquet', 'probabilities') }} as probabilities
     semi join topics using (topic)
 ),
 

@@ -49,5 +49,8 @@ summed as (
     window falling as (partition by model, prompt, topic, level_id order by cuts.threshold desc)
 )
 
-select * from summed
+select
+    summed.*,
+    steps.step
+from summed
 inner join steps using (model, prompt, topic, threshold)

@@ -9,11 +9,19 @@ with points as (
     where progress is not null
 ),
 
+curves as (
+    select distinct
+        model,
+        prompt,
+        topic
+    from points
+),
+
 wanted as (
     select
         *,
         unnest(range(1, {{ steps }} + 1)) as step
-    from (select distinct model, prompt, topic from points)  -- noqa: LT09
+    from curves
 )
 
 select
@@ -32,6 +40,6 @@ select
     prompt,
     topic,
     0 as step,
-    threshold
-from {{ ref('int_thresholds') }}
-semi join wanted using (model, prompt, topic)
+    thresholds.threshold
+from {{ ref('int_thresholds') }} as thresholds
+semi join curves using (model, prompt, topic)

@@ -1,11 +1,11 @@
 with best_labels as (
     select
-        model,
-        prompt,
+        rivals.model,
+        rivals.prompt,
         image_id,
-        list(score) as scores,
-        max(score) as best_score
-    from {{ ref('int_rival_scores') }}
+        list(rivals.score) as scores,
+        max(rivals.score) as best_score
+    from {{ ref('int_rival_scores') }} as rivals
     semi join {{ ref('int_image_topics') }} using (image_id, topic)
     group by all
 ),

@@ -28,10 +28,11 @@ reached as (
                     where round(1 - points.true_positive_rate, 12) <= given.target
                 )
             else coalesce(
-                -- A matcher is cut at its last false match, so that pairs of one person play no part.
+                -- A matcher is cut at its last false match, so pairs of one person play no part.
                 arg_max(points.threshold, (points.false_positive_rate, points.threshold)) filter (
                     where given.target_metric = 'false_match_rate'
-                    and points.false_positive_rate > 0 and points.false_positive_rate <= given.target
+                    and points.false_positive_rate > 0
+                    and points.false_positive_rate <= given.target
                 ),
                 min(points.threshold) filter (where points.false_positive_rate <= given.target),
                 nextafter(max(points.threshold), cast('inf' as double))

@@ -12,5 +12,5 @@ with scores as (
     from {{ source('parquet', 'probabilities') }}
 )
 
-select * from scores
+select scores.* from scores
 semi join {{ ref('int_topics') }} using (topic)

@@ -13,7 +13,7 @@ label_series as (
 ),
 
 label_aggregates as not materialized (
-    select * from {{ ref('int_sampled_aggregates') }}
+    select aggregates.* from {{ ref('int_sampled_aggregates') }} as aggregates
     semi join label_series using (series_id)
 ),
 

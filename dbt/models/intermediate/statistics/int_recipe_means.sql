@@ -16,11 +16,11 @@ run_series as (
 ),
 
 run_aggregates as not materialized (
-    select * from (
+    select aggregates.* from (
         select * from {{ ref('int_sampled_aggregates') }}
         union all by name
         select * from {{ ref('int_label_means') }}
-    )
+    ) as aggregates
     semi join run_series using (series_id)
 ),
 

@@ -1,11 +1,20 @@
-with observed as (
+with kinds as (
+    select distinct
+        model,
+        prompt,
+        metric,
+        topic
+    from {{ ref('observations') }}
+),
+
+observed as (
     select
         model,
         prompt,
         metric,
         topic,
         count(distinct topic) as topics
-    from (select distinct model, prompt, metric, topic from {{ ref('observations') }})  -- noqa: LT09
+    from kinds
     group by grouping sets ((model, prompt, metric), (model, prompt, metric, topic))
     having grouping(topic) = 1 or topic is not null
 ),

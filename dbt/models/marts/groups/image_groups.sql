@@ -1,7 +1,7 @@
 select
     unit_id as image_id,
-    dimension,
-    level
-from {{ ref('int_unit_groups') }}
+    unit_groups.dimension,
+    unit_groups.level
+from {{ ref('int_unit_groups') }} as unit_groups
 anti join {{ ref('int_photos') }} using (unit_id)
-order by dimension, image_id
+order by unit_groups.dimension, image_id

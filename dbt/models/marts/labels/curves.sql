@@ -84,4 +84,6 @@ where points.x + points.y is not null
 group by
     points.model, points.prompt, points.curve, points.topic, level_id, levels.dimension,
     levels.level, levels.label, points.threshold
-order by points.model, points.prompt, points.curve, points.topic, level_id, points.threshold desc
+order by
+    points.model asc, points.prompt asc, points.curve asc, points.topic asc, level_id asc,
+    points.threshold desc

@@ -1,3 +1,3 @@
-select * from {{ source('parquet', 'unknown_labels') }}
+select labels.* from {{ source('parquet', 'unknown_labels') }} as labels
 semi join {{ ref('int_images') }} using (image_id)
 order by all

@@ -9,7 +9,8 @@ left_out as (
     from {{ ref('int_metric_values') }} as metric_values
     inner join {{ ref('int_metrics') }} as metrics using (metric)
     group by metrics.wording
-    having count(coalesce(metric_values.value, metric_values.score, len(metric_values.detections))) = 0
+    having
+        count(coalesce(metric_values.value, metric_values.score, len(metric_values.detections))) = 0
 ),
 
 unnamed as (

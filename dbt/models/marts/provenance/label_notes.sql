@@ -3,6 +3,7 @@
 with first_metric as (
     select * from {{ ref('model_metrics') }}
     where unit = 'label' and positive is null and is_lead
+    order by position, model, prompt
     limit 1
 ),
 
@@ -19,8 +20,9 @@ averaged as (
 fewer_labels as (
     select
         format(
-            'By {}, the mean {} is over {} of the {} labels, since some group has no figure for the '
-            || 'others. Each label has its own figures, and `averaged_labels` lists those in the mean.',
+            'By {}, the mean {} is over {} of the {} labels, since some group has no figure for '
+            || 'the others. Each label has its own figures, and `averaged_labels` lists those in '
+            || 'the mean.',
             dimension, wording, labels, max(labels) over ()
         ) as note
     from averaged
@@ -30,8 +32,9 @@ fewer_labels as (
 levels_without_a_mean as (
     select
         format(
-            'These levels of {} have too few of the labels for a mean {}: {}.',
-            levels.dimension, first_metric.wording, string_agg(levels.label, '; ' order by levels.position)
+            'By {}, these groups have too few of the labels for a mean {}: {}.',
+            levels.dimension, first_metric.wording,
+            string_agg(levels.label, '; ' order by levels.position)
         ) as note
     from {{ ref('int_levels') }} as levels
     cross join first_metric
@@ -42,8 +45,9 @@ levels_without_a_mean as (
 
 too_many_classes as (
     select
-        'With over {{ most_judged_classes() }} classes, none is judged against the rest. To get each '
-        || 'one''s AUROC and calibration, set `metric = "auroc"` under [analysis].' as note
+        'With over {{ most_judged_classes() }} classes, none is judged against the rest. To get '
+        || 'each one''s AUROC and calibration, set `metric = "auroc"` under [analysis].'
+            as note
     from {{ source('parquet', 'probabilities') }}
     having count(*) > 0 and not exists (from {{ ref('int_judged_scores') }})
 ),
@@ -51,7 +55,8 @@ too_many_classes as (
 cancelling as (
     select
         'The ' || metrics.wording || ' is given for each label alone, as that of exclusive classes '
-        || 'adds up to zero. Set `positive` under [dataset] to rank and gate by one label''s.' as note
+        || 'adds up to zero. Set `positive` under [dataset] to rank and gate by one label''s.'
+            as note
     from {{ ref('int_series') }} as series
     inner join {{ ref('int_metrics') }} as metrics using (metric)
     where series.direction = 'zero'

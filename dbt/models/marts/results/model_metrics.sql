@@ -20,7 +20,9 @@ own_values as (
         count(*) = images * count(distinct observations.topic) as is_complete
     from {{ ref('observations') }} as observations
     inner join {{ ref('int_metrics') }} as metrics using (metric)
-    where metrics.unit != 'label' or observations.topic = coalesce(metrics.positive, observations.topic)
+    where
+        metrics.unit != 'label'
+        or observations.topic = coalesce(metrics.positive, observations.topic)
     group by observations.model, observations.prompt, metric
 ),
 
@@ -48,7 +50,8 @@ described as (
         metrics.position as preference,
         metrics.aggregation = 'mean' and (metrics.unit != 'label' or with_recipes.is_complete)
             as is_mean_of_outcomes,
-        count(*) filter (where not counts.is_replicate) over (partition by counts.metric) as entrants
+        count(*) filter (where not counts.is_replicate) over (partition by counts.metric)
+            as entrants
     from counts
     inner join with_recipes using (model, prompt, metric)
     inner join {{ ref('int_metrics') }} as metrics using (metric)

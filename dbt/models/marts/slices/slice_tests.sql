@@ -42,8 +42,8 @@ parts as (
 excesses as (
     select
         series_id,
-        vectors_of,
-        candidate,
+        parts.vectors_of,
+        parts.candidate,
         sum(parts.size) as compared,
         sum(
             parts.total

@@ -91,5 +91,7 @@ select
     share,
     other_share
 from shares
-where share - other_share >= 0.1 and {{ arcsine_z('share', 'images', 'other_share', 'others') }} >= 3
+where
+    share - other_share >= 0.1
+    and {{ arcsine_z('share', 'images', 'other_share', 'others') }} >= 3
 order by model, prompt, slice, position
