@@ -211,7 +211,7 @@ def test_without_photos_no_file_has_one(hostile_copy):
 
 def test_what_is_shortened_says_so_and_links_to_the_whole(browser, hostile_copy, monkeypatch):
     monkeypatch.setattr("gaplens.report.page.exhibits._MOST_ROWS", 2)
-    monkeypatch.setitem(TABLES, "topic_estimates", TABLES["topic_estimates"]._replace(budget=400))
+    monkeypatch.setitem(TABLES, "topic_estimates", TABLES["topic_estimates"]._replace(budget=200))
     monkeypatch.setattr("gaplens.report.page.document._MOST_BYTES", 1_650_000)
     page_file = hostile_copy / "report" / "index.html"
     assert page_file.stat().st_size > 1_700_000
