@@ -1,13 +1,15 @@
 {% macro values_of(users_models) -%}
     with users as not materialized (
         {% for name in users_models %}
-            select * from {{ ref(name) }} {% if not loop.last %}union all by name{% endif %}
+            {{ 'union all by name' if not loop.first }}
+            select * from {{ ref(name) }}
         {% endfor %}
     ),
 
     built_in as not materialized (
         {% for name in var('metric_models') if name not in ['metric_imported', 'metric_own'] %}
-            select * from {{ ref(name) }} {% if not loop.last %}union all by name{% endif %}
+            {{ 'union all by name' if not loop.first }}
+            select * from {{ ref(name) }}
         {% endfor %}
     )
 

@@ -46,10 +46,10 @@ judged as (
         series_id,
         level_id,
         cluster_id,
-        detection.place,
-        len(detection.is_hit) as steps,
-        generate_subscripts(detection.is_hit, 1) as step,
-        cast(unnest(detection.is_hit) as integer) as hit
+        detection['place'] as place,
+        len(detection['is_hit']) as steps,
+        generate_subscripts(detection['is_hit'], 1) as step,
+        cast(unnest(detection['is_hit']) as integer) as hit
     from detected
 ),
 

@@ -58,7 +58,7 @@ factors as (
         ['size'] as axes
     where
         exists (select 1 from {{ source('parquet', 'annotations') }})
-        and not exists (select 1 from dimensions where dimensions.dimension = 'size')
+        and 'size' not in (select dimensions.dimension from dimensions)
     union all
     select
         'quality' as kind,

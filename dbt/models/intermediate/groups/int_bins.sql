@@ -114,14 +114,14 @@ worded as (
 ranges as (
     select
         *,
-        lag(up_to, 1, cast('-inf' as double)) over rising as above,
         {% for column, alias in [('words', 'span'), ('brief_words', 'brief_span')] %}
             case
                 when position = 1 then 'up to ' || {{ column }}
                 when isinf(up_to) then 'over ' || lag({{ column }}) over rising
                 else 'over ' || lag({{ column }}) over rising || ' to ' || {{ column }}
-            end as {{ alias }}{{ ',' if loop.first }}
+            end as {{ alias }},
         {% endfor %}
+        lag(up_to, 1, cast('-inf' as double)) over rising as above
     from worded
     window rising as (partition by axis order by position)
 )

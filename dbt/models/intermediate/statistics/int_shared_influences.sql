@@ -15,7 +15,6 @@ select
 from {{ ref('int_aggregates') }} as aggregates
 inner join cells using (series_id, level_id)
 where {{ may_span_levels('aggregates.cluster_id') }}
-window same_cluster as (
-    partition by aggregates.series_id, cells.dimension_id, aggregates.cluster_id
-)
+window
+    same_cluster as (partition by aggregates.series_id, cells.dimension_id, aggregates.cluster_id)
 qualify count(*) over same_cluster > 1
