@@ -1,14 +1,18 @@
 {% macro values_of(users_models) -%}
     with users as not materialized (
         {% for name in users_models %}
-            {{ 'union all by name' if not loop.first }}
+            {% if not loop.first %}
+                union all by name
+            {% endif %}
             select * from {{ ref(name) }}
         {% endfor %}
     ),
 
     built_in as not materialized (
         {% for name in var('metric_models') if name not in ['metric_imported', 'metric_own'] %}
-            {{ 'union all by name' if not loop.first }}
+            {% if not loop.first %}
+                union all by name
+            {% endif %}
             select * from {{ ref(name) }}
         {% endfor %}
     )

@@ -4,7 +4,7 @@ Each question has one to three, and details after them. The terminal, the cards,
 notebook and the Dagster UI all show these, so no result is put into words anywhere else.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from gaplens.report import subjects
@@ -121,7 +121,7 @@ def _of_metric(
     for section, keys, write in writers:
         if "metric" not in keys and not metric["is_lead"]:
             continue
-        cases: Sequence[Reading | Record] = readings if "dimension" in keys else [metric]
+        cases: list[Reading | Record] = [*readings] if "dimension" in keys else [metric]
         for case in cases:
             row = case.disparity if isinstance(case, Reading) else metric
             about = {key: row[key] for key in keys}
