@@ -225,7 +225,7 @@ def test_what_is_shortened_says_so_and_links_to_the_whole(browser, hostile_copy,
         for metric, is_left_out in [("recall", False), ("top1", True)]:  # the headline's stays
             choose(page, metric=metric)
             said = page.locator("#what").text_content()
-            assert ("leaves out these rows for country" in said) == is_left_out
+            assert ("leaves out these rows by country" in said) == is_left_out
         assert len(cells(figure(page, "Every label"))) == 9
 
 

@@ -1,4 +1,7 @@
 macros:
+  - name: union_of
+    description: The rows of these models as one table, with their columns matched by name.
+
   - name: values_of
     description: >
       The rows of the built-in metrics and of these models of the user's as one table, with at least

@@ -1,20 +1,17 @@
+{% macro union_of(models) -%}
+    {% for name in models -%}
+        select * from {{ ref(name) }}
+        {% if not loop.last %}union all by name{% endif %}
+    {% endfor %}
+{%- endmacro %}
+
 {% macro values_of(users_models) -%}
     with users as not materialized (
-        {% for name in users_models %}
-            {% if not loop.first %}
-                union all by name
-            {% endif %}
-            select * from {{ ref(name) }}
-        {% endfor %}
+        {{ union_of(users_models) }}
     ),
 
     built_in as not materialized (
-        {% for name in var('metric_models') if name not in ['metric_imported', 'metric_own'] %}
-            {% if not loop.first %}
-                union all by name
-            {% endif %}
-            select * from {{ ref(name) }}
-        {% endfor %}
+        {{ union_of(var('metric_models') | reject('in', ['metric_imported', 'metric_own'])) }}
     )
 
     select * from users
