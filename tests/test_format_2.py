@@ -27,7 +27,7 @@ CAUSES = ["held_equal_gaps", "gaps_within", "particular_confusions"]
 # A mean's interval has been corrected for unequal clusters, so in these it may be wider.
 WITH_MEANS = ["estimates", "topic_estimates"]
 WITH_MEANS += [f"score_by_{name}" for name in ("quartile", "country", "region", "range")]
-REWORDED = {"recall": "retrieval recall"}
+REWORDED = {"wording": {"^recall$": "retrieval recall"}, "caveat": {"^Recall": "Retrieval recall"}}
 BUILT = {}  # by home, the models that dbt ran
 
 
@@ -83,11 +83,15 @@ def test_it_can_be_the_baseline_of_a_newer_home(old, rerun):
 
 
 def test_its_next_run_encodes_nothing_again(old, rerun):
-    def shards(home):
-        return sorted(path.name for path in home.glob("cache/[its]*/*/*.parquet"))
+    def keys(home, kinds):
+        shards = home.glob(f"cache/{kinds}/*/*.parquet")
+        return sorted(key for path in shards for key in pd.read_parquet(path).key)
 
-    assert shards(rerun) == shards(old)
-    assert bool(shards(old)) == (old.name == "home")
+    for kinds in ("images", "sentences"):
+        assert keys(rerun, kinds) == keys(old, kinds)
+        assert bool(keys(old, kinds)) == (old.name == "home")
+    texts = keys(old, "texts")  # the phrases that name slices are new
+    assert [key for key in keys(rerun, "texts") if key in texts] == texts
 
 
 def test_its_next_run_keeps_the_history(old, rerun):
@@ -122,7 +126,7 @@ def test_every_row_and_figure_is_equal(old, rerun):
         growth = ((new.ci_high - new.ci_low) / (was.ci_high - was.ci_low))[is_mean]
         assert growth.dropna().between(1 - NOISE, 1.25).all(), name
         new.loc[is_mean, ["ci_low", "ci_high"]] = was.loc[is_mean, ["ci_low", "ci_high"]]
-    expected["model_metrics"] = expected["model_metrics"].replace({"wording": REWORDED})
+    expected["model_metrics"] = expected["model_metrics"].replace(REWORDED, regex=True)
     assert_same_tables(actual, expected, NOISE)
     for kept in (
         "select (setting, value) from audit_settings where setting != 'gaplens'",

@@ -133,19 +133,18 @@ def level_table(
     `METRIC ci_high`, `METRIC observations` and `METRIC clusters` for each of its metrics, and
     `METRIC prevalence` for those that move with it.
 
-    With `topic_rows`, a row for each topic and level, up to that many.
+    With `topic_rows`, a row for each topic and level that has images of it, up to that many.
     """
     if not metrics:
         return []
     topic = "topic, " * bool(topic_rows)
-    images, clusters = "max(levels.images)", "max(levels.clusters)"
+    images, clusters, kept = "max(levels.images)", "max(levels.clusters)", "true"
     if topic_rows:
         # A topic's own images, where a metric has those: one by label counts the others too.
         own = ", ".join(f"${at + 4}" for at, m in enumerate(metrics) if m["unit"] != "label")
-        images, clusters = (
-            f"coalesce(max({name}) filter (where metric in [{own}]), max({name}))"
-            for name in ("observations", "results.clusters")
-        )
+        counted = f" filter (where metric in [{own}])" if own else ""
+        images, clusters = f"max(observations){counted}", f"max(results.clusters){counted}"
+        kept = f"{images} > 0"
     wanted = [(at, name) for at in range(len(metrics)) for name in _FIGURES]
     wanted += [(at, "clusters") for at in range(len(metrics))]
     figures = ", ".join(
@@ -158,7 +157,7 @@ def level_table(
             {images} as images, {clusters} as clusters, {figures}
         from {"topic_" * bool(topic)}estimates as results inner join levels using (dimension, level)
         where (model, prompt, dimension) = ($1, $2, $3)
-        group by all order by {topic}position limit {topic_rows or "all"}
+        group by all having {kept} order by {topic}position limit {topic_rows or "all"}
         """,
         [metrics[0]["model"], metrics[0]["prompt"], dimension, *(m["metric"] for m in metrics)],
     )
