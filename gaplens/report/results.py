@@ -141,7 +141,11 @@ def level_table(
     images, clusters, kept = "max(levels.images)", "max(levels.clusters)", "true"
     if topic_rows:
         # A topic's own images, where a metric has those: one by label counts the others too.
-        own = ", ".join(f"${at + 4}" for at, m in enumerate(metrics) if m["unit"] != "label")
+        own = ", ".join(
+            f"${at + 4}"
+            for at, metric in enumerate(metrics)
+            if metric["unit"] != "label" and metric["images_by_topic"]
+        )
         counted = f" filter (where metric in [{own}])" if own else ""
         images, clusters = f"max(observations){counted}", f"max(results.clusters){counted}"
         kept = f"{images} > 0"
