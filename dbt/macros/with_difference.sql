@@ -27,7 +27,8 @@
                 -- A shared cluster cancels its own effect, but not the luck of each photo.
                 case
                     when one.is_rate then sqrt(
-                        (1 - one.trials / one.weight) * (1 - other.trials / other.weight)
+                        greatest(0, 1 - one.trials / one.weight)
+                        * greatest(0, 1 - other.trials / other.weight)
                     )
                     else 1 - 1e-6
                 end
