@@ -5,7 +5,9 @@ from gaplens.report.phrases import few, percent, quoted, sizes, span, variant_na
 from gaplens.report.readings import Reading
 from gaplens.warehouse import Record
 
-_PARTICULAR = "(from particular_confusions where is_particular order by difference desc, topic)"
+_PARTICULAR = """
+    (from particular_confusions where is_particular order by round(difference, 9) desc, topic)
+"""
 _GAP = (*VARIANT, "dimension")
 
 
@@ -70,7 +72,7 @@ def _held_equal(facts: Facts, metric: Record, rows: list[Record], is_sure: bool)
     for verdict in ["reversed", "appears", "explained", "partly explained"]:
         if found := [row for row in rows if row["verdict"] == verdict]:
             # One thing is a plainer cause than two.
-            top = min(found, key=lambda row: (row["kind"] == "pair", row["held_gap"]))
+            top = min(found, key=lambda row: (row["kind"] == "pair", round(row["held_gap"], 9)))
             said.append(Said(_changed(facts, metric, top, gap), "held_equal_gaps"))
     singles = [row for row in rows if row["kind"] != "pair"]
     if kept := [_thing(row) for row in singles if row["verdict"] == "remains"]:

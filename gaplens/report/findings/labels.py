@@ -60,10 +60,9 @@ def _within(facts: Facts, reading: Reading, rows: list[Record]) -> list[Said]:
         facts.label(reading.dimension, rows[0][f"{e}_level"]) for e in ("worst", "best")
     )
     show, said = formats(reading.metric)[0], []
+    rows = sorted(rows, key=lambda row: -round(abs(row["gap"] or 0), 9))
     for verdict, word in [("differs", "worse"), ("reversed", "better")]:
-        if sure := sorted(
-            (row for row in rows if row["verdict"] == verdict), key=lambda row: -abs(row["gap"])
-        ):
+        if sure := [row for row in rows if row["verdict"] == verdict]:
             top, labels = sure[0], few([quoted(row["label"]) for row in sure])
             most = f", most of all on {quoted(top['label'])}" * (len(sure) > 1)
             sentence = (

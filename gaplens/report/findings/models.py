@@ -122,7 +122,7 @@ def _sure_overall(database: Database, leader: Record, unbeaten: list[Record]) ->
     rows = records(
         database,
         "from comparisons where (metric, dimension, level, verdict) = "
-        "(?, 'overall', 'all', 'better') order by abs(difference) desc",
+        "(?, 'overall', 'all', 'better') order by round(abs(difference), 9) desc",
         leader["metric"],
     )
     top, close = variant_name(leader), set(map(variant_name, unbeaten))

@@ -70,7 +70,7 @@ def remedies(facts: Facts, reading: Reading) -> list[Said]:
     if not (worst or whole):
         said = [Said(f"{none}, or the whole dataset.", "remedies", is_open=True)]
     else:
-        top = max(worst or whole, key=lambda row: row["difference"])
+        top = max(worst or whole, key=lambda row: round(row["difference"], 9))
         where = f"for the worst group by {reading.dimension}" if worst else "overall"
         gain = (
             f"{REMEDIES[top['remedy']].name} raises {wording} {where} from "
