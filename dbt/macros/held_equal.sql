@@ -2,15 +2,17 @@
     A row of `outcomes` has the keys, stratum, cluster, is_one (else it is of the other group),
     weight and outcome. The keys include is_rate, and `tail`, the chance allowed of missing on each
     side. No two steps share a column but the keys, so the formulas go unqualified.
-    `people` is `int_cluster_people`, where the clusters are those of `int_units`.
+    `people` is `int_cluster_people`, where the clusters are those of `int_units`. `copies` is as in
+    `jackknife`.
 #}
-{% macro held_equal(outcomes, keys, people=none) -%}
+{% macro held_equal(outcomes, keys, people=none, copies=1) -%}
     {%- set keys = keys | join(', ') -%}
     with parts as (
         select
             {{ keys }},
             stratum,
             cluster,
+            min({{ copies }}) as copies,
             sum(weight * cast(is_one as int)) as one_size,
             sum(weight * cast(not is_one as int)) as other_size,
             sum(weight * outcome * cast(is_one as int)) as one_total,
@@ -24,11 +26,11 @@
         select
             {{ keys }},
             stratum,
-            count(*) as clusters,
-            sum(one_size) as n1,
-            sum(other_size) as n0,
-            sum(one_total) as t1,
-            sum(other_total) as t0,
+            sum(copies) as clusters,
+            sum(copies * one_size) as n1,
+            sum(copies * other_size) as n0,
+            sum(copies * one_total) as t1,
+            sum(copies * other_total) as t0,
             (t1 * n0 - t0 * n1) / (n1 + n0) as numerator,
             n1 * n0 / (n1 + n0) as denominator
         from parts
@@ -62,6 +64,7 @@
         select
             {{ keys }},
             cluster,
+            min(copies) as copies,
             sum(one_size) > 0 as is_in_one,
             sum(other_size) > 0 as is_in_other,
             sum(numerator - coalesce(rest_gap / rest, 0)) as numerator_lost,
@@ -71,19 +74,17 @@
         group by {{ keys }}, cluster
     ),
 
-    {% if people %}
-        shifts as (
-            select
-                {{ keys }},
-                cluster as cluster_id,
-                is_in_one,
-                is_in_other,
-                (numerator - numerator_lost) / nullif(denominator - denominator_lost, 0)
-                - numerator / denominator as shift
-            from totals
-            inner join leave_one_out using ({{ keys }})
-        ),
+    shifts as not materialized (
+        select
+            *,
+            cluster as cluster_id,
+            numerator / denominator as gap,
+            (numerator - numerator_lost) / nullif(denominator - denominator_lost, 0) - gap as shift
+        from totals
+        inner join leave_one_out using ({{ keys }})
+    ),
 
+    {% if people %}
         by_person as (
             select
                 {{ keys }},
@@ -113,15 +114,14 @@
             strata,
             one_weight,
             other_weight,
-            numerator / denominator as gap,
-            count(*) filter (where is_in_one) as one_clusters,
-            count(*) filter (where is_in_other) as other_clusters,
-            (count(*) - 1) * var_pop(
-                (numerator - numerator_lost) / nullif(denominator - denominator_lost, 0)
-            ) as variance
-        from totals
-        inner join leave_one_out using ({{ keys }})
-        group by {{ keys }}, strata, one_weight, other_weight, numerator, denominator
+            gap,
+            cast(sum(if(is_in_one, copies, 0)) as bigint) as one_clusters,
+            cast(sum(if(is_in_other, copies, 0)) as bigint) as other_clusters,
+            (sum(copies) - 1)
+            * abs(weighted_avg(shift * shift, copies) - pow(weighted_avg(shift, copies), 2))
+                as variance
+        from shifts
+        group by {{ keys }}, strata, one_weight, other_weight, gap
     ),
 
     tied as (

@@ -1,12 +1,15 @@
-{# `sums` has series_id, level_id, cluster_id, observations, size and total. #}
-{% macro jackknife(sums) -%}
+{#
+    `sums` has series_id, level_id, cluster_id, observations, size and total. `copies` may name a
+    column that says for how many clusters a row stands, as in `examined_outcomes`.
+#}
+{% macro jackknife(sums, copies=1) -%}
     with ratios as (
         select
             series_id,
             level_id,
-            count(*) as clusters,
-            sum(size) as level_size,
-            sum(total) / nullif(level_size, 0) as estimate
+            sum({{ copies }}) as clusters,
+            sum({{ copies }} * size) as level_size,
+            sum({{ copies }} * total) / nullif(level_size, 0) as estimate
         from {{ sums }}
         group by all
     )
@@ -15,6 +18,7 @@
         series_id,
         level_id,
         cluster_id,
+        {% if copies != 1 %}{{ copies }},{% endif %}
         observations,
         size,
         estimate,

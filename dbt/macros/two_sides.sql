@@ -1,23 +1,32 @@
 {#
     `observed` has test_id, is_one (else it is of the other side), cluster_id, value and weight.
-    `tests` has test_id, pool_id, is_rate and tail. With `is_contrast`, a side borrows no more
-    degrees of freedom than a level does in `contrasts`.
+    `copies` is as in `jackknife`. `tests` has test_id, pool_id, is_rate and tail. With
+    `is_contrast`, a side borrows no more degrees of freedom than a level does in `contrasts`.
 #}
-{% macro two_sides(observed, tests, is_contrast=false) -%}
+{% macro two_sides(observed, tests, is_contrast=false, copies=1) -%}
     -- Each test is a series, and its sides are the two levels.
-    with sided as not materialized (
-        select * rename (test_id as series_id, is_one as level_id) from {{ observed }}
+    with side_sums as (
+        select
+            test_id as series_id,
+            is_one as level_id,
+            cluster_id,
+            min({{ copies }}) as copies,
+            count(*) as observations,
+            sum(weight) as size,
+            sum(weight * value) as total
+        from {{ observed }}
+        group by all
     ),
 
     side_clusters as (
-        select * from {{ ref('aggregation_mean') }}('sided')
+        {{ jackknife('side_sums', 'copies') }}
     ),
 
     side_aggregates as (
         select * from side_clusters
         anti join {{ ref('int_cluster_people') }} using (cluster_id)
         union all by name
-        select * from ({{ over_people('side_clusters') }})
+        select * replace (1 as copies) from ({{ over_people('side_clusters') }})
     ),
 
     side_means as (
@@ -27,7 +36,7 @@
             tests.is_rate,
             tests.tail,
             null as merit
-        from ({{ over_clusters('side_aggregates') }}) as summed
+        from ({{ over_clusters('side_aggregates', 'copies') }}) as summed
         inner join {{ tests }} as tests on summed.series_id = tests.test_id
     ),
 

@@ -159,7 +159,9 @@ class Table:
 
     def names(self, role: str) -> list[str]:
         """The values as text, in which a whole number has one spelling."""
-        return [plain_whole(as_text(cell)) for cell in self.values(role)]
+        if role not in self.positions:
+            return [""] * len(self.sheet.rows)
+        return list(map(cache(plain_whole), map(as_text, self.values(role))))
 
     def ids(self, role: str = "image_id") -> list[str]:
         """As `names`, but what looks like a placeholder stays."""

@@ -103,7 +103,8 @@ class Catalog:
     @cached_property
     def content_hash(self) -> str:
         """Of what the files say, so that it does not change with the country library."""
-        entries = (replace(e, region=None) if self.has_filled_regions else e for e in self.rows)
+        is_filled = self.has_filled_regions
+        entries = (replace(e, region=None) if is_filled and e.region else e for e in self.rows)
         facts = sorted(json.dumps(entry.facts + entry.groups) for entry in entries)
         if self.scenes:
             shapes = ((*a[:5], a.fields.get("segmentation")) for a in self.truth.annotations)

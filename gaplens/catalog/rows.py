@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import cache, partial
 
 from embeddings.photos.files import Photo
 from embeddings.photos.signatures import SignedUrl
@@ -81,16 +82,17 @@ def _entries(
     photos = _photos(paths, image_root or sheet.folder)
     holds_photos, is_class = table.heading("path") in sheet.photo_columns, task_of(table)
     labels = table.column("topics") if is_class else table.values("topics")
+    split = partial(split_topics, separator=dataset.topic_separator)
+    split_text = cache(split)  # a million rows have a few labels
     for i, (row, cells) in enumerate(sheet.rows):
         photo, income, fault = photos[i], incomes[i], None
         default_id = f"{sheet.name}:{row}" if holds_photos else paths[i]
         image_id = as_text(ids[i] if "image_id" in table.positions else default_id)
         label = as_text(labels[i])
-        topics = (
-            [clean_topic(label)]
-            if is_class and label
-            else split_topics(labels[i], dataset.topic_separator)
-        )
+        if is_class and label:
+            topics: list[str] | None = [clean_topic(label)]
+        else:
+            topics = (split_text if isinstance(labels[i], str) else split)(labels[i])
         if row in sheet.faults:
             fault = sheet.faults[row]
         elif any(map(as_text, cells[len(sheet.header) :])):
@@ -116,7 +118,7 @@ def _entries(
             region=text["region"][i],
             place=text["household"][i],
             income=income,
-            topics=topics or [],
+            topics=[*(topics or [])],
             photo=photo,
             fault=fault,
         )

@@ -28,18 +28,18 @@
     from cells
 {%- endmacro %}
 
-{% macro over_clusters(aggregates) -%}
+{% macro over_clusters(aggregates, copies=1) -%}
     select
         series_id,
         level_id,
-        cast(sum(observations) as bigint) as observations,
-        count(*) filter (where is_counted) as clusters,
-        sum(size) as weight,
-        sum(size * abs(size)) / weight as typical_size,
+        cast(sum({{ copies }} * observations) as bigint) as observations,
+        cast(sum(if(is_counted, {{ copies }}, 0)) as bigint) as clusters,
+        sum({{ copies }} * size) as weight,
+        sum({{ copies }} * size * abs(size)) / weight as typical_size,
         min(estimate) as estimate,
-        sum({{ times() }} * influence * influence) as signed_variance,
+        sum({{ copies }} * {{ times() }} * influence * influence) as signed_variance,
         if(signed_variance < 0, 0, signed_variance) as jackknife_variance,
-        sum(greatest(0, observations)) as appearances,
+        sum({{ copies }} * greatest(0, observations)) as appearances,
         min(trials) as given_trials
     from {{ aggregates }}
     where estimate is not null

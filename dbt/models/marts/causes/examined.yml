@@ -19,7 +19,9 @@ models:
       - {name: tail, description: The chance allowed of missing on each side.}
 
   - name: examined_outcomes
-    description: One row per examined gap and outcome on either of its sides.
+    description: >
+      One row per examined gap and outcome on either of its sides. Outcomes that are alone in their
+      clusters, and alike in all that is held equal, share a row.
     columns:
       - *gap_id
       - &is_one {name: is_one, description: True on the side with the higher estimate.}
@@ -28,6 +30,7 @@ models:
       - &topic {name: topic, description: '{{ doc("own_topic") }}'}
       - &value {name: value, description: '{{ doc("value") }}'}
       - &weight {name: weight, description: '{{ doc("weight") }}'}
+      - &copies {name: copies, description: "For how many outcomes, each a cluster, the row stands."}
 
   - name: examined_strata
     description: "One row per such outcome and factor, with its topic or its level there."
@@ -39,6 +42,7 @@ models:
       - *topic
       - *value
       - *weight
+      - *copies
       - &factor_id {name: factor_id, description: A number for the factor.}
       - {name: is_number, description: True when the level is a bin.}
       - {name: stratum, description: The topic or the level.}

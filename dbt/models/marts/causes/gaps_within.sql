@@ -12,8 +12,8 @@ strata as (
         factor_id,
         stratum,
         least(
-            count(distinct cluster_id) filter (where is_one),
-            count(distinct cluster_id) filter (where not is_one)
+            count(distinct cluster_id) filter (where is_one) + sum(if(is_one, copies - 1, 0)),
+            count(distinct cluster_id) filter (where not is_one) + sum(if(is_one, 0, copies - 1))
         ) as fewest,
         fewest >= {{ setting('min_clusters') }} as is_tested
     from outcomes
@@ -49,7 +49,7 @@ tested as not materialized (
 ),
 
 differences as (
-    {{ two_sides('tested', 'tests') }}
+    {{ two_sides('tested', 'tests', copies='copies') }}
 )
 
 select

@@ -1,4 +1,4 @@
-{% set columns = 'gap_id, factor_id, is_one, unit_id, topic, cluster_id, value, weight' %}
+{% set columns = 'gap_id, factor_id, is_one, unit_id, topic, cluster_id, value, weight, copies' %}
 
 with factors as (
     select * from {{ ref('int_factors') }}
@@ -61,14 +61,14 @@ outcomes as (
 
 held as (
     {{ held_equal(
-        'outcomes', ['gap_id', 'factor_id', 'is_rate', 'tail'], ref('int_cluster_people')
+        'outcomes', ['gap_id', 'factor_id', 'is_rate', 'tail'], ref('int_cluster_people'), 'copies'
     ) }}
 ),
 
 sizes as (
     select
         gap_id,
-        count(*) as observations
+        sum(copies) as observations
     from {{ ref('examined_outcomes') }}
     group by all
 )

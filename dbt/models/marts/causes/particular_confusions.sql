@@ -5,26 +5,45 @@ with gaps as (
     select * from {{ ref('examined_gaps') }}
 ),
 
-predictions as (
+each_prediction as (
     select
         gaps.gap_id,
         row_groups.level = gaps.worst_level as is_one,
         predictions.cluster_id,
         predictions.topic,
         predictions.predicted,
-        predictions.kind
+        predictions.kind,
+        not exists (from {{ ref('int_cluster_people') }})
+        and count(*) over (partition by gaps.gap_id, predictions.cluster_id) = 1 as is_alone
     from gaps
     inner join {{ ref('labelled_predictions') }} as predictions using (model, prompt)
     inner join {{ ref('int_row_groups') }} as row_groups using (dimension, catalog_row)
     where row_groups.level != '(missing)'
 ),
 
+-- As in `examined_outcomes`, one row stands for all that are alike and alone in their clusters.
+predictions as (
+    select
+        * exclude (is_alone),
+        1 as copies
+    from each_prediction
+    where not is_alone
+    union all by name
+    select
+        * exclude (is_alone, cluster_id),
+        min(cluster_id) as cluster_id,
+        count(*) as copies
+    from each_prediction
+    where is_alone
+    group by all
+),
+
 topics as (
     select
         gap_id,
         topic,
-        count(*) filter (where is_one) as topic_images,
-        count(*) filter (where not is_one) as other_topic_images
+        cast(sum(if(is_one, copies, 0)) as bigint) as topic_images,
+        cast(sum(if(is_one, 0, copies)) as bigint) as other_topic_images
     from predictions
     group by all
 ),
@@ -36,13 +55,13 @@ candidates as (
         topic,
         predicted,
         kind,
-        count(*) filter (where is_one) as images,
-        count(*) filter (where not is_one) as other_images,
+        cast(sum(if(is_one, copies, 0)) as bigint) as images,
+        cast(sum(if(is_one, 0, copies)) as bigint) as other_images,
         count(*) over (partition by gap_id) as tested
     from predictions
     where kind is not null
     group by gap_id, topic, predicted, kind
-    having count(*) >= {{ setting('min_clusters') }}
+    having sum(copies) >= {{ setting('min_clusters') }}
 ),
 
 tests as (
@@ -75,6 +94,7 @@ tested as not materialized (
         tests.test_id,
         predictions.is_one,
         predictions.cluster_id,
+        predictions.copies,
         cast(
             predictions.kind is not distinct from tests.kind
             and predictions.predicted is not distinct from tests.predicted as double
@@ -85,7 +105,7 @@ tested as not materialized (
 ),
 
 differences as (
-    {{ two_sides('tested', 'tests') }}
+    {{ two_sides('tested', 'tests', copies='copies') }}
 )
 
 select
