@@ -172,6 +172,29 @@ def test_where_no_gap_is_sure_the_things_held_equal_share_the_five_percent(home,
     )
 
 
+@pytest.mark.audit
+def test_alike_images_that_share_a_row_are_still_left_out_one_at_a_time(tmp_path, truth):
+    rows = truth[:450].assign(household=truth.id)  # the catalog has no clusters
+    rows[["id", "topic", "site", "wealth"]].to_csv(tmp_path / "catalog.csv", index=False)
+    rows.assign(prediction=rows.biased)[["id", "prediction"]].to_csv(
+        tmp_path / "m.csv", index=False
+    )
+    groups = {"wealth": "wealth", "site": "site"}
+    home = audited(configure(tmp_path, {"m": {"predictions": "m.csv"}}, groups=groups))
+
+    [row] = table(
+        home, "held_equal_gaps", "dimension = 'site' and held_equal = 'wealth'"
+    ).itertuples()
+    gap, error = jackknifed_gap(rows, row, "biased")
+    t = stats.t.isf(0.025 / 3, sum(rows.site == row.worst_level) - 1)
+    assert (row.held_gap, row.share_compared) == pytest.approx((gap, 1))
+    assert row.ci_high - row.held_gap == pytest.approx(t * error, 1e-4)
+
+    within = table(home, "gaps_within", "dimension = 'wealth' and within = 'site'")
+    rates = (rows.biased == rows.topic).groupby([rows.wealth, rows.site]).mean()
+    assert within.set_index("level").worst.to_dict() == pytest.approx(rates["poor"].to_dict())
+
+
 def test_the_gap_within_each_site_is_sure_only_where_it_was_planted(home, evaluated):
     where = "model = 'biased' and dimension = 'wealth' and within = 'site'"
     found = table(home, "gaps_within", where).set_index("level")

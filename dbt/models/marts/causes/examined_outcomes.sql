@@ -41,11 +41,17 @@ outcomes as (
 )
 
 select
-    * exclude (its_levels, is_alone),
+    gap_id,
+    is_one,
+    unit_id,
+    cluster_id,
+    topic,
+    value,
+    weight,
     1 as copies
 from outcomes
 where not is_alone
-union all by name
+union all
 -- A million independent images have only a few thousand kinds of row, so one stands for its kind.
 select
     gap_id,
