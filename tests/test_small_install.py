@@ -21,7 +21,16 @@ from tests import datasets
 from tests.running import configure, query, seeded_audit
 
 CHECKOUT = Path(__file__).parents[1]
-LARGE = {"torch", "torchvision", "transformers", "timm", "open_clip", "openvino", "fontawesomefree"}
+MODEL_LIBRARIES = {
+    "torch",
+    "torchvision",
+    "transformers",
+    "timm",
+    "open_clip",
+    "openvino",
+    "openai",
+}
+LARGE = MODEL_LIBRARIES | {"fontawesomefree"}
 
 
 def needed_by(requirements, found):
@@ -104,6 +113,12 @@ def test_a_model_says_what_it_needs(tmp_path, without_large_packages, capsys, so
         settings = {"catalog": "catalog.csv", "task": "detection"}
         configure(tmp_path, {"m": {"source": source}}, dataset=settings)
     assert f"needs torch and {lacking}, which" in refusal(capsys, "run", "--home", tmp_path)
+
+
+def test_a_model_on_a_server_needs_its_client(tmp_path, without_large_packages, capsys):
+    (tmp_path / "catalog.csv").touch()
+    configure(tmp_path, {"m": {"source": "openai:m", "base_url": "http://127.0.0.1:9/v1"}})
+    assert "openai:m needs openai, which" in refusal(capsys, "run", "--home", tmp_path)
 
 
 def test_the_demo_says_so_before_it_writes(tmp_path, without_large_packages, capsys):

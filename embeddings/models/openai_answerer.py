@@ -20,6 +20,7 @@ from embeddings.options import Options
 from embeddings.photos.web import user_agent
 from gaplens.base.environment import without_variables
 from gaplens.base.errors import InputError, first_line, suggest
+from gaplens.base.installed import require_installed
 
 # Shorter keys are stand-ins such as "x", and hiding those would garble the answers.
 _SHORTEST_SECRET = 6
@@ -29,6 +30,7 @@ class OpenAIAnswerer:
     path: Path | None = None
 
     def __init__(self, source: str, base: Path, settings: AnswerSettings) -> None:
+        require_installed(source, "openai")
         local = ["processor", "dtype", "device_map"]
         settings.refuse(local, f"{source} is run by its server", "Set them on the server.")
         _check_fields(source, settings)
