@@ -21,7 +21,7 @@ from tests import datasets
 from tests.running import configure, query, seeded_audit
 
 CHECKOUT = Path(__file__).parents[1]
-MODEL_LIBRARIES = {
+LARGE = {
     "torch",
     "torchvision",
     "transformers",
@@ -29,8 +29,8 @@ MODEL_LIBRARIES = {
     "open_clip",
     "openvino",
     "openai",
+    "fontawesomefree",
 }
-LARGE = MODEL_LIBRARIES | {"fontawesomefree"}
 
 
 def needed_by(requirements, found):
