@@ -7,6 +7,7 @@ gaplens:
       threads: 2  # one model is compiled while another runs; DuckDB uses all the cores for each
       plugins:
         - module: gaplens.warehouse.distributions  # t_critical and t_tail
+        - module: gaplens.warehouse.in_dbt  # reads each table's first rows for the Dagster UI
       config_options:
         autoinstall_known_extensions: false
         # Beyond this DuckDB spills to disk.

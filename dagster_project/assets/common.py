@@ -17,11 +17,11 @@ from gaplens.plan import AuditPlan
 from gaplens.warehouse import SYNTHETIC
 from gaplens.warehouse.dbt_project import Manifest
 from gaplens.warehouse.exports import rounded
+from gaplens.warehouse.outcomes import PREVIEW_ROWS
 
 AuditParam = dg.ResourceParam[AuditPlan]
 Results = Iterator[dg.MaterializeResult[Any]]
 Keys = Sequence[str | dg.AssetKey]
-PREVIEW_ROWS = 8
 # Steps that can refuse their input go before the hours of encoding.
 EARLY = {"dagster/priority": 1}
 

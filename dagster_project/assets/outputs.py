@@ -6,8 +6,8 @@ from typing import Any
 import dagster as dg
 
 from dagster_project.assets.common import AuditParam, Results, announce, note
+from dagster_project.assets.dbt_specs import asset_key
 from dagster_project.assets.freshness import fingerprinted
-from dagster_project.assets.translator import asset_key
 from gaplens.base.files import replacing
 from gaplens.steps.history import keep_latest_run
 from gaplens.warehouse import Database, Record

@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    gc.set_threshold(100_000)  # imports make a million objects, and none of them garbage
+    gc.set_threshold(1_000_000)  # imports make a million objects, and none of them garbage
     module, function = arguments.handler.split(".")
     handler: Callable[[argparse.Namespace], int | None]
     handler = getattr(import_module(f"{__name__}.{module}"), function)

@@ -18,6 +18,10 @@ def audit_as_asked(home: Home, request: Request, force: bool, verbose: bool = Fa
         print("Nothing has changed, so 0 photos read. --force runs it anyway.", file=sys.stderr)
         return summary
 
+    from gaplens.warehouse.invoking import start_dbt
+
+    start_dbt()
+
     from gaplens.running import materialize
     from gaplens.steps.watched import has_passing_faults, own_sql_reads_outside, watched_inputs
     from gaplens.summary import summaries

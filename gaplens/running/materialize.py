@@ -8,6 +8,7 @@ from gaplens.running.settings_file import audit_text, demo_text, put_demo_aside,
 from gaplens.settings import parse_settings
 from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.steps.preflight import check_dataset, check_names
+from gaplens.warehouse.dbt_runs import ready_dbt
 
 
 def as_asked(home: Home, request: Request) -> AuditPlan:
@@ -47,6 +48,7 @@ def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:
     check_dataset(audit)
     if not only_image_vectors:
         _ = audit.topic_model
+        ready_dbt(audit.home)
 
     from dagster_project.runs.execute import execute
 

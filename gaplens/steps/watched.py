@@ -7,6 +7,7 @@ from pathlib import Path
 from gaplens.base.files import read_table
 from gaplens.plan import AuditPlan
 from gaplens.steps.own_files import named_places
+from gaplens.warehouse.dbt_runs import prepare_project
 from gaplens.warehouse.own.files import own_files
 from gaplens.warehouse.own.outside import reads_outside
 
@@ -44,8 +45,6 @@ def has_passing_faults(audit: AuditPlan) -> bool:
 
 def own_sql_reads_outside(audit: AuditPlan) -> bool:
     """Whether the user's SQL reads what cannot be watched. Ask after a run, which has parsed it."""
-    from gaplens.warehouse.dbt_runs import prepare_project  # dbt is slow to import
-
     files = own_files(audit.home)
     return bool(files) and reads_outside(prepare_project(audit.home), files)
 

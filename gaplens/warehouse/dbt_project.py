@@ -107,10 +107,18 @@ def published(manifest: Manifest) -> list[dict[str, Any]]:
 
 def ancestors(manifest: Manifest, nodes: Iterable[str], short_of: Iterable[str] = ()) -> set[str]:
     """The search does not enter the nodes `short_of`."""
+    return _reached(manifest["parent_map"], nodes, short_of)
+
+
+def descendants(manifest: Manifest, nodes: Iterable[str]) -> set[str]:
+    return _reached(manifest["child_map"], nodes, ())
+
+
+def _reached(links: dict[str, list[str]], nodes: Iterable[str], short_of: Iterable[str]) -> set[str]:
     found: set[str] = set()
     waiting = list(nodes)
     while waiting:
-        parents = set(manifest["parent_map"][waiting.pop()]).difference(found, short_of)
-        found |= parents
-        waiting += parents
+        linked = set(links[waiting.pop()]).difference(found, short_of)
+        found |= linked
+        waiting += linked
     return found

@@ -1,10 +1,11 @@
 """Running the home's dbt project."""
 
-from typing import Any
+from collections.abc import Generator, Iterable
 
 from gaplens.home import Home
 from gaplens.warehouse.dbt_project import Manifest
-from gaplens.warehouse.invoking import invoke
+from gaplens.warehouse.invoking import invoke, load_ahead
+from gaplens.warehouse.outcomes import Outcome
 from gaplens.warehouse.parsing import parse
 
 
@@ -12,12 +13,17 @@ def prepare_project(home: Home) -> Manifest:
     return parse(home).manifest
 
 
-def run_dbt(home: Home, *arguments: str, target: str = "target") -> list[Any]:
-    """dbt's result for each node that it ran, whether it passed or not."""
-    return list(getattr(invoke(home, parse(home).for_dbt, arguments, target), "results", []))
+def ready_dbt(home: Home) -> None:
+    """Lets dbt load the project while this process does other work."""
+    load_ahead(parse(home).for_dbt)
 
 
-def raise_on_failure(results: list[Any]) -> None:
-    failures = [f"{r.node.name}: {r.message}" for r in results if r.status in ("error", "fail")]
-    if failures:
+def run_dbt(home: Home, *arguments: str, target: str = "target") -> Generator[Outcome]:
+    """dbt runs as the outcomes are read, so read them all."""
+    return invoke(home, parse(home).for_dbt, arguments, target)
+
+
+def raise_on_failure(outcomes: Iterable[Outcome]) -> None:
+    failed = (each for each in outcomes if each.status in ("error", "fail"))
+    if failures := [f"{each.name}: {each.message}" for each in failed]:
         raise RuntimeError("\n".join(["dbt failed.", *failures]))

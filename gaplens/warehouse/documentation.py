@@ -8,7 +8,7 @@ from filelock import FileLock
 from gaplens.base.files import delete_database
 from gaplens.home import Home
 from gaplens.warehouse import CONFIG, identifier, literal
-from gaplens.warehouse.dbt_runs import prepare_project, run_dbt
+from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt
 from gaplens.warehouse.empty import create_empty
 from gaplens.warehouse.own.files import is_own
 
@@ -31,5 +31,5 @@ def generate_docs(home: Home) -> Path:
                 if types and all(types) and not is_own(node):
                     database.execute(f"create schema if not exists {identifier(node['schema'])}")
                     create_empty(database, node)
-        run_dbt(home, "docs", "generate", "--target", "docs", target=folder.name)
+        raise_on_failure(run_dbt(home, "docs", "generate", "--target", "docs", target=folder.name))
     return folder

@@ -15,12 +15,14 @@ from gaplens.warehouse.own.files import is_own
 Node = Mapping[str, Any]
 
 
-def create_empty(database: Database, node: Node) -> None:
-    """A table with the columns that a model's contract, or a source, declares."""
-    columns = node["columns"].items()
-    types = (f"{identifier(name)} {column['data_type'] or 'varchar'}" for name, column in columns)
+def create_empty(database: Database, node: Node) -> list[tuple[str, str]]:
+    """A table with the columns that a model's contract, or a source, declares. Returns their names
+    and types."""
+    columns = [(name, column["data_type"] or "varchar") for name, column in node["columns"].items()]
+    types = (f"{identifier(name)} {kind}" for name, kind in columns)
     table = f"{identifier(node['schema'])}.{identifier(node['name'])}"
     database.execute(f"create or replace table {table} ({', '.join(types)})")
+    return columns
 
 
 def needless_models(home: Home, manifest: Manifest, step: Collection[str]) -> set[str]:

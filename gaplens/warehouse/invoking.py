@@ -1,55 +1,68 @@
-"""dbt, run in this process: it starts at once, and ends when its caller does."""
+"""dbt runs in a process of its own, which serves every run of this one.
 
-import signal
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import chdir, contextmanager
-from typing import Any
+It takes seconds to import and keeps one core busy, and so does Dagster. Apart, dbt starts while the
+inputs are read, and Dagster records each model while dbt builds the next.
+"""
 
-from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-from dbt.cli.main import dbtRunner
+import os
+from collections.abc import Generator, Sequence
+from importlib import import_module
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
-from gaplens.base.environment import without_variables
+from gaplens.base.processes import Helper, HelperEnded
 from gaplens.home import Home
 
+if TYPE_CHECKING:
+    from gaplens.warehouse.outcomes import Outcome
 
-def invoke(home: Home, parsed: Any, arguments: Sequence[str], target: str = "target") -> Any:
+_IN_DBT = "gaplens.warehouse.in_dbt"
+_started: dict[int, Helper] = {}  # by process, since a forked one needs its own
+_starting = Lock()
+
+
+def start_dbt() -> Helper:
+    """Returns at once."""
+    with _starting:
+        if not ((helper := _started.get(os.getpid())) and helper.is_alive):
+            helper = _started[os.getpid()] = Helper(_IN_DBT, "gaplens.warehouse.distributions")
+    return helper
+
+
+def load_ahead(project: bytes) -> None:
+    start_dbt().prepare(lambda: _in_dbt().unpacked(project))
+
+
+def invoke_parse(home: Home, arguments: Sequence[str]) -> bytes:
+    """Returns the project as `invoke` takes it."""
+    given = _given(home, ["parse", *arguments], "target")
+    return start_dbt().call(lambda: _in_dbt().parse(*given))
+
+
+def invoke(
+    home: Home, project: bytes, arguments: Sequence[str], target: str = "target"
+) -> Generator["Outcome"]:
+    """Each node's outcome as dbt comes to it, whether it passed or not."""
+    given = _given(home, arguments, target)
+    try:
+        yield from start_dbt().stream(lambda: _in_dbt().run(*given, project))
+    except HelperEnded as ended:
+        raise HelperEnded(
+            f"dbt's process ended with {ended}. If the system stopped it for want of memory, set "
+            "GAPLENS_MEMORY_LIMIT lower than it is, such as 1GB."
+        ) from None
+
+
+def _given(home: Home, arguments: Sequence[str], target: str) -> tuple[Any, ...]:
     folder, output = str(home.dbt), str(home.dbt / target)
     options = ["--project-dir", folder, "--profiles-dir", folder]
     options += ["--target-path", output, "--log-path", output]
-    # Results carry dbt's messages. Its log would format every debug line before it dropped it.
+    # Outcomes carry dbt's messages. Its log would format every debug line before it dropped it.
     options += ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats"]
-    for node in parsed.nodes.values() if parsed else []:
-        if node.resource_type == "seed":  # it may have been parsed in another home
-            node.root_path = folder
-    try:
-        # Variables in the user's shell are meant for the user's other dbt projects.
-        with chdir(folder), without_variables("DBT_"), _interruptible():
-            outcome = dbtRunner(parsed).invoke([*arguments, *options])
-    finally:
-        DuckDBConnectionManager.close_all_connections()
-    if outcome.exception:
-        raise outcome.exception
-    return outcome.result
+    # Those of dbt in the user's shell are meant for the user's other dbt projects.
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    return folder, [*arguments, *options], variables
 
 
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """dbt cancels its query on a KeyboardInterrupt alone, which Dagster's handler does not raise,
-    and what then goes wrong as it cleans up would hide the cause."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    signals = []
-
-    def interrupt(number: int, _: object) -> None:
-        signals.append(number)
-        raise KeyboardInterrupt
-
-    previous = signal.signal(signal.SIGINT, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-    if signals:
-        raise KeyboardInterrupt
+def _in_dbt() -> Any:
+    return import_module(_IN_DBT)

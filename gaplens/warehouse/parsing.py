@@ -8,9 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dbt.contracts.graph.manifest import Manifest as DbtManifest
-from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
-from dbt_common.exceptions import DbtBaseException
 from platformdirs import user_cache_path
 
 from gaplens.base.files import write_bytes
@@ -21,21 +18,22 @@ from gaplens.warehouse.dbt_project import (
     project_files,
     project_lock,
 )
-from gaplens.warehouse.invoking import invoke
+from gaplens.warehouse.invoking import invoke, invoke_parse
+from gaplens.warehouse.outcomes import DbtError
 from gaplens.warehouse.own import metrics
 from gaplens.warehouse.own.files import FOLDER, check_names, own_files, write_own
 from gaplens.warehouse.own.mistakes import parsing_mistake, raise_on_own_failure
 
 
 class Parsed(NamedTuple):
-    for_dbt: Any
+    for_dbt: bytes
     manifest: Manifest
 
 
 _parsed: dict[str, Parsed] = {}
 _KEPT = ["for_dbt", "manifest.json"]
 # dbt would only warn of YAML that describes a model which is not there.
-_PARSE = ["parse", "--warn-error-options", '{"error": ["NoNodeForYamlKey"]}']
+_STRICT = ["--warn-error-options", '{"error": ["NoNodeForYamlKey"]}']
 
 
 def parse(home: Home) -> Parsed:
@@ -66,33 +64,31 @@ def _with_own_models(home: Home, own: dict[str, str]) -> Parsed:
     check_names(home, own, [path.stem for path in nodes if path.suffix in (".sql", ".csv")])
     try:
         parsed = _parse(home, own, [])
-    except DbtBaseException as error:
+    except DbtError as error:
         raise parsing_mistake(home, error) from None
     home.written.claim(metrics.trial_database(home).parent, as_folders=True)
     metrics.prepare_trial(home, parsed.manifest)
     trial = ["run", "--no-write-json", "--target", "trial", "--select", f"path:{FOLDER}"]
-    raise_on_own_failure(home, invoke(home, parsed.for_dbt, trial, "trial").results)
+    raise_on_own_failure(home, invoke(home, parsed.for_dbt, trial, "trial"))
     found = metrics.find_metrics(home, parsed.manifest)
     return _parse(home, metrics.without_cycles(home, parsed.manifest, own, found), found)
 
 
 def _parse(home: Home, own: dict[str, str], own_metrics: list[dict[str, Any]]) -> Parsed:
     write_own(home, own, own_metrics)
-    for_dbt = invoke(home, None, _PARSE)
+    for_dbt = invoke_parse(home, _STRICT)
     return Parsed(for_dbt, json.loads((home.dbt / "target" / "manifest.json").read_bytes()))
 
 
 def _save(folder: Path, parsed: Parsed) -> None:
     with suppress(OSError):  # a user who has no cache folder only waits longer
-        write_bytes(folder / "for_dbt", parsed.for_dbt.to_msgpack(extended_mashumaro_encoder))
+        write_bytes(folder / "for_dbt", parsed.for_dbt)
         write_bytes(folder / "manifest.json", json.dumps(parsed.manifest).encode())
 
 
 def _load(folder: Path) -> Parsed | None:
     try:
-        packed, manifest = ((folder / name).read_bytes() for name in _KEPT)
+        for_dbt, manifest = ((folder / name).read_bytes() for name in _KEPT)
     except OSError:
         return None
-    for_dbt = DbtManifest.from_msgpack(packed, decoder=extended_mashumuro_decoder)
-    for_dbt.build_flat_graph()
     return Parsed(for_dbt, json.loads(manifest))

@@ -1,12 +1,13 @@
 """dbt's and DuckDB's complaints about a user's model, told by the user's own file and line."""
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Any
 
 from gaplens.base.errors import InputError
 from gaplens.home import Home
+from gaplens.warehouse.outcomes import Outcome
 from gaplens.warehouse.own.files import own_files, own_path
 
 
@@ -21,19 +22,15 @@ def mistake(home: Home, file: str, message: str, about: str | None = None) -> In
     )
 
 
-def raise_on_own_failure(home: Home, results: list[Any]) -> None:
-    """`results` are dbt's, one for each node."""
-    for result in results:
-        if result.status not in ("error", "fail"):
-            continue
-        if file := own_path(result.node.original_file_path):
-            if result.status == "fail":
-                test = result.node.name
-                about = result.node.column_name or result.node.test_metadata.name
-                raise mistake(home, file, f"{result.failures:,} rows fail the test {test}.", about)
-            raise _missing_file(home, file, result.message) or mistake(home, file, result.message)
+def raise_on_own_failure(home: Home, outcomes: Iterable[Outcome]) -> None:
+    for each in [each for each in outcomes if each.status in ("error", "fail")]:
+        if file := own_path(each.file):
+            if each.status == "fail":
+                problem = f"{each.failures:,} rows fail the test {each.name}."
+                raise mistake(home, file, problem, each.tested)
+            raise _missing_file(home, file, each.message) or mistake(home, file, each.message)
         # metric_own.sql names the file whose outcomes it refuses.
-        if refusal := re.search(r"<models/(.+?\.sql)> (.*)", result.message):
+        if refusal := re.search(r"<models/(.+?\.sql)> (.*)", each.message):
             raise mistake(home, refusal[1], refusal[2])
 
 

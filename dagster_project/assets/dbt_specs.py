@@ -1,0 +1,121 @@
+"""dbt's models as Dagster's assets, and its data tests as their checks, from manifest.json.
+
+dagster-dbt does the same, but imports all of dbt for it, which takes a tenth of a small audit.
+"""
+
+import re
+from collections.abc import Mapping
+from textwrap import indent
+from typing import Any
+
+import dagster as dg
+
+from dagster_project.assets.given import INPUTS
+from gaplens.steps.fingerprints import digest
+from gaplens.warehouse.dbt_project import Manifest
+from gaplens.warehouse.own.files import is_own
+
+Node = Mapping[str, Any]
+_TAG = re.compile(r"[\w.-]{1,63}", re.ASCII)  # what Dagster allows
+# For each kind of data test: the name of its check, and what passing it means.
+_CHECKS = {
+    "not_null": ("{column}_is_filled", "Every row has a `{column}`."),
+    "unique": ("{column}_is_unique", "No two rows have the same `{column}`."),
+    "accepted_values": ("{column}_is_known", "`{column}` is always one of: {values}."),
+    "one_row_per": ("rows_are_unique", "There is one row per {keys}."),
+    "sound_interval": (
+        "{column}_has_a_sound_interval",
+        "The interval holds `{column}`, is finite, and is absent only for thin evidence.",
+    ),
+    "evenly_excluded": (
+        "exclusions_are_even",
+        "No group lost far more of its photos than the others, which could make or hide a gap.",
+    ),
+}
+
+
+def asset_key(node: Node) -> dg.AssetKey:
+    """The user's own go under `own`, so that they cannot take the name of a Python asset."""
+    name = [node["source_name"], node["name"]] if "source_name" in node else node["name"]
+    key = dg.AssetKey(_chosen(node).get("asset_key") or name)
+    return key.with_prefix("own") if is_own(node) else key
+
+
+def is_asset(node: Node) -> bool:
+    is_built = node["resource_type"] in ("model", "seed")
+    return is_built and node["config"]["materialized"] != "ephemeral"
+
+
+def asset_spec(manifest: Manifest, node: Node) -> dg.AssetSpec:
+    sql = f"#### SQL\n```sql\n{indent(node['raw_code'], '    ')}\n```" if node["raw_code"] else ""
+    columns = [
+        dg.TableColumn(name, column["data_type"] or "?", column["description"])
+        for name, column in node["columns"].items()
+    ]
+    return dg.AssetSpec(
+        asset_key(node),
+        deps=[*_parent_keys(manifest, node), INPUTS],
+        description=f"{node['description']}\n\n{sql}".strip(),
+        metadata={"dagster/column_schema": dg.TableSchema(columns)} if columns else {},
+        skippable=True,
+        group_name=_chosen(node).get("group"),
+        owners=_chosen(node).get("owners"),
+        code_version=_code_version(manifest, node),
+        tags=dict.fromkeys(filter(_TAG.fullmatch, node["tags"]), ""),
+        kinds={"dbt", "duckdb"},
+    )
+
+
+def tested_model(manifest: Manifest, test: Node) -> str | None:
+    """The asset that a data test is a check of. A test of several names it in `meta`."""
+    if test["config"]["meta"].get("is_left_to_the_suite"):
+        return None
+    read, named = test["depends_on"]["nodes"], _chosen(test).get("ref")
+    model = read[0] if len(read) == 1 else test.get("attached_node")
+    model = f"model.gaplens.{named['name']}" if named else model
+    return model if model in manifest["nodes"] and is_asset(manifest["nodes"][model]) else None
+
+
+def check_spec(manifest: Manifest, test: Node, of: dg.AssetKey) -> dg.AssetCheckSpec:
+    name, description = _named(test)
+    return dg.AssetCheckSpec(
+        name,
+        asset=of,
+        description=description,
+        additional_deps=[key for key in _parent_keys(manifest, test) if key != of],
+        blocking=test["config"]["severity"].lower() == "error",
+    )
+
+
+def _chosen(node: Node) -> Node:
+    return (node["config"].get("meta") or node["meta"]).get("dagster", {})
+
+
+def _parent_keys(manifest: Manifest, node: Node) -> list[dg.AssetKey]:
+    """An ephemeral model is no asset, so its own parents stand for it."""
+    keys = []
+    for name in manifest["parent_map"][node["unique_id"]]:
+        parent = manifest["sources"].get(name) or manifest["nodes"][name]
+        is_ephemeral = parent["config"].get("materialized") == "ephemeral"
+        keys += _parent_keys(manifest, parent) if is_ephemeral else [asset_key(parent)]
+    return list(dict.fromkeys(keys))
+
+
+def _code_version(manifest: Manifest, node: Node) -> str:
+    """Of the SQL, and of the macros that it calls."""
+    waiting, macros = list(node["depends_on"]["macros"]), {}
+    while waiting:
+        if (name := waiting.pop()) not in macros:
+            macros[name] = manifest["macros"][name]["macro_sql"]
+            waiting += manifest["macros"][name]["depends_on"]["macros"]
+    return digest(node["checksum"], sorted(macros.items()))
+
+
+def _named(test: Node) -> tuple[str, str]:
+    kind = test.get("test_metadata") or {}
+    if is_own(test) or kind.get("name") not in _CHECKS:
+        return re.sub(r"\W", "_", test["name"]), test["description"] or test["name"]
+    words = {name: ", ".join(map(str, kind["kwargs"].get(name, []))) for name in ("keys", "values")}
+    words["column"] = kind["kwargs"].get("column_name", "")
+    name, description = _CHECKS[kind["name"]]
+    return name.format(**words), description.format(**words)

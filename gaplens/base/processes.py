@@ -1,0 +1,138 @@
+"""Another Python process that makes calls for this one, so that both cores work.
+
+multiprocessing would either fork DuckDB's threads, or run the top of the user's script again.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from importlib import import_module
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import Any
+
+import cloudpickle
+
+
+class HelperEnded(RuntimeError):
+    pass
+
+
+class Helper:
+    """It takes one call at a time. It ends with its input, so it cannot outlive a killed run."""
+
+    def __init__(self, *modules: str) -> None:
+        """Returns at once, while the helper imports the modules."""
+        self._busy = Lock()
+        self._process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, *modules],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=sys.prefix,  # on Windows, no folder that a process is in can be moved
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        )
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def call(self, function: Callable[[], Any]) -> Any:
+        [result] = self.stream(lambda: [function()])
+        return result
+
+    def stream(self, function: Callable[[], Iterable[Any]]) -> Iterator[Any]:
+        """Each item as the helper comes to it. To leave early, as Ctrl-C does, ends the helper."""
+        with self._busy:
+            try:
+                self._send(function, is_answered=True)
+                while (answer := pickle.load(self._process.stdout))[0] == "item":
+                    yield answer[1]
+            except BaseException as error:
+                self.end()
+                if isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError):
+                    raise HelperEnded(f"status {self._process.returncode}") from None
+                raise
+        if answer[1]:
+            raise answer[1]
+
+    def prepare(self, function: Callable[[], object]) -> None:
+        """A call that nobody waits for, whose errors are left for a later one to meet."""
+        with self._busy, suppress(BrokenPipeError):
+            self._send(function, is_answered=False)
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        with suppress(OSError):
+            self._process.stdin.close()
+        self._process.stdout.close()
+
+    def _send(self, function: Callable[[], object], is_answered: bool) -> None:
+        pickle.dump((cloudpickle.dumps(function), is_answered), self._process.stdin)
+        self._process.stdin.flush()
+
+
+def collect_garbage_seldom() -> None:
+    """Imports and a large catalog make millions of objects, and none of them is garbage."""
+    gc.set_threshold(1_000_000)
+
+
+def _serve(modules: list[str]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller to act on
+    collect_garbage_seldom()
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints is no answer
+    calls: SimpleQueue[tuple[bytes, bool]] = SimpleQueue()
+    Thread(target=_listen, args=[calls], daemon=True).start()
+    for module in modules:
+        with suppress(Exception):  # the call that needs it will say why
+            import_module(module)
+    while True:
+        packed, is_answered = calls.get()
+        if not is_answered:
+            with suppress(Exception):
+                pickle.loads(packed)()
+            continue
+        for answer in _answers(packed):
+            answers.write(answer)
+            answers.flush()
+
+
+def _listen(calls: SimpleQueue[tuple[bytes, bool]]) -> None:
+    try:
+        while True:
+            calls.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _answers(packed: bytes) -> Iterator[bytes]:
+    try:
+        for item in pickle.loads(packed)():
+            yield pickle.dumps(("item", item))
+    except Exception as error:
+        yield pickle.dumps(("end", _portable(error)))
+    else:
+        yield pickle.dumps(("end", None))
+
+
+def _portable(error: Exception) -> Exception:
+    """Pickling loses an error's traceback, and some errors cannot be unpickled."""
+    whole = "".join(traceback.format_exception(error))
+    try:
+        copy: Exception = pickle.loads(pickle.dumps(error))
+    except Exception:
+        return RuntimeError(whole)
+    copy.add_note(f"In a helper process:\n{whole}")
+    return copy
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1:])
