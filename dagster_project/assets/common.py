@@ -17,7 +17,7 @@ from gaplens.plan import AuditPlan
 from gaplens.warehouse import SYNTHETIC
 from gaplens.warehouse.dbt_project import Manifest
 from gaplens.warehouse.exports import rounded
-from gaplens.warehouse.outcomes import PREVIEW_ROWS
+from gaplens.warehouse.dbt_messages import PREVIEW_ROWS
 
 AuditParam = dg.ResourceParam[AuditPlan]
 Results = Iterator[dg.MaterializeResult[Any]]

@@ -46,6 +46,12 @@ def is_asset(node: Node) -> bool:
     return is_built and node["config"]["materialized"] != "ephemeral"
 
 
+def is_run_by_audits(node: Node) -> bool:
+    """Whether it is a data test, and not one that only gaplens's own suite runs."""
+    is_test = node["resource_type"] == "test"
+    return is_test and not node["config"]["meta"].get("is_left_to_the_suite")
+
+
 def asset_spec(manifest: Manifest, node: Node) -> dg.AssetSpec:
     sql = f"#### SQL\n```sql\n{indent(node['raw_code'], '    ')}\n```" if node["raw_code"] else ""
     columns = [
@@ -68,8 +74,6 @@ def asset_spec(manifest: Manifest, node: Node) -> dg.AssetSpec:
 
 def tested_model(manifest: Manifest, test: Node) -> str | None:
     """The asset that a data test is a check of. A test of several names it in `meta`."""
-    if test["config"]["meta"].get("is_left_to_the_suite"):
-        return None
     read, named = test["depends_on"]["nodes"], _chosen(test).get("ref")
     model = read[0] if len(read) == 1 else test.get("attached_node")
     model = f"model.gaplens.{named['name']}" if named else model

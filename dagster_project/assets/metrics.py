@@ -16,6 +16,7 @@ from dagster_project.assets.dbt_specs import (
     asset_spec,
     check_spec,
     is_asset,
+    is_run_by_audits,
     tested_model,
 )
 from dagster_project.assets.freshness import fingerprinted, forget
@@ -25,29 +26,28 @@ from gaplens.warehouse import CONFIG
 from gaplens.warehouse.dbt_project import Manifest, ancestors, descendants, published
 from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
 from gaplens.warehouse.empty import create_empty, needless_models
-from gaplens.warehouse.outcomes import Glimpse, Outcome
+from gaplens.warehouse.dbt_messages import Glimpse, Outcome
 from gaplens.warehouse.own.files import is_own
 from gaplens.warehouse.own.mistakes import raise_on_own_failure
 
 # Python computes the tables of this source from dbt's, so dbt runs before it and again after.
 _COMPUTED = "analysis"
-_BUILD = ["build", "--no-write-json", "--exclude-resource-types", "unit_test", "exposure"]
-_LEFT_TO_THE_SUITE = "config.meta.is_left_to_the_suite:true"
+_BUILD = ["build", "--no-write-json"]
 
 
 class _Step(NamedTuple):
     """One run of dbt. Models and tests are by their unique ids."""
 
-    selection: list[str]  # all of it, for dbt's command line
     models: dict[str, dg.AssetSpec]
+    tests: list[str]  # one of a source, or of several models, is no asset's check
     checks: dict[str, dg.AssetCheckSpec]
 
 
 def metric_assets(manifest: Manifest) -> list[dg.AssetsDefinition]:
     computed = (key for key, each in manifest["sources"].items() if each["source_name"] == _COMPUTED)
     late = descendants(manifest, computed) & manifest["nodes"].keys()
-    before = _step(manifest, manifest["nodes"].keys() - late, "--exclude")
-    after = _step(manifest, late, "--select")
+    before = _step(manifest, manifest["nodes"].keys() - late)
+    after = _step(manifest, late)
 
     def assets(step: _Step) -> Any:
         specs, checks = [*step.models.values()], [*step.checks.values()]
@@ -69,15 +69,16 @@ def metric_assets(manifest: Manifest) -> list[dg.AssetsDefinition]:
     return [dbt_build, dbt_build_analysis]
 
 
-def _step(manifest: Manifest, ids: Iterable[str], option: str) -> _Step:
+def _step(manifest: Manifest, ids: Iterable[str]) -> _Step:
     nodes = {key: manifest["nodes"][key] for key in sorted(ids)}
     models = {key: asset_spec(manifest, node) for key, node in nodes.items() if is_asset(node)}
+    tests = [key for key, node in nodes.items() if is_run_by_audits(node)]
     checks = {
-        key: check_spec(manifest, node, models[model].key)
-        for key, node in nodes.items()
-        if node["resource_type"] == "test" and (model := tested_model(manifest, node)) in models
+        test: check_spec(manifest, nodes[test], models[model].key)
+        for test in tests
+        if (model := tested_model(manifest, nodes[test])) in models
     }
-    return _Step([option, f"source:{_COMPUTED}+"], models, checks)
+    return _Step(models, tests, checks)
 
 
 def _build(
@@ -87,11 +88,12 @@ def _build(
     chosen_checks = context.selected_asset_check_keys
     models = {node: spec.key for node, spec in step.models.items() if spec.key in chosen}
     checks = {node: spec.key for node, spec in step.checks.items() if spec.key in chosen_checks}
+    tests = checks if context.is_subset else step.tests
     # A view reads its inputs anew, so all that lies upstream must be up to date.
     with fingerprinted(context, audit, _upstream_keys(manifest, models)):
         needless = needless_models(audit.home, manifest, step.models)
         skipped = needless.union(
-            test for test in checks if needless.intersection(manifest["parent_map"][test])
+            test for test in tests if needless.intersection(manifest["parent_map"][test])
         )
         with duckdb.connect(_claimed_database(audit), config=CONFIG) as database:
             database.begin()
@@ -101,16 +103,10 @@ def _build(
                 if node["unique_id"] in needless and node["unique_id"] in models
             }
             database.commit()
-        selection = step.selection
-        if context.is_subset:
-            names = [nodes[node]["name"] for node in [*models, *checks]]
-            selection = ["--indirect-selection=empty", "--select", *names]
-        # Each name costs dbt a search, and in a whole step a model takes its tests with it.
-        left_out = (nodes[node]["name"] for node in (skipped if context.is_subset else needless))
-        selection = [*selection, "--exclude", _LEFT_TO_THE_SUITE, *left_out]
+        wanted = {*models, *tests} - skipped
         outcomes: dict[str, Outcome] = {}
-        with closing(run_dbt(audit.home, *_BUILD, *selection)) as running:
-            for node in _as_settled(manifest, {*models, *checks} - skipped, running, outcomes):
+        with closing(run_dbt(audit.home, *_BUILD, only=wanted)) as running:
+            for node in _as_settled(manifest, wanted, running, outcomes):
                 outcome = outcomes.get(node)
                 status = "needless" if node in skipped else outcome and outcome.status
                 if node in models and status in ("success", "needless"):

@@ -13,7 +13,8 @@
         from {{ pairs }}
     ),
 
-    errors as (
+    -- Materialized, or the planner would copy these long expressions into each of their uses.
+    errors as materialized (
         select
             * exclude (one, other),
             if(one.sign = 1, 1 - one.estimate, one.estimate) as one_error,

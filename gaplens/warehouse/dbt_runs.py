@@ -1,11 +1,11 @@
 """Running the home's dbt project."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Set
 
 from gaplens.home import Home
 from gaplens.warehouse.dbt_project import Manifest
-from gaplens.warehouse.invoking import invoke, load_ahead
-from gaplens.warehouse.outcomes import Outcome
+from gaplens.warehouse.invoking import invocation, invoke, load_ahead
+from gaplens.warehouse.dbt_messages import Outcome
 from gaplens.warehouse.parsing import parse
 
 
@@ -18,9 +18,12 @@ def ready_dbt(home: Home) -> None:
     load_ahead(parse(home).for_dbt)
 
 
-def run_dbt(home: Home, *arguments: str, target: str = "target") -> Generator[Outcome]:
-    """dbt runs as the outcomes are read, so read them all."""
-    return invoke(home, parse(home).for_dbt, arguments, target)
+def run_dbt(
+    home: Home, *arguments: str, target: str = "target", only: Set[str] | None = None
+) -> Generator[Outcome]:
+    """`only` selects nodes by their unique ids. dbt starts when the first outcome is asked for."""
+    asked = invocation(home, *arguments, target=target)._replace(only=only)
+    return invoke(asked, parse(home).for_dbt)
 
 
 def raise_on_failure(outcomes: Iterable[Outcome]) -> None:

@@ -36,4 +36,10 @@ class Plugin(BasePlugin):
 
 
 def _over_arrow(function: Callable[..., np.ndarray]) -> Callable[..., pa.Array]:
-    return lambda one, other: pa.array(function(np.asarray(one), np.asarray(other)))
+    """`np.asarray` and `pa.array` would import pandas, which dbt's process has no other use for."""
+
+    def over_arrow(one: pa.ChunkedArray, other: pa.ChunkedArray) -> pa.Array:
+        found = function(*(np.from_dlpack(each.combine_chunks()) for each in (one, other)))
+        return pa.Array.from_buffers(pa.float64(), len(found), [None, pa.py_buffer(found)])
+
+    return over_arrow

@@ -40,7 +40,7 @@ def statistics(scratch: Home, given: Mapping[str, pa.Table], wanted: Sequence[st
             columns = nodes[tables[name]]["columns"].keys() & table.column_names
             database.register("given", table.select([*columns]))
             database.execute(f"insert into {identifier(name)} by name from given")
-    steps = ancestors(manifest, [f"model.gaplens.{name}" for name in wanted], tables.values())
-    names = [*wanted, *(nodes[step]["name"] for step in steps if step in nodes)]
-    raise_on_failure(run_dbt(scratch, "run", "--no-write-json", "--select", *names))
+    last = {f"model.gaplens.{name}" for name in wanted}
+    steps = last | ancestors(manifest, last, tables.values())
+    raise_on_failure(run_dbt(scratch, "run", "--no-write-json", only=steps))
     return open_build(scratch)

@@ -1,7 +1,7 @@
 """What runs in dbt's own process. profiles.yml loads this as a plugin too."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, suppress
 from functools import lru_cache
@@ -17,11 +17,13 @@ from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_d
 from dbt_common.exceptions import DbtBaseException
 
 from gaplens.warehouse import identifier
-from gaplens.warehouse.outcomes import PREVIEW_ROWS, DbtError, Glimpse, Outcome
+from gaplens.warehouse.dbt_messages import PREVIEW_ROWS, DbtError, Glimpse, Invocation, Outcome
+
+_CHOSEN = "chosen_by_gaplens"
 
 
 class Plugin(BasePlugin):
-    """No other process can read the database while dbt builds it."""
+    """The way to dbt's own connection. No other can read the database while dbt builds it."""
 
     database: ClassVar[duckdb.DuckDBPyConnection]
 
@@ -36,23 +38,30 @@ def unpacked(project: bytes) -> Manifest:
     return manifest
 
 
-def parse(folder: str, arguments: Sequence[str], variables: Mapping[str, str]) -> bytes:
-    return _invoke(dbtRunner(), folder, arguments, variables).to_msgpack(extended_mashumaro_encoder)
+def parse(asked: Invocation) -> bytes:
+    return _invoke(dbtRunner(), asked).to_msgpack(extended_mashumaro_encoder)
 
 
-def run(
-    folder: str, arguments: Sequence[str], variables: Mapping[str, str], project: bytes
-) -> Iterator[Outcome]:
+def run(asked: Invocation, project: bytes) -> Iterator[Outcome]:
     """Each node as dbt finishes it."""
     manifest = unpacked(project)
-    for node in manifest.nodes.values():
+    for key, node in manifest.nodes.items():
+        # dbt would search the whole project for each name, and does so once for a tag.
+        node.tags = [tag for tag in node.tags if tag != _CHOSEN]
+        node.tags += [_CHOSEN] * (key in (asked.only or ()))
         if node.resource_type == "seed":  # it may have been parsed in another home
-            node.root_path = folder
+            node.root_path = asked.folder
+    if asked.only is not None:
+        asked.arguments.extend(["--select", f"tag:{_CHOSEN}", "--indirect-selection=empty"])
     finished: SimpleQueue[Any] = SimpleQueue()
-    runner = dbtRunner(manifest, [lambda e: e.info.name == "NodeFinished" and finished.put(e.data)])
+
+    def hear(event: Any) -> None:
+        if event.info.name == "NodeFinished":
+            finished.put(event.data)
+
     try:
         with ThreadPoolExecutor(1) as thread:
-            invoked = thread.submit(_invoke, runner, folder, arguments, variables)
+            invoked = thread.submit(_invoke, dbtRunner(manifest, [hear]), asked)
             invoked.add_done_callback(lambda _: finished.put(None))
             while (event := finished.get()) is not None:
                 yield _outcome(manifest, event)
@@ -61,13 +70,11 @@ def run(
         DuckDBConnectionManager.close_all_connections()
 
 
-def _invoke(
-    runner: dbtRunner, folder: str, arguments: Sequence[str], variables: Mapping[str, str]
-) -> Any:
+def _invoke(runner: dbtRunner, asked: Invocation) -> Any:
     os.environ.clear()
-    os.environ.update(variables)
-    with chdir(folder):
-        invoked = runner.invoke(list(arguments))
+    os.environ.update(asked.variables)
+    with chdir(asked.folder):
+        invoked = runner.invoke(asked.arguments)
     if isinstance(invoked.exception, DbtBaseException):
         raise DbtError(str(invoked.exception))
     if invoked.exception:
@@ -93,13 +100,16 @@ def _outcome(manifest: Manifest, event: Any) -> Outcome:
 
 
 def _glimpse(node: Any) -> Glimpse | None:
+    """A view's rows would have to be computed, so it gives only its columns."""
+    if (kind := node.config.materialized) == "table_function":
+        return None
     name = identifier(node.name)
-    # A function has no columns, and `docs generate` builds nothing.
+    # `docs generate` builds nothing, and a view's paths hold only while dbt runs.
     with suppress(duckdb.CatalogException, duckdb.IOException), Plugin.database.cursor() as cursor:
-        table = cursor.sql(f"from {name}")
-        columns = [*zip(table.columns, map(str, table.types), strict=True)]
-        if node.config.materialized == "view":  # its rows would have to be computed
+        first = cursor.sql(f"from {name} limit {PREVIEW_ROWS}")
+        columns = [*zip(first.columns, map(str, first.types), strict=True)]
+        if kind == "view":
             return Glimpse(columns)
         [(rows,)] = cursor.execute(f"select count(*) from {name}").fetchall()
-        return Glimpse(columns, rows, table.limit(PREVIEW_ROWS).to_arrow_table() if rows else None)
+        return Glimpse(columns, rows, first.to_arrow_table() if rows else None)
     return None

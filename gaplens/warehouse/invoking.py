@@ -5,16 +5,14 @@ inputs are read, and Dagster records each model while dbt builds the next.
 """
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from importlib import import_module
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gaplens.base.processes import Helper, HelperEnded
 from gaplens.home import Home
-
-if TYPE_CHECKING:
-    from gaplens.warehouse.outcomes import Outcome
+from gaplens.warehouse.dbt_messages import Invocation, Outcome
 
 _IN_DBT = "gaplens.warehouse.in_dbt"
 _started: dict[int, Helper] = {}  # by process, since a forked one needs its own
@@ -33,19 +31,15 @@ def load_ahead(project: bytes) -> None:
     start_dbt().prepare(lambda: _in_dbt().unpacked(project))
 
 
-def invoke_parse(home: Home, arguments: Sequence[str]) -> bytes:
+def invoke_parse(asked: Invocation) -> bytes:
     """Returns the project as `invoke` takes it."""
-    given = _given(home, ["parse", *arguments], "target")
-    return start_dbt().call(lambda: _in_dbt().parse(*given))
+    return start_dbt().call(lambda: _in_dbt().parse(asked))
 
 
-def invoke(
-    home: Home, project: bytes, arguments: Sequence[str], target: str = "target"
-) -> Generator["Outcome"]:
+def invoke(asked: Invocation, project: bytes) -> Generator[Outcome]:
     """Each node's outcome as dbt comes to it, whether it passed or not."""
-    given = _given(home, arguments, target)
     try:
-        yield from start_dbt().stream(lambda: _in_dbt().run(*given, project))
+        yield from start_dbt().stream(lambda: _in_dbt().run(asked, project))
     except HelperEnded as ended:
         raise HelperEnded(
             f"dbt's process ended with {ended}. If the system stopped it for want of memory, set "
@@ -53,7 +47,7 @@ def invoke(
         ) from None
 
 
-def _given(home: Home, arguments: Sequence[str], target: str) -> tuple[Any, ...]:
+def invocation(home: Home, *arguments: str, target: str = "target") -> Invocation:
     folder, output = str(home.dbt), str(home.dbt / target)
     options = ["--project-dir", folder, "--profiles-dir", folder]
     options += ["--target-path", output, "--log-path", output]
@@ -61,7 +55,7 @@ def _given(home: Home, arguments: Sequence[str], target: str) -> tuple[Any, ...]
     options += ["--log-level=none", "--log-level-file=none", "--no-send-anonymous-usage-stats"]
     # Those of dbt in the user's shell are meant for the user's other dbt projects.
     variables = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    return folder, [*arguments, *options], variables
+    return Invocation(folder, [*arguments, *options], variables)
 
 
 def _in_dbt() -> Any:

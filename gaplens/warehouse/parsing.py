@@ -18,8 +18,8 @@ from gaplens.warehouse.dbt_project import (
     project_files,
     project_lock,
 )
-from gaplens.warehouse.invoking import invoke, invoke_parse
-from gaplens.warehouse.outcomes import DbtError
+from gaplens.warehouse.invoking import invocation, invoke, invoke_parse
+from gaplens.warehouse.dbt_messages import DbtError
 from gaplens.warehouse.own import metrics
 from gaplens.warehouse.own.files import FOLDER, check_names, own_files, write_own
 from gaplens.warehouse.own.mistakes import parsing_mistake, raise_on_own_failure
@@ -69,14 +69,14 @@ def _with_own_models(home: Home, own: dict[str, str]) -> Parsed:
     home.written.claim(metrics.trial_database(home).parent, as_folders=True)
     metrics.prepare_trial(home, parsed.manifest)
     trial = ["run", "--no-write-json", "--target", "trial", "--select", f"path:{FOLDER}"]
-    raise_on_own_failure(home, invoke(home, parsed.for_dbt, trial, "trial"))
+    raise_on_own_failure(home, invoke(invocation(home, *trial, target="trial"), parsed.for_dbt))
     found = metrics.find_metrics(home, parsed.manifest)
     return _parse(home, metrics.without_cycles(home, parsed.manifest, own, found), found)
 
 
 def _parse(home: Home, own: dict[str, str], own_metrics: list[dict[str, Any]]) -> Parsed:
     write_own(home, own, own_metrics)
-    for_dbt = invoke_parse(home, _STRICT)
+    for_dbt = invoke_parse(invocation(home, "parse", *_STRICT))
     return Parsed(for_dbt, json.loads((home.dbt / "target" / "manifest.json").read_bytes()))
 
 

@@ -1,6 +1,6 @@
 """Copies the published tables out of dbt's database, into a closed file with their descriptions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import duckdb
@@ -18,6 +18,10 @@ _LISTED = """
     union all by name
     select $name as table_name, $rows::bigint as rows
     order by table_name
+"""
+_COLUMNS = """
+    select table_name, list(column_name) from duckdb_columns()
+    where database_name = current_database() group by all
 """
 
 FINDINGS = "source.gaplens.published.findings"
@@ -39,17 +43,7 @@ def write_warehouse(
         if (last := manifest["sources"][FINDINGS])["name"] not in table_names(database):
             _add(database, last, findings(database))
             nodes = [*nodes, last]
-        database.begin()
-        for node in nodes:
-            table = identifier(node["name"])
-            for name in database.table(table).columns:
-                if column := node["columns"].get(name):
-                    _comment(database, f"column {table}.{identifier(name)}", column["description"])
-        warnings = caveats(database)
-        for node in nodes:
-            description = " ".join([node["description"].strip(), *warnings])
-            _comment(database, f"table {identifier(node['name'])}", description)
-        database.commit()
+        database.execute(";".join(["begin", *_comments(database, nodes), "commit"]))
         database.execute("detach build")
         database.execute("checkpoint")  # closing would do it too, but hide a full disk
     return len(nodes)
@@ -62,5 +56,13 @@ def _add(database: Database, node: Record, rows: list[Record]) -> None:
     database.execute(_LISTED, {"name": node["name"], "rows": len(rows)})
 
 
-def _comment(database: Database, target: str, text: str) -> None:
-    database.execute(f"comment on {target} is {literal(' '.join(text.split()))}")
+def _comments(database: Database, nodes: list[Record]) -> Iterator[str]:
+    def comment(target: str, *texts: str) -> str:
+        return f"comment on {target} is {literal(' '.join(' '.join(texts).split()))}"
+
+    warnings, columns = caveats(database), dict(database.execute(_COLUMNS).fetchall())
+    for node in nodes:
+        table = identifier(node["name"])
+        yield comment(f"table {table}", node["description"], *warnings)
+        for name in node["columns"].keys() & columns[node["name"]]:
+            yield comment(f"column {table}.{identifier(name)}", node["columns"][name]["description"])

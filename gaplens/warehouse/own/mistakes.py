@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gaplens.base.errors import InputError
 from gaplens.home import Home
-from gaplens.warehouse.outcomes import Outcome
+from gaplens.warehouse.dbt_messages import Outcome
 from gaplens.warehouse.own.files import own_files, own_path
 
 

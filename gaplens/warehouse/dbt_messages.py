@@ -1,10 +1,19 @@
-"""What dbt's process reports, in a form that can be read without importing dbt."""
+"""What passes between gaplens and dbt's process. Reading it does not import dbt."""
 
-from typing import NamedTuple
+from collections.abc import Set
+from typing import TYPE_CHECKING, NamedTuple
 
-import pyarrow as pa
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 PREVIEW_ROWS = 8
+
+
+class Invocation(NamedTuple):
+    folder: str  # the project's
+    arguments: list[str]  # as on dbt's command line
+    variables: dict[str, str]  # the environment
+    only: Set[str] | None = None  # the nodes to run, by their unique ids
 
 
 class DbtError(RuntimeError):
@@ -14,7 +23,7 @@ class DbtError(RuntimeError):
 class Glimpse(NamedTuple):
     columns: list[tuple[str, str]]  # names and types
     rows: int | None = None  # a view's are not counted
-    head: pa.Table | None = None
+    head: "pa.Table | None" = None
 
 
 class Outcome(NamedTuple):
