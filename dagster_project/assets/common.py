@@ -15,15 +15,16 @@ from gaplens.base.errors import InputError
 from gaplens.base.files import write_table
 from gaplens.plan import AuditPlan
 from gaplens.warehouse import SYNTHETIC
+from gaplens.warehouse.dbt_messages import PREVIEW_ROWS
 from gaplens.warehouse.dbt_project import Manifest
 from gaplens.warehouse.exports import rounded
-from gaplens.warehouse.dbt_messages import PREVIEW_ROWS
 
 AuditParam = dg.ResourceParam[AuditPlan]
 Results = Iterator[dg.MaterializeResult[Any]]
 Keys = Sequence[str | dg.AssetKey]
 # Steps that can refuse their input go before the hours of encoding.
 EARLY = {"dagster/priority": 1}
+LATE = {"dagster/priority": -1}  # for a step that may wait for another process
 
 
 class Refusal(dg.Failure, InputError):

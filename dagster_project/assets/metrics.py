@@ -23,10 +23,10 @@ from dagster_project.assets.freshness import fingerprinted, forget
 from gaplens.base.files import delete_database
 from gaplens.plan import AuditPlan
 from gaplens.warehouse import CONFIG
+from gaplens.warehouse.dbt_messages import Glimpse, Outcome
 from gaplens.warehouse.dbt_project import Manifest, ancestors, descendants, published
 from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
 from gaplens.warehouse.empty import create_empty, needless_models
-from gaplens.warehouse.dbt_messages import Glimpse, Outcome
 from gaplens.warehouse.own.files import is_own
 from gaplens.warehouse.own.mistakes import raise_on_own_failure
 
@@ -44,7 +44,9 @@ class _Step(NamedTuple):
 
 
 def metric_assets(manifest: Manifest) -> list[dg.AssetsDefinition]:
-    computed = (key for key, each in manifest["sources"].items() if each["source_name"] == _COMPUTED)
+    computed = (
+        key for key, each in manifest["sources"].items() if each["source_name"] == _COMPUTED
+    )
     late = descendants(manifest, computed) & manifest["nodes"].keys()
     before = _step(manifest, manifest["nodes"].keys() - late)
     after = _step(manifest, late)
@@ -176,7 +178,9 @@ def _preview(audit: AuditPlan, node: Node, built: Glimpse) -> dict[str, Any]:
     return metadata | {"dagster/column_schema": schema}
 
 
-def _check_result(key: dg.AssetCheckKey, test: Node, outcome: Outcome | None) -> dg.AssetCheckResult:
+def _check_result(
+    key: dg.AssetCheckKey, test: Node, outcome: Outcome | None
+) -> dg.AssetCheckResult:
     """A table that was left empty has no `outcome`."""
     is_warning = test["config"]["severity"].lower() == "warn"
     found = {"failing rows": outcome.failures, "query": outcome.query} if outcome else {}

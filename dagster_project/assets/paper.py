@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 
 import dagster as dg
-import numpy as np
 
 from dagster_project.assets.common import (
+    LATE,
     AuditParam,
     Keys,
     Results,
@@ -16,10 +16,9 @@ from dagster_project.assets.common import (
     table_specs,
 )
 from dagster_project.assets.freshness import fingerprinted
-from embeddings.engines.texts import embed_sentences
 from gaplens.paper.analysis import analogies, correlation, heatmaps
 from gaplens.plan import AuditPlan
-from gaplens.steps.sources import evaluated_topics
+from gaplens.steps.topic_names import topic_name_vectors
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import Manifest
 
@@ -40,14 +39,10 @@ def paper_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefinit
             table = correlation.income_correlation(database, audit.settings.analysis)
             yield from save_tables(audit, {"income_correlation": table})
 
-    @dg.multi_asset(specs=specs("appearance", "topic_similarity", ["labels"]))
+    @dg.multi_asset(specs=specs("appearance", "topic_similarity", ["labels"]), op_tags=LATE)
     def compare_topic_names(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit):
-            topics, vectors = [], np.zeros((0, 1), np.float32)
-            if audit.topic_model:
-                topics = evaluated_topics(audit)
-                vectors = embed_sentences(audit.home.cache, audit.topic_model, topics)
-            table = analogies.topic_similarity(topics, vectors)
+            table = analogies.topic_similarity(*topic_name_vectors(audit))
             yield from save_tables(audit, {"topic_similarity": table})
 
     @dg.multi_asset(specs=specs("appearance", "cell_vectors visual_analogies", cells))

@@ -1,3 +1,2 @@
-{# In a home's copy of the project, these list the models in HOME/models, and its metrics. #}
+{# In a home's copy of the project, this lists the models in HOME/models. #}
 {% macro own_models() %}{{ return([]) }}{% endmacro %}
-{% macro own_metrics() %}{{ return([]) }}{% endmacro %}

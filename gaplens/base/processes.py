@@ -11,7 +11,7 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from queue import SimpleQueue
 from threading import Lock, Thread
@@ -77,6 +77,26 @@ class Helper:
     def _send(self, function: Callable[[], object], is_answered: bool) -> None:
         pickle.dump((cloudpickle.dumps(function), is_answered), self._process.stdin)
         self._process.stdin.flush()
+
+
+@contextmanager
+def meanwhile(function: Callable[[], object]) -> Iterator[Callable[[], None]]:
+    """A helper makes the call during the block, which gets a function that waits for it. Errors are
+    dropped, so the call should only fill a cache for one that is made here."""
+    helper = Helper()
+
+    def work() -> None:
+        with suppress(Exception):
+            helper.call(function)
+        helper.end()
+
+    thread = Thread(target=work)
+    thread.start()
+    try:
+        yield thread.join
+    finally:
+        helper.end()
+        thread.join()
 
 
 def collect_garbage_seldom() -> None:

@@ -166,8 +166,8 @@ class Table:
     def ids(self, role: str = "image_id") -> list[str]:
         """As `names`, but what looks like a placeholder stays."""
         cells = self.column(role)
-        cells = self._without_decimal_commas(cells, {c for c in cells if isinstance(c, str)})
-        return list(map(cache(plain_whole), map(as_text, cells)))
+        cells = self._without_decimal_commas(cells, (c for c in cells if isinstance(c, str)))
+        return list(map(plain_whole, map(as_text, cells)))
 
     def other_ids(self) -> dict[str, list[str]]:
         """The columns that could name an image but are not the id, by their plain names."""
@@ -181,7 +181,9 @@ class Table:
         }
 
     def cells_at(self, at: int | None) -> list[Any]:
-        return [None if at is None or at >= len(row) else row[at] for _, row in self.sheet.rows]
+        if at is None:
+            return [None] * len(self.sheet.rows)
+        return [row[at] if at < len(row) else None for _, row in self.sheet.rows]
 
     def _holds_numbers(self, role: str) -> bool:
         """A file with no value at all in the column asks the catalog's other parts."""
@@ -191,9 +193,9 @@ class Table:
                 return all(map(_NO_WORD.fullmatch, values))
         return False
 
-    def _without_decimal_commas(self, cells: list[Any], texts: set[str]) -> list[Any]:
+    def _without_decimal_commas(self, cells: list[Any], texts: Iterable[str]) -> list[Any]:
         """Among semicolons, a column of `1,0` and `2,0` is floats, not pairs that all end in 0."""
-        texts = {text for text in texts if text.strip()}
+        texts = filter(str.strip, texts)
         if self.sheet.delimiter in (",", None) or not all(map(_WHOLE_WITH_COMMA.fullmatch, texts)):
             return cells
         return [cell.removesuffix(",0") if isinstance(cell, str) else cell for cell in cells]

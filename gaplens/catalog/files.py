@@ -56,6 +56,8 @@ class Sheet:
 
 def as_text(cell: object) -> str:
     """A cell as its author sees it: a spreadsheet's 7.0 is 7, and a missing value is blank."""
+    if type(cell) is str:  # nearly every cell
+        return cell.strip()
     if cell is None or cell != cell:
         return ""
     if isinstance(cell, float) and cell.is_integer():

@@ -29,7 +29,8 @@ def is_fraction(text: str) -> bool:
 
 def plain_whole(text: str) -> str:
     """A whole number that was saved as a float, as it was before. Other text stays."""
-    return str(int(Decimal(text))) if _FLOAT.fullmatch(text) and not is_fraction(text) else text
+    is_float = ("." in text or "e+" in text) and _FLOAT.fullmatch(text)
+    return str(int(Decimal(text))) if is_float and not is_fraction(text) else text
 
 
 def name_finder(names: Iterable[str]) -> Callable[[str], str]:

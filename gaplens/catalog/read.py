@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 from gaplens.base.errors import InputError, some
 from gaplens.catalog.coco.tables import Scenes, open_scenes, with_size_bins
@@ -90,6 +91,11 @@ class Catalog:
         return [entry for entry in self.entries if entry.is_usable]
 
     @cached_property
+    def labels(self) -> frozenset[str]:
+        """Of every row, whether it is usable or not."""
+        return frozenset(topic for entry in self.entries for topic in entry.topics)
+
+    @cached_property
     def topics(self) -> list[str]:
         """A listed class competes even where it has no image."""
         labels = {topic for entry in self.usable for topic in entry.topics}
@@ -105,12 +111,20 @@ class Catalog:
         """Of what the files say, so that it does not change with the country library."""
         is_filled = self.has_filled_regions
         entries = (replace(e, region=None) if is_filled and e.region else e for e in self.rows)
-        facts = sorted(json.dumps(entry.facts + entry.groups) for entry in entries)
+        facts = sorted(_each_as_json(entry.facts + entry.groups for entry in entries))
         if self.scenes:
             shapes = ((*a[:5], a.fields.get("segmentation")) for a in self.truth.annotations)
             facts += [*map(repr, shapes), repr([*map(self.truth.size_of, self.truth.images)])]
             facts.append(repr(self.truth.topics))
         return hashlib.sha256("\n".join(facts).encode()).hexdigest()
+
+
+def _each_as_json(rows: Iterator[tuple[object, ...]]) -> Iterator[str]:
+    """As `map(json.dumps, rows)`, which spends most of its time starting anew for each row. A batch
+    is cut at a mark that no text can hold, since JSON would escape its quotes."""
+    while batch := list(islice(rows, 10_000)):
+        marked = [each for row in batch for each in ({"": 0}, row)]
+        yield from json.dumps(marked[1:])[1:-1].split(', {"": 0}, ')
 
 
 def read_catalog(
@@ -296,6 +310,8 @@ def _only_slices_note(table: Table) -> str:
 def _check_label_limits(entries: list[Entry]) -> None:
     topics: set[str] = set()
     for entry in entries:
+        if topics.issuperset(entry.topics):
+            continue
         topics.update(entry.topics)
         if any(len(topic) > MAX_LABEL_LENGTH for topic in entry.topics):
             problem = f"a topic is longer than the limit of {MAX_LABEL_LENGTH} characters"

@@ -2,10 +2,12 @@
 
 import os
 import posixpath
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
+from operator import attrgetter
 
 from embeddings.photos.files import Photo
 from embeddings.photos.signatures import SignedUrl
@@ -51,9 +53,10 @@ def other_ids(tables: Sequence[Table]) -> dict[str, list[str]]:
 
 def mark_repeats(entries: list[Entry]) -> None:
     """Of identical rows one stays. Of rows that disagree none does: order must not decide."""
+    rows_of = Counter(map(attrgetter("image_id"), entries))
     by_id: dict[str, list[Entry]] = {}
-    for entry in entries:
-        if entry.fault is None:
+    for entry in entries if len(rows_of) < len(entries) else []:
+        if entry.fault is None and rows_of[entry.image_id] > 1:
             by_id.setdefault(entry.image_id, []).append(entry)
     for first, *others in by_id.values():
         if all(_says(other) == _says(first) for other in others):
@@ -72,7 +75,7 @@ def _says(entry: Entry) -> object:
 def _entries(
     table: Table, dataset: Dataset, image_root: str | None, required: set[str]
 ) -> Iterator[Entry]:
-    sheet = table.sheet
+    sheet, width = table.sheet, len(table.sheet.header)
     text = {role: table.names(role) for role in ("country", "region", "household", "income")}
     ids, incomes = table.ids(), read_numbers(table, "income", dataset.decimal)
     paths = [
@@ -87,7 +90,7 @@ def _entries(
     for i, (row, cells) in enumerate(sheet.rows):
         photo, income, fault = photos[i], incomes[i], None
         default_id = f"{sheet.name}:{row}" if holds_photos else paths[i]
-        image_id = as_text(ids[i] if "image_id" in table.positions else default_id)
+        image_id = ids[i] if "image_id" in table.positions else as_text(default_id)
         label = as_text(labels[i])
         if is_class and label:
             topics: list[str] | None = [clean_topic(label)]
@@ -95,7 +98,7 @@ def _entries(
             topics = (split_text if isinstance(labels[i], str) else split)(labels[i])
         if row in sheet.faults:
             fault = sheet.faults[row]
-        elif any(map(as_text, cells[len(sheet.header) :])):
+        elif len(cells) > width and any(map(as_text, cells[width:])):
             fault = "the row has more cells than the header: quote cells that hold a separator"
         elif not image_id:
             fault = "the id is blank"

@@ -81,10 +81,11 @@ def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
     # The catalog's paths have forward slashes, whatever they were typed with.
     ids = [text if text in known else text.replace("\\", "/") for text in table.ids()]
     unchosen = audit.catalog.unchosen_ids
-    lacking, unknown = known - set(ids), set(ids) - known - unchosen
+    given = set(ids)
+    lacking, unknown = known - given, given - known - unchosen
     twins = _twins(unknown, lacking)
     if audit.models(Imported)[model].loose_ids:
-        twins = _twins(unknown, unchosen - set(ids)) | twins
+        twins = _twins(unknown, unchosen - given) | twins
         return (twins.get(image_id, image_id) for image_id in ids)
     if lacking == known or 2 * len(twins) > len(lacking):
         theirs, ours = zip(*sorted(twins.items()), strict=True) if twins else (ids, sorted(known))

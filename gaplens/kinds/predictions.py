@@ -26,7 +26,7 @@ class Predictions(Imported, Mapped, WithOneLabel):
 
     def read(self, audit: AuditPlan, name: str) -> Rows:
         table = open_table(audit, name, {"prediction": _NAMES})
-        topics = {topic for entry in audit.catalog.entries for topic in entry.topics}
+        topics = audit.catalog.labels
         said, classes = _said(table, name, topics), audit.catalog.classes
         has_own_classes = self.label_map or self.classes
         are_numbers = not has_own_classes and self._are_class_numbers(table, name, said, classes)

@@ -90,7 +90,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         """The label that each key of `columns` means, unless it is a role."""
         keys = [key for key in self.columns if key not in {"image_id", *_ROLES}]
         labels = dict(zip(keys, map(label_namer(audit.catalog, keys), keys), strict=True))
-        known = {topic for entry in audit.catalog.entries for topic in entry.topics}
+        known = audit.catalog.labels
         known.update(audit.catalog.topics)
         for key, label in labels.items():
             if label not in known:

@@ -43,4 +43,4 @@ class Thumbnails:
 
     @cached_property
     def _photos(self) -> dict[str, Photo | None]:
-        return {entry.image_id: entry.photo for entry in self._audit.catalog.entries}
+        return {entry.image_id: entry.photo for entry in self._audit.catalog.entries if entry.photo}

@@ -1,5 +1,7 @@
 """From a request to a saved audit, and from that to its results."""
 
+from contextlib import ExitStack
+
 from gaplens import demo
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
@@ -8,6 +10,7 @@ from gaplens.running.settings_file import audit_text, demo_text, put_demo_aside,
 from gaplens.settings import parse_settings
 from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.steps.preflight import check_dataset, check_names
+from gaplens.steps.topic_names import topic_names_ahead
 from gaplens.warehouse.dbt_runs import ready_dbt
 
 
@@ -46,10 +49,11 @@ def _save(home: Home, text: str) -> None:
 
 def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:
     check_dataset(audit)
-    if not only_image_vectors:
-        _ = audit.topic_model
-        ready_dbt(audit.home)
+    with ExitStack() as ahead:
+        if not only_image_vectors:
+            ready_dbt(audit.home)
+            ahead.enter_context(topic_names_ahead(audit))
 
-    from dagster_project.runs.execute import execute
+        from dagster_project.runs.execute import execute
 
-    execute(audit, only_image_vectors)
+        execute(audit, only_image_vectors)

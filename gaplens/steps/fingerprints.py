@@ -4,6 +4,7 @@ import hashlib
 from functools import cached_property
 from importlib.metadata import version
 from importlib.resources import files
+from operator import attrgetter
 from pathlib import Path
 
 from gaplens.model import Runnable, WithClasses
@@ -27,10 +28,8 @@ class Fingerprints:
     def rows(self) -> str:
         """The catalog with its order, since stored files refer to rows by position."""
         catalog = self._audit.catalog
-        places = [
-            (e.image_id, e.file, e.file_row, e.photo, e.fault, e.is_outside_sample, e.exclusion)
-            for e in catalog.rows
-        ]
+        names = ["image_id", "file", "file_row", "photo", "fault", "is_outside_sample", "exclusion"]
+        places = [_column_digest(list(map(attrgetter(name), catalog.rows))) for name in names]
         return digest(version("gaplens"), catalog.content_hash, catalog.topics, places)
 
     @cached_property
@@ -75,6 +74,11 @@ class Fingerprints:
         texts = {prompt: prompt_texts(audit, prompt) for prompt in self._settings.prompts}
         shaping = [options.precision, options.decode, options.exif_orientation]
         return digest(audit.photo_stamps, texts, shaping)
+
+
+def _column_digest(values: list[object]) -> str:
+    """Most columns hold one value throughout."""
+    return digest(values[:1] if values == values[:1] * len(values) else values)
 
 
 def class_facts(audit: AuditPlan) -> list[object]:

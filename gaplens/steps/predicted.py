@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 
+import pyarrow as pa
+
 from gaplens.base.errors import InputError, counted, some
 from gaplens.model import Rows, WithOneLabel
 from gaplens.plan import AuditPlan
@@ -23,8 +25,7 @@ def prediction_rows(
     """`said` is by image, cleaned as labels are. A blank is a wrong answer, not a missing row: to
     leave it out hides whom a model skips. `source` follows the words "No prediction"."""
     model, counts = audit.models(WithOneLabel)[name], Counter(filter(None, said.values()))
-    labels = {entry.image_id: entry.topics for entry in audit.catalog.entries}
-    topics = {topic for each in labels.values() for topic in each}
+    topics = audit.catalog.labels
     is_told, is_open = bool(model.label_map or model.classes), model.other_classes
     meanings, has_others, notes = {t: [t] for t in counts if t in topics}, False, list[str]()
     if is_told or is_open or (is_open is None and _are_many(counts, meanings, len(topics))):
@@ -52,13 +53,28 @@ def prediction_rows(
     else:
         notes.append(_open_note(name, strange, is_told))
 
-    rows = []
-    for image_id, text in said.items():
-        meant = meanings.get(text, [text])  # a class of several topics is right for each
-        own = [t for t in meant if t in labels.get(image_id, []) and t not in left_out]
-        flags = {"is_among_topics": is_closed, "is_among_classes": is_open}
-        rows.append({"image_id": image_id, "predicted": (own or meant)[0] or None, **flags})
-    return rows, notes
+    predicted = _as_topics(audit, said, meanings, left_out)
+    flags = {"is_among_topics": is_closed, "is_among_classes": is_open}
+    columns = {"image_id": list(said), "predicted": pa.array(predicted, pa.string())}
+    return pa.table(columns | {flag: pa.repeat(on, len(said)) for flag, on in flags.items()}), notes
+
+
+def _as_topics(
+    audit: AuditPlan, said: Mapping[str, str], meanings: Meanings, left_out: Collection[str]
+) -> list[str | None]:
+    """A class of several topics is right for each, so it stands for the image's own if it can."""
+    entries = audit.catalog.entries if any(each[1:] for each in meanings.values()) else []
+    labels = {entry.image_id: entry.topics for entry in entries}
+
+    def topic(image_id: str, meant: list[str]) -> str:
+        own = (t for t in meant if t in labels.get(image_id, []) and t not in left_out)
+        return next(own, meant[0])
+
+    only = {text: meant[0] for text, meant in meanings.items() if not meant[1:]}
+    return [
+        only.get(text) or (topic(image_id, meanings[text]) if text in meanings else text or None)
+        for image_id, text in said.items()
+    ]
 
 
 def _are_many(counts: Counter[str], known: Collection[str], topics: int) -> bool:

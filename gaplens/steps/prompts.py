@@ -59,7 +59,7 @@ def templates(audit: AuditPlan, name: str) -> list[str]:
 
 def prompt_notes(audit: AuditPlan, name: str) -> list[str]:
     topics = set(audit.catalog.topics)
-    labels = {topic for entry in audit.catalog.entries for topic in entry.topics}
+    labels = audit.catalog.labels
     reworded, notes = rewordings(audit, name).keys(), []
     if unknown := sorted(reworded - labels - topics):
         notes.append(f"The prompt {name} rewords topics the catalog lacks: {some(unknown)}.")
@@ -91,7 +91,7 @@ def rewordings(audit: AuditPlan, name: str) -> dict[str, list[str]]:
                 "marks if it holds a comma."
             )
         found.setdefault(clean_topic(as_text(topic)), []).append(tidy(as_text(text)))
-    if not any(topic in found for entry in audit.catalog.entries for topic in entry.topics):
+    if audit.catalog.labels.isdisjoint(found):
         raise InputError(
             f"{table.sheet.location} rewords none of the catalog's topics. Its topic column "
             f"should hold names such as {some(map(repr, audit.catalog.topics))}."

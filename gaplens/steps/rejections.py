@@ -73,7 +73,7 @@ def require_few_faults(audit: AuditPlan, reason_by_id: Mapping[str, str]) -> Non
     faulty = [(e, why) for e in entries if (why := e.fault or reason_by_id.get(e.image_id))]
     # Faults in the catalog are known for every row, the others only for a sample's.
     usable = len(audit.catalog.usable)
-    bad_rows = sum(entry.fault is not None for entry in entries)
+    bad_rows = sum(entry.fault is not None for entry, _ in faulty)
     kept = (1 - bad_rows / len(entries)) * (1 - (len(faulty) - bad_rows) / usable) if usable else 0
     if kept and 1 - kept <= limit + 1e-12:
         return

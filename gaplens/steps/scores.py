@@ -14,7 +14,7 @@ from gaplens.steps.rejections import admitted_ids
 
 
 def write_score_matrix(audit: AuditPlan) -> list[Path]:
-    home, admitted = audit.home, admitted_ids(audit)
+    home, admitted = audit.home, admitted_ids(audit) if audit.models_with_vectors else set()
     home.written.delete(home.written.under(home.parquet / "scores"))
 
     def images(model: str) -> Iterator[Block]:

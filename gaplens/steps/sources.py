@@ -1,12 +1,14 @@
 """The catalog and the settings, written for dbt."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain
+from operator import attrgetter
 
 import pyarrow as pa
 
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.base.files import write_table
+from gaplens.catalog.entry import Entry
 from gaplens.catalog.names import clean_topic
 from gaplens.catalog.paper import COLUMNS, cluster_noun, default_ranking
 from gaplens.plan import AuditPlan
@@ -45,14 +47,13 @@ _CATALOG_COLUMNS = {
 def write_sources(audit: AuditPlan) -> None:
     home, catalog = audit.home, audit.catalog
     columns = {
-        name: pa.array([getattr(entry, name) for entry in catalog.entries], kind)
+        name: pa.array(list(map(attrgetter(name), catalog.entries)), kind)
         for name, kind in _CATALOG_COLUMNS.items()
     }
     rows = pa.table({"catalog_row": pa.array(range(len(catalog.entries))), **columns})
     write_table(home.source("catalog"), rows)
-    write_table(home.source("labels"), _pairs({e.image_id: e.topics for e in catalog.usable}))
-    unknown = {entry.image_id: entry.unknown_topics for entry in catalog.usable}
-    write_table(home.source("unknown_labels"), _pairs(unknown))
+    write_table(home.source("labels"), _pairs(catalog.usable, "topics"))
+    write_table(home.source("unknown_labels"), _pairs(catalog.usable, "unknown_topics"))
     for name, table in model_tables(audit).items():
         write_table(home.source(name), table)
     write_table(home.source("settings"), _settings(audit))
@@ -60,10 +61,11 @@ def write_sources(audit: AuditPlan) -> None:
         write_table(home.source(name), table)
 
 
-def _pairs(topics: Mapping[str, Sequence[str]]) -> pa.Table:
-    ids = [image_id for image_id, own in topics.items() for _ in own]
+def _pairs(entries: Sequence[Entry], field: str) -> pa.Table:
+    topics = list(map(attrgetter(field), entries))
+    ids = [entry.image_id for entry, own in zip(entries, topics, strict=True) for _ in own]
     schema = pa.schema({"image_id": pa.string(), "topic": pa.string()})
-    return pa.table([ids, list(chain.from_iterable(topics.values()))], schema=schema)
+    return pa.table([ids, list(chain.from_iterable(topics))], schema=schema)
 
 
 def model_tables(audit: AuditPlan) -> dict[str, pa.Table]:
@@ -163,11 +165,15 @@ def objective_topics(audit: AuditPlan) -> list[str]:
     return [topic for topic in audit.catalog.topics if topic not in subjective]
 
 
-def evaluated_ids(audit: AuditPlan) -> set[str]:
+def evaluated_ids(audit: AuditPlan) -> frozenset[str]:
     """The images that dbt will keep, unless a model lacks them."""
-    topics = set(evaluated_topics(audit))
-    usable = audit.catalog.usable
-    return {e.image_id for e in usable if audit.is_multi_label or not topics.isdisjoint(e.topics)}
+
+    def find() -> frozenset[str]:
+        topics, keeps_all = set(evaluated_topics(audit)), audit.is_multi_label
+        usable = audit.catalog.usable
+        return frozenset(e.image_id for e in usable if keeps_all or not topics.isdisjoint(e.topics))
+
+    return audit.once("evaluated ids", find)
 
 
 def _drops_subjective(audit: AuditPlan) -> bool:

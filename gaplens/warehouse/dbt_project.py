@@ -27,6 +27,7 @@ _LISTED = {
 }
 # dbt reads these whatever .dbtignore says.
 _ALWAYS_READ = ["packages.yml", "dependencies.yml", "selectors.yml", "catalogs.yml", "dbt_packages"]
+PARTIAL_PARSE = "target/partial_parse.msgpack"  # where dbt keeps its last parse
 
 Manifest = dict[str, Any]
 
@@ -56,7 +57,7 @@ def copy_project(home: Home) -> str:
             check_project_is_free(home)
             home.written.delete([stamp_file, *home.written.under(home.dbt)])
             home.written.claim(home.dbt / "target", as_folders=True)
-            (home.dbt / "target" / "partial_parse.msgpack").unlink(missing_ok=True)
+            (home.dbt / PARTIAL_PARSE).unlink(missing_ok=True)
             write_in_project(home, contents)
             home.written.claim(stamp_file)
             write_bytes(stamp_file, stamp)
@@ -114,7 +115,9 @@ def descendants(manifest: Manifest, nodes: Iterable[str]) -> set[str]:
     return _reached(manifest["child_map"], nodes, ())
 
 
-def _reached(links: dict[str, list[str]], nodes: Iterable[str], short_of: Iterable[str]) -> set[str]:
+def _reached(
+    links: dict[str, list[str]], nodes: Iterable[str], short_of: Iterable[str]
+) -> set[str]:
     found: set[str] = set()
     waiting = list(nodes)
     while waiting:

@@ -3,9 +3,9 @@
 from collections.abc import Generator, Iterable, Set
 
 from gaplens.home import Home
+from gaplens.warehouse.dbt_messages import Outcome
 from gaplens.warehouse.dbt_project import Manifest
 from gaplens.warehouse.invoking import invocation, invoke, load_ahead
-from gaplens.warehouse.dbt_messages import Outcome
 from gaplens.warehouse.parsing import parse
 
 

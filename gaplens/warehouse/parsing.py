@@ -12,16 +12,18 @@ from platformdirs import user_cache_path
 
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
+from gaplens.warehouse.dbt_messages import DbtError
 from gaplens.warehouse.dbt_project import (
+    PARTIAL_PARSE,
     Manifest,
     copy_project,
     project_files,
     project_lock,
 )
 from gaplens.warehouse.invoking import invocation, invoke, invoke_parse
-from gaplens.warehouse.dbt_messages import DbtError
 from gaplens.warehouse.own import metrics
 from gaplens.warehouse.own.files import FOLDER, check_names, own_files, write_own
+from gaplens.warehouse.own.first_look import refuse_plain_mistakes
 from gaplens.warehouse.own.mistakes import parsing_mistake, raise_on_own_failure
 
 
@@ -38,7 +40,7 @@ _STRICT = ["--warn-error-options", '{"error": ["NoNodeForYamlKey"]}']
 
 def parse(home: Home) -> Parsed:
     version, own = copy_project(home), own_files(home)
-    kept = user_cache_path("gaplens") / "dbt" / version
+    kept = shared = user_cache_path("gaplens") / "dbt" / version
     if own:
         # dbt reads `env_var` in YAML as it parses, so a source's location may hold its value.
         words = sorted({*re.findall(r"\w+", " ".join(own.values()))})
@@ -48,7 +50,7 @@ def parse(home: Home) -> Parsed:
     if version not in _parsed:
         with project_lock(home):
             if not (parsed := _load(kept)):
-                parsed = _with_own_models(home, own) if own else _parse(home, {}, [])
+                parsed = _with_own_models(home, own, shared) if own else _parse(home, {}, [])
                 parsed.manifest["metadata"]["version"] = version
                 home.written.delete(home.written.under(home.dbt / "parsed"))
                 if own:
@@ -58,10 +60,14 @@ def parse(home: Home) -> Parsed:
     return _parsed[version]
 
 
-def _with_own_models(home: Home, own: dict[str, str]) -> Parsed:
+def _with_own_models(home: Home, own: dict[str, str], shared: Path) -> Parsed:
     """A first parse lets them be tried, and a second takes in those that are metrics."""
     nodes = [Path(name) for name in project_files() if name.startswith(("models", "seeds"))]
     check_names(home, own, [path.stem for path in nodes if path.suffix in (".sql", ".csv")])
+    if without := _load(shared):
+        refuse_plain_mistakes(home, without.manifest, own)
+        if not (home.dbt / PARTIAL_PARSE).exists():  # then dbt parses only the files that differ
+            write_bytes(home.dbt / PARTIAL_PARSE, without.for_dbt)
     try:
         parsed = _parse(home, own, [])
     except DbtError as error:

@@ -65,4 +65,6 @@ def _comments(database: Database, nodes: list[Record]) -> Iterator[str]:
         table = identifier(node["name"])
         yield comment(f"table {table}", node["description"], *warnings)
         for name in node["columns"].keys() & columns[node["name"]]:
-            yield comment(f"column {table}.{identifier(name)}", node["columns"][name]["description"])
+            yield comment(
+                f"column {table}.{identifier(name)}", node["columns"][name]["description"]
+            )

@@ -49,15 +49,20 @@ def write_own(home: Home, files: Mapping[str, str], metrics: Sequence[Mapping[st
     home.written.delete(home.written.under(home.dbt / FOLDER))
     write_in_project(home, {f"{FOLDER}/{name}": text.encode() for name, text in files.items()})
     models = [Path(name).stem for name in files if name.endswith(".sql")]
-    macros = [
-        f"{{% macro {name}() %}}{{{{ return({json.dumps(value)}) }}}}{{% endmacro %}}\n"
-        for name, value in {"own_models": models, "own_metrics": metrics}.items()
-    ]
+    # A file for each, since dbt parses again all that depends on a file that has changed.
+    macros = {
+        "macros/own.sql": _macro("own_models", models),
+        "macros/own_metrics.sql": _macro("own_metrics", metrics),
+    }
     ours = (path.relative_to(home.dbt).as_posix() for path in home.written.under(home.dbt))
     # As in .gitignore. `?` stands for any character that a pattern or an encoding might misread.
     ignored = ["*", *("!/" + re.sub(r"[^\w./-]", "?", name, flags=re.ASCII) for name in ours)]
-    lists = {"macros/own.sql": "".join(macros), ".dbtignore": "\n".join(ignored)}
+    lists = macros | {".dbtignore": "\n".join(ignored)}
     write_in_project(home, {name: text.encode() for name, text in lists.items()})
+
+
+def _macro(name: str, value: object) -> str:
+    return f"{{% macro {name}() %}}{{{{ return({json.dumps(value)}) }}}}{{% endmacro %}}\n"
 
 
 def write_in_project(home: Home, contents: Mapping[str, bytes]) -> None:
