@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from inspect import isgenerator
 from io import StringIO
 from pathlib import Path
 from pkgutil import resolve_name
@@ -71,6 +72,8 @@ def seconds_by_step(home):
         def call(*arguments, **options):
             start = time.perf_counter()
             result = function(*arguments, **options)
+            if isgenerator(result):  # dbt runs as its outcomes are read
+                result = (outcome for outcome in list(result))
             spent[step] += time.perf_counter() - start
             return result
 

@@ -109,15 +109,25 @@ def timed(run):
     return time.perf_counter() - before[0], sum(os.times()[:4]) - before[1]
 
 
-def compare(name, source, paths, rounds, device_decoding):
+def get_ready(checkpoint, options, paths):
+    """The type, and the seconds by which freshly loaded weights take longer over their first photos
+    than over the next."""
+    loading.unload_all()
+    loading.load(checkpoint, options)
+    start = time.perf_counter()
+    precision = with_gaplens(checkpoint, options, paths)
+    first = time.perf_counter() - start
+    return precision, first - timed(partial(with_gaplens, checkpoint, options, paths, precision))[0]
+
+
+def compare(name, source, paths, rounds, device_decoding, precision):
     checkpoint = (resolve_classifier if source.startswith("timm:") else resolve)(source)
-    auto, exact = Options(), Options(precision="float32")
+    auto, exact = Options(precision=precision), Options(precision="float32")
     plain = loading.load(checkpoint, exact)
     size = 12 if plain.device.type == "cpu" else 64
     with_gaplens(checkpoint, exact, paths[:2])  # warms up
-    start = time.perf_counter()
-    precision = with_gaplens(checkpoint, auto, paths[:2])
-    print(f"{name}: {precision}, ready in {time.perf_counter() - start:.0f} s")
+    (precision, first), (_, later) = (get_ready(checkpoint, auto, paths[:2]) for _ in range(2))
+    print(f"{name}: {precision}, ready in {first:.1f} s, and in {later:.1f} s once it has run")
     contenders = {
         "gaplens": partial(with_gaplens, checkpoint, auto, paths, precision),
         "gaplens in float32": partial(with_gaplens, checkpoint, exact, paths),
@@ -156,6 +166,9 @@ def main():
         default=has_gpu,
         help="also time decoding on the model's device, which on a GPU is nvJPEG",
     )
+    parser.add_argument(
+        "--precision", default="auto", help="in place of the type that gaplens chooses"
+    )
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     arguments = parser.parse_args()
     os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
@@ -164,7 +177,14 @@ def main():
         paths = distinct_copies(Path(scratch), arguments.photos)
         for number, name in enumerate(arguments.models):
             source = MODELS[name](Path(scratch) / f"model-{number}")
-            compare(name, source, paths, arguments.rounds, arguments.device_decoding)
+            compare(
+                name,
+                source,
+                paths,
+                arguments.rounds,
+                arguments.device_decoding,
+                arguments.precision,
+            )
 
 
 if __name__ == "__main__":

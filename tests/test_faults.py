@@ -6,13 +6,18 @@ import shutil
 import signal
 import threading
 import time
+from contextlib import suppress
 from http.server import SimpleHTTPRequestHandler
 
 import pandas as pd
+import psutil
 import pytest
 
 from benchmarks.seeded import write_catalog
+from gaplens.base.processes import HelperEnded
 from gaplens.home import Home
+from gaplens.warehouse.dbt_runs import run_dbt
+from gaplens.warehouse.invoking import start_dbt
 from tests import reference
 from tests.datasets import households, write_photos
 from tests.running import (
@@ -40,6 +45,12 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def is_at_work(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 @pytest.fixture
@@ -112,6 +123,25 @@ def test_ctrl_c_keeps_the_last_results(built_copy, stage):
     assert (run.returncode, "Traceback" in said) == (130, False), said
     assert (built_copy / "warehouse.duckdb").read_bytes() == before
     assert quickly(built_copy, command="embed") == 0
+
+
+def test_a_run_that_alone_is_killed_takes_dbt_with_it(built_copy):
+    with started("run", "--home", built_copy) as run:
+        read_until(run, "Metrics")
+        helpers = psutil.Process(run.pid).children()
+        run.kill()
+        assert helpers
+        wait_for(lambda: not any(map(is_at_work, helpers)))
+
+
+def test_dbts_death_is_explained_and_the_next_run_starts_another(built_copy):
+    running = run_dbt(Home(built_copy), "build")
+    process = start_dbt().call(os.getpid)
+    next(running)
+    os.kill(process, signal.SIGKILL)
+    with pytest.raises(HelperEnded, match=r"status -9.*GAPLENS_MEMORY_LIMIT"):
+        list(running)
+    assert {each.status for each in run_dbt(Home(built_copy), "seed")} == {"success"}
 
 
 def test_a_full_disk_keeps_the_last_results(built_copy):

@@ -41,11 +41,11 @@ def old(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def rerun(old):
-    def recording(*arguments):
-        results = run_dbt(*arguments)
-        names = {each.node.name for each in results if each.node.resource_type == "model"}
-        BUILT.setdefault(old.name, set()).update(names)
-        return results
+    def recording(*arguments, **options):
+        for outcome in run_dbt(*arguments, **options):
+            if outcome.node.startswith("model."):
+                BUILT.setdefault(old.name, set()).add(outcome.name)
+            yield outcome
 
     with patch("dagster_project.assets.metrics.run_dbt", recording):
         return audited(shutil.copytree(old, old.with_name("rerun")), report=True)

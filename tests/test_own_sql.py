@@ -10,9 +10,11 @@ from scipy.stats import binomtest
 import gaplens
 from gaplens.home import Home
 from gaplens.warehouse.dbt_runs import prepare_project
+from gaplens.warehouse.own.files import own_files
+from gaplens.warehouse.own.first_look import refuse_plain_mistakes
 from tests import manual
 from tests.datasets import faces
-from tests.running import audited, column, configure, definitions, query, quickly
+from tests.running import audited, column, configure, definitions, manifest, query, quickly
 from tests.test_layouts import put
 
 FACES = faces(v1=0.6, v2=0.95)
@@ -139,3 +141,48 @@ def test_a_mistake_names_its_file_and_line_before_any_work(parsed, name, text, w
     put(parsed / "models" / name, text)
     with pytest.raises(gaplens.InputError, match=f"(?s){words}"):
         prepare_project(Home(parsed))
+
+
+def first_look(home, files):
+    for name, text in files.items():
+        put(home / "models" / name, text)
+    refuse_plain_mistakes(Home(home), manifest(), own_files(Home(home)))
+
+
+@pytest.mark.audit
+def test_a_plain_mistake_shows_before_dbt_starts(tmp_path):
+    files = {"b.sql": "select 1 as one;\n", "a.sql": "select\n  two\nfrom {{ ref('b') }}"}
+    with pytest.raises(gaplens.InputError, match=r"a\.sql, line 2: .*two"):
+        first_look(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.sql": "select t_tail(1, 2) as p"},
+        {"a.sql": "select mine from read_csv('/some/file.csv')"},
+        {"a.sql": "select {% if true %}1{% endif %}", "b.sql": "select x from {{ ref('a') }}"},
+        {"a.sql": "{{ config(enabled=false) }} selct"},
+        {"a.sql": "selct", "a.yml": "models: [{name: a, config: {enabled: false}}]"},
+        {"a.sql": "{# from {{ ref('b') }} #} from {{ ref('images') }}", "b.sql": "from a"},
+        {"a.sql": "from {{ ref('b') }}", "b.sql": "from {{ ref('a') }}"},
+        {"a.sql": "select 1; copy (select 1) to 'written.csv'"},
+    ],
+)
+@pytest.mark.audit
+def test_what_only_dbt_can_judge_is_left_to_it(tmp_path, monkeypatch, files):
+    monkeypatch.chdir(tmp_path)
+    first_look(tmp_path, files)
+    assert [path.name for path in tmp_path.iterdir()] == ["models"]
+
+
+def test_an_ephemeral_models_parents_stand_for_it_in_the_graph(parsed):
+    put(
+        parsed / "models/step.sql",
+        "{{ config(materialized='ephemeral') }} from {{ ref('levels') }}",
+    )
+    put(parsed / "models/a.sql", "from {{ ref('step') }}")
+    graph = definitions(parsed).resolve_asset_graph()
+    parents = graph.get(dg.AssetKey(["own", "a"])).parent_keys
+    assert parents == {dg.AssetKey("levels"), dg.AssetKey("inputs")}
+    assert not graph.has(dg.AssetKey(["own", "step"]))

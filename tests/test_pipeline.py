@@ -122,7 +122,7 @@ def test_models_read_only_their_own_layer_or_an_earlier_one():
 
 
 def test_dbts_unit_tests_pass(built_copy):
-    results = run_dbt(Home(built_copy), "test", "--select", "test_type:unit", target="unit")
+    results = [*run_dbt(Home(built_copy), "test", "--select", "test_type:unit", target="unit")]
     assert [result.message for result in results if result.status != "pass"] == []
     assert len(results) == len(manifest()["unit_tests"]) > 0
 

@@ -17,6 +17,8 @@ from embeddings.engines.texts import embed_sentences
 from embeddings.models.checkpoints import resolve
 from embeddings.vectors.blocks import unit
 from gaplens.base.errors import InputError
+from tests.datasets import TOPICS, households
+from tests.running import seeded_audit
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 DENSE = {"in_features": 384, "out_features": 4, "activation_function": "torch.nn.Tanh"}
@@ -29,6 +31,18 @@ from embeddings.models.checkpoints import resolve
 
 cache, source, *names = sys.argv[1:]
 print(embed_sentences(Path(cache), resolve(source), names).tolist())
+assert "torch" not in sys.modules
+"""
+AHEAD = """
+import sys
+from gaplens.home import Home
+from gaplens.plan import AuditPlan
+from gaplens.settings import load_settings
+from gaplens.steps.topic_names import topic_name_vectors, topic_names_ahead
+
+home = Home(sys.argv[1])
+with topic_names_ahead(audit := AuditPlan(home, load_settings(home.settings_file))):
+    print(topic_name_vectors(audit)[1].tolist())
 assert "torch" not in sys.modules
 """
 
@@ -123,3 +137,11 @@ def test_a_models_own_code_is_not_run(folder, tmp_path, file, old, new):
     with pytest.raises(InputError, match=r"(custom code|own\.Pooling).*\n.*`topic_model`"):
         embed(folder)
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.audit  # another process imports torch
+def test_an_audit_of_files_gets_the_same_vectors_from_another_process(tmp_path):
+    home = seeded_audit(tmp_path / "home", households(), analysis={"topic_model": MINILM})
+    printed = subprocess.check_output([sys.executable, "-c", AHEAD, home])
+    expected = embed_sentences(tmp_path / "cache", resolve(MINILM), sorted(TOPICS))
+    np.testing.assert_allclose(json.loads(printed), expected, atol=1e-6)

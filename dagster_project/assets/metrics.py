@@ -44,9 +44,8 @@ class _Step(NamedTuple):
 
 
 def metric_assets(manifest: Manifest) -> list[dg.AssetsDefinition]:
-    computed = (
-        key for key, each in manifest["sources"].items() if each["source_name"] == _COMPUTED
-    )
+    sources = manifest["sources"]
+    computed = (key for key, source in sources.items() if source["source_name"] == _COMPUTED)
     late = descendants(manifest, computed) & manifest["nodes"].keys()
     before = _step(manifest, manifest["nodes"].keys() - late)
     after = _step(manifest, late)

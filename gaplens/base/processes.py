@@ -3,7 +3,6 @@
 multiprocessing would either fork DuckDB's threads, or run the top of the user's script again.
 """
 
-import gc
 import os
 import pickle
 import signal
@@ -18,6 +17,8 @@ from threading import Lock, Thread
 from typing import Any
 
 import cloudpickle
+
+from gaplens.base.environment import collect_garbage_seldom
 
 
 class HelperEnded(RuntimeError):
@@ -97,11 +98,6 @@ def meanwhile(function: Callable[[], object]) -> Iterator[Callable[[], None]]:
     finally:
         helper.end()
         thread.join()
-
-
-def collect_garbage_seldom() -> None:
-    """Imports and a large catalog make millions of objects, and none of them is garbage."""
-    gc.set_threshold(1_000_000)
 
 
 def _serve(modules: list[str]) -> None:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 
 from gaplens.base.errors import InputError, some
 from gaplens.catalog.coco.tables import Scenes, open_scenes, with_size_bins
@@ -111,20 +110,12 @@ class Catalog:
         """Of what the files say, so that it does not change with the country library."""
         is_filled = self.has_filled_regions
         entries = (replace(e, region=None) if is_filled and e.region else e for e in self.rows)
-        facts = sorted(_each_as_json(entry.facts + entry.groups for entry in entries))
+        facts = sorted(json.dumps(entry.facts + entry.groups) for entry in entries)
         if self.scenes:
             shapes = ((*a[:5], a.fields.get("segmentation")) for a in self.truth.annotations)
             facts += [*map(repr, shapes), repr([*map(self.truth.size_of, self.truth.images)])]
             facts.append(repr(self.truth.topics))
         return hashlib.sha256("\n".join(facts).encode()).hexdigest()
-
-
-def _each_as_json(rows: Iterator[tuple[object, ...]]) -> Iterator[str]:
-    """As `map(json.dumps, rows)`, which spends most of its time starting anew for each row. A batch
-    is cut at a mark that no text can hold, since JSON would escape its quotes."""
-    while batch := list(islice(rows, 10_000)):
-        marked = [each for row in batch for each in ({"": 0}, row)]
-        yield from json.dumps(marked[1:])[1:-1].split(', {"": 0}, ')
 
 
 def read_catalog(

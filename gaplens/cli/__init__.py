@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import gaplens
+from gaplens.base.environment import collect_garbage_seldom
 from gaplens.base.errors import InputError, first_line
 from gaplens.base.tasks import TASKS
 from gaplens.cli.interrupts import interrupts_kept, is_interrupt
@@ -38,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    gc.set_threshold(1_000_000)  # imports make a million objects, and none of them garbage
+    collect_garbage_seldom()
     module, function = arguments.handler.split(".")
     handler: Callable[[argparse.Namespace], int | None]
     handler = getattr(import_module(f"{__name__}.{module}"), function)

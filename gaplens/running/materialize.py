@@ -51,8 +51,8 @@ def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:
     check_dataset(audit)
     with ExitStack() as ahead:
         if not only_image_vectors:
-            ready_dbt(audit.home)
             ahead.enter_context(topic_names_ahead(audit))
+            ready_dbt(audit.home)
 
         from dagster_project.runs.execute import execute
 

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable, Set
 from gaplens.home import Home
 from gaplens.warehouse.dbt_messages import Outcome
 from gaplens.warehouse.dbt_project import Manifest
-from gaplens.warehouse.invoking import invocation, invoke, load_ahead
+from gaplens.warehouse.invoking import invocation, invoke, warm_up
 from gaplens.warehouse.parsing import parse
 
 
@@ -15,7 +15,7 @@ def prepare_project(home: Home) -> Manifest:
 
 def ready_dbt(home: Home) -> None:
     """Lets dbt load the project while this process does other work."""
-    load_ahead(parse(home).for_dbt)
+    warm_up(home, parse(home).for_dbt)
 
 
 def run_dbt(

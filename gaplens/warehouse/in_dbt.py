@@ -32,10 +32,17 @@ class Plugin(BasePlugin):
 
 
 @lru_cache(maxsize=2)
-def unpacked(project: bytes) -> Manifest:
+def _unpacked(project: bytes) -> Manifest:
     manifest = Manifest.from_msgpack(project, decoder=extended_mashumuro_decoder)
     manifest.build_flat_graph()
     return manifest
+
+
+def warm_up(asked: Invocation, project: bytes) -> None:
+    """Loads the project, and pays what only a first command costs. Given the project, `dbt parse`
+    does nothing else."""
+    if not _unpacked.cache_info().currsize:
+        _invoke(dbtRunner(_unpacked(project)), asked)
 
 
 def parse(asked: Invocation) -> bytes:
@@ -44,7 +51,7 @@ def parse(asked: Invocation) -> bytes:
 
 def run(asked: Invocation, project: bytes) -> Iterator[Outcome]:
     """Each node as dbt finishes it."""
-    manifest = unpacked(project)
+    manifest = _unpacked(project)
     for key, node in manifest.nodes.items():
         # dbt would search the whole project for each name, and does so once for a tag.
         node.tags = [tag for tag in node.tags if tag != _CHOSEN]

@@ -4,6 +4,7 @@ It takes seconds to import and keeps one core busy, and so does Dagster. Apart, 
 inputs are read, and Dagster records each model while dbt builds the next.
 """
 
+import atexit
 import os
 from collections.abc import Generator
 from importlib import import_module
@@ -27,8 +28,15 @@ def start_dbt() -> Helper:
     return helper
 
 
-def load_ahead(project: bytes) -> None:
-    start_dbt().prepare(lambda: _in_dbt().unpacked(project))
+@atexit.register
+def _end_dbt() -> None:
+    if helper := _started.get(os.getpid()):
+        helper.end()
+
+
+def warm_up(home: Home, project: bytes) -> None:
+    asked = invocation(home, "parse", "--no-write-json")
+    start_dbt().prepare(lambda: _in_dbt().warm_up(asked, project))
 
 
 def invoke_parse(asked: Invocation) -> bytes:
