@@ -128,7 +128,7 @@ def _as_settled(
 ) -> Iterator[str]:
     """Every node, while dbt is `running`: an `awaited` one once it is in `outcomes`, which this
     fills. None comes before its parents, or Dagster would take it for stale."""
-    order, ready = TopologicalSorter(manifest["parent_map"]), []
+    order, ready = TopologicalSorter[str](manifest["parent_map"]), list[str]()
     order.prepare()
     is_running = True
     while is_running:

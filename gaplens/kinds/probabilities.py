@@ -90,8 +90,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         """The label that each key of `columns` means, unless it is a role."""
         keys = [key for key in self.columns if key not in {"image_id", *_ROLES}]
         labels = dict(zip(keys, map(label_namer(audit.catalog, keys), keys), strict=True))
-        known = audit.catalog.labels
-        known.update(audit.catalog.topics)
+        known = audit.catalog.labels.union(audit.catalog.topics)
         for key, label in labels.items():
             if label not in known:
                 raise InputError(

@@ -48,7 +48,7 @@ class Calls:
         (hashes, faults), wanted = usable_photos(self._audit), evaluated_ids(self._audit)
         require_few_faults(self._audit, faults)
         if self.caller.finds_boxes:
-            wanted = {entry.image_id for entry in self._audit.catalog.usable_photos}
+            wanted = frozenset(entry.image_id for entry in self._audit.catalog.usable_photos)
         found = self._outputs({key: each for key, each in hashes.items() if key in wanted})
         self._predict = self._audit.functions.get(self._name)  # frees what the file loaded
         return found

@@ -58,8 +58,7 @@ def templates(audit: AuditPlan, name: str) -> list[str]:
 
 
 def prompt_notes(audit: AuditPlan, name: str) -> list[str]:
-    topics = set(audit.catalog.topics)
-    labels = audit.catalog.labels
+    topics, labels = set(audit.catalog.topics), audit.catalog.labels
     reworded, notes = rewordings(audit, name).keys(), []
     if unknown := sorted(reworded - labels - topics):
         notes.append(f"The prompt {name} rewords topics the catalog lacks: {some(unknown)}.")
