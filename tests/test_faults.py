@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from benchmarks.seeded import write_catalog
+from gaplens import run as run_audit
 from gaplens.base.processes import HelperEnded
 from gaplens.home import Home
 from gaplens.warehouse.dbt_runs import run_dbt
@@ -139,9 +140,36 @@ def test_dbts_death_is_explained_and_the_next_run_starts_another(built_copy):
     process = start_dbt().call(os.getpid)
     next(running)
     os.kill(process, signal.SIGKILL)
-    with pytest.raises(HelperEnded, match=r"status -9.*GAPLENS_MEMORY_LIMIT"):
+    with pytest.raises(HelperEnded, match=r"killed.*GAPLENS_MEMORY_LIMIT"):
         list(running)
     assert {each.status for each in run_dbt(Home(built_copy), "seed")} == {"success"}
+
+
+def test_a_run_left_between_two_of_dbts_nodes_ends_dbt(built_copy, monkeypatch):
+    left = []
+
+    def interrupted(audit, _):
+        left.extend([start_dbt(), run_dbt(audit.home, "build")])  # as a notebook's traceback would
+        next(left[1])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("dagster_project.runs.execute.execute", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run_audit(home=built_copy, force=True)
+    assert not left[0].is_alive
+
+
+def test_a_node_that_dbt_does_not_announce_is_still_reported(built_copy):
+    def break_seeds():
+        from dbt.task.seed import SeedRunner
+
+        SeedRunner.run_with_hooks = lambda *_: 1 / 0
+
+    start_dbt().call(break_seeds)
+    outcomes = list(run_dbt(Home(built_copy), "seed"))
+    start_dbt().end()
+    assert {each.status for each in outcomes} == {"error"}
+    assert "division by zero" in outcomes[0].message
 
 
 def test_a_full_disk_keeps_the_last_results(built_copy):

@@ -28,7 +28,10 @@ FILES = {
     "select model, max(gap) as widest from {{ ref('disparities') }} group by all",
     "none.sql": "select model, prompt, image_id, 1 as value from {{ ref('predictions') }} limit 0",
     "mine.yml": "models:\n  - name: scores\n    description: Each model's widest gap.\n"
-    "    columns:\n      - name: widest\n        data_tests: [not_null]\n",
+    "    columns:\n      - name: widest\n        data_tests:\n"
+    "          - not_null: {name: is_sound}\n          - unique: {name: is_sound}\n"
+    "snapshots:\n  - name: as_first_seen\n    relation: ref('scores')\n"
+    "    config: {unique_key: model, strategy: check, check_cols: all}\n",
 }
 
 
@@ -85,7 +88,8 @@ def test_a_table_of_ones_own_is_in_the_warehouse_and_the_graph(homes):
     assert column(home, described) == ["Each model's widest gap."]
     node = definitions(home).resolve_asset_graph().get(dg.AssetKey(["own", "scores"]))
     assert node.parent_keys == {dg.AssetKey("disparities"), dg.AssetKey("inputs")}
-    assert len(node.check_keys) == 1
+    assert len(node.check_keys) == 2
+    assert {key.path[-1] for key in node.child_keys} >= {"as_first_seen"}
     assert "models/none.sql yields no value" in "".join(column(home, "from audit_notes"))
 
 
@@ -166,6 +170,11 @@ def test_a_plain_mistake_shows_before_dbt_starts(tmp_path):
         {"a.sql": "selct", "a.yml": "models: [{name: a, config: {enabled: false}}]"},
         {"a.sql": "{# from {{ ref('b') }} #} from {{ ref('images') }}", "b.sql": "from a"},
         {"a.sql": "from {{ ref('b') }}", "b.sql": "from {{ ref('a') }}"},
+        {"a.sql": "pivot {{ ref('estimates') }} on model using max(estimate) group by level"},
+        {"a.sql": "select 1 as one", "b.sql": "select rowid from {{ ref('a') }}"},
+        {"a.sql": "with images as (select 1) select image_id from {{ ref('images') }}"},
+        {"a.sql": "{{ config(tags='a') -}} select model from {{ ref('models') }} limit 1"},
+        {"a.sql": "select image_id from build.main.images"},
         {"a.sql": "select 1; copy (select 1) to 'written.csv'"},
     ],
 )

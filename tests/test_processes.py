@@ -51,8 +51,12 @@ def test_to_leave_early_ends_the_helper(helper):
 
 
 def test_a_helper_that_dies_is_reported(helper):
-    with pytest.raises(HelperEnded, match="status 3"):
-        helper.call(lambda: os._exit(3))
+    with pytest.raises(HelperEnded, match=r"status 3\.\nno such symbol"):
+        helper.call(lambda: os.write(2, b"no such symbol") and os._exit(3))
+
+
+def test_a_call_that_reads_standard_input_takes_no_other_call(helper):
+    assert helper.call(lambda: os.read(0, 1)) == b""
 
 
 def test_a_call_made_meanwhile_is_waited_for_or_cut_short(tmp_path):

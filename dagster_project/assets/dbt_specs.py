@@ -4,6 +4,7 @@ dagster-dbt does the same, but imports all of dbt for it, which takes a tenth of
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from textwrap import indent
 from typing import Any
@@ -42,7 +43,7 @@ def asset_key(node: Node) -> dg.AssetKey:
 
 
 def is_asset(node: Node) -> bool:
-    is_built = node["resource_type"] in ("model", "seed")
+    is_built = node["resource_type"] in ("model", "seed", "snapshot")
     return is_built and node["config"]["materialized"] != "ephemeral"
 
 
@@ -80,15 +81,23 @@ def tested_model(manifest: Manifest, test: Node) -> str | None:
     return model if model in manifest["nodes"] and is_asset(manifest["nodes"][model]) else None
 
 
-def check_spec(manifest: Manifest, test: Node, of: dg.AssetKey) -> dg.AssetCheckSpec:
-    name, description = _named(test)
-    return dg.AssetCheckSpec(
-        name,
-        asset=of,
-        description=description,
-        additional_deps=[key for key in _parent_keys(manifest, test) if key != of],
-        blocking=test["config"]["severity"].lower() == "error",
-    )
+def check_specs(
+    manifest: Manifest, tested: Mapping[str, dg.AssetKey]
+) -> dict[str, dg.AssetCheckSpec]:
+    """`tested` has each test's asset, by the test's unique id."""
+    specs, uses = {}, Counter[tuple[dg.AssetKey, str]]()
+    for key, asset in tested.items():
+        test = manifest["nodes"][key]
+        name, description = _named(test)
+        uses[asset, name] += 1  # dbt lets two tests of a model share a name, and Dagster does not
+        specs[key] = dg.AssetCheckSpec(
+            name if uses[asset, name] == 1 else f"{name}_{digest(key)[:8]}",
+            asset=asset,
+            description=description,
+            additional_deps=[each for each in _parent_keys(manifest, test) if each != asset],
+            blocking=test["config"]["severity"].lower() == "error",
+        )
+    return specs
 
 
 def _chosen(node: Node) -> Node:

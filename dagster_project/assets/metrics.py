@@ -14,7 +14,7 @@ from dagster_project.assets.dbt_specs import (
     Node,
     asset_key,
     asset_spec,
-    check_spec,
+    check_specs,
     is_asset,
     is_run_by_audits,
     tested_model,
@@ -74,12 +74,12 @@ def _step(manifest: Manifest, ids: Iterable[str]) -> _Step:
     nodes = {key: manifest["nodes"][key] for key in sorted(ids)}
     models = {key: asset_spec(manifest, node) for key, node in nodes.items() if is_asset(node)}
     tests = [key for key, node in nodes.items() if is_run_by_audits(node)]
-    checks = {
-        test: check_spec(manifest, nodes[test], models[model].key)
+    tested = {
+        test: models[model].key
         for test in tests
         if (model := tested_model(manifest, nodes[test])) in models
     }
-    return _Step(models, tests, checks)
+    return _Step(models, tests, check_specs(manifest, tested))
 
 
 def _build(

@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from queue import SimpleQueue
+from tempfile import TemporaryFile
 from threading import Lock, Thread
-from typing import Any
+from typing import Any, BinaryIO
 
 import cloudpickle
 
@@ -22,7 +23,7 @@ from gaplens.base.environment import collect_garbage_seldom
 
 
 class HelperEnded(RuntimeError):
-    pass
+    status: int  # as subprocess gives it: -9 for a process that was killed
 
 
 class Helper:
@@ -31,11 +32,12 @@ class Helper:
     def __init__(self, *modules: str) -> None:
         """Returns at once, while the helper imports the modules."""
         self._busy = Lock()
+        self._printed = TemporaryFile()  # noqa: SIM115
         self._process: Any = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=self._printed,
             cwd=sys.prefix,  # on Windows, no folder that a process is in can be moved
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
         )
@@ -55,10 +57,10 @@ class Helper:
                 self._send(function, is_answered=True)
                 while (answer := pickle.load(self._process.stdout))[0] == "item":
                     yield answer[1]
-            except BaseException as error:
+            except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+                raise self._death() from None
+            except BaseException:
                 self.end()
-                if isinstance(error, EOFError | BrokenPipeError | pickle.UnpicklingError):
-                    raise HelperEnded(f"status {self._process.returncode}") from None
                 raise
         if answer[1]:
             raise answer[1]
@@ -74,6 +76,18 @@ class Helper:
         with suppress(OSError):
             self._process.stdin.close()
         self._process.stdout.close()
+        self._printed.close()
+
+    def _death(self) -> HelperEnded:
+        with suppress(subprocess.TimeoutExpired):  # killing it would hide its own status
+            self._process.wait(timeout=5)
+        self._printed.seek(0)
+        last_words = self._printed.read()[-2000:].decode(errors="replace")
+        self.end()
+        status = self._process.returncode
+        death = HelperEnded(f"A helper process ended with status {status}.\n{last_words}".strip())
+        death.status = status
+        return death
 
     def _send(self, function: Callable[[], object], is_answered: bool) -> None:
         pickle.dump((cloudpickle.dumps(function), is_answered), self._process.stdin)
@@ -105,8 +119,11 @@ def _serve(modules: list[str]) -> None:
     collect_garbage_seldom()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints is no answer
+    # On Windows, a DLL that loads waits for as long as any thread is reading standard input.
+    asked = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     calls: SimpleQueue[tuple[bytes, bool]] = SimpleQueue()
-    Thread(target=_listen, args=[calls], daemon=True).start()
+    Thread(target=_listen, args=[asked, calls], daemon=True).start()
     for module in modules:
         with suppress(Exception):  # the call that needs it will say why
             import_module(module)
@@ -121,10 +138,10 @@ def _serve(modules: list[str]) -> None:
             answers.flush()
 
 
-def _listen(calls: SimpleQueue[tuple[bytes, bool]]) -> None:
+def _listen(asked: BinaryIO, calls: SimpleQueue[tuple[bytes, bool]]) -> None:
     try:
         while True:
-            calls.put(pickle.load(sys.stdin.buffer))
+            calls.put(pickle.load(asked))
     finally:
         os._exit(0)
 

@@ -12,6 +12,7 @@ from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.steps.preflight import check_dataset, check_names
 from gaplens.steps.topic_names import topic_names_ahead
 from gaplens.warehouse.dbt_runs import ready_dbt
+from gaplens.warehouse.invoking import stop_unfinished_command
 
 
 def as_asked(home: Home, request: Request) -> AuditPlan:
@@ -53,6 +54,7 @@ def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:
         if not only_image_vectors:
             ahead.enter_context(topic_names_ahead(audit))
             ready_dbt(audit.home)
+            ahead.callback(stop_unfinished_command)
 
         from dagster_project.runs.execute import execute
 

@@ -61,6 +61,7 @@ def run(asked: Invocation, project: bytes) -> Iterator[Outcome]:
     if asked.only is not None:
         asked.arguments.extend(["--select", f"tag:{_CHOSEN}", "--indirect-selection=empty"])
     finished: SimpleQueue[Any] = SimpleQueue()
+    heard = set()
 
     def hear(event: Any) -> None:
         if event.info.name == "NodeFinished":
@@ -71,8 +72,14 @@ def run(asked: Invocation, project: bytes) -> Iterator[Outcome]:
             invoked = thread.submit(_invoke, dbtRunner(manifest, [hear]), asked)
             invoked.add_done_callback(lambda _: finished.put(None))
             while (event := finished.get()) is not None:
-                yield _outcome(manifest, event)
-        invoked.result()
+                key, result = event.node_info.unique_id, event.run_result
+                heard.add(key)
+                node = manifest.nodes.get(key) or manifest.unit_tests[key]
+                yield _outcome(node, result.status, result.message, result.num_failures)
+        # A node whose thread met an error outside the node's own work has no event.
+        for each in getattr(invoked.result(), "results", []):
+            if each.node.unique_id not in heard:
+                yield _outcome(each.node, str(each.status), each.message or "", each.failures or 0)
     finally:
         DuckDBConnectionManager.close_all_connections()
 
@@ -89,20 +96,18 @@ def _invoke(runner: dbtRunner, asked: Invocation) -> Any:
     return invoked.result
 
 
-def _outcome(manifest: Manifest, event: Any) -> Outcome:
-    key, result = event.node_info.unique_id, event.run_result
-    node: Any = manifest.nodes.get(key) or manifest.unit_tests[key]
+def _outcome(node: Any, status: str, message: str, failures: int) -> Outcome:
     kind = getattr(node, "test_metadata", None)
     return Outcome(
-        key,
+        node.unique_id,
         node.name,
         node.original_file_path,
-        result.status,
-        result.message,
-        result.num_failures,
+        status,
+        message,
+        failures,
         getattr(node, "column_name", None) or (kind and kind.name),
         node.compiled_code if node.resource_type == "test" else None,
-        _glimpse(node) if result.status == "success" else None,
+        _glimpse(node) if status == "success" else None,
     )
 
 

@@ -6,9 +6,9 @@ inputs are read, and Dagster records each model while dbt builds the next.
 
 import atexit
 import os
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterable
 from importlib import import_module
-from threading import Lock
+from threading import Lock, local
 from typing import Any
 
 from gaplens.base.processes import Helper, HelperEnded
@@ -18,6 +18,8 @@ from gaplens.warehouse.dbt_messages import Invocation, Outcome
 _IN_DBT = "gaplens.warehouse.in_dbt"
 _started: dict[int, Helper] = {}  # by process, since a forked one needs its own
 _starting = Lock()
+_this_thread = local()
+_KILLED = -9
 
 
 def start_dbt() -> Helper:
@@ -41,16 +43,30 @@ def warm_up(home: Home, project: bytes) -> None:
 
 def invoke_parse(asked: Invocation) -> bytes:
     """Returns the project as `invoke` takes it."""
-    return start_dbt().call(lambda: _in_dbt().parse(asked))
+    [project] = _streamed(lambda: [_in_dbt().parse(asked)])
+    return project
 
 
 def invoke(asked: Invocation, project: bytes) -> Generator[Outcome]:
     """Each node's outcome as dbt comes to it, whether it passed or not."""
+    _this_thread.outcomes = _streamed(lambda: _in_dbt().run(asked, project))
+    return _this_thread.outcomes
+
+
+def stop_unfinished_command() -> None:
+    """Dagster does not close a step that Ctrl-C has left, so its dbt would go on writing."""
+    if outcomes := getattr(_this_thread, "outcomes", None):
+        outcomes.close()
+
+
+def _streamed(function: Callable[[], Iterable[Any]]) -> Generator[Any]:
     try:
-        yield from start_dbt().stream(lambda: _in_dbt().run(asked, project))
+        yield from start_dbt().stream(function)
     except HelperEnded as ended:
+        if ended.status != _KILLED:
+            raise HelperEnded(f"dbt stopped. {ended}") from None
         raise HelperEnded(
-            f"dbt's process ended with {ended}. If the system stopped it for want of memory, set "
+            "dbt's process was killed. If the system stopped it for want of memory, set "
             "GAPLENS_MEMORY_LIMIT lower than it is, such as 1GB."
         ) from None
 

@@ -18,7 +18,7 @@ from gaplens.warehouse.empty import create_empty
 from gaplens.warehouse.own.mistakes import mistake
 
 _REF = re.compile(r"""{{\s*ref\(\s*['"](\w+)['"]\s*\)\s*}}""")
-_SAYS_NOTHING = re.compile(r"(?s){#.*?#}|{{\s*config\(.*?\)\s*}}")
+_SAYS_NOTHING = re.compile(r"(?s){#.*?#}|{{\s*config\((?:(?!}}).)*\)\s*}}")
 _JINJA = re.compile(r"{[{%#]")
 # With these in its config or YAML, a model may not run at all, or not as it stands.
 _CHANGES_THE_RUN = re.compile(r"enabled|hook|sql_header")
@@ -35,14 +35,15 @@ def refuse_plain_mistakes(home: Home, built_in: Manifest, files: Mapping[str, st
     except CycleError:
         return
     with duckdb.connect(config=CONFIG | {"enable_external_access": False}) as database:
+        database.execute("attach ':memory:' as build; use build")  # the name that dbt gives it
         for node in published(built_in):
             create_empty(database, node)
         for name in order:
-            sql = _REF.sub(r'"\1"', _SAYS_NOTHING.sub("", files[models[name]]))
+            sql = _REF.sub(r'"build"."main"."\1"', _SAYS_NOTHING.sub("", files[models[name]]))
             if _JINJA.search(sql) or ";" in sql.rstrip().removesuffix(";"):
                 continue
             with suppress(duckdb.Error):  # such as a table, a function or a file that only dbt has
                 try:
-                    database.execute(f"create view {identifier(name)} as\n{sql}")
+                    database.execute(f"create table {identifier(name)} as\n{sql}")
                 except (duckdb.ParserException, duckdb.BinderException) as error:
                     raise mistake(home, models[name], str(error)) from None
