@@ -29,8 +29,8 @@ FILES = {
     "none.sql": "select model, prompt, image_id, 1 as value from {{ ref('predictions') }} limit 0",
     "mine.yml": "models:\n  - name: scores\n    description: Each model's widest gap.\n"
     "    columns:\n      - name: widest\n        data_tests:\n"
-    "          - not_null: {name: is_sound}\n          - unique: {name: is_sound}\n"
-    "snapshots:\n  - name: as_first_seen\n    relation: ref('scores')\n"
+    "          - not_null: {name: is_sound}\n          - unique: {name: is_sound}\n",
+    "kept.yml": "snapshots:\n  - name: as_first_seen\n    relation: ref('scores')\n"
     "    config: {unique_key: model, strategy: check, check_cols: all}\n",
 }
 

@@ -74,8 +74,8 @@ def run(asked: Invocation, project: bytes) -> Iterator[Outcome]:
             while (event := finished.get()) is not None:
                 key, result = event.node_info.unique_id, event.run_result
                 heard.add(key)
-                node = manifest.nodes.get(key) or manifest.unit_tests[key]
-                yield _outcome(node, result.status, result.message, result.num_failures)
+                ran = manifest.nodes.get(key) or manifest.unit_tests[key]
+                yield _outcome(ran, result.status, result.message, result.num_failures)
         # A node whose thread met an error outside the node's own work has no event.
         for each in getattr(invoked.result(), "results", []):
             if each.node.unique_id not in heard:

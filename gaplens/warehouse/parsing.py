@@ -66,8 +66,8 @@ def _with_own_models(home: Home, own: dict[str, str], shared: Path) -> Parsed:
     check_names(home, own, [path.stem for path in nodes if path.suffix in (".sql", ".csv")])
     if without := _load(shared):
         refuse_plain_mistakes(home, without.manifest, own)
-        if not (home.dbt / PARTIAL_PARSE).exists():  # then dbt parses only the files that differ
-            write_bytes(home.dbt / PARTIAL_PARSE, without.for_dbt)
+        # dbt then parses only the user's files, and keeps nothing of those that have gone.
+        write_bytes(home.dbt / PARTIAL_PARSE, without.for_dbt)
     try:
         parsed = _parse(home, own, [])
     except DbtError as error:
