@@ -109,24 +109,26 @@ def timed(run):
     return time.perf_counter() - before[0], sum(os.times()[:4]) - before[1]
 
 
-def get_ready(checkpoint, options, paths):
+def get_ready(checkpoint, options, paths, wanted):
     """The type, and the seconds by which freshly loaded weights take longer over their first photos
     than over the next."""
     loading.unload_all()
     loading.load(checkpoint, options)
     start = time.perf_counter()
-    precision = with_gaplens(checkpoint, options, paths)
+    precision = with_gaplens(checkpoint, options, paths, wanted)
+    assert wanted in (None, precision)
     first = time.perf_counter() - start
     return precision, first - timed(partial(with_gaplens, checkpoint, options, paths, precision))[0]
 
 
-def compare(name, source, paths, rounds, device_decoding, precision):
+def compare(name, source, paths, rounds, device_decoding, wanted):
     checkpoint = (resolve_classifier if source.startswith("timm:") else resolve)(source)
-    auto, exact = Options(precision=precision), Options(precision="float32")
+    auto, exact = Options(), Options(precision="float32")
     plain = loading.load(checkpoint, exact)
     size = 12 if plain.device.type == "cpu" else 64
     with_gaplens(checkpoint, exact, paths[:2])  # warms up
-    (precision, first), (_, later) = (get_ready(checkpoint, auto, paths[:2]) for _ in range(2))
+    precision, first = get_ready(checkpoint, auto, paths[:2], wanted)
+    _, later = get_ready(checkpoint, auto, paths[:2], wanted)
     print(f"{name}: {precision}, ready in {first:.1f} s, and in {later:.1f} s once it has run")
     contenders = {
         "gaplens": partial(with_gaplens, checkpoint, auto, paths, precision),
@@ -166,9 +168,7 @@ def main():
         default=has_gpu,
         help="also time decoding on the model's device, which on a GPU is nvJPEG",
     )
-    parser.add_argument(
-        "--precision", default="auto", help="in place of the type that gaplens chooses"
-    )
+    parser.add_argument("--precision", help="in place of the type that gaplens chooses")
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     arguments = parser.parse_args()
     os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
