@@ -7,22 +7,16 @@ from benchmarks.fidelity import EXACT, LOWEST_COSINE, vectors
 from benchmarks.paper_model import BARE, SENTENCE, scores
 from benchmarks.shared import published_matches
 from embeddings.cache.shards import image_cache
-from embeddings.models.checkpoints import resolve
 from embeddings.options import Options
-from gaplens.base.errors import InputError
 from tests.datasets import needs_shared_data
+from tests.weights import download_or_skip
 
 
 @pytest.mark.audit  # no audit, but as slow as one
 @needs_shared_data
 def test_vit_b_32_gives_the_authors_scores_and_survives_int8(tmp_path):
     pytest.importorskip("openvino")
-    try:
-        checkpoint = resolve("vit-b-32")
-    except InputError as error:
-        if "Could not download" not in str(error):
-            raise
-        pytest.skip("the weights of vit-b-32 cannot be downloaded here")
+    checkpoint = download_or_skip("vit-b-32")
     rows = published_matches()
     sentence, bare = (scores(tmp_path, checkpoint, rows, each) for each in (SENTENCE, BARE))
     assert len(rows) == 22

@@ -10,37 +10,38 @@ from gaplens.cli import main
 from gaplens.warehouse import SYNTHETIC
 from tests.datasets import needs_shared_data
 from tests.running import audited, column, configure, gaplens, query, up_to_dbt
+from tests.weights import download_or_skip
 
 pytestmark = pytest.mark.audit
 CATALOG = DATA / "photos" / "catalog.csv"
 
 
-def largest_error(home, photos=43):
-    actual = pd.read_parquet(home / "parquet" / "scores" / "siglip2+default.parquet")
+@needs_shared_data
+@pytest.mark.parametrize(
+    ("embedding", "every", "tolerance"),
+    [({}, 1, 0.004), ({"decode": "exact", "precision": "float32"}, 4, 0.0005)],
+    ids=["by default", "in exact mode"],
+)
+def test_siglip_2_matches_the_reference(tmp_path, embedding, every, tolerance):
+    rows, models = pd.read_csv(CATALOG)[::every], {"siglip2": {"source": "siglip2"}}
+    rows.to_csv(tmp_path / "catalog.csv")
+    configure(tmp_path, models, dataset={"image_root": str(CATALOG.parent)}, embedding=embedding)
+    actual = pd.read_parquet(up_to_dbt(tmp_path) / "scores" / "siglip2+default.parquet")
     both = actual.astype({"image_id": str, "topic": str}).merge(
         pd.read_csv(DATA / "photos" / "reference_scores_siglip2.csv"), on=["image_id", "topic"]
     )
-    assert len(both) == photos * 3
-    return (both.score_x - both.score_y).abs().max()
+    assert len(both) == len(rows) * 3
+    assert (both.score_x - both.score_y).abs().max() <= tolerance
 
 
 @needs_shared_data
-def test_siglip_2_matches_the_reference_and_is_not_declared_the_winner(tmp_path, capsys):
+def test_43_photos_do_not_tell_siglip_2_from_siglip(tmp_path, capsys):
+    download_or_skip("siglip")
     home = audited(tmp_path, CATALOG, "--model", "siglip2", "--model", "siglip")
-    assert largest_error(home) <= 0.004
     assert column(home, "select (images, households) from dataset_summary") == [(43, 29)]
     assert set(column(home, "select verdict from model_comparisons")) == {"cannot tell"}
     assert "There is no clear winner" in capsys.readouterr().out
     assert main(["compare", "siglip", "siglip2", "--home", str(home)]) == 3
-
-
-@needs_shared_data
-def test_exact_mode_matches_the_reference_more_closely(tmp_path):
-    models, exact = {"siglip2": {"source": "siglip2"}}, {"decode": "exact", "precision": "float32"}
-    pd.read_csv(CATALOG)[::4].to_csv(tmp_path / "catalog.csv")
-    configure(tmp_path, models, dataset={"image_root": str(CATALOG.parent)}, embedding=exact)
-    up_to_dbt(tmp_path)
-    assert largest_error(tmp_path, 11) <= 0.0005
 
 
 @needs_shared_data
