@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,9 +28,8 @@ def home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("gaplens.paper.analysis.analogies._BLOCK_CELLS", 7)
         patch.setattr(
-            "gaplens.plan.AuditPlan.topic_model", SimpleNamespace(revision="-", path=None)
+            "dagster_project.assets.paper.topic_name_vectors", lambda _: (TOPICS, NAME_VECTORS)
         )
-        patch.setattr("dagster_project.assets.paper.embed_sentences", lambda *_: NAME_VECTORS)
         return audited(home)
 
 

@@ -136,7 +136,7 @@ def test_dbt_would_read_the_table_itself_however_it_was_saved(tmp_path, seed):
         assert grouping_tables(catalog)["axes"]["level_order"][0].as_py() == ["3", "1", "2"]
         assert positive_label(audit) == "1"
         said, _ = audit.settings.models["m"].read(audit, "m")
-        assert {row["image_id"]: row["predicted"] for row in said} == {
+        assert {row["image_id"]: row["predicted"] for row in said.to_pylist()} == {
             image_id: text(row["prediction"]) for image_id, row in chosen.items()
         }, way
 

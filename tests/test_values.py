@@ -45,6 +45,7 @@ def plan(home, catalog, said=None, kind="predictions", model=None, groups=None, 
 
 def results(audit, column="predicted"):
     rows, notes = audit.settings.models["m"].read(audit, "m")
+    rows = rows if isinstance(rows, list) else rows.to_pylist()
     return [row[column] for row in rows], " ".join(notes)
 
 
