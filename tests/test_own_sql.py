@@ -29,8 +29,8 @@ FILES = {
     "none.sql": "select model, prompt, image_id, 1 as value from {{ ref('predictions') }} limit 0",
     "mine.yml": "models:\n  - name: scores\n    description: Each model's widest gap.\n"
     "    columns:\n      - name: widest\n        data_tests:\n"
-    "          - not_null: {name: is_sound}\n          - unique: {name: is_sound}\n",
-    "kept.yml": "snapshots:\n  - name: as_first_seen\n    relation: ref('scores')\n"
+    "          - not_null: {name: is_sound}\n          - unique: {name: is_sound}\n"
+    "snapshots:\n  - name: as_first_seen\n    relation: ref('scores')\n"
     "    config: {unique_key: model, strategy: check, check_cols: all}\n",
 }
 
@@ -91,6 +91,12 @@ def test_a_table_of_ones_own_is_in_the_warehouse_and_the_graph(homes):
     assert len(node.check_keys) == 2
     assert {key.path[-1] for key in node.child_keys} >= {"as_first_seen"}
     assert "models/none.sql yields no value" in "".join(column(home, "from audit_notes"))
+
+
+def test_a_metric_of_ones_own_costs_no_built_in_node_its_description(homes):
+    built_in, with_own = manifest()["nodes"], prepare_project(Home(homes[1]))["nodes"]
+    for key, node in built_in.items():
+        assert with_own[key]["description"] == node["description"], key
 
 
 def test_each_run_that_changes_a_result_is_kept(homes):

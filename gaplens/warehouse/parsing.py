@@ -64,6 +64,7 @@ def _with_own_models(home: Home, own: dict[str, str], shared: Path) -> Parsed:
     """A first parse lets them be tried, and a second takes in those that are metrics."""
     nodes = [Path(name) for name in project_files() if name.startswith(("models", "seeds"))]
     check_names(home, own, [path.stem for path in nodes if path.suffix in (".sql", ".csv")])
+    (home.dbt / PARTIAL_PARSE).unlink(missing_ok=True)
     if without := _load(shared):
         refuse_plain_mistakes(home, without.manifest, own)
         # dbt then parses only the user's files, and keeps nothing of those that have gone.
@@ -77,6 +78,9 @@ def _with_own_models(home: Home, own: dict[str, str], shared: Path) -> Parsed:
     trial = ["run", "--no-write-json", "--target", "trial", "--select", f"path:{FOLDER}"]
     raise_on_own_failure(home, invoke(invocation(home, *trial, target="trial"), parsed.for_dbt))
     found = metrics.find_metrics(home, parsed.manifest)
+    # Where a partial parse revisits a node, it can lose what YAML says: a singular test's
+    # description, or all the tests in a file that has a snapshot.
+    (home.dbt / PARTIAL_PARSE).unlink()
     return _parse(home, metrics.without_cycles(home, parsed.manifest, own, found), found)
 
 
