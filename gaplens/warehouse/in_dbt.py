@@ -13,7 +13,7 @@ from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt.cli.main import dbtRunner
 from dbt.contracts.graph.manifest import Manifest
-from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
+from dbt.parser.manifest import extended_mashumuro_decoder
 from dbt_common.exceptions import DbtBaseException
 
 from gaplens.warehouse import identifier
@@ -45,8 +45,8 @@ def warm_up(asked: Invocation, project: bytes) -> None:
         _invoke(dbtRunner(_unpacked(project)), asked)
 
 
-def parse(asked: Invocation) -> bytes:
-    return _invoke(dbtRunner(), asked).to_msgpack(extended_mashumaro_encoder)
+def parse(asked: Invocation) -> None:
+    _invoke(dbtRunner(), asked)
 
 
 def run(asked: Invocation, project: bytes) -> Iterator[Outcome]:

@@ -41,10 +41,9 @@ def warm_up(home: Home, project: bytes) -> None:
     start_dbt().prepare(lambda: _in_dbt().warm_up(asked, project))
 
 
-def invoke_parse(asked: Invocation) -> bytes:
-    """Returns the project as `invoke` takes it."""
-    [project] = _streamed(lambda: [_in_dbt().parse(asked)])
-    return project
+def invoke_parse(asked: Invocation) -> None:
+    """dbt leaves the project, as `invoke` takes it, in its file for partial parsing."""
+    list(_streamed(lambda: [_in_dbt().parse(asked)]))
 
 
 def invoke(asked: Invocation, project: bytes) -> Generator[Outcome]:

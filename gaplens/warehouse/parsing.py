@@ -64,13 +64,10 @@ def _with_own_models(home: Home, own: dict[str, str], shared: Path) -> Parsed:
     """A first parse lets them be tried, and a second takes in those that are metrics."""
     nodes = [Path(name) for name in project_files() if name.startswith(("models", "seeds"))]
     check_names(home, own, [path.stem for path in nodes if path.suffix in (".sql", ".csv")])
-    (home.dbt / PARTIAL_PARSE).unlink(missing_ok=True)
     if without := _load(shared):
         refuse_plain_mistakes(home, without.manifest, own)
-        # dbt then parses only the user's files, and keeps nothing of those that have gone.
-        write_bytes(home.dbt / PARTIAL_PARSE, without.for_dbt)
     try:
-        parsed = _parse(home, own, [])
+        parsed = _parse(home, own, [], earlier=without)
     except DbtError as error:
         raise parsing_mistake(home, error) from None
     home.written.claim(metrics.trial_database(home).parent, as_folders=True)
@@ -78,16 +75,26 @@ def _with_own_models(home: Home, own: dict[str, str], shared: Path) -> Parsed:
     trial = ["run", "--no-write-json", "--target", "trial", "--select", f"path:{FOLDER}"]
     raise_on_own_failure(home, invoke(invocation(home, *trial, target="trial"), parsed.for_dbt))
     found = metrics.find_metrics(home, parsed.manifest)
-    # Where a partial parse revisits a node, it can lose what YAML says: a singular test's
-    # description, or all the tests in a file that has a snapshot.
-    (home.dbt / PARTIAL_PARSE).unlink()
     return _parse(home, metrics.without_cycles(home, parsed.manifest, own, found), found)
 
 
-def _parse(home: Home, own: dict[str, str], own_metrics: list[dict[str, Any]]) -> Parsed:
+def _parse(
+    home: Home,
+    own: dict[str, str],
+    own_metrics: list[dict[str, Any]],
+    earlier: Parsed | None = None,
+) -> Parsed:
+    """Given an `earlier` parse, dbt reads only the files that differ. Such a result must not be
+    kept: it can lack a singular test's description, or all the tests of a YAML file that has a
+    snapshot."""
     write_own(home, own, own_metrics)
-    for_dbt = invoke_parse(invocation(home, "parse", *_STRICT))
-    return Parsed(for_dbt, json.loads((home.dbt / "target" / "manifest.json").read_bytes()))
+    for_dbt = home.dbt / PARTIAL_PARSE
+    for_dbt.unlink(missing_ok=True)
+    if earlier:
+        write_bytes(for_dbt, earlier.for_dbt)
+    invoke_parse(invocation(home, "parse", *_STRICT))
+    manifest = json.loads((home.dbt / "target" / "manifest.json").read_bytes())
+    return Parsed(for_dbt.read_bytes(), manifest)
 
 
 def _save(folder: Path, parsed: Parsed) -> None:
