@@ -149,6 +149,7 @@ def test_imagenets_classes_have_their_names(tmp_path, resnet):
 
 
 @pytest.mark.parametrize(("sharpness", "expected"), [(1, "bfloat16"), (3000, "float32")])
+@pytest.mark.usefixtures("own_cache")  # its weights change under one name
 def test_a_faster_type_must_keep_the_probabilities_too(resnet, monkeypatch, sharpness, expected):
     monkeypatch.setattr("embeddings.models.runner.SMALL_TOWER", 0)
     monkeypatch.setattr(precisions, "fast_precisions", lambda _, suited, *__: suited)

@@ -105,6 +105,27 @@ def test_int8_is_converted_once_for_all_homes(tmp_path, wide_clip, fastest, monk
     np.testing.assert_allclose(vectors("kept"), first, atol=1e-6)
 
 
+def test_a_later_home_checks_the_fast_type_against_the_kept_exact_vectors(
+    tiny_clip, fastest, monkeypatch
+):
+    features, ran = TransformersEncoder.image_features, set()
+
+    def choice(harm):
+        def watched(encoder, inputs):
+            found = features(encoder, inputs)
+            ran.add(found.dtype)
+            return found if found.dtype == torch.float32 else found + harm
+
+        ran.clear()
+        fastest("bfloat16")
+        monkeypatch.setattr(TransformersEncoder, "image_features", watched)
+        return loading.load(resolve(tiny_clip), AUTO).choose_precision(Threads()), ran
+
+    assert choice(harm=0) == ("bfloat16", {torch.float32, torch.bfloat16})
+    assert choice(harm=0) == ("bfloat16", {torch.bfloat16})
+    assert choice(harm=0.2) == ("float32", {torch.bfloat16})
+
+
 def test_only_the_latest_models_stay_prepared(own_cache):
     folders = [prepared.prepared_folder((number,)) for number in range(prepared.MOST_MODELS + 2)]
     for number, folder in enumerate(folders):

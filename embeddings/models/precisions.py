@@ -1,7 +1,6 @@
 """The types in which a device runs a model faster than in float32, and pictures to try them on."""
 
 import hashlib
-import json
 import platform
 import re
 from collections.abc import Callable
@@ -14,7 +13,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from embeddings.models.prepared import keep
+from embeddings.models.prepared import remembered
 from embeddings.options import Threads
 
 _LEAST_SPEED_UP = 1.25
@@ -30,13 +29,12 @@ def fast_precisions(
     with bfloat16 instructions but no AMX takes nearly twice as long with them."""
     if device.type != "cpu":
         return ["float16"] if device.type == "cuda" else []
-    kept = folder / f"timed-{_machine(threads, suited)}" / "seconds.json"
-    try:
-        seconds = json.loads(kept.read_bytes())
-    except (OSError, ValueError):
+
+    def clearly_faster() -> dict[str, float]:
         limit = timer("float32", inf) / _LEAST_SPEED_UP
-        seconds = {each: spent for each in suited if (spent := timer(each, limit)) < limit}
-        keep(kept.parent, lambda into: (into / kept.name).write_text(json.dumps(seconds)))
+        return {each: spent for each in suited if (spent := timer(each, limit)) < limit}
+
+    seconds = remembered(folder / f"timed-{_machine(threads, suited)}", clearly_faster)
     # Noise must not settle a near tie, as on an EPYC. int8 takes it.
     return sorted(seconds, key=lambda p: seconds[p] * (1 if p == "int8" else _LEAST_SPEED_UP))
 

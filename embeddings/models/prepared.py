@@ -1,6 +1,7 @@
 """What takes seconds to make ready for a model, kept in the user's cache folder for every home."""
 
 import hashlib
+import json
 import os
 import shutil
 import tempfile
@@ -8,11 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
 MOST_MODELS = 4  # a converted image tower takes 50 MB to 2 GB
 _LIBRARIES = ["open-clip-torch", "openvino", "timm", "torch", "transformers"]
+_VALUE = "value.json"
 
 
 def prepared_folder(identity: tuple[object, ...]) -> Path:
@@ -37,6 +40,16 @@ def keep(path: Path, write: Callable[[Path], object]) -> None:
         models = sorted(path.parents[1].glob("[0-9a-f]" * 16), key=os.path.getmtime)
         for folder in models[:-MOST_MODELS]:
             shutil.rmtree(folder)
+
+
+def remembered(path: Path, compute: Callable[[], Any]) -> Any:
+    """What `compute` gives, kept as JSON in the folder `path`."""
+    try:
+        return json.loads((path / _VALUE).read_bytes())
+    except (OSError, ValueError):
+        value = compute()
+    keep(path, lambda into: (into / _VALUE).write_text(json.dumps(value)))
+    return value
 
 
 def _version(library: str) -> str | None:

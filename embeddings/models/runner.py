@@ -1,5 +1,6 @@
 """Runs an encoder on one device: precision, transfers, threads and running out of memory."""
 
+import hashlib
 import sys
 import threading
 import timeit
@@ -17,7 +18,7 @@ from embeddings.models import precisions
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.devices import is_out_of_memory, needing_memory
 from embeddings.models.encoder import Encoder, ImageModel, Inputs
-from embeddings.models.prepared import prepared_folder
+from embeddings.models.prepared import prepared_folder, remembered
 from embeddings.options import Threads, usable_cores
 from embeddings.vectors.blocks import Matrix, unit
 from gaplens.base.errors import InputError, first_line
@@ -67,7 +68,7 @@ class Runner(Generic[Model]):
         if not faster:
             return "float32"
         probes = list(map(self.encoder.prepare_image, precisions.probes()))
-        exact = np.concatenate([self.encode_images([probe]) for probe in probes])
+        exact = self._exact_vectors(probes)
         for precision in faster:
             try:
                 self.set_precision(precision, threads)
@@ -111,6 +112,13 @@ class Runner(Generic[Model]):
     @cached_property
     def _prepared(self) -> Path:
         return prepared_folder(self._identity)
+
+    def _exact_vectors(self, probes: list[Inputs]) -> Matrix:
+        """Kept, as float32 is most of the check's time. The faster type is still tried anew."""
+        pixels = b"".join(tensor.numpy().tobytes() for one in probes for tensor in one.values())
+        kept = self._prepared / f"probes-{hashlib.sha256(pixels).hexdigest()[:16]}"
+        rows = remembered(kept, lambda: [self.encode_images([one])[0].tolist() for one in probes])
+        return np.array(rows, np.float32)
 
     def _cpu_precisions(self) -> list[str]:
         return ["int8", "bfloat16"]
