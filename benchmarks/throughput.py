@@ -169,14 +169,19 @@ def main():
         help="also time decoding on the model's device, which on a GPU is nvJPEG",
     )
     parser.add_argument("--precision", help="in place of the type that gaplens chooses")
-    parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
+    parser.add_argument(
+        "--models",
+        nargs="+",
+        default=MODELS,
+        help=f"of {list(MODELS)}, or a source such as siglip2 for its real weights",
+    )
     arguments = parser.parse_args()
     os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     print(f"{machine()}, {usable_cores()} cores, {arguments.photos} photos")
     with tempfile.TemporaryDirectory() as scratch:
         paths = distinct_copies(Path(scratch), arguments.photos)
         for number, name in enumerate(arguments.models):
-            source = MODELS[name](Path(scratch) / f"model-{number}")
+            source = MODELS[name](Path(scratch) / f"model-{number}") if name in MODELS else name
             compare(
                 name,
                 source,
