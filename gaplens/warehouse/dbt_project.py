@@ -27,7 +27,6 @@ _LISTED = {
 }
 # dbt reads these whatever .dbtignore says.
 _ALWAYS_READ = ["packages.yml", "dependencies.yml", "selectors.yml", "catalogs.yml", "dbt_packages"]
-PARTIAL_PARSE = "target/partial_parse.msgpack"  # where dbt keeps its last parse
 
 Manifest = dict[str, Any]
 
@@ -57,7 +56,6 @@ def copy_project(home: Home) -> str:
             check_project_is_free(home)
             home.written.delete([stamp_file, *home.written.under(home.dbt)])
             home.written.claim(home.dbt / "target", as_folders=True)
-            (home.dbt / PARTIAL_PARSE).unlink(missing_ok=True)
             write_in_project(home, contents)
             home.written.claim(stamp_file)
             write_bytes(stamp_file, stamp)

@@ -13,13 +13,7 @@ from platformdirs import user_cache_path
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
 from gaplens.warehouse.dbt_messages import DbtError
-from gaplens.warehouse.dbt_project import (
-    PARTIAL_PARSE,
-    Manifest,
-    copy_project,
-    project_files,
-    project_lock,
-)
+from gaplens.warehouse.dbt_project import Manifest, copy_project, project_files, project_lock
 from gaplens.warehouse.invoking import invocation, invoke, invoke_parse
 from gaplens.warehouse.own import metrics
 from gaplens.warehouse.own.files import FOLDER, check_names, own_files, write_own
@@ -34,6 +28,7 @@ class Parsed(NamedTuple):
 
 _parsed: dict[str, Parsed] = {}
 _KEPT = ["for_dbt", "manifest.json"]
+_PARTIAL_PARSE = "target/partial_parse.msgpack"  # where dbt keeps its last parse
 # dbt would only warn of YAML that describes a model which is not there.
 _STRICT = ["--warn-error-options", '{"error": ["NoNodeForYamlKey"]}']
 
@@ -88,7 +83,7 @@ def _parse(
     kept: it can lack a singular test's description, or all the tests of a YAML file that has a
     snapshot."""
     write_own(home, own, own_metrics)
-    for_dbt = home.dbt / PARTIAL_PARSE
+    for_dbt = home.dbt / _PARTIAL_PARSE
     for_dbt.unlink(missing_ok=True)
     if earlier:
         write_bytes(for_dbt, earlier.for_dbt)
