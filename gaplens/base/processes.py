@@ -33,13 +33,18 @@ class Helper:
         """Returns at once, while the helper imports the modules."""
         self._busy = Lock()
         self._printed = TemporaryFile()  # noqa: SIM115
+        variables = {
+            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+            # The other cores are busy, and OpenMP's threads would spin as they wait for each other.
+            "OMP_NUM_THREADS": "1",
+        }
         self._process: Any = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._printed,
             cwd=sys.prefix,  # on Windows, no folder that a process is in can be moved
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=os.environ | variables,
         )
 
     @property
