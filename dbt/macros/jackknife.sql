@@ -1,6 +1,6 @@
 {#
     `sums` has series_id, level_id, cluster_id, observations, size and total. `copies` may name a
-    column that says for how many clusters a row stands, as in `examined_outcomes`.
+    column that says for how many clusters a row stands, as `alike_merged` gives.
 #}
 {% macro jackknife(sums, copies=1) -%}
     with ratios as (

@@ -59,6 +59,11 @@ macros:
     description: >
       For each test, one side's mean minus the other's, with the interval of `with_difference`.
 
+  - name: alike_merged
+    description: >
+      A million independent images have only a few thousand kinds of row. One row stands for each
+      kind, and `copies` says for how many, so the intervals are the same for far less work.
+
   - name: held_equal
     description: >
       One group's mean minus another's inside each stratum, averaged with Mantel-Haenszel weights: a

@@ -28,9 +28,7 @@ outcomes as (
         outcomes.topic,
         outcomes.value,
         outcomes.weight,
-        -- People tie clusters together, and numbers tell apart images that are otherwise alike.
-        not (gaps.has_numbers or exists (from {{ ref('int_cluster_people') }}))
-        and count(*) over (partition by gaps.gap_id, units.cluster_id) = 1 as is_alone
+        gaps.has_numbers
     from gaps
     inner join {{ ref('int_unit_groups') }} as unit_groups using (dimension)
     inner join units using (unit_id)
@@ -40,28 +38,6 @@ outcomes as (
         or (gaps.best_level = '(rest)' and unit_groups.level != '(missing)')
 )
 
-select
-    gap_id,
-    is_one,
-    unit_id,
-    cluster_id,
-    topic,
-    value,
-    weight,
-    1 as copies
-from outcomes
-where not is_alone
-union all
--- A million independent images have only a few thousand kinds of row, so one stands for its kind.
-select
-    gap_id,
-    is_one,
-    min(unit_id) as unit_id,
-    min(cluster_id) as cluster_id,
-    topic,
-    value,
-    weight,
-    count(*) as copies
-from outcomes
-where is_alone
-group by gap_id, is_one, topic, value, weight, its_levels
+-- Numbers tell apart images that are otherwise alike.
+select * exclude (its_levels, has_numbers)
+from ({{ alike_merged('outcomes', ['unit_id', 'cluster_id'], mergeable='not has_numbers') }})

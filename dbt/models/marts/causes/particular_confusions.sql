@@ -12,30 +12,15 @@ each_prediction as (
         predictions.cluster_id,
         predictions.topic,
         predictions.predicted,
-        predictions.kind,
-        not exists (from {{ ref('int_cluster_people') }})
-        and count(*) over (partition by gaps.gap_id, predictions.cluster_id) = 1 as is_alone
+        predictions.kind
     from gaps
     inner join {{ ref('labelled_predictions') }} as predictions using (model, prompt)
     inner join {{ ref('int_row_groups') }} as row_groups using (dimension, catalog_row)
     where row_groups.level != '(missing)'
 ),
 
--- As in `examined_outcomes`, one row stands for all that are alike and alone in their clusters.
 predictions as (
-    select
-        * exclude (is_alone),
-        1 as copies
-    from each_prediction
-    where not is_alone
-    union all by name
-    select
-        * exclude (is_alone, cluster_id),
-        min(cluster_id) as cluster_id,
-        count(*) as copies
-    from each_prediction
-    where is_alone
-    group by all
+    {{ alike_merged('each_prediction', ['cluster_id']) }}
 ),
 
 topics as (
