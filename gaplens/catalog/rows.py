@@ -82,7 +82,7 @@ def _entries(
         c if isinstance(c, Photo | SignedUrl) else as_text(c).replace("\\", "/")
         for c in table.column("path")
     ]
-    photos = _photos(paths, image_root or sheet.folder)
+    photos = _photos(paths, image_root or sheet.folder) if any(paths) else [None] * len(paths)
     holds_photos, is_class = table.heading("path") in sheet.photo_columns, task_of(table)
     labels = table.column("topics") if is_class else table.values("topics")
     split = partial(split_topics, separator=dataset.topic_separator)
