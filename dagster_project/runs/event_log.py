@@ -1,9 +1,8 @@
 """Dagster's SQLite event log, with its files kept open for the length of a run.
 
 Dagster's own class makes an engine and opens, syncs and closes a file for each query. No public
-setting changes that, and it adds 9 CPU-seconds to a small audit's 26. This subclass of a private
-class holds only while pyproject.toml pins Dagster to one version. The files are the same, so the UI
-reads them as ever.
+setting changes that. This subclass of a private class holds only while pyproject.toml pins Dagster
+to one version. The files are the same, so the UI reads them as ever.
 """
 
 from contextlib import AbstractContextManager
