@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from gaplens.base.errors import some
@@ -115,11 +116,9 @@ def run_together_note(topics: Collection[str]) -> list[str]:
 def one_spelling(names: Sequence[str]) -> list[str | None]:
     """Merges names that differ only in case, spacing or the kind of apostrophe. India wins over
     INDIA and india."""
-    typed, counts = Counter(names), Counter[str]()
-    for name, count in typed.items():
-        counts[tidy(name)] += count
+    tidied = list(map(cache(tidy), names))
+    counts = Counter(tidied)
     best_last = sorted(counts, key=lambda n: (not n.islower(), not n.isupper(), counts[n], n))
     plain = {n: n.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'") for n in best_last}
     spelling = {key: name for name, key in plain.items()}
-    merged = {name: spelling[plain[tidy(name)]] or None for name in typed}
-    return list(map(merged.__getitem__, names))
+    return [spelling[plain[name]] or None for name in tidied]

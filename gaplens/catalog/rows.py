@@ -82,7 +82,7 @@ def _entries(
         c if isinstance(c, Photo | SignedUrl) else as_text(c).replace("\\", "/")
         for c in table.column("path")
     ]
-    photos = _photos(paths, image_root or sheet.folder) if any(paths) else [None] * len(paths)
+    photos = _photos(paths, image_root or sheet.folder)
     holds_photos, is_class = table.heading("path") in sheet.photo_columns, task_of(table)
     labels = table.column("topics") if is_class else table.values("topics")
     split = partial(split_topics, separator=dataset.topic_separator)
@@ -130,7 +130,7 @@ def _entries(
 def _photos(paths: Sequence[Photo | str], root: str) -> list[Photo | None]:
     """A drive means nothing off Windows. There such a path starts after the folder that is named
     as the root is, or else after the folders that all such paths share."""
-    foreign = [p for p in paths if isinstance(p, str) and os.name != "nt" and _has_drive(p)]
+    foreign = [p for p in paths if p and isinstance(p, str) and os.name != "nt" and _has_drive(p)]
     marker = f"/{posixpath.basename(root.rstrip('/'))}/"
     local = {
         path: path.rpartition(marker)[2] if marker in path else below

@@ -106,11 +106,11 @@ def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
 
 def _check_other_ids(audit: AuditPlan, model: str, table: Table, ids: Sequence[str]) -> None:
     """Ids that count rows drift apart when one file loses a row. A path in both shows that."""
+    catalog_ids = [entry.image_id for entry in audit.catalog.entries]
     pairs = product(table.other_ids().items(), audit.catalog.other_ids.items())
     for (name, theirs), (our_name, ours) in pairs:
         if name != our_name and not {name, our_name} <= _PATH_NAMES:
             continue
-        catalog_ids = [entry.image_id for entry in audit.catalog.entries]
         named = dict(zip(catalog_ids, ours, strict=True))
         for form in (str, _file_name):
             agreed = set(zip(catalog_ids, map(form, ours), strict=True))

@@ -14,7 +14,7 @@ def label_finder(topics: Iterable[str], beside: Iterable[object] = ()) -> Callab
     `beside` is the cell's column. One that holds both 1.1 and 1.10 means two things by them.
     """
     by_number, clean = name_finder(topics), cache(clean_topic)
-    twins = same_numbers(map(clean, set(map(as_text, beside))))
+    twins = same_numbers(clean(as_text(cell)) for cell in beside)
     versions = {text for each in twins for text in each if is_fraction(text)}
 
     @cache
