@@ -79,6 +79,19 @@ def save_vit_classifier(folder, classes, problem_type=None):
     return f"hf:{folder}"
 
 
+def save_detector(folder):
+    """YOLOS's architecture, with the one class `face`."""
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = _TINY | {"image_size": [32, 32], "num_detection_tokens": 5}
+    config = transformers.YolosConfig(**sizes, id2label={0: "face"})
+    transformers.YolosForObjectDetection(config).save_pretrained(folder)
+    size = {"shortest_edge": 32, "longest_edge": 48}
+    transformers.YolosImageProcessor(size=size).save_pretrained(folder)
+    return f"hf:{folder}"
+
+
 def save_vlm(folder, seed=0):
     """SmolVLM's architecture. It babbles letters, and ends its answer at the last token allowed."""
     import transformers

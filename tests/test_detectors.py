@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
+from benchmarks.random_models import save_detector
 from gaplens.base.errors import InputError
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.steps.results import DETECTIONS, MATCHES
@@ -94,22 +95,9 @@ def test_a_function_that_gives_no_boxes_is_told_the_form(tmp_path):
 
 @pytest.mark.audit
 def test_a_transformers_detector_gives_the_scores_of_its_own_pipeline(tmp_path):
-    import torch
     import transformers
 
-    torch.manual_seed(0)
-    config = transformers.YolosConfig(
-        hidden_size=16,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=16,
-        image_size=[32, 32],
-        num_detection_tokens=5,
-        id2label={0: "face"},
-    )
-    transformers.YolosForObjectDetection(config).save_pretrained(tmp_path / "tiny")
-    size = {"shortest_edge": 32, "longest_edge": 48}
-    transformers.YolosImageProcessor(size=size).save_pretrained(tmp_path / "tiny")
+    save_detector(tmp_path / "tiny")
     audit = planned(tmp_path, turned_photos(tmp_path, [6], True), model={"source": "hf:./tiny"})
     pipeline = transformers.pipeline("object-detection", str(tmp_path / "tiny"), device="cpu")
     expected = [each["score"] for each in pipeline(str(tmp_path / "6.png"), threshold=0)]

@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 import torch
 
+from benchmarks.random_models import save_detector, save_timm, save_vit_classifier, save_vlm
 from embeddings.models import loading
 from embeddings.models.checkpoints import resolve
+from embeddings.models.classifier_checkpoints import resolve_classifier
+from embeddings.models.detector import load_detector, resolve_detector
 from embeddings.options import Options, Threads
+from embeddings.photos.files import Photo
+from tests.asking import asked
 from tests.datasets import picture
 from tests.test_image_cache import CPU, embed, write_pictures
 
@@ -47,3 +52,41 @@ def test_a_batch_too_large_for_the_gpu_is_halved(tiny_clip, monkeypatch):
     monkeypatch.setattr(runner.encoder, "image_features", greedy)
     assert len(runner.encode_images([runner.encoder.prepare_image(picture(0))] * 16)) == 16
     loading.unload_all()
+
+
+@each_device
+@pytest.mark.parametrize("save", [save_timm, save_vit_classifier])
+def test_a_classifiers_logits_match_the_cpus(tmp_path, save, device):
+    checkpoint = resolve_classifier(save(tmp_path, list("abcdefgh")))
+    logits = []
+    for options in (CPU, Options(device=device)):
+        runner = loading.load(checkpoint, options)
+        runner.choose_precision(Threads())
+        inputs = [runner.encoder.prepare_image(picture(seed)) for seed in range(8)]
+        logits.append(runner.encode_images(inputs)[:, -8:])
+    assert runner.device.type == device
+    assert logits[1] == pytest.approx(logits[0], abs=0.05)
+
+
+@each_device
+def test_a_detectors_boxes_match_the_cpus(tmp_path, device):
+    source = save_detector(tmp_path)
+    checkpoint = resolve_detector(source, tmp_path, allow_pickle=False, trust_remote_code=False)
+    [expected], [actual] = (load_detector(checkpoint, on)([picture(0)]) for on in ("cpu", device))
+    assert len(actual["boxes"]) == 5
+    for name, tolerance in {"boxes": 0.05, "scores": 1e-3}.items():
+        assert actual[name].cpu().numpy() == pytest.approx(expected[name].numpy(), abs=tolerance)
+
+
+@each_device
+@pytest.mark.parametrize("constrained", [False, True])
+def test_a_generative_model_answers_as_on_the_cpu(tmp_path, device, constrained):
+    source = save_vlm(tmp_path / "model")
+    questions = {p.stem: (Photo(str(p)), "what") for p in write_pictures(tmp_path, 4)}
+
+    def answers(on, **settings):
+        settings |= {"max_tokens": 8, "constrained": constrained}
+        return asked(tmp_path / on, source, questions, Options(device=on), **settings).answers
+
+    assert answers(device, dtype="float32") == answers("cpu")
+    assert answers(device).keys() == questions.keys()  # in 16 bits, random weights babble otherwise
