@@ -138,3 +138,17 @@ models:
     columns:
       - {name: model, data_type: varchar, description: The recipe.}
       - {name: run, data_type: varchar, description: The model that is one of its runs.}
+
+  - name: missing_results
+    description: >
+      One row per model and evaluated unit that it has no result for. The model's own figures leave
+      the unit out, and so do both sides of each comparison with that model.
+    config: {meta: {is_published: true, needs: a model that lacks some results}}
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, unit_id, metric]}}
+    columns:
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - *unit_id
+      - name: metric
+        data_type: varchar
+        description: The one metric whose value is blank; null where the whole result is missing.
