@@ -41,6 +41,7 @@ models:
         +meta: {dagster: {group: results}}
         comparisons: {+meta: {needs: two models or prompts that share a metric other than score}}
         contrasts: {+meta: {needs: a dimension with two levels}}
+        ranked_gaps: {+meta: {needs: a level that is worse in a judged metric}}
         trends: {+meta: {needs: "a dimension with bins or an `order`, and two levels"}}
         predictions: {+meta: {needs: a model that predicts a label}}
         option_probabilities:
@@ -60,7 +61,9 @@ models:
           dagster: {group: results}
           needs: a COCO file as the catalog
           empty_without: [annotations]
-      causes: {+meta: {dagster: {group: causes}}}
+      causes:
+        +meta: {dagster: {group: causes}}
+        label_mix: {+meta: {needs: a level that is worse and has more of some hard label}}
       review: {+meta: {dagster: {group: review}, empty_without: [settings.reviewers]}}
       slices:
         +meta:

@@ -68,12 +68,13 @@ class Audit:
         Args:
             baseline: `MODEL` or `MODEL/PROMPT`, in `baseline_home` if that is given.
             candidate: Likewise, in this audit.
-            by: One dimension or several. The default is the one that ranks the models.
-            metric: Likewise, metrics.
-            tolerance: The loss that is allowed. The default is `[analysis] tolerance`.
+            by: One dimension or several. The default is all of them.
+            metric: Likewise, metrics. The default is the lead one and those that it can hide.
+            tolerance: The loss that is allowed. The default is `[analysis] tolerance`, or else 0.02
+                for a rate and a tenth of a standard deviation for any other metric.
             baseline_home: An earlier audit of the same catalog. Images are paired by id.
-            rule: `"worst"`, the default, sets the two worst levels against each other. Under
-                `"every"`, no level may lose more than is allowed, nor may the whole dataset.
+            rule: Under `"every"`, the default, no level may lose more than is allowed, nor may the
+                whole dataset. `"worst"` sets the two worst levels against each other.
             topic: Judge each of these labels by itself, in place of all together.
             max_ratio: In place of `tolerance`, the factor by which a rate of errors may grow.
         """

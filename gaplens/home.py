@@ -9,7 +9,7 @@ from pathlib import Path
 from gaplens.base.errors import InputError
 from gaplens.base.written import Written
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _WRITTEN_UNDER_THE_LOCK = [
     "cache",
     "demo",

@@ -15,11 +15,16 @@ from gaplens.report.findings import QUESTIONS, Finding, main_findings
 from gaplens.report.text_tables import Part, Table, small_table, whole_table, whose_clusters
 from gaplens.terminal import aligned, wrapped
 from gaplens.warehouse import Database, caveats, open_warehouse
-from gaplens.warehouse.earlier import is_format_1
+from gaplens.warehouse.earlier import is_earlier, is_format_1
+from gaplens.warehouse.naming import optional_rows
 
 _MOST_LINES = 32  # which leaves room for a run's progress on a screen of 40
 _FEWEST_LEVELS, _MOST_LEVELS = 3, 8
 _FORMAT_1 = "This audit has the paper's tables. Run it again to add the rest."
+_EARLIER = (
+    "An earlier gaplens made this audit, and did not correct its findings for the number of groups "
+    "and metrics. Run it again for an answer that is corrected."
+)
 
 
 class Summary(NamedTuple):
@@ -38,6 +43,8 @@ def summaries(home: Home) -> Summary:
     with open_warehouse(home) as database:
         if is_format_1(database):
             return Summary(*[_text([*caveats(database), _FORMAT_1, every_place])] * 2)
+        if is_earlier(database):
+            return Summary(*[_text([*_as_recorded(database), every_place])] * 2)
         found = main_findings(database, study)
         short = _fitted(database, found, [*places[:2], ["More", f"--verbose, or {tools}"]])
         whole = [*_answers(database, found), *_rest(database, found), every_place]
@@ -48,9 +55,11 @@ def summary_html(home: Home) -> str:
     with open_warehouse(home) as database:
         if is_format_1(database):
             body = _html([*caveats(database), _FORMAT_1])
+        elif is_earlier(database):
+            body = _html(_as_recorded(database))
         else:
             found = main_findings(database, study)
-            table = small_table(database, _answering(database, found), _MOST_LEVELS)
+            table = small_table(database, _answering(found), _MOST_LEVELS)
             shown = [*_answers(database, found), *table]
             rest = f"<summary>Every finding and table</summary>{_html(_rest(database, found))}"
             body = f"{_html(shown)}<details>{rest}</details>"
@@ -104,12 +113,20 @@ def _answers(database: Database, found: list[Finding]) -> list[str]:
     return [*caveats(database), *_paragraphs(found, "answer")]
 
 
-def _answering(database: Database, found: list[Finding]) -> str | None:
-    """The dimension of the first sentence: the one that ranks models, or that shows one's gap."""
-    names = [row["dimension"] for row in results.dimensions_in_order(database)]
-    if not any(each.section == "models" for each in found):
-        names[:0] = [each.dimension for each in found if each.section == "who" and each.dimension]
-    return next(iter(names), None)
+def _as_recorded(database: Database) -> list[Part]:
+    """An earlier release's own answer, where it stored one, and its tables."""
+    stored = optional_rows(database, "findings", "order by position")
+    answers = _answers(database, [Finding(**row, is_detail=False) for row in stored])
+    dimensions = (row["dimension"] for row in results.main_dimensions(database))
+    tables = (part for name in dimensions for part in small_table(database, name, _MOST_LEVELS))
+    return [_EARLIER, *answers, *tables]
+
+
+def _answering(found: list[Finding]) -> str | None:
+    """The dimension in which the first model has its worst gap, or else the one that ranks."""
+    return next(
+        (each.dimension for each in found if each.section == "who" and each.dimension), None
+    )
 
 
 def _notes(found: list[Finding]) -> list[str]:
@@ -118,20 +135,20 @@ def _notes(found: list[Finding]) -> list[str]:
 
 
 def _fitted(database: Database, found: list[Finding], places: Table) -> list[Part]:
-    """As much as fits, and a count of what does not. The table gives way first, then the later
-    notes, and then the answers of the models that rank last."""
+    """As much as fits, and a count of what does not. The table shrinks first, then the later notes
+    give way, then the table, and only then the answers of the models that rank last."""
     answers, (counts, *notes) = _answers(database, found), _notes(found)
     fewest_answers = len(answers) - len(subjects.models(database)) + 1
-    sizes = [(len(answers), len(notes), n) for n in range(_MOST_LEVELS, _FEWEST_LEVELS, -1)]
+    sizes = [(len(answers), len(notes), n) for n in range(_MOST_LEVELS, _FEWEST_LEVELS - 1, -1)]
     sizes += [(len(answers), n, _FEWEST_LEVELS) for n in range(len(notes), 0, -1)]
-    sizes += [(n, 1, _FEWEST_LEVELS) for n in range(len(answers), fewest_answers - 1, -1)]
-    sizes += [(fewest_answers, 0, _FEWEST_LEVELS), (1, 0, _FEWEST_LEVELS)]
-    table = cache(partial(small_table, database, _answering(database, found)))
+    sizes += [(n, 1, 0) for n in range(len(answers), fewest_answers - 1, -1)]
+    sizes += [(fewest_answers, 0, 0)]
+    table = cache(partial(small_table, database, _answering(found)))
     for answered, noted, levels in sizes:
         cut = {"answer": len(answers[answered:]), "note": len(notes[noted:])}
         more = " and ".join(counted(n, f"more {what}") for what, n in cut.items() if n)
         footer = [counts, *notes[:noted], *[f"--verbose gives {more}."] * bool(more)]
-        parts = [*answers[:answered], *table(levels), "\n".join(footer), places]
+        parts = [*answers[:answered], *(table(levels) if levels else []), "\n".join(footer), places]
         if _text(parts).count("\n") < _MOST_LINES:
             break
     return parts

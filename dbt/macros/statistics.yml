@@ -81,6 +81,24 @@ macros:
       worse or better where the interval leaves out zero; else alike where it lies within the
       tolerance; else cannot tell.
 
+  - name: p_value
+    description: The one-sided p-value of a contrast, by the same test as its interval.
+
+  - name: false_alarms
+    description: >
+      A search's share of the 5% chance that a fair model has any sure gap. The named groups get
+      nine tenths of it.
+
+  - name: pooling_terms
+    description: The columns of a cell that are added up when levels are pooled.
+
+  - name: pooled
+    description: >
+      Several levels as one, with the estimate, trials, variance and degrees of freedom of a cell.
+
+  - name: side
+    description: A cell or a pool as one side of a contrast.
+
   - name: borrowed_degrees
     description: >
       A rate's degrees of freedom. One level's clusters may be more alike than all the others

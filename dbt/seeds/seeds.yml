@@ -21,6 +21,7 @@ seeds:
         is_reserved: boolean
         moves_with_prevalence: boolean
         is_decimal: boolean
+        is_always_judged: boolean
     columns:
       - {name: metric, description: Its name in tables and commands., data_tests: [unique]}
       - {name: is_rate, description: "True when values run from 0 to 1, as shares do."}
@@ -51,3 +52,7 @@ seeds:
           True where no metric of the user's may have the name. Leave it blank for a new metric, as
           users may have the name already: theirs then takes this one's place in their audit.
       - {name: definition, description: "A sentence that defines it, for the page and the cards."}
+      - name: is_always_judged
+        description: >
+          True for a metric in which a model can fail while its lead metric looks good, so that the
+          answer and the gate judge it too.

@@ -163,17 +163,17 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("candidate", metavar="CANDIDATE", help="MODEL or MODEL/PROMPT")
     sub.add_argument(
         "--rule",
-        choices=["worst", "every"],
-        help="judge the worst level (the default), or every level and the whole dataset",
+        choices=["every", "worst"],
+        help="judge every level and the whole dataset (the default), or only the worst level",
     )
     for flag, name, default in [
-        ("--by", "DIMENSION", "the one that ranks the models"),
-        ("--metric", "METRIC", "the one that ranks the models"),
+        ("--by", "DIMENSION", "all of them"),
+        ("--metric", "METRIC", "the lead one and those that it can hide"),
         ("--topic", "TOPIC", "all together"),
     ]:
         sub.add_argument(flag, action="append", metavar=name, help=f"repeat it; default: {default}")
     sub.add_argument(
-        "--tolerance", type=float, metavar="T", help="allowed loss (default: as set, else 0.02)"
+        "--tolerance", type=float, metavar="T", help="allowed loss (default: 0.02 for a rate)"
     )
     sub.add_argument(
         "--max-ratio", type=float, metavar="R", help="instead: errors may grow by this factor"

@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from gaplens.comparison import wording
+from gaplens.comparison import advice, table, wording
 from gaplens.gate import Decision
-from gaplens.gate.check import Check, name_of
+from gaplens.gate.check import CANNOT_TELL, WORST, Check, name_of
 from gaplens.terminal import aligned
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.earlier import GATE_COLUMNS
@@ -49,6 +49,8 @@ class Comparison:
     """The verdict, both revisions, and each level that surely loses more than is allowed."""
     checks: list[dict[str, Any]]
     """One for each metric, topic and dimension, with its own verdict, reason and levels."""
+    advice: str | None
+    """Where it cannot tell: the smallest limit that would pass, and how much data is needed."""
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -60,20 +62,24 @@ class Comparison:
         return json.dumps(asdict(self), ensure_ascii=False, indent=2)
 
     def to_markdown(self) -> str:
-        reason = markdown_text(self.reason[0].upper() + self.reason[1:])
-        parts = [f"### {markdown_text(self.headline)}", reason]
-        for check in self.checks:
-            header, *rows = wording.cells(check, self.rule)
-            parts += [markdown_table(header, rows)] if rows else []
-            parts += map(markdown_text, wording.remarks(check, self.rule, len(self.checks)))
-        return "\n\n".join([*parts, *map(markdown_text, self.notes)])
+        reason = " ".join(filter(None, [self.reason[0].upper() + self.reason[1:], self.advice]))
+        header, *rows = table.cells(self.checks, self.rule)
+        parts = [f"### {markdown_text(self.headline)}", markdown_text(reason)]
+        parts += [markdown_table(header, rows)] if rows else []
+        remarks = [*table.remarks(self.checks, self.rule), *self.notes]
+        return "\n\n".join([*parts, *map(markdown_text, remarks)])
 
     def __repr__(self) -> str:
-        parts = [[self.headline]]
-        for check in self.checks:
-            table = aligned(cells) if len(cells := wording.cells(check, self.rule)) > 1 else []
-            parts.append([*table, *wording.remarks(check, self.rule, len(self.checks))])
-        parts.append([*self.notes, f"{self.verdict.capitalize()}: {self.reason}"])
+        cells = table.cells(self.checks, self.rule)
+        parts = [
+            [self.headline],
+            [*(aligned(cells) if cells[1:] else []), *table.remarks(self.checks, self.rule)],
+            [
+                *self.notes,
+                *filter(None, [self.advice]),
+                f"{self.verdict.capitalize()}: {self.reason}",
+            ],
+        ]
         return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
     def _repr_markdown_(self) -> str:
@@ -100,12 +106,16 @@ def comparison_of(
         revisions={"baseline": old, "candidate": new},
         headline=wording.headline(result, baseline, candidate),
         checks=list(map(_described, result.checks)),
+        advice=advice.to_settle(result, homes[1]),
     )
 
 
 def _described(check: Check) -> Record:
     def figures(row: Record) -> Record:
-        return {name: row[name] for name in _COLUMNS} | {"gate_verdict": check.row_verdict(row)}
+        is_thin_loss = row["is_thin_evidence"] and row["level"] != WORST
+        is_thin_loss = is_thin_loss and check.sample_loss(row) > check.limit
+        verdict = CANNOT_TELL if is_thin_loss else check.row_verdict(row)
+        return {name: row[name] for name in _COLUMNS} | {"gate_verdict": verdict}
 
     return {
         "title": check.title,
@@ -120,6 +130,9 @@ def _described(check: Check) -> Record:
         "tolerance": check.tolerance,
         "max_ratio": check.max_ratio,
         "limit": check.too_much,
+        "passing_limit": check.passing_limit,
+        "left_out": check.left_out,
+        "wording": check.metric_title,
         "levels": list(map(figures, check.rows)),
         "overall": check.overall and figures(check.overall),
         "sure_losses": [

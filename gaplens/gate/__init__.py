@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 
 from gaplens.base.errors import InputError
 from gaplens.gate.check import CANNOT_TELL, NO_WORSE, OVERALL, WORSE, WORST, Check
-from gaplens.gate.choosing import chosen_checks, metrics_of
+from gaplens.gate.choosing import chosen_checks, metrics_of, with_no_answer
+from gaplens.gate.correction import correct_for_all
+from gaplens.gate.identical import mark_identical
 from gaplens.gate.pairing import Pairing, pair_images
 from gaplens.gate.verdict import decide
+from gaplens.gate.withheld import NO_ANSWER
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.earlier import GATE_COLUMNS, add_general_views, has_gate_columns
 
@@ -36,8 +39,9 @@ def gate(
     homes: tuple[Database, Database], baseline: str, candidate: str, policy: "Gate"
 ) -> Decision:
     """Each name is MODEL or MODEL/PROMPT. The baseline's home comes first, and may be the other."""
-    database, is_across, rule = homes[1], homes[0] is not homes[1], policy.rule or "worst"
+    database, is_across = homes[1], homes[0] is not homes[1]
     is_old = [add_general_views(each) for each in homes]
+    rule = policy.rule or ("worst" if is_old[1] else "every")
     if is_across and is_old[1]:
         raise InputError(f"Only the baseline can be in a home of format 1.\n{_RUN_AGAIN}")
     if is_old[1] and (rule == "every" or policy.max_ratio or policy.topic):
@@ -45,7 +49,7 @@ def gate(
             f"A home of format 1 takes no --rule every, --max-ratio or --topic.\n{_RUN_AGAIN}"
         )
     try:
-        entrants = metrics_of(homes[0], baseline), metrics_of(database, candidate)
+        entrants = with_no_answer(metrics_of(homes[0], baseline), metrics_of(database, candidate))
         checks = chosen_checks(homes, entrants, policy)
     except InputError as error:
         raise InputError(f"{error}\n{_RUN_AGAIN}" if is_old[0] else str(error)) from None
@@ -57,25 +61,36 @@ def gate(
     if is_across:
         result.pairing = pair_images(*homes, [check.dimension for check in checks])
     elif entrants[0] == entrants[1]:
+        for check in checks:
+            check.is_identical = True
         return result
     is_stored = has_gate_columns(database) or not (rule == "every" or policy.max_ratio)
     has_run = any(metrics[0].get("is_replicate") for metrics in entrants)
     if is_across or policy.topic or has_run or not is_stored:
-        rows, is_equal = _worked_out(homes, entrants, checks)
-        is_same = is_across and is_equal and old["revision"] == new["revision"]
+        rows = _worked_out(homes, entrants, checks)
     else:
-        rows, is_same = _stored(database, entrants, checks), False
+        rows = _stored(database, entrants, checks)
         # Without a row that is worse by its ordinary interval, none is by the gate's wider one.
-        if not has_gate_columns(database) and any(row["verdict"] == WORSE for row in rows):
-            if is_old[1]:
-                result.notes.append(f"No level was tested for a loss of its own. {_RUN_AGAIN}")
-            else:
-                rows = _with_gate_columns(rows, _worked_out(homes, entrants, checks)[0])
+        may_lose = any(row["verdict"] == WORSE for row in rows)
+        if may_lose and not (has_gate_columns(database) or is_old[1]):
+            rows = _with_gate_columns(rows, _worked_out(homes, entrants, checks))
+    if is_old[1]:
+        result.notes.append(f"Only the worst level was judged, in one metric. {_RUN_AGAIN}")
     for check in checks:
         _give_rows(check, rows)
-        if not is_same:
-            check.verdict, check.reason = decide(homes, check, rule)
+    result.checks = [check for check in checks if policy.metric or not _has_no_cases(check)]
+    mark_identical(homes, result.checks)
+    correct_for_all(result.checks)
+    for check in result.checks:
+        decide(homes, check, rule)
     return result
+
+
+def _has_no_cases(check: Check) -> bool:
+    """Whether it counts missing results, and neither model has any."""
+    whole = check.overall
+    is_empty = whole is not None and not (whole["baseline"] or whole["candidate"])
+    return check.metric["metric"] == NO_ANSWER and is_empty
 
 
 def _stored(
@@ -89,14 +104,16 @@ def _stored(
         [check.metric["metric"] for check in checks],
         [OVERALL, *(check.dimension for check in checks)],
     )
-    return [dict.fromkeys(["topic", *GATE_COLUMNS]) | row for row in rows]
+    return [
+        dict.fromkeys(["topic", "standard_error", "degrees", *GATE_COLUMNS]) | row for row in rows
+    ]
 
 
 def _worked_out(
     homes: tuple[Database, Database],
     entrants: tuple[list[Record], list[Record]],
     checks: list[Check],
-) -> tuple[list[Record], bool]:
+) -> list[Record]:
     from gaplens.gate.across import compare_across  # it imports dbt, which takes seconds
 
     return compare_across(homes, entrants, checks)
@@ -110,10 +127,11 @@ def _with_gate_columns(stored: list[Record], worked_out: list[Record]) -> list[R
 
 
 def _give_rows(check: Check, rows: list[Record]) -> None:
+    """Each check gets copies, since the correction for all checks changes them."""
     own = [r for r in rows if (r["metric"], r["topic"]) == (check.metric["metric"], check.topic)]
-    levels = [row for row in own if row["dimension"] == check.dimension]
+    levels = [dict(row) for row in own if row["dimension"] == check.dimension]
     if worst := [row for row in levels if row["level"] == WORST]:
         check.rows = [row for row in levels if row["level"] != WORST] + worst
     check.overall = next(
-        (r for r in own if r["dimension"] == OVERALL and r["level"] != WORST), None
+        (dict(r) for r in own if r["dimension"] == OVERALL and r["level"] != WORST), None
     )

@@ -11,6 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from gaplens.gate.check import OVERALL, Check
+from gaplens.gate.withheld import NO_ANSWER
 from gaplens.home import Home
 from gaplens.warehouse import Database, Record, records, table_names
 from gaplens.warehouse.entrance import statistics
@@ -23,6 +24,22 @@ _OBSERVATIONS = """
     from observations
     where prompt = $prompt and metric in $metrics
         and (model = $model or model in (select run from replicates where model = $model))
+"""
+_MISSING = """
+    select if(model = $model, $side, $side || '/' || model) as model, unit_id from missing_results
+    where metric is null
+        and (model = $model or model in (select run from replicates where model = $model))
+"""
+# For a home that has no missing results to count: a zero for each image and run.
+_ALL_ANSWERED = f"""
+    select
+        coalesce($side || '/' || run, $side) as model, 'default' as prompt,
+        '{NO_ANSWER}' as metric, image_id as unit_id, topic, 0.0::double as value,
+        1.0::double as weight, $side as side
+    from (
+        select image_id, if(count(*) = 1, min(topic), null) as topic
+        from images left join image_topics using (image_id) group by image_id
+    ) left join (select run from replicates where model = $model) on true
 """
 _RUNS = "select distinct side as model, model as run from paired where model != side"
 # As in one home, a blank leaves its image out for both, unless the metric itself chose the images.
@@ -37,11 +54,6 @@ _PAIRED = """
     select shared.* replace (series.name as metric) from shared
     inner join series on shared.metric = series.metric
     where series.topic is null or shared.topic = series.topic
-"""
-_UNEQUAL = """
-    select 1 from observations
-    group by metric, unit_id, topic, truth, score, value, weight, detections
-    having 2 * count_if(starts_with(model, 'baseline')) != count(*) limit 1
 """
 _UNITS = "select unit_id, dense_rank() over (order by cluster) as cluster_id from ({units})"
 _PEOPLE = f"""
@@ -65,9 +77,9 @@ def compare_across(
     homes: tuple[Database, Database],
     entrants: tuple[list[Record], list[Record]],
     checks: list[Check],
-) -> tuple[list[Record], bool]:
-    """The rows, each with its `topic`, and whether all outcomes of the two are equal. Each of
-    `entrants` is one model's rows of `model_metrics`. The baseline comes first."""
+) -> list[Record]:
+    """The rows, each with its `topic`. Each of `entrants` is one model's rows of `model_metrics`.
+    The baseline comes first."""
     today, metrics = homes[1], _shared_metrics(*entrants)
     dimensions = [OVERALL, *(check.dimension for check in checks)]
     # Every shared metric enters, asked for or not: together they tell whether two models are one.
@@ -94,11 +106,10 @@ def compare_across(
         statistics(Home(folder), given, ["comparisons"]) as database,
     ):
         rows = records(database, "from comparisons where model = 'candidate'")
-        is_equal = not records(database, _UNEQUAL)
     old, new = (each[0] for each in entrants)
     names = {"baseline_model": old["model"], "baseline_prompt": old["prompt"]}
     names |= {key: new[key] for key in ("model", "prompt")}
-    return [row | names | series[row["metric"]] for row in rows], is_equal
+    return [row | names | series[row["metric"]] for row in rows]
 
 
 def _shared_metrics(old: list[Record], new: list[Record]) -> dict[str, Record]:
@@ -116,11 +127,16 @@ def _paired_observations(
     metrics: dict[str, Record],
     series: dict[str, Record],
 ) -> dict[str, pa.Table]:
-    names = list(metrics)
-    sides = [
-        _table(home, _OBSERVATIONS, side=side, model=r["model"], prompt=r["prompt"], metrics=names)
-        for side, home, (r, *_) in zip(("baseline", "candidate"), homes, entrants, strict=True)
-    ]
+    sides, missing = [], []
+    for side, home, (row, *_) in zip(("baseline", "candidate"), homes, entrants, strict=True):
+        who = {"side": side, "model": row["model"]}
+        sides.append(_table(home, _OBSERVATIONS, **who, prompt=row["prompt"], metrics=[*metrics]))
+        missing.append(_table(home, _MISSING, **who))
+        counted = records(
+            home, "from model_metrics where metric = ? and model = ?", NO_ANSWER, row["model"]
+        )
+        if NO_ANSWER in metrics and not counted:
+            sides.append(_table(home, _ALL_ANSWERED, **who))
     with duckdb.connect() as both:
         both.register("observations", pa.concat_tables(sides, promote_options="permissive"))
         described = pa.Table.from_pylist([*metrics.values()])
@@ -130,7 +146,11 @@ def _paired_observations(
         for name, home in zip(("old_units", "units"), homes, strict=True):
             both.register(name, _table(home, _units(home)))
         both.register("paired", paired := _table(both, _PAIRED))
-        return {"observations": paired, "replicates": _table(both, _RUNS)}
+        return {
+            "observations": paired,
+            "replicates": _table(both, _RUNS),
+            "missing_results": pa.concat_tables(missing),
+        }
 
 
 def _units(home: Database, *more: str) -> str:

@@ -20,10 +20,14 @@ class Check:
     grouping: Record  # of `dimensions`
     tolerance: float | None
     max_ratio: float | None  # exactly one of the two is given
+    is_named: bool = True  # False where the dimension is checked by default
     rows: list[Record] = field(default_factory=list)  # of `comparisons`; the worst comes last
     overall: Record | None = None  # the same for the whole dataset
+    is_identical: bool = False  # the two models have the very same results in this metric
     verdict: str = NO_WORSE
     reason: str = "the two are the same."
+    left_out: list[str] = field(default_factory=list)  # the levels that have no interval
+    passing_limit: float | None = None  # the smallest that would pass, where it cannot tell
 
     @property
     def dimension(self) -> str:
@@ -34,10 +38,13 @@ class Check:
         return self.metric["unit"] == "label"
 
     @property
-    def title(self) -> str:
+    def metric_title(self) -> str:
         is_of_labels = self.is_by_label or self.metric["positive"]
-        name = self.metric["wording" if is_of_labels else "metric"]
-        return f"{name}{self._of_topic} by {self.dimension}"
+        return f"{self.metric['wording' if is_of_labels else 'metric']}{self._of_topic}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.metric_title} by {self.dimension}"
 
     @property
     def limit(self) -> float:
@@ -49,16 +56,22 @@ class Check:
         metric = self.metric["wording"] + self._of_topic
         if self.max_ratio:
             return f"more than {self.max_ratio:g} times the baseline's errors in {metric}"
-        size = f"{self.limit:g}"
+        return f"a loss of more than {self.size(self.limit)} in {metric}"
+
+    def size(self, loss: float) -> str:
+        """A loss or a tolerance in the report's unit."""
         if self.metric["is_percent"]:
-            size = f"{100 * self.limit:g} point{'s' * (self.limit != 0.01)}"
-        return f"a loss of more than {size} in {metric}"
+            return f"{100 * loss:.3g} point{'s' * (loss != 0.01)}"
+        return f"{loss:.3g}"
+
+    @property
+    def levels(self) -> list[Record]:
+        return [] if self.dimension == OVERALL else self.rows[:-1]
 
     @property
     def judged(self) -> list[Record]:
-        """What the rule `every` reads: the solid levels, and the whole dataset."""
-        levels = [] if self.dimension == OVERALL else self.rows[:-1]
-        rows = [*levels, *filter(None, [self.overall])]
+        """What the rule `every` reads: each level that has an interval, and the whole dataset."""
+        rows = [*self.levels, *filter(None, [self.overall])]
         return [row for row in rows if self.row_verdict(row)]
 
     @property
@@ -78,9 +91,18 @@ class Check:
             return low, math.inf if high is None else high
         return (-high, -low) if self.metric["direction"] == "higher" else (low, high)
 
+    def sample_loss(self, row: Record) -> float:
+        """What the sample itself shows, in the limit's unit."""
+        is_higher_better = self.metric["direction"] == "higher"
+        old, new = row["baseline"], row["candidate"]
+        if not self.max_ratio:
+            return round(old - new if is_higher_better else new - old, 12)
+        old, new = (round(1 - each if is_higher_better else each, 12) for each in (old, new))
+        return new / old if old else math.inf if new else 1.0
+
     def row_verdict(self, row: Record) -> str | None:
-        """None without an interval, and for `(missing)`, which is no group of anyone's."""
-        if row["level"] == MISSING or self._interval(row)[0] is None:
+        """None without an interval."""
+        if self._interval(row)[0] is None:
             return None
         least, most = self.loss(row)
         return NO_WORSE if most <= self.limit else WORSE if least > self.limit else CANNOT_TELL
@@ -96,3 +118,8 @@ class Check:
 
 def name_of(row: Record) -> str:
     return WHOLE_DATASET if row["dimension"] == OVERALL else row["label"]
+
+
+def full_name(row: Record) -> str:
+    """With its dimension, for where several are checked."""
+    return WHOLE_DATASET if row["dimension"] == OVERALL else f"{row['dimension']} = {row['label']}"

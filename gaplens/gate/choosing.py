@@ -4,14 +4,17 @@ import json
 from typing import TYPE_CHECKING
 
 from gaplens.base.errors import InputError, some, suggest
-from gaplens.gate.check import Check
+from gaplens.gate.check import OVERALL, Check
+from gaplens.gate.withheld import NO_ANSWER
 from gaplens.warehouse import Database, Record, records, task_of
+from gaplens.warehouse.dbt_project import read_seed
+from gaplens.warehouse.earlier import is_format_1
 from gaplens.warehouse.naming import in_dimension, named
 
 if TYPE_CHECKING:
     from gaplens.sections.gate import Gate
 
-_FORMAT_1_TOLERANCE = 0.02
+_EARLIER_TOLERANCE = 0.02  # for a warehouse that records no default
 
 
 def metrics_of(database: Database, name: str) -> list[Record]:
@@ -23,32 +26,99 @@ def metrics_of(database: Database, name: str) -> list[Record]:
     return known[plain]
 
 
+def with_no_answer(old: list[Record], new: list[Record]) -> tuple[list[Record], list[Record]]:
+    """Where only one of two homes counts missing results, the other gets that metric too."""
+    counted = [row for row in [*old, *new] if row["metric"] == NO_ANSWER]
+    if len(counted) != 1:
+        return old, new
+    old, new = (
+        rows
+        if counted[0] in rows
+        else [*rows, counted[0] | {key: rows[0][key] for key in ("model", "prompt")}]
+        for rows in (old, new)
+    )
+    return old, new
+
+
 def chosen_checks(
     homes: tuple[Database, Database], entrants: tuple[list[Record], list[Record]], policy: "Gate"
 ) -> list[Check]:
-    """One for each metric, topic and dimension."""
-    task, shared = task_of(homes[1]), [{row["metric"] for row in each} for each in entrants]
-    traded = [name for name in task.traded_errors if name in shared[0] & shared[1]]
-    metrics = [_metric(*entrants, name) for name in _distinct(policy.metric or traded)]
-    groupings = [_dimension(homes, name) for name in _distinct(policy.by)]
+    """One for each metric, topic and dimension. By default, no dimension is left out."""
+    names = _distinct(policy.metric or _judged(homes[1], *entrants, policy.topic))
+    metrics = [_metric(*entrants, name) for name in names]
     checks = []
     for before, metric in metrics:
-        if policy.max_ratio and not (before["is_rate"] and metric["is_rate"]):
-            raise InputError(
-                f"--max-ratio is for rates, and {metric['wording']} is none. Give a --tolerance."
-            )
-        max_ratio = policy.max_ratio
-        if policy.tolerance is None and not max_ratio and before["is_rate"] and metric["is_rate"]:
-            max_ratio = _saved(homes[1], "analysis.max_ratio") or task.max_ratio
-        tolerance = None if max_ratio else _tolerance(homes[1], metric, policy.tolerance)
-        limits = tolerance, max_ratio
-        topics = [_topic(homes[1], metric, name) for name in policy.topic or []]
-        checks += [
-            Check(before, _worded(homes, metric, topic, grouping), topic, grouping, *limits)
-            for topic in _distinct(topics)
-            for grouping in groupings
-        ]
+        # One limit cannot serve both a rate and a figure in other units, unless the user says so.
+        is_own = bool(policy.metric) or metric["is_rate"] == metrics[0][1]["is_rate"]
+        limits = _limits(homes[1], before, metric, policy, is_own)
+        for topic in _distinct([_topic(homes[1], metric, name) for name in policy.topic or []]):
+            for name in _distinct(policy.by or _dimensions_with(homes, before, metric)):
+                grouping = _dimension(homes[1], name or OVERALL)
+                worded = _worded(homes, metric, topic, grouping)
+                checks.append(Check(before, worded, topic, grouping, *limits, bool(policy.by)))
     return checks
+
+
+def _judged(
+    database: Database, old: list[Record], new: list[Record], topics: list[str] | None
+) -> list[str]:
+    """The first metric that the two share, and those that it can hide."""
+    first = _metric(old, new, None)[1]["metric"]
+    # A warehouse of an earlier release does not record which are judged.
+    always = {row["metric"] for row in read_seed("metrics") if row["is_always_judged"] == "true"}
+    of_old = {row["metric"] for row in old}
+    others = [
+        row["metric"]
+        for row in new
+        if row.get("is_judged", row["metric"] in always or not row.get("is_built_in", True))
+        and row["is_comparable"]
+        and row["metric"] in of_old
+        and all(_has_topic(database, row, name) for name in topics or [])
+    ]
+    return [first, *others]
+
+
+def _dimensions_with(homes: tuple[Database, Database], before: Record, metric: Record) -> list[str]:
+    """Those in which either model has the metric. AP, for one, has none by groups of objects."""
+    known = [row["dimension"] for row in records(homes[1], "from dimensions")]
+    if is_format_1(homes[1]):
+        return known
+    query = "select distinct dimension from estimates where (model, prompt, metric) = (?, ?, ?)"
+    having = {
+        row["dimension"]
+        for home, each in zip(homes, (before, metric), strict=True)
+        if not is_format_1(home)
+        for row in records(home, query, each["model"], each["prompt"], each["metric"])
+    }
+    ordered = records(homes[1], "from dimensions order by not is_lead, position")
+    return [row["dimension"] for row in ordered if row["dimension"] in having]
+
+
+def _limits(
+    database: Database, before: Record, metric: Record, policy: "Gate", is_own: bool
+) -> tuple[float | None, float | None]:
+    """A tolerance or a ratio. `is_own` says whether the user's limit is meant for this metric."""
+    is_rate = before["is_rate"] and metric["is_rate"]
+    if is_own and policy.max_ratio and not is_rate:
+        raise InputError(
+            f"--max-ratio is for rates, and {metric['wording']} is none. Give a --tolerance."
+        )
+    # Missing results are often none at all, and then no ratio has an upper end.
+    takes_ratio = is_rate and (metric["metric"] != NO_ANSWER or bool(policy.metric))
+    if takes_ratio and policy.tolerance is None:
+        saved = _saved(database, "analysis.max_ratio") or task_of(database).max_ratio
+        if max_ratio := policy.max_ratio or saved:
+            return None, max_ratio
+    given = _saved(database, "analysis.tolerance") if policy.tolerance is None else policy.tolerance
+    if given is None or not is_own:
+        # The baseline's spread sets the default, or a noisier candidate would be allowed more.
+        default = before.get("default_tolerance") or metric.get("default_tolerance")
+        return _EARLIER_TOLERANCE if default is None else default, None
+    if metric["is_rate"] and given > 1:
+        raise InputError(
+            f"--tolerance is a loss in {metric['wording']}, from 0 to 1, such as 0.02."
+        )
+    return given, None
 
 
 def _worded(
@@ -98,8 +168,7 @@ def _topic(database: Database, metric: Record, name: str) -> str:
     known = [row["topic"] for row in records(database, "select distinct topic from image_topics")]
     if topic not in known:
         raise InputError(f"This audit has no topic {name!r}. {suggest(topic, known)}")
-    query = "from observations where (metric, topic) = (?, ?) limit 1"
-    if not records(database, query, metric["metric"], topic):
+    if not _has_topic(database, metric, name):
         raise InputError(
             f"No value of {metric['wording']} is the topic {topic!r}'s own. Choose another "
             "--metric or --topic: `topic_estimates` has those that go together."
@@ -107,34 +176,22 @@ def _topic(database: Database, metric: Record, name: str) -> str:
     return topic
 
 
-def _dimension(homes: tuple[Database, Database], name: str | None) -> Record:
-    of_old, known = (
-        {row["dimension"]: row for row in records(home, "from dimensions")}
-        | {"overall": {"dimension": "overall", "is_binned": False, "is_lead": False}}
-        for home in homes
-    )
-    name = name or next(name for name, row in known.items() if row["is_lead"])
+def _has_topic(database: Database, metric: Record, name: str) -> bool:
+    from gaplens.catalog.names import clean_topic
+
+    query = "from observations where (metric, topic) = (?, ?) limit 1"
+    return bool(records(database, query, metric["metric"], clean_topic(name)))
+
+
+def _dimension(database: Database, name: str) -> Record:
+    """Across homes, both models are judged in the groups of the candidate's."""
+    known = {row["dimension"]: row for row in records(database, "from dimensions")}
+    known[OVERALL] = {"dimension": OVERALL, "is_binned": False}
     if name not in known:
         raise InputError(f"This audit has no group {name!r}. {suggest(name, known)}")
-    if name not in of_old:
-        raise InputError(
-            f"The groups differ: the baseline's audit has no group {name!r}. Add it there, or "
-            f"choose with --by among {some(sorted(of_old.keys() & known.keys()))}."
-        )
     return known[name]
 
 
 def _saved(database: Database, setting: str) -> float | None:
     rows = records(database, "from audit_settings where setting = ?", setting)
     return json.loads(rows[0]["value"]) if rows else None
-
-
-def _tolerance(database: Database, metric: Record, given: float | None) -> float:
-    if given is None:
-        saved = _saved(database, "analysis.tolerance")
-        given = _FORMAT_1_TOLERANCE if saved is None else saved
-    if metric["is_rate"] and given > 1:
-        raise InputError(
-            f"--tolerance is a loss in {metric['wording']}, from 0 to 1, such as 0.02."
-        )
-    return given

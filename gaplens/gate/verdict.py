@@ -1,5 +1,7 @@
 """From paired differences to "no worse", "worse" or "cannot tell"."""
 
+import math
+
 from gaplens.base.errors import some
 from gaplens.gate.check import (
     CANNOT_TELL,
@@ -11,99 +13,113 @@ from gaplens.gate.check import (
     Check,
     name_of,
 )
-from gaplens.gate.withheld import (
-    Shares,
-    lacking_in_candidate,
-    levels_with_figures,
-    levels_without_rows,
-    lost_unevenly,
-    solid_levels,
-)
-from gaplens.warehouse import Database, Record, records
-from gaplens.warehouse.earlier import is_format_1
+from gaplens.gate.withheld import Withheld, withheld
+from gaplens.warehouse import Database, Record
 
 _FEW = 0.02  # of a level's images, for a metric that has no bounds
 
 
-def decide(homes: tuple[Database, Database], check: Check, rule: str) -> tuple[str, str]:
-    database, metric, rows = homes[1], check.metric, check.rows
-    if not rows:
-        return CANNOT_TELL, "too few results remain for any level."
-    if is_format_1(database):
-        return _judge(check, rule, {}, [])
-    is_seeded = bool(records(database, "from metrics where metric = ?", metric["metric"]))
-    is_built_in = metric.get("is_built_in", is_seeded)
-    is_imported = not (is_built_in or metric["own_sql_digest"])
-    missing, expected, absent = lost_unevenly(database, check.dimension), set[str](), []
-    may_lack = homes[0] is not database or not is_built_in
-    if may_lack:
-        missing |= lacking_in_candidate(homes, check)
-    if check.is_by_label:
-        absent = levels_without_rows(database, check)
-        for home, row in zip(homes, (check.before, metric), strict=True):
-            expected |= levels_with_figures(home, check, row)
-    elif may_lack:
-        # An imported blank is no outcome of any model, so there every image counts.
-        expected = set().union(*(solid_levels(home, check, is_imported) for home in homes))
-    lost = sorted(expected - {row["level"] for row in rows if not row["is_thin_evidence"]})
+def decide(homes: tuple[Database, Database], check: Check, rule: str) -> None:
+    """Fills in the check's verdict, its reason, and what would let it pass."""
+    if not check.rows:
+        check.verdict, check.reason = CANNOT_TELL, "too few results remain for any level."
+        return
+    absent = withheld(homes, check)
+    check.left_out = [r["label"] for r in check.levels if r["is_thin_evidence"]] + absent.levels
+    check.verdict, check.reason = _judge(check, rule, absent)
+    if check.left_out and not check.is_identical:
+        check.reason += f" Left out as thin evidence: {some(check.left_out)}."
+    if absent.blanks:
+        check.reason += f" The candidate has no value for {absent.blanks:,} of the images."
+
+
+def _judge(check: Check, rule: str, absent: Withheld) -> tuple[str, str]:
     # What is unknown of one level cannot excuse a sure loss in another.
     if rule == "every" and (failing := check.sure_losses):
-        names = ", ".join(map(name_of, failing))
-        verdict, reason = WORSE, f"the whole interval shows {check.too_much} for {names}."
-    elif lost:
-        return CANNOT_TELL, f"too few results remain for {some(lost)}."
-    else:
-        verdict, reason = _judge(check, rule, missing, absent)
-    [dataset] = records(database, "from dataset_summary")
-    if is_imported and (blanks := dataset["images"] - metric["images"]):
-        reason += f" Left out, as blank for some model: {blanks:,} of the images."
-    return verdict, reason
-
-
-def _judge(check: Check, rule: str, missing: Shares, absent: list[str]) -> tuple[str, str]:
-    *levels, worst = check.rows
-    name = check.dimension
-    thin = [r["label"] for r in levels if r["is_thin_evidence"] and r["level"] != MISSING]
-    thin += absent
-    # A thin country cannot be helped, but a thin bin is a choice of cuts, and may hide the loss.
-    if worst["is_thin_evidence"] or (thin and check.grouping["is_binned"]):
         return (
-            CANNOT_TELL,
-            f"too little evidence for an interval in {name}: {some(thin or ['all'])}.",
+            WORSE,
+            f"the whole interval shows {check.too_much} for {some(map(name_of, failing))}.",
         )
+    if absent.lost:
+        return CANNOT_TELL, f"too few results remain for {some(absent.lost)}."
+    if not check.is_identical and _lacks_evidence(check, rule):
+        return CANNOT_TELL, f"too little evidence for an interval in {check.dimension}."
+    worst = check.rows[-1]
+    if rule == "worst" and check.row_verdict(worst) == WORSE:
+        return WORSE, f"the whole interval shows {check.too_much} for {_everyone(check, rule)}."
+    # Each level with the row that it is judged by.
+    judged = [(row, row) for row in check.judged]
+    if rule == "worst":
+        solid = [row for row in check.rows[:-1] if not row["is_thin_evidence"]]
+        judged = [(row, worst) for row in solid if row["level"] != MISSING]
+    undecided = _over_limit(check, [(by, check.loss(by)[1]) for _, by in judged])
+    unproven = _sample_losses(check, rule)
+    at_most = [(row, _with_missing(check, row, by, absent)) for row, by in judged]
+    if (needed := max((loss for _, loss in [*at_most, *unproven]), default=0)) <= check.limit:
+        if check.is_identical:
+            return NO_WORSE, "the two have the same results."
+        return NO_WORSE, f"the interval rules out {check.too_much} for {_everyone(check, rule)}."
+    check.passing_limit = needed if math.isfinite(needed) else None
+    if losing := _over_limit(check, unproven):
+        whom = some(map(name_of, losing))
+        return CANNOT_TELL, f"the sample shows {check.too_much} for {whom}, but cannot prove it."
+    if undecided:
+        whom = some(map(name_of, undecided)) if rule == "every" else _everyone(check, rule)
+        return CANNOT_TELL, f"the interval neither shows nor rules out {check.too_much} for {whom}."
+    whom = some(f"{name_of(row)} ({absent.share(row):.0%})" for row in _over_limit(check, at_most))
+    return CANNOT_TELL, f"the images without a result in {whom} could hide {check.too_much}."
+
+
+def _lacks_evidence(check: Check, rule: str) -> bool:
+    is_all_thin = all(row["is_thin_evidence"] for row in check.rows[:-1])
     if rule == "every":
-        deciding = [(row, row) for row in check.judged]
-        undecided = [row for row in check.judged if check.row_verdict(row) != NO_WORSE]
-        undecided.sort(key=lambda row: -round(check.loss(row)[1], 9))
-        verdict = CANNOT_TELL if undecided else NO_WORSE
-        everyone = f"every level of {name}, and for " * (name != OVERALL) + WHOLE_DATASET
-        whom = some(map(name_of, undecided)) or everyone
-    else:
-        deciding = [(row, worst) for row in levels if not row["is_thin_evidence"]]
-        verdict, whom = check.row_verdict(worst) or CANNOT_TELL, f"the worst level of {name}"
-    loss = f"{check.too_much} for {whom}."
-    if thin:
-        loss += f" Left out as thin evidence: {some(thin)}."
-    if verdict == WORSE:
-        return WORSE, f"the whole interval shows {loss}"
-    if verdict == CANNOT_TELL:
-        return CANNOT_TELL, f"the interval neither shows nor rules out {loss}"
-    if doubtful := [
-        f"{name_of(row)} ({share:.0%})"
-        for row, judged_by in deciding
-        if (share := missing.get((row["dimension"], row["level"]), 0))
-        > _most_missing(check, judged_by)
-    ]:
-        return CANNOT_TELL, f"the images without a result in {some(doubtful)} could hide {loss}"
-    return NO_WORSE, f"the interval rules out {loss}"
+        return not check.judged or (is_all_thin and check.is_named)
+    # A thin country cannot be helped, but a thin bin is a choice of cuts, and may be the worst.
+    has_thin_bin = check.grouping["is_binned"] and set(check.left_out) - {MISSING}
+    return bool(check.rows[-1]["is_thin_evidence"] or has_thin_bin)
 
 
-def _most_missing(check: Check, row: Record) -> float:
-    """The share of a level that may lack a result, given the room by which this row passes."""
-    if not check.metric["is_rate"]:
-        return _FEW
-    room = check.limit - check.loss(row)[1]
-    if check.max_ratio:
-        room *= 1 - row["baseline"] if check.metric["direction"] == "higher" else row["baseline"]
-    # Leaving out a share s of a level can raise its rate by up to s / (1 - s).
-    return room / (1 + room)
+def _everyone(check: Check, rule: str) -> str:
+    if rule == "worst":
+        return f"the worst level of {check.dimension}"
+    if check.dimension == OVERALL:
+        return WHOLE_DATASET
+    if check.left_out:
+        return f"the levels of {check.dimension} that can be judged, and for {WHOLE_DATASET}"
+    return f"every level of {check.dimension}, and for {WHOLE_DATASET}"
+
+
+def _sample_losses(check: Check, rule: str) -> list[tuple[Record, float]]:
+    """Of the levels that the rule reads no interval for. Under `worst`, a level loses only as far
+    as it also falls below the baseline's worst."""
+    if rule == "every":
+        return [(row, check.sample_loss(row)) for row in check.levels if row["is_thin_evidence"]]
+    if check.is_identical:
+        return []
+    floor = {"baseline": check.rows[-1]["baseline"]}
+    return [
+        (row, min(check.sample_loss(row), check.sample_loss(row | floor)))
+        for row in check.levels
+        if row["is_thin_evidence"] or row["level"] == MISSING
+    ]
+
+
+def _over_limit(check: Check, losses: list[tuple[Record, float]]) -> list[Record]:
+    """The largest loss first."""
+    ordered = sorted(losses, key=lambda each: -round(each[1], 9))
+    return [row for row, loss in ordered if loss > check.limit]
+
+
+def _with_missing(check: Check, row: Record, judged_by: Record, absent: Withheld) -> float:
+    """The most that a level may have lost, had the candidate failed wherever it gave no result."""
+    most, share = check.loss(judged_by)[1], absent.share(row)
+    if not share or (share <= _FEW and not check.metric["is_rate"]):
+        return most
+    if share == 1 or not check.metric["is_rate"]:
+        return math.inf
+    # Leaving out a share s of a level can improve its rate by up to s / (1 - s).
+    hidden, baseline = share / (1 - share), judged_by["baseline"]
+    if not check.max_ratio:
+        return min(1, most + hidden)
+    errors = 1 - baseline if check.metric["direction"] == "higher" else baseline
+    return most + hidden / errors if errors > 0 else math.inf

@@ -1,18 +1,60 @@
 """Where results are missing. A model must not pass by giving none for its failures."""
 
+from typing import NamedTuple
+
 from gaplens.gate.check import OVERALL, Check
 from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse.earlier import is_format_1
 
 Shares = dict[tuple[str, str], float]  # by dimension and level
+# An audit in which no result is missing has no rows of this metric, which is then 0 throughout.
+NO_ANSWER = "no_answer"
 
-_HAVE = """
+_OF_MODEL = "(model = $1 or model in (select run from replicates where model = $1))"
+_HAVE = f"""
     select unit_id from observations
-    where (model = $1 or model in (select run from replicates where model = $1)) and prompt = $2
-        and metric = coalesce($3, metric) and ($4::varchar is null or topic = $4)
+    where {_OF_MODEL} and prompt = $2 and ($4::varchar is null or topic = $4)
+        and coalesce(metric = $3, metric != '{NO_ANSWER}')
 """
 
 
-def lacking_in_candidate(homes: tuple[Database, Database], check: Check) -> Shares:
+class Withheld(NamedTuple):
+    shares: Shares  # of each level's images, that the baseline has and the candidate lacks
+    lost: list[str]  # the levels that are large enough, but not on the results that both have
+    levels: list[str]  # those that have images, and no figure
+    blanks: int  # images without a value, in a metric that was imported
+
+    def share(self, row: Record) -> float:
+        return self.shares.get((row["dimension"], row["level"]), 0)
+
+
+def withheld(homes: tuple[Database, Database], check: Check) -> Withheld:
+    database, metric = homes[1], check.metric
+    if is_format_1(database):
+        return Withheld({}, [], [], 0)
+    is_seeded = bool(records(database, "from metrics where metric = ?", metric["metric"]))
+    is_built_in = metric.get("is_built_in", is_seeded)
+    is_imported = not (is_built_in or metric["own_sql_digest"])
+    shares, expected = _lost_unevenly(database, check.dimension), set[str]()
+    has_missing = bool(records(database, "from missing_results limit 1"))
+    may_lack = metric["metric"] != NO_ANSWER and (
+        homes[0] is not database or has_missing or not is_built_in
+    )
+    if may_lack:
+        shares |= _lacking_in_candidate(homes, check)
+    if check.is_by_label:
+        for home, row in zip(homes, (check.before, metric), strict=True):
+            expected |= _levels_with_figures(home, check, row)
+    elif may_lack:
+        # A value may be blank for both models, so for an imported metric every image counts.
+        expected = set().union(*(_solid_levels(home, check, is_imported) for home in homes))
+    lost = sorted(expected - {row["level"] for row in check.rows if not row["is_thin_evidence"]})
+    [dataset] = records(database, "from dataset_summary")
+    blanks = dataset["images"] - metric["images"] if is_imported else 0
+    return Withheld(shares, lost, _levels_without_rows(database, check), blanks)
+
+
+def _lacking_in_candidate(homes: tuple[Database, Database], check: Check) -> Shares:
     """For each level and the whole dataset, the share of the baseline's images for which the
     candidate has no value, though its audit could have had one."""
     # A metric by label may skip an image that the model answered, as precision skips each no.
@@ -32,9 +74,9 @@ def lacking_in_candidate(homes: tuple[Database, Database], check: Check) -> Shar
     return _shares(homes[0], query, *old, check.dimension, OVERALL)
 
 
-def lost_unevenly(database: Database, dimension: str) -> Shares:
+def _lost_unevenly(database: Database, dimension: str) -> Shares:
     """For each level that lost far more rows than the others, the share that may be through a model
-    that gave no result. In one home those are excluded for every model."""
+    that gave no result. A home of format 2 excludes those rows for every model."""
     query = """
         select
             dimension,
@@ -46,7 +88,7 @@ def lost_unevenly(database: Database, dimension: str) -> Shares:
     return _shares(database, query, dimension)
 
 
-def solid_levels(database: Database, check: Check, counts_blanks: bool) -> set[str]:
+def _solid_levels(database: Database, check: Check, counts_blanks: bool) -> set[str]:
     """Those with enough clusters, among the topic's images that have the metric, or all of them."""
     query = """
         with counted as (
@@ -65,7 +107,7 @@ def solid_levels(database: Database, check: Check, counts_blanks: bool) -> set[s
     return {row["level"] for row in records(database, query, *asked)}
 
 
-def levels_with_figures(database: Database, check: Check, metric: Record) -> set[str]:
+def _levels_with_figures(database: Database, check: Check, metric: Record) -> set[str]:
     """For a metric by label, whose evidence is not in every image: the solid levels of a model."""
     query = """
         select level from (from estimates union all by name from topic_estimates)
@@ -76,9 +118,9 @@ def levels_with_figures(database: Database, check: Check, metric: Record) -> set
     return {row["level"] for row in records(database, query, *asked)}
 
 
-def levels_without_rows(database: Database, check: Check) -> list[str]:
+def _levels_without_rows(database: Database, check: Check) -> list[str]:
     """As where a level has no positive, and so no AUROC."""
-    query = "from levels where dimension = ? and images > 0 and not is_missing order by position"
+    query = "from levels where dimension = ? and images > 0 order by position"
     have = {row["level"] for row in check.rows}
     return [r["label"] for r in records(database, query, check.dimension) if r["level"] not in have]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from gaplens.report import subjects
 from gaplens.report.results import disparities
-from gaplens.warehouse import Database, Record, records, table_names
+from gaplens.warehouse import Database, Record, records
 
-REST = "(rest)"
+REST, THIN_LEVELS = "(rest)", "(thin)"
 _SERIES = ("model", "prompt", "metric")
 _OF_MODEL = "topic is null and model = coalesce(?, model) and prompt = coalesce(?, prompt)"
 _QUERIES = {
@@ -47,13 +47,23 @@ class Reading:
         tested = ([row for row in rows if not row["is_thin_evidence"]] for rows in self.sides)
         return next(filter(None, tested), [])
 
-    def shown(self, verdict: str) -> list[list[Record]]:
-        """By side, the contrasts with this verdict. A level is named once."""
-        found: list[list[Record]] = []
-        for rows in self.sides:
-            named = {row["level"] for earlier in found for row in earlier}
-            found.append([r for r in rows if r["verdict"] == verdict and r["level"] not in named])
-        return [rows[::-1] if verdict == "better" else rows for rows in found if rows]
+    @property
+    def sure(self) -> list[list[Record]]:
+        """By side, the gaps that survive the correction for the whole audit."""
+        return self._once_each([row for row in self.contrasts if row["is_sure"]])
+
+    @property
+    def possible(self) -> list[list[Record]]:
+        """By side, the other levels that are worse within this dimension and metric alone."""
+        sure = {row["level"] for row in self.contrasts if row["is_sure"]}
+        return self._once_each(
+            [r for r in self.contrasts if r["verdict"] == "worse" and r["level"] not in sure]
+        )
+
+    @property
+    def is_alike(self) -> bool:
+        has_worse = any(row["verdict"] == "worse" for row in self.contrasts)
+        return {row["verdict"] for row in self.answers} == {"alike"} and not has_worse
 
     @property
     def differs(self) -> bool:
@@ -63,9 +73,13 @@ class Reading:
     def has_trend(self) -> bool:
         return bool(self.trend and self.trend["verdict"] != "cannot tell")
 
-    @property
-    def has_gap(self) -> bool:
-        return bool(self.shown("worse") or self.shown("better") or self.differs or self.has_trend)
+    @staticmethod
+    def _once_each(rows: list[Record]) -> list[list[Record]]:
+        """A level that is worse than the reference is not named again against the rest."""
+        by_reference = [row for row in rows if row["against"] != REST]
+        named = {row["level"] for row in by_reference}
+        by_rest = [row for row in rows if row["against"] == REST and row["level"] not in named]
+        return [side for side in (by_reference, by_rest) if side]
 
 
 def readings(
@@ -102,9 +116,7 @@ def _key(row: Record) -> tuple:
 def _by_key(
     database: Database, table: str, model: str | None, prompt: str | None
 ) -> dict[tuple, list[Record]]:
-    """A warehouse of format 2 lacks these tables, and so is read from `disparities` alone."""
     found = defaultdict(list)
-    if table in table_names(database):
-        for row in records(database, _QUERIES[table], model, prompt):
-            found[_key(row)].append(row)
+    for row in records(database, _QUERIES[table], model, prompt):
+        found[_key(row)].append(row)
     return found

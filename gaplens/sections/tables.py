@@ -137,7 +137,7 @@ class Analysis(Section):
     seed: Annotated[int, Field(ge=0)] = 0
     topic_model: str | Literal[False] = "hf:sentence-transformers/all-MiniLM-L6-v2"
     topic_similarity_threshold: float = 0.7
-    tolerance: Annotated[float, Field(ge=0)] = 0.02
+    tolerance: Annotated[float, Field(ge=0)] | None = None
     max_ratio: Annotated[float, Field(ge=1)] | None = None
     remedies: bool = False
     slices: bool = True

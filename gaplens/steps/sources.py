@@ -111,7 +111,7 @@ def _settings(audit: AuditPlan) -> pa.Table:
         {
             **{name: pa.array([value], pa.string()) for name, value in names.items()},
             "min_clusters": [analysis.min_clusters],
-            "tolerance": [float(analysis.tolerance)],
+            "tolerance": pa.array([analysis.tolerance], pa.float64()),
             "score_threshold": [analysis.score_threshold],
             "false_discovery_rate": [analysis.false_discovery_rate],
             "topic_similarity_threshold": [analysis.topic_similarity_threshold],

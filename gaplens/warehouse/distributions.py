@@ -1,6 +1,7 @@
-"""Student's t for the dbt models, since DuckDB lacks it. profiles.yml loads this as a plugin."""
+"""Distributions for the dbt models, since DuckDB lacks them. profiles.yml loads this as a plugin."""
 
 from collections.abc import Callable
+from functools import wraps
 
 import duckdb
 import numpy as np
@@ -22,14 +23,19 @@ def t_tail(value: np.ndarray, degrees: np.ndarray) -> np.ndarray:
     return special.stdtr(degrees, -value)
 
 
+def least_rate(tail: np.ndarray, events: np.ndarray, trials: np.ndarray) -> np.ndarray:
+    """Clopper and Pearson's exact lower bound on a rate. `events` need not be a whole number."""
+    return np.where(events > 0, special.betaincinv(events, trials - events + 1, tail), 0.0)
+
+
 class Plugin(BasePlugin):
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         double = conn.dtype("double")
-        for function in (t_critical, t_tail):
+        for function in (t_critical, t_tail, least_rate):
             conn.create_function(
                 function.__name__,
                 _over_arrow(function),
-                [double, double],
+                [double] * function.__code__.co_argcount,
                 double,
                 type=PythonUDFType.ARROW,
             )
@@ -38,8 +44,9 @@ class Plugin(BasePlugin):
 def _over_arrow(function: Callable[..., np.ndarray]) -> Callable[..., pa.Array]:
     """`np.asarray` and `pa.array` would import pandas, which dbt's process has no other use for."""
 
-    def over_arrow(one: pa.ChunkedArray, other: pa.ChunkedArray) -> pa.Array:
-        found = function(*(np.from_dlpack(each.combine_chunks()) for each in (one, other)))
+    @wraps(function)  # DuckDB counts the parameters of its signature
+    def over_arrow(*columns: pa.ChunkedArray) -> pa.Array:
+        found = function(*(np.from_dlpack(each.combine_chunks()) for each in columns))
         return pa.Array.from_buffers(pa.float64(), len(found), [None, pa.py_buffer(found)])
 
     return over_arrow

@@ -48,6 +48,10 @@ _BEFORE_LABELS = {
     "replicates": "select '' as model, '' as run where false",
     "unknown_topics": "select '' as image_id, '' as topic where false",
 }
+# A unit without a result was excluded for every model.
+_BEFORE_MISSING_RESULTS = {
+    "missing_results": "select '' as model, '' as unit_id, '' as metric where false",
+}
 _AGGREGATION = """
     select *, if(unit = 'topic', 'mean_over_topics', 'mean') as aggregation
     from warehouse.model_metrics
@@ -56,6 +60,11 @@ _AGGREGATION = """
 
 def is_format_1(database: Database) -> bool:
     return not database.sql("from duckdb_tables() where table_name = 'comparisons'").fetchall()
+
+
+def is_earlier(database: Database) -> bool:
+    """Whether it lacks the correction for the whole audit, as formats 1 and 2 do."""
+    return not database.sql("from duckdb_tables() where table_name = 'ranked_gaps'").fetchall()
 
 
 def has_gate_columns(database: Database) -> bool:
@@ -69,6 +78,8 @@ def add_general_views(database: Database) -> bool:
         views = _FORMAT_1 | _BEFORE_OBSERVATIONS | _BEFORE_LABELS
     elif "aggregation" not in database.table("model_metrics").columns:
         views = {"model_metrics": _AGGREGATION} | _BEFORE_OBSERVATIONS | _BEFORE_LABELS
+    if is_earlier(database):
+        views |= _BEFORE_MISSING_RESULTS
     for name, query in views.items():
         database.execute(f"create or replace temporary view {name} as {query}")
     return is_old

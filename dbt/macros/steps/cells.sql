@@ -24,7 +24,8 @@
     select
         *,
         not is_thin_evidence and not is_missing as is_solid,
-        {{ merit('direction', 'estimate') }} as merit
+        {{ merit('direction', 'estimate') }} as merit,
+        cast(null as ubigint) as label_set
     from cells
 {%- endmacro %}
 

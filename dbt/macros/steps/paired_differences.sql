@@ -35,8 +35,10 @@
             other.estimate as baseline,
             one.estimate as candidate,
             case when contests.is_identical then 0 else candidate - baseline end as difference,
-            one.is_thin_evidence or other.is_thin_evidence as is_thin_evidence,
-            one.is_solid and other.is_solid as is_solid,
+            one.label_set is not distinct from other.label_set as has_same_labels,
+            one.is_thin_evidence or other.is_thin_evidence or not has_same_labels
+                as is_thin_evidence,
+            one.is_solid and other.is_solid and has_same_labels as is_solid,
             one.is_rate,
             least(one.clusters, other.clusters) as clusters,
             least(one.weight, other.weight) as weight,
@@ -91,8 +93,14 @@
     select
         * exclude (
             is_rate, clusters, weight, typical_size, variance, floored, trials, tail, reach,
-            margin, gain_margin, loss_margin
+            margin, gain_margin, loss_margin, has_same_labels
         ),
+        clusters - 1 as degrees,
+        case when margin is not null then sqrt(greatest(0, floored)) end as standard_error,
+        -- Two-sided, and not corrected for the number of comparisons.
+        2 * t_tail(
+            t_critical(tail, nullif(degrees, 0)) * abs(difference) / nullif(margin, 0), degrees
+        ) as p_value,
         {% for name, end in {
             'ci_low': 'greatest(-reach, difference - margin)',
             'ci_high': 'least(reach, difference + margin)',

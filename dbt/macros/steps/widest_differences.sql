@@ -17,6 +17,7 @@
             one,  -- noqa: RF02
             other,  -- noqa: RF02
             covariances.covariance,
+            one.label_set is not distinct from other.label_set as has_same_labels,
             0.025 / (one.levels * (one.levels - 1) / 2) as tail
         from solid as one
         inner join solid as other using (series_id, dimension_id)
@@ -37,7 +38,8 @@
         select
             series_id,
             dimension_id,
-            greatest(ci_low, -ci_high) as at_least,
+            -- Means over different labels can differ for that reason alone.
+            if(has_same_labels, greatest(ci_low, -ci_high), 0) as at_least,
             greatest(ci_high, -ci_low) as at_most,
             case
                 when one_merit < other_merit then [one_level_id, other_level_id]

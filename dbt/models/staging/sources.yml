@@ -58,7 +58,7 @@ sources:
             description: "What a unit is called, such as image."
           - {name: catalog_hash, data_type: varchar, description: SHA-256 of what the catalog says.}
           - {name: min_clusters, data_type: bigint, description: "As under [analysis]."}
-          - {name: tolerance, data_type: double, description: "As under [analysis]."}
+          - {name: tolerance, data_type: double, description: "As under [analysis], or null."}
           - {name: score_threshold, data_type: double, description: "As under [analysis]."}
           - {name: false_discovery_rate, data_type: double, description: "As under [analysis]."}
           - name: topic_similarity_threshold

@@ -13,7 +13,7 @@ from gaplens.report.phrases import caveat, listed, with_unit
 from gaplens.report.private import Hide, file_name
 from gaplens.warehouse import Record, records
 
-_TABLES = ["estimates", "disparities", "slices", "slice_traits", "intersections"]
+_TABLES = ["estimates", "disparities", "ranked_gaps", "slices", "slice_traits", "intersections"]
 _LIMITS = [
     "The figures describe this dataset and its labels, and may not hold for other uses.",
     "Intervals allow for the chance choice of {noun}s, and not for errors in labels or groups.",
@@ -81,12 +81,15 @@ def _told(facts: Facts, metrics: list[Record], found: list[Finding]) -> list[Fin
     """Whom it fails in every dimension, and all else in the one that shows most."""
     if not metrics:
         return []
-    judged = {None, metrics[0]["metric"], *facts.task.traded_errors}
+    judged = {None, *(metric["metric"] for metric in metrics if metric["is_judged"])}
     main = {None, *(each.dimension for each in facts.readings_of(metrics[0])[:1])}
 
     def is_told(each: Finding) -> bool:
+        is_lead = each.metric in (None, metrics[0]["metric"], *facts.task.traded_errors)
         if each.section == "who":
-            return each.dimension is not None
+            return each.dimension is not None and (is_lead or not each.is_open)
+        if not is_lead:
+            return False
         if each.section == "surely":  # the tables have the intervals of what is sure
             return each.is_open and each.source != "trends"
         if each.section == "next":
@@ -104,7 +107,9 @@ def _limits(facts: Facts, model: Record, metrics: list[Record], warnings: list[s
     verdicts = [
         "A group is worse or better than what it is set against where the interval of the "
         "difference leaves out zero, and alike where that lies within a tolerance of "
-        f"{with_unit(metric, facts.tolerance)}. “Cannot tell” is no proof of fairness."
+        f"{with_unit(metric, metric['tolerance'])}. It is only possibly worse where that does not "
+        "survive a correction for all the groups and metrics of the audit. “Cannot tell” is no "
+        "proof of fairness."
         for metric in metrics[:1]
     ]
     return [

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from gaplens.report import results
-from gaplens.report.findings.answer import shows_faults
 from gaplens.report.findings.facts import SERIES, Facts
 from gaplens.report.findings.thresholds import traded_rates
 from gaplens.report.findings.who import OVERALL
@@ -58,15 +57,14 @@ def group_tables(facts: Facts, metrics: list[Record]) -> list[GroupTable]:
 
 
 def _worth_a_column(facts: Facts, readings: list[Reading]) -> list[Reading]:
-    """The first metric, the errors that a threshold trades, and any other that shows a gap."""
+    """The first metric, a threshold's two errors, the user's own, and any with a sure gap."""
     first, *others = readings
     traded = [metric["metric"] for metric in traded_rates(facts, first.metric)]
     more = [each for each in others if each.metric["metric"] in traded]
     more += [
         each
         for each in others
-        if each not in more
-        and (not each.metric["is_built_in"] or (each.has_gap and shows_faults(facts, each.metric)))
+        if each not in more and (not each.metric["is_built_in"] or each.sure)
     ]
     return [first, *more][:_MOST_METRICS]
 
@@ -92,9 +90,14 @@ def _verdict_columns(reading: Reading) -> dict[str, dict[str, str]]:
     change, unit = formats(reading.metric)[1], ", in points" * reading.metric["is_percent"]
     return {
         f"against {rows[0]['against_label']}{unit}": {
-            row["level"]: f"{row['verdict']}: {with_interval(row, 'difference', change)}"
+            row["level"]: f"{_verdict(row)}: {with_interval(row, 'difference', change)}"
             for row in rows
             if row["ci_low"] is not None
         }
         for rows in reading.sides
     }
+
+
+def _verdict(contrast: Record) -> str:
+    is_possible = contrast["verdict"] == "worse" and not contrast["is_sure"]
+    return "possibly worse" if is_possible else str(contrast["verdict"])

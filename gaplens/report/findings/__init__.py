@@ -7,7 +7,6 @@ notebook and the Dagster UI all show these, so no result is put into words anywh
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from gaplens.report import subjects
 from gaplens.report.findings import (
     answer,
     causes,
@@ -26,7 +25,7 @@ from gaplens.report.findings.facts import SERIES, SLICE, VARIANT, Facts, Said
 from gaplens.report.findings.inputs import caveats_for
 from gaplens.report.readings import Reading
 from gaplens.report.study import Study
-from gaplens.warehouse import Database, Record, table_names
+from gaplens.warehouse import Database, Record
 
 __all__ = ["QUESTIONS", "Facts", "Finding", "all_findings", "caveats_for", "main_findings"]
 
@@ -93,32 +92,28 @@ def all_findings(facts: Facts) -> list[Finding]:
 
 
 def main_findings(database: Database, study: Study) -> list[Finding]:
-    """The table `findings`: of each model's default prompt and lead metric, in the dimension that
-    shows a gap, or else in the one that ranks the models."""
+    """The table `findings`: of each model's default prompt and lead metric, in the dimension with
+    its worst gap, or else in the one that ranks the models."""
     found = _written(Facts(database, study, "default"), is_main=True)
     return _numbered(each for each in found if not each[2].is_detail)
 
 
 def _written(facts: Facts, is_main: bool) -> Iterator[tuple[str, Record, Said]]:
-    standing = models.standing(facts)
-    yield from (("answer", {}, said) for said in standing[:1])
-    yield from (("models", {}, said) for said in standing)
-    # A warehouse of an earlier release has the tables for the answer alone.
-    writers = _WRITERS if "contrasts" in table_names(facts.database) else []
-    for model in subjects.models(facts.database):
-        variant = {"model": model["model"], "prompt": "default"}
+    verdict, figures = models.standing(facts)
+    yield from (("answer", {}, said) for said in verdict)
+    yield from (("models", {}, said) for said in [*verdict, *figures])
+    for name in models.best_first(facts):
+        variant = {"model": name, "prompt": "default"}
         yield from (("answer", variant, said) for said in answer.of_model(facts, variant))
-        for metric in (m for m in facts.metrics if m["model"] == model["model"]):
+        for metric in (m for m in facts.metrics if m["model"] == name):
             if metric["is_lead"] or not is_main:
-                yield from _of_metric(facts, metric, writers, is_main)
+                yield from _of_metric(facts, metric, is_main)
     yield from (("inputs", {}, said) for said in inputs.of_dataset(facts))
 
 
-def _of_metric(
-    facts: Facts, metric: Record, writers: list[tuple[str, tuple[str, ...], Writer]], is_main: bool
-) -> Iterator[tuple[str, Record, Said]]:
+def _of_metric(facts: Facts, metric: Record, is_main: bool) -> Iterator[tuple[str, Record, Said]]:
     readings = facts.readings_of(metric)[: 1 if is_main else None]
-    for section, keys, write in writers:
+    for section, keys, write in _WRITERS:
         if "metric" not in keys and not metric["is_lead"]:
             continue
         cases: list[Reading | Record] = [*readings] if "dimension" in keys else [metric]

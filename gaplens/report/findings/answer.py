@@ -1,107 +1,151 @@
-"""Whom a model fails, in three sentences at most. Every gap that is sure is named or counted."""
+"""Whom a model fails: the worst sure gap of each dimension, and then what is worth checking.
+
+Nothing here depends on the order in which the dimensions were named.
+"""
+
+from dataclasses import dataclass, field
 
 from gaplens.report.findings import causes, unnamed, who
-from gaplens.report.findings.facts import Facts, Said, at_most
+from gaplens.report.findings.facts import Facts, Said
 from gaplens.report.phrases import few, listed, with_unit
 from gaplens.report.readings import Reading
 from gaplens.warehouse import Record
-from gaplens.warehouse.naming import in_dimension
 
-_MOST_EXPLORATORY = 2
+
+@dataclass
+class Paragraph:
+    """The sure gaps that are reported together, as rows of `ranked_gaps`."""
+
+    own: list[Record] = field(default_factory=list)  # in its dimension, the worst first
+    overlapping: list[Record] = field(default_factory=list)  # in other dimensions
 
 
 def of_model(facts: Facts, variant: Record) -> list[Said]:
     if not (metrics := facts.metrics_of(variant)):
         return [Said(f"{variant['model']} has no metric that it could fail.", "model_metrics")]
-    lead, *others = metrics
-    traded = [metric for metric in others if metric["metric"] in facts.task.traded_errors]
-    said, unsaid = [], []
-    for metric in [lead, *traded]:
-        found = facts.readings_of(metric)
-        if top := next((each for each in found if who.claims(facts, each)), None):
-            said.append(who.claims(facts, top)[0])
-            unsaid += [each for each in found if each is not top or len(top.shown("worse")) > 1]
-        elif found:
-            said.append(_no_gap(facts, found))
-    readings = facts.readings_of(lead)
-    if not readings:
-        said += [*who.overall(facts, lead)[:1], *unnamed.groups(facts, lead)[:1]]
-    said += _elsewhere(facts, unsaid, unnamed.in_short(facts, lead) if readings else [])
-    said += _exploratory(facts, readings, [each for each in others if each not in traded])
-    if readings and readings[0].shown("worse"):
-        said += [each for each in causes.of_gap(facts, readings[0]) if not each.is_open][:1]
-    return at_most(3, said)
+    lead, gaps = metrics[0], facts.gaps_of(variant)
+    sure = [gap for gap in gaps if gap["is_sure"]]
+    readings = sorted(facts.readings_of(lead), key=lambda each: each.dimension)
+    paragraphs = [_sentences(facts, paragraph) for paragraph in _paragraphs(sure)]
+    if sure and not any(each.source == causes.LABEL_MIX for each in paragraphs[0]):
+        paragraphs[0] += causes.of_sure_gap(facts, sure[0])[:1]
+    said = [each for paragraph in paragraphs for each in paragraph]
+    if not readings and not sure:
+        said += who.overall(facts, lead)[:1]
+    said += unnamed.sure_groups(facts, lead)
+    to_check = _to_check(facts, lead, readings)
+    if sure:
+        with_gaps = {gap["dimension"] for gap in gaps}
+        others = [each for each in readings if each.dimension not in with_gaps]
+        return [*said, *to_check, *_beyond(others)]
+    return [*_no_gap(facts, readings, bool(to_check)), *said, *to_check]
 
 
-def _no_gap(facts: Facts, readings: list[Reading]) -> Said:
-    if len(readings) == 1:
-        return who.no_gap(facts, readings[0])
-    metric = readings[0].metric
-    clauses = _without_verdict(facts, readings)
-    return Said(
-        f"No group is shown to be worse in {who.subject(metric, '')}: {'; '.join(clauses)}.",
-        "contrasts",
-        is_open=not all(map(who.is_alike, readings)),
+def _paragraphs(gaps: list[Record]) -> list[Paragraph]:
+    """One for each dimension, save that a gap which repeats an earlier one joins that one's."""
+    by_dimension: dict[str, Paragraph] = {}
+    by_position: dict[int, Paragraph] = {}
+    for gap in gaps:
+        paragraph = by_position.get(gap["repeats"])
+        if paragraph and paragraph.own[0]["dimension"] != gap["dimension"]:
+            paragraph.overlapping.append(gap)
+        else:
+            paragraph = by_dimension.setdefault(gap["dimension"], Paragraph())
+            paragraph.own.append(gap)
+        by_position[gap["position"]] = paragraph
+    return list(by_dimension.values())
+
+
+def _sentences(facts: Facts, paragraph: Paragraph) -> list[Said]:
+    first, *others = _grouped(paragraph.own, "metric", "against")
+    said = [who.claim(facts, first)]
+    if overlapping := _grouped(paragraph.overlapping, "dimension"):
+        names = [_overlapping(facts, rows, first[0]["metric"]) for rows in overlapping]
+        said.append(Said(f"This overlaps with the gap {listed(names)}.", "ranked_gaps"))
+    if others:
+        names = [
+            f"in {facts.metric_of(rows[0])['label_wording']} for {few(_labels(rows))}"
+            for rows in others
+        ]
+        said.append(Said(f"It is also worse {listed(names)}.", "contrasts"))
+    for gap in [*paragraph.own, *paragraph.overlapping]:
+        if label_mix := causes.label_mix(facts, gap):
+            return [*said, *label_mix]
+    return said
+
+
+def _overlapping(facts: Facts, rows: list[Record], main_metric: str) -> str:
+    top, metric = rows[0], facts.metric_of(rows[0])
+    wording = f" in {metric['label_wording']}" if top["metric"] != main_metric else ""
+    names = [f"{top['label']} ({who.figures(top, metric)}{wording})", *_labels(rows)[1:]]
+    return f"by {top['dimension']} for {few(names)}"
+
+
+def _to_check(facts: Facts, lead: Record, readings: list[Reading]) -> list[Said]:
+    gaps = facts.gaps_of(lead)
+    possible = [gap for gap in gaps if not gap["is_sure"] and gap["repeats"] is None]
+    clauses = [
+        f"be worse by {rows[0]['dimension']} for {who.possible(rows, lead)}"
+        for rows in _grouped(possible, "dimension")
+    ]
+    with_gaps = {gap["dimension"] for gap in gaps}
+    clauses += [
+        f"{who.trend(each)}, by {each.dimension}"
+        for each in readings
+        if each.has_trend and each.dimension not in with_gaps
+    ]
+    clauses += unnamed.possible_groups(facts, lead)
+    sentence = (
+        f"To check: {who.subject(lead, '')} may {'; it may '.join(clauses)}. With so many "
+        "comparisons, that could be chance."
     )
+    return [Said(sentence, "ranked_gaps", is_open=True)] if clauses else []
 
 
-def _without_verdict(facts: Facts, readings: list[Reading]) -> list[str]:
-    alike = [each.dimension for each in readings if who.is_alike(each)]
-    unclear = [each.dimension for each in readings if not who.is_alike(each)]
+def _no_gap(facts: Facts, readings: list[Reading], has_hints: bool) -> list[Said]:
+    if not readings:
+        return []
+    lead = readings[0].metric
+    judged = [m for m in facts.metrics_of(lead)[1:] if m["is_judged"] and facts.readings_of(m)]
+    if len(readings) == 1 and not (has_hints or judged):
+        return [who.no_gap(readings[0])]
+    metrics = listed([who.subject(lead, ""), *(m["label_wording"] for m in judged)], "or")
+    first = f"in {lead['label_wording']}, " if judged else ""
+    return [
+        Said(
+            f"No group is shown to be worse in {metrics}: {first}{_without_verdict(readings)}.",
+            "contrasts",
+            is_open=bool(judged) or not all(each.is_alike for each in readings),
+        )
+    ]
+
+
+def _beyond(readings: list[Reading]) -> list[Said]:
+    """The dimensions that show no gap."""
+    if not readings:
+        return []
+    return [Said(f"Beyond that, {_without_verdict(readings)}.", "contrasts", is_open=True)]
+
+
+def _without_verdict(readings: list[Reading]) -> str:
+    metric = readings[0].metric
+    alike = [each.dimension for each in readings if each.is_alike]
+    unclear = [each.dimension for each in readings if not each.is_alike]
     clauses = []
     if alike:
-        within = with_unit(readings[0].metric, facts.tolerance)
+        within = with_unit(metric, metric["tolerance"])
         clauses.append(f"by {few(alike)}, all that are large enough to judge are within {within}")
     if unclear:
         clauses.append(f"the data cannot tell whether it differs by {few(unclear, 'or')}")
-    return clauses
+    return "; ".join(clauses)
 
 
-def _elsewhere(facts: Facts, others: list[Reading], found: list[str]) -> list[Said]:
-    """The other dimensions, and the groups that nobody named."""
-    gaps = [each for each in others if who.claims(facts, each)]
-    is_mixed = not all(each.metric["is_lead"] for each in gaps)
-    names = [_in_short(each, is_mixed) for each in gaps[:3]]
-    names += [f"by {few([each.dimension for each in gaps[3:]])}"] if gaps[3:] else []
-    clauses = [f"there are gaps {listed([*names, *found])}"] if names or found else []
-    clauses += _without_verdict(
-        facts, [each for each in others if each not in gaps and each.metric["is_lead"]]
-    )
-    if not clauses:
-        return []
-    source = "contrasts" if others else "slices"
-    return [Said(f"Beyond that, {'; '.join(clauses)}.", source, is_open=not (names or found))]
+def _grouped(rows: list[Record], *keys: str) -> list[list[Record]]:
+    groups: dict[tuple, list[Record]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row[key] for key in keys), []).append(row)
+    return list(groups.values())
 
 
-def _in_short(reading: Reading, names_metric: bool) -> str:
-    metric = f"in {reading.metric['label_wording']} " * names_metric
-    worse = f" (worse for {few(labels)})" if (labels := _worse_labels(reading)) else ""
-    return f"{metric}by {reading.dimension}{worse}"
-
-
-def _exploratory(facts: Facts, lead: list[Reading], metrics: list[Record]) -> list[Said]:
-    """A headline on one metric must not hide a gap that only another shows."""
-    named = {(each.dimension, label) for each in lead for label in _worse_labels(each)}
-    has_gap = {each.dimension for each in lead if each.has_gap}
-    gaps = []
-    for each in (r for m in metrics if shows_faults(facts, m) for r in facts.readings_of(m)):
-        dimension = each.dimension
-        wording = in_dimension(each.metric, dimension)["wording"]
-        if further := [name for name in _worse_labels(each) if (dimension, name) not in named]:
-            gaps.append(f"by {dimension}, {wording} is worse for {few(further)}")
-        elif each.has_gap and dimension not in has_gap:
-            gaps.append(f"{wording} differs by {dimension}")
-    if (more := len(gaps) - _MOST_EXPLORATORY) > 0:
-        gaps[_MOST_EXPLORATORY:] = [f"and the report has {more:,} more"]
-    sentence = f"Less surely, since many metrics were looked at: {'; '.join(gaps)}."
-    return [Said(sentence, "contrasts")] * bool(gaps)
-
-
-def shows_faults(facts: Facts, metric: Record) -> bool:
-    """Whether a gap in it is the model's fault, and worth a place beside the lead metric."""
-    is_aside = metric["is_aside"] or metric["metric"] in facts.study.sets_aside(facts.database)
-    return metric["is_comparable"] and not (metric["moves_with_prevalence"] or is_aside)
-
-
-def _worse_labels(reading: Reading) -> list[str]:
-    return [row["label"] for rows in reading.shown("worse") for row in rows]
+def _labels(rows: list[Record]) -> list[str]:
+    return list(dict.fromkeys(row["label"] for row in rows))

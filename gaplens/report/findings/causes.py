@@ -1,14 +1,26 @@
 """Why: what a failed group's images are taken for, and what its gap goes with."""
 
 from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Said, at_most
-from gaplens.report.phrases import few, percent, quoted, sizes, span, variant_name, with_unit
-from gaplens.report.readings import Reading
+from gaplens.report.phrases import (
+    few,
+    formats,
+    percent,
+    quoted,
+    sizes,
+    span,
+    variant_name,
+    with_unit,
+)
+from gaplens.report.readings import THIN_LEVELS, Reading
 from gaplens.warehouse import Record
 
 _PARTICULAR = """
     (from particular_confusions where is_particular order by round(difference, 9) desc, topic)
 """
+_HELD = "(from held_equal_gaps order by held_equal)"
+_HARD_LABELS = "(from label_mix order by round(contribution, 9) desc, topic)"
 _GAP = (*VARIANT, "dimension")
+LABEL_MIX = "label_mix"
 
 
 def without_groups(facts: Facts, lead: Record) -> list[Said]:
@@ -18,36 +30,106 @@ def without_groups(facts: Facts, lead: Record) -> list[Said]:
 
 
 def of_gap(facts: Facts, lead: Reading) -> list[Said]:
-    name, dimension = variant_name(lead.metric), lead.dimension
-    means = [m for m in facts.metrics_of(lead.metric) if m["is_mean_of_outcomes"]]
-    if not means:
-        sentence = (
-            f"No cause can be sought: {lead.metric['label_wording']} is no average over "
-            f"{facts.unit}s, and {name} has no metric that is one."
-        )
-        return [Said(sentence, "model_metrics", is_open=True)]
-    metric = means[0]
-    reading = next((r for r in facts.readings_of(metric) if r.dimension == dimension), None)
-    held = facts.rows("held_equal_gaps", metric | {"dimension": dimension}, *SLICE)
-    is_sure = bool(reading and reading.shown("worse"))
-    said = [
-        *(_confusion(facts, row) for row in facts.rows(_PARTICULAR, lead.disparity, *_GAP)[:1]),
-        *_held_equal(facts, metric, held, is_sure),
-    ]
-    if not is_sure:
-        none = f"By {dimension}, no group is surely worse in {metric['label_wording']}"
-        rest = "" if said else ", so there is no gap to explain"
-        said.insert(0, Said(f"{none}{rest}.", "contrasts", is_open=True))
-    elif not said:
-        sentence = (
-            f"The cause of the gap by {dimension} is not known: the dataset records nothing else "
-            "that could be held equal."
-        )
+    """Causes are given only for a sure gap."""
+    dimension = lead.dimension
+    sure = [g for g in facts.gaps_of(lead.metric) if g["is_sure"] and g["dimension"] == dimension]
+    if not sure:
+        none = f"By {dimension}, no group is surely worse, so there is no gap to explain."
+        return [Said(none, "contrasts", is_open=True), *_hidden(facts, lead)]
+    if not (gap := next((each for each in sure if _held(facts, each)), None)):
+        said = of_sure_gap(facts, sure[0])
+        return said or [Said(_why_unexamined(facts, sure[0]), "held_equal_gaps", is_open=True)]
+    said = of_sure_gap(facts, gap)
+    held, group = _held(facts, gap), _gap_name(facts, gap)
+    if unclear := [_thing(r) for r in held if r["kind"] != "pair" and _is_unclear(r)]:
+        sentence = f"The data cannot tell whether {few(unclear, 'or')} explains the {group}."
         said.append(Said(sentence, "held_equal_gaps", is_open=True))
-    if held and is_sure:
-        caveat = "These are associations, and no proof of a cause."
-        said.append(Said(caveat, "held_equal_gaps", is_detail=True))
-    return at_most(3, said)
+    caveat = "These are associations, and no proof of a cause."
+    return at_most(3, [*said, Said(caveat, "held_equal_gaps", is_detail=True)])
+
+
+def of_sure_gap(facts: Facts, gap: Record) -> list[Said]:
+    """What is known of the causes of a row of `ranked_gaps`. Label mix comes first."""
+    confusions = [r for r in facts.rows(_PARTICULAR, gap, *_GAP) if r["level"] == gap["level"]]
+    held = [row for row in _held(facts, gap) if not _is_label_mix(row)]
+    return [
+        *label_mix(facts, gap),
+        *(_confusion(facts, row) for row in confusions[:1]),
+        *_held_equal(facts, gap, held),
+    ]
+
+
+def label_mix(facts: Facts, gap: Record) -> list[Said]:
+    """Where most of the gap goes away once each label is compared with itself."""
+    row = next(filter(_is_label_mix, _held(facts, gap)), None)
+    if row is None:
+        return []
+    metric = facts.metric_of(gap)
+    size, show = sizes(metric), formats(metric)[0]
+    verb = "accounts" if row["ci_high"] < row["gap"] else "may account"
+    sentence = (
+        f"Label mix {verb} for most of the {_gap_name(facts, gap)}: controlling for label, it "
+        f"falls from {size(row['gap'])} to {with_unit(metric, row['held_gap'])} "
+        f"({span(row, size)})."
+    )
+    if hard := facts.rows(_HARD_LABELS, gap, *SLICE):
+        top = hard[0]
+        sentence += (
+            f" That group has more of the hard labels, {few([quoted(r['topic']) for r in hard])}: "
+            f"{quoted(top['topic'])} is {percent(top['share'])} of its {facts.unit}s against "
+            f"{percent(top['other_share'])}, and has {show(top['estimate'])} over both."
+        )
+    return [Said(sentence, LABEL_MIX)]
+
+
+def _is_label_mix(row: Record) -> bool:
+    if row["kind"] != "topic" or row["ci_high"] is None:
+        return False
+    return bool(row["held_gap"] <= row["gap"] / 2 and row["share_compared"] >= 1 / 3)
+
+
+def _is_unclear(row: Record) -> bool:
+    return row["verdict"] == "cannot tell" and not _is_label_mix(row)
+
+
+def _held(facts: Facts, gap: Record) -> list[Record]:
+    """Each dimension has one level examined, in one metric."""
+    return [r for r in facts.rows(_HELD, gap, *SLICE) if r["worst_level"] == gap["level"]]
+
+
+def _gap_name(facts: Facts, gap: Record) -> str:
+    metric = facts.metric_of(gap)
+    return f"gap{'' if metric['is_lead'] else ' in ' + metric['label_wording']} for {gap['label']}"
+
+
+def _why_unexamined(facts: Facts, gap: Record) -> str:
+    means = [m for m in facts.metrics_of(gap) if m["is_mean_of_outcomes"]]
+    opening = f"The cause of the {_gap_name(facts, gap)} is not known"
+    if not means:
+        return (
+            f"No cause can be sought: {facts.metric_of(gap)['label_wording']} is no average over "
+            f"{facts.unit}s, and {variant_name(gap)} has no metric that is one."
+        )
+    if means[0]["metric"] != gap["metric"]:
+        return f"{opening}: causes are examined only in {means[0]['label_wording']}."
+    if gap["is_thin_evidence"] or gap["level"] == THIN_LEVELS:
+        return f"{opening}: there are too few {facts.noun}s to examine it."
+    return f"{opening}: the dataset records nothing else that could be held equal."
+
+
+def _hidden(facts: Facts, lead: Reading) -> list[Said]:
+    """A gap that shows only once something else is held equal, as in Simpson's paradox."""
+    rows = [r for r in facts.rows(_HELD, lead.disparity, *_GAP) if r["verdict"] == "appears"]
+    if not rows:
+        return []
+    row = min(rows, key=lambda each: (each["kind"] == "pair", round(each["held_gap"], 9)))
+    metric, group = facts.metric_of(row), facts.label(row["dimension"], row["worst_level"])
+    sentence = (
+        f"To check: controlling for {_thing(row)}, {group} "
+        f"may be {with_unit(metric, row['held_gap'])} behind in {metric['label_wording']} "
+        f"({span(row, sizes(metric))})."
+    )
+    return [Said(sentence, "held_equal_gaps", is_open=True)]
 
 
 def _confusion(facts: Facts, row: Record) -> Said:
@@ -63,36 +145,26 @@ def _confusion(facts: Facts, row: Record) -> Said:
     )
 
 
-def _held_equal(facts: Facts, metric: Record, rows: list[Record], is_sure: bool) -> list[Said]:
-    if not rows:
-        return []
-    group = facts.label(rows[0]["dimension"], rows[0]["worst_level"])
-    gap = f"gap{'' if metric['is_lead'] else ' in ' + metric['label_wording']} for {group}"
+def _held_equal(facts: Facts, gap: Record, rows: list[Record]) -> list[Said]:
+    metric, name = facts.metric_of(gap), _gap_name(facts, gap)
     said = []
-    for verdict in ["reversed", "appears", "explained", "partly explained"]:
+    for verdict in ["reversed", "explained", "partly explained"]:
         if found := [row for row in rows if row["verdict"] == verdict]:
             # One thing is a plainer cause than two.
             top = min(found, key=lambda row: (row["kind"] == "pair", round(row["held_gap"], 9)))
-            said.append(Said(_changed(facts, metric, top, gap), "held_equal_gaps"))
-    singles = [row for row in rows if row["kind"] != "pair"]
-    if kept := [_thing(row) for row in singles if row["verdict"] == "remains"]:
+            said.append(Said(_changed(facts, metric, top, name), "held_equal_gaps"))
+    if kept := [_thing(r) for r in rows if r["kind"] != "pair" and r["verdict"] == "remains"]:
         so = "that is no explanation" if len(kept) == 1 else "none of these alone explains it"
-        sentence = f"The {gap} remains among {facts.unit}s alike in {few(kept, 'or')}, so {so}."
+        sentence = f"The {name} remains among {facts.unit}s alike in {few(kept, 'or')}, so {so}."
         said.append(Said(sentence, "held_equal_gaps"))
-    if is_sure and (unclear := [_thing(r) for r in singles if r["verdict"] == "cannot tell"]):
-        sentence = f"The data cannot tell whether {few(unclear, 'or')} explains the {gap}."
-        said.append(Said(sentence, "held_equal_gaps", is_open=True))
     return said
 
 
 def _changed(facts: Facts, metric: Record, row: Record, gap: str) -> str:
     thing, size = _thing(row), sizes(metric)
-    alike = f"{facts.unit}s alike in {thing}"
     left = f"{with_unit(metric, row['held_gap'])} ({span(row, size)})"
     if row["verdict"] == "reversed":
-        return f"Among {alike}, the {gap} is reversed, to {left}."
-    if row["verdict"] == "appears":
-        return f"Among {alike}, though, a {gap} appears: {left}."
+        return f"Among {facts.unit}s alike in {thing}, the {gap} is reversed, to {left}."
     share = "Most" if row["verdict"] == "explained" else "Part"
     return (
         f"{share} of the {gap} goes with {thing}: among {facts.unit}s alike in that, it falls "
@@ -101,7 +173,8 @@ def _changed(facts: Facts, metric: Record, row: Record, gap: str) -> str:
 
 
 def _thing(row: Record) -> str:
-    """The warehouse calls a label a topic."""
+    """The warehouse calls a label a topic. A pair is named in one order, whatever that of --by."""
     name = str(row["held_equal"])
-    is_label = row["kind"] == "topic" or (row["kind"] == "pair" and name.startswith("topic and "))
-    return name.replace("topic", "label", 1) if is_label else name
+    if row["kind"] == "pair":
+        return " and ".join(sorted(name.replace("topic and ", "label and ", 1).split(" and ")))
+    return "label" if row["kind"] == "topic" else name

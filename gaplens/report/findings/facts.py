@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gaplens.report import subjects
 from gaplens.report.readings import Reading, readings
-from gaplens.report.results import setting, summary
+from gaplens.report.results import summary
 from gaplens.report.study import Study
 from gaplens.warehouse import Database, Record, task_of
 from gaplens.warehouse.naming import optional_rows
@@ -40,7 +40,6 @@ class Facts:
         self.database, self.study, self._prompt = database, study, prompt
         self.counts, self.task = summary(database), task_of(database)
         self.unit, self.noun = self.counts["unit_noun"], self.counts["cluster_noun"]
-        self.tolerance = setting(database, "analysis.tolerance")
         self._found: dict[tuple, dict[tuple, list[Record]]] = {}
 
     @cached_property
@@ -55,10 +54,18 @@ class Facts:
         """A model's, under one prompt. The first is its lead metric."""
         return [m for m in self.metrics if all(m[key] == variant[key] for key in VARIANT)]
 
+    def gaps_of(self, variant: Record) -> list[Record]:
+        """Its rows of `ranked_gaps`: the sure ones first, and of those the most harmful."""
+        return self.rows("(from ranked_gaps order by position)", variant, *VARIANT)
+
+    def metric_of(self, row: Record) -> Record:
+        return next(m for m in self.metrics_of(row) if m["metric"] == row["metric"])
+
     def readings_of(self, metric: Record) -> list[Reading]:
-        """Dimensions with a group that is surely worse come first, and then any with a gap."""
+        """Dimensions with a gap come first, in the order of their worst gaps."""
         own = (r for r in self.readings if all(r.metric[key] == metric[key] for key in SERIES))
-        return sorted(own, key=lambda each: (not each.shown("worse"), not each.has_gap))
+        gaps = [gap["dimension"] for gap in self.gaps_of(metric)]
+        return sorted(own, key=lambda each: [*gaps, each.dimension].index(each.dimension))
 
     def rows(self, table: str, like: Record, *keys: str) -> list[Record]:
         """The rows of a table or subquery that equal `like` in `keys`."""

@@ -36,10 +36,12 @@ def hardest(facts: Facts, metric: Record) -> list[Said]:
 
 
 def gaps(facts: Facts, reading: Reading) -> list[Said]:
-    """From `gaps_within` where it has the gap, since its intervals hold for all labels at once."""
+    """From `gaps_within` for a sure gap, since its intervals hold for all labels at once."""
     if len(facts.rows(_OVERALL, reading.metric, *SERIES)) < 2:
         return []
-    if within := facts.rows(_WITHIN, reading.disparity, *SLICE):
+    sure = {row["level"] for rows in reading.sure for row in rows}
+    within = facts.rows(_WITHIN, reading.disparity, *SLICE)
+    if within and within[0]["worst_level"] in sure:
         return _within(facts, reading, within)
     rows = facts.rows(_WORSE, reading.disparity, *SLICE)
     if not rows:
@@ -48,11 +50,11 @@ def gaps(facts: Facts, reading: Reading) -> list[Said]:
     top = max(rows, key=lambda row: shortfall(row, "difference", reading.metric))
     labels = counted(len({row["topic"] for row in rows}), "label")
     sentence = (
-        f"Less surely, since many labels were looked at: by {reading.dimension} there is a gap on "
-        f"{labels}, widest for {top['label']} on {quoted(top['topic'])}, at "
-        f"{figures(top, reading.metric)} for {top['against_label']}."
+        f"To check: by {reading.dimension} there may be a gap on {labels}, widest for "
+        f"{top['label']} on {quoted(top['topic'])}, at {figures(top, reading.metric)} for "
+        f"{top['against_label']}. With so many labels compared, that could be chance."
     )
-    return [Said(sentence, "contrasts")]
+    return [Said(sentence, "contrasts", is_open=True)]
 
 
 def _within(facts: Facts, reading: Reading, rows: list[Record]) -> list[Said]:

@@ -1,96 +1,189 @@
-"""Which model: who leads, and by how much."""
+"""Which model: who leads, by how much, and who would lose by switching to it."""
 
 from typing import NamedTuple
 
-from gaplens.base.errors import some
+from gaplens.base.errors import counted, some
 from gaplens.report import subjects
-from gaplens.report.findings.facts import Facts, Said, at_most
-from gaplens.report.phrases import MOST_NAMED, few, formats, sizes, span, variant_name, with_unit
-from gaplens.report.results import ranking_metric, rankings
-from gaplens.warehouse import Database, Record, records
-from gaplens.warehouse.naming import in_dimension
+from gaplens.report.findings.facts import VARIANT, Facts, Said, at_most
+from gaplens.report.phrases import (
+    MOST_NAMED,
+    few,
+    formats,
+    listed,
+    sizes,
+    span,
+    variant_name,
+    with_unit,
+)
+from gaplens.report.results import dimensions_in_order, merit, ranking_metric, setting
+from gaplens.warehouse import Record, records
+
+# Each ranked model's worst solid level among some dimensions; failing one, the whole dataset.
+_WORST_LEVELS = """
+    select estimates.*, overall from estimates
+    inner join (select model, prompt, metric, overall from rankings) using (model, prompt, metric)
+    inner join levels using (dimension, level)
+    where dimension = 'overall' or (dimension in ? and not (is_thin_evidence or is_missing))
+    order by model, prompt, dimension, level
+"""
 
 
 class Contest(NamedTuple):
     metric: Record
-    leader: Record
-    rival: Record  # the best of those not shown to be behind, or else the runner-up
-    others: int
-    unbeaten: list[Record]
-    lead: Record | None  # over the rival: a row of `comparisons`
-    overall: list[Record]  # sure differences over the dataset that the worst level does not show
+    dimensions: list[str]  # in which the worst groups are compared
+    leader: Record  # its worst level, as a row of `estimates`
+    others: list[Record]  # likewise, the best first
+    rows: list[Record]  # of `comparisons`, with the leader as the candidate
+
+    def against(self, other: Record) -> list[Record]:
+        return [row for row in self.rows if variant_name(row, "baseline_") == variant_name(other)]
+
+    def duel(self, other: Record, dimension: str) -> Record:
+        """Of the two worst groups. It is empty where there is none."""
+        wanted = (self.metric["metric"], dimension, "(worst)")
+        rows = self.against(other)
+        return next((r for r in rows if (r["metric"], r["dimension"], r["level"]) == wanted), {})
+
+    def unwon(self, other: Record) -> list[str]:
+        """The dimensions in which the leader's worst group is not shown to be the better."""
+        return [d for d in self.dimensions if self.duel(other, d).get("verdict") != "better"]
+
+    @property
+    def unbeaten(self) -> list[Record]:
+        return [other for other in self.others if self.unwon(other)]
+
+    @property
+    def rival(self) -> Record:
+        return (self.unbeaten or self.others)[0]
 
 
-def standing(facts: Facts) -> list[Said]:
-    """The first sentence is the whole verdict, and the others give its figures."""
-    if not (found := _contest(facts.database)):
-        return []
+def best_first(facts: Facts) -> list[str]:
+    """The models' names, in an order that does not depend on that of the dimensions."""
+    ranked = [row["model"] for row in _ranked(facts, _dimensions(facts))]
+    return list(dict.fromkeys([*ranked, *(m["model"] for m in subjects.models(facts.database))]))
+
+
+def standing(facts: Facts) -> tuple[list[Said], list[Said]]:
+    """The verdict, which is part of the answer, and the sentences that give its figures."""
+    if not (found := _contest(facts)):
+        return [], []
     absent, runs = "from models anti join rankings using (model)", subjects.recipes(facts.database)
     unranked = [r["model"] for r in records(facts.database, absent) if r["model"] not in runs]
-    said = [_verdict(found, facts.unit, bool(unranked)), _figures(found, facts.unit)]
+    overall = _sure_overall(facts, found)
+    verdict = [_verdict(found, overall, facts.unit, bool(unranked)), *_losers(facts, found)]
+    figures = [_figures(found, facts.unit)]
     if unranked:
         lacking = f"Not ranked, for lack of {found.metric['wording']}: {some(unranked)}."
-        said.append(Said(lacking, "rankings", is_open=True))
-    return at_most(3, [*said, *_overall(found, facts.unit)])
+        figures.append(Said(lacking, "rankings", is_open=True))
+    return verdict, at_most(2, [*figures, *_leads(found, overall, facts.unit)])
 
 
-def _verdict(found: Contest, unit: str, has_unranked: bool) -> Said:
-    top, name = found.leader, variant_name(found.leader)
-    wording = in_dimension(found.metric, top["dimension"])["wording"]
-    where = f"for the worst group by {top['dimension']}"
-    if top["dimension"] == "overall":
-        where = f"over all {unit}s"
+def _verdict(found: Contest, overall: list[Record], unit: str, has_unranked: bool) -> Said:
+    """A winner beats every other model in every dimension, which needs no correction."""
+    name, wording = variant_name(found.leader), found.metric["wording"]
     others = f"each of the others{' ranked' * has_unranked}"
-    others = others if found.others > 1 else variant_name(found.rival)
+    others = others if len(found.others) > 1 else variant_name(found.rival)
     close = few([variant_name(row) for row in found.unbeaten], "or")
-    if found.overall:
-        first = found.overall[0]
-        told = f"cannot tell {name} from {close}" if close else f"favours {name} over {others}"
+    unwon = sorted({name for other in found.others for name in found.unwon(other)})
+    where = _where(unwon, "or", unit) if close else _where(found.dimensions, "and", unit)
+    is_behind = any(found.duel(o, d).get("verdict") == "worse" for o in found.others for d in unwon)
+    told = f"favours {name} over {others}"
+    if close:
+        told = (
+            f"does not favour {name} over {close}"
+            if is_behind
+            else f"cannot tell {name} from {close}"
+        )
+    if overall:
+        first = overall[0]
         sentence = (
             f"Over all {unit}s, {variant_name(first)} is better than "
             f"{variant_name(first, 'baseline_')} in {found.metric['label_wording']}, but {where} "
             f"the data {told}."
         )
     elif close:
-        sentence = (
-            f"There is no clear winner: in {wording} {where}, the data cannot tell {name} from "
-            f"{close}."
-        )
+        sentence = f"There is no clear winner: in {wording} {where}, the data {told}."
     else:
-        worst = " against ".join(formats(found.metric)[0](r["worst"]) for r in (top, found.rival))
-        at_best = " at best" * (found.others > 1)
+        show = formats(found.metric)[0]
+        worst = " against ".join(show(row["estimate"]) for row in (found.leader, found.rival))
+        at_best = " at best" * (len(found.others) > 1)
         sentence = f"{name} is better than {others} in {wording} {where}: {worst}{at_best}."
     return Said(sentence, "comparisons", is_open=bool(close))
 
 
+def _where(dimensions: list[str], word: str, unit: str) -> str:
+    if dimensions == ["overall"]:
+        return f"over all {unit}s"
+    return f"for the worst group by {few(dimensions, word)}"
+
+
+def _losers(facts: Facts, found: Contest) -> list[Said]:
+    """The groups that surely lose, in any judged metric, by a switch to the leader."""
+    judged = {m["metric"]: m for m in facts.metrics_of(found.leader) if m["is_judged"]}
+    switches = []
+    for other in found.others:
+        losses = [
+            row
+            for row in found.against(other)
+            if row["is_sure"] and row["verdict"] == "worse" and row["metric"] in judged
+            if row["dimension"] != "overall"
+        ]
+        # Losses in two metrics are not on one scale, so the metrics keep their order.
+        losses.sort(
+            key=lambda r: (judged[r["metric"]]["position"], -round(abs(r["difference"]), 9))
+        )
+        if losses:
+            switch = f"from {variant_name(other)} to {variant_name(found.leader)}"
+            switches.append(f"{switch} is surely worse for {_named_losses(losses, judged)}")
+    if (more := len(switches) - MOST_NAMED) > 0:
+        switches[MOST_NAMED:] = [f"from {more:,} more of the models also has a sure loss"]
+    return [Said(f"Switching {'; switching '.join(switches)}.", "comparisons")] if switches else []
+
+
+def _named_losses(losses: list[Record], metrics: dict[str, Record]) -> str:
+    """The largest loss of each dimension, the first with its figures, and a count of the others."""
+    largest = {row["dimension"]: row for row in reversed(losses)}
+    top, *others = (row for row in losses if row is largest[row["dimension"]])
+    metric, show = metrics[top["metric"]], formats(metrics[top["metric"]])[0]
+    figures = f"{metric['label_wording']} {show(top['baseline'])} to {show(top['candidate'])}"
+    names = [f"{top['dimension']} = {top['label']} ({figures})"]
+    names += [f"{row['dimension']} = {row['label']}" for row in others[: MOST_NAMED - 1]]
+    if more := len({(row["dimension"], row["level"]) for row in losses}) - len(names):
+        names.append(counted(more, "more group"))
+    return listed(names)
+
+
 def _figures(found: Contest, unit: str) -> Said:
     top, show, rival = found.leader, formats(found.metric)[0], variant_name(found.rival)
-    where = f"in its worst group, {top['label']}"
-    if top["dimension"] == "overall":
-        where = f"over all {unit}s"
-    is_level = abs(top["worst"] - found.rival["worst"]) < 1e-12
-    lead = f"ties with {rival}, at" if is_level else f"leads {rival} by"
+    duel, where = found.duel(found.rival, top["dimension"]), f"over all {unit}s, and there"
+    if top["dimension"] != "overall":
+        where = (
+            f"in its worst group, {top['dimension']} = {top['label']}. For the worst group by "
+            f"{top['dimension']}, it"
+        )
+    is_tie = duel.get("difference") is not None and abs(duel["difference"]) < 1e-12
+    lead = f"ties with {rival}, at" if is_tie else f"leads {rival} by"
     return Said(
-        f"{variant_name(top)} has {show(top['worst'])} {where}, and there {lead} "
-        f"{_margin(found.lead, found.metric)}.",
+        f"{variant_name(top)} has {show(top['estimate'])} {where} {lead} "
+        f"{_margin(duel, found.metric)}.",
         "comparisons",
     )
 
 
-def _overall(found: Contest, unit: str) -> list[Said]:
+def _leads(found: Contest, overall: list[Record], unit: str) -> list[Said]:
     leads = [
         f"{variant_name(row)} leads {variant_name(row, 'baseline_')} by "
         + _margin(row, found.metric)
-        for row in found.overall[:MOST_NAMED]
+        for row in overall[:MOST_NAMED]
     ]
-    if more := len(found.overall) - len(leads):
+    if more := len(overall) - len(leads):
         leads.append(f"and there are {more:,} more such leads")
-    return [Said(f"Over all {unit}s, {'; '.join(leads)}.", "comparisons")] * bool(leads)
+    return [Said(f"Over all {unit}s, {'; '.join(leads)}.", "comparisons")] if leads else []
 
 
-def _margin(lead: Record | None, metric: Record) -> str:
+def _margin(lead: Record, metric: Record) -> str:
     """Such as `4.1 points (95% interval 0.3 to 7.9)`. A lead is positive in either direction."""
-    if not lead or lead["difference"] is None:
+    if lead.get("difference") is None:
         return "a margin that cannot be measured"
     sign = 1 if metric["direction"] == "higher" else -1
     ends = sorted(sign * lead[end] for end in ("ci_low", "ci_high") if lead[end] is not None)
@@ -98,34 +191,61 @@ def _margin(lead: Record | None, metric: Record) -> str:
     return f"{with_unit(metric, sign * lead['difference'])} ({span(interval, sizes(metric))})"
 
 
-def _contest(database: Database) -> Contest | None:
-    board = rankings(database)
-    if len(board) < 2:
+def _dimensions(facts: Facts) -> list[str]:
+    """The one that the settings or the study chose to rank models. Failing that, the user's."""
+    known = dimensions_in_order(facts.database)
+    is_chosen = setting(facts.database, "analysis.dimension") is not None
+    if is_chosen or (known and known[0]["is_built_in"]):
+        return [row["dimension"] for row in known[:1]]
+    return sorted(row["dimension"] for row in known if not row["is_built_in"])
+
+
+def _ranked(facts: Facts, dimensions: list[str]) -> list[Record]:
+    """Each model's worst level, the best first."""
+    rows = records(facts.database, _WORST_LEVELS, dimensions)
+    if not rows:
+        return []
+    metric, worst = ranking_metric(facts.database), dict[tuple, Record]()
+    for row in sorted(
+        rows, key=lambda r: (r["dimension"] == "overall", merit(r["estimate"], metric))
+    ):
+        worst.setdefault(tuple(row[key] for key in VARIANT), row)
+    by_name = sorted(worst.values(), key=variant_name)
+    return sorted(
+        by_name, key=lambda r: [-merit(r[key], metric) for key in ("estimate", "overall")]
+    )
+
+
+def _contest(facts: Facts) -> Contest | None:
+    dimensions = _dimensions(facts)
+    if len(board := _ranked(facts, dimensions)) < 2:
         return None
-    leader, *others = board
-    leads = records(
-        database,
-        "from comparisons where (model, prompt, metric, dimension) = (?, ?, ?, ?) "
-        "and level in ('(worst)', if(dimension = 'overall', 'all', null)) order by level desc",
-        *(leader[key] for key in ("model", "prompt", "metric", "dimension")),
-    )
-    over = {variant_name(row, "baseline_"): row for row in leads}
-    unbeaten = [r for r in others if over.get(variant_name(r), {}).get("verdict") != "better"]
-    rival = (unbeaten or others)[0]
-    lead = over.get(variant_name(rival))
-    overall = _sure_overall(database, leader, unbeaten)
-    return Contest(ranking_metric(database), leader, rival, len(others), unbeaten, lead, overall)
-
-
-def _sure_overall(database: Database, leader: Record, unbeaten: list[Record]) -> list[Record]:
-    """Rows of `comparisons`, each with the better as its model. The leader's defeats come first."""
+    leader, metric = board[0], ranking_metric(facts.database)
     rows = records(
-        database,
-        "from comparisons where (metric, dimension, level, verdict) = "
-        "(?, 'overall', 'all', 'better') order by round(abs(difference), 9) desc",
-        leader["metric"],
+        facts.database,
+        "from comparisons where (model, prompt) = (?, ?) order by dimension, level",
+        *(leader[key] for key in VARIANT),
     )
-    top, close = variant_name(leader), set(map(variant_name, unbeaten))
+    judged = {
+        row["dimension"]
+        for row in rows
+        if (row["metric"], row["level"]) == (metric["metric"], "(worst)")
+        and not row["is_thin_evidence"]
+    }
+    dimensions = [name for name in dimensions if name in judged] or ["overall"]
+    return Contest(metric, dimensions, leader, board[1:], rows)
+
+
+def _sure_overall(facts: Facts, found: Contest) -> list[Record]:
+    """Sure differences over the dataset that the worst groups do not show, each with the better as
+    its model. The leader's defeats come first."""
+    rows = records(
+        facts.database,
+        "from comparisons where (metric, dimension, level, verdict) = "
+        "(?, 'overall', 'all', 'better') and is_sure order by round(abs(difference), 9) desc",
+        found.metric["metric"],
+    )
+    top, close = variant_name(found.leader), set(map(variant_name, found.unbeaten))
     return [
         *(row for row in rows if variant_name(row, "baseline_") == top),
         *(r for r in rows if variant_name(r) == top and variant_name(r, "baseline_") in close),

@@ -1,7 +1,6 @@
 """What next: how much more data would settle a question, and what the remedies did."""
 
 from gaplens.base.errors import counted
-from gaplens.report.findings import who
 from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Said, at_most
 from gaplens.report.phrases import REMEDIES, few, percent, points, span, with_unit
 from gaplens.report.readings import Reading
@@ -29,18 +28,22 @@ def more_data(facts: Facts, reading: Reading) -> list[Said]:
 
 def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Said:
     metric, dimension = reading.metric, reading.dimension
-    if worse := reading.shown("worse"):
+    if reading.sure:
         sentence = (
-            f"The gap for {worse[0][0]['label']} is sure already, so the next step is to mend the "
-            "model there, and to check each release against it."
+            f"The gap for {reading.sure[0][0]['label']} is sure already, so the next step is to "
+            "fix the model there, and to check each release against it."
         )
         return Said(sentence, "contrasts")
-    if claims := who.claims(facts, reading):
-        return Said(f"That it differs by {dimension} is sure already.", claims[0].source)
-    size = with_unit(metric, facts.tolerance)
-    if who.is_alike(reading) or (row and row["is_settled"]):
+    if reading.possible:
+        sentence = (
+            f"To confirm or rule out the gap for {reading.possible[0][0]['label']}, test that "
+            f"group on new {facts.noun}s."
+        )
+        return Said(sentence, "contrasts", is_open=True)
+    size = with_unit(metric, metric["tolerance"])
+    if reading.is_alike or (row and row["is_settled"]):
         sentence = f"By {dimension}, a shortfall above {size} is ruled out for each group judged."
-        return Said(sentence, "contrasts" if who.is_alike(reading) else "data_needed")
+        return Said(sentence, "contrasts" if reading.is_alike else "data_needed")
     question = f"whether {metric['label_wording']} differs by {dimension}"
     if not (row and row["more_clusters"]):
         sentence = f"It would take more {facts.noun}s to settle {question}; how many is not known."

@@ -50,9 +50,11 @@ def flagged(facts: Facts, lead: Record) -> list[Said]:
 def gap_without_flagged(facts: Facts, lead: Reading) -> list[Said]:
     found = facts.rows("disparities_without_flagged", lead.disparity, *VARIANT, "dimension")
     rows = [row for row in found if row["flag"] != _ACROSS and row["gap_with"] is not None]
-    if not rows:
-        return []
     changed = [row for row in rows if row["verdict"] != row["verdict_with"]]
+    differed = bool(rows) and rows[0]["verdict_with"] == "differs"
+    # There is something to blame only where a gap is sure.
+    if not rows or (differed and not lead.sure):
+        return []
     shown, metric = changed or rows, lead.metric
     without = listed(
         [
@@ -65,14 +67,13 @@ def gap_without_flagged(facts: Facts, lead: Reading) -> list[Said]:
         f"the widest gap by {lead.dimension} is {with_unit(metric, rows[0]['gap_with'])}, and "
         + without
     )
-    was_sure = rows[0]["verdict_with"] == "differs"
-    if changed and was_sure:
+    if changed and differed:
         sentence = f"The data may be to blame: {widest}, where it is no longer sure."
     elif changed:
-        sentence = f"The data may hide a gap: {widest}, where it is sure."
-    elif was_sure:
+        sentence = f"To check: the data may hide a gap, as {widest}."
+    elif differed:
         sentence = f"The flagged photos are not to blame: {widest}, where it is still sure."
     else:
         sentence = f"Leaving out the flagged photos settles nothing: {widest}; neither is sure."
-    is_open = bool(changed) or not was_sure
+    is_open = bool(changed) or not differed
     return [Said(sentence, "disparities_without_flagged", is_open)]

@@ -18,17 +18,16 @@ def without_groups(facts: Facts, metric: Record) -> list[Said]:
 
 
 def intervals(facts: Facts, reading: Reading) -> list[Said]:
-    metric, worse = reading.metric, reading.shown("worse")
+    metric, worse = reading.metric, [*reading.sure, *reading.possible]
     own = facts.study.finding(facts.database, reading.dimension, metric)
-    sure = [row for rows in worse or reading.shown("better") for row in rows[:MOST_NAMED]]
-    differences = [_difference(row, metric) for row in sure]
+    differences = [_difference(row, metric) for rows in worse for row in rows[:MOST_NAMED]]
     said, later = differences[:1], differences[1:]
     # A study's own comparison stands in for the widest gap, or one gap would have two intervals.
     if own:
-        said += [Said(own.details[0], own.source, is_open=not own.is_sure)]
+        said += [Said(own.details[0], own.source, is_open=not (own.is_sure and reading.sure))]
     elif not reading.answers or (reading.differs and not worse):
         said.append(_widest(reading.disparity, metric, facts.noun))
-    said += [*_not_ruled_out(reading), *_alike(reading, facts.tolerance), *_trend(reading)]
+    said += [*_not_ruled_out(reading), *_alike(reading), *_trend(reading)]
     said += [*later, *_too_few(reading, facts.noun)]
     said += [Said(each, own.source, is_detail=True) for each in own.details[1:]] if own else []
     return at_most(3, said)
@@ -36,8 +35,11 @@ def intervals(facts: Facts, reading: Reading) -> list[Said]:
 
 def _difference(row: Record, metric: Record) -> Said:
     low, high = sorted(abs(row[end]) for end in ("ci_low", "ci_high"))
+    verdict = "is too large to be chance"
+    if not row["is_sure"]:
+        verdict = "could be chance, given all that the audit compares"
     sentence = (
-        f"The gap for {row['label']} is too large to be chance: "
+        f"The gap for {row['label']} {verdict}: "
         f"{with_unit(metric, abs(row['difference']))} "
         f"{'below' if row['difference'] < 0 else 'above'} {row['against_label']} "
         f"({span({'ci_low': low, 'ci_high': high}, sizes(metric))})"
@@ -46,7 +48,7 @@ def _difference(row: Record, metric: Record) -> Said:
     if times and least is not None and max(row["estimate"], row["other"]) < _RARE:
         most = "or more" if row["ratio_ci_high"] is None else f"to {row['ratio_ci_high']:,.2f}"
         sentence += f", or {times} ({least:,.2f} {most})"
-    return Said(f"{sentence}.", "contrasts")
+    return Said(f"{sentence}.", "contrasts", is_open=not row["is_sure"])
 
 
 def _not_ruled_out(reading: Reading) -> list[Said]:
@@ -68,9 +70,10 @@ def _not_ruled_out(reading: Reading) -> list[Said]:
     return [Said(sentence, "contrasts", is_open=True)]
 
 
-def _alike(reading: Reading, tolerance: float) -> list[Said]:
+def _alike(reading: Reading) -> list[Said]:
     if not (rows := [row for row in reading.answers if row["verdict"] == "alike"]):
         return []
+    tolerance = reading.metric["tolerance"]
     sentence = (
         f"For {few([row['label'] for row in rows])}, any gap to {rows[0]['against_label']} is "
         f"surely under {with_unit(reading.metric, tolerance)}, the most that this audit tolerates."
@@ -87,7 +90,7 @@ def _trend(reading: Reading) -> list[Said]:
         f"{'' if reading.has_trend else 'unclear, at '}"
         f"{change(trend['slope'])}{unit} from each group to the next ({span(trend, change)})."
     )
-    return [Said(sentence, "trends", is_open=not reading.has_trend)]
+    return [Said(sentence, "trends", is_open=not (reading.has_trend and reading.sure))]
 
 
 def _too_few(reading: Reading, noun: str) -> list[Said]:
@@ -95,7 +98,8 @@ def _too_few(reading: Reading, noun: str) -> list[Said]:
     if reading.answers and reading.answers[0] not in (side := reading.sides[0]):
         said.append(f"There are too few {noun}s to compare with {side[0]['against_label']}.")
     is_compared = reading.answers or reading.disparity["worst"] is not None
-    if is_compared and (thin := reading.disparity["thin_levels"]):
+    found = {r["level"] for r in reading.contrasts if r["is_thin_evidence"] and r["is_sure"]}
+    if is_compared and (thin := reading.disparity["thin_levels"] - len(found)) > 0:
         said.append(
             f"By {reading.dimension}, {counted(thin, 'group has', 'groups have')} too few {noun}s "
             "to be judged."
@@ -124,4 +128,4 @@ def _widest(row: Record, metric: Record, noun: str) -> Said:
             f"the widest gap runs from {show(row['worst'])} for {row['worst_label']} to "
             f"{show(row['best'])} for {row['best_label']}, which is {amount(metric, row, 'gap')}"
         )
-    return Said(f"By {row['dimension']}, {words}.", "disparities", row["verdict"] != "differs")
+    return Said(f"By {row['dimension']}, {words}.", "disparities", is_open=True)

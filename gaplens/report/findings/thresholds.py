@@ -33,10 +33,10 @@ def errors(facts: Facts, lead: Reading) -> list[Said]:
     rates = (r for metric in traded_rates(facts, lead.metric) for r in facts.readings_of(metric))
     said, unclear = [], []
     for each in (each for each in rates if each.dimension == lead.dimension):
-        if claims := who.claims(facts, each):
+        if claims := [*who.claims(facts, each), *who.hints(each)]:
             said.append(claims[0])
-        elif who.is_alike(each):
-            said.append(who.no_gap(facts, each))
+        elif each.is_alike:
+            said.append(who.no_gap(each))
         else:
             unclear.append(each.metric["label_wording"])
     if unclear:

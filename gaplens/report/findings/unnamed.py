@@ -6,28 +6,23 @@ from gaplens.report.findings.who import subject
 from gaplens.report.phrases import formats, span
 from gaplens.warehouse import Record
 
+_TABLES = ["slices", "intersections"]
+
 
 def groups(facts: Facts, variant: Record) -> list[Said]:
     """The strongest of each, and how many more there are."""
-    slices, cells = (_rows(facts, table, variant) for table in ("slices", "intersections"))
-    worse, said = [row for row in slices if row["verdict"] == "worse"], []
-    if worse:
-        top = worse[0]
+    slices = _rows(facts, "slices", variant)
+    worse = [row for row in slices if row["verdict"] == "worse"]
+    said = sure_groups(facts, variant)
+    if clauses := possible_groups(facts, variant):
+        metric = (worse or _rows(facts, "intersections", variant))[0]
         sentence = (
-            f"On {counted(top['images'], 'image')} that look alike (a hint: {top['description']}), "
-            f"{subject(top, 'overall')} is worse than on the rest: {_figures(top, 'other')}"
+            f"To check: {subject(metric, 'overall')} may {'; it may '.join(clauses)}. With so many "
+            "comparisons, that could be chance."
         )
-        said += [
-            Said(f"{sentence}{_more(worse)}.", "slices"),
-            Said(f"Those images are the slice {top['slice']}.", "slices", is_detail=True),
-        ]
-    if cells:
-        top = cells[0]
-        sentence = (
-            f"For {top['label']}, {subject(top, 'overall')} is worse than {top['dimension']} and "
-            f"{top['other_dimension']} apart would suggest: {_figures(top, 'expected')}"
-        )
-        said.append(Said(f"{sentence}{_more(cells)}.", "intersections"))
+        said.append(Said(sentence, "slices" if worse else "intersections", is_open=True))
+    for top in worse[:1]:
+        said.append(Said(f"Those images are the slice {top['slice']}.", "slices", is_detail=True))
     if slices and not worse:
         sentence = (
             "No set of images that look alike is surely worse than the rest in "
@@ -45,19 +40,44 @@ def groups(facts: Facts, variant: Record) -> list[Said]:
     return at_most(3, said)
 
 
-def in_short(facts: Facts, variant: Record) -> list[str]:
-    """Each completes "there are gaps ..."."""
-    worse = [row for row in _rows(facts, "slices", variant) if row["verdict"] == "worse"]
+def sure_groups(facts: Facts, variant: Record) -> list[Said]:
+    slices, cells = (
+        [row for row in _rows(facts, table, variant) if row["is_sure"]] for table in _TABLES
+    )
+    said = []
+    for top in slices[:1]:
+        sentence = (
+            f"On {_look(top)}, {subject(top, 'overall')} is worse than on the rest: "
+            f"{_figures(top, 'other')}"
+        )
+        said.append(Said(f"{sentence}{_more(slices)}.", "slices"))
+    for top in cells[:1]:
+        sentence = (
+            f"For {top['label']}, {subject(top, 'overall')} is worse than {top['dimension']} and "
+            f"{top['other_dimension']} apart would suggest: {_figures(top, 'expected')}"
+        )
+        said.append(Said(f"{sentence}{_more(cells)}.", "intersections"))
+    return said
+
+
+def possible_groups(facts: Facts, variant: Record) -> list[str]:
+    """Each completes "its accuracy may ...". A search that has found a sure group adds none."""
+    slices, cells = (
+        [] if any(row["is_sure"] for row in rows) else rows
+        for rows in (_rows(facts, table, variant) for table in _TABLES)
+    )
+    worse = [row for row in slices if row["verdict"] == "worse"]
     return [
+        *(f"be worse on {_look(row)}" for row in worse[:1]),
         *(
-            f"on {counted(row['images'], 'image')} that look alike (a hint: {row['description']})"
-            for row in worse[:1]
-        ),
-        *(
-            f"where {row['dimension']} and {row['other_dimension']} meet ({row['label']})"
-            for row in _rows(facts, "intersections", variant)[:1]
+            f"be worse where {row['dimension']} and {row['other_dimension']} meet ({row['label']})"
+            for row in cells[:1]
         ),
     ]
+
+
+def _look(row: Record) -> str:
+    return f"{counted(row['images'], 'image')} that look alike (a hint: {row['description']})"
 
 
 def _rows(facts: Facts, table: str, variant: Record) -> list[Record]:

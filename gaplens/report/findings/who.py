@@ -1,12 +1,16 @@
 """Who is failed: a metric's overall figure, and its gaps in one dimension."""
 
-from gaplens.report.findings.facts import SERIES, Facts, Said, at_most
+from gaplens.base.errors import counted
+from gaplens.report.findings.facts import SERIES, SLICE, Facts, Said, at_most
 from gaplens.report.phrases import few, formats, quoted, span, variant_name, with_unit
-from gaplens.report.readings import Reading
+from gaplens.report.readings import THIN_LEVELS, Reading, shortfall
 from gaplens.warehouse import Record
 from gaplens.warehouse.naming import in_dimension
 
 _RATIO_WORTH_SAYING = 1.2
+_THIN = """(
+    from contrasts where topic is null and is_thin_evidence and against = '(rest)' order by level
+)"""
 OVERALL = "(from estimates where dimension = 'overall')"
 
 
@@ -27,7 +31,7 @@ def overall(facts: Facts, metric: Record) -> list[Said]:
 
 
 def gaps(facts: Facts, reading: Reading) -> list[Said]:
-    return at_most(2, claims(facts, reading) or [no_gap(facts, reading)])
+    return at_most(2, [*claims(facts, reading), *hints(reading)] or [no_gap(reading)])
 
 
 def subject(metric: Record, dimension: str) -> str:
@@ -35,42 +39,76 @@ def subject(metric: Record, dimension: str) -> str:
 
 
 def claims(facts: Facts, reading: Reading) -> list[Said]:
-    """Each gap that is sure, the plainest first. Each sentence can stand alone."""
-    metric, dimension, worse = reading.metric, reading.dimension, reading.shown("worse")
-    opening = f"By {dimension}, {subject(metric, dimension)}"
-    said = [Said(f"{opening} is worse {_against(rows, metric)}.", "contrasts") for rows in worse]
-    own = facts.study.finding(facts.database, dimension, metric)
+    """What can be stated as fact, which takes a sure gap. Each sentence can stand alone."""
+    if not reading.sure:
+        return []
+    said = [claim(facts, rows) for rows in reading.sure]
+    own = facts.study.finding(facts.database, reading.dimension, reading.metric)
     if own and own.is_sure:
         said.append(Said(own.verdict, own.source))
-    elif reading.differs and not worse:
-        low, high = (reading.disparity[f"surely_{end}_label"] for end in ("worse", "better"))
-        said.append(Said(f"{opening} is worse for {low} than for {high}.", "disparities"))
-    if not worse:
-        said += [
-            Said(f"{opening} is better {_against(rows, metric)}.", "contrasts")
-            for rows in reading.shown("better")
-        ]
-    if reading.trend and reading.has_trend:
-        way = "rise" if reading.trend["verdict"] == "rises" else "fall"
-        end = quoted(reading.trend["last_label"])
-        said.append(Said(f"{opening} tends to {way} from group to group, towards {end}.", "trends"))
+    if reading.has_trend:
+        opening = f"By {reading.dimension}, {subject(reading.metric, reading.dimension)}"
+        said.append(Said(f"{opening} tends to {trend(reading)}.", "trends"))
     return said
 
 
-def is_alike(reading: Reading) -> bool:
-    return {row["verdict"] for row in reading.answers} == {"alike"}
+def claim(facts: Facts, rows: list[Record]) -> Said:
+    """Of sure contrasts in one dimension and metric, against one side. The worst comes first."""
+    top, metric = rows[0], facts.metric_of(rows[0])
+    most = f", most of all for {top['label']}" * (len(rows) > 1)
+    times = f", or {said}" if (said := ratio(top, metric)) else ""
+    sentence = (
+        f"By {top['dimension']}, {subject(metric, top['dimension'])} is worse for "
+        f"{few([row['label'] for row in rows])} than for {top['against_label']}{most}: "
+        f"{figures(top, metric)}{times}."
+    )
+    if top["is_thin_evidence"]:
+        sentence += f" That group has only {counted(top['clusters'], facts.noun)}."
+    for pool in (row for row in rows if row["level"] == THIN_LEVELS):
+        sentence += f" {_smallest_groups(facts, pool, metric)}"
+    return Said(sentence, "contrasts")
 
 
-def no_gap(facts: Facts, reading: Reading) -> Said:
+def hints(reading: Reading) -> list[Said]:
+    """What may be a gap, but does not survive the correction for the whole audit."""
     metric, dimension = reading.metric, reading.dimension
-    if not is_alike(reading):
+    opening = f"To check: by {dimension}, {subject(metric, dimension)} may"
+    why = "With so many comparisons, that could be chance."
+    if not metric["is_judged"]:
+        why = "The audit's verdict does not cover this metric."
+    found = [
+        (f"be worse for {possible(rows, metric)}", "contrasts") for rows in reading.possible[:1]
+    ]
+    if reading.has_trend and not reading.sure:
+        found.append((trend(reading), "trends"))
+    if reading.differs and not (found or reading.sure):
+        low, high = (reading.disparity[f"surely_{end}_label"] for end in ("worse", "better"))
+        found.append((f"be worse for {low} than for {high}", "disparities"))
+    return [Said(f"{opening} {words}. {why}", source, True) for words, source in found[:1]]
+
+
+def possible(rows: list[Record], metric: Record) -> str:
+    """Such as `A (74.0% against 90.0%) and B`."""
+    top, *others = rows
+    return few([f"{top['label']} ({figures(top, metric)})", *(row["label"] for row in others)])
+
+
+def trend(reading: Reading) -> str:
+    assert reading.trend
+    way = "rise" if reading.trend["verdict"] == "rises" else "fall"
+    return f"{way} from group to group, towards {quoted(reading.trend['last_label'])}"
+
+
+def no_gap(reading: Reading) -> Said:
+    metric, dimension = reading.metric, reading.dimension
+    if not reading.is_alike:
         whether = f"{subject(metric, dimension)} differs by {dimension}"
         return Said(f"The data cannot tell whether {whether}.", "contrasts", is_open=True)
     is_whole = not any(row["is_thin_evidence"] for row in reading.contrasts)
     return Said(
         f"By {dimension}, {subject(metric, dimension)} is within "
-        f"{with_unit(metric, facts.tolerance)} of {reading.answers[0]['against_label']} in every "
-        f"group{'' if is_whole else ' that is large enough to judge'}.",
+        f"{with_unit(metric, metric['tolerance'])} of {reading.answers[0]['against_label']} in "
+        f"every group{'' if is_whole else ' that is large enough to judge'}.",
         "contrasts",
     )
 
@@ -90,8 +128,10 @@ def ratio(row: Record, metric: Record) -> str:
     return f"{row['ratio']:,.1f} times {what}"
 
 
-def _against(rows: list[Record], metric: Record) -> str:
-    top, names = rows[0], few([row["label"] for row in rows])
-    most = f", most of all for {top['label']}" * (len(rows) > 1)
-    times = f", or {said}" if (said := ratio(top, metric)) else ""
-    return f"for {names} than for {top['against_label']}{most}: {figures(top, metric)}{times}"
+def _smallest_groups(facts: Facts, pool: Record, metric: Record) -> str:
+    thin = facts.rows(_THIN, pool, *SLICE)
+    thin = sorted(thin, key=lambda row: -shortfall(row, "difference", metric))
+    return (
+        f"The smallest groups, with under {facts.counts['min_households']} {facts.noun}s each, are "
+        f"{few([row['label'] for row in thin])}."
+    )

@@ -45,7 +45,6 @@ def document(
     data: Record = {
         "summary": whole.summary,
         "caveats": caveats,
-        "tolerance": results.setting(database, "analysis.tolerance"),
         "data_note": data_note(whole.summary),
         "models": models,
         "recipes": sorted(set(subjects.recipes(database).values())),

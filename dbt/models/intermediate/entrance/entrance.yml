@@ -126,6 +126,9 @@ models:
       - name: is_built_in
         data_type: boolean
         description: "False for a metric of the user's, from a file of outcomes or HOME/models."
+      - name: is_always_judged
+        data_type: boolean
+        description: "True where the seed says so, and for every metric of the user's."
       - *position
 
   - name: replicates

@@ -46,6 +46,7 @@ select
     positive,
     coalesce(moves_with_prevalence, false) as moves_with_prevalence,
     is_built_in,
+    coalesce(is_always_judged, not is_built_in) as is_always_judged,
     row_number() over (
         order by
             metric is distinct from {{ setting('ranking_metric') }},

@@ -1,5 +1,5 @@
 with series as (
-    select * from {{ ref('int_series') }}
+    select * from {{ ref('int_estimated_series') }}
     where topic is null and is_comparable and not is_replicate
 ),
 
@@ -22,18 +22,32 @@ checksums as (
     group by outcomes.model, outcomes.prompt
 ),
 
+lacking as (
+    select distinct
+        model,
+        metric,
+        lacking_id
+    from {{ ref('int_lacking_units') }}
+),
+
 entrants as (
     select
         series.*,
-        checksums.checksum
+        checksums.checksum,
+        coalesce(lacking.lacking_id, 0) as lacks
     from series
     left join checksums using (model, prompt)
+    left join lacking using (model, metric)
 )
 
+-- Each side enters without the units that the other lacks.
 select
     candidate.series_id,
     baseline.series_id as baseline_series_id,
     coalesce(candidate.checksum = baseline.checksum, false) as is_identical
 from entrants as candidate
 inner join entrants as baseline using (metric)
-where candidate.series_id != baseline.series_id
+where
+    candidate.own_series_id != baseline.own_series_id
+    and candidate.lacking_id = if(candidate.lacks = baseline.lacks, 0, baseline.lacks)
+    and baseline.lacking_id = if(candidate.lacks = baseline.lacks, 0, candidate.lacks)

@@ -1,73 +1,16 @@
-{% set fields = [
-    'level_id', 'is_rate', 'estimate', 'clusters', 'is_thin_evidence', 'weight', 'trials',
-    'variance', 'degrees', 'pooled_degrees'
-] | join(', ') %}
-
-with cells as (
+with pairs as (
     select
-        cells.* exclude (cells.pooled_degrees),
-        {{ borrowed_degrees('cells') }} as pooled_degrees,
-        levels.is_reference
-    from {{ ref('int_cells') }} as cells
-    inner join {{ ref('int_levels') }} as levels using (level_id)
-    where not cells.is_missing
-),
-
-referents as (
-    select
-        series_id,
-        dimension_id,
-        struct_pack({{ fields }}, merit := null) as other
-    from cells
-    where is_reference
-),
-
--- What each level is set against, in the shape of a cell.
-others as (
-    select
-        series_id,
-        level_id,
-        cast(null as integer) as reference_id,
-        covariance,
-        struct_pack({{ fields }}, merit := null) as other
-    from {{ ref('int_rests') }}
-    union all by name
-    select
-        cells.series_id,
-        cells.level_id,
-        referents.other.level_id as reference_id,
-        covariances.covariance,
-        referents.other
-    from cells
-    inner join referents using (series_id, dimension_id)
-    left join {{ ref('int_level_covariances') }} as covariances
-        on
-            cells.series_id = covariances.series_id
-            and covariances.level_id = greatest(cells.level_id, referents.other.level_id)
-            and covariances.other_level_id = least(cells.level_id, referents.other.level_id)
-    where not cells.is_reference
-),
-
--- Bonferroni's correction for the levels that get an interval. Two levels, each against the other,
--- are one test.
-pairs as (
-    select
-        others.*,
-        one,  -- noqa: RF02
-        one.is_rate,
-        one.direction,
-        if({{ is_higher_better('one.direction', 'one.estimate', 'others.other.estimate') }}, 1, -1)
-            as sign,
+        *,
+        if({{ is_higher_better('direction', 'one.estimate', 'other.estimate') }}, 1, -1) as sign,
         one.trials as one_trials,
-        others.other.trials as other_trials,
+        other.trials as other_trials,
+        -- For a thin level's exact test: the most errors that the other side may have.
         if(
-            others.reference_id is null and count(*) over family = 2,
-            1, greatest(1, count(*) filter (where one.is_solid) over family)
-        ) as tests,
-        0.025 / tests as tail
-    from others
-    inner join cells as one using (series_id, level_id)
-    window family as (partition by one.series_id, one.dimension_id, others.reference_id)
+            sign = 1,
+            1 - other.estimate + {{ arm('other', '1.96', -1) }},
+            other.estimate + {{ arm('other', '1.96', 1) }}
+        ) as most_other_error
+    from {{ ref('int_contrast_tests') }}
 ),
 
 differences as materialized (
@@ -76,6 +19,28 @@ differences as materialized (
 
 intervals as materialized (
     {{ with_arcsine_interval('differences') }}
+),
+
+-- A thin level counts each cluster as one trial, with Clopper and Pearson's exact bound. Its errors
+-- are counted by unit or by cluster, whichever gives fewer, so that one large cluster proves nothing.
+exact_bounds as (
+    select
+        *,
+        if(sign = 1, 1 - one_estimate, one_estimate) as one_error,
+        case when is_exact then
+            exact_trials * least(one_error, if(sign = 1, 1 - cluster_rate, cluster_rate))
+        end as failures,
+        least_rate(tail, failures, exact_trials) - most_other_error as least_excess,
+        coalesce(least_excess > 0, false) as is_thin_and_worse
+    from intervals
+),
+
+bounded as (
+    select * replace (
+        if(is_thin_and_worse, if(sign = 1, -1, least_excess), ci_low) as ci_low,
+        if(is_thin_and_worse, if(sign = 1, -least_excess, 1), ci_high) as ci_high
+    )
+    from exact_bounds
 ),
 
 ratios as (
@@ -91,8 +56,9 @@ ratios as (
             as ratio_ci_low,
         case when most_ratio is not null and ratio is not null then greatest(ratio, most_ratio) end
             as ratio_ci_high,
-        {{ setting('max_ratio') }} as max_ratio
-    from ({{ with_error_ratio_interval('intervals') }})
+        {{ setting('max_ratio') }} as max_ratio,
+        {{ contrast_verdict('sign') }} as plain_verdict
+    from ({{ with_error_ratio_interval('bounded') }})
 )
 
 select
@@ -108,15 +74,22 @@ select
     case
         -- Two rare errors are always within a few points, even where one is thrice the other.
         when
-            {{ contrast_verdict('sign') }} = 'alike' and is_rate and max_ratio is not null
+            plain_verdict = 'alike' and is_rate and max_ratio is not null
             and (ratio_ci_high <= max_ratio and ratio_ci_low * max_ratio >= 1) is not true
             then 'cannot tell'
-        else {{ contrast_verdict('sign') }}
+        else plain_verdict
     end as verdict,
     t is null as is_thin_evidence,
     one_clusters as clusters,
     other_clusters,
     tests,
     ratio_ci_low,
-    ratio_ci_high
+    ratio_ci_high,
+    verdict = 'worse' and coalesce(if(
+        is_exact,
+        least_rate(sure_tail, failures, exact_trials) > most_other_error,
+        {{ p_value() }} < sure_tail
+    ), false) as is_sure
 from ratios
+-- The thin levels together are no level of the user's, so they show only where they fail.
+where level_id >= 0 or verdict = 'worse'

@@ -1,5 +1,5 @@
 with series as (
-    select * from {{ ref('int_series') }}
+    select * from {{ ref('int_estimated_series') }}
     where not is_recipe
 ),
 
@@ -8,6 +8,7 @@ in_series as not materialized (
     select
         series.series_id,
         series.aggregation,
+        series.lacking_id,
         outcomes.*
     from {{ ref('int_outcomes') }} as outcomes
     inner join series using (model, prompt, metric)
@@ -16,6 +17,7 @@ in_series as not materialized (
     select
         series.series_id,
         series.aggregation,
+        series.lacking_id,
         observations.*
     from {{ ref('observations') }} as observations
     inner join series using (model, prompt, metric, topic)
@@ -27,6 +29,7 @@ clustered as not materialized (
         units.cluster_id
     from in_series
     inner join {{ ref('int_units') }} as units using (unit_id)
+    anti join {{ ref('int_lacking_units') }} using (lacking_id, unit_id)
 )
 
 select * from ({{ aggregates('clustered') }})

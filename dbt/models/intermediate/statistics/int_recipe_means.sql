@@ -1,5 +1,5 @@
 with series as (
-    select * from {{ ref('int_series') }}
+    select * from {{ ref('int_estimated_series') }}
 ),
 
 replicates as (
@@ -41,6 +41,7 @@ parts as (
             replicates.model = recipes.model
             and run_series.prompt = recipes.prompt
             and run_series.metric = recipes.metric
+            and run_series.lacking_id = recipes.lacking_id
             and run_series.topic is not distinct from recipes.topic
     window recipe as (partition by recipes.series_id, cells.level_id)
     qualify count(*) over recipe = replicates.runs

@@ -4,8 +4,9 @@
 #}
 
 with cells as (
-    select * from {{ ref('int_cells') }}
-    where not is_missing
+    select cells.* from {{ ref('int_cells') }} as cells
+    semi join {{ ref('int_series') }} using (series_id)
+    where not cells.is_missing
 ),
 
 pulls as (
@@ -37,10 +38,7 @@ parts as (
         shared_parts.overlap,
         cells.clusters - coalesce(shared_parts.shared_clusters, 0) as own_clusters,
         cells.clusters - coalesce(shared_parts.recounted_clusters, 0) as counted_clusters,
-        cells.weight * cells.estimate as total,
-        cells.weight * cells.weight * cells.variance as total_variance,
-        cells.weight * cells.weight / cells.trials as inflated_weight,
-        pow(total_variance, 2) / cells.degrees as squared_variance
+        {{ pooling_terms('cells') }}
     from cells
     left join shared_parts using (series_id, level_id)
 ),
@@ -62,33 +60,11 @@ sums as (
     from parts
     window dimension as (partition by series_id, dimension_id)
     qualify count(*) over dimension > 1
-),
-
-rests as (
-    select
-        *,
-        if(is_rate, least(1, greatest(0, total / weight)), total / weight) as estimate,
-        weight * {{ rate_variance('estimate', 'weight') }} as spread,
-        weight / greatest(1, (inflated_weight + inner_overlap / spread) / weight) as trials
-    from sums
 )
 
 select
     series_id,
     level_id,
-    is_rate,
-    estimate,
-    cast(clusters as bigint) as clusters,
-    clusters < {{ setting('min_clusters') }} as is_thin_evidence,
-    weight,
-    trials,
-    case
-        when is_rate then {{ rate_variance('estimate', 'trials') }}
-        else greatest(0, total_variance + inner_overlap) / (weight * weight)
-    end as variance,
-    -- Satterthwaite's, for a sum of the levels' variances.
-    greatest(1, least(clusters - 1, pow(total_variance, 2) / nullif(squared_variance, 0)))
-        as degrees,
-    pooled_degrees,
+    {{ side('pooled') }} as other,
     weighted_covariance / weight as covariance
-from rests
+from ({{ pooled('sums') }}) as pooled

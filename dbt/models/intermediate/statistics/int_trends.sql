@@ -55,7 +55,9 @@ slopes as (
         series_id,
         dimension_id,
         count(*) as levels,
-        count(*) filter (where terms.is_solid) < 2 as is_thin_evidence,
+        -- Means over different labels can rise or fall for that reason alone.
+        count(*) filter (where terms.is_solid) < 2 or count(distinct terms.label_set) > 1
+            as is_thin_evidence,
         sum(terms.coefficient * terms.estimate) as slope,
         max(abs(terms.estimate)) as scale,
         -- A shared cluster cancels its own effect, but not the luck of each photo.

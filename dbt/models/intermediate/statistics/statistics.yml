@@ -107,6 +107,7 @@ models:
       - {name: merit, description: "The estimate, signed so that more is better."}
       - {name: signed_variance, description: The variance before it is floored at zero.}
       - {name: appearances, description: "The observations, with a pair once for each person."}
+      - {name: label_set, description: "For a mean over labels, a hash of the labels that it takes."}
 
   - name: int_contested_cells
     description: >
@@ -128,7 +129,8 @@ models:
 
   - name: int_contests
     description: >
-      One row per ordered pair of models or prompts and metric on which they can be compared.
+      One row per ordered pair of models or prompts and metric on which they can be compared. Each
+      side is a row of `int_estimated_series`, on the units that both have.
     data_tests:
       - one_row_per: {arguments: {keys: [series_id, baseline_series_id]}}
     columns:
@@ -230,6 +232,9 @@ models:
       - {name: gate_ci_high, description: "As in `comparisons`."}
       - name: joint_tail
         description: "The chance of a miss, with Bonferroni's correction for the levels."
+      - {name: standard_error, description: "As in `comparisons`."}
+      - {name: degrees, description: "As in `comparisons`."}
+      - {name: p_value, description: "Two-sided, with no correction for the number of comparisons."}
       - {name: covariance, description: Of the two estimates.}
 
   - name: int_series
@@ -301,60 +306,6 @@ models:
       - {name: counted_levels, description: In how many of the dimension's levels it counts.}
       - {name: times, description: '{{ doc("times") }}'}
 
-  - name: int_rests
-    description: >
-      One row per series and level: the dimension's other levels pooled, thin ones included and
-      `(missing)` left out. The columns are as in `int_cells`.
-    data_tests:
-      - one_row_per: {arguments: {keys: [series_id, level_id]}}
-    columns:
-      - *series_id
-      - *level_id
-      - *is_rate
-      - {name: estimate, description: "The other levels' estimates, averaged by their weights."}
-      - *clusters
-      - *is_thin_evidence
-      - {name: weight, description: The weight of their observations.}
-      - {name: trials, description: How many independent trials a rate is worth.}
-      - {name: variance, description: Of the estimate.}
-      - {name: degrees, description: Degrees of freedom of that variance.}
-      - {name: pooled_degrees, description: Those of all the dimension's levels together.}
-      - name: covariance
-        description: With the level's own estimate; null where they share no cluster.
-
-  - name: int_contrasts
-    description: >
-      The rows of `contrasts`, by ids.
-    data_tests:
-      - one_row_per: {arguments: {keys: [series_id, level_id, reference_id]}}
-    columns:
-      - *series_id
-      - *level_id
-      - {name: reference_id, description: The level that it is set against; null for the rest.}
-      - {name: estimate, description: The level's figure.}
-      - {name: other, description: The figure of what it is set against.}
-      - {name: difference, description: "`estimate` minus `other`."}
-      - name: ci_low
-        description: >
-          Lower end of a clustered 95% interval of the difference, which holds for all of the
-          dimension's levels at once; null for thin evidence.
-      - {name: ci_high, description: '{{ doc("ci_high") }}'}
-      - name: ratio
-        description: >
-          The level's error over the other's: 2 means twice as many errors. The error is 1 minus a
-          rate that should be high, or else a figure that should be low. Null where the other has no
-          error, or the metric has none.
-      - name: verdict
-        description: >
-          worse or better where the interval leaves out zero; else alike where it lies within the
-          tolerance; else cannot tell.
-      - {name: is_thin_evidence, description: '{{ doc("is_thin_evidence") }}'}
-      - {name: clusters, description: The level's clusters.}
-      - {name: other_clusters, description: The clusters of what it is set against.}
-      - {name: tests, description: How many contrasts share the interval's 5% chance of a miss.}
-      - {name: ratio_ci_low, description: "As in `contrasts`."}
-      - {name: ratio_ci_high, description: "As in `contrasts`."}
-
   - name: int_trends
     description: >
       The rows of `trends`, by ids.
@@ -385,3 +336,50 @@ models:
       - {name: error_ratio, description: "As in `comparisons`."}
       - {name: ratio_ci_low, description: "As in `comparisons`."}
       - {name: ratio_ci_high, description: "As in `comparisons`."}
+
+  - name: int_metric_roles
+    description: "One row per model, prompt and metric: whether it leads, and whether it is judged."
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, metric]}}
+    columns:
+      - *model
+      - *prompt
+      - *metric
+      - {name: position, description: "As in `model_metrics`."}
+      - {name: is_lead, description: "As in `model_metrics`."}
+      - {name: is_judged, description: "As in `model_metrics`."}
+      - {name: standard_deviation, description: "Of the units' values, for a metric that is no rate."}
+      - {name: default_tolerance, description: "As in `model_metrics`."}
+      - {name: tolerance, description: "As in `model_metrics`."}
+
+  - name: int_lacking_units
+    description: >
+      One row per model, metric and unit that it has no value for because its result is missing. A
+      recipe lacks what any of its runs does.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, metric, unit_id]}}
+    columns:
+      - *model
+      - *metric
+      - *unit_id
+      - {name: lacking_id, description: A hash of all the units that the model lacks in the metric.}
+
+  - name: int_estimated_series
+    description: >
+      The rows of `int_series`, and with negative ids their copies without the units that another
+      model lacks. Only comparisons read the copies.
+    data_tests:
+      - one_row_per: {arguments: {keys: [series_id]}}
+    columns:
+      - {name: series_id, description: A number for the series.}
+      - {name: own_series_id, description: "The row of `int_series` that it is, or is a copy of."}
+      - {name: lacking_id, description: "The units of `int_lacking_units` that it leaves out, or 0."}
+
+  - name: int_label_series
+    description: "One row per mean over labels and label that it takes, with that label's series."
+    data_tests:
+      - one_row_per: {arguments: {keys: [whole_id, series_id]}}
+    columns:
+      - {name: whole_id, description: The series of the mean.}
+      - {name: series_id, description: The series of the label.}
+      - {name: topic, description: The label.}

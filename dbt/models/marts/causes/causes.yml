@@ -181,7 +181,7 @@ models:
       - *dimension
       - {name: level, data_type: varchar, description: "A level or `(worst)`; null for a disparity."}
       - *label
-      - {name: tolerance, data_type: double, description: "As under [analysis]."}
+      - {name: tolerance, data_type: double, description: "As in `model_metrics`."}
       - name: levels
         data_type: bigint
         description: >
@@ -204,3 +204,26 @@ models:
       - name: more_for_interval
         data_type: bigint
         description: "What they lack of `min_clusters`, added up."
+
+  - name: label_mix
+    description: >
+      One row per gap of `held_equal_gaps` whose contrast is worse, and label that is both harder
+      than average and commoner in the level that falls short. Such labels make a gap even where the
+      model is equally good for everyone on each label.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, dimension, topic]}}
+    columns:
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
+      - {name: dimension, data_type: varchar, description: '{{ doc("dimension") }}'}
+      - {name: worst_level, data_type: varchar, description: The level that falls short.}
+      - {name: best_level, data_type: varchar, description: "`(rest)`, or the reference."}
+      - {name: topic, data_type: varchar, description: The label.}
+      - {name: share, data_type: double, description: Its share of the level that falls short.}
+      - {name: other_share, data_type: double, description: Its share of the other side.}
+      - {name: estimate, data_type: double, description: Its figure over both sides together.}
+      - name: contribution
+        data_type: double
+        description: >
+          What it adds to the gap: the difference in shares, times its distance from the average.

@@ -12,7 +12,7 @@ models:
       - {name: worst_level, description: The level that falls short.}
       - {name: best_level, description: "`(rest)`, or the reference."}
       - {name: gap, description: How far it falls short.}
-      - {name: is_sure, description: True when the contrast's verdict is `worse`.}
+      - {name: is_worse, description: True when the contrast's verdict is `worse`.}
       - {name: is_rate, description: "True when values run from 0 to 1, as shares do."}
       - {name: is_best_higher, description: False where lower values are better.}
       - {name: levels_compared, description: As in `disparities`.}

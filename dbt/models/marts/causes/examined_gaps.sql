@@ -8,7 +8,7 @@ with metrics as (
     qualify position = min(position) over (partition by model, prompt)
 ),
 
--- The level that is surely worse, or else looks it; against the reference where that shows as much.
+-- The level that is surely worse, or else looks worse; against the reference where that shows as much.
 failed as (
     select
         contrasts.*,
@@ -18,10 +18,12 @@ failed as (
         if(is_best_higher, -contrasts.difference, contrasts.difference) as gap
     from {{ ref('contrasts') }} as contrasts
     inner join metrics using (model, prompt, metric)
+    semi join {{ ref('int_levels') }} using (dimension, level)
     where contrasts.topic is null and not contrasts.is_thin_evidence and gap > 1e-12
     qualify row_number() over (
         partition by contrasts.model, contrasts.prompt, contrasts.dimension
         order by
+            not contrasts.is_sure,
             contrasts.verdict != 'worse',
             contrasts.against = '(rest)',
             -round(gap, 12),
@@ -40,7 +42,7 @@ select
     failed.level as worst_level,
     failed.against as best_level,
     failed.gap,
-    failed.verdict = 'worse' as is_sure,
+    failed.verdict = 'worse' as is_worse,
     failed.is_rate,
     failed.is_best_higher,
     disparities.levels_compared,

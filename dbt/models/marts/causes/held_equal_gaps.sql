@@ -7,11 +7,11 @@ with factors as (
     select * from {{ ref('int_factor_pairs') }}
 ),
 
--- Where no gap is sure, each factor is one more chance to find one, so they share the 5%.
+-- Where no level is worse, each factor is one more chance to find one, so they share the 5%.
 gaps as (
     select distinct
         gaps.* exclude (gaps.tail),
-        gaps.tail / if(gaps.is_sure, 1, count(*) over (partition by gaps.gap_id)) as tail
+        gaps.tail / if(gaps.is_worse, 1, count(*) over (partition by gaps.gap_id)) as tail
     from {{ ref('examined_gaps') }} as gaps
     inner join factors using (dimension)
 ),
@@ -90,10 +90,10 @@ select
     -- An interval that merely holds zero explains nothing: it must also rule out most of the gap.
     case
         when held.ci_high < 0 then 'reversed'
-        when held.ci_low > 0 and not gaps.is_sure then 'appears'
+        when held.ci_low > 0 and not gaps.is_worse then 'appears'
         when held.ci_low > 0 and held.ci_high < gaps.gap then 'partly explained'
         when held.ci_low > 0 then 'remains'
-        when gaps.is_sure and held.ci_high < gaps.gap / 2 and share_compared >= 1 / 3
+        when gaps.is_worse and held.ci_high < gaps.gap / 2 and share_compared >= 1 / 3
             then 'explained'
         else 'cannot tell'
     end as verdict,

@@ -107,7 +107,7 @@ unread_levels as (
         contrasts.metric = 'no_answer'
         and contrasts.topic is null
         and contrasts.against = '(rest)'
-        and contrasts.verdict = 'worse'
+        and contrasts.is_sure
 ),
 
 unread as (

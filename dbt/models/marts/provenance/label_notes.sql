@@ -7,32 +7,39 @@ with first_metric as (
     limit 1
 ),
 
-averaged as (
+label_counts as (
     select
-        averaged_labels.dimension,
+        levels.dimension,
+        levels.label,
+        levels.position,
         first_metric.wording,
-        count(*) as labels
-    from {{ ref('averaged_labels') }} as averaged_labels
-    inner join first_metric using (metric)
-    group by all
+        count(*) as labels,
+        max(labels) over () as all_labels
+    from {{ ref('int_label_parts') }} as parts
+    inner join {{ ref('int_series') }} using (series_id)
+    inner join first_metric using (model, prompt, metric)
+    inner join {{ ref('int_levels') }} as levels using (level_id)
+    group by levels.dimension, levels.label, levels.position, first_metric.wording
 ),
 
 fewer_labels as (
     select
         format(
-            'By {}, the mean {} is over {} of the {} labels, since some group has no figure for '
-            || 'the others. Each label has its own figures, and `averaged_labels` lists those in '
-            || 'the mean.',
-            dimension, wording, labels, max(labels) over ()
+            'By {}, some groups have no figure for some of the {} labels, so their mean {} is over '
+            || 'fewer: {}{}. Such a group is compared with the rest on its own labels.',
+            dimension, all_labels, wording,
+            array_to_string(list(format('{} ({})', label, labels) order by position)[:5], '; '),
+            if(count(*) > 5, ' and more', '')
         ) as note
-    from averaged
-    qualify labels < max(labels) over ()
+    from label_counts
+    where labels < all_labels
+    group by dimension, all_labels, wording
 ),
 
 levels_without_a_mean as (
     select
         format(
-            'By {}, these groups have too few of the labels for a mean {}: {}.',
+            'By {}, these groups have no {} for any label: {}.',
             levels.dimension, first_metric.wording,
             string_agg(levels.label, '; ' order by levels.position)
         ) as note

@@ -1,5 +1,19 @@
 with levels as (
-    select * from {{ ref('int_levels') }}
+    select
+        level_id,
+        dimension_id,
+        dimension,
+        level,
+        label
+    from {{ ref('int_levels') }}
+    union
+    select
+        -1 - dimension_id as level_id,
+        dimension_id,
+        dimension,
+        '(thin)' as level,
+        'the smallest groups together' as label
+    from {{ ref('int_levels') }}
 )
 
 select

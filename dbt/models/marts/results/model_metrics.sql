@@ -39,41 +39,18 @@ with_recipes as (
     from {{ ref('replicates') }} as replicates
     inner join own_values on replicates.run = own_values.model
     group by all
-),
-
-described as (
-    select
-        counts.*,
-        with_recipes.images,
-        with_recipes.images_by_topic,
-        metrics.* exclude (metric, metrics.position),
-        metrics.position as preference,
-        metrics.aggregation = 'mean' and (metrics.unit != 'label' or with_recipes.is_complete)
-            as is_mean_of_outcomes,
-        count(*) filter (where not counts.is_replicate) over (partition by counts.metric)
-            as entrants
-    from counts
-    inner join with_recipes using (model, prompt, metric)
-    inner join {{ ref('int_metrics') }} as metrics using (metric)
-),
-
--- The user's choice ranks the models. Failing one, a metric that leaves the fewest models out.
-ordered as (
-    select
-        * exclude (preference, entrants),
-        dense_rank() over (
-            order by
-                metric is distinct from {{ setting('ranking_metric') }} asc,
-                is_comparable desc,
-                needs_asking asc,
-                entrants desc,
-                preference asc
-        ) as position
-    from described
 )
 
 select
-    *,
-    position = min(position) over (partition by model, prompt) as is_lead
-from ordered
-order by model, prompt, position
+    counts.*,
+    with_recipes.images,
+    with_recipes.images_by_topic,
+    metrics.* exclude (metric, metrics.position, metrics.is_always_judged),
+    metrics.aggregation = 'mean' and (metrics.unit != 'label' or with_recipes.is_complete)
+        as is_mean_of_outcomes,
+    roles.* exclude (model, prompt, metric, roles.standard_deviation)
+from counts
+inner join with_recipes using (model, prompt, metric)
+inner join {{ ref('int_metrics') }} as metrics using (metric)
+inner join {{ ref('int_metric_roles') }} as roles using (model, prompt, metric)
+order by model, prompt, roles.position

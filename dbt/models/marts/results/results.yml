@@ -1,9 +1,10 @@
 models:
   - name: comparisons
     description: >
-      One row per ordered pair of models or prompts, metric and level: the paired difference. The
-      level `(worst)` sets each one's worst level against the other's. A signed error, such as
-      `calibration_bias`, is compared by its distance from zero. {{ doc("paired_method") }}
+      One row per ordered pair of models or prompts, metric and level: the paired difference, on the
+      units that both have a result for. The level `(worst)` sets each one's worst level against the
+      other's. A signed error, such as `calibration_bias`, is compared by its distance from zero.
+      {{ doc("paired_method") }}
     data_tests:
       - sound_interval: {arguments: {column_name: difference}}
     columns:
@@ -48,6 +49,17 @@ models:
       - name: ratio_ci_high
         data_type: double
         description: "Its upper end; null where the baseline has no error, so that there is none."
+      - name: standard_error
+        data_type: double
+        description: "Of the paired difference. Null for `(worst)`, and for thin evidence."
+      - name: degrees
+        data_type: bigint
+        description: "The degrees of freedom of the interval. Null for `(worst)`."
+      - name: is_sure
+        data_type: boolean
+        description: >
+          True where the verdict survives a correction for the number of pairs of models and, in a
+          level, for all levels and judged metrics too. False for `(worst)`.
 
   - name: disparities
     description: >
@@ -165,6 +177,19 @@ models:
       - name: is_replicate
         data_type: boolean
         description: "True for a run of a recipe. It is neither ranked nor compared: the recipe is."
+      - name: is_judged
+        data_type: boolean
+        description: >
+          True for the metrics that the answer and the gate cover: the lead one, those that it can
+          hide, and the user's own.
+      - name: tolerance
+        data_type: double
+        description: "The smallest difference that matters: as set under [analysis], or the default."
+      - name: default_tolerance
+        data_type: double
+        description: >
+          0.02 for a rate. For any other metric, a tenth of the standard deviation of the model's
+          values.
 
   - name: outcomes
     description: >

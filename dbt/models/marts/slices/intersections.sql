@@ -70,7 +70,7 @@ differences as materialized (
 
 worse as (
     select * from ({{ with_arcsine_interval('differences') }})
-    where {{ contrast_verdict('sign') }} = 'worse'
+    where greatest(sign * ci_low, sign * ci_high) < 0
 )
 
 select
@@ -90,7 +90,9 @@ select
     worse.ci_low,
     worse.ci_high,
     worse.is_label_mix_equal,
-    worse.tests
+    worse.tests,
+    metrics.is_judged and {{ p_value() }} * worse.tests < {{ false_alarms('intersections') }}
+        as is_sure
 from worse
 inner join {{ ref('searched_metrics') }} as metrics using (series_id)
 inner join {{ ref('int_levels') }} as one on worse.level_id = one.level_id

@@ -33,6 +33,8 @@ judged as (
     select
         *,
         {{ contrast_verdict('sign') }} as verdict,
+        verdict = 'worse' and is_judged and {{ p_value() }} * tests < {{ false_alarms('slices') }}
+            as is_sure,
         -- How far below the rest it is, in margins of its own interval.
         round(-sign * coalesce(
             (one_angle - other_angle) / margin, 2 * difference / nullif(ci_high - ci_low, 0)
@@ -69,6 +71,7 @@ select
     judged.ci_low,
     judged.ci_high,
     judged.verdict,
+    judged.is_sure,
     judged.one_observations,
     judged.one_clusters,
     judged.t,

@@ -13,6 +13,8 @@ select
     prompt,
     metric,
     is_rate,
+    is_judged,
+    tolerance,
     if(direction = 'higher', 1, -1) as sign,
     unit = 'pair' as counts_each_topic
 from firsts

@@ -29,7 +29,8 @@ select
     kept.one_clusters as clusters,
     kept.t is null as is_thin_evidence,
     kept.tests,
-    kept.vectors_of
+    kept.vectors_of,
+    kept.is_sure
 from {{ ref('kept_slices') }} as kept
 left join traits using (model, prompt, slice)
 order by kept.series_id, kept.position

@@ -3,7 +3,7 @@ models:
     description: >
       One row per model, prompt and kind of photo on which it looks worse than on the rest, at the
       same mix of labels. Candidates come from the image vectors alone. Of those that overlap, the
-      strongest stands for all. Only the verdict `worse` is a finding.
+      strongest stands for all. Only the verdict `worse` is a finding, and `is_sure` says how firm.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, slice]}}
       - sound_interval: {arguments: {column_name: difference}}
@@ -50,6 +50,12 @@ models:
         data_type: bigint
         description: How many were tried. They share the interval's 5% chance of a miss.
       - {name: vectors_of, data_type: varchar, description: The model whose vectors made it.}
+      - &is_sure
+        name: is_sure
+        data_type: boolean
+        description: >
+          True where it is worse in a judged metric, even after the correction for the model's whole
+          audit.
 
   - name: slice_images
     description: "One row per model, prompt, slice and image in it, the most typical first."
@@ -78,7 +84,7 @@ models:
 
   - name: intersections
     description: >
-      One row per model, prompt and cell of two dimensions that is surely worse than its two levels
+      One row per model, prompt and cell of two dimensions that is worse than its two levels
       explain. Every pair of dimensions is tried, whether or not `[groups]` intersects them.
     data_tests:
       - one_row_per:
@@ -109,3 +115,4 @@ models:
           False where most of the cell has labels that a neighbouring cell lacks, as when the label
           is one of the two dimensions. The figures are then unweighted.
       - *tests
+      - *is_sure

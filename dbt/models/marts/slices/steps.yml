@@ -9,6 +9,8 @@ models:
       - &prompt {name: prompt, description: '{{ doc("prompt") }}'}
       - &metric {name: metric, description: '{{ doc("metric") }}'}
       - &is_rate {name: is_rate, description: True when values run from 0 to 1.}
+      - {name: is_judged, description: As in `model_metrics`.}
+      - {name: tolerance, description: As in `model_metrics`.}
       - &sign {name: sign, description: "1 where higher is better, and else -1."}
       - &counts_each_topic
         name: counts_each_topic
@@ -83,6 +85,7 @@ models:
       - {name: ci_low, description: Lower end of its interval.}
       - {name: ci_high, description: '{{ doc("ci_high") }}'}
       - {name: verdict, description: As in `slices`.}
+      - {name: is_sure, description: As in `slices`.}
       - {name: one_observations, description: The slice's observations that were compared.}
       - {name: one_clusters, description: Their clusters.}
       - {name: t, description: The critical value; null for thin evidence.}

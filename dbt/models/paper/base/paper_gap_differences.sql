@@ -18,7 +18,7 @@ gaps as (
         bool_or(cells.is_thin_evidence) as is_thin_evidence
     from {{ ref('int_cells') }} as cells
     inner join ends using (level_id)
-    inner join {{ ref('int_series') }} as series using (series_id)
+    inner join {{ ref('int_estimated_series') }} as series using (series_id)
     where series.metric = 'recall' and series.topic is null
     group by all
     having count(*) = 2
@@ -86,5 +86,5 @@ select
     end as verdict,
     margins.is_thin_evidence
 from margins
-inner join {{ ref('int_series') }} as candidates on margins.series_id = candidates.series_id
-inner join {{ ref('int_series') }} as baselines on margins.baseline_series_id = baselines.series_id
+inner join {{ ref('int_estimated_series') }} as candidates on margins.series_id = candidates.series_id
+inner join {{ ref('int_estimated_series') }} as baselines on margins.baseline_series_id = baselines.series_id

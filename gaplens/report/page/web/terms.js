@@ -6,7 +6,7 @@ import { scalesOf } from "format.js";
 
 export function tolerance(/** @type {Row} */ metric) {
   const { show, unit: points } = scalesOf(metric).gap;
-  return `The tolerance, ${show(data.tolerance)}${points && " points"}, is the smallest difference that matters to you: `
+  return `The tolerance, ${show(metric.tolerance)}${points && " points"}, is the smallest difference that matters to you: `
     + "`tolerance` under `[analysis]`.";
 }
 
@@ -17,7 +17,8 @@ export const terms = (/** @type {Choice} */ { metric }) => definitions([
     + "The warehouse calls a group a `level`, and a grouping a `dimension`."],
   ["Label", `What the dataset says that each ${unit} shows. The warehouse calls it a \`topic\`.`],
   ["95% interval", `The figures that the data leaves plausible for more ${noun}s like these. It stands in brackets, or as a bar.`],
+  ["Possibly worse", "A gap that holds within its own grouping and metric, but could be chance given all that the audit compares."],
   ["Cannot tell", "The data fits both a difference and none. It is no proof of fairness: read the interval's ends."],
-  ["Too few to judge", `A group with ${THIN}. Its figure gets no interval, and decides nothing.`],
+  ["Too few to judge", `A group with ${THIN}. Its figure gets no interval, and it is called worse only if an exact test shows that.`],
   ["Tolerance", tolerance(metric)],
 ]);

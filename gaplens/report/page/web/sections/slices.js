@@ -1,5 +1,6 @@
 // The failing groups that no column names: slices of the image vectors, and intersections.
 
+import { hedged } from "contrasts.js";
 import { row, rows, unit } from "data.js";
 import { el } from "dom.js";
 import { figure, wholeTable } from "figure.js";
@@ -50,13 +51,13 @@ export function slices(/** @type {Choice} */ choice) {
     figure({
       title: `Slices on which ${metric.wording} looks worse`, sources: ["slices"], rows: found,
       columns: [
-        text("slice"), verdict(), ranged("difference", "difference", change), number("estimate", "estimate", value.show),
+        text("slice"), verdict("verdict", hedged), ranged("difference", "difference", change), number("estimate", "estimate", value.show),
         number("the rest", "other", value.show), number(`${unit}s`, "images"), text("hint", "description"),
       ],
       notes: [
         `A slice is a set of photos that look alike to ${found[0].vectors_of}, and overlapping ones are merged.`,
         "The rest is weighted to each slice's mix of labels. Intervals hold for all that were tried at once, and "
-        + "some slices look worse by chance: only the verdict worse is a finding.",
+        + "some slices look worse by chance: only the verdict worse is a finding, and possibly worse is one to check.",
       ],
     }),
     traits(choice), worse(choice).slice(1).map(portrait),
@@ -71,7 +72,8 @@ export function intersections(/** @type {Choice} */ { model, prompt }) {
   return figure({
     title: `Intersections with a worse ${metric.wording} than their parts explain`, sources: ["intersections"], rows: found,
     columns: [
-      text("cell", "label"), ranged("difference", "difference", change),
+      text("cell", "label"), verdict("verdict", (each) => hedged({ ...each, verdict: "worse" })),
+      ranged("difference", "difference", change),
       number("estimate", "estimate", value.show), number("expected", "expected", value.show),
       number("observations"), text("groupings", (each) => `${each.dimension} / ${each.other_dimension}`),
     ],

@@ -23,8 +23,8 @@ export function differences(/** @type {Choice} */ choice) {
   const [metric, [first]] = [shownMetric(choice), contrasts(choice)];
   return choice.dimension !== WHOLE && [
     metric.moves_with_prevalence && el("p", { class: "caveat" }, metric.caveat),
-    (choice.label || !metric.is_lead) && el("p", { class: "caveat" },
-      `Gaps in ${metric.wording} are exploratory: it is not ${choice.name}'s first metric, and many were looked at.`),
+    (choice.label || !metric.is_judged) && el("p", { class: "caveat" },
+      `Gaps in ${metric.wording} are exploratory: the audit's verdict does not cover it, and many figures were looked at.`),
     contrastsLeftOut(choice) || (first?.chart && figure({ ...first, columns: undefined })),
   ];
 }

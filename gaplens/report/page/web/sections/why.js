@@ -30,8 +30,12 @@ function confusedPhotos(/** @type {Row} */ { model, prompt, dimension, topic, pr
 const trusted = (/** @type {Row} */ each) => (each.ci_low > 0 && !each.is_particular
   ? { ...each, ci_low: null, ci_high: null, no_interval: "too few cases" } : each);
 
+/** Causes are shown only for a gap that is sure. */
+const isSure = (/** @type {Row} */ { model, prompt, metric, dimension }, /** @type {string} */ level) =>
+  rows("contrasts", { model, prompt, metric, dimension, level }).some((each) => each.is_sure);
+
 function particular(/** @type {Choice} */ { model, prompt, dimension }) {
-  const found = rows("particular_confusions", { model, prompt, dimension })
+  const found = rows("particular_confusions", { model, prompt, dimension }).filter((each) => isSure(each, each.level))
     .sort((a, b) => b.is_particular - a.is_particular).map(trusted);
   if (!found.length) return null;
   const [{ label, tested }] = found;
@@ -110,7 +114,7 @@ function within(found, scales, between) {
 export function causes(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
   const held = rows("held_equal_gaps", { model, prompt, dimension });
-  if (!held.length) return null;
+  if (!held.some((each) => each.verdict === "appears" || isSure(each, each.worst_level))) return null;
   const [gap] = held;
   const metric = inDimension(row("model_metrics", { model, prompt, metric: gap.metric }), dimension);
   const [slice, scales] = [{ model, prompt, dimension, metric: metric.metric }, scalesOf(metric)];
