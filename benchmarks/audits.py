@@ -83,7 +83,9 @@ def observed(metric, where=None, topic=None, **columns):
     shape = np.broadcast_shapes(*(np.shape(each) for each in columns.values()))
     kept = np.broadcast_to(True if where is None else where, shape)
     model, unit = np.nonzero(kept)
-    same = {"prompt": "default", "metric": metric, "weight": 1.0} | ({"topic": topic} if topic else {})
+    same = {"prompt": "default", "metric": metric, "weight": 1.0} | (
+        {"topic": topic} if topic else {}
+    )
     return pa.table(
         {"model": model, "unit_id": unit}
         | {name: np.broadcast_to(each, shape)[kept].astype(float) for name, each in columns.items()}
@@ -134,8 +136,8 @@ def detection(generator, datasets, dimensions, is_clustered):
     crowds = np.minimum(30, np.ceil(np.random.default_rng(0).lognormal(0.5, 1, 600))).astype(int)
     photos = len(crowds)
     photo = np.r_[np.arange(photos), np.repeat(np.arange(photos), crowds)]  # photos, then objects
-    catalog, is_photo = Catalog(clusters(photos, is_clustered)[photo], dimensions), photo * 0 == 1
-    is_photo[:photos] = True
+    catalog = Catalog(clusters(photos, is_clustered)[photo], dimensions)
+    is_photo = np.arange(len(photo)) < photos
     ease = catalog.luck(generator, datasets, 0.3)[:, photo]
     is_found = ease + generator.logistic(size=ease.shape) > -1.5
     false = generator.poisson(np.exp(-1 - 0.5 * ease))

@@ -6,15 +6,16 @@ Each audit is judged on the sentences of its answer, and the gate on its verdict
 import re
 from functools import partial
 from itertools import product
+from math import ceil
+from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
+from scipy import stats
 
+import gaplens
 from benchmarks import audits
 from benchmarks.simulation import run_studies
-from gaplens.gate import verdicts_of
-from gaplens.gate.check import WORSE
 
 TASKS = [audits.classification, audits.multi_label, audits.detection, audits.pairs]
 _AT_ONCE = 100
@@ -40,7 +41,9 @@ def simulated(folder, task, datasets, *scenario, seed=0):
     generator = np.random.default_rng([seed, *scenario])
     batches = [min(_AT_ONCE, datasets - done) for done in range(0, datasets, _AT_ONCE)]
     return [
-        each for size in batches for each in audits.answers(folder, *task(generator, size, *scenario))
+        each
+        for size in batches
+        for each in audits.answers(folder, *task(generator, size, *scenario))
     ]
 
 
@@ -66,12 +69,54 @@ def one_failed_level(folder, datasets):
         found = (simulated(folder, task, datasets, count, False) for count in (1, 3, 6))
         yield [
             name,
-            *(f"{share(is_stated, e, 'd0.0'):.1%}, {share(is_named, e, 'd0.0'):.1%}" for e in found),
+            *(
+                f"{share(is_stated, e, 'd0.0'):.1%}, {share(is_named, e, 'd0.0'):.1%}"
+                for e in found
+            ),
         ]
 
 
-def gate_verdicts(folder, task, datasets, scenario, tolerances):
-    """For each tolerance, the gate's verdicts on pairs of equally good, independent models."""
-    catalog, observations = task(np.random.default_rng(scenario), 2 * datasets, *scenario)
-    with audits.built(folder, catalog, observations, [*audits.PUBLISHED, "comparisons"]) as database:
-        return database
+def equal_models(generator, count, is_clustered):
+    """The arguments of `gaplens.run`: six dimensions, and classifiers that are all 93% right."""
+    catalog = audits.Catalog(audits.clusters(2100 if is_clustered else 700, is_clustered), 6)
+    truth = generator.random(len(catalog.cluster)) < 0.5
+    rows = pd.DataFrame(catalog.groups | {"person": catalog.cluster}).rename_axis("id")
+    is_right = catalog.luck(generator, count, 0.3) < stats.norm.ppf(0.93)
+    said = np.where(is_right == truth, "yes", "no")
+    return {
+        "catalog": rows.assign(label=np.where(truth, "yes", "no")),
+        "models": {
+            f"m{at}": {"predictions": rows[[]].assign(prediction=each)}
+            for at, each in enumerate(said)
+        },
+        "by": list(catalog.groups),
+        "cluster": "person",
+        "settings": {"dataset": {"positive": "yes"}, "analysis": {"topic_model": False}},
+    }
+
+
+def equal_candidates(folder, datasets):
+    """Whole audits of 24 equally good classifiers with independent errors, with six dimensions and
+    three judged metrics. How often the gate calls one worse than another, and how often the answer
+    calls any of the 24 better."""
+    yield ["images", "worse", "worse, with a tolerance of 0", "audits with a winner"]
+    count = 24
+    for is_clustered in (False, True):
+        generator, worse, winners = np.random.default_rng(int(is_clustered)), [], []
+        for at in range(ceil(datasets / count)):
+            home = Path(folder) / f"{is_clustered}-{at}"
+            audit = gaplens.run(**equal_models(generator, count, is_clustered), home=home)
+            verdict = audit.sql("from findings where section = 'answer' and model is null")
+            winners.append(verdict.sentence.str.contains("is better|surely worse").any())
+            for one in range(count):
+                names = f"m{one}", f"m{(one + 1) % count}"
+                worse.append(
+                    [audit.compare(*names, tolerance=t).verdict == "worse" for t in (None, 0)]
+                )
+        name = "2,100 in clusters" if is_clustered else "700 independent"
+        shares = (f"{each:.1%}" for each in np.mean(worse, axis=0))
+        yield [name, *shares, f"{sum(winners)} of {len(winners)}"]
+
+
+if __name__ == "__main__":
+    run_studies([fair_models, one_failed_level, equal_candidates], __doc__)
