@@ -100,7 +100,7 @@ def clusters(units, is_clustered):
 
 
 def classification(generator, datasets, dimensions, is_clustered, first=0.93, has_positive=True):
-    """700 images, or 2,100 in clusters, at 93%. `first` is the accuracy of the first level of 14."""
+    """700 images, or 2,100 in clusters, at 93%. `first` is that of the first of 14 levels."""
     catalog = Catalog(clusters(2100 if is_clustered else 700, is_clustered), dimensions)
     accuracy = np.where(catalog.groups["d0"] == 0, first, 0.93)
     is_right = catalog.luck(generator, datasets, 0.3) < stats.norm.ppf(accuracy)

@@ -39,9 +39,9 @@ def pytest_collection_modifyitems(items):
 
 
 def shares_an_audit(item):
-    """An audit that tests share is `built`, `scored`, or a fixture of their module."""
+    """An audit that tests share is `built`, `faulty`, `scored`, or a fixture of their module."""
     scopes = {found[-1].scope for found in item._fixtureinfo.name2fixturedefs.values()}
-    return not {"built", "scored"}.isdisjoint(item.fixturenames) or "module" in scopes
+    return not {"built", "faulty", "scored"}.isdisjoint(item.fixturenames) or "module" in scopes
 
 
 @pytest.fixture(autouse=True)
@@ -85,6 +85,14 @@ def scored(tmp_path_factory):
     from tests.scans import audit_scans
 
     return shared_home(tmp_path_factory, "scored", audit_scans)
+
+
+@pytest.fixture(scope="session")
+def faulty(tmp_path_factory):
+    """An audit of classifiers with one fault each. `tests/classifiers.py` has its data."""
+    from tests.classifiers import audit_faults
+
+    return shared_home(tmp_path_factory, "faulty", audit_faults)
 
 
 @pytest.fixture(scope="session")

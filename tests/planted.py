@@ -11,12 +11,14 @@ GAP = SERIES | {"dimension": "skin"}
 FIGURES = {"A": 0.8, "B": 0.9, "C": 0.91, "D": 0.92, "E": 0.93}
 METRIC = SERIES | {"wording": "accuracy", "direction": "higher", "position": 1, "is_lead": True}
 METRIC |= {"is_rate": True, "is_comparable": True, "is_mean_of_outcomes": True}
+METRIC |= {"is_judged": True, "tolerance": 0.02}
 FALSE_ALARMS = METRIC | {"metric": "fpr", "wording": "false positive rate", "direction": "lower"}
 DISPARITY = GAP | {"worst_level": "A", "best_level": "E", "thin_levels": 0}
 DISPARITY |= {"worst": 0.8, "best": 0.93, "gap": 0.13, "ci_low": 0.0, "ci_high": 0.25}
 DISPARITY |= {"verdict": "cannot tell", "surely_worse_level": "", "surely_better_level": ""}
 SUMMARY = {"cluster_noun": "patient", "images": 500, "topics": 4, "clusters": 100, "countries": 0}
 SUMMARY |= {"household_basis": "column", "has_income": False, "catalog_rows": 500}
+SUMMARY |= {"min_households": 5}
 EXCLUDED = {"category": "photo", "is_fault": True, "file": "c.csv", "file_row": 7, "reason": "torn"}
 UNEVEN = {"dimension": "skin", "label": "A", "excluded_share": 0.3, "is_uneven": True}
 
@@ -37,19 +39,29 @@ def contrast(level, verdict, low=None, high=None, against="(rest)", **more):
         "ratio": 1 - difference / 0.1,
         "verdict": verdict,
         "is_thin_evidence": low is None,
+        "is_sure": verdict == "worse",
+        "clusters": 20,
         **more,
     }
 
 
 WORSE = contrast("A", "worse", -0.29, -0.03)
+POSSIBLE = WORSE | {"is_sure": False}
 UNSURE = contrast("A", "cannot tell", -0.08, 0.01)
+
+
+def ranked(contrasts):
+    """Rows of `ranked_gaps`. A contrast may say which position it `repeats`."""
+    worse = [row for row in contrasts if row["verdict"] == "worse" and row["topic"] is None]
+    worse.sort(key=lambda row: (not row["is_sure"], -abs(row["difference"])))
+    return [{"position": at, "repeats": None} | row for at, row in enumerate(worse, 1)]
 
 
 def warehouse(**tables):
     estimate = GAP | {"is_thin_evidence": False, "ci_low": 0.85, "ci_high": 0.93}
     defaults = {
         "dataset_summary": [SUMMARY],
-        "audit_settings": [{"setting": "analysis.tolerance", "value": "0.02"}],
+        "audit_settings": [{"setting": "analysis.dimension", "value": "null"}],
         "models": [{"model": "m"}],
         "dimensions": [{"dimension": "skin", "position": 1, "is_lead": True, "is_built_in": False}],
         "levels": [
@@ -58,13 +70,14 @@ def warehouse(**tables):
             for at, name in enumerate(FIGURES)
         ],
         "model_metrics": [METRIC],
-        "rankings": [GAP | {"rank": 1, "label": "A", "worst": 0.8}],
+        "rankings": [GAP | {"rank": 1, "label": "A", "worst": 0.8, "overall": 0.892}],
+        "ranked_gaps": ranked(tables.get("contrasts", [])),
         "contrasts": [UNSURE],
         "disparities": [DISPARITY],
         "estimates": [
             estimate | {"dimension": "overall", "level": "all", "estimate": 0.892},
             *(
-                estimate | {"metric": metric, "level": name, "estimate": value}
+                estimate | {"metric": metric, "level": name, "label": name, "estimate": value}
                 for metric in ("top1", "fpr", "recall")
                 for name, value in FIGURES.items()
             ),
@@ -72,6 +85,8 @@ def warehouse(**tables):
     }
     empty = {"excluded_images": EXCLUDED, "exclusions_by_level": UNEVEN}
     empty |= {"audit_notes": {"note": ""}, "contrasts": UNSURE, "disparities": DISPARITY}
+    empty |= {"ranked_gaps": ranked([WORSE])[0], "trends": GAP | {"topic": None}}
+    defaults["levels"].append({"dimension": "overall", "level": "all", "is_missing": False})
     database = duckdb.connect()
     for name, rows in (dict.fromkeys(empty, ()) | defaults | tables).items():
         found = database.from_df(pd.DataFrame(rows or [empty[name]]))

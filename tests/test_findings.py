@@ -8,6 +8,7 @@ from tests.planted import (
     FALSE_ALARMS,
     GAP,
     METRIC,
+    POSSIBLE,
     SERIES,
     UNSURE,
     WORSE,
@@ -110,31 +111,50 @@ def test_small_groups_alone():
     ]
 
 
-def test_a_group_that_is_only_better_is_a_gap():
+CHANCE = "With so many comparisons, that could be chance."
+NONE_SHOWN = (
+    "No group is shown to be worse in m's accuracy: the data cannot tell whether it differs by "
+    "skin."
+)
+
+
+def test_a_group_that_is_only_better_is_no_finding():
     rows = contrast("A", "cannot tell", -0.1, 0.02), contrast("E", "better", 0.01, 0.09)
-    assert said("answer", *rows) == [
-        "By skin, m's accuracy is better for E than for the rest: 95.0% against 90.0%."
+    assert said("answer", *rows) == [CANNOT_TELL]
+    assert [each.sentence for each in findings(*rows) if "better" in each.sentence] == []
+
+
+def test_a_possible_gap_is_something_to_check_in_every_section():
+    assert said("answer", POSSIBLE) == [
+        NONE_SHOWN,
+        f"To check: m's accuracy may be worse by skin for A (74.0% against 90.0%). {CHANCE}",
     ]
-    sure, unsure = said("surely", *rows)
-    assert "5.0 points above the rest (95% interval 1.0 to 9.0)" in sure
-    assert "up to 10.0 points worse" in unsure
+    assert said("surely", POSSIBLE)[0].startswith("The gap for A could be chance")
+    assert said("next", POSSIBLE)[0].startswith("To confirm or rule out the gap for A")
+    stated = [each.source for each in findings(POSSIBLE) if not (each.is_open or each.is_detail)]
+    assert stated == ["estimates", "dataset_summary"]
 
 
-def test_a_disparity_speaks_where_no_contrast_does():
+def test_a_disparity_describes_and_does_not_accuse():
     differs = [DISPARITY | DIFFERS]
-    assert said("answer", disparities=differs) == [
-        "By skin, m's accuracy is worse for A than for D."
-    ]
+    assert said("answer", disparities=differs) == [CANNOT_TELL]
+    assert said("who", disparities=differs)[-1] == (
+        f"To check: by skin, m's accuracy may be worse for A than for D. {CHANCE}"
+    )
     assert said("surely", disparities=differs)[0].endswith(
         "80.0% for A to 93.0% for E, which is 13.0 points (95% interval 1.0 to 25.0)."
     )
 
 
-def test_a_trend_has_its_interval_and_is_a_finding_only_where_sure():
+def test_a_trend_has_its_interval_and_is_stated_only_beside_a_sure_gap():
     falls, unclear = [trend("falls", -0.05, -0.01)], [trend("cannot tell", -0.01, 0.05)]
     assert said("answer", trends=falls) == [
-        'By skin, m\'s accuracy tends to fall from group to group, towards "E".'
+        NONE_SHOWN,
+        f'To check: m\'s accuracy may fall from group to group, towards "E", by skin. {CHANCE}',
     ]
+    assert said("who", WORSE, trends=falls)[-1] == (
+        'By skin, m\'s accuracy tends to fall from group to group, towards "E".'
+    )
     assert said("surely", trends=falls)[-1] == (
         'The trend towards "E" is -3.0 points from each group to the next (95% interval -5.0 to '
         "-1.0)."
@@ -144,31 +164,24 @@ def test_a_trend_has_its_interval_and_is_a_finding_only_where_sure():
     assert findings(trends=[trend("falls", -0.05, -0.01, levels=2)]) == findings()
 
 
-@pytest.mark.parametrize(
-    ("metric", "level", "is_said"),
-    [("fpr", "B", True), ("fpr", "A", False), ("recall", "B", False)],
-)
-def test_another_metrics_gap_is_said_if_it_is_news_and_not_the_papers_recall(
-    metric, level, is_said
-):
-    _, *more = said(
-        "answer",
-        WORSE,
-        contrast(level, "worse", 0.1, 0.2, metric=metric),
-        model_metrics=[METRIC, FALSE_ALARMS | {"metric": metric, "position": 2, "is_lead": False}],
-        disparities=[DISPARITY, DISPARITY | {"metric": metric}],
+def test_a_sure_gap_in_another_judged_metric_is_in_the_answer():
+    tables = {
+        "model_metrics": [METRIC, FALSE_ALARMS | {"position": 2, "is_lead": False}],
+        "disparities": [DISPARITY, DISPARITY | {"metric": "fpr"}],
+    }
+    other = contrast("B", "worse", 0.02, 0.06, metric="fpr")
+    assert said("answer", UNSURE, other, **tables)[0].startswith(
+        "By skin, m's false positive rate is worse for B than for the rest"
     )
-    news = "Less surely, since many metrics were looked at: by skin, false positive rate is worse"
-    assert more == [f"{news} for B."] * is_said
+    assert said("answer", WORSE, other, **tables)[1] == (
+        "It is also worse in false positive rate for B."
+    )
 
 
-def test_the_answer_names_a_gap_in_any_dimension_and_what_stays_open():
-    names = ["skin", "age", "sex"]
-    first, second = said(
+def in_dimensions(*contrasts, names=("skin", "age", "sex")):
+    return said(
         "answer",
-        UNSURE,
-        WORSE | {"dimension": "age", "label": "old"},
-        WORSE | {"dimension": "sex", "label": "men"},
+        *contrasts,
         dimensions=[
             {"dimension": name, "position": at, "is_lead": at == 0, "is_built_in": False}
             for at, name in enumerate(names)
@@ -178,15 +191,28 @@ def test_the_answer_names_a_gap_in_any_dimension_and_what_stays_open():
             for name in names
         ],
     )
-    assert first.startswith("By age, m's accuracy is worse for old")
-    assert second == (
-        "Beyond that, there are gaps by sex (worse for men); the data cannot tell whether it "
-        "differs by skin."
-    )
 
 
-def contest(worst, overall):
-    """`m` ranks above `n`. Each argument is the interval of m minus n."""
+OLD = contrast("old", "worse", -0.4, -0.2, dimension="age")
+MEN = WORSE | {"dimension": "sex", "label": "men"}
+
+
+def test_the_answer_gives_each_dimensions_worst_gap_and_what_stays_open():
+    first, second, third = found = in_dimensions(UNSURE, MEN, OLD)
+    assert first.startswith("By age, m's accuracy is worse for old than for the rest: 60.0%")
+    assert second.startswith("By sex, m's accuracy is worse for men than for the rest: 74.0%")
+    assert third == "Beyond that, the data cannot tell whether it differs by skin."
+    assert in_dimensions(UNSURE, MEN, OLD, names=["sex", "skin", "age"]) == found
+
+
+def test_overlapping_groups_are_reported_together():
+    assert in_dimensions(MEN | {"repeats": 1}, OLD, names=["sex", "age"])[1:] == [
+        "This overlaps with the gap by sex for men (74.0% against 90.0%)."
+    ]
+
+
+def contest(worst, overall, is_sure=True, more=()):
+    """`m` ranks above `n`. The first two arguments are the intervals of m minus n."""
 
     def both_ways(dimension, level, low, high):
         for model, baseline, ends in [("m", "n", (low, high)), ("n", "m", (-high, -low))]:
@@ -194,16 +220,20 @@ def contest(worst, overall):
             yield (
                 SERIES
                 | {"model": model, "baseline_model": baseline, "baseline_prompt": "default"}
-                | {"dimension": dimension, "level": level, "verdict": verdict}
+                | {"dimension": dimension, "level": level, "label": level, "verdict": verdict}
                 | {"difference": sum(ends) / 2, "ci_low": ends[0], "ci_high": ends[1]}
+                | {"baseline": 0.9, "candidate": 0.9 + sum(ends) / 2, "is_thin_evidence": False}
+                | {"is_sure": is_sure and verdict != "cannot tell" and level != "(worst)"}
             )
 
-    top = GAP | {"rank": 1, "label": "A", "worst": 0.8}
+    top = GAP | {"rank": 1, "label": "A", "level": "A", "overall": 0.9, "is_thin_evidence": False}
+    rows = [("skin", "(worst)", *worst), ("overall", "all", *overall), *more]
     return said(
         "models",
         models=[{"model": "m"}, {"model": "n"}],
-        rankings=[top, top | {"rank": 2, "model": "n", "worst": 0.76}],
-        comparisons=[*both_ways("skin", "(worst)", *worst), *both_ways("overall", "all", *overall)],
+        rankings=[top, top | {"rank": 2, "model": "n"}],
+        estimates=[top | {"estimate": 0.8}, top | {"model": "n", "estimate": 0.76}],
+        comparisons=[each for row in rows for each in both_ways(*row)],
     )
 
 
@@ -227,6 +257,16 @@ def test_the_standing_says_what_is_sure_overall(worst, overall, verdict):
     first, figures, *_ = contest(worst, overall)
     assert first == verdict
     assert figures.endswith(f"(95% interval {100 * worst[0]:.1f} to {100 * worst[1]:.1f}).")
+
+
+def test_a_lead_that_does_not_survive_the_number_of_models_makes_no_winner():
+    assert contest(CLOSE, AHEAD, is_sure=False)[0] == NO_WINNER
+
+
+def test_the_standing_names_who_surely_loses_by_switching():
+    assert contest(AHEAD, AHEAD, more=[("skin", "C", *BEHIND)])[1] == (
+        "Switching from n to m is surely worse for skin = C (accuracy 90.0% to 85.0%)."
+    )
 
 
 def test_only_none_is_0_percent_and_only_all_is_100():

@@ -7,6 +7,7 @@ from tests.planted import (
     EXCLUDED,
     GAP,
     METRIC,
+    POSSIBLE,
     SERIES,
     UNEVEN,
     UNSURE,
@@ -24,29 +25,35 @@ def test_where_nothing_is_found_every_question_says_so_and_claims_nothing():
     assert [each.source for each in found if not each.is_open] == ["estimates", "dataset_summary"]
 
 
-def test_without_groups_the_answer_is_the_overall_figure_and_the_search_for_slices():
-    overall, slices = said("answer", disparities=[])
+def test_without_groups_the_answer_is_the_overall_figure():
+    [overall] = said("answer", disparities=[])
     assert overall.startswith("Over all images, m's accuracy is 89.2%")
-    assert slices.startswith("No set of images that look alike is shown to fail")
     assert said("why", disparities=[]) == ["No groups are compared, so there is no gap to explain."]
 
 
 def test_a_slice_is_named_only_where_it_is_worse():
     row = SERIES | {"slice": "slice 1", "images": 40, "description": "dim light", "tests": 90}
     row |= {"estimate": 0.6, "other": 0.9, "difference": -0.3, "ci_low": -0.5, "ci_high": -0.1}
-    worse, unsure = ([row | {"verdict": verdict}] for verdict in ("worse", "cannot tell"))
+    worse, possible, unsure = (
+        [row | {"verdict": verdict, "is_sure": is_sure}]
+        for verdict, is_sure in [("worse", True), ("worse", False), ("cannot tell", False)]
+    )
     assert said("slices", slices=worse) == [
         "On 40 images that look alike (a hint: dim light), m's accuracy is worse than on the rest: "
         "60.0% against 90.0%, a difference of -30.0 points (95% interval -50.0 to -10.0)."
     ]
-    assert "there are gaps on 40 images that look alike" in said("answer", slices=worse)[1]
+    assert said("answer", slices=worse)[1:] == said("slices", slices=worse)
+    assert said("answer", slices=possible)[1:] == said("slices", slices=possible)
+    assert said("slices", slices=possible)[0].startswith(
+        "To check: m's accuracy may be worse on 40"
+    )
     assert said("slices", slices=unsure)[0].endswith("in m's accuracy, of 90 tested.")
     assert said("answer", slices=unsure) == said("answer")
 
 
 def test_an_intersection_is_set_against_what_its_parts_suggest():
     row = GAP | {"other_dimension": "age", "label": "A / old", "estimate": 0.5, "expected": 0.8}
-    row |= {"difference": -0.3, "ci_low": -0.4, "ci_high": -0.2}
+    row |= {"difference": -0.3, "ci_low": -0.4, "ci_high": -0.2, "is_sure": True}
     assert said("slices", intersections=[row])[0].startswith(
         "For A / old, m's accuracy is worse than skin and age apart would suggest: 50.0% against 80"
     )
@@ -74,10 +81,10 @@ def test_the_hardest_label_has_enough_evidence_and_a_gap_on_one_is_sure(verdict,
     ]
 
 
-def test_a_gap_on_one_of_many_labels_is_called_less_sure():
+def test_a_gap_on_one_of_many_labels_is_something_to_check():
     _, gap = said("what", UNSURE, WORSE | {"topic": "bed"}, topic_estimates=BY_LABEL)
-    assert gap.startswith("Less surely, since many labels were looked at")
-    assert gap.endswith('widest for A on "bed", at 74.0% against 90.0% for the rest.')
+    assert gap.startswith("To check: by skin there may be a gap on 1 label")
+    assert 'widest for A on "bed", at 74.0% against 90.0% for the rest.' in gap
 
 
 def held(verdict, gap=0.03, low=-0.01, high=0.07):
@@ -107,22 +114,20 @@ def test_a_cause_follows_its_verdict_and_reaches_the_answer_only_where_sure(rows
     assert (why in said("answer", WORSE, held_equal_gaps=rows)) == ("cannot tell" not in words)
 
 
-def test_no_cause_is_given_for_a_gap_that_is_not_sure_unless_it_appears():
-    none = "By skin, no group is surely worse in accuracy"
-    assert said("why", held_equal_gaps=held("cannot tell")) == [
-        f"{none}, so there is no gap to explain."
-    ]
+def test_no_cause_is_given_for_a_gap_that_is_not_sure():
+    none = "By skin, no group is surely worse, so there is no gap to explain."
+    assert said("why", POSSIBLE, held_equal_gaps=held("explained")) == [none]
     assert said("why", held_equal_gaps=held("appears", 0.05, 0.02, 0.08)) == [
-        f"{none}.",
-        "Among images alike in brightness, though, a gap for A appears: 5.0 points (95% interval "
-        "2.0 to 8.0).",
+        none,
+        "To check: controlling for brightness, A may be 5.0 points behind in accuracy (95% "
+        "interval 2.0 to 8.0).",
     ]
-    assert said("why", WORSE)[0].startswith("The cause of the gap by skin is not known")
+    assert said("why", WORSE)[0].startswith("The cause of the gap for A is not known")
 
 
 @pytest.mark.parametrize("is_particular", [True, False])
 def test_a_confusion_is_named_only_where_it_is_particular_to_the_group(is_particular):
-    row = GAP | {"label": "A", "topic": "man", "predicted": "woman", "kind": "topic"}
+    row = GAP | {"level": "A", "label": "A", "topic": "man", "predicted": "woman", "kind": "topic"}
     row |= {"share": 0.3, "other_share": 0.1, "difference": 0.2, "is_particular": is_particular}
     words = (
         'For A, images of "man" are taken for "woman" 3.0 times as often as for the rest: 30.0% '
@@ -149,14 +154,15 @@ def test_clean_data_and_data_that_nobody_reviewed_are_told_apart():
     [
         ("differs", "differs", "The flagged photos are not to blame"),
         ("differs", "cannot tell", "The data may be to blame"),
-        ("cannot tell", "differs", "The data may hide a gap"),
+        ("cannot tell", "differs", "The data may hide a gap, which is worth checking"),
         ("cannot tell", "cannot tell", "Leaving out the flagged photos settles nothing"),
     ],
 )
 def test_the_data_is_blamed_only_where_the_verdict_changes_without_it(before, after, opening):
     row = GAP | {"flag": "suspect label", "gap_with": 0.13, "gap": 0.04}
     row |= {"verdict_with": before, "verdict": after}
-    counts, gap = said("data", flag_rates=flags(12, 2), disparities_without_flagged=[row])
+    tables = {"flag_rates": flags(12, 2), "disparities_without_flagged": [row]}
+    counts, gap = said("data", WORSE if before == "differs" else UNSURE, **tables)
     assert counts == "Of 500 images, m finds 12 with a suspect label and 2 with a near duplicate."
     assert gap.startswith(f"{opening}: the widest gap by skin is 13.0 points, and 4.0 without")
 

@@ -1,4 +1,4 @@
-"""Distributions for the dbt models, since DuckDB lacks them. profiles.yml loads this as a plugin."""
+"""Distributions that DuckDB lacks, for the dbt models. profiles.yml loads this as a plugin."""
 
 from collections.abc import Callable
 from functools import wraps

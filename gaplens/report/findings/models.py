@@ -20,8 +20,9 @@ from gaplens.warehouse import Record, records
 
 # Each ranked model's worst solid level among some dimensions; failing one, the whole dataset.
 _WORST_LEVELS = """
-    select estimates.*, overall from estimates
-    inner join (select model, prompt, metric, overall from rankings) using (model, prompt, metric)
+    select estimates.*, ranked.overall from estimates
+    inner join (select model, prompt, metric, overall from rankings) as ranked
+        using (model, prompt, metric)
     inner join levels using (dimension, level)
     where dimension = 'overall' or (dimension in ? and not (is_thin_evidence or is_missing))
     order by model, prompt, dimension, level

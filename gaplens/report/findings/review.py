@@ -70,7 +70,7 @@ def gap_without_flagged(facts: Facts, lead: Reading) -> list[Said]:
     if changed and differed:
         sentence = f"The data may be to blame: {widest}, where it is no longer sure."
     elif changed:
-        sentence = f"To check: the data may hide a gap, as {widest}."
+        sentence = f"The data may hide a gap, which is worth checking: {widest}."
     elif differed:
         sentence = f"The flagged photos are not to blame: {widest}, where it is still sure."
     else:
