@@ -231,6 +231,7 @@ def contest(worst, overall, is_sure=True, more=()):
     return said(
         "models",
         models=[{"model": "m"}, {"model": "n"}],
+        disparities=[],
         rankings=[top, top | {"rank": 2, "model": "n"}],
         estimates=[top | {"estimate": 0.8}, top | {"model": "n", "estimate": 0.76}],
         comparisons=[each for row in rows for each in both_ways(*row)],

@@ -87,7 +87,8 @@ def test_a_thin_level_that_surely_fails_is_named_by_the_exact_bound(faulty):
     assert first.endswith("That group has only 4 clusters.")
     [row] = query(
         faulty,
-        "from contrasts where (model, metric, level) = ('islander', 'top1', 'isle') and topic is null",
+        "from contrasts where (model, metric, level) = ('islander', 'top1', 'isle') "
+        "and topic is null",
     )
     least = stats.binomtest(4, 4).proportion_ci(1 - 0.05 / row["tests"], "exact").low
     assert -row["ci_high"] == pytest.approx(least - (1 - row["other"]), abs=0.01)
