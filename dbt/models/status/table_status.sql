@@ -1,5 +1,5 @@
 -- dbt must see each `ref` as it parses, but knows which are published only once it runs.
-{% set entrance = ['metrics', 'observations', 'replicates'] %}
+{% set entrance = ['metrics', 'missing_results', 'observations', 'replicates'] %}
 {% for name in var('last_models') | list + own_models() | list + entrance %}
 -- depends_on: {{ ref(name) }}
 {% endfor %}
