@@ -18,6 +18,7 @@ from PIL import ExifTags, Image
 from embeddings.cache.ledger import Ledger
 from embeddings.engines.answers import FAILURES_IN_A_ROW, SAVE_EVERY_ANSWERS
 from embeddings.models.answerer import is_generative, resolve_answerer
+from embeddings.models.constrained import read_choice
 from embeddings.models.free_text import read_answer
 from embeddings.options import Options
 from embeddings.photos.files import Photo, PhotoReader
@@ -154,7 +155,6 @@ def test_a_passing_error_is_retried(ask, questions, server, status):
         (completion([THINKING]), "no finished answer"),
         (completion(7), "not a whole chat completion"),
         (completion("A", "abort"), "no finished answer"),
-        (completion("A. bed is not", "length"), "raise `max_tokens`"),
     ],
 )
 def test_a_failure_is_no_answer_and_is_asked_again(ask, server, tmp_path, reply, reason):
@@ -166,6 +166,17 @@ def test_a_failure_is_no_answer_and_is_asked_again(ask, server, tmp_path, reply,
     assert re.search(reason, result.failures["1"])
     server.reply = echo
     assert ask(questions)[:4] == ({name: f"re: {name}" for name in questions}, {}, {}, 1)
+
+
+@pytest.mark.parametrize("words", ["A", "A. bed is not", None])
+def test_a_cut_off_answer_is_cached_and_names_no_option(ask, server, tmp_path, words):
+    questions = numbered(tmp_path, 1)
+    server.reply = lambda _: completion(words, "length")
+    answer = ask(questions).answers["0"]
+    assert answer == f"[cut off] {words or ''}".strip()
+    assert [read(answer, ["bed", "door"]) for read in (read_answer, read_choice)] == [None, None]
+    assert ask(questions).asked == 0
+    assert ask(questions, max_tokens=1024).asked == 1
 
 
 @pytest.mark.parametrize(

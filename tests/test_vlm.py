@@ -160,11 +160,11 @@ def test_only_new_weights_are_asked_again(tmp_path, model, questions):
     assert ask(tmp_path, save_vlm(tmp_path / "moved", seed=1), questions).asked == 2
 
 
-def test_an_answer_that_does_not_end_is_a_failure(tmp_path, model, questions):
+def test_an_answer_that_does_not_end_is_marked_as_cut_off(tmp_path, model, questions):
     (model / "generation_config.json").write_text('{"eos_token_id": [1], "suppress_tokens": [1]}')
     result = ask(tmp_path, "vlm:model", questions)
-    assert not result.answers
-    assert "cut off at 8 tokens" in result.failures["what"]
+    assert not result.failures
+    assert result.answers["what"].startswith("[cut off]")
 
 
 @pytest.mark.parametrize(

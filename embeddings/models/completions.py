@@ -30,7 +30,7 @@ def is_filtered(body: str) -> bool:
     return "flagged_input" in details or any(_FILTERED.match(str(code)) for code in codes)
 
 
-def answer_in(body: str, letters: str, max_tokens: int) -> Answer:
+def answer_in(body: str, letters: str) -> Answer:
     """`letters` are those that the answer was constrained to, if any."""
     if is_filtered(body):  # OpenRouter's status is 200 once the model has started
         return Answer(REFUSED)
@@ -45,7 +45,7 @@ def answer_in(body: str, letters: str, max_tokens: int) -> Answer:
     if refusal or _FILTERED.match(ending):
         return Answer(f"{REFUSED} {refusal or words}".strip())
     if ending == "length":
-        raise unfinished(max_tokens)
+        return unfinished(words)
     if ending.lower() not in _FINISHED or not words.strip():
         raise RequestError(f"the reply holds no finished answer (finish_reason: {ending or None})")
     return Answer(words, letter_probabilities(words, choice.get("logprobs"), letters))

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 
 # Opens an answer that the server itself marked as refused or filtered, whatever its words are.
 REFUSED = "[refused]"
+# Opens one that reached `max_tokens`. It may name an option that the rest would have taken back.
+CUT_OFF = "[cut off]"
 # A mark is one of these plus the option's index. "White" in "a white shirt" is vague.
 _LETTER, _NAME, _VAGUE = 0xE000, 0xE100, 0xE200
 _A_LETTER, _A_MARK, _DECLARED = "[\ue000-\ue0ff]", "[\ue000-\ue2ff]", "\ue300"
@@ -64,7 +66,7 @@ def without_reasoning(answer: str) -> str:
 def read_answer(answer: str, options: Sequence[str]) -> int | None:
     """The index of the option that is declared last; else of the one whose letter stands as a
     paragraph, or as a sentence; else of the only one that is mentioned."""
-    if answer.startswith(REFUSED):
+    if answer.startswith((REFUSED, CUT_OFF)):
         return None
     said = _marked(_RETRACTION.split(_plain(without_reasoning(answer)))[-1], options)
     text = _DENIAL.sub("", said)

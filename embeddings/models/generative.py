@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from embeddings.errors import RequestError
+from embeddings.models.free_text import CUT_OFF
 from embeddings.options import Options
 from gaplens.base.errors import InputError
 
@@ -17,7 +17,7 @@ class Answer(NamedTuple):
 
 
 # From a JPEG, a question and the letters that the answer is constrained to (none for free text),
-# to the model's whole answer. Raises RequestError where there is none.
+# to the model's answer. Raises RequestError where there is none.
 Ask = Callable[[bytes, str, str], Answer]
 
 
@@ -70,8 +70,6 @@ class Answerer(Protocol):
 UNKNOWN = "unknown"  # the precision of a server, and of answers that an earlier release cached
 
 
-def unfinished(max_tokens: int) -> RequestError:
-    """Half an answer may name no option, or one that the rest would have taken back."""
-    return RequestError(
-        f"the answer was cut off at {max_tokens} tokens: raise `max_tokens` for the model"
-    )
+def unfinished(words: str) -> Answer:
+    """An answer that reached `max_tokens`, marked so that it is never read as an option."""
+    return Answer(f"{CUT_OFF} {words}".strip())

@@ -125,7 +125,7 @@ class OpenAIAnswerer:
             if is_filtered(error.response.text):
                 return Answer(REFUSED)
             raise self._status_error(error.status_code, error.response.text) from error
-        return answer_in(reply.decode(errors="replace"), letters, self.settings.max_tokens)
+        return answer_in(reply.decode(errors="replace"), letters)
 
     def _status_error(self, status: int, body: str) -> Exception:
         said = f"HTTP {status}: {' '.join(body.split())}".removesuffix(": ")

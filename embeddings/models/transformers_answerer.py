@@ -124,16 +124,17 @@ class TransformersAnswerer:
         inputs = inputs.to(model.device, dtype=model.dtype)
         if letters:
             return score_letters(model, processor.tokenizer, inputs, letters)
-        return Answer(_generate(model, processor, inputs, self.settings.max_tokens))
+        return _generate(model, processor, inputs, self.settings.max_tokens)
 
 
-def _generate(model: Any, processor: Any, inputs: Any, limit: int) -> str:
+def _generate(model: Any, processor: Any, inputs: Any, limit: int) -> Answer:
     [tokens] = model.generate(**inputs, do_sample=False, num_beams=1, max_new_tokens=limit)
     prompt_length = 1 if model.config.is_encoder_decoder else inputs["input_ids"].shape[1]
     answer = tokens[prompt_length:].tolist()
+    words = spoken(processor.tokenizer, answer)
     if len(answer) >= limit and answer[-1] not in np.ravel(model.generation_config.eos_token_id):
-        raise unfinished(limit)
-    return spoken(processor.tokenizer, answer)
+        return unfinished(words)
+    return Answer(words)
 
 
 def spoken(tokenizer: Any, tokens: list[int]) -> str:

@@ -10,7 +10,7 @@ from embeddings.cache.answers import AnswerCache
 from embeddings.engines.answers import Answers, Asking, ask_photos
 from embeddings.models.answerer import is_generative, resolve_answerer
 from embeddings.models.constrained import read_choice
-from embeddings.models.free_text import read_answer
+from embeddings.models.free_text import CUT_OFF, read_answer
 from embeddings.models.generative import UNKNOWN, Answer, Answerer
 from embeddings.models.questions import question_text
 from gaplens.base.errors import and_cached
@@ -87,7 +87,7 @@ class Generative(Runnable, WithRows):
         for image_id, reason in (faults | result.faults).items():
             rows.append({"image_id": image_id, "category": "photo", "reason": reason})
         for image_id, cause in result.failures.items():
-            reason = f"{name} gave no answer, and the next run asks again: {cause}"
+            reason = f"the request failed, and the next run asks again: {cause}"
             rows.append({"image_id": image_id, "category": "model", "reason": reason})
         cached = and_cached(result.asked, len(result.answers))
         audit.announce(f"  {result.asked:,} questions asked{cached}")
@@ -111,6 +111,12 @@ def _notes(audit: AuditPlan, name: str, result: Answers) -> list[str]:
         notes.append(
             f"The answers of {name} may not all have one precision ({', '.join(result.precisions)}"
             "). To ask them all alike, set `dtype` for the model and run again."
+        )
+    if cut_off := sum(answer.words.startswith(CUT_OFF) for answer in result.answers.values()):
+        notes.append(
+            f"{name} was cut off at {_answerer(audit, name).settings.max_tokens:,} tokens in "
+            f"{cut_off:,} of its {len(result.answers):,} answers, which count as wrong and as no "
+            f"answer. Raise `max_tokens` under [models.{name}], which asks every question again."
         )
     lacking = sum(not answer.probabilities for answer in result.answers.values())
     if lacking and _answerer(audit, name).settings.constrained:
