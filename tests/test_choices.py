@@ -13,7 +13,7 @@ from benchmarks.seeded import write_catalog, write_vectors
 from dagster_project.cli import main
 from gaplens.steps.questions import draw_options
 from tests import manual, reference
-from tests.chat_server import chat_server, error
+from tests.chat_server import chat_server, completion, error
 from tests.datasets import households, without
 from tests.running import all_tables, audited, configure, up_to_dbt
 
@@ -21,11 +21,14 @@ TOPICS = ["bed", "door", "lamp", "plate", "roof", "stove"]
 ROWS = without(households(20, TOPICS), "income", "region")
 ROWS[0]["topics"] = ["bed", "door"]
 FAILING = [10, 40, 70]
+CUT_OFF, CUT_OFF_ANSWER = 12, "[cut off] Answer: A"
 KEY = "sk-a-secret-that-must-stay-one"
 
 
 def reply(request):
     """A photo's width tells which it is. The model is right, save that it refuses Corin's."""
+    if request.image.width - 20 == CUT_OFF:
+        return completion("Answer: A", "length")
     row = ROWS[request.image.width - 20]
     options = dict(re.findall(r"^([A-Z])\. (.+)$", request.question, re.M))
     [letter] = [letter for letter, topic in options.items() if topic in row["topics"]]
@@ -62,12 +65,13 @@ def test_the_manuals_queries_give_what_is_shown(runs):
 
 def test_a_failed_request_is_no_wrong_answer_and_only_it_is_asked_again(runs):
     _, first, sources, requests = runs
-    assert list(first["excluded_images"].image_id) == [ROWS[at]["id"] for at in FAILING]
-    assert first["excluded_images"].reason.str.contains("the next run asks again").all()
+    assert first["excluded_images"].empty
+    assert list(first["missing_results"].unit_id) == [ROWS[at]["id"] for at in FAILING]
+    assert first["missing_results"].reason.str.contains("next run asks again.*HTTP 500").all()
     assert not any(KEY in table.to_csv() for table in first.values())
     assert sorted(request.image.width - 20 for request in requests) == FAILING
     assert requests[0].question.startswith("Which one?\nA. ")
-    assert pd.read_parquet(sources / "rejected_rows.parquet").empty
+    assert pd.read_parquet(sources / "absent_results.parquet").empty
 
 
 def test_refusals_are_wrong_and_count_by_group(runs):
@@ -75,10 +79,14 @@ def test_refusals_are_wrong_and_count_by_group(runs):
     found = tables["estimates"].query("model == 'served' and dimension == 'country'")
     assert found.pivot(index="metric", columns="level", values="estimate").T.to_dict() == {
         "choice": {"Arvia": 1, "Belmar": 1, "Corin": 0},
-        "no_answer": {"Arvia": 0, "Belmar": 0, "Corin": 1},
+        "no_answer": pytest.approx({"Arvia": 1 / 42, "Belmar": 1 / 42, "Corin": 1}),
     }
     words = tables["predictions"].query("model == 'served'").answer
-    assert set(words) == {"I cannot help with that.", *(f" Answer: {x}" for x in "ABCD")}
+    assert set(words) == {
+        "I cannot help with that.",
+        CUT_OFF_ANSWER,
+        *(f" Answer: {x}" for x in "ABCD"),
+    }
     assert list(tables["rankings"].metric) == ["choice", "choice"]
     assert main(["compare", "m", "served", "--home", str(home)]) == 1
     assert "Which one?" in (home / "report" / "cards" / "served.md").read_text()
@@ -87,7 +95,15 @@ def test_refusals_are_wrong_and_count_by_group(runs):
 def test_unread_answers_that_differ_by_group_get_a_warning(runs):
     [note] = [note for note in runs[1]["audit_notes"].note if "names no option" in note]
     assert note.startswith("served names no option more often")
-    assert "100% where country is Corin, against 0% elsewhere." in note
+    assert "100% where country is Corin, against 2% elsewhere, failed requests included." in note
+
+
+def test_a_cut_off_answer_names_no_option_and_gets_a_note(runs):
+    tables = runs[1]
+    [row] = tables["predictions"].query("answer == @CUT_OFF_ANSWER").itertuples()
+    assert (row.image_id, pd.isna(row.predicted), row.is_correct) == (ROWS[CUT_OFF]["id"], True, 0)
+    [note] = [note for note in tables["audit_notes"].note if "`max_tokens`" in note]
+    assert note.startswith("served was cut off at 512 tokens in 1 of its 117 answers")
 
 
 def test_an_encoders_choice_is_its_best_among_the_same_options(runs):
@@ -95,8 +111,7 @@ def test_an_encoders_choice_is_its_best_among_the_same_options(runs):
     images, topics = (reference.unit_vectors(home / f"m-{k}.parquet") for k in ("images", "topics"))
     scores = images @ topics.T
     options = pd.read_parquet(home / "parquet" / "questions.parquet").set_index("image_id").options
-    rows = [row for at, row in enumerate(ROWS) if at not in FAILING]
-    expected = [scores.loc[r["id"], options[r["id"]]].idxmax() in r["topics"] for r in rows]
+    expected = [scores.loc[r["id"], options[r["id"]]].idxmax() in r["topics"] for r in ROWS]
     found = tables["outcomes"].query("model == 'm' and metric == 'choice'")
     assert found.value.tolist() == expected
     assert 0.5 < np.mean(expected) < 1

@@ -29,7 +29,6 @@ UNLABELLED = ROWS[1] | {"id": "unlabelled", "topics": []}
 FAULTY = [
     ROWS[2] | {"id": "no income", "income": ""},
     ROWS[3] | {"id": "no country", "country": ""},
-    ROWS[4] | {"id": "no vector"},
     ROWS[4] | {"id": "twice"},
     ROWS[4] | {"id": "twice", "income": 1},
     ROWS[0],
@@ -188,8 +187,8 @@ def test_every_row_of_a_faulty_catalog_is_evaluated_or_excluded(tables):
     assert tables["excluded_images"].file_row.is_unique
 
 
-def test_missing_and_unknown_ids_are_accounted_for(tables):
-    [row] = tables["excluded_images"].query("category == 'model'").itertuples()
-    assert row.image_id == CATALOG[row.file_row - 2]["id"] == "no vector"
+def test_faulty_rows_and_unknown_ids_are_accounted_for(tables):
+    [row] = tables["excluded_images"].query("image_id == 'no income'").itertuples()
+    assert CATALOG[row.file_row - 2]["id"] == "no income"
     assert tables["audit_notes"].note.str.contains("stranger").sum() == 1
     assert "stranger" not in set(tables["retrievals"].image_id)

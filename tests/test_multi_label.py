@@ -119,7 +119,7 @@ def test_a_model_that_gives_one_label_is_refused(tmp_path, model):
 
 
 @pytest.mark.audit
-def test_from_python_an_image_with_no_label_must_be_in_every_models_table(tmp_path):
+def test_from_python_an_image_with_no_label_needs_a_result_too(tmp_path):
     model = {
         "probabilities": HOT.query("id != 'b'").assign(Mass=0.25),
         "threshold": pd.DataFrame({"label": ["Mass", "Nodule"], "cut": [0.2, 0.6]}),
@@ -132,10 +132,10 @@ def test_from_python_an_image_with_no_label_must_be_in_every_models_table(tmp_pa
             task="multi-label",
             label=["Mass", "Nodule"],
             by="site",
-            settings={"dataset": {"uncertain_label": "unknown", "max_excluded_share": 0.5}},
+            settings={"dataset": {"uncertain_label": "unknown"}},
             home=tmp_path,
         )
-    assert source(tmp_path, "rejected_rows").catalog_row.tolist() == [1]
+    assert source(tmp_path, "absent_results").image_id.tolist() == ["b"]
     assert source(tmp_path, "unknown_labels").values.tolist() == [["c", "nodule"]]
     assert source(tmp_path, "given_thresholds").threshold.tolist() == [0.2, 0.6]
 

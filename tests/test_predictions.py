@@ -125,7 +125,7 @@ def test_a_blank_prediction_is_wrong_and_counts_as_no_answer(home, tables):
 
 def test_a_model_cannot_pass_the_gate_by_leaving_a_level_blank(home, tables, capsys):
     counts = tables["model_metrics"].query("metric == 'lit'").images
-    assert list(counts) == [(TRUTH.site != "south").sum()] * 2
+    assert list(counts) == [len(TRUTH), (TRUTH.site != "south").sum()]
     assert main(["compare", "boxes", "worse", "--metric", "lit", "--home", str(home)]) == 3
     assert "too few results remain for south" in capsys.readouterr().out
 

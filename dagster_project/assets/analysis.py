@@ -25,7 +25,7 @@ def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefiniti
     labelled: Keys = [*vectors, "int_images", "int_own_topics", "int_topics"]
     provenance = "models prompts prompt_texts audit_settings input_notes"
 
-    @dg.multi_asset(specs=specs("provenance", provenance, ["rejected_rows"]))
+    @dg.multi_asset(specs=specs("provenance", provenance, ["absent_results"]))
     def record_provenance(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit):
             yield from save_tables(audit, provenance_tables(audit))

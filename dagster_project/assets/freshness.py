@@ -21,6 +21,7 @@ from gaplens.steps.fingerprints import Fingerprints
 from gaplens.steps.results import RESULT_TABLES
 from gaplens.steps.sources import SOURCES
 
+_OF_MODELS = {"rejected_rows", "absent_results", "scores", *(table.name for table in RESULT_TABLES)}
 _fingerprints = lru_cache(maxsize=1)(Fingerprints)
 
 
@@ -68,7 +69,7 @@ def _expected(audit: AuditPlan, key: dg.AssetKey) -> str:
             return now.sources
         case ["image_vectors" | "text_vectors", model]:
             return now.models[model]
-        case [name] if name in ("rejected_rows", "scores", *(t.name for t in RESULT_TABLES)):
+        case [name] if name in _OF_MODELS:
             return now.scores
     return now.results
 

@@ -6,7 +6,7 @@ from dagster_project.assets.common import EARLY, AuditParam, Results, announce, 
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.vectors import vector_keys
 from gaplens.base.errors import counted
-from gaplens.steps import measures, preflight, rejections, scores, sources
+from gaplens.steps import absences, measures, preflight, rejections, scores, sources
 from gaplens.steps.questions import write_questions
 from gaplens.steps.results import ANSWERS, RESULT_TABLES, ResultTable, write_results
 
@@ -51,13 +51,25 @@ def result_asset(table: ResultTable, encoded: list[str]) -> dg.AssetsDefinition:
 
 
 def scoring_assets(vectors: list[dg.AssetKey]) -> list[dg.AssetsDefinition]:
-    @dg.asset(deps=[*(table.name for table in RESULT_TABLES), *vectors], group_name="scores")
+    results = [table.name for table in RESULT_TABLES]
+
+    @dg.asset(deps=[*results, *vectors], group_name="scores")
     def rejected_rows(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         """Rows that no model scores. Fails when they pass `max_excluded_share`."""
         with fingerprinted(context, audit):
             audit.home.written.claim(audit.home.source("rejected_rows"))
             rejections.write_rejected_rows(audit)
         return written(audit, "rejected_rows", audit.home.source("rejected_rows"))
+
+    @dg.asset(deps=[rejected_rows, *results, *vectors], group_name="scores")
+    def absent_results(
+        context: dg.AssetExecutionContext, audit: AuditParam
+    ) -> dg.MaterializeResult:
+        """The evaluated images that each model has no result for. Fails when one lacks most."""
+        with fingerprinted(context, audit):
+            audit.home.written.claim(audit.home.source("absent_results"))
+            absences.write_absent_results(audit)
+        return written(audit, "absent_results", audit.home.source("absent_results"))
 
     @dg.asset(name="scores", deps=[rejected_rows, *vectors], group_name="scores")
     def score_matrix(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
@@ -75,4 +87,4 @@ def scoring_assets(vectors: list[dg.AssetKey]) -> list[dg.AssetsDefinition]:
             measures.write_measured_quality(audit)
         return written(audit, "measured_quality", audit.home.source("measured_quality"))
 
-    return [rejected_rows, score_matrix, measured_quality]
+    return [rejected_rows, absent_results, score_matrix, measured_quality]

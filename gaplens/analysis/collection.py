@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from embeddings.vectors.blocks import Block, Matrix, read_blocks, read_vectors
+from gaplens.base.files import read_table
 from gaplens.warehouse import Database
 
 Indices = NDArray[np.int64]
@@ -30,11 +31,18 @@ class Collection:
     topics: list[str]
 
 
+def register_embedded(database: Database, image_vectors: Path) -> None:
+    """Makes the view `embedded`, of the ids with a vector. A model may lack some of the images."""
+    database.register("embedded", read_table(image_vectors, ["image_id"]))
+
+
 def read_collection(database: Database, image_vectors: Path) -> Collection:
+    register_embedded(database, image_vectors)
     images = database.sql(
         """
         select image_id, cluster_id, labels
-        from int_images inner join int_own_topics using (image_id) order by labels
+        from int_images inner join int_own_topics using (image_id)
+        semi join embedded using (image_id) order by labels
         """
     ).to_arrow_table()
     topics = [topic for (topic,) in database.sql("from int_topics order by topic").fetchall()]

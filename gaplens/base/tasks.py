@@ -41,7 +41,7 @@ TASKS = {
         unit_noun="pair",
         is_multi_label=True,
         is_paired=True,
-        metrics=("false_match_rate", "false_non_match_rate", "auroc"),
+        metrics=("false_match_rate", "false_non_match_rate", "auroc", "no_answer"),
         traded_errors=("false_non_match_rate", "false_match_rate"),
         max_ratio=1.25,
     ),

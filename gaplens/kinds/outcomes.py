@@ -49,9 +49,9 @@ class Outcomes(Imported):
             for position, (metric, value) in enumerate(zip(columns, values, strict=True), 1)
         ]
         notes = [
-            f"{name} has no {metric} for {counted(values.count(None), 'image')}, which that "
-            "metric leaves out for every model. If they are failures, that hides them: write the "
-            "worst value."
+            f"{name} has no {metric} for {counted(values.count(None), 'image')}, which its figures "
+            "of that metric leave out. If a blank means that the model failed, enter the worst "
+            "value."
             for metric, values in zip(columns, zip(*found.values(), strict=True), strict=False)
             if None in values
         ]

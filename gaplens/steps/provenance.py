@@ -8,8 +8,8 @@ import pyarrow as pa
 from embeddings.photos.signatures import without_signatures
 from gaplens.base.errors import some
 from gaplens.plan import AuditPlan
+from gaplens.steps.absences import absence_notes, ids_of
 from gaplens.steps.prompts import prompt_notes, prompt_texts, templates
-from gaplens.steps.rejections import ids_of
 from gaplens.steps.results import ANSWERS, result_notes
 
 
@@ -73,7 +73,7 @@ def _model(audit: AuditPlan, name: str) -> tuple[str | None, ...]:
 
 
 def _notes(audit: AuditPlan) -> list[str]:
-    notes = [*audit.catalog.notes, *result_notes(audit)]
+    notes = [*audit.catalog.notes, *result_notes(audit), *absence_notes(audit)]
     ids = {entry.image_id for entry in audit.catalog.rows} | audit.catalog.unchosen_ids
     for model in [name for name, each in audit.settings.models.items() if each.files]:
         if unknown := sorted(ids_of(audit, model) - ids):

@@ -1,5 +1,4 @@
-"""Which rows no model scores. A row that one model lacks is left out for all, so that every
-model is judged on the same images and the same bins."""
+"""The rows that are excluded for every model, because of the catalog, a photo or the settings."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,35 +9,20 @@ import pyarrow.compute as pc
 from gaplens.base.errors import InputError, some
 from gaplens.base.files import read_table, write_table
 from gaplens.plan import AuditPlan
-from gaplens.steps.results import ANSWERS, result_ids
-from gaplens.steps.sources import evaluated_ids
+from gaplens.steps.results import ANSWERS
 
 _SCHEMA = pa.schema({"catalog_row": pa.int64(), "category": pa.string(), "reason": pa.string()})
 
 
 def write_rejected_rows(audit: AuditPlan) -> None:
-    found: dict[str, tuple[str, str]] = {}
-    evaluated = evaluated_ids(audit)
-    for model, settings in audit.settings.models.items():
-        if settings.runs:
-            continue
-        is_scored = not settings.yields or settings.yields.covers_unlabelled
-        present = ids_of(audit, model)
-        lacking = [
-            entry.image_id
-            for entry in audit.catalog.usable
-            if entry.image_id not in present and (is_scored or entry.image_id in evaluated)
-        ]
-        [where, *_] = settings.files or ["its results" if settings.yields else "its vectors"]
-        found |= dict.fromkeys(lacking, ("model", f"the id is missing from {where} ({model})"))
-    unanswered = read_table(audit.home.source(ANSWERS.name)).filter(pc.field("reason").is_valid())
-    found |= {row["image_id"]: (row["category"], row["reason"]) for row in unanswered.to_pylist()}
+    answers = read_table(audit.home.source(ANSWERS.name)).filter(pc.field("category") == "photo")
+    faults = {row["image_id"]: row["reason"] for row in answers.to_pylist()}
     for settings in audit.settings.models.values():
-        found |= {key: ("photo", reason) for key, reason in settings.photo_faults(audit).items()}
+        faults |= settings.photo_faults(audit)
     if audit.encodes_photos:
-        faults = read_table(audit.home.source("photo_faults")).to_pylist()
-        found |= {fault["image_id"]: ("photo", fault["reason"]) for fault in faults}
-    require_few_faults(audit, {image_id: reason for image_id, (_, reason) in found.items()})
+        unreadable = read_table(audit.home.source("photo_faults")).to_pylist()
+        faults |= {row["image_id"]: row["reason"] for row in unreadable}
+    require_few_faults(audit, faults)
     rows = []
     for position, entry in enumerate(audit.catalog.rows):
         if entry.fault:
@@ -47,8 +31,8 @@ def write_rejected_rows(audit: AuditPlan) -> None:
             rows.append((position, entry.exclusion_category, entry.exclusion))
         elif entry.is_outside_sample:
             rows.append((position, "sample", "it is not in the sample"))
-        elif entry.image_id in found:
-            rows.append((position, *found[entry.image_id]))
+        elif entry.image_id in faults:
+            rows.append((position, "photo", faults[entry.image_id]))
     records = [dict(zip(_SCHEMA.names, row, strict=True)) for row in rows]
     write_table(audit.home.source("rejected_rows"), pa.Table.from_pylist(records, _SCHEMA))
 
@@ -56,14 +40,6 @@ def write_rejected_rows(audit: AuditPlan) -> None:
 def admitted_ids(audit: AuditPlan) -> set[str]:
     rejected = set(read_table(audit.home.source("rejected_rows"))["catalog_row"].to_pylist())
     return {e.image_id for at, e in enumerate(audit.catalog.entries) if at not in rejected}
-
-
-def ids_of(audit: AuditPlan, model: str) -> set[str]:
-    """The images for which a model has a vector or a row of results."""
-    if audit.settings.models[model].yields:
-        return set(result_ids(audit, model))
-    table = read_table(audit.home.model_file(model, "image_vectors"), ["image_id"])
-    return set(table["image_id"].to_pylist())
 
 
 def require_few_faults(audit: AuditPlan, reason_by_id: Mapping[str, str]) -> None:

@@ -19,14 +19,12 @@ class ResultTable:
     name: str  # of the dbt source, and of the asset
     description: str
     columns: dict[str, pa.DataType]  # after model and image_id
-    covers_unlabelled: bool = False  # an image without a label still competes for places by score
 
 
 SCORES = ResultTable(
     "imported_scores",
     "The scores of models that were given as one score per image.",
     {"score": pa.float64()},
-    covers_unlabelled=True,
 )
 PREDICTIONS = ResultTable(
     "imported_predictions",

@@ -166,7 +166,7 @@ def objective_topics(audit: AuditPlan) -> list[str]:
 
 
 def evaluated_ids(audit: AuditPlan) -> frozenset[str]:
-    """The images that dbt will keep, unless a model lacks them."""
+    """The images that dbt will keep, unless their photos cannot be read."""
 
     def find() -> frozenset[str]:
         topics, keeps_all = set(evaluated_topics(audit)), audit.is_multi_label

@@ -1,10 +1,44 @@
+with unanswered as (
+    select
+        model,
+        unit_id
+    from {{ ref('missing_results') }}
+    where metric is null
+    union
+    select
+        model,
+        image_id as unit_id
+    from {{ ref('int_given_labels') }}
+    where predicted is null
+    union
+    select
+        model,
+        image_id as unit_id
+    from {{ source('parquet', 'imported_outcomes') }}
+    semi join {{ ref('int_images') }} using (image_id)
+    group by all
+    having count(value) = 0
+),
+
+variants as (
+    select distinct
+        model,
+        coalesce(prompts.prompt, 'default') as prompt
+    from {{ source('provenance', 'models') }} as models
+    anti join {{ ref('replicates') }} using (model)
+    left join {{ source('provenance', 'prompts') }} as prompts on models.given_text = 'prompts'
+    -- Where every model answered everything and none could have refused, there is nothing to say.
+    where exists (from unanswered) or exists (from {{ source('parquet', 'answers') }})
+)
+
 select
-    model,
-    prompt,
+    variants.model,
+    variants.prompt,
     'no_answer' as metric,
-    image_id as unit_id,
-    topic,
-    predicted is null as value
-from {{ ref('int_given_labels') }}
--- With only files of predictions, and no blank in any, there is nothing to say.
-qualify bool_or(answer is not null or predicted is null) over ()
+    own_topics.image_id as unit_id,
+    if({{ setting('is_multi_label') }}, null, own_topics.topic) as topic,
+    cast(unanswered.unit_id is not null as double) as value
+from variants
+cross join {{ ref('int_own_topics') }} as own_topics
+left join unanswered
+    on variants.model = unanswered.model and own_topics.image_id = unanswered.unit_id

@@ -4,20 +4,24 @@ with scores as not materialized (
     select * from {{ ref('int_judged_scores') }}
 ),
 
--- A label can be ranked only where some images have it and some do not.
+-- A label can be ranked only where some of the model's images have it and some do not.
 mixed as (
-    select topic from scores
+    select
+        model,
+        prompt,
+        topic
+    from scores
     group by all
     having min(truth) < max(truth)
 )
 
 select
-    scores.model,
-    scores.prompt,
+    model,
+    prompt,
     unnest(['auroc', 'average_precision']) as metric,
     scores.image_id as unit_id,
     topic,
     scores.truth,
     scores.score
 from scores
-semi join mixed using (topic)
+semi join mixed using (model, prompt, topic)

@@ -13,12 +13,13 @@ rankers as (
 )
 
 select
-    rankers.model,
-    rankers.prompt,
+    model,
+    prompt,
     'recall' as metric,
-    pairs.image_id as unit_id,
-    pairs.topic,
+    image_id as unit_id,
+    topic,
     case when rankers.can_fail then coalesce(retrievals.share, 0) end as value
-from {{ ref('int_image_topics') }} as pairs
-cross join rankers
+from {{ ref('int_label_scores') }} as pairs
+inner join rankers using (model, prompt)
 left join retrievals using (model, prompt, image_id, topic)
+where not pairs.is_subjective

@@ -101,8 +101,8 @@ models:
 
   - name: metric_no_answer
     description: >
-      Outcomes of `no_answer`: one row per image for each model that names a label, where any is
-      generative or has a blank.
+      Outcomes of `no_answer`: one row per model, prompt and evaluated image. There are none unless
+      some model is generative, or has no answer for some image.
     columns:
       - *model
       - *prompt

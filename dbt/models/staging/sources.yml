@@ -159,6 +159,13 @@ sources:
             name: reason
             data_type: varchar
             description: "Why the row is not evaluated, in words."
+      - name: absent_results
+        description: One row per model and evaluated image that it has no result for.
+        meta: {dagster: {asset_key: [absent_results]}}
+        columns:
+          - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+          - *image_id
+          - {name: reason, data_type: varchar, description: "Why it has none, in words."}
       - name: imported_scores
         description: One row per image for each model that was given as one score per image.
         meta: {dagster: {asset_key: [imported_scores]}}

@@ -25,24 +25,21 @@ _BLOCK_CELLS = 1024
 
 
 def analogy_tables(database: Database, image_vectors: Mapping[str, Path]) -> dict[str, pa.Table]:
-    cells = find_cells(database, CELL_KEYS)
-    keys = cells.table.select(CELL_KEYS)
-
-    def tables(model: str, means: Matrix) -> tuple[pa.Table, pa.Table]:
-        count = len(means)
-        cell, rank, neighbor, similarity = nearest_cells(means, cells.members[:count])
+    def tables(model: str, path: Path | None) -> tuple[pa.Table, pa.Table]:
+        cells = find_cells(database, CELL_KEYS, path)
+        keys, means = cells.table.select(CELL_KEYS), cell_means(cells, path)
+        cell, rank, neighbor, similarity = nearest_cells(means, cells.members)
         analogies = side_by_side(
             keys.take(cell),
             pa.table({"rank": rank}),
             renamed(keys.take(neighbor), "neighbor_"),
             pa.table({"similarity": similarity}),
         )
-        vectors = cells.table[:count].append_column("embedding", to_arrow(means))
+        vectors = cells.table.append_column("embedding", to_arrow(means))
         return for_model(model, vectors), for_model(model, analogies)
 
     # Starting from no cells gives the tables their columns even where no model has vectors.
-    parts = [tables("", np.zeros((0, 1), np.float32))]
-    parts += [tables(model, cell_means(cells, path)) for model, path in image_vectors.items()]
+    parts = [tables("", None), *(tables(model, path) for model, path in image_vectors.items())]
     vectors, analogies = (pa.concat_tables(each) for each in zip(*parts, strict=True))
     return {"cell_vectors": vectors, "visual_analogies": analogies}
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from embeddings.vectors.blocks import Matrix, read_blocks
+from gaplens.analysis.collection import register_embedded
 from gaplens.catalog.paper import INCOME_BINS
 from gaplens.warehouse import Database
 
@@ -23,7 +24,11 @@ class Cells:
     image_positions: dict[str, int]
 
 
-def find_cells(database: Database, keys: Sequence[str]) -> Cells:
+def find_cells(database: Database, keys: Sequence[str], image_vectors: Path | None) -> Cells:
+    """Of the images that have a vector in the file. With no file there are no cells."""
+    if image_vectors:
+        register_embedded(database, image_vectors)
+    is_embedded = "image_id in (from embedded)" if image_vectors else "false"
     source = "images inner join image_topics using (image_id)" if "topic" in keys else "images"
     table = database.sql(
         f"""
@@ -33,7 +38,7 @@ def find_cells(database: Database, keys: Sequence[str]) -> Cells:
             count(distinct household) as households,
             min(image_id) as example_image_id,
             list(image_id) as image_ids
-        from {source} where country is not null group by all order by all
+        from {source} where country is not null and {is_embedded} group by all order by all
         """
     ).to_arrow_table()
     ids = table["image_ids"].combine_chunks()
@@ -47,8 +52,10 @@ def find_cells(database: Database, keys: Sequence[str]) -> Cells:
     return Cells(table.drop_columns("image_ids"), members, positions)
 
 
-def cell_means(cells: Cells, image_vectors: Path) -> Matrix:
+def cell_means(cells: Cells, image_vectors: Path | None) -> Matrix:
     """Adds the images up a block at a time, so their vectors are never all in memory."""
+    if not image_vectors:
+        return np.zeros((0, 1), np.float32)
     by_image = cells.members.T.tocsr()
     sums = np.zeros((0, 0))
     for ids, vectors in read_blocks(image_vectors):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from embeddings.vectors.blocks import Matrix, unit
+from embeddings.vectors.blocks import unit
 from gaplens.catalog.names import clean_topic
 from gaplens.catalog.paper import INCOME_BINS
 from gaplens.paper.analysis.cells import (
@@ -63,16 +63,18 @@ def _choose(database: Database, chosen: Report) -> tuple[list[str], list[str]]:
 def _similarities(
     database: Database, image_vectors: Mapping[str, Path], keys: list[str], is_kept: pc.Expression
 ) -> pa.Table:
-    cells = find_cells(database, keys)
-    kept = cells.table.append_column("at", pa.array(range(len(cells.table)))).filter(is_kept)
-    cells.table, cells.members = kept, cells.members[kept["at"].to_numpy()]
-
-    def table(model: str, means: Matrix) -> pa.Table:
+    def table(model: str, path: Path | None) -> pa.Table:
+        cells = find_cells(database, keys, path)
+        kept = cells.table.append_column("at", pa.array(np.arange(len(cells.table)))).filter(
+            is_kept
+        )
+        cells.table, cells.members = kept, cells.members[kept["at"].to_numpy()]
+        means = cell_means(cells, path)
         one, other = np.indices((len(means), len(means))).reshape(2, -1)
         cosines = (unit(means) @ unit(means).T).ravel().astype(np.float64)
         names = kept.select(keys)
         pairs = [names.take(one), renamed(names.take(other), "other_")]
         return for_model(model, side_by_side(*pairs, pa.table({"similarity": cosines})))
 
-    parts = [table(model, cell_means(cells, path)) for model, path in image_vectors.items()]
-    return pa.concat_tables([table("", np.zeros((0, 1), np.float32)), *parts])
+    parts = [table(model, path) for model, path in image_vectors.items()]
+    return pa.concat_tables([table("", None), *parts])

@@ -31,8 +31,9 @@ def of_cells(view: View) -> Exhibit:
 def of_countries(view: View) -> Exhibit:
     needs.vectors(view)
     needs.countries(view)
-    require(view.summary["countries"] > 1, "there is only one country")
-    return _heatmap("country_similarity", view.rows("country_similarity"))
+    rows = view.rows("country_similarity")
+    require(len({row["country"] for row in rows}) > 1, "there is only one country")
+    return _heatmap("country_similarity", rows)
 
 
 SLOTS = {

@@ -115,8 +115,14 @@ order by model, turn, image_id
 """
 # One photo from each cluster comes before any cluster's second, or copies would fill the row.
 _SLICES = """
-with shown as (select model, prompt, slice, position from slices where verdict = 'worse'),
-members as (from slice_images inner join shown using (model, prompt, slice)),
+with shown as (
+    select model, prompt, slice, position, vectors_of from slices where verdict = 'worse'
+),
+missing as (select model, unit_id as image_id from missing_results),
+members as (
+    from slice_images inner join shown using (model, prompt, slice)
+    anti join missing using (model, image_id)
+),
 inside as (
     select *, row_number() over (
         partition by model, prompt, slice, cluster order by typicality desc, image_id
@@ -134,6 +140,8 @@ picks as (
         partition by model, prompt, slice order by hash(image_id)
     )
     from shown cross join drawn anti join members using (model, prompt, slice, image_id)
+    anti join missing on missing.image_id = drawn.image_id
+        and missing.model in (shown.model, shown.vectors_of)
 )
 select
     model, prompt, slice, is_inside, image_id, predicted, answer,

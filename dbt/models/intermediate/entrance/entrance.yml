@@ -141,8 +141,9 @@ models:
 
   - name: missing_results
     description: >
-      One row per model and evaluated unit that it has no result for. The model's own figures leave
-      the unit out, and so do both sides of each comparison with that model.
+      One row per model and evaluated unit that it has no result for, and one per blank outcome. The
+      model's own figures leave the unit out, and so do both sides of each comparison with that
+      model. A recipe has no rows: see those of its runs.
     config: {meta: {is_published: true, needs: a model that lacks some results}}
     data_tests:
       - one_row_per: {arguments: {keys: [model, unit_id, metric]}}
@@ -152,3 +153,6 @@ models:
       - name: metric
         data_type: varchar
         description: The one metric whose value is blank; null where the whole result is missing.
+      - name: reason
+        data_type: varchar
+        description: "Why, in words, such as a server's error."

@@ -1,7 +1,20 @@
+with missing as (
+    select * from {{ source('parquet', 'absent_results') }}
+    union all by name
+    select
+        model,
+        image_id,
+        metric,
+        'the value is blank' as reason
+    from {{ source('parquet', 'imported_outcomes') }}
+    where value is null
+)
+
 select
-    model,
+    missing.model,
     image_id as unit_id,
-    metric
-from {{ source('parquet', 'imported_outcomes') }}
+    missing.metric,
+    missing.reason
+from missing
 semi join {{ ref('int_images') }} using (image_id)
-where value is null
+order by all

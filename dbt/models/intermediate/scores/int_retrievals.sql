@@ -2,12 +2,15 @@ with scores as not materialized (
     select * from {{ ref('stg_scores') }}
 ),
 
+-- A topic has a place for each of its images that the model scored.
 topics as (
     select
+        model,
+        prompt,
         topic,
         count(*) as places
-    from {{ ref('int_image_topics') }}
-    where not {{ setting('is_multi_label') }}
+    from {{ ref('int_label_scores') }}
+    where not is_subjective and not {{ setting('is_multi_label') }}
     group by all
 ),
 
@@ -21,7 +24,7 @@ cut_offs as (
         list_min(max(scores.score, topics.places)) as lowest_score,
         count(*) as candidates
     from scores
-    inner join topics using (topic)
+    inner join topics using (model, prompt, topic)
     group by all
 ),
 

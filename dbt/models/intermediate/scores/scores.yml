@@ -252,8 +252,11 @@ unit_tests:
     given:
       - input: ref('stg_settings')
         rows: [{is_multi_label: false}]
-      - input: ref('int_image_topics')
-        rows: [{image_id: b, topic: bed}, {image_id: c, topic: bed}]
+      - input: ref('int_label_scores')
+        rows:
+          - {model: m, prompt: p, image_id: b, topic: bed, is_subjective: false}
+          - {model: m, prompt: p, image_id: c, topic: bed, is_subjective: false}
+          - {model: other, prompt: p, image_id: d, topic: bed, is_subjective: false}
       - input: ref('stg_scores')
         rows:
           - {model: m, prompt: p, image_id: c, topic: bed, score: 0.5}

@@ -48,12 +48,12 @@ models:
       - name: category
         data_type: varchar
         description: >
-          catalog, photo or model for faults; subjective, unnamed (some model has no class for its
+          catalog or photo for faults; subjective, unnamed (some model has no class for its
           topics) or unlabelled for images that still compete in retrieval; sample for rows outside
           a sample; exclude for those in the `exclude` file.
       - name: is_fault
         data_type: boolean
-        description: "True when something was wrong with the row, its photo or an imported file."
+        description: "True when something was wrong with the row or its photo."
       - {name: file, data_type: varchar, description: "The catalog file's name."}
       - name: file_row
         data_type: bigint

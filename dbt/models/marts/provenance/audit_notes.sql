@@ -99,10 +99,21 @@ not_held_equal as (
     having count(*) > 0
 ),
 
+-- `no_answer` counts failed requests too, which have a note of their own.
+with_unread_answers as (
+    select distinct
+        given.model,
+        unit_groups.dimension,
+        unit_groups.level
+    from {{ ref('int_given_labels') }} as given
+    inner join {{ ref('int_unit_groups') }} as unit_groups on given.image_id = unit_groups.unit_id
+    where given.answer is not null and given.predicted is null
+),
+
 unread_levels as (
     select contrasts.*
     from {{ ref('contrasts') }} as contrasts
-    semi join {{ source('parquet', 'answers') }} using (model)
+    semi join with_unread_answers using (model, dimension, level)
     where
         contrasts.metric = 'no_answer'
         and contrasts.topic is null
@@ -114,7 +125,7 @@ unread as (
     select
         format(
             '{} names no option more often for some groups, and such an answer counts as wrong: '
-            || '{}. Read those answers in the table `predictions`. If they are not refusals, the '
+            || '{}{}. Read those answers in the table `predictions`. If they are not refusals, the '
             || 'gap may come from how they are worded: set `constrained = true` for the model.',
             model,
             string_agg(
@@ -123,6 +134,10 @@ unread as (
                     100 * estimate, dimension, label, 100 * other
                 ),
                 '; ' order by difference desc, dimension asc, level asc
+            ),
+            if(
+                model in (select missing.model from {{ ref('missing_results') }} as missing),
+                ', failed requests included', ''
             )
         ) as note
     from unread_levels

@@ -28,6 +28,8 @@ observed as not materialized (  -- noqa: ST03
         cast(1 as double) as weight
     from flag_series
     cross join {{ ref('int_images') }} as images
+    anti join {{ ref('missing_results') }} as missing
+        on flag_series.model = missing.model and images.image_id = missing.unit_id
     left join {{ ref('flagged_images') }} as flagged using (model, flag, image_id)
     inner join {{ ref('int_memberships') }} as memberships on images.image_id = memberships.unit_id
 ),

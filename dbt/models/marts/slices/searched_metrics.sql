@@ -3,7 +3,12 @@
 -- Only a mean can be weighted to another mix of labels, so a model's first mean is searched.
 with firsts as (
     select * from {{ ref('model_metrics') }}
-    where is_mean_of_outcomes and not is_replicate and direction != 'zero'
+    where
+        is_mean_of_outcomes
+        and not is_replicate
+        and direction != 'zero'
+        -- Another model's missing results add this metric, and must not change what is searched.
+        and (metric != 'no_answer' or is_lead)
     qualify position = min(position) over (partition by model, prompt)
 )
 

@@ -36,30 +36,44 @@ traits as not materialized (
     where measured.number not between quartiles.low and quartiles.high
 ),
 
+-- A slice is compared with the other images that have vectors, since only those could be in it.
+members as not materialized (
+    select
+        model as vectors_of,
+        image_id
+    from {{ source('analysis', 'slice_members') }}
+),
+
 everything as (
-    select count(*) as images from {{ ref('int_images') }}
+    select
+        vectors_of,
+        count(*) as images
+    from members
+    group by all
 ),
 
 wholes as (
     select
-        kind,
-        factor,
-        level,
+        members.vectors_of,
+        traits.kind,
+        traits.factor,
+        traits.level,
         count(*) as all_holders
-    from traits
+    from members
+    inner join traits using (image_id)
     group by all
 ),
 
 parts as (
     select
-        members.model,
-        members.prompt,
-        members.slice,
+        inside.model,
+        inside.prompt,
+        inside.slice,
         traits.kind,
         traits.factor,
         traits.level,
         count(*) as holders
-    from {{ ref('slice_images') }} as members
+    from {{ ref('slice_images') }} as inside
     inner join traits using (image_id)
     group by all
 ),
@@ -72,9 +86,9 @@ shares as (
         parts.holders / kept.images as share,
         (wholes.all_holders - parts.holders) / others as other_share
     from parts
-    inner join wholes using (kind, factor, level)
     inner join {{ ref('kept_slices') }} as kept using (model, prompt, slice)
-    cross join everything
+    inner join wholes using (vectors_of, kind, factor, level)
+    inner join everything using (vectors_of)
 )
 
 select

@@ -1,12 +1,17 @@
 {{ config(contract={'enforced': false}) }}
 
--- A model with no vectors borrows another's, and if it can, those of one that reads phrases.
+-- A model with no vectors borrows those of the model that has the most images, and among equals
+-- those of one that reads phrases.
 with lenders as (
     select
-        model as vectors_of,
-        count(phrases) = 0 as is_wordless
-    from {{ source('analysis', 'slice_candidates') }}
-    group by all
+        candidates.model as vectors_of,
+        (
+            select count(*) from {{ ref('missing_results') }} as missing
+            where missing.model = candidates.model
+        ) as missing_images,
+        count(candidates.phrases) = 0 as is_wordless
+    from {{ source('analysis', 'slice_candidates') }} as candidates
+    group by candidates.model
 ),
 
 lent as (
@@ -17,7 +22,11 @@ lent as (
     cross join lenders
     qualify row_number() over (
         partition by metrics.series_id
-        order by lenders.vectors_of != metrics.model, lenders.is_wordless, lenders.vectors_of
+        order by
+            lenders.vectors_of != metrics.model,
+            lenders.missing_images,
+            lenders.is_wordless,
+            lenders.vectors_of
     ) = 1
 )
 
