@@ -58,7 +58,9 @@ models:
       - *quartile
 
   - name: paper_gap_differences
-    description: "One row per ordered pair of models or prompts: how the gap in recall changes."
+    description: >
+      One row per ordered pair of models or prompts: how the gap in recall changes, on the images
+      that both have.
     columns:
       - {name: baseline_model, description: The model compared against.}
       - {name: baseline_prompt, description: Its prompt.}
@@ -73,6 +75,23 @@ models:
         description: >
           Of the candidate: better or worse where the interval leaves out zero, else cannot tell.
       - *is_thin_evidence
+
+  - name: paper_shared_recalls
+    description: >
+      One row per ordered pair of models or prompts of which either has missing results, and
+      labelled pair of the poor and the rich that both have.
+    data_tests:
+      - one_row_per:
+          arguments: {keys: [series_id, unit_id, topic]}
+          config: {meta: {is_left_to_the_suite: true}}
+    columns:
+      - {name: series_id, description: "The series whose outcome this is, and the other one."}
+      - {name: level_id, description: A number for the quartile.}
+      - {name: cluster_id, description: A number for the cluster.}
+      - {name: unit_id, description: '{{ doc("unit_id") }}'}
+      - {name: topic, description: '{{ doc("own_topic") }}'}
+      - {name: value, description: '{{ doc("value") }}'}
+      - {name: weight, description: '{{ doc("weight") }}'}
 
   - name: paper_gap_outcomes
     description: >

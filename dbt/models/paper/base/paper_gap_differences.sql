@@ -9,41 +9,81 @@ with ends as (
     from {{ ref('paper_ends') }}
 ),
 
+contests as (
+    select contests.* from {{ ref('int_contests') }} as contests
+    inner join {{ ref('int_series') }} as series using (series_id)
+    where series.metric = 'recall'
+),
+
+shared as not materialized (
+    select * from {{ ref('paper_shared_recalls') }}
+),
+
+-- Two models that both have every image are compared by their own cells.
+complete as (
+    select
+        series_id,
+        struct_pack(own := series_id, other := baseline_series_id) as pair
+    from contests
+    where pair not in (select shared.series_id from shared)
+),
+
+paired_cells as (
+    select
+        complete.pair,
+        cells.*
+    from complete
+    inner join {{ ref('int_cells') }} as cells using (series_id)
+    union all by name
+    select * rename (series_id as pair) from ({{ means('shared', is_rate=true) }})
+),
+
+paired_influences as (
+    select
+        complete.pair,
+        influences.*
+    from complete
+    inner join {{ ref('int_influences') }} as influences using (series_id)
+    union all by name
+    select * rename (series_id as pair) from {{ ref('aggregation_mean') }}('shared')
+),
+
 gaps as (
     select
-        cells.series_id,
+        cells.pair,
         sum(ends.side * cells.estimate) as gap,
         min(cells.clusters) as clusters,
         min(cells.weight) as weight,
         bool_or(cells.is_thin_evidence) as is_thin_evidence
-    from {{ ref('int_cells') }} as cells
+    from paired_cells as cells
     inner join ends using (level_id)
-    inner join {{ ref('int_series') }} as series using (series_id)
-    where series.metric = 'recall' and series.topic is null
     group by all
     having count(*) = 2
 ),
 
 influences as (
     select
-        influences.series_id,
+        struct_extract(influences.pair, 'own') as series_id,
+        struct_extract(influences.pair, 'other') as baseline_series_id,
         influences.cluster_id,
         sum(ends.side * influences.influence) as influence
-    from {{ ref('int_influences') }} as influences
+    from paired_influences as influences
     inner join ends using (level_id)
-    inner join gaps using (series_id)
     group by all
 ),
 
 variances as (
     select
         one.series_id,
-        other.series_id as baseline_series_id,
+        one.baseline_series_id,
         sum(pow(one.influence - other.influence, 2)) as of_change,
         sum(pow(one.influence + other.influence, 2)) as of_sum
     from influences as one
-    inner join influences as other using (cluster_id)
-    where one.series_id != other.series_id
+    inner join influences as other
+        on
+            one.series_id = other.baseline_series_id
+            and one.baseline_series_id = other.series_id
+            and one.cluster_id = other.cluster_id
     group by all
 ),
 
@@ -61,10 +101,10 @@ margins as (
             else {{ paired_margin('variances.of_change', 'one.clusters', 'one.weight') }}
         end as margin,
         {{ paired_margin('variances.of_sum', 'one.clusters', 'one.weight') }} as sum_margin
-    from {{ ref('int_contests') }} as contests
+    from contests
     left join variances using (series_id, baseline_series_id)
-    inner join gaps as one on contests.series_id = one.series_id
-    inner join gaps as other on contests.baseline_series_id = other.series_id
+    inner join gaps as one on (contests.series_id, contests.baseline_series_id) = one.pair
+    inner join gaps as other on (contests.baseline_series_id, contests.series_id) = other.pair
 )
 
 select
