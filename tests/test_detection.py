@@ -12,12 +12,14 @@ from gaplens.home import Home
 from gaplens.sections.gate import Gate
 from gaplens.warehouse import open_warehouse
 from tests import manual
+from tests.pages import choose, figure, report_page, unfold
 from tests.running import audited, column, query
 from tests.scenes import HEIGHT, WIDTH, detected, evaluated, made_up, recalls, save
 
 TRUTH = made_up(300)
 RESULTS = {"yolo": detected(TRUTH), "masks": detected(TRUTH, seed=1, with_masks=True)}
 KINDS = {"yolo": "bbox", "masks": "segm"}
+THRESHOLDS = {"yolo": 0.5, "masks": 0.4}
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +29,8 @@ def home(tmp_path_factory):
     for image in TRUTH["images"][:100]:
         Image.new("RGB", (WIDTH, HEIGHT), "grey").save(home / image["file_name"])
     [settings] = manual.examples("detection.md", "toml")
-    (home / "audit.toml").write_text(settings + '[models.masks]\ndetections = "masks.json"')
+    masks = f'[models.masks]\ndetections = "masks.json"\nthreshold = {THRESHOLDS["masks"]}'
+    (home / "audit.toml").write_text(settings + masks)
     return audited(home, report=True)
 
 
@@ -55,6 +58,55 @@ def test_a_group_of_objects_has_recall_but_no_ap(home):
     found = figures(home, "yolo", "darker")
     assert found.keys() == {"detection_rate", "average_recall"}
     assert found["average_recall"] == pytest.approx(darker.groupby("category").recall.mean().mean())
+
+
+@pytest.mark.parametrize("model", KINDS)
+def test_false_detections_are_those_that_pycocotools_leaves_unmatched(home, model):
+    evaluation = evaluated(TRUTH, RESULTS[model], KINDS[model])
+    light = pd.Series({each["id"]: each["light"] for each in TRUTH["images"]})
+    counts, annotated = pd.Series(0, light.index), {a["category_id"] for a in TRUTH["annotations"]}
+    for cell in filter(None, evaluation.evalImgs):
+        if cell["aRng"] == evaluation.params.areaRng[0] and cell["category_id"] in annotated:
+            is_false = (cell["dtMatches"][0] == 0) & (cell["dtIgnore"][0] == 0)
+            counts[cell["image_id"]] += (
+                is_false & (np.array(cell["dtScores"]) >= THRESHOLDS[model])
+            ).sum()
+    sql = """
+        select photos.image_id, value from outcomes join photos on outcomes.image_id = unit_id
+        where metric = 'false_detections' and model = ?
+    """
+    assert {int(r["image_id"]): r["value"] for r in query(home, sql, model)} == counts.to_dict()
+    for level, own in [("all", counts), *counts.groupby(light)]:
+        assert figures(home, model, level)["false_detections"] == pytest.approx(own.mean())
+
+
+def test_false_detections_come_last_and_are_compared(home):
+    order = column(home, "select metric from model_metrics where model = 'yolo' order by position")
+    assert order == ["detection_rate", "average_recall", "ap", "ap50", "false_detections"]
+    sql = "select difference from comparisons where (model, metric, level) = (?, ?, 'all')"
+    [row] = query(home, sql, "masks", "false_detections")
+    old, new = (figures(home, model, "all")["false_detections"] for model in KINDS)
+    assert row["difference"] == pytest.approx(new - old)
+    card = (home / "report" / "cards" / "yolo.md").read_text(encoding="utf-8")
+    assert f"| number of false detections per photo | {old:.3f} (" in card
+
+
+def test_the_page_shows_the_photos_with_the_most_false_detections(browser, home):
+    sql = """
+        select file_name from outcomes join photos on outcomes.image_id = unit_id
+        where (model, metric) = ('yolo', 'false_detections') order by value desc limit 1
+    """
+    [worst] = column(home, sql)
+    level = next(each["light"] for each in TRUTH["images"] if each["file_name"] == worst)
+    choice = f"#model=yolo&metric=false_detections&dimension=light&level={level}"
+    with report_page(browser, home, choice=choice) as page:
+        unfold(page)
+        shown = figure(page, "Photos with the highest number of false detections")
+        assert shown.locator("img").first.get_attribute("alt") == f"Enlarge {worst}"
+        assert "photos counted" in page.inner_text("main")
+        assert "undefined" not in page.inner_text("main")
+        choose(page, dimension="skin")
+        assert "counted only for groups of photos" in page.inner_text("main")
 
 
 def test_a_gap_that_is_all_size_is_explained(home):

@@ -30,7 +30,8 @@ seeds:
           - accepted_values: {arguments: {values: [higher, lower, zero]}}
       - {name: wording, description: Its name in prose.}
       - name: unit
-        description: "What counts once in an estimate: each image (the default), pair, topic or label."
+        description: >
+          What counts once in an estimate: each image (the default), photo, pair, topic or label.
       - name: is_comparable
         description: False for a metric that cannot rank models, as where each has its own scale.
       - name: needs_asking

@@ -19,8 +19,7 @@ class Thumbnails:
         """JPEGs, for those of the images whose photo may be shown and can be read."""
         photos = self._audit.photos if self._audit.settings.report.photos else {}
         if new := {i: photos[i] for i in image_ids if i in photos and i not in self._found}:
-            are_objects = self._audit.catalog.scenes
-            made = object_crops(self._audit, new) if are_objects else self._whole(new)
+            made = self._make(new)
             self._found |= {image_id: made.get(image_id) for image_id in new}
         return {i: jpeg for i in image_ids if (jpeg := self._found.get(i))}
 
@@ -30,6 +29,14 @@ class Thumbnails:
         if photo and (not photo.column or "." in photo.column):
             return file_name(photo.column or photo.location)
         return image_id or "(no id)"
+
+    def _make(self, photos: dict[str, Photo]) -> dict[str, bytes]:
+        """A COCO file's objects are cropped, and its photos are shown whole."""
+        if not self._audit.catalog.scenes:
+            return self._whole(photos)
+        units = {entry.image_id for entry in self._audit.catalog.usable_photos}
+        whole = {image_id: photo for image_id, photo in photos.items() if image_id in units}
+        return object_crops(self._audit, photos.keys() - units) | self._whole(whole)
 
     def _whole(self, photos: dict[str, Photo]) -> dict[str, bytes]:
         readings = self._embedder.embed(stamp_photos(photos.values())[0])
@@ -43,4 +50,4 @@ class Thumbnails:
 
     @cached_property
     def _photos(self) -> dict[str, Photo | None]:
-        return {entry.image_id: entry.photo for entry in self._audit.catalog.entries if entry.photo}
+        return {entry.image_id: entry.photo for entry in self._audit.catalog.rows if entry.photo}

@@ -184,6 +184,19 @@ models:
       - {name: truth, description: '{{ doc("truth") }}'}
       - {name: detections, description: '{{ doc("detections") }}'}
 
+  - name: metric_false_detections
+    description: "Outcomes of `false_detections`: one row per detector and photo."
+    data_tests:
+      - one_row_per:
+          arguments: {keys: [model, unit_id]}
+          config: {meta: {is_left_to_the_suite: true}}
+    columns:
+      - *model
+      - *prompt
+      - *metric
+      - *unit_id
+      - *value
+
 unit_tests:
   - name: two_labels_among_five_tied_topics
     model: metric_top_k

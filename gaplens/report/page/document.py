@@ -60,7 +60,12 @@ def document(
     data |= {part: [shown_set(each, examples) for each in made[part]] for part in made}
     data["tables"] = tables = carried_tables(database) | examples.tables()
     noun = whole.summary["cluster_noun"]
-    tables["model_metrics"] = by_column([m | {"caveat": caveat(m, noun)} for m in metrics])
+    tables["model_metrics"] = by_column(
+        [
+            m | {"caveat": caveat(m, noun), "counted_unit": _counted_unit(m, whole.summary)}
+            for m in metrics
+        ]
+    )
     tables["rankings"] = by_column(results.rankings(database))
     tables["disparities"] = by_column(results.disparities(database))
     # The warehouse's `findings` has only the main ones. These are for every choice, with details.
@@ -91,3 +96,9 @@ def document(
 def _packed(data: Record) -> str:
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     return base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
+
+
+def _counted_unit(metric: Record, summary: Record) -> str:
+    """In a detection audit, AP and false detections count photos, and other metrics objects."""
+    counts_photos = metric["unit"] == "photo" or metric["aggregation"] == "coco_ap"
+    return "photo" if counts_photos else str(summary["unit_noun"])

@@ -35,12 +35,17 @@ described as not materialized (
     left join predictions using (model, prompt, image_id)
 )
 """
+# The photos of a COCO file are units beside its objects, under their `unit_id`.
+_UNIT_GROUPS = """(
+    from image_groups
+    union all by name select unit_id as image_id, dimension, level from photo_groups
+)"""
 # A null dimension stands for the topics.
 _FAILURES = f"""
 with {_FAILED},
 members as (
     select image_id, levels.rowid as cell
-    from image_groups inner join levels using (dimension, level)
+    from {_UNIT_GROUPS} inner join levels using (dimension, level)
     where dimension != 'overall' or not exists (from dimensions)
 ),
 by_level as (
@@ -201,7 +206,7 @@ class Examples:
         """Each image's file name, its labels, and its level's position in each dimension."""
         rows = records(
             self._database,
-            """
+            f"""
             with shown as (select unnest(cast(cast($1 as json) as varchar[])) as image_id),
             labels as (
                 select image_id, string_agg(topic, '; ' order by topic) as labels
@@ -209,8 +214,9 @@ class Examples:
             ),
             groups as (
                 select image_id, list(levels.position order by dimensions.position) as levels
-                from image_groups semi join shown using (image_id)
-                inner join levels using (dimension, level) inner join dimensions using (dimension)
+                from shown cross join dimensions
+                left join {_UNIT_GROUPS} using (image_id, dimension)
+                left join levels using (dimension, level)
                 group by all
             )
             -- Objects share their photo's file, so they need their ids too.

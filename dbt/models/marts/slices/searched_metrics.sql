@@ -7,6 +7,8 @@ with firsts as (
         is_mean_of_outcomes
         and not is_replicate
         and direction != 'zero'
+        -- The photos of a COCO file have no label, and no level in the objects' dimensions.
+        and unit != 'photo'
         -- Another model's missing results add this metric, and must not change what is searched.
         and (metric != 'no_answer' or is_lead)
     qualify position = min(position) over (partition by model, prompt)

@@ -90,10 +90,11 @@ function whyNone(/** @type {Row} */ metric, label) {
 /** The failed photos of a level, or with `where.dimension` null of a topic. `name` is its name. */
 export function failures(name, /** @type {Choice} */ choice, where, label) {
   const { metric, dimension, series } = choice;
+  const noun = metric.unit === "photo" ? "photo" : example;
   const reason = whyNone(metric, label);
-  if (reason) return note(`No ${example}s are shown: ${reason}.`);
+  if (reason) return note(`No ${noun}s are shown: ${reason}.`);
   const found = rows("failures", { ...series, ...where });
-  if (!found.length) return note(`No ${example} of ${name} counts against the ${metric.wording}.`);
+  if (!found.length) return note(`No ${noun} of ${name} counts against the ${metric.wording}.`);
   const photos = found.map((each) => photo(each.picture, [
     labelLine(each.picture),
     each.missed && `Missed for: ${each.missed}`,
@@ -102,13 +103,13 @@ export function failures(name, /** @type {Choice} */ choice, where, label) {
     !where.dimension && levelLine(each.picture, dimension),
   ]));
   const [{ total }] = found;
-  const title = metric.is_rate ? `Failed ${example}s: ${name}`
-    : `${capital(example)}s with the ${EXTREMES[metric.direction]} ${metric.label_wording}: ${name}`;
+  const title = metric.is_rate ? `Failed ${noun}s: ${name}`
+    : `${capital(noun)}s with the ${EXTREMES[metric.direction]} ${metric.label_wording}: ${name}`;
   const level = levelIn(dimension);
   const every = () => (where.dimension
     ? rows("every_failure", series).filter(({ picture }) => dimension === WHOLE || level(picture)?.level === where.level)
     : rows("every_failure", { ...series, topic: where.level }));
-  const shown = fewOf(found.length, total, metric.unit === "pair" ? "failure" : example);
+  const shown = fewOf(found.length, total, metric.unit === "pair" ? "failure" : noun);
   return figure({
     title, sources: ["outcomes"], body: gallery(photos),
     notes: [

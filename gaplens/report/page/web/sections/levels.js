@@ -69,7 +69,7 @@ export function levels(/** @type {Choice} */ choice) {
       (noun !== unit || metric.counted_clusters) && number(`${noun}s ${metric.counted_clusters ?? ""}`.trim(), "clusters"),
     ],
     notes: [
-      `The ${endsOf(metric).worst} come first, and those too small to judge last. Choose a group to see its ${example}s.`,
+      `The ${endsOf(metric).worst} come first, and those too small to judge last. Choose a group to see its ${metric.unit === "photo" ? "photo" : example}s.`,
       verdicts.length > 0 && "The verdicts' intervals are under “How surely?”.",
     ],
   });

@@ -1,0 +1,34 @@
+{{ config(materialized='view') }}
+
+with detectors as (
+    select distinct model from {{ source('parquet', 'matches') }}
+),
+
+-- A photo has no dimension where `where` chose among its objects, and so hid some true ones.
+photos as (
+    select * from {{ ref('int_photos') }}
+    where len(dimensions) > 0
+),
+
+-- `is_hit` starts at an IoU of 0.5, and is null for a detection that is ignored.
+counts as (
+    select
+        model,
+        ranked.image_id as unit_id,
+        count(*) as detections
+    from {{ source('parquet', 'ranked_detections') }} as ranked
+    semi join {{ ref('int_topics') }} using (topic)
+    left join {{ source('parquet', 'given_thresholds') }} as given using (model, topic)
+    where not ranked.is_hit[1] and ranked.score >= coalesce(given.threshold, 0.5)
+    group by all
+)
+
+select
+    model,
+    'default' as prompt,
+    'false_detections' as metric,
+    unit_id,
+    cast(coalesce(counts.detections, 0) as double) as value
+from detectors
+cross join photos
+left join counts using (model, unit_id)
