@@ -8,7 +8,15 @@ from benchmarks.seeded import rising_with_income, write_catalog, write_vectors
 from tests import reference
 from tests.datasets import households
 from tests.pages import choose, report_page, unfold
-from tests.running import all_tables, assert_same_tables, audited, configure, quickly, up_to_dbt
+from tests.running import (
+    all_tables,
+    assert_same_tables,
+    audited,
+    configure,
+    query,
+    quickly,
+    up_to_dbt,
+)
 
 TOPICS = ["bed", "door", "lamp", "plate", "roof", "stove"]
 ROWS = households(60, TOPICS, copies=2)
@@ -34,7 +42,7 @@ UNANSWERED = {
     "valued": NO_ROW | SAID.isna(),
     "complete": NO_ROW & False,
 }
-ANALYSIS = {"slices": True, "remedies": True}
+ANALYSIS = {"metric": "top1", "slices": True, "remedies": True}
 
 
 def write_models(home):
@@ -128,6 +136,15 @@ def test_a_topic_has_a_place_for_each_image_that_the_model_has(home, tables):
     assert by_country(tables, "partial", "recall") == country_means(is_found)
 
 
+def test_two_models_income_gaps_are_compared_on_the_images_that_both_have(tables):
+    pairs = tables["pair_outcomes"].query("image_id in @CATALOG.index[~@NO_VECTOR]")
+    means = pairs.groupby(["model", "quartile"], observed=True).retrieved_share.mean().unstack()
+    gaps = means.rich - means.poor
+    [row] = tables["model_comparisons"].query("model == 'partial' and metric == 'gap'").itertuples()
+    assert [row.baseline, row.candidate] == pytest.approx([gaps.whole, gaps.partial])
+    assert row.ci_low < row.difference < row.ci_high
+
+
 def test_a_cell_is_the_mean_of_the_vectors_that_the_model_has(home, tables):
     images = tables["images"].set_index("image_id").astype({"quartile": str})
     vectors = reference.unit_vectors(home / "partial-images.parquet")
@@ -193,3 +210,68 @@ def test_only_a_model_that_lacks_most_results_stops_the_run(tmp_path, capsys):
     assert f"row 290 ({ROWS[288]['id']}): the id is missing from few.csv" in message
     assert "Add the missing rows to few.csv" in message
     up_to_dbt(configure(tmp_path, models, dataset={"max_excluded_share": 0.6}))
+
+
+def rates_of_no_answer(home):
+    sql = "from estimates where metric = 'no_answer' and dimension = 'overall'"
+    return {(row["model"], row["prompt"]): row["estimate"] for row in query(home, sql)}
+
+
+def test_each_prompt_of_an_encoder_has_a_rate_of_no_answer(built_copy):
+    [last] = query(built_copy, "select max(image_id) as id, count(*) as images from images")
+    path = built_copy / "vendor-images.parquet"
+    pd.read_parquet(path).query("image_id != @last['id']").to_parquet(path, index=False)
+    assert rates_of_no_answer(audited(built_copy)) == pytest.approx(
+        {("tiny", "default"): 0, ("tiny", "bare"): 0, ("vendor", "default"): 1 / last["images"]}
+    )
+
+
+@pytest.mark.audit
+def test_in_a_multi_label_audit_no_answer_has_no_topic_and_a_recipe_has_its_runs_mean(tmp_path):
+    write_catalog(tmp_path / "catalog.csv", ROWS)
+    chances = pd.get_dummies(SAID.fillna("bed"), dtype=float) * 0.5 + 0.2
+    chances.to_csv(tmp_path / "one.csv")
+    chances[~NO_ROW].to_csv(tmp_path / "two.csv")
+    models = {name: {"probabilities": f"{name}.csv"} for name in ["one", "two"]}
+    models["recipe"] = {"replicates": ["one", "two"]}
+    home = audited(configure(tmp_path, models, dataset={"task": "multi-label"}), report=True)
+    shares = {"one": 0, "two": NO_ROW.mean(), "recipe": NO_ROW.mean() / 2}
+    assert rates_of_no_answer(home) == pytest.approx({(m, "default"): shares[m] for m in shares})
+    assert query(home, "select distinct model from missing_results") == [{"model": "two"}]
+    topics = query(home, "select distinct topic from observations where metric = 'no_answer'")
+    assert topics == [{"topic": None}]
+
+
+@pytest.mark.audit
+def test_a_matcher_has_a_rate_of_no_answer_among_all_pairs(tmp_path):
+    at = np.arange(200)
+    is_same = at % 2
+    pairs = pd.DataFrame({"id": at, "same": is_same, "site": np.where(at < 100, "north", "south")})
+    pairs.assign(person_1=at % 50, person_2=(at + 1 - is_same) % 50).to_csv(
+        tmp_path / "catalog.csv", index=False
+    )
+    distances = pd.DataFrame({"id": at, "distance": DRAWS[0].to_numpy()[:200] - is_same / 2 + 1})
+    distances[30:].to_csv(tmp_path / "m.csv", index=False)
+    sections = {"dataset": {"task": "verification"}, "groups": {"site": "site"}}
+    home = audited(configure(tmp_path, {"m": {"distances": "m.csv"}}, **sections), report=True)
+    rows = query(home, "from estimates where metric = 'no_answer'")
+    assert {row["level"]: row["estimate"] for row in rows} == pytest.approx(
+        {"all": 0.15, "north": 0.3, "south": 0}
+    )
+
+
+@pytest.mark.audit
+def test_a_model_may_lack_a_whole_quartile_and_a_whole_topic(tmp_path):
+    write_catalog(tmp_path / "catalog.csv", ROWS)
+    kept = [row for row in ROWS if row["income"] > 115 and row["topics"] != ["lamp"]]
+    models = {name: write_vectors(tmp_path, name, ROWS, 16) for name in ["partial", "whole"]}
+    vectors = pd.read_parquet(tmp_path / "partial-images.parquet").set_index("image_id")
+    vectors.loc[[row["id"] for row in kept]].reset_index().to_parquet(
+        tmp_path / "partial-images.parquet"
+    )
+    home = audited(configure(tmp_path, models, analysis=ANALYSIS), report=True)
+    table = pd.read_csv(home / "report" / "data" / "table-1-scores-by-model.csv")
+    assert table["partial mean_score"].isna().tolist() == [True, False, False, False]
+    assert table.images.tolist() == [180] * 4
+    assert (home / "report" / "data" / "whole" / "gap-decomposition.csv").exists()
+    assert not (home / "report" / "data" / "partial" / "gap-decomposition.csv").exists()

@@ -132,7 +132,7 @@ def test_a_model_cannot_pass_the_gate_by_leaving_a_level_blank(home, tables, cap
 
 def test_the_users_own_metrics_get_intervals_a_direction_and_a_gate(home, tables):
     found = tables["estimates"].query(
-        "model == 'boxes' and dimension == 'site' and metric != 'lit'"
+        "model == 'boxes' and dimension == 'site' and metric not in ('lit', 'no_answer')"
     )
     expected = BOXES.groupby(TRUTH.site)[["IoU", "error", "found"]].mean()
     assert found.set_index(["level", "metric"]).estimate.to_dict() == pytest.approx(

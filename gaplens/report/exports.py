@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gaplens.home import Home
-from gaplens.report.exhibits import Exhibit, ExhibitSet, Legend, Slot, Unsupported, View
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Legend, Slot, Unsupported, View, require
 from gaplens.report.findings import caveats_for
 from gaplens.report.private import Hide
 from gaplens.report.rendering import Drawing, Rendered, render
@@ -58,6 +58,7 @@ class Exports:
 
     def _make(self, slot: Slot, view: View, legend: Legend | None) -> Made:
         exhibit = slot.make(view)
+        require(exhibit.rows, "this model has no results for it")
         for key in _FREE_TEXTS & exhibit.rows[0].keys():
             for row in exhibit.rows:
                 row[key] = row[key] and self.hide(row[key])

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import product
+from operator import itemgetter
 
 from gaplens.paper.report import needs
 from gaplens.paper.report.charts import score_boxes
@@ -49,12 +51,14 @@ def scores_by_model(view: View) -> Exhibit:
     needs.income(view)
     found = view.query("from score_by_quartile where prompt = 'default' order by quartile, model")
     require(found, "no model gives scores")
-    rows: dict[str, Record] = {}
-    for row in found:
-        start = {key: row[key] for key in ("quartile", "income_min", "income_max", "images")}
-        figures = {f"{row['model']} {key}": row[key] for key in ("mean_score", "ci_low", "ci_high")}
-        rows.setdefault(row["quartile"], start).update(figures)
-    models = dict.fromkeys(row["model"] for row in found)
+    models, rows = sorted({row["model"] for row in found}), []
+    for quartile in dict.fromkeys(row["quartile"] for row in found):
+        by_model = {row["model"]: row for row in found if row["quartile"] == quartile}
+        fullest = max(by_model.values(), key=itemgetter("images"))
+        row = {key: fullest[key] for key in ("quartile", "income_min", "income_max", "images")}
+        for model, key in product(models, ("mean_score", "ci_low", "ci_high")):
+            row[f"{model} {key}"] = by_model.get(model, {}).get(key)
+        rows.append(row)
     columns = [
         needs.QUARTILE,
         plain("income_min", "income from", money),
@@ -62,7 +66,7 @@ def scores_by_model(view: View) -> Exhibit:
         *(ranged(f"{model} mean_score", decimal, model, f"{model} ") for model in models),
     ]
     note = "Mean scores. Read down a column, not across: each model has its own scale."
-    return Exhibit("score_by_quartile", list(rows.values()), note, columns=columns)
+    return Exhibit("score_by_quartile", rows, note, columns=columns)
 
 
 def correlations(view: View) -> Exhibit:

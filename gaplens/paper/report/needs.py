@@ -35,6 +35,17 @@ def both_ends(view: View) -> None:
     income(view)
     ends = view.query("select distinct quartile from images where quartile in ('poor', 'rich')")
     require(len(ends) == 2, "the poor or the rich quartile is empty")
+    lacked = view.query(
+        """
+        from images left join (from missing_results where model = ? and metric is null)
+            on image_id = unit_id
+        where quartile in ('poor', 'rich')
+        qualify count(unit_id) over (partition by quartile) = count(*) over (partition by quartile)
+        limit 1
+        """,
+        view.model,
+    )
+    require(not lacked, "this model has no result in the poor or the rich quartile")
 
 
 def legend(view: View, exhibit: Exhibit) -> str:

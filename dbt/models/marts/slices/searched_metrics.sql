@@ -10,7 +10,7 @@ with firsts as (
         -- The photos of a COCO file have no label, and no level in the objects' dimensions.
         and unit != 'photo'
         -- Another model's missing results add this metric, and must not change what is searched.
-        and (metric != 'no_answer' or is_lead)
+        and (metric != 'no_answer' or metric = {{ setting('ranking_metric') }})
     qualify position = min(position) over (partition by model, prompt)
 )
 
