@@ -12,12 +12,12 @@ with unanswered as (
     where predicted is null
     union
     select
-        model,
+        imported.model,
         image_id as unit_id
-    from {{ source('parquet', 'imported_outcomes') }}
+    from {{ source('parquet', 'imported_outcomes') }} as imported
     semi join {{ ref('int_images') }} using (image_id)
     group by all
-    having count(value) = 0
+    having count(imported.value) = 0
 ),
 
 variants as (

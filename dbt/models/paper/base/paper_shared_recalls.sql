@@ -18,7 +18,10 @@ contests as (
         other.model as other_model
     from series as one
     inner join series as other on one.series_id != other.series_id
-    where exists (from missing where missing.model in (one.model, other.model))
+    where exists (
+        from missing
+        where missing.model in (one.model, other.model)
+    )
 )
 
 select
