@@ -136,7 +136,7 @@ def scans(tmp_path_factory):
     for name, each in logits.items():
         special.expit(each).to_csv(home / f"{name}.csv")
     models = {name: {"probabilities": f"{name}.csv"} for name in logits}
-    dataset = {"task": "multi-label", "label_columns": LABELS}
+    dataset = {"task": "multi-label", "columns": {"topics": LABELS}}
     audited(configure(home, models, dataset=dataset, groups={"age": "age"}))
     return home, truth.assign(age=age), logits
 

@@ -125,14 +125,14 @@ def test_a_blank_prediction_is_wrong_and_counts_as_no_answer(home, tables):
 
 def test_a_model_cannot_pass_the_gate_by_leaving_a_level_blank(home, tables, capsys):
     counts = tables["model_metrics"].query("metric == 'lit'").images
-    assert list(counts) == [(TRUTH.site != "south").sum()] * 2
+    assert list(counts) == [len(TRUTH), (TRUTH.site != "south").sum()]
     assert main(["compare", "boxes", "worse", "--metric", "lit", "--home", str(home)]) == 3
     assert "too few results remain for south" in capsys.readouterr().out
 
 
 def test_the_users_own_metrics_get_intervals_a_direction_and_a_gate(home, tables):
     found = tables["estimates"].query(
-        "model == 'boxes' and dimension == 'site' and metric != 'lit'"
+        "model == 'boxes' and dimension == 'site' and metric not in ('lit', 'no_answer')"
     )
     expected = BOXES.groupby(TRUTH.site)[["IoU", "error", "found"]].mean()
     assert found.set_index(["level", "metric"]).estimate.to_dict() == pytest.approx(

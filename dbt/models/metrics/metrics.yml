@@ -101,8 +101,8 @@ models:
 
   - name: metric_no_answer
     description: >
-      Outcomes of `no_answer`: one row per image for each model that names a label, where any is
-      generative or has a blank.
+      Outcomes of `no_answer`: one row per model, prompt and evaluated image. There are none unless
+      some model is generative, or has no answer for some image.
     columns:
       - *model
       - *prompt
@@ -183,6 +183,19 @@ models:
       - *topic
       - {name: truth, description: '{{ doc("truth") }}'}
       - {name: detections, description: '{{ doc("detections") }}'}
+
+  - name: metric_false_detections
+    description: "Outcomes of `false_detections`: one row per detector and photo."
+    data_tests:
+      - one_row_per:
+          arguments: {keys: [model, unit_id]}
+          config: {meta: {is_left_to_the_suite: true}}
+    columns:
+      - *model
+      - *prompt
+      - *metric
+      - *unit_id
+      - *value
 
 unit_tests:
   - name: two_labels_among_five_tied_topics

@@ -35,12 +35,17 @@ described as not materialized (
     left join predictions using (model, prompt, image_id)
 )
 """
+# The photos of a COCO file are units beside its objects, under their `unit_id`.
+_UNIT_GROUPS = """(
+    from image_groups
+    union all by name select unit_id as image_id, dimension, level from photo_groups
+)"""
 # A null dimension stands for the topics.
 _FAILURES = f"""
 with {_FAILED},
 members as (
     select image_id, levels.rowid as cell
-    from image_groups inner join levels using (dimension, level)
+    from {_UNIT_GROUPS} inner join levels using (dimension, level)
     where dimension != 'overall' or not exists (from dimensions)
 ),
 by_level as (
@@ -115,8 +120,14 @@ order by model, turn, image_id
 """
 # One photo from each cluster comes before any cluster's second, or copies would fill the row.
 _SLICES = """
-with shown as (select model, prompt, slice, position from slices where verdict = 'worse'),
-members as (from slice_images inner join shown using (model, prompt, slice)),
+with shown as (
+    select model, prompt, slice, position, vectors_of from slices where verdict = 'worse'
+),
+missing as (select model, unit_id as image_id from missing_results),
+members as (
+    from slice_images inner join shown using (model, prompt, slice)
+    anti join missing using (model, image_id)
+),
 inside as (
     select *, row_number() over (
         partition by model, prompt, slice, cluster order by typicality desc, image_id
@@ -134,6 +145,8 @@ picks as (
         partition by model, prompt, slice order by hash(image_id)
     )
     from shown cross join drawn anti join members using (model, prompt, slice, image_id)
+    anti join missing on missing.image_id = drawn.image_id
+        and missing.model in (shown.model, shown.vectors_of)
 )
 select
     model, prompt, slice, is_inside, image_id, predicted, answer,
@@ -193,7 +206,7 @@ class Examples:
         """Each image's file name, its labels, and its level's position in each dimension."""
         rows = records(
             self._database,
-            """
+            f"""
             with shown as (select unnest(cast(cast($1 as json) as varchar[])) as image_id),
             labels as (
                 select image_id, string_agg(topic, '; ' order by topic) as labels
@@ -201,8 +214,9 @@ class Examples:
             ),
             groups as (
                 select image_id, list(levels.position order by dimensions.position) as levels
-                from image_groups semi join shown using (image_id)
-                inner join levels using (dimension, level) inner join dimensions using (dimension)
+                from shown cross join dimensions
+                left join {_UNIT_GROUPS} using (image_id, dimension)
+                left join levels using (dimension, level)
                 group by all
             )
             -- Objects share their photo's file, so they need their ids too.
