@@ -15,6 +15,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # These start first, in this order, so that neither worker is left to end alone. The first two do
 # not both use `built`, or one would wait while the other builds it.
 SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "planted_files", "published", "vlm"]
+SLOWEST += ["gate_defaults", "whole_audit", "verdict_rates", "missing_results"]
 SLOWEST += ["pipeline", "predictions", "detection", "intervals", "report_page", "contrasts", "ray"]
 SLOWEST += ["format_2", "api", "recipes", "verification", "slices", "gate_rules", "comparison"]
 SLOWEST += ["classifiers", "paper_model", "corrections", "gate_across_homes", "chest_xrays"]

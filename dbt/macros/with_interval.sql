@@ -36,8 +36,14 @@
                 case when room > 0 then excess / room end,
                 (events * pooled + 10 * 0.15) / (events + 10)
             )) as correlation,
-            coalesce(given_trials, weight / (1 + correlation * greatest(0, typical_size - 1)))
-                as trials,
+            coalesce(given_trials, least(
+                weight / (1 + correlation * greatest(0, typical_size - 1)),
+                -- Where one large cluster has most of the errors, no correlation accounts for the
+                -- variance that the jackknife finds.
+                case when not is_thin_evidence and room > 0 and excess > room
+                    then greatest(1, spread / jackknife_variance * clusters / (clusters - 1))
+                end
+            )) as trials,
             case
                 when is_rate then {{ rate_variance('estimate', 'trials') }}
                 else floored_variance

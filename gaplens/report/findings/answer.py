@@ -58,7 +58,8 @@ def _paragraphs(gaps: list[Record]) -> list[Paragraph]:
 
 def _sentences(facts: Facts, paragraph: Paragraph) -> list[Said]:
     first, *others = _grouped(paragraph.own, "metric", "against")
-    said = [who.claim(facts, first)]
+    said = [who.claim(facts, first), *causes.label_mix(facts, first[0])]
+    is_explained = len(said) > 1
     if overlapping := _grouped(paragraph.overlapping, "dimension"):
         names = [_overlapping(facts, rows, first[0]["metric"]) for rows in overlapping]
         said.append(Said(f"This overlaps with the gap {listed(names)}.", "ranked_gaps"))
@@ -68,10 +69,10 @@ def _sentences(facts: Facts, paragraph: Paragraph) -> list[Said]:
             for rows in others
         ]
         said.append(Said(f"It is also worse {listed(names)}.", "contrasts"))
-    for gap in [*paragraph.own, *paragraph.overlapping]:
-        if label_mix := causes.label_mix(facts, gap):
-            return [*said, *label_mix]
-    return said
+    if is_explained:
+        return said
+    later = [*paragraph.own[1:], *paragraph.overlapping]
+    return [*said, *[each for gap in later for each in causes.label_mix(facts, gap)][:1]]
 
 
 def _overlapping(facts: Facts, rows: list[Record], main_metric: str) -> str:
