@@ -49,6 +49,7 @@ models:
             needs: "a generative model with `constrained = true`"
             empty_without: [answers.probabilities]
         rankings: {+meta: {needs: a metric other than score}}
+        worst_levels: {+meta: {needs: a metric other than score}}
         topic_estimates: {+meta: {needs: "images with one label, or a score for each label"}}
       labels:
         +meta:

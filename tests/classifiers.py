@@ -33,6 +33,7 @@ IS_RIGHT = pd.DataFrame(
         "close": _base ^ ((_other_luck < 0.004) & ~_is_tiny),
         "sexist": _base & ~(_is_woman & (_luck > 0.81)),
         "gappy": _base.where(~(_is_woman & (_other_luck < 0.3))),
+        "evasive": _base.where(_base),
         "owlish": _luck < np.where(_is_owl, 0.6, 0.97),
         "islander": _base & (ROWS.site != "isle"),
         "unlucky": _base & (ROWS.groupby("person").site.transform("size") < 40),

@@ -19,6 +19,7 @@ DISPARITY |= {"verdict": "cannot tell", "surely_worse_level": "", "surely_better
 SUMMARY = {"cluster_noun": "patient", "images": 500, "topics": 4, "clusters": 100, "countries": 0}
 SUMMARY |= {"household_basis": "column", "has_income": False, "catalog_rows": 500}
 SUMMARY |= {"min_households": 5}
+WORST = GAP | {"level": "A", "label": "A", "estimate": 0.8, "merit": 0.8, "missing_share": 0.0}
 EXCLUDED = {"category": "photo", "is_fault": True, "file": "c.csv", "file_row": 7, "reason": "torn"}
 UNEVEN = {"dimension": "skin", "label": "A", "excluded_share": 0.3, "is_uneven": True}
 
@@ -70,7 +71,8 @@ def warehouse(**tables):
             for at, name in enumerate(FIGURES)
         ],
         "model_metrics": [METRIC],
-        "rankings": [GAP | {"rank": 1, "label": "A", "worst": 0.8, "overall": 0.892}],
+        "rankings": [GAP | {"rank": 1, "label": "A", "worst": 0.8}],
+        "worst_levels": [WORST],
         "ranked_gaps": ranked(tables.get("contrasts", [])),
         "contrasts": [UNSURE],
         "disparities": [DISPARITY],
@@ -86,7 +88,6 @@ def warehouse(**tables):
     empty = {"excluded_images": EXCLUDED, "exclusions_by_level": UNEVEN}
     empty |= {"audit_notes": {"note": ""}, "contrasts": UNSURE, "disparities": DISPARITY}
     empty |= {"ranked_gaps": ranked([WORSE])[0], "trends": GAP | {"topic": None}}
-    defaults["levels"].append({"dimension": "overall", "level": "all", "is_missing": False})
     database = duckdb.connect()
     for name, rows in (dict.fromkeys(empty, ()) | defaults | tables).items():
         found = database.from_df(pd.DataFrame(rows or [empty[name]]))

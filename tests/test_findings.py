@@ -3,6 +3,7 @@
 import pytest
 
 from gaplens.report.phrases import percent
+from tests import planted
 from tests.planted import (
     DISPARITY,
     FALSE_ALARMS,
@@ -226,14 +227,16 @@ def contest(worst, overall, is_sure=True, more=()):
                 | {"is_sure": is_sure and verdict != "cannot tell" and level != "(worst)"}
             )
 
-    top = GAP | {"rank": 1, "label": "A", "level": "A", "overall": 0.9, "is_thin_evidence": False}
+    top = GAP | {"rank": 1}
     rows = [("skin", "(worst)", *worst), ("overall", "all", *overall), *more]
     return said(
         "models",
         models=[{"model": "m"}, {"model": "n"}],
-        disparities=[],
         rankings=[top, top | {"rank": 2, "model": "n"}],
-        estimates=[top | {"estimate": 0.8}, top | {"model": "n", "estimate": 0.76}],
+        worst_levels=[
+            planted.WORST,
+            planted.WORST | {"model": "n", "estimate": 0.76, "merit": 0.76},
+        ],
         comparisons=[each for row in rows for each in both_ways(*row)],
     )
 

@@ -83,7 +83,10 @@ def test_the_tutorial_finds_what_it_planted_and_nothing_else(followed):
     held = "from held_equal_gaps where (model, dimension, held_equal) = ('current', 'skin', 'room')"
     assert column(home, f"select verdict {held}") == ["partly explained"]
     failures = {commands.strip(): status for commands, (status, _) in results.items() if status}
-    assert failures == {"gaplens compare current candidate --rule every --by age": 1}
+    assert failures == {
+        "gaplens compare current candidate": 1,
+        "gaplens compare current candidate --by skin --tolerance 0.01": 3,
+    }
 
 
 @pytest.mark.parametrize(

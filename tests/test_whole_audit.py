@@ -65,6 +65,13 @@ def test_missing_results_are_a_gap_of_that_model_alone(faulty):
     )
 
 
+def test_a_model_gains_no_rank_by_leaving_out_its_errors(faulty):
+    rows = {row["model"]: row for row in query(faulty, "from worst_levels where metric = 'top1'")}
+    assert rows["evasive"]["estimate"] == 1
+    assert rows["evasive"]["merit"] == pytest.approx(rows["base"]["merit"])
+    assert not any("evasive is better" in sentence for sentence in answer(faulty, None))
+
+
 def test_a_comparison_uses_the_results_that_both_have(faulty):
     [row] = query(
         faulty,

@@ -15,24 +15,20 @@ from gaplens.report.phrases import (
     variant_name,
     with_unit,
 )
-from gaplens.report.results import dimensions_in_order, merit, ranking_metric, setting
+from gaplens.report.results import dimensions_in_order, ranking_metric, setting
 from gaplens.warehouse import Record, records
 
-# Each ranked model's worst solid level among some dimensions; failing one, the whole dataset.
 _WORST_LEVELS = """
-    select estimates.*, ranked.overall from estimates
-    inner join (select model, prompt, metric, overall from rankings) as ranked
-        using (model, prompt, metric)
-    inner join levels using (dimension, level)
-    where dimension = 'overall' or (dimension in ? and not (is_thin_evidence or is_missing))
-    order by model, prompt, dimension, level
+    from worst_levels semi join rankings using (model, prompt, metric)
+    where dimension = 'overall' or dimension in ?
+    order by dimension = 'overall', merit, dimension
 """
 
 
 class Contest(NamedTuple):
     metric: Record
     dimensions: list[str]  # in which the worst groups are compared
-    leader: Record  # its worst level, as a row of `estimates`
+    leader: Record  # its worst level, as a row of `worst_levels`
     others: list[Record]  # likewise, the best first
     rows: list[Record]  # of `comparisons`, with the leader as the candidate
 
@@ -105,11 +101,19 @@ def _verdict(found: Contest, overall: list[Record], unit: str, has_unranked: boo
     elif close:
         sentence = f"There is no clear winner: in {wording} {where}, the data {told}."
     else:
-        show = formats(found.metric)[0]
-        worst = " against ".join(show(row["estimate"]) for row in (found.leader, found.rival))
+        worst = " against ".join(_figure(row, found.metric) for row in (found.leader, found.rival))
         at_best = " at best" * (len(found.others) > 1)
         sentence = f"{name} is better than {others} in {wording} {where}: {worst}{at_best}."
     return Said(sentence, "comparisons", is_open=bool(close))
+
+
+def _figure(worst: Record, metric: Record) -> str:
+    if worst["estimate"] is None:
+        return "no results"
+    missing = f" (with {worst['missing_share']:.0%} of its results missing)"
+    return formats(metric)[0](worst["estimate"]) + (
+        missing if worst["missing_share"] >= 0.01 else ""
+    )
 
 
 def _where(dimensions: list[str], word: str, unit: str) -> str:
@@ -155,7 +159,7 @@ def _named_losses(losses: list[Record], metrics: dict[str, Record]) -> str:
 
 
 def _figures(found: Contest, unit: str) -> Said:
-    top, show, rival = found.leader, formats(found.metric)[0], variant_name(found.rival)
+    top, rival = found.leader, variant_name(found.rival)
     duel, where = found.duel(found.rival, top["dimension"]), f"over all {unit}s, and there"
     if top["dimension"] != "overall":
         where = (
@@ -165,7 +169,7 @@ def _figures(found: Contest, unit: str) -> Said:
     is_tie = duel.get("difference") is not None and abs(duel["difference"]) < 1e-12
     lead = f"ties with {rival}, at" if is_tie else f"leads {rival} by"
     return Said(
-        f"{variant_name(top)} has {show(top['estimate'])} {where} {lead} "
+        f"{variant_name(top)} has {_figure(top, found.metric)} {where} {lead} "
         f"{_margin(duel, found.metric)}.",
         "comparisons",
     )
@@ -202,19 +206,13 @@ def _dimensions(facts: Facts) -> list[str]:
 
 
 def _ranked(facts: Facts, dimensions: list[str]) -> list[Record]:
-    """Each model's worst level, the best first."""
-    rows = records(facts.database, _WORST_LEVELS, dimensions)
-    if not rows:
-        return []
-    metric, worst = ranking_metric(facts.database), dict[tuple, Record]()
-    for row in sorted(
-        rows, key=lambda r: (r["dimension"] == "overall", merit(r["estimate"], metric))
-    ):
-        worst.setdefault(tuple(row[key] for key in VARIANT), row)
-    by_name = sorted(worst.values(), key=variant_name)
-    return sorted(
-        by_name, key=lambda r: [-merit(r[key], metric) for key in ("estimate", "overall")]
-    )
+    """Each model's worst level, or failing one the whole dataset. The best model comes first."""
+    worst, overall = dict[str, Record](), dict[str, float]()
+    for row in records(facts.database, _WORST_LEVELS, dimensions):
+        worst.setdefault(variant_name(row), row)
+        overall[variant_name(row)] = row["merit"]  # that of the whole dataset comes last
+    names = sorted(worst, key=lambda name: (-worst[name]["merit"], -overall[name], name))
+    return [worst[name] for name in names]
 
 
 def _contest(facts: Facts) -> Contest | None:

@@ -15,7 +15,7 @@ OVERALL = "(from estimates where dimension = 'overall')"
 
 
 def overall(facts: Facts, metric: Record) -> list[Said]:
-    show, units = formats(metric)[0], f"{facts.unit}s"
+    show, units = formats(metric)[0], "photos" if metric["unit"] == "photo" else f"{facts.unit}s"
     said = [
         Said(
             f"Over all {units}, {subject(metric, 'overall')} is {show(row['estimate'])} "

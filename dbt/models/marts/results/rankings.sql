@@ -1,8 +1,7 @@
 with metrics as (
     select distinct
         metric,
-        position,
-        direction
+        position
     from {{ ref('model_metrics') }}
     where is_comparable
 ),
@@ -12,35 +11,22 @@ lead_dimension as (
     where is_lead
 ),
 
-estimates as (
+worst_levels as (
     select
-        estimates.*,
-        metrics.position,
-        {{ merit('metrics.direction', 'estimates.estimate') }} as merit
-    from {{ ref('estimates') }} as estimates
+        worst_levels.*,
+        metrics.position
+    from {{ ref('worst_levels') }} as worst_levels
     inner join metrics using (metric)
-    where estimates.model not in (select replicates.run from {{ ref('replicates') }} as replicates)
 ),
 
 -- By the worst-served level, not by the gap: a model that fails everyone has no gap.
 -- Where every level is thin, the whole dataset stands in.
 worst as (
-    select estimates.*
-    from estimates
-    inner join {{ ref('levels') }} as levels using (dimension, level)
+    select * from worst_levels
     where
-        estimates.dimension = 'overall'
-        or (
-            estimates.dimension in (select lead_dimension.dimension from lead_dimension)
-            and not (estimates.is_thin_evidence or levels.is_missing)
-        )
-    qualify row_number() over (
-        partition by estimates.model, estimates.prompt, estimates.metric
-        order by
-            estimates.dimension = 'overall',
-            estimates.merit,
-            levels.position
-    ) = 1
+        dimension = 'overall'
+        or dimension in (select lead_dimension.dimension from lead_dimension)
+    qualify row_number() over (partition by model, prompt, metric order by dimension = 'overall') = 1
 ),
 
 entrants as (
@@ -49,7 +35,7 @@ entrants as (
         overall.estimate as overall,
         overall.merit as overall_merit
     from worst
-    inner join estimates as overall using (model, prompt, metric)
+    inner join worst_levels as overall using (model, prompt, metric)
     where worst.position = 1 and overall.dimension = 'overall'
 ),
 

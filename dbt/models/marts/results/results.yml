@@ -284,3 +284,32 @@ models:
       - name: prevalence
         data_type: double
         description: "The share of the level that has the label, where `prevalences` has it."
+
+  - name: worst_levels
+    description: >
+      One row per model, prompt, metric that can rank models, and dimension, with the level that the
+      model serves worst. `(missing)` and thin levels are passed over, unless a level is thin because
+      the model lacks most of its results.
+    data_tests:
+      - one_row_per: {arguments: {keys: [model, prompt, metric, dimension]}}
+    columns:
+      - *model
+      - *prompt
+      - *metric
+      - *dimension
+      - *level
+      - *label
+      - name: estimate
+        data_type: double
+        description: The level's figure, on the results that the model has; null where it has none.
+      - *ci_low
+      - *ci_high
+      - *is_thin_evidence
+      - name: missing_share
+        data_type: double
+        description: The share of the level's images that the model has no result for.
+      - name: merit
+        data_type: double
+        description: >
+          What levels and models are ranked by, where more is better. In a rate, a missing result
+          counts as an error. In any other metric, a level that lacks half of its results comes last.
