@@ -32,6 +32,7 @@ def search(folder, labels, clusters, values, vectors=(), groups=None, is_rate=Tr
     model, unit = np.indices(values.shape, np.int32).reshape(2, -1)
     metric = {"metric": "m", "is_rate": is_rate, "direction": "higher", "unit": "image"}
     first = {"prompt": "default", "position": 1, "is_mean_of_outcomes": True, "is_replicate": False}
+    first |= {"is_judged": True, "tolerance": 0.02}
     given = {
         "observations": {
             "model": model,

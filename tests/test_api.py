@@ -68,7 +68,7 @@ def test_the_manuals_examples_run_and_display(notebook):
     black = table[table.race == "Black"]
     assert f"{(black.v1 == black.gender).mean():.1%}" in shown(cells[1], "text/html")
     assert "&lt;b&gt;Other" in shown(cells[1], "text/html")
-    assert shown(cells[-2], "text/markdown").startswith("### No worse")
+    assert shown(cells[-2], "text/markdown").startswith("### Cannot tell")
     printed = ["".join(content.get("text", "") for content in cell) for cell in cells]
     assert re.findall(".*(?:INFO|Warning).*", "".join(printed)) == []
     assert "Nothing has changed" in printed[-3]

@@ -229,7 +229,9 @@ def test_each_cannot_tell_says_how_much_data_it_needs(home):
         ("comparison", "comparisons", f"{keys}, baseline_model, level"),
     ]:
         needed = f"from data_needed where question = '{question}' and more_clusters >= 0"
-        unsure = f"from {name} where verdict = 'cannot tell'"
+        # Scores that are all the same have a tolerance of 0, which no amount of data reaches.
+        varying = "semi join (from model_metrics where tolerance > 0) using (model, prompt, metric)"
+        unsure = f"from {name} {varying} where verdict = 'cannot tell'"
         found, expected = (
             query(home, f"select {columns} {rows} order by all") for rows in (needed, unsure)
         )

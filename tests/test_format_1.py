@@ -73,7 +73,7 @@ def test_its_next_run_encodes_nothing_again(old, rerun):
         assert rows(rerun, kind) == rows(old, kind) > 0
     # The phrases that describe slices are new.
     assert sorted(key for key in texts(rerun) if key in texts(old)) == sorted(texts(old)) != []
-    assert json.loads((rerun / "format.json").read_text()) == {"format": 2}
+    assert json.loads((rerun / "format.json").read_text()) == {"format": 3}
 
 
 def test_every_column_keeps_its_name_type_and_place(old, rerun):

@@ -71,7 +71,9 @@ def test_it_opens_unchanged(old):
     audit, (worse, better) = gaplens.open(old), models(old)
     assert len(audit.table("table_status")) == 81 + (old.name == "home")
     assert better in repr(audit)
-    assert audit.compare(worse, better).verdict == "no worse"
+    dimension, metric = ("race", "top1") if old.name == "faces" else ("quartile", "recall")
+    released = {"rule": "worst", "by": dimension, "metric": metric}  # that release's defaults
+    assert audit.compare(worse, better, **released).verdict == "no worse"
     assert audit.compare(better, worse).verdict == "worse"
     assert (old / "warehouse.duckdb").read_bytes() == before
 
@@ -126,10 +128,14 @@ def test_every_row_and_figure_is_equal(old, rerun):
         growth = ((new.ci_high - new.ci_low) / (was.ci_high - was.ci_low))[is_mean]
         assert growth.dropna().between(1 - NOISE, 1.25).all(), name
         new.loc[is_mean, ["ci_low", "ci_high"]] = was.loc[is_mean, ["ci_low", "ci_high"]]
+    for tables in (actual, expected):  # the default tolerance of a mean follows its spread
+        needed = tables["data_needed"]
+        tables["data_needed"] = needed[~needed.metric.isin(["score", "error"])]
     expected["model_metrics"] = expected["model_metrics"].replace(REWORDED, regex=True)
     assert_same_tables(actual, expected, NOISE)
     for kept in (
-        "select (setting, value) from audit_settings where setting != 'gaplens'",
+        "select (setting, value) from audit_settings "
+        "where setting not in ('gaplens', 'analysis.tolerance')",
         "select (metric, is_rate, direction, unit, is_comparable, priority) from metrics",
     ):
         assert set(column(old, kept)) <= set(column(rerun, kept))

@@ -57,5 +57,7 @@ def test_its_next_run_keeps_every_column_and_the_history(old, rerun):
 
 
 def test_its_next_run_counts_the_missing_results_against_their_model_alone(old, rerun):
-    sql = "select observations from estimates where (metric, level) = ('top1', 'all') order by model"
+    sql = (
+        "select observations from estimates where (metric, level) = ('top1', 'all') order by model"
+    )
     assert (column(old, sql), column(rerun, sql)) == ([594, 594], [594, 600])

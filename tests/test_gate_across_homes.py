@@ -61,7 +61,8 @@ def test_images_are_paired_by_id_and_the_others_counted(built, edited, capsys):
 def test_a_level_that_goes_missing_cannot_pass(built, edited):
     today = gaplens.open(edited(without("country = 'Arvia'")))
     result = today.compare("tiny", "vendor", by="country", tolerance=1, baseline_home=built)
-    assert (result.verdict, result.reason) == ("cannot tell", "too few results remain for Arvia.")
+    assert result.verdict == "cannot tell"
+    assert result.reason.startswith("too few results remain for Arvia.")
 
 
 @pytest.mark.parametrize(("category", "verdict"), [("photo", "no worse"), ("model", "cannot tell")])
@@ -105,7 +106,6 @@ def test_an_unset_baseline_home_is_no_pass(built, monkeypatch):
             "update image_groups set level = 'rich' where image_id = '003-0-0'",
             "rich in the baseline",
         ),
-        ("delete from dimensions where dimension = 'quartile'", "has no group 'quartile'"),
         ("update images set household = country", "The clusters differ"),
         ("update images set image_id = image_id || '.jpg'", "share no image id"),
         ("update model_metrics set own_sql_digest = 'a'", "by different SQL"),

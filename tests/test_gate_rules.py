@@ -77,7 +77,10 @@ def copied(home, tmp_path):
 @pytest.fixture
 def said(home, capsys):
     def compare(arguments, where=home):
-        status = main(["compare", *arguments.split(), "--home", str(where)])
+        """One check, in the first dimension and metric, unless the arguments name others."""
+        first = {"--by": "site", "--metric": "miss" if "near" in arguments else "top1"}
+        narrowing = [f"{flag}={name}" for flag, name in first.items() if flag not in arguments]
+        status = main(["compare", *arguments.split(), *narrowing, "--home", str(where)])
         return status, "".join(capsys.readouterr()).splitlines()
 
     return compare
@@ -92,31 +95,31 @@ def dbt_runs():
 @pytest.mark.parametrize(
     ("arguments", "status", "last"),
     [
-        ("uneven traded", 0, "more than 2 points in top-1 accuracy for the worst level of site"),
+        ("uneven traded --rule worst", 0, "2 points in top-1 accuracy for the worst level of site"),
         ("uneven traded --rule every", 1, "top-1 accuracy for south, north."),
         ("uneven traded --rule every --tolerance 0.1", 1, "top-1 accuracy for south."),
         ("uneven traded --rule every --tolerance 0.2", 3, "top-1 accuracy for south. Left out"),
-        ("uneven mended --rule every", 0, "whole dataset. Left out as thin evidence: isle."),
+        ("uneven mended --tolerance 0.1", 0, "whole dataset. Left out as thin evidence: isle."),
         ("mended mended --rule every --tolerance 0", 0, "the two are the same"),
         ("near far --rule every --tolerance 1", 1, "a loss of more than 1 in miss for north."),
-        ("far near --rule every --tolerance 1", 0, "every level of site"),
-        # (missing) is not judged, but the whole dataset has its images.
-        ("mended sunk --rule every --tolerance 0.03", 0, "every level of site"),
-        ("mended sunk --rule every --tolerance 0.01", 1, "accuracy for the whole dataset."),
-        ("rare fourfold --rule every", 0, "rules out a loss of more than 2 points"),
+        ("far near --rule every --tolerance 1", 0, "the levels of site that can be judged"),
+        ("mended sunk --tolerance 0.03", 1, "accuracy for (missing)."),
+        ("mended sunk --tolerance 0.01", 1, "accuracy for (missing), the whole dataset."),
+        ("mended sunk --rule worst", 3, "the sample shows a loss of more than 2 points"),
+        ("rare fourfold --by light", 0, "rules out a loss of more than 2 points"),
         ("rare fourfold --rule every --max-ratio 1.25", 1, "more than 1.25 times"),
-        ("rare fourfold --max-ratio 1.25", 1, "for the worst level of site"),
+        ("rare fourfold --max-ratio 1.25 --rule worst", 1, "for the worst level of site"),
         ("rare fourfold --max-ratio 1.25 --by overall --metric false_positive_rate", 1, "1.25"),
         ("rare fourfold --max-ratio 4 --rule every", 3, "neither shows nor rules out"),
-        ("fourfold rare --max-ratio 1.25 --rule every", 0, "rules out more than 1.25 times"),
-        ("fourfold rare --max-ratio 1.25", 0, "rules out more than 1.25 times"),
+        ("fourfold rare --max-ratio 1.25 --by light", 0, "rules out more than 1.25 times"),
+        ("fourfold rare --max-ratio 1.25 --rule worst", 0, "rules out more than 1.25 times"),
         ("uneven traded --rule every --by light", 0, "every level of light"),
         (
             "uneven traded --rule every --by site --by light",
             1,
             "1 of 2 checks say so. In top1 by s",
         ),
-        ("uneven mended --rule every --by site --by light", 0, "all 2 checks pass"),
+        ("uneven mended --tolerance 0.1 --by site --by light", 0, "all 2 checks pass"),
         ("level catty --metric false_positive_rate --metric true_positive_rate", 1, "1 of 2"),
         ("near far --max-ratio 2", 2, "--max-ratio is for rates"),
         ("rare fourfold --max-ratio 2 --tolerance 0.1", 2, "not both"),
@@ -136,7 +139,7 @@ def test_verdicts_need_no_dbt(said, dbt_runs, arguments, status, last):
 def test_worse_outranks_cannot_tell_and_that_a_pass(home):
     def verdicts(tolerance):
         result = gaplens.open(home).compare(
-            "uneven", "traded", rule="every", by=("overall", "both", "site"), tolerance=tolerance
+            "uneven", "traded", metric="top1", by=("overall", "both", "site"), tolerance=tolerance
         )
         return [check["verdict"] for check in result.checks], result.verdict, result.dimension
 
@@ -145,8 +148,8 @@ def test_worse_outranks_cannot_tell_and_that_a_pass(home):
     assert verdicts(0.2) == (["no worse", "cannot tell", "cannot tell"], "cannot tell", "both")
 
 
-def test_the_default_rule_names_sure_losses_first_and_shows_the_whole_dataset(said):
-    _, lines = said("uneven traded")
+def test_the_rule_worst_names_sure_losses_first_and_shows_the_whole_dataset(said):
+    _, lines = said("uneven traded --rule worst")
     assert lines[0].startswith("No worse: traded")
     assert lines[0].endswith("but with a sure loss for south, north")
     [whole] = [line for line in lines if line.startswith("the whole dataset")]
@@ -186,17 +189,16 @@ def test_a_rare_rate_never_reads_as_zero(copied, said):
 
 def test_topics_are_judged_by_their_own_images_in_one_run_of_dbt(home, dbt_runs):
     audit = gaplens.open(home)
-    assert audit.compare("level", "catty", rule="every").verdict == "no worse"
-    result = audit.compare(
-        "level", "catty", rule="every", topic=["Cat", "dog"], by=["site", "light"]
-    )
+    assert audit.compare("level", "catty", metric="top1", by="light").verdict == "no worse"
+    asked = {"metric": "top1", "topic": ["Cat", "dog"], "by": ["site", "light"]}
+    result = audit.compare("level", "catty", **asked)
     assert dbt_runs.call_count == 1
     assert [check["verdict"] for check in result.checks] == ["no worse"] * 2 + ["worse"] * 2
     assert (result.verdict, result.topic, result.dimension) == ("worse", "dog", "site")
     dogs = IS_RIGHT[ROWS.label == "dog"]
     assert result.overall["candidate"] == pytest.approx(dogs.catty.mean())
     # The audit's own intersection of site and label has the same images in each level.
-    stored = audit.compare("level", "catty", by="both").table.set_index("label")
+    stored = audit.compare("level", "catty", metric="top1", by="both").table.set_index("label")
     for site in ("east", "north", "south"):
         found = result.table.set_index("label").loc[site, ["difference", "ci_low", "gate_ci_low"]]
         assert list(found) == pytest.approx(list(stored.loc[f"{site} / dog", found.index]))
@@ -227,11 +229,11 @@ def test_across_homes_the_comment_names_both_revisions(home, copied, dbt_runs):
 @pytest.mark.parametrize(
     ("script", "arguments", "status", "last"),
     [
-        ("update dimensions set is_binned = true", "uneven mended", 3, "too little evidence"),
+        ("update dimensions set is_binned = true", "uneven mended --rule worst", 3, "too little"),
         ("update dimensions set is_binned = true", "uneven traded", 1, "south, north"),
-        ("withheld", "uneven mended", 3, "without a result in north (10%)"),
-        ("withheld", "fourfold rare --max-ratio 1.25", 3, "without a result in north (10%)"),
-        ("withheld", "uneven mended --tolerance 0.2", 0, "every level"),
+        ("withheld", "uneven mended --tolerance 0.1", 3, "without a result in north (10%)"),
+        ("withheld", "fourfold rare --max-ratio 1.25 --rule worst", 3, "a result in north (10%)"),
+        ("withheld", "uneven mended --tolerance 0.2", 0, "that can be judged"),
         ("delete from comparisons where level = 'south'", "far near", 3, "remain for south"),
         ("delete from comparisons where level = 'south'", "near far", 1, "for north"),
     ],
@@ -244,26 +246,26 @@ def test_the_guards_stop_a_pass_but_excuse_no_sure_loss(
             "insert into excluded_images by name select 'model' as category from range(200);"
             "update exclusions_by_level set is_uneven = true, excluded = 200 where level = 'north'"
         )
-    found, lines = said(f"{arguments} --rule every", copied(script))
+    found, lines = said(arguments, copied(script))
     assert (found, last in lines[-1]) == (status, True), lines[-1]
 
 
 def test_settings_take_effect_at_once_and_flags_override_them(copied, said):
     home = copied()
-    assert said("uneven traded", home)[0] == 0
-    (home / "audit.toml").write_text('[gate]\nrule = "every"\nby = "site"\nmax_ratio = 1.25')
+    assert said("uneven traded --tolerance 0.3", home)[0] == 0
+    (home / "audit.toml").write_text('[gate]\nrule = "every"\nmax_ratio = 1.25')
     status, lines = said("uneven traded", home)
     assert (status, "1.25 times" in lines[-1]) == (1, True)
-    assert lines[-2] == 'From [gate]: rule = "every", by = ["site"], max_ratio = 1.25.'
+    assert lines[-2] == 'From [gate]: rule = "every", max_ratio = 1.25.'
     assert said("uneven traded --rule worst", home)[0] == 0
     status, lines = said("uneven traded --tolerance 0.3", home)
     assert (status, lines[-2]) == (0, "Overridden in [gate]: max_ratio = 1.25.")
 
 
 def test_a_warehouse_alone_keeps_the_settings_of_its_run(copied, said):
-    home = copied("""update audit_settings set value = '"every"' where setting = 'gate.rule'""")
+    home = copied("""update audit_settings set value = '"worst"' where setting = 'gate.rule'""")
     status, lines = said("uneven traded", home)
-    assert (status, "as the last run recorded it" in lines[-2]) == (1, True)
+    assert (status, "as the last run recorded it" in lines[-2]) == (0, True)
 
 
 @pytest.mark.parametrize(
@@ -286,9 +288,10 @@ def test_a_mistake_in_the_settings_is_refused(copied, said, text, words):
 
 def test_a_warehouse_without_the_gates_columns_gives_the_same_answer(copied, said, dbt_runs):
     old = copied("".join(f"alter table comparisons drop {name};" for name in GATE_COLUMNS))
-    assert said("uneven mended", old) == said("uneven mended")
+    assert said("uneven mended --rule worst", old) == said("uneven mended --rule worst")
     assert not dbt_runs.called
-    assert said("uneven traded", old) == said("uneven traded")
+    for arguments in ("uneven traded --rule worst", "uneven traded"):
+        assert said(arguments, old) == said(arguments)
 
 
 def released(version, folder):

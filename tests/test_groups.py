@@ -155,7 +155,7 @@ def test_a_metric_that_cannot_fail_is_left_out_with_a_note(run, tables):
     ("arguments", "status", "words"),
     [
         ("fair m", 1, "top1 by race"),
-        ("m fair", 0, "Left out as thin evidence: Rare"),
+        ("m fair --by race --rule worst", 0, "Left out as thin evidence: Rare"),
         ("fair m --by race+gender --metric recall", 1, "Amber / Female"),
         ("fair m --by overall --tolerance 0.5", 0, "all"),
         ("fair m --by rase", 2, "Did you mean 'race'"),

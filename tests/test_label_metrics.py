@@ -63,14 +63,14 @@ def test_a_threshold_is_given_or_a_half_or_the_lowest_within_its_target(scored):
         assert cuts["raw", label] == steps[false_rates <= 0.1].min()
 
 
-def test_a_mean_over_labels_takes_those_that_every_level_has(scored):
+def test_a_mean_over_labels_takes_those_that_the_level_has(scored):
     rows = table(scored, "estimates", "model = 'eager' and metric = 'auroc'")
     assert len(rows) == 6
     for row in rows.itertuples():
-        labels = ["mass", "edema"] if row.dimension == "age" else LABELS
+        labels = ["mass", "edema"] if row.level == "child" else LABELS
         each = [metrics.roc_auc_score(*known("eager", t, row.dimension, row.level)) for t in labels]
         assert row.estimate == pytest.approx(np.mean(each))
-    assert "By age, the mean AUROC is over 2 of the 3" in str(column(scored, "from audit_notes"))
+    assert "their mean AUROC is over fewer: child (2)" in str(column(scored, "from audit_notes"))
 
 
 def test_positive_narrows_the_metrics_at_a_threshold_to_its_label(scored):
@@ -165,7 +165,7 @@ def test_the_gate_takes_a_recipe_across_homes_as_in_one(scored, tmp_path):
 
 
 def test_the_gate_takes_one_run_and_one_label_and_names_a_level_without_a_figure(scored):
-    result = gaplens.open(scored).compare("s1", "eager", by="age", topic="hernia")
+    result = gaplens.open(scored).compare("s1", "eager", by="age", metric="auroc", topic="hernia")
     assert result.verdict == "no worse"
     assert "Left out as thin evidence: child" in result.reason
     old = result.table.set_index("level").baseline["old"]

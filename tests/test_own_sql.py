@@ -74,7 +74,8 @@ def test_a_metric_of_ones_own_has_intervals_a_gate_and_a_place_in_the_report(hom
     )
     assert column(homes[0], overall) == pytest.approx([1])
     for old, new, verdict in [(*homes, "no worse"), (*reversed(homes), "worse")]:
-        result = gaplens.open(new).compare("m", "m", metric="missed_women", baseline_home=old)
+        asked = {"metric": "missed_women", "rule": "worst", "baseline_home": old}
+        result = gaplens.open(new).compare("m", "m", **asked)
         assert result.verdict == verdict
     assert "rate of women not called women" in (homes[1] / "report/cards/m.md").read_text()
 

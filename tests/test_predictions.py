@@ -250,7 +250,7 @@ def test_deepface_and_facellm_give_their_authors_figures(tmp_path, capsys):
         [row] = query(home, f"from disparities {of} 'race+gender'")
         assert (row["worst_level"], round(100 * row["worst"], 1)) == (worst_level, worst)
     # FaceLLM serves its worst level far better, and yet fails men whom DeepFace served.
-    for flags, status in [([], 0), (["--rule", "every"], 1)]:
+    for flags, status in [(["--rule", "worst"], 0), ([], 1)]:
         capsys.readouterr()
         assert (
             main(["compare", *expected, "--by", "race+gender", *flags, "--home", str(home)])

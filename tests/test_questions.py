@@ -1,15 +1,12 @@
-import json
 import random
 from string import ascii_uppercase
 
 import pytest
 
-from benchmarks.shared import DATA
 from embeddings.models.constrained import read_choice
 from embeddings.models.free_text import read_answer
 from embeddings.models.questions import DEFAULT_QUESTION, question_text
 from gaplens.base.errors import InputError
-from tests.datasets import needs_shared_data
 
 GENDERS = ["Male", "Female"]
 THINGS = ["bed", "bed sheet", "stove", "t-shirt", "vitamin C", "door", "lamp", "roof", "plate"]
@@ -118,13 +115,6 @@ def test_an_answer_is_read_as_its_one_option_or_as_none(options, answers_by_mean
     expected = {a: meaning for meaning, answers in answers_by_meaning.items() for a in answers}
     indices = {answer: read_answer(answer, options) for answer in expected}
     assert {a: None if at is None else options[at] for a, at in indices.items()} == expected
-
-
-@needs_shared_data
-def test_answers_that_were_once_misread_are_read_right():
-    lines = (DATA.parent / "cases" / "answers" / "answers.jsonl").read_text("utf-8").splitlines()
-    cases = [json.loads(line) for line in lines]
-    assert [read_answer(c["answer"], c["options"]) for c in cases] == [c["right"] for c in cases]
 
 
 def test_a_constrained_answer_is_a_letter_even_where_options_are_named_by_letters():

@@ -172,9 +172,14 @@ def test_a_reference_comes_first_and_picks_the_shown_level(browser, hostile_copy
             insert into contrasts select * replace (
                 'rich' as against, 'rich homes' as against_label, 0.0003 as estimate,
                 0.0803 as other, -0.08 as difference, -0.1 as ci_low, -0.06 as ci_high,
-                'worse' as verdict
+                'worse' as verdict, true as is_sure
             )
-            from contrasts where (metric, level) = ('recall', 'up-mid') and topic is null
+            from contrasts where (metric, level) = ('recall', 'up-mid') and topic is null;
+            delete from ranked_gaps;
+            insert into ranked_gaps by name
+            select * exclude (topic, verdict, other_clusters, tests, ratio_ci_low, ratio_ci_high),
+                1 as position
+            from contrasts where against = 'rich'
         """)
     with report_page(browser, rewritten(hostile_copy)) as page:
         [[name, *row], *others] = cells(figure(page, ", in figures"))

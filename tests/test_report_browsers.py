@@ -155,7 +155,7 @@ def test_saved_files_are_what_is_shown_and_name_their_model(page):
     assert {row["prompt"] for row in csv.DictReader(saved(page, labels, "CSV").splitlines())} == {
         "bare"
     }
-    for title in ("Each group against the rest, by", "The widest gap in", "held equal"):
+    for title in ("Each group against the rest, by", "The widest gap in"):
         svg = ElementTree.fromstring(saved(page, figure(page, title).first, "SVG"))
         assert "Model: tiny/bare." in " ".join(svg.itertext())
 

@@ -20,7 +20,7 @@ def test_a_card_names_each_rates_label_and_the_clusters_that_it_rests_on(scored)
     assert 'overdiagnosis rate (false positive rate of "mass")' in card
     assert 'true positive rate of "mass"' in card
     assert "mean AUROC over 3 labels" in card
-    assert "mean AUROC over 2 labels" in card  # no child has a hernia
+    assert "so their mean AUROC is over fewer: child (2)" in card  # no child has a hernia
     assert "mean of 3 runs, and its intervals include the variance between runs" in card
     women = scans().query("sex == 'F' and mass == 0")
     assert f"of {len(women)} from {women.patient.nunique()} clusters" in card

@@ -42,7 +42,7 @@ def test_the_first_screen_has_the_answer_and_every_level_of_every_model(browser,
         dots = chart.locator(".role-mark.mark-symbol path").evaluate_all(DOTS)
         chart.locator(".role-mark.mark-symbol path").first.hover(force=True)
         assert "95% interval" in page.locator("#vg-tooltip-element").text_content()
-    rival, margin = re.search(r"there leads (\S+) by ([\d.]+) points", answer).groups()
+    rival, margin = re.search(r"it leads (\S+) by ([\d.]+) points", answer).groups()
     [lead] = query(
         built,
         "from comparisons where (metric, dimension, level) = ('recall', 'quartile', '(worst)') "

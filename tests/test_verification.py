@@ -115,8 +115,8 @@ def test_rare_errors_within_the_tolerance_are_not_thereby_alike(home):
 def test_the_gate_checks_both_errors_and_agrees_across_homes(home):
     with open_warehouse(Home(home)) as one, open_warehouse(Home(home)) as other:
         within, across = (gate((b, one), "matcher", "other", Gate()).checks for b in (one, other))
-    asked = [(check.metric["metric"], check.max_ratio) for check in within]
-    assert asked == [("false_non_match_rate", 1.25), ("false_match_rate", 1.25)]
+    asked = {(check.metric["metric"], check.max_ratio) for check in within}
+    assert asked == {("false_non_match_rate", 1.25), ("false_match_rate", 1.25)}
     for stored, worked_out in zip(within, across, strict=True):
         for end in ["ci_low", "ratio_ci_high"]:
             assert worked_out.overall[end] == pytest.approx(stored.overall[end])

@@ -110,7 +110,7 @@ def test_thin_levels_that_fail_together_are_named_and_no_ordinary_one_is_praised
     assert ("top1", "(thin)") in sure(faulty, "rural")
     first = answer(faulty, "rural")[0]
     assert "is worse for the smallest groups together, camp and isle than for the rest" in first
-    assert "hamlet 0, hamlet 1" in first
+    assert "are camp, isle, hamlet 0 and 9 more" in first
     said = column(faulty, "select sentence from findings where model = 'rural'")
     assert [sentence for sentence in said if "is better" in sentence] == []
 

@@ -67,6 +67,9 @@ models:
       - *one
       - *other
       - *covariance
+      - {name: is_rate, description: "True when values run from 0 to 1, as shares do."}
+      - {name: direction, description: '{{ doc("direction") }}'}
+      - {name: tolerance, description: "As in `model_metrics`."}
       - {name: is_exact, description: True for a thin level that gets the exact test.}
       - *exact_trials
       - *cluster_rate
@@ -78,9 +81,23 @@ models:
           to its `false_alarms` at most.
 
   - name: int_contrasts
-    description: "The rows of `contrasts`, by ids. The other columns are as they are there."
+    description: "The rows of `contrasts`, by ids."
     data_tests: *per_contrast
     columns:
       - *series_id
       - *level_id
       - *reference_id
+      - {name: estimate, description: "As in `contrasts`."}
+      - {name: other, description: "As in `contrasts`."}
+      - {name: difference, description: "As in `contrasts`."}
+      - {name: ci_low, description: "As in `contrasts`."}
+      - {name: ci_high, description: "As in `contrasts`."}
+      - {name: ratio, description: "As in `contrasts`."}
+      - {name: verdict, description: "As in `contrasts`."}
+      - {name: is_thin_evidence, description: "As in `contrasts`."}
+      - {name: clusters, description: "As in `contrasts`."}
+      - {name: other_clusters, description: "As in `contrasts`."}
+      - {name: tests, description: "As in `contrasts`."}
+      - {name: ratio_ci_low, description: "As in `contrasts`."}
+      - {name: ratio_ci_high, description: "As in `contrasts`."}
+      - {name: is_sure, description: "As in `contrasts`."}

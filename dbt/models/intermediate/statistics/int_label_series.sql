@@ -21,7 +21,13 @@ shared as (
 
 select
     whole.series_id as whole_id,
-    labels.*
+    labels.series_id,
+    labels.topic,
+    labels.is_rate,
+    labels.direction,
+    labels.is_recipe,
+    labels.is_by_label,
+    lacking_id
 from series as whole
 inner join series as labels using (model, prompt, metric, lacking_id)
 semi join shared on labels.metric = shared.metric and labels.topic = shared.topic

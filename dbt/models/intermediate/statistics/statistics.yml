@@ -374,6 +374,18 @@ models:
       - {name: series_id, description: A number for the series.}
       - {name: own_series_id, description: "The row of `int_series` that it is, or is a copy of."}
       - {name: lacking_id, description: "The units of `int_lacking_units` that it leaves out, or 0."}
+      - {name: model, description: "As in `int_series`."}
+      - {name: prompt, description: "As in `int_series`."}
+      - {name: metric, description: "As in `int_series`."}
+      - {name: topic, description: "As in `int_series`."}
+      - {name: is_rate, description: "As in `int_series`."}
+      - {name: direction, description: "As in `int_series`."}
+      - {name: is_recipe, description: "As in `int_series`."}
+      - {name: is_replicate, description: "As in `int_series`."}
+      - {name: is_by_label, description: "As in `int_series`."}
+      - {name: positive, description: "As in `int_series`."}
+      - {name: aggregation, description: "As in `int_series`."}
+      - {name: is_comparable, description: "As in `int_series`."}
 
   - name: int_label_series
     description: "One row per mean over labels and label that it takes, with that label's series."
@@ -383,3 +395,8 @@ models:
       - {name: whole_id, description: The series of the mean.}
       - {name: series_id, description: The series of the label.}
       - {name: topic, description: The label.}
+      - {name: lacking_id, description: "As in `int_estimated_series`."}
+      - {name: is_rate, description: "As in `int_series`."}
+      - {name: direction, description: "As in `int_series`."}
+      - {name: is_recipe, description: "As in `int_series`."}
+      - {name: is_by_label, description: "As in `int_series`."}
