@@ -100,8 +100,8 @@ def test_failing_is_corrected_for_the_number_of_checks_and_passing_is_not(faulty
     )
     assert among["gate_ci_low"] == alone["gate_ci_low"]
     change = (IS_RIGHT.sexist - IS_RIGHT.base)[ROWS.sex == "F"]
-    # Two levels and the whole dataset, in one check and in three.
-    growth = stats.norm.isf(0.025 / 9) / stats.norm.isf(0.025 / 3)
+    # Eight levels and the whole dataset, where one check has two levels.
+    growth = stats.norm.isf(0.05 / 9) / stats.norm.isf(0.025 / 3)
     arms = [row["gate_ci_high"] - change.mean() for row in (alone, among)]
     assert arms[1] / arms[0] == pytest.approx(growth, rel=0.01)
 

@@ -21,6 +21,7 @@ from gaplens.settings import load_settings
 from gaplens.steps.absences import write_absent_results
 from gaplens.steps.groups import grouping_tables
 from gaplens.steps.provenance import provenance_tables
+from gaplens.steps.rejections import write_rejected_rows
 from gaplens.steps.results import RESULT_TABLES, write_results
 from gaplens.steps.sources import positive_label
 from tests.running import configure
@@ -263,6 +264,7 @@ def test_rows_that_where_removed_are_not_unknown(tmp_path):
     audit = plan(tmp_path, catalog, said, where={"wave": 1}, exclude="out.csv")
     for table in RESULT_TABLES:
         write_results(audit, table)
+    write_rejected_rows(audit)
     write_absent_results(audit)
     assert provenance_tables(audit)["input_notes"]["note"].to_pylist() == [
         "`where` chose 2 of the catalog's 3 rows.",

@@ -9,26 +9,26 @@ import math
 from gaplens.gate.check import MISSING, WORST, Check
 from gaplens.warehouse import Record
 
-_TAIL = 0.025
+_FALSE_ALARMS = 0.05  # the chance of failing a model that loses no more than is allowed
+_STORED_TAIL = 0.025  # that of each side of an interval, before any correction
 
 
 def correct_for_all(checks: list[Check]) -> None:
-    """Bonferroni's correction: the checks share the tail equally, and then each one's levels."""
+    """Bonferroni's correction, over all the rows that a rule can fail on. It narrows no interval."""
+    levels = sum(not row["is_thin_evidence"] for check in checks for row in check.levels)
+    tests = levels + len({check.metric_title for check in checks})  # and each whole dataset
     for check in checks:
         solid = [row for row in check.rows[:-1] if not row["is_thin_evidence"]]
-        named = [row for row in solid if row["level"] != MISSING]
         fewest = min((row["degrees"] or math.inf for row in solid), default=math.inf)
         for row in [*check.rows, *filter(None, [check.overall])]:
-            # How many tests the stored interval allows for, and how many it should.
-            stored, wanted = 1 + len(named), len(checks) * (1 + len(solid))
+            # The stored interval allows for the named levels of its dimension, and the dataset.
+            allowed = 2 if row is check.overall else 1 + sum(r["level"] != MISSING for r in solid)
+            stored, wanted = _STORED_TAIL / allowed, _FALSE_ALARMS / tests
             if row["level"] == WORST:
-                stored, wanted = 1, len(checks)
-            elif row is check.overall:
-                stored = 2  # its own dimension has one level
-            if wanted > stored and not row["is_thin_evidence"]:
+                stored, wanted = _STORED_TAIL, _FALSE_ALARMS / len(checks)
+            if wanted < stored and not row["is_thin_evidence"]:
                 degrees = row["degrees"] or fewest
-                growth = t_critical(_TAIL / wanted, degrees) / t_critical(_TAIL / stored, degrees)
-                _widen(check, row, growth)
+                _widen(check, row, t_critical(wanted, degrees) / t_critical(stored, degrees))
 
 
 def t_critical(tail: float, degrees: float) -> float:

@@ -4,7 +4,10 @@ with metrics as (
 ),
 
 levels as (
-    select * from {{ ref('int_levels') }}
+    select
+        *,
+        clusters >= {{ setting('min_clusters') }} as is_large
+    from {{ ref('int_levels') }}
     where not is_missing
 ),
 
@@ -35,7 +38,7 @@ candidates as (
         estimates.ci_high,
         coalesce(estimates.is_thin_evidence, true) as is_thin,
         coalesce(lacking.missing_share, 0) as missing,
-        missing >= 0.5 and levels.clusters >= {{ setting('min_clusters') }} as is_mostly_missing,
+        missing >= 0.5 and levels.is_large as is_mostly_missing,
         case
             when metrics.is_rate
                 then {{ merit('metrics.direction', "
