@@ -175,7 +175,7 @@ def test_a_sure_gap_in_another_judged_metric_is_in_the_answer():
         "By skin, m's false positive rate is worse for B than for the rest"
     )
     assert said("answer", WORSE, other, **tables)[1] == (
-        "It is also worse in false positive rate for B."
+        "It is also worse for B in false positive rate."
     )
 
 

@@ -33,7 +33,8 @@ def test_it_opens_unchanged_with_its_own_answer_and_todays_gate(old):
         assert sentence in summary
     assert "did not correct its findings" in summary
     result = audit.compare("new", "old")
-    assert (result.verdict, result.dimension) == ("worse", "race")
+    assert result.verdict == "worse"
+    assert "with a sure loss for race = Black" in result.headline
     metrics = {check["metric"] for check in result.checks}
     assert metrics == {"top1", "true_positive_rate", "false_positive_rate"}
     assert (old / "warehouse.duckdb").read_bytes() == before

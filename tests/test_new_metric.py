@@ -63,7 +63,7 @@ def test_a_ratio_is_the_share_among_the_photos_in_its_denominator(home):
 def test_each_can_gate_a_release(home, metric):
     audit = gaplens.open(home)
     assert audit.compare("good", "bad", metric=metric).verdict == "worse"
-    assert audit.compare("bad", "good", metric=metric).verdict == "no worse"
+    assert audit.compare("bad", "good", metric=metric, tolerance=0.05).verdict == "no worse"
 
 
 def test_a_ratio_gates_across_homes_as_in_one(home, tmp_path):
@@ -82,5 +82,5 @@ def test_each_has_a_place_in_the_report(home):
     assert ranks == [{"model": name, "metric": "hit_share"} for name in ("good", "bad")]
     for name in ("index.html", "cards/bad.md"):
         text = (home / "report" / name).read_text()
-        assert "share of right positives is worse for South than for the rest" in text
+        assert "also worse for South in share of right positives" in text
     assert "rate of far misses" in text

@@ -14,7 +14,7 @@ _STORED_TAIL = 0.025  # that of each side of an interval, before any correction
 
 
 def correct_for_all(checks: list[Check]) -> None:
-    """Bonferroni's correction, over all the rows that a rule can fail on. It narrows no interval."""
+    """Bonferroni's correction, over all the rows that a rule can fail on. It only widens."""
     levels = sum(not row["is_thin_evidence"] for check in checks for row in check.levels)
     tests = levels + len({check.metric_title for check in checks})  # and each whole dataset
     for check in checks:

@@ -64,15 +64,18 @@ def _sentences(facts: Facts, paragraph: Paragraph) -> list[Said]:
         names = [_overlapping(facts, rows, first[0]["metric"]) for rows in overlapping]
         said.append(Said(f"This overlaps with the gap {listed(names)}.", "ranked_gaps"))
     if others:
-        names = [
-            f"in {facts.metric_of(rows[0])['label_wording']} for {few(_labels(rows))}"
-            for rows in others
-        ]
-        said.append(Said(f"It is also worse {listed(names)}.", "contrasts"))
+        said.append(Said(f"It is also worse {_in_other_metrics(facts, others)}.", "contrasts"))
     if is_explained:
         return said
     later = [*paragraph.own[1:], *paragraph.overlapping]
     return [*said, *[each for gap in later for each in causes.label_mix(facts, gap)][:1]]
+
+
+def _in_other_metrics(facts: Facts, by_metric: list[list[Record]]) -> str:
+    metrics: dict[str, list[str]] = {}
+    for rows in by_metric:
+        metrics.setdefault(few(_labels(rows)), []).append(facts.metric_of(rows[0])["label_wording"])
+    return ", and ".join(f"for {whom} in {listed(names)}" for whom, names in metrics.items())
 
 
 def _overlapping(facts: Facts, rows: list[Record], main_metric: str) -> str:
@@ -111,10 +114,10 @@ def _no_gap(facts: Facts, readings: list[Reading], has_hints: bool) -> list[Said
     if len(readings) == 1 and not (has_hints or judged):
         return [who.no_gap(readings[0])]
     metrics = listed([who.subject(lead, ""), *(m["label_wording"] for m in judged)], "or")
-    first = f"in {lead['label_wording']}, " if judged else ""
+    joint = f". In {lead['label_wording']}," if judged else ":"
     return [
         Said(
-            f"No group is shown to be worse in {metrics}: {first}{_without_verdict(readings)}.",
+            f"No group is shown to be worse in {metrics}{joint} {_without_verdict(readings)}.",
             "contrasts",
             is_open=bool(judged) or not all(each.is_alike for each in readings),
         )
