@@ -7,19 +7,20 @@ from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
-from gaplens.base.errors import counted
+from gaplens.base.errors import counted, some
 from gaplens.home import Home
 from gaplens.paper.report import study
-from gaplens.report import results, subjects
+from gaplens.report import results
 from gaplens.report.findings import QUESTIONS, Finding, main_findings
 from gaplens.report.text_tables import Part, Table, small_table, whole_table, whose_clusters
 from gaplens.terminal import aligned, wrapped
-from gaplens.warehouse import Database, caveats, open_warehouse
+from gaplens.warehouse import Database, caveats, open_warehouse, records
 from gaplens.warehouse.earlier import is_earlier, is_format_1
 from gaplens.warehouse.naming import optional_rows
 
 _MOST_LINES = 32  # which leaves room for a run's progress on a screen of 40
 _FEWEST_LEVELS, _MOST_LEVELS = 3, 8
+_WITH_SURE_GAPS = "select distinct model from ranked_gaps where is_sure and prompt = 'default'"
 _FORMAT_1 = "This audit has the paper's tables. Run it again to add the rest."
 _EARLIER = (
     "An earlier gaplens made this audit, and did not correct its findings for the number of groups "
@@ -136,19 +137,31 @@ def _notes(found: list[Finding]) -> list[str]:
 
 def _fitted(database: Database, found: list[Finding], places: Table) -> list[Part]:
     """As much as fits, and a count of what does not. The table shrinks first, then the later notes
-    give way, then the table, and only then the answers of the models that rank last."""
+    give way, then the table, and only then the answers: those without a sure gap first."""
     answers, (counts, *notes) = _answers(database, found), _notes(found)
-    fewest_answers = len(answers) - len(subjects.models(database)) + 1
-    sizes = [(len(answers), len(notes), n) for n in range(_MOST_LEVELS, _FEWEST_LEVELS - 1, -1)]
-    sizes += [(len(answers), n, _FEWEST_LEVELS) for n in range(len(notes), 0, -1)]
-    sizes += [(n, 1, 0) for n in range(len(answers), fewest_answers - 1, -1)]
-    sizes += [(fewest_answers, 0, 0)]
+    models = [
+        *dict.fromkeys(each.model for each in found if each.section == "answer" and each.model)
+    ]
+    about_all, by_model = (
+        answers[: -len(models)],
+        dict(zip(models, answers[-len(models) :], strict=True)),
+    )
+    failing = {row["model"] for row in records(database, _WITH_SURE_GAPS)}
+    by_need = sorted(models, key=lambda name: name not in failing)
+    sizes = [(len(models), len(notes), n) for n in range(_MOST_LEVELS, _FEWEST_LEVELS - 1, -1)]
+    sizes += [(len(models), n, _FEWEST_LEVELS) for n in range(len(notes), 0, -1)]
+    sizes += [(n, 1, 0) for n in range(len(models), 0, -1)]
+    sizes += [(1, 0, 0)]
     table = cache(partial(small_table, database, _answering(found)))
     for answered, noted, levels in sizes:
-        cut = {"answer": len(answers[answered:]), "note": len(notes[noted:])}
+        hidden = by_need[answered:]
+        cut = {"answer": len(hidden), "note": len(notes[noted:])}
         more = " and ".join(counted(n, f"more {what}") for what, n in cut.items() if n)
         footer = [counts, *notes[:noted], *[f"--verbose gives {more}."] * bool(more)]
-        parts = [*answers[:answered], *(table(levels) if levels else []), "\n".join(footer), places]
+        if names := [name for name in hidden if name in failing]:
+            footer[-1] += f" These models have sure gaps too: {some(names)}."
+        kept = [answer for name, answer in by_model.items() if name not in hidden]
+        parts = [*about_all, *kept, *(table(levels) if levels else []), "\n".join(footer), places]
         if _text(parts).count("\n") < _MOST_LINES:
             break
     return parts

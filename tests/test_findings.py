@@ -112,7 +112,8 @@ def test_small_groups_alone():
     ]
 
 
-CHANCE = "With so many comparisons, that could be chance."
+NO_ENDS = {"worst_level": None, "best_level": None}
+CHANCE = "The audit cannot rule out chance there."
 NONE_SHOWN = (
     "No group is shown to be worse in m's accuracy: the data cannot tell whether it differs by "
     "skin."
@@ -174,8 +175,42 @@ def test_a_sure_gap_in_another_judged_metric_is_in_the_answer():
     assert said("answer", UNSURE, other, **tables)[0].startswith(
         "By skin, m's false positive rate is worse for B than for the rest"
     )
+    assert said("who", UNSURE, other, **tables)[1] == said("answer", UNSURE, other, **tables)[0]
+    assert said("next", UNSURE, other, **tables)[0].startswith("The gap for B is sure already")
     assert said("answer", WORSE, other, **tables)[1] == (
         "It is also worse for B in false positive rate."
+    )
+
+
+def test_a_failing_blank_group_is_something_to_check():
+    rows = [
+        GAP | {"dimension": "overall", "level": "all", "estimate": 0.89, "ci_low": 0.85},
+        GAP | {"level": "(missing)", "estimate": 0.6, "ci_low": 0.5},
+    ]
+
+    def answer(high):
+        estimates = [
+            row | {"ci_high": end, "is_thin_evidence": False}
+            for row, end in zip(rows, [0.93, high], strict=True)
+        ]
+        return said("answer", estimates=estimates, disparities=[DISPARITY | NO_ENDS])
+
+    assert "may be worse where skin is blank (60.0% against 89.0% overall)" in answer(0.7)[1]
+    assert answer(0.86) == [CANNOT_TELL]
+
+
+@pytest.mark.parametrize(("difference", "is_named"), [(-0.7, True), (-0.5, False)])
+def test_a_thin_level_far_behind_in_a_mean_is_something_to_check(difference, is_named):
+    row = contrast("A", "cannot tell", difference=difference, estimate=0.9 + difference)
+    answer = " ".join(said("answer", row, model_metrics=[METRIC | {"is_rate": False}]))
+    assert ("may be worse by skin for A (0.200 against 0.900)" in answer) == is_named
+
+
+def test_a_gap_that_easier_labels_mask_is_something_to_check():
+    row = GAP | {"kind": "topic", "held_equal": "topic", "worst_level": "A", "verdict": "appears"}
+    row |= {"held_gap": 0.12, "ci_low": 0.08, "ci_high": 0.16}
+    assert said("answer", held_equal_gaps=[row])[1].startswith(
+        "To check: m's accuracy may be 12.0 points worse by skin for A, controlling for label."
     )
 
 
@@ -270,6 +305,9 @@ def test_a_lead_that_does_not_survive_the_number_of_models_makes_no_winner():
 def test_the_standing_names_who_surely_loses_by_switching():
     assert contest(AHEAD, AHEAD, more=[("skin", "C", *BEHIND)])[1] == (
         "Switching from n to m is surely worse for skin = C (accuracy 90.0% to 85.0%)."
+    )
+    assert contest(CLOSE, CLOSE, more=[("skin", "C", *AHEAD)])[2] == (
+        "Switching from m to n is surely worse for skin = C (accuracy 95.0% to 90.0%)."
     )
 
 

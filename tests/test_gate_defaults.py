@@ -42,6 +42,11 @@ def test_each_fault_stops_the_gate(faulty, compare, candidate, status, words):
     assert (found, words in text) == (status, True), text
 
 
+def test_a_thin_loss_is_what_the_advice_is_about(faulty):
+    advice = gaplens.open(faulty).compare("base", "islander").advice
+    assert advice.endswith("To be judged, site = isle must have at least 5 clusters.")
+
+
 def test_the_summary_fits_a_screen_with_the_failures_first(faulty, compare):
     lines = compare(faulty, "base sexist")[1].splitlines()
     verdicts = re.findall(r"  (worse|cannot tell|no worse)$", "\n".join(lines[3:15]), re.MULTILINE)
@@ -211,6 +216,8 @@ def test_the_default_tolerance_of_a_mean_follows_its_scale(tmp_path):
     same, worse = (audit.compare("old", name) for name in ("same", "worse"))
     assert [check["tolerance"] for check in same.checks] == pytest.approx(list(old.std() / 10))
     assert (same.verdict, worse.verdict, worse.metric) == ("no worse", "worse", "metres")
+    # A tolerance in years does not loosen the check in metres.
+    assert audit.compare("old", "worse", tolerance=1).verdict == "worse"
     recorded = audit.sql(
         "select tolerance from model_metrics where model = 'old' order by position"
     )

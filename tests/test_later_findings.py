@@ -68,7 +68,7 @@ BY_LABEL = [
 @pytest.mark.parametrize(
     ("verdict", "words"),
     [
-        ("differs", 'It is surely worse for A than for the rest on "bed": 50.0% against 80.0%.'),
+        ("differs", 'It is worse for A than for the rest on "bed": 50.0% against 80.0%.'),
         ("cannot tell", "No one label shows a sure gap between A and the rest."),
     ],
 )

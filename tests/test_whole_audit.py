@@ -115,6 +115,12 @@ def test_thin_levels_that_fail_together_are_named_and_no_ordinary_one_is_praised
     assert [sentence for sentence in said if "is better" in sentence] == []
 
 
+def test_the_terminal_shows_or_names_the_models_with_sure_gaps_before_the_others(faulty):
+    shown = " ".join(repr(gaplens.open(faulty)).split())
+    assert "No group is shown to be worse" not in shown
+    assert "These models have sure gaps too: " in shown
+
+
 @pytest.mark.audit
 def test_the_answer_does_not_depend_on_the_order_of_the_dimensions(faulty, tmp_path):
     turned = audit_faults(tmp_path, reverse=True)

@@ -39,9 +39,9 @@
         {% for name in [
             'level_id', 'is_rate', 'estimate', 'clusters', 'is_thin_evidence', 'weight', 'trials',
             'variance', 'degrees'
-        ] -%}
+        ] %}
             {{ name }} := {{ cell }}.{{ name }},
-        {% endfor -%}
+        {% endfor %}
         pooled_degrees := {{ pooled_degrees or cell ~ '.pooled_degrees' }},
         merit := cast(null as double)
     )

@@ -18,6 +18,7 @@ def load_weights(auto_class: Any, checkpoint: Checkpoint, dtype: Any, **placemen
         dtype=dtype,
         trust_remote_code=checkpoint.trust_remote_code,
         use_safetensors=None if checkpoint.allow_pickle else True,
+        use_kernels=False,  # by default, transformers downloads and runs compiled code from the Hub
         output_loading_info=True,
         **placement,
     )
@@ -44,7 +45,7 @@ def load_sentence_model(folder: Path) -> Any:
         device="cpu",
         local_files_only=True,
         trust_remote_code=False,
-        model_kwargs={"dtype": "float32", "use_safetensors": True},
+        model_kwargs={"dtype": "float32", "use_safetensors": True, "use_kernels": False},
         processor_kwargs={"padding_side": "right"},  # or positions would depend on the batch
     )
 

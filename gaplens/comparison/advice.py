@@ -2,6 +2,7 @@
 
 from math import ceil, floor, log10
 
+from gaplens.base.errors import some
 from gaplens.gate import Decision
 from gaplens.gate.check import CANNOT_TELL, Check, full_name
 from gaplens.gate.settling import growth_to_settle
@@ -26,7 +27,8 @@ def _passing_limits(checks: list[Check], first: Check) -> str | None:
     # The metrics that one flag serves, each under the check that needs the largest limit.
     largest: dict[tuple[bool, str], Check] = {}
     for check in sorted(checks, key=lambda each: each.passing_limit or 0):
-        is_served = check.metric["is_rate"] == first.metric["is_rate"]
+        are_rates = check.metric["is_rate"] and first.metric["is_rate"]
+        is_served = are_rates or check.metric["metric"] == first.metric["metric"]
         largest[bool(check.max_ratio), "" if is_served else check.metric["metric"]] = check
     limits = []
     for (is_ratio, metric), check in largest.items():
@@ -42,6 +44,9 @@ def _passing_limits(checks: list[Check], first: Check) -> str | None:
 def _more_data(result: Decision, database: Database) -> str | None:
     counts = summary(database)
     unit, noun = counts["unit_noun"], counts.get("cluster_noun", "cluster")
+    losing = (row for check in result.checks for row in check.untested_losses)
+    if thin := dict.fromkeys(full_name(row) for row in losing if row["is_thin_evidence"]):
+        return f"To be judged, {some(thin)} must have at least {counts['min_households']} {noun}s."
     if growth := growth_to_settle(result.checks, result.rule):
         if growth.factor > _MOST_GROWTH:
             return (
@@ -54,8 +59,6 @@ def _more_data(result: Decision, database: Database) -> str | None:
             f"settle it: {full_name(growth.row)} needs {_rounded_up(growth.factor, 2):g} times as "
             f"many {noun}s as it has."
         )
-    if any(check.left_out for check in result.checks if check.verdict == CANNOT_TELL):
-        return f"A group needs at least {counts['min_households']} {noun}s to be judged."
     return None
 
 

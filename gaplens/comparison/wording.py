@@ -41,6 +41,7 @@ def reason(result: Decision) -> str:
         left_out = f" Left out as thin evidence: {some(thin)}." if thin else ""
         return f"all {len(checks)} checks pass.{left_out}"
     alike = [check for check in checks if check.verdict == verdict]
+    alike.sort(key=lambda check: not check.untested_losses)
     each = " ".join(f"In {check.title}, {check.reason}" for check in alike[:_MOST_REASONS])
     return f"{len(alike)} of {len(checks)} checks say so. {each}"
 

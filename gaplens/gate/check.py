@@ -27,6 +27,7 @@ class Check:
     verdict: str = NO_WORSE
     reason: str = "the two are the same."
     left_out: list[str] = field(default_factory=list)  # the levels that have no interval
+    untested_losses: list[Record] = field(default_factory=list)  # rows that lose in the sample
     passing_limit: float | None = None  # the smallest that would pass, where it cannot tell
 
     @property

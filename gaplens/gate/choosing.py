@@ -48,8 +48,9 @@ def chosen_checks(
     metrics = [_metric(*entrants, name) for name in names]
     checks = []
     for before, metric in metrics:
-        # One limit cannot serve both a rate and a figure in other units, unless the user says so.
-        is_own = bool(policy.metric) or metric["is_rate"] == metrics[0][1]["is_rate"]
+        # All rates share a scale. Any other metric has units of its own, and so its own limit.
+        first = metrics[0][1]
+        is_own = bool(policy.metric) or metric is first or (metric["is_rate"] and first["is_rate"])
         limits = _limits(homes[1], before, metric, policy, is_own)
         for topic in _distinct([_topic(homes[1], metric, name) for name in policy.topic or []]):
             for name in _distinct(policy.by or _dimensions_with(homes, before, metric)):

@@ -56,7 +56,7 @@ def pair_images(old: Database, new: Database, dimensions: list[str]) -> Pairing:
             )
         _require_same_labels(both)
         _require_no_looser_clusters(both)
-        notes = _regrouped(both, dimensions)
+        notes = _regrouped(both, dimensions) + _vanished(both, dimensions)
     is_same_set = not (lost or gained)
     return Pairing(shared, lost, gained, notes + _other_differences(old, new, is_same_set))
 
@@ -124,6 +124,16 @@ def _regrouped(both: Database, dimensions: list[str]) -> list[str]:
             )
     names = [row["dimension"] for row in moved]
     return [f"These groups differ too, and were not used: {some(names)}."] if names else []
+
+
+def _vanished(both: Database, dimensions: list[str]) -> list[str]:
+    query = """
+        select dimension, level from old_groups where dimension in ?
+        group by all having not bool_or(image_id in (select image_id from new_images))
+        order by all
+    """
+    names = [f"{row['dimension']} = {row['level']}" for row in records(both, query, dimensions)]
+    return [f"Only the baseline's home has images of {some(names)}."] if names else []
 
 
 def _other_differences(old: Database, new: Database, is_same_set: bool) -> list[str]:

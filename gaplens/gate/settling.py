@@ -16,7 +16,7 @@ class Growth(NamedTuple):
 def growth_to_settle(checks: list[Check], rule: str) -> Growth | None:
     """One level that proves a loss settles the gate, and a pass takes all levels. None where no
     interval is undecided, so that something other than the amount of data is in the way."""
-    failing, passing = [], []
+    failing, passing = list[Growth](), list[Growth]()
     for check in checks:
         for row in check.judged if rule == "every" else check.rows[-1:]:
             if check.row_verdict(row) == CANNOT_TELL:

@@ -25,10 +25,15 @@ def decide(homes: tuple[Database, Database], check: Check, rule: str) -> None:
         check.verdict, check.reason = CANNOT_TELL, "too few results remain for any level."
         return
     absent = withheld(homes, check)
-    check.left_out = [r["label"] for r in check.levels if r["is_thin_evidence"]] + absent.levels
+    thin = [row["label"] for row in check.levels if row["is_thin_evidence"]]
+    check.left_out = [*thin, *absent.levels]
     check.verdict, check.reason = _judge(check, rule, absent)
-    if check.left_out and not check.is_identical:
-        check.reason += f" Left out as thin evidence: {some(check.left_out)}."
+    named = {row["label"] for row in check.untested_losses}
+    if not check.is_identical:
+        if unnamed := [label for label in thin if label not in named]:
+            check.reason += f" Left out as thin evidence: {some(unnamed)}."
+        if absent.levels:
+            check.reason += f" Left out for lack of a figure: {some(absent.levels)}."
     if absent.blanks:
         check.reason += f" The candidate has no value for {absent.blanks:,} of the images."
 
@@ -60,9 +65,11 @@ def _judge(check: Check, rule: str, absent: Withheld) -> tuple[str, str]:
             return NO_WORSE, "the two have the same results."
         return NO_WORSE, f"the interval rules out {check.too_much} for {_everyone(check, rule)}."
     check.passing_limit = needed if math.isfinite(needed) else None
-    if losing := _over_limit(check, unproven):
-        whom = some(map(name_of, losing))
-        return CANNOT_TELL, f"the sample shows {check.too_much} for {whom}, but cannot prove it."
+    check.untested_losses = _over_limit(check, unproven)
+    if check.untested_losses:
+        whom = some(map(name_of, check.untested_losses))
+        why = "too few clusters for an interval" if rule == "every" else "no test under this rule"
+        return CANNOT_TELL, f"the sample shows {check.too_much} for {whom}, with {why}."
     if undecided:
         whom = some(map(name_of, undecided)) if rule == "every" else _everyone(check, rule)
         return CANNOT_TELL, f"the interval neither shows nor rules out {check.too_much} for {whom}."

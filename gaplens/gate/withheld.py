@@ -98,7 +98,7 @@ def _solid_levels(database: Database, check: Check, counts_blanks: bool) -> set[
             where $4 group by image_id
         )
         select level from image_groups inner join images using (image_id)
-        where dimension = $1 and level != '(missing)'
+        where dimension = $1
             and image_id in (select image_id from counted where $3::varchar is null or topic = $3)
         group by level
         having count(distinct household) >= (select min_households from dataset_summary)
@@ -112,7 +112,7 @@ def _levels_with_figures(database: Database, check: Check, metric: Record) -> se
     query = """
         select level from (from estimates union all by name from topic_estimates)
         where (model, prompt, metric, dimension) = (?, ?, ?, ?) and topic is not distinct from ?
-            and level != '(missing)' and not is_thin_evidence
+            and not is_thin_evidence
     """
     asked = metric["model"], metric["prompt"], metric["metric"], check.dimension, check.topic
     return {row["level"] for row in records(database, query, *asked)}

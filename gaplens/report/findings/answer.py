@@ -5,7 +5,7 @@ Nothing here depends on the order in which the dimensions were named.
 
 from dataclasses import dataclass, field
 
-from gaplens.report.findings import causes, unnamed, who
+from gaplens.report.findings import causes, leads, unnamed, who
 from gaplens.report.findings.facts import Facts, Said
 from gaplens.report.phrases import few, listed, with_unit
 from gaplens.report.readings import Reading
@@ -98,10 +98,11 @@ def _to_check(facts: Facts, lead: Record, readings: list[Reading]) -> list[Said]
         for each in readings
         if each.has_trend and each.dimension not in with_gaps
     ]
+    clauses += [clause for each in readings for clause in leads.untested(facts, each)]
     clauses += unnamed.possible_groups(facts, lead)
     sentence = (
-        f"To check: {who.subject(lead, '')} may {'; it may '.join(clauses)}. With so many "
-        "comparisons, that could be chance."
+        f"To check: {who.subject(lead, '')} may {'; it may '.join(clauses)}. The audit cannot "
+        "rule out chance there."
     )
     return [Said(sentence, "ranked_gaps", is_open=True)] if clauses else []
 

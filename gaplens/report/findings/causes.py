@@ -32,8 +32,7 @@ def without_groups(facts: Facts, lead: Record) -> list[Said]:
 def of_gap(facts: Facts, lead: Reading) -> list[Said]:
     """Causes are given only for a sure gap."""
     dimension = lead.dimension
-    sure = [g for g in facts.gaps_of(lead.metric) if g["is_sure"] and g["dimension"] == dimension]
-    if not sure:
+    if not (sure := facts.sure_gaps(lead)):
         none = f"By {dimension}, no group is surely worse, so there is no gap to explain."
         return [Said(none, "contrasts", is_open=True), *_hidden(facts, lead)]
     if not (gap := next((each for each in sure if _held(facts, each)), None)):
@@ -51,7 +50,9 @@ def of_gap(facts: Facts, lead: Reading) -> list[Said]:
 def of_sure_gap(facts: Facts, gap: Record) -> list[Said]:
     """What is known of the causes of a row of `ranked_gaps`. Label mix comes first."""
     confusions = [r for r in facts.rows(_PARTICULAR, gap, *_GAP) if r["level"] == gap["level"]]
-    held = [row for row in _held(facts, gap) if not _is_label_mix(row)]
+    held = _held(facts, gap)
+    if any(map(_is_label_mix, held)):  # a pair with the label in it would add nothing
+        held = [row for row in held if row["kind"] not in ("topic", "pair")]
     return [
         *label_mix(facts, gap),
         *(_confusion(facts, row) for row in confusions[:1]),
@@ -77,7 +78,8 @@ def label_mix(facts: Facts, gap: Record) -> list[Said]:
         sentence += (
             f" That group has more of the hard labels, {few([quoted(r['topic']) for r in hard])}: "
             f"{quoted(top['topic'])} is {percent(top['share'])} of its {facts.unit}s against "
-            f"{percent(top['other_share'])}, and has {show(top['estimate'])} over both."
+            f"{percent(top['other_share'])}, and its {metric['label_wording']} is "
+            f"{show(top['estimate'])}."
         )
     return [Said(sentence, LABEL_MIX)]
 

@@ -58,6 +58,11 @@ class Facts:
         """Its rows of `ranked_gaps`: the sure ones first, and of those the most harmful."""
         return self.rows("(from ranked_gaps order by position)", variant, *VARIANT)
 
+    def sure_gaps(self, reading: Reading) -> list[Record]:
+        """Those of its model and dimension, in any judged metric."""
+        gaps = self.gaps_of(reading.metric)
+        return [gap for gap in gaps if gap["is_sure"] and gap["dimension"] == reading.dimension]
+
     def metric_of(self, row: Record) -> Record:
         return next(m for m in self.metrics_of(row) if m["metric"] == row["metric"])
 

@@ -48,11 +48,17 @@ def gaps(facts: Facts, reading: Reading) -> list[Said]:
         sentence = f"On no one label is a group shown to be worse by {reading.dimension}."
         return [Said(sentence, "contrasts", is_open=True)]
     top = max(rows, key=lambda row: shortfall(row, "difference", reading.metric))
+    if top["level"] in sure:
+        sentence = (
+            f"The gap for {top['label']} is widest on {quoted(top['topic'])}, at "
+            f"{figures(top, reading.metric)} for {top['against_label']}."
+        )
+        return [Said(sentence, "contrasts")]
     labels = counted(len({row["topic"] for row in rows}), "label")
     sentence = (
         f"To check: by {reading.dimension} there may be a gap on {labels}, widest for "
         f"{top['label']} on {quoted(top['topic'])}, at {figures(top, reading.metric)} for "
-        f"{top['against_label']}. With so many labels compared, that could be chance."
+        f"{top['against_label']}. The audit's verdict does not cover single labels."
     )
     return [Said(sentence, "contrasts", is_open=True)]
 
@@ -68,7 +74,7 @@ def _within(facts: Facts, reading: Reading, rows: list[Record]) -> list[Said]:
             top, labels = sure[0], few([quoted(row["label"]) for row in sure])
             most = f", most of all on {quoted(top['label'])}" * (len(sure) > 1)
             sentence = (
-                f"It is surely {word} for {group} than for {other} on {labels}{most}: "
+                f"It is {word} for {group} than for {other} on {labels}{most}: "
                 f"{show(top['worst'])} against {show(top['best'])}."
             )
             said.append(Said(sentence, "gaps_within"))

@@ -23,6 +23,10 @@ _WORST_LEVELS = """
     where dimension = 'overall' or dimension in ?
     order by dimension = 'overall', merit, dimension
 """
+_UNRANKED_LEVELS = """(
+    select distinct dimension from estimates semi join rankings using (model, prompt, metric)
+    where is_thin_evidence or level = '(missing)'
+)"""
 
 
 class Contest(NamedTuple):
@@ -67,17 +71,19 @@ def standing(facts: Facts) -> tuple[list[Said], list[Said]]:
     absent, runs = "from models anti join rankings using (model)", subjects.recipes(facts.database)
     unranked = [r["model"] for r in records(facts.database, absent) if r["model"] not in runs]
     overall = _sure_overall(facts, found)
-    verdict = [_verdict(found, overall, facts.unit, bool(unranked)), *_losers(facts, found)]
+    verdict = [_verdict(facts, found, overall, bool(unranked)), *_losers(facts, found, "worse")]
     figures = [_figures(found, facts.unit)]
+    if found.unbeaten:  # the choice is open, so a switch the other way matters too
+        figures += _losers(facts, found, "better")
     if unranked:
         lacking = f"Not ranked, for lack of {found.metric['wording']}: {some(unranked)}."
         figures.append(Said(lacking, "rankings", is_open=True))
-    return verdict, at_most(2, [*figures, *_leads(found, overall, facts.unit)])
+    return verdict, at_most(3, [*figures, *_leads(found, overall, facts.unit)])
 
 
-def _verdict(found: Contest, overall: list[Record], unit: str, has_unranked: bool) -> Said:
+def _verdict(facts: Facts, found: Contest, overall: list[Record], has_unranked: bool) -> Said:
     """A winner beats every other model in every dimension, which needs no correction."""
-    name, wording = variant_name(found.leader), found.metric["wording"]
+    name, wording, unit = variant_name(found.leader), found.metric["wording"], facts.unit
     others = f"each of the others{' ranked' * has_unranked}"
     others = others if len(found.others) > 1 else variant_name(found.rival)
     close = few([variant_name(row) for row in found.unbeaten], "or")
@@ -104,6 +110,8 @@ def _verdict(found: Contest, overall: list[Record], unit: str, has_unranked: boo
         worst = " against ".join(_figure(row, found.metric) for row in (found.leader, found.rival))
         at_best = " at best" * (len(found.others) > 1)
         sentence = f"{name} is better than {others} in {wording} {where}: {worst}{at_best}."
+        if any(row["dimension"] in found.dimensions for row in facts.rows(_UNRANKED_LEVELS, {})):
+            sentence += " That leaves out the groups that are blank, or too small for an interval."
     return Said(sentence, "comparisons", is_open=bool(close))
 
 
@@ -122,15 +130,16 @@ def _where(dimensions: list[str], word: str, unit: str) -> str:
     return f"for the worst group by {few(dimensions, word)}"
 
 
-def _losers(facts: Facts, found: Contest) -> list[Said]:
-    """The groups that surely lose, in any judged metric, by a switch to the leader."""
+def _losers(facts: Facts, found: Contest, leader_is: str) -> list[Said]:
+    """The groups that surely lose, in any judged metric, by a switch to the leader where it is
+    `worse`, or by a switch away from it where it is `better`."""
     judged = {m["metric"]: m for m in facts.metrics_of(found.leader) if m["is_judged"]}
     switches = []
     for other in found.others:
         losses = [
-            row
+            row if leader_is == "worse" else _turned(row)
             for row in found.against(other)
-            if row["is_sure"] and row["verdict"] == "worse" and row["metric"] in judged
+            if row["is_sure"] and row["verdict"] == leader_is and row["metric"] in judged
             if row["dimension"] != "overall"
         ]
         # Losses in two metrics are not on one scale, so the metrics keep their order.
@@ -138,11 +147,17 @@ def _losers(facts: Facts, found: Contest) -> list[Said]:
             key=lambda r: (judged[r["metric"]]["position"], -round(abs(r["difference"]), 9))
         )
         if losses:
-            switch = f"from {variant_name(other)} to {variant_name(found.leader)}"
+            switch = f"from {variant_name(losses[0], 'baseline_')} to {variant_name(losses[0])}"
             switches.append(f"{switch} is surely worse for {_named_losses(losses, judged)}")
     if (more := len(switches) - MOST_NAMED) > 0:
-        switches[MOST_NAMED:] = [f"from {more:,} more of the models also has a sure loss"]
+        switches[MOST_NAMED:] = [f"between {counted(more, 'more pair')} also has a sure loss"]
     return [Said(f"Switching {'; switching '.join(switches)}.", "comparisons")] if switches else []
+
+
+def _turned(row: Record) -> Record:
+    """The same comparison, with the baseline and the candidate changed over."""
+    pairs = [("model", "baseline_model"), ("prompt", "baseline_prompt"), ("candidate", "baseline")]
+    return row | {a: row[b] for a, b in pairs} | {b: row[a] for a, b in pairs}
 
 
 def _named_losses(losses: list[Record], metrics: dict[str, Record]) -> str:

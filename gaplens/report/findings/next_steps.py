@@ -1,6 +1,7 @@
 """What next: how much more data would settle a question, and what the remedies did."""
 
 from gaplens.base.errors import counted
+from gaplens.report.findings import causes
 from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Said, at_most
 from gaplens.report.phrases import REMEDIES, few, percent, points, span, with_unit
 from gaplens.report.readings import Reading
@@ -28,10 +29,16 @@ def more_data(facts: Facts, reading: Reading) -> list[Said]:
 
 def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Said:
     metric, dimension = reading.metric, reading.dimension
-    if reading.sure:
+    gaps = [
+        g for g in facts.sure_gaps(reading) if metric["is_lead"] or g["metric"] == metric["metric"]
+    ]
+    if gaps:
+        step = "fix the model there"
+        if causes.label_mix(facts, gaps[0]):
+            step = "improve the model on the hard labels"
         sentence = (
-            f"The gap for {reading.sure[0][0]['label']} is sure already, so the next step is to "
-            "fix the model there, and to check each release against it."
+            f"The gap for {gaps[0]['label']} is sure already, so the next step is to {step}, and "
+            "to check each release against it."
         )
         return Said(sentence, "contrasts")
     if reading.possible:

@@ -17,8 +17,8 @@ def groups(facts: Facts, variant: Record) -> list[Said]:
     if clauses := possible_groups(facts, variant):
         metric = (worse or _rows(facts, "intersections", variant))[0]
         sentence = (
-            f"To check: {subject(metric, 'overall')} may {'; it may '.join(clauses)}. With so many "
-            "comparisons, that could be chance."
+            f"To check: {subject(metric, 'overall')} may {'; it may '.join(clauses)}. The audit "
+            "cannot rule out chance there."
         )
         said.append(Said(sentence, "slices" if worse else "intersections", is_open=True))
     for top in worse[:1]:

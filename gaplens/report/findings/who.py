@@ -31,7 +31,11 @@ def overall(facts: Facts, metric: Record) -> list[Said]:
 
 
 def gaps(facts: Facts, reading: Reading) -> list[Said]:
-    return at_most(2, [*claims(facts, reading), *hints(reading)] or [no_gap(reading)])
+    """Beside the lead metric stand the sure gaps that it hides."""
+    said = claims(facts, reading)
+    if reading.metric["is_lead"] and not said:
+        said = [claim(facts, [gap]) for gap in facts.sure_gaps(reading)[:1]]
+    return at_most(2, [*said, *hints(reading)] or [no_gap(reading)])
 
 
 def subject(metric: Record, dimension: str) -> str:
@@ -73,7 +77,7 @@ def hints(reading: Reading) -> list[Said]:
     """What may be a gap, but does not survive the correction for the whole audit."""
     metric, dimension = reading.metric, reading.dimension
     opening = f"To check: by {dimension}, {subject(metric, dimension)} may"
-    why = "With so many comparisons, that could be chance."
+    why = "The audit cannot rule out chance there."
     if not metric["is_judged"]:
         why = "The audit's verdict does not cover this metric."
     found = [

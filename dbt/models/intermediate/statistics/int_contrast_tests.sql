@@ -19,10 +19,9 @@ with sides as (
         is_pool or is_exact as is_small,
         not (sides.one.is_thin_evidence or is_pool) as is_solid,
         -- A metric that is the same everywhere, as where no result is missing, can show no gap.
-        roles.is_judged and series.topic is null
-        and bool_or(abs(sides.one.estimate - sides.other.estimate) > 1e-12)
-            over (partition by series_id)
-        and (is_small or (is_solid and not sides.other.is_thin_evidence)) as is_judged
+        max(abs(sides.one.estimate - sides.other.estimate)) over (partition by series_id) as widest,
+        is_small or (is_solid and not sides.other.is_thin_evidence) as is_tested,
+        roles.is_judged and series.topic is null and is_tested and widest > 1e-12 as has_share
     from {{ ref('int_matched_sides') }} as sides
     inner join {{ ref('int_series') }} as series using (series_id)
     inner join {{ ref('int_metric_roles') }} as roles using (model, prompt, metric)
@@ -36,10 +35,10 @@ counted as (
         count_if(is_solid) over family as solid_tests,
         count_if(is_exact) over family as exact_tests,
         count_if(is_pool) over family as pool_tests,
-        count(distinct (dimension_id, reference_id)) filter (where sides.is_judged)
+        count(distinct [dimension_id, reference_id]) filter (where has_share)
             over (partition by series_id) as families,
-        count(distinct series_id) filter (where sides.is_judged and is_lead) over of_model as leads,
-        count(distinct series_id) filter (where sides.is_judged and not is_lead) over of_model
+        count(distinct series_id) filter (where has_share and is_lead) over of_model as leads,
+        count(distinct series_id) filter (where has_share and not is_lead) over of_model
             as other_metrics
     from sides
     window
@@ -80,6 +79,6 @@ select
     cluster_rate,
     cast(tests as bigint) as tests,
     0.025 / tests as tail,
-    case when is_judged then {{ false_alarms('groups') }} * metric_share * level_share / families end
+    if(has_share, {{ false_alarms('groups') }} * metric_share * level_share / families, null)
         as sure_tail
 from shares

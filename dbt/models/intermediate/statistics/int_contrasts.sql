@@ -21,25 +21,25 @@ intervals as materialized (
     {{ with_arcsine_interval('differences') }}
 ),
 
--- A thin level counts each cluster as one trial, with Clopper and Pearson's exact bound. Its errors
--- are counted by unit or by cluster, whichever gives fewer, so that one large cluster proves nothing.
+-- A thin level counts each cluster as one trial, with Clopper and Pearson's exact bound. Errors are
+-- counted by unit or by cluster, whichever gives fewer, so that one large cluster proves nothing.
 exact_bounds as (
     select
         *,
         if(sign = 1, 1 - one_estimate, one_estimate) as one_error,
-        case when is_exact then
-            exact_trials * least(one_error, if(sign = 1, 1 - cluster_rate, cluster_rate))
-        end as failures,
+        least(one_error, if(sign = 1, 1 - cluster_rate, cluster_rate)) as cautious_error,
+        case when is_exact then exact_trials * cautious_error end as failures,
         least_rate(tail, failures, exact_trials) - most_other_error as least_excess,
         coalesce(least_excess > 0, false) as is_thin_and_worse
     from intervals
 ),
 
 bounded as (
-    select * replace (
-        if(is_thin_and_worse, if(sign = 1, -1, least_excess), ci_low) as ci_low,
-        if(is_thin_and_worse, if(sign = 1, -least_excess, 1), ci_high) as ci_high
-    )
+    select
+        * replace (
+            if(is_thin_and_worse, if(sign = 1, -1, least_excess), ci_low) as ci_low,
+            if(is_thin_and_worse, if(sign = 1, -least_excess, 1), ci_high) as ci_high
+        )
     from exact_bounds
 ),
 

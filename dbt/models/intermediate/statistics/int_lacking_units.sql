@@ -15,9 +15,9 @@ own as (
     except
     select
         model,
-        metric,
+        observations.metric,
         unit_id
-    from {{ ref('observations') }}
+    from {{ ref('observations') }} as observations
     semi join {{ ref('missing_results') }} using (model, unit_id)
 ),
 

@@ -53,9 +53,6 @@ effects as (
 
 matched as (
     select
-        effects.series_id,
-        effects.level_id,
-        sides.against_id,
         {% for end in ['one', 'other'] %}
             avg(sides.{{ end }}.estimate) as {{ end }}_estimate,
             pow(count(*), 2) / sum(1 / sides.{{ end }}.weight) as {{ end }}_weight,
@@ -66,6 +63,9 @@ matched as (
                 sum({{ end }}_effect * sides.{{ end }}.variance) / pow(count(*), 2)
             ) as {{ end }}_variance,
         {% endfor %}
+        effects.series_id,
+        effects.level_id,
+        sides.against_id
     from effects
     inner join labels on effects.series_id = labels.whole_id
     inner join sides on labels.series_id = sides.series_id and effects.level_id = sides.level_id
@@ -82,10 +82,11 @@ select
     sides.reference_id,
     {% for end in ['one', 'other'] %}
         struct_update(
-            sides.{{ end }}
-            {% for name in ['estimate', 'weight', 'trials', 'variance'] %}
-                , {{ name }} := matched.{{ end }}_{{ name }}
-            {% endfor %}
+            sides.{{ end }},
+            estimate := matched.{{ end }}_estimate,
+            weight := matched.{{ end }}_weight,
+            trials := matched.{{ end }}_trials,
+            variance := matched.{{ end }}_variance
         ) as {{ end }},
     {% endfor %}
     -- The correlation between the two sides stays as it was.

@@ -14,8 +14,8 @@ with series as (
 
 spreads as (
     select
-        model,
-        prompt,
+        outcomes.model,
+        outcomes.prompt,
         metric,
         stddev_samp(outcomes.value) as standard_deviation
     from {{ ref('int_outcomes') }} as outcomes
@@ -27,7 +27,8 @@ spreads as (
 described as (
     select
         series.*,
-        metrics.* exclude (metric) rename (position as preference),
+        metrics.* exclude (metric, metrics.position),
+        metrics.position as preference,
         spreads.standard_deviation,
         bool_or(series.has_figure) over of_metric as is_estimated,
         count(*) filter (where series.has_figure and not series.is_replicate) over of_metric
@@ -73,7 +74,9 @@ select
     is_lead or coalesce(is_always_judged, false) as is_judged,
     standard_deviation,
     default_tolerance,
-    -- A tolerance in years means nothing for a rate, nor does one in points for an error in years.
-    coalesce(if(is_rate = is_lead_a_rate, {{ setting('tolerance') }}, null), default_tolerance)
-        as tolerance
+    -- All rates share a scale. Any other metric has units of its own, and so its own tolerance.
+    coalesce(
+        if(is_lead or (is_rate and is_lead_a_rate), {{ setting('tolerance') }}, null),
+        default_tolerance
+    ) as tolerance
 from roles

@@ -63,8 +63,8 @@ sums as (
 )
 
 select
-    series_id,
-    level_id,
+    pooled.series_id,
+    pooled.level_id,
     {{ side('pooled') }} as other,
-    weighted_covariance / weight as covariance
+    pooled.weighted_covariance / pooled.weight as covariance
 from ({{ pooled('sums') }}) as pooled

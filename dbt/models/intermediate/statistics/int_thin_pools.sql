@@ -44,9 +44,11 @@ sums as (
         min(pooled_degrees) as pooled_degrees,
         sum(clusters) - coalesce(sum(recounted), 0) as clusters,
         coalesce(sum(overlap), 0) as inner_overlap,
-        {% for name in ['weight', 'total', 'total_variance', 'inflated_weight', 'squared_variance'] %}
-            sum({{ name }}) as {{ name }},
-        {% endfor %}
+        sum(weight) as weight,
+        sum(total) as total,
+        sum(total_variance) as total_variance,
+        sum(inflated_weight) as inflated_weight,
+        sum(squared_variance) as squared_variance
     from terms
     group by series_id, dimension_id, is_solid
 ),

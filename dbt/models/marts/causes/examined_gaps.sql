@@ -8,7 +8,7 @@ with metrics as (
     qualify position = min(position) over (partition by model, prompt)
 ),
 
--- The level that is surely worse, or else looks worse; against the reference where that shows as much.
+-- The level that is surely worse, or else looks worse. The reference comes before the rest.
 failed as (
     select
         contrasts.*,

@@ -15,7 +15,7 @@ label_counts as (
         first_metric.wording,
         count(*) as labels,
         max(labels) over () as all_labels
-    from {{ ref('int_label_parts') }} as parts
+    from {{ ref('int_label_parts') }}
     inner join {{ ref('int_series') }} using (series_id)
     inner join first_metric using (model, prompt, metric)
     inner join {{ ref('int_levels') }} as levels using (level_id)

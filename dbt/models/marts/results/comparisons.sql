@@ -6,7 +6,7 @@ with series as (
 -- every dimension, and for every judged metric.
 families as (
     select
-        count(distinct (model, prompt)) as entrants,
+        count(distinct [model, prompt]) as entrants,
         entrants * (entrants - 1) / 2 as pairs,
         count(distinct metric) filter (where roles.is_judged) as metrics,
         (

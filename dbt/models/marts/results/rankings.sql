@@ -26,7 +26,9 @@ worst as (
     where
         dimension = 'overall'
         or dimension in (select lead_dimension.dimension from lead_dimension)
-    qualify row_number() over (partition by model, prompt, metric order by dimension = 'overall') = 1
+    qualify row_number() over (
+        partition by model, prompt, metric order by dimension = 'overall'
+    ) = 1
 ),
 
 entrants as (

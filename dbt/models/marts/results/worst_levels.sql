@@ -52,7 +52,10 @@ candidates as (
     cross join levels
     left join {{ ref('estimates') }} as estimates using (model, prompt, metric, dimension, level)
     left join lacking using (model, metric, level_id)
-    where not is_thin or is_mostly_missing or (dimension = 'overall' and estimates.level is not null)
+    where
+        not is_thin
+        or is_mostly_missing
+        or (dimension = 'overall' and estimates.level is not null)
 )
 
 select
@@ -69,5 +72,7 @@ select
     missing as missing_share,
     merit
 from candidates
-qualify row_number() over (partition by model, prompt, metric, dimension order by merit, position) = 1
+qualify row_number() over (
+    partition by model, prompt, metric, dimension order by merit, position
+) = 1
 order by model, prompt, metric, dimension

@@ -86,5 +86,7 @@ select
     end as verdict,
     margins.is_thin_evidence
 from margins
-inner join {{ ref('int_estimated_series') }} as candidates on margins.series_id = candidates.series_id
-inner join {{ ref('int_estimated_series') }} as baselines on margins.baseline_series_id = baselines.series_id
+inner join {{ ref('int_estimated_series') }} as candidates
+    on margins.series_id = candidates.series_id
+inner join {{ ref('int_estimated_series') }} as baselines
+    on margins.baseline_series_id = baselines.series_id

@@ -1,0 +1,53 @@
+"""What may be a gap and has no contrast to test it, and so is only something to check."""
+
+from gaplens.report.findings import who
+from gaplens.report.findings.facts import SERIES, SLICE, Facts
+from gaplens.report.phrases import formats, with_unit
+from gaplens.report.readings import REST, Reading, shortfall
+from gaplens.report.results import merit
+
+_BLANK = "(from estimates where level = '(missing)' and not is_thin_evidence)"
+_MASKED = "(from held_equal_gaps where kind = 'topic' and verdict = 'appears')"
+# Thirty default tolerances are three standard deviations of the metric's values.
+_FAR = 30
+
+
+def untested(facts: Facts, reading: Reading) -> list[str]:
+    """Each completes "its accuracy may ..."."""
+    return [*_blank_group(facts, reading), *_far_thin_level(reading), *_masked(facts, reading)]
+
+
+def _blank_group(facts: Facts, reading: Reading) -> list[str]:
+    """`(missing)`, where its whole interval is worse than that of the whole dataset."""
+    metric, show = reading.metric, formats(reading.metric)[0]
+    return [
+        f"be worse where {reading.dimension} is blank ({show(blank['estimate'])} against "
+        f"{show(whole['estimate'])} overall)"
+        for blank in facts.rows(_BLANK, reading.disparity, *SLICE)
+        for whole in facts.rows(who.OVERALL, metric, *SERIES)
+        if max(merit(blank[end], metric) for end in ("ci_low", "ci_high"))
+        < min(merit(whole[end], metric) for end in ("ci_low", "ci_high"))
+    ]
+
+
+def _far_thin_level(reading: Reading) -> list[str]:
+    """The exact test is for rates alone."""
+    metric = reading.metric
+    far = [
+        row
+        for row in reading.contrasts
+        if not metric["is_rate"]
+        and row["is_thin_evidence"]
+        and row["against"] == REST
+        and shortfall(row, "difference", metric) > _FAR * metric["default_tolerance"] > 0
+    ]
+    return [f"be worse by {reading.dimension} for {who.possible(far, metric)}"] if far else []
+
+
+def _masked(facts: Facts, reading: Reading) -> list[str]:
+    """A group that has easier labels can be worse on each of them, and equal overall."""
+    return [
+        f"be {with_unit(reading.metric, row['held_gap'])} worse by {reading.dimension} for "
+        f"{facts.label(reading.dimension, row['worst_level'])}, controlling for label"
+        for row in facts.rows(_MASKED, reading.disparity, *SLICE)
+    ]
