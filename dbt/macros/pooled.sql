@@ -36,12 +36,15 @@
 {# A cell or a pool, as the struct that `with_difference` takes for one side. #}
 {% macro side(cell, pooled_degrees=none) -%}
     struct_pack(
-        {% for name in [
-            'level_id', 'is_rate', 'estimate', 'clusters', 'is_thin_evidence', 'weight', 'trials',
-            'variance', 'degrees'
-        ] %}
-            {{ name }} := {{ cell }}.{{ name }},
-        {% endfor %}
+        level_id := {{ cell }}.level_id,
+        is_rate := {{ cell }}.is_rate,
+        estimate := {{ cell }}.estimate,
+        clusters := {{ cell }}.clusters,
+        is_thin_evidence := {{ cell }}.is_thin_evidence,
+        weight := {{ cell }}.weight,
+        trials := {{ cell }}.trials,
+        variance := {{ cell }}.variance,
+        degrees := {{ cell }}.degrees,
         pooled_degrees := {{ pooled_degrees or cell ~ '.pooled_degrees' }},
         merit := cast(null as double)
     )

@@ -17,7 +17,7 @@ with sides as (
         level_id < 0 as is_pool,
         thin.exact_trials is not null and not sides.other.is_thin_evidence as is_exact,
         is_pool or is_exact as is_small,
-        not (sides.one.is_thin_evidence or is_pool) as is_solid,
+        not sides.one.is_thin_evidence and not is_pool as is_solid,
         -- A metric that is the same everywhere, as where no result is missing, can show no gap.
         max(abs(sides.one.estimate - sides.other.estimate)) over (partition by series_id) as widest,
         is_small or (is_solid and not sides.other.is_thin_evidence) as is_tested,

@@ -72,7 +72,6 @@ select
     missing as missing_share,
     merit
 from candidates
-qualify row_number() over (
-    partition by model, prompt, metric, dimension order by merit, position
-) = 1
+qualify
+    row_number() over (partition by model, prompt, metric, dimension order by merit, position) = 1
 order by model, prompt, metric, dimension
