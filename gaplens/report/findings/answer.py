@@ -62,13 +62,14 @@ def _sentences(facts: Facts, paragraph: Paragraph) -> list[Said]:
     is_explained = len(said) > 1
     if overlapping := _grouped(paragraph.overlapping, "dimension"):
         names = [_overlapping(facts, rows, first[0]["metric"]) for rows in overlapping]
-        said.append(Said(f"This overlaps with the gap {listed(names)}.", "ranked_gaps"))
+        said.append(Said(f"This overlaps with the gap {', and '.join(names)}.", "ranked_gaps"))
     if others:
         said.append(Said(f"It is also worse {_in_other_metrics(facts, others)}.", "contrasts"))
     if is_explained:
         return said
-    later = [*paragraph.own[1:], *paragraph.overlapping]
-    return [*said, *[each for gap in later for each in causes.label_mix(facts, gap)][:1]]
+    # Causes are examined in one metric, which need not be that of the worst gap.
+    mixes = [each for gap in paragraph.own[1:] for each in causes.label_mix(facts, gap)]
+    return [*said, *mixes[:1]]
 
 
 def _in_other_metrics(facts: Facts, by_metric: list[list[Record]]) -> str:
