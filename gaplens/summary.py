@@ -60,7 +60,7 @@ def summary_html(home: Home) -> str:
             body = _html(_as_recorded(database))
         else:
             found = main_findings(database, study)
-            table = small_table(database, _answering(found), _MOST_LEVELS)
+            table = small_table(database, _answering(database, found), _MOST_LEVELS)
             shown = [*_answers(database, found), *table]
             rest = f"<summary>Every finding and table</summary>{_html(_rest(database, found))}"
             body = f"{_html(shown)}<details>{rest}</details>"
@@ -123,11 +123,12 @@ def _as_recorded(database: Database) -> list[Part]:
     return [_EARLIER, *answers, *tables]
 
 
-def _answering(found: list[Finding]) -> str | None:
-    """The dimension in which the first model has its worst gap, or else the one that ranks."""
-    return next(
-        (each.dimension for each in found if each.section == "who" and each.dimension), None
-    )
+def _answering(database: Database, found: list[Finding]) -> str | None:
+    """The dimension of the first sure gap in the answer, or else the first that is discussed."""
+    failing = {row["model"] for row in records(database, _WITH_SURE_GAPS)}
+    about = [each for each in found if each.section == "who" and each.dimension]
+    about.sort(key=lambda each: each.model not in failing)
+    return about[0].dimension if about else None
 
 
 def _notes(found: list[Finding]) -> list[str]:
@@ -152,7 +153,7 @@ def _fitted(database: Database, found: list[Finding], places: Table) -> list[Par
     sizes += [(len(models), n, _FEWEST_LEVELS) for n in range(len(notes), 0, -1)]
     sizes += [(n, 1, 0) for n in range(len(models), 0, -1)]
     sizes += [(1, 0, 0)]
-    table = cache(partial(small_table, database, _answering(found)))
+    table = cache(partial(small_table, database, _answering(database, found)))
     for answered, noted, levels in sizes:
         hidden = by_need[answered:]
         cut = {"answer": len(hidden), "note": len(notes[noted:])}
