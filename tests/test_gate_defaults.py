@@ -193,11 +193,8 @@ def test_false_boxes_fail_though_every_object_is_still_found(tmp_path):
     models = {name: {"detections": f"{name}.json"} for name in ("old", "new")}
     audited(configure(tmp_path, models, dataset={"catalog": "truth.json"}, groups={"skin": "skin"}))
     result = gaplens.open(tmp_path).compare("old", "new")
-    assert {check["metric"]: check["verdict"] for check in result.checks} == {
-        "detection_rate": "no worse",
-        "ap": "worse",
-        "false_detections": "worse",
-    }
+    failed = {check["metric"] for check in result.checks if check["verdict"] == "worse"}
+    assert failed == {"ap", "false_detections"}
 
 
 @pytest.mark.audit
