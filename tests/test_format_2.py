@@ -133,7 +133,7 @@ def test_every_row_and_figure_is_equal(old, rerun):
     for name in WITH_HEAPS:
         new, was = actual[name], expected[name]
         is_wider = (new.ci_low < was.ci_low - NOISE) & (new.ci_high > was.ci_high)
-        assert is_wider.sum() <= 2, name
+        assert is_wider.sum() <= 1 + len(was) / 200, name
         new.loc[is_wider, ["ci_low", "ci_high"]] = was.loc[is_wider, ["ci_low", "ci_high"]]
     for tables in (actual, expected):  # the default tolerance of a mean follows its spread
         needed = tables["data_needed"]

@@ -165,7 +165,9 @@ def test_the_gate_takes_a_recipe_across_homes_as_in_one(scored, tmp_path):
 
 
 def test_the_gate_takes_one_run_and_one_label_and_names_a_level_without_a_figure(scored):
-    result = gaplens.open(scored).compare("s1", "eager", by="age", metric="auroc", topic="hernia")
+    result = gaplens.open(scored).compare(
+        "s1", "eager", by="age", metric="auroc", topic="hernia", rule="worst"
+    )
     assert result.verdict == "no worse"
     assert "Left out for lack of a figure: child" in result.reason
     old = result.table.set_index("level").baseline["old"]

@@ -9,8 +9,8 @@ models:
       - &prompt {name: prompt, description: '{{ doc("prompt") }}'}
       - &metric {name: metric, description: '{{ doc("metric") }}'}
       - &is_rate {name: is_rate, description: True when values run from 0 to 1.}
-      - {name: is_judged, description: As in `model_metrics`.}
-      - {name: tolerance, description: As in `model_metrics`.}
+      - &is_judged {name: is_judged, description: As in `model_metrics`.}
+      - &tolerance {name: tolerance, description: As in `model_metrics`.}
       - &sign {name: sign, description: "1 where higher is better, and else -1."}
       - &counts_each_topic
         name: counts_each_topic
@@ -52,6 +52,8 @@ models:
       - *prompt
       - *metric
       - *is_rate
+      - *is_judged
+      - *tolerance
       - *sign
       - *counts_each_topic
       - *vectors_of
