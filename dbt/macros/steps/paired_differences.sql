@@ -35,7 +35,7 @@
             other.estimate as baseline,
             one.estimate as candidate,
             case when contests.is_identical then 0 else candidate - baseline end as difference,
-            one.label_set is not distinct from other.label_set as has_same_labels,
+            coalesce(one.label_set = other.label_set, true) as has_same_labels,
             one.is_thin_evidence or other.is_thin_evidence or not has_same_labels
                 as is_thin_evidence,
             one.is_solid and other.is_solid and has_same_labels as is_solid,

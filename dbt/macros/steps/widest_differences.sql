@@ -17,7 +17,7 @@
             one,  -- noqa: RF02
             other,  -- noqa: RF02
             covariances.covariance,
-            one.label_set is not distinct from other.label_set as has_same_labels,
+            coalesce(one.label_set = other.label_set, true) as has_same_labels,
             0.025 / (one.levels * (one.levels - 1) / 2) as tail
         from solid as one
         inner join solid as other using (series_id, dimension_id)
