@@ -33,6 +33,7 @@ def demo_text(home: Home) -> str:
         document = _new_document()
         document["dataset"]["catalog"] = demo.CATALOG
         document["dataset"]["synthetic"] = True
+        document.setdefault("report", tomlkit.table())["photos"] = True  # they are made up
         return _with_models(home, document, [DEFAULT_SOURCE], {})
     text = read_settings_text(home.settings_file)
     if not is_demo(parse_settings(text, home.settings_file)):

@@ -135,7 +135,7 @@ class Analysis(Section):
     false_discovery_rate: Share = 0.05
     resamples: Annotated[int, Field(ge=200)] = 2000
     seed: Annotated[int, Field(ge=0)] = 0
-    topic_model: str | Literal[False] = "hf:sentence-transformers/all-MiniLM-L6-v2"
+    topic_model: str | Literal[False] = "hf:sentence-transformers/bert-base-nli-mean-tokens"
     topic_similarity_threshold: float = 0.7
     tolerance: Annotated[float, Field(ge=0)] | None = None
     max_ratio: Annotated[float, Field(ge=1)] | None = None
@@ -164,4 +164,4 @@ class Analysis(Section):
 class Report(Section):
     topics: Annotated[list[str], Field(max_length=8)] = []
     countries: Annotated[list[str], Field(max_length=6)] = []
-    photos: bool = True
+    photos: bool = False  # whether report/ holds photos, file names and ids
