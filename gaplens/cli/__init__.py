@@ -15,6 +15,7 @@ from gaplens.base.errors import InputError, first_line
 from gaplens.base.tasks import TASKS
 from gaplens.cli.interrupts import interrupts_kept, is_interrupt
 from gaplens.kinds import KINDS
+from gaplens.running.request import DIRECTIONS
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _IN_USE_ON_WINDOWS = (5, 32)  # access denied, and a sharing violation
@@ -147,6 +148,14 @@ def _parser() -> argparse.ArgumentParser:
             help="what ties photos together: a person, a home; twice for a pair's two people",
         )
         sub.add_argument("--sample", type=_positive, metavar="N", help="use about N photos")
+    for setting, meaning in DIRECTIONS.items():
+        run.add_argument(
+            f"--{setting.replace('_', '-')}",
+            action="append",
+            default=[],
+            metavar="COLUMN",
+            help=f"a metric in an outcomes file for which {meaning}; repeat it for several",
+        )
 
     sub = command("sql", "sql", "query the warehouse, or open a shell on it")
     sub.add_argument("query", nargs="?", metavar="QUERY")

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from gaplens.home import Home
 from gaplens.running import Request, audit_as_asked
+from gaplens.running.request import DIRECTIONS
 
 
 def demo(arguments: Namespace) -> None:
@@ -11,7 +12,8 @@ def demo(arguments: Namespace) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    _audit(arguments, _request(arguments))
+    directions = [(metric, name) for name in DIRECTIONS for metric in getattr(arguments, name)]
+    _audit(arguments, _request(arguments)._replace(directions=directions))
 
 
 def embed(arguments: Namespace) -> None:

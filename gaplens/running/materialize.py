@@ -6,7 +6,14 @@ from gaplens import demo
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.running.request import Request
-from gaplens.running.settings_file import audit_text, demo_text, put_demo_aside, with_grouping
+from gaplens.running.settings_file import (
+    audit_text,
+    demo_text,
+    models_with_directions,
+    put_demo_aside,
+    with_directions,
+    with_grouping,
+)
 from gaplens.settings import parse_settings
 from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.steps.preflight import check_dataset, check_names
@@ -22,13 +29,13 @@ def as_asked(home: Home, request: Request) -> AuditPlan:
         demo.generate(home.root)
         return _saved(home, text, text, request)
     plain = audit_text(home, request)
-    grouped = with_grouping(plain, request)
+    grouped = with_directions(home, with_grouping(plain, request), request)
     return _saved(home, plain, grouped, request)
 
 
 def _saved(home: Home, plain: str, grouped: str, request: Request) -> AuditPlan:
     """A mistyped name must not stay in the settings, but faults in the data are often mended there.
-    So models are saved once they are found, and columns once the catalog has been read."""
+    So models are saved once they are found, and columns once their files have been read."""
     settings = parse_settings(grouped, home.settings_file)
     if sample := request.sample:
         dataset = settings.dataset.model_copy(update={"sample": sample})
@@ -39,6 +46,9 @@ def _saved(home: Home, plain: str, grouped: str, request: Request) -> AuditPlan:
     put_demo_aside(home, plain)
     _save(home, plain)
     _ = audit.catalog
+    if request.directions:
+        for name, model in models_with_directions(settings).items():
+            model.read(audit, name)
     _save(home, grouped)
     return audit
 

@@ -3,6 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+# The settings of a model that say which way each of its metrics is better, each with its meaning.
+DIRECTIONS = {
+    "lower_is_better": "lower values are better",
+    "higher_is_better": "higher values are better",
+    "nearest_zero": "values nearer zero are better",
+}
+
 
 class Request(NamedTuple):
     catalogs: Sequence[str] = ()
@@ -16,3 +23,4 @@ class Request(NamedTuple):
     is_demo: bool = False
     task: str | None = None
     functions: Mapping[str, Callable[..., Any]] = {}  # by model, for those that `changes` names
+    directions: Sequence[tuple[str, str]] = ()  # a metric, and one of DIRECTIONS

@@ -19,7 +19,8 @@ from gaplens.catalog.columns import role_of
 from gaplens.catalog.files import locate
 from gaplens.home import Home
 from gaplens.kinds import one_file_kinds
-from gaplens.running.request import Request
+from gaplens.model import WithRows
+from gaplens.running.request import DIRECTIONS, Request
 from gaplens.settings import Model, Settings, parse_settings, read_settings_text
 from gaplens.steps.history import kept_runs
 
@@ -140,6 +141,39 @@ def with_grouping(text: str, request: Request) -> str:
         groups = document.setdefault("groups", tomlkit.table())
         groups.setdefault(name, parts if len(parts) > 1 else name)
     return tomlkit.dumps(document)
+
+
+def with_directions(home: Home, text: str, request: Request) -> str:
+    """The settings with each metric on the list of its direction, and off the other lists."""
+    if not request.directions:
+        return text
+    models = models_with_directions(parse_settings(text, home.settings_file))
+    document: Any = tomlkit.parse(text)
+    for metric, direction in request.directions:
+        flag = f"--{direction.replace('_', '-')}"
+        if not models:
+            raise InputError(
+                f"{flag} describes a column of your own metrics, but no model of this audit has "
+                "any. Add one with --model outcomes:FILE, or drop the flag."
+            )
+        if dict(request.directions)[metric] != direction:
+            raise InputError(f"{metric!r} is given {flag} and another direction. Keep one.")
+        for entry in (document["models"][name] for name in models):
+            for setting in DIRECTIONS:
+                listed = list(entry.get(setting, []))
+                if setting == direction and metric not in listed:
+                    entry[setting] = [*listed, metric]
+                elif setting != direction and metric in listed:
+                    entry[setting] = [each for each in listed if each != metric]
+    return tomlkit.dumps(document)
+
+
+def models_with_directions(settings: Settings) -> dict[str, WithRows]:
+    return {
+        name: model
+        for name, model in settings.models.items()
+        if isinstance(model, WithRows) and DIRECTIONS.keys() & type(model).model_fields
+    }
 
 
 def _new_document() -> Any:
