@@ -16,6 +16,7 @@ _WRITTEN_UNDER_THE_LOCK = [
     "history",
     "inputs",
     "parquet",
+    "private",
     "remedies",
     "report",
     "slices",
@@ -28,6 +29,7 @@ class Home:
         self.settings_file = self.root / "audit.toml"
         self.warehouse = self.root / "warehouse.duckdb"
         self.report = self.root / "report"
+        self.private = self.root / "private"
         self.remedies = self.root / "remedies"
         self.slices = self.root / "slices"
         self.history = self.root / "history"

@@ -6,7 +6,8 @@ import json
 import os
 import re
 import shutil
-from contextlib import contextmanager
+import zlib
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -16,6 +17,7 @@ from gaplens.plan import AuditPlan
 from gaplens.report.build import write_report
 from gaplens.settings import load_settings
 
+PHOTO = rb'/9j/4AA|\xff\xd8\xff\xe0|id="photo'  # a JPEG, in base 64 or not, or a figure's photo
 _LABEL_FAULTS = """() => {
     const frame = document.querySelector("svg").getBoundingClientRect();
     const labels = [...document.querySelectorAll("text")].filter((t) => t.textContent.trim());
@@ -74,10 +76,12 @@ def report_page(browser, home, width=1280, choice="", **options):
     """Fails if the page makes a request, opens an alert, logs anything or overflows sideways."""
     address, events = (home / "report" / "index.html").as_uri(), []
     with browser.new_page(viewport={"width": width, "height": 900}, **options) as page:
-        inside = ("data:", "blob:", address)
+        script = (home / "private" / "page-").as_uri()
+        inside = ("data:", "blob:", address, script)
         page.on("request", lambda r: r.url.startswith(inside) or events.append(r.url))
         page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda message: events.append(message.text))
+        # A copy of report/ asks for its script in private/, and the browser logs that it is absent.
+        page.on("console", lambda m: m.location["url"].startswith(script) or events.append(m.text))
         page.on("pageerror", lambda error: events.append(error))
         page.goto(address + choice)
         settle(page)
@@ -161,11 +165,36 @@ def packed(home):
     return json.loads(gzip.decompress(base64.b64decode(rows)))
 
 
+def decoded(folder):
+    """The bytes of each file, followed by all that is packed or compressed in it."""
+    return {
+        path.relative_to(folder).as_posix(): _decoded(path.read_bytes())
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
+def _decoded(content):
+    parts = [content]
+    for packing in re.findall(rb"H4sI[\w+/]+=*", content):  # gzip in base 64
+        parts.append(gzip.decompress(base64.b64decode(packing)))
+    for stream in re.findall(rb"stream\n(x.*?)\nendstream", content, re.S):  # in a PDF
+        with suppress(zlib.error):
+            parts.append(zlib.decompress(stream))
+    return b"\n".join(parts)
+
+
+def holding(folder, pattern):
+    """By file, the first text in it that matches."""
+    found = {name: re.search(pattern, content) for name, content in decoded(folder).items()}
+    return {name: match[0] for name, match in found.items() if match}
+
+
 def label_faults(browser, home):
     """For each figure that has any, its clipped and overlapping labels."""
     faults = {}
     with browser.new_page() as page:
-        for path in sorted(home.glob("report/figures/**/*.svg")):
+        for path in sorted(home.glob("*/figures/**/*.svg")):
             page.goto(path.as_uri())
             faults[path.name] = faults.get(path.name, []) + page.evaluate(_LABEL_FAULTS)
     assert faults

@@ -1,7 +1,6 @@
 """The page, its figures and the cards, for ordinary, hostile and partial input."""
 
 import csv
-import json
 import re
 import shutil
 from functools import partial
@@ -22,9 +21,21 @@ from gaplens.report.rendering import Drawing, render
 from gaplens.report.results import first
 from gaplens.warehouse import SYNTHETIC
 from tests.datasets import households, without, write_photos
-from tests.pages import cells, choose, figure, label_faults, packed, report_page, rewritten, unfold
+from tests.pages import (
+    PHOTO,
+    cells,
+    choose,
+    decoded,
+    figure,
+    holding,
+    label_faults,
+    report_page,
+    rewritten,
+    unfold,
+)
 from tests.running import audited, column, configure, only_svg, query, said_by_audit
 
+FOLDERS = ["report", "private"]
 HOSTILE = ["<script>alert(1)</script>", "{{ 7*7 }}", "$x^$", "=1+1", "../x", "o'clock"]
 NAMES = [*HOSTILE, "厕所", "مرحاض", "a very long name " * 8 + "indeed"]
 
@@ -70,8 +81,9 @@ def hostile_copy(hostile, tmp_path):
 
 
 def every_file(home):
-    files = {p.name: p.read_bytes() for p in (home / "report").rglob("*") if p.is_file()}
-    return files | {"packed": json.dumps(packed(home)).encode()}
+    return {
+        (top, name): content for top in FOLDERS for name, content in decoded(home / top).items()
+    }
 
 
 def points(row, key):
@@ -195,7 +207,7 @@ def test_like_exclusions_share_a_line_that_names_files(browser, hostile):
         [[reason, count, _, files]] = cells(figure(page, "What was excluded"))
     assert ("income" in reason, count) == (True, "12")
     assert files.endswith("and 9 more")
-    assert len(pd.read_csv(hostile / "report" / "data" / "excluded-rows.csv")) == 12
+    assert len(pd.read_csv(hostile / "private" / "data" / "excluded-rows.csv")) == 12
 
 
 def test_no_file_names_the_users_folders(hostile):
@@ -203,15 +215,37 @@ def test_no_file_names_the_users_folders(hostile):
     assert [name for name, content in every_file(hostile).items() if folder in content] == []
 
 
-def test_without_photos_no_file_has_one(hostile_copy):
-    def with_photos():
-        jpeg = re.compile(rb"/9j/4AA|\xff\xd8\xff\xe0")  # in base 64, or as it is
-        return {name for name, content in every_file(hostile_copy).items() if jpeg.search(content)}
+def test_photos_and_ids_are_private_unless_the_user_puts_them_in(browser, hostile_copy):
+    report, private = hostile_copy / "report", hostile_copy / "private"
+    ids, before = rb"\d{3}-\d-0|bad \d|home \d", every_file(hostile_copy)
+    assert holding(report, PHOTO) == holding(report, ids) == {}
+    with_photos = {*holding(private, PHOTO)}
+    assert {f"figures/m/figure-02-topic-photos.{kind}" for kind in ("svg", "pdf")} < with_photos
+    assert {"data/suspect-labels.csv", "data/near-duplicates.csv"} < {*holding(private, ids)}
+    rewritten(hostile_copy, photos=True)
+    assert {*holding(report, PHOTO)} == {re.sub(r"page-.*", "index.html", n) for n in with_photos}
+    assert not private.exists()
+    with report_page(browser, hostile_copy) as page:
+        assert page.locator("#who .photos img").count() == 6
+        assert page.locator("#left-out").is_hidden()
+    assert every_file(rewritten(hostile_copy)) == before
 
-    assert {"index.html", "packed", "figure-02-topic-photos.pdf"} <= with_photos()
-    rewritten(hostile_copy, photos=False)
-    assert with_photos() == set()
-    assert not [name for name in every_file(hostile_copy) if re.match("figure-0[268]", name)]
+
+def test_a_copy_says_in_each_place_what_was_left_out(browser, hostile, tmp_path):
+    shutil.copytree(hostile / "report", tmp_path / "report")
+    with report_page(browser, tmp_path) as page:
+        unfold(page)
+        for section, words in {
+            "who": "The example photos of ",
+            "what": "The example photos of ",
+            "why": "The examples of “o'clock” taken for “=1+1” were left out",
+            "data": "The flagged photos were left out",
+            "paper": "file names or ids: Figure 2. One topic, four incomes.",
+            "inputs": "file names or ids: What was excluded.",
+        }.items():
+            assert words in page.locator(f"#{section}").inner_text()
+        assert page.locator(".photos").count() == 0
+        assert len(cells(figure(page, "Analogies in words"))) > 3
 
 
 def test_what_is_shortened_says_so_and_links_to_the_whole(browser, hostile_copy, monkeypatch):
@@ -219,8 +253,11 @@ def test_what_is_shortened_says_so_and_links_to_the_whole(browser, hostile_copy,
     monkeypatch.setitem(TABLES, "topic_estimates", TABLES["topic_estimates"]._replace(budget=200))
     monkeypatch.setattr("gaplens.report.page.document._MOST_BYTES", 1_650_000)
     page_file = hostile_copy / "report" / "index.html"
-    assert page_file.stat().st_size > 1_700_000
-    assert (rewritten(hostile_copy) / "report" / "index.html").stat().st_size < 1_700_000
+    assert (
+        sum(p.stat().st_size for p in [page_file, *hostile_copy.glob("private/*.js")]) > 1_700_000
+    )
+    rewritten(hostile_copy, photos=True)
+    assert page_file.stat().st_size < 1_700_000
     with report_page(browser, hostile_copy, choice="#dimension=country") as page:
         unfold(page)
         countries = figure(page, "Recall in every country")
@@ -275,7 +312,7 @@ def test_an_exported_figure_keeps_its_caveats(browser, hostile_copy):
         with page.expect_download() as download:
             page.locator("#answer").get_by_role("button", name="SVG").click()
         figures = [download.value.path().read_text()]
-    figures += [path.read_text() for path in hostile_copy.glob("report/figures/**/*.svg")]
+    figures += [path.read_text() for path in hostile_copy.glob("*/figures/**/*.svg")]
     for svg in figures:
         words = " ".join(" ".join(ElementTree.fromstring(svg).itertext()).split())
         assert SYNTHETIC in words
@@ -307,7 +344,7 @@ def test_png_figures_find_a_font_for_other_scripts(tmp_path):
 def test_each_of_the_papers_figures_and_tables_is_drawn(built, hostile):
     page = (Path(__file__).parents[1] / "docs" / "paper.md").read_text()
     names = re.findall(r"`((?:figure|table)-[\w-]+)`", page)
-    made = {path.name for home in (built, hostile) for path in (home / "report").rglob("*")}
+    made = {path.name for home in (built, hostile) for path in home.glob("[pr]*/**/*")}
     assert len(names) == 15
     for name in names:
         suffixes = ["csv", "svg", "png", "pdf"] if name.startswith("figure") else ["csv"]

@@ -27,7 +27,10 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
     report = dg.AssetSpec(
         _REPORT,
         deps=[_WAREHOUSE],
-        description="report/index.html, with the figures, their data and the model cards.",
+        description=(
+            "report/index.html, with the figures, their data and the model cards. Photos, file "
+            "names and ids go to private/ beside it."
+        ),
         skippable=True,
     )
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_EXAMPLES = " For example: "
+
 
 class InputError(Exception):
     """Something the user can fix. The message gives the cause and the remedy."""
@@ -13,6 +15,16 @@ def some(items: Iterable[object], limit: int = 5) -> str:
     names = [str(item) for item in items]
     rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
+
+
+def for_example(items: Iterable[object], limit: int = 5) -> str:
+    """The last sentence of a note, and the only place in one for ids, file names and cluster names.
+    The terminal and the warehouse show it, and the report does not."""
+    return f"{_EXAMPLES}{some(items, limit)}."
+
+
+def without_examples(note: str) -> str:
+    return note.partition(_EXAMPLES)[0]
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -1,14 +1,16 @@
-"""Writes the page, with its figures, data and cards beside it."""
+"""Writes the page, its figures, data and cards to report/, and their photos and ids to private/."""
 
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from gaplens.base.errors import without_examples
 from gaplens.base.files import replacing
 from gaplens.catalog.names import clean_topic
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.report import subjects
+from gaplens.report.anonymous import anonymize
 from gaplens.report.cards import model_cards
 from gaplens.report.exhibits import View, comparison, curves, groups, inputs
 from gaplens.report.exports import Exports, MadeSet
@@ -23,19 +25,28 @@ from gaplens.warehouse import open_file
 
 def write_report(audit: AuditPlan, warehouse: Path, study: Study) -> tuple[Path, str]:
     """Returns the page, and its answer."""
-    chosen = audit.settings.report
+    home, chosen = audit.home, audit.settings.report
     chosen = chosen.model_copy(update={"topics": [clean_topic(topic) for topic in chosen.topics]})
-    exports = Exports(audit.home, folder_hider(audit))
+    exports = Exports(home, folder_hider(audit))
     with open_file(warehouse) as database:
-        found = all_findings(facts := Facts(database, study))
+        if not chosen.photos:
+            anonymize(database, audit)
+        facts = Facts(database, study)
+        found = [
+            each._replace(sentence=exports.hide(without_examples(each.sentence)))
+            for each in all_findings(facts)
+        ]
         for name, card in model_cards(facts, found, exports.hide).items():
-            exports.contents[f"cards/{name}"] = card
+            exports.public[f"cards/{name}"] = card
         said_first = caveats_for(database)
         whole = View(database, summary(database), chosen, Thumbnails(audit))
         page = _page(audit, whole, exports, study, found)
-    _replace_report(audit.home, exports.contents | {"index.html": page.encode()})
+    private_folder = home.report if chosen.photos else home.private
+    files = {private_folder / name: content for name, content in exports.private.items()}
+    files |= {home.report / name: content for name, content in exports.public.items()}
+    _replace_files(home, files | {home.report / "index.html": page.encode()})
     answer = (each.sentence for each in found if each.section == "answer" and not each.is_detail)
-    return audit.home.report / "index.html", " ".join([*said_first, *answer])
+    return home.report / "index.html", " ".join([*said_first, *answer])
 
 
 def _page(
@@ -52,16 +63,16 @@ def _page(
             exports.add(curves.exhibits(view), view)
         for place, sets in study.exhibits(view).items():
             shown[place] += [exports.add(each, view) for each in sets]
-    shown["inputs"] = [exports.add(inputs.EXHIBITS, whole)]
+    shown["inputs"] = [exports.add(inputs.exhibits(whole), whole)]
     exports.draw()
     return document(audit, whole, exports, shown, study, found)
 
 
-def _replace_report(home: Home, contents: dict[str, bytes]) -> None:
-    files = {home.report / name: content for name, content in contents.items()}
+def _replace_files(home: Home, files: dict[Path, bytes]) -> None:
     home.written.claim(*files)
     # No file takes its place until all are written, so a full disk leaves the last report whole.
     with ExitStack() as until_written:
         for path, content in files.items():
             until_written.enter_context(replacing(path)).write_bytes(content)
-    home.written.delete(path for path in home.written.under(home.report) if path not in files)
+    earlier = home.written.under(home.report, home.private)
+    home.written.delete(path for path in earlier if path not in files)

@@ -1,6 +1,7 @@
 """Makes each exhibit, and collects its data and figures as files."""
 
 import io
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ from gaplens.warehouse.exports import write_csv
 
 # Columns that may hold a path.
 _FREE_TEXTS = {"reason", "source", "value", "topics_file", "file", "first_at"}
+# An exhibit whose rows have such a column is private. That covers every exhibit with photos, since
+# its rows say which photos it shows.
+_PRIVATE_COLUMN = re.compile(
+    r"(\w+_)?(image|object|unit)_id|files?|household|cluster|person_\d|private_name"
+)
 
 
 @dataclass
@@ -22,6 +28,7 @@ class Made:
     slot: Slot
     stem: str  # of its files, under data/ and figures/
     exhibit: Exhibit
+    is_private: bool
     figure: Rendered | None = None  # once `Exports.draw` has run
 
 
@@ -36,7 +43,8 @@ class MadeSet(NamedTuple):
 class Exports:
     home: Home
     hide: Hide
-    contents: dict[str, bytes] = field(default_factory=dict)  # by path under report/
+    public: dict[str, bytes] = field(default_factory=dict)  # by path under report/
+    private: dict[str, bytes] = field(default_factory=dict)  # by path under private/
     _undrawn: list[tuple[Made, Drawing]] = field(default_factory=list)
 
     def add(self, exhibits: ExhibitSet, view: View) -> MadeSet:
@@ -54,7 +62,10 @@ class Exports:
         for (made, _), figure in zip(self._undrawn, figures, strict=True):
             made.figure = figure
             for suffix in ("svg", "png", "pdf"):
-                self.contents[f"figures/{made.stem}.{suffix}"] = getattr(figure, suffix)
+                self._files(made)[f"figures/{made.stem}.{suffix}"] = getattr(figure, suffix)
+
+    def _files(self, made: Made) -> dict[str, bytes]:
+        return self.private if made.is_private else self.public
 
     def _make(self, slot: Slot, view: View, legend: Legend | None) -> Made:
         exhibit = slot.make(view)
@@ -62,8 +73,9 @@ class Exports:
         for key in _FREE_TEXTS & exhibit.rows[0].keys():
             for row in exhibit.rows:
                 row[key] = row[key] and self.hide(row[key])
-        made = Made(slot, _stem(slot, view), exhibit)
-        self.contents[f"data/{made.stem}.csv"] = _csv(exhibit.rows, view.summary)
+        is_private = any(map(_PRIVATE_COLUMN.fullmatch, exhibit.rows[0]))
+        made = Made(slot, _stem(slot, view), exhibit, is_private)
+        self._files(made)[f"data/{made.stem}.csv"] = _csv(exhibit.rows, view.summary)
         if drawing := _drawing(self.home, slot, exhibit, view, legend):
             self._undrawn.append((made, drawing))
         return made

@@ -18,7 +18,8 @@ def file_name(location: str) -> str:
 
 def folder_hider(audit: AuditPlan) -> Hide:
     """A function that cuts each path of the settings to its last part, wherever a text has it."""
-    texts = _texts(audit.settings.model_dump(exclude={"groups", "report"}))
+    texts = [*map(str, leaves(audit.settings.model_dump(exclude={"groups", "report"})))]
+    texts += [group.file for group in audit.settings.groups.values() if group.file]
     paths = {found[1] for text in texts if (found := _ABSOLUTE.fullmatch(text)) and len(text) > 2}
     paths |= set(map(audit.locate, audit.settings.dataset.catalog))
     # Photos are found beside a catalog, so its folder turns up in their faults.
@@ -29,9 +30,10 @@ def folder_hider(audit: AuditPlan) -> Hide:
     return lambda text: pattern.sub(lambda found: shorter[found[0]], text)
 
 
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
+def leaves(value: object) -> Iterator[object]:
+    """The single values in nested settings."""
+    if isinstance(value, dict | list | tuple):
         for each in value.values() if isinstance(value, dict) else value:
-            yield from _texts(each)
+            yield from leaves(each)
+    else:
+        yield value

@@ -16,8 +16,8 @@ class Thumbnails:
         self._found: dict[str, bytes | None] = {}
 
     def of(self, image_ids: Collection[str]) -> dict[str, bytes]:
-        """JPEGs, for those of the images whose photo may be shown and can be read."""
-        photos = self._audit.photos if self._audit.settings.report.photos else {}
+        """JPEGs, for those of the images whose photo can be read."""
+        photos = self._audit.photos
         if new := {i: photos[i] for i in image_ids if i in photos and i not in self._found}:
             made = self._make(new)
             self._found |= {image_id: made.get(image_id) for image_id in new}

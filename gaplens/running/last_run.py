@@ -30,7 +30,7 @@ def remember(home: Home, request: Request, inputs: Stamps, summary: str, verbose
 
     outputs = [home.warehouse, home.report / "index.html", home.history]
     outputs += [path for path in home.history.glob("*.parquet") if path.exists()]
-    outputs += home.written.under(home.report, home.remedies)
+    outputs += home.written.under(home.report, home.private, home.remedies)
     found = stamps([*outputs, *_code()])
     if all(found.values()):
         record = {"request": _request(home, request), "stamps": inputs | found}

@@ -4,7 +4,7 @@ figures leave them out, and its `no_answer` counts them."""
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gaplens.base.errors import InputError, counted
+from gaplens.base.errors import InputError, counted, for_example
 from gaplens.base.files import read_table, write_table
 from gaplens.plan import AuditPlan
 from gaplens.steps.rejections import admitted_ids
@@ -34,8 +34,9 @@ def absence_notes(audit: AuditPlan) -> list[str]:
         [example] = own[:1].to_pylist()
         notes.append(
             f"{name} has no result for {counted(len(own), unit)}, which its rate of no answer "
-            "counts and its other figures leave out. The table `missing_results` has each, such as "
-            f"{example['image_id']!r} ({example['reason']}). {_remedy(audit, name)}"
+            "counts and its other figures leave out. The table `missing_results` has each. "
+            + _remedy(audit, name)
+            + for_example([f"{example['image_id']!r} ({example['reason']})"])
         )
     return notes
 

@@ -33,7 +33,10 @@ def check_outputs_are_free(audit: AuditPlan) -> None:
     names += [*released.build_files(home.root), *released.output_files(home.root, settings.models)]
     if settings.analysis.remedies:
         names += {*released.remedy_files(home.root, audit.models_with_vectors)} - named_paths(audit)
-    home.written.require_free(names, folders=[home.history, *(home.cache / c for c in CACHES)])
+    folders = [home.history, *(home.cache / cache for cache in CACHES)]
+    if not settings.report.photos:
+        folders.append(home.private)
+    home.written.require_free(names, folders)
     check_project_is_free(home)
     scores = home.parquet / "scores"
     if others := sorted({*scores.glob("*.parquet")}.difference(home.written.under(scores))):
@@ -46,7 +49,7 @@ def check_outputs_are_free(audit: AuditPlan) -> None:
 def check_inputs_are_safe(audit: AuditPlan) -> None:
     """Refuses an input that is one of the files which each run writes afresh."""
     home = audit.home
-    rewritten = {*home.written.under(home.dbt, home.parquet, home.report)}
+    rewritten = {*home.written.under(home.dbt, home.parquet, home.report, home.private)}
     rewritten -= {*home.written.under(home.parquet / "models")}
     if named := sorted(rewritten & named_paths(audit)):
         raise InputError(

@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pyarrow as pa
 
 from embeddings.photos.signatures import without_signatures
-from gaplens.base.errors import some
+from gaplens.base.errors import for_example
 from gaplens.plan import AuditPlan
 from gaplens.steps.absences import absence_notes, ids_of
 from gaplens.steps.prompts import prompt_notes, prompt_texts, templates
@@ -79,7 +79,7 @@ def _notes(audit: AuditPlan) -> list[str]:
         if unknown := sorted(ids_of(audit, model) - ids):
             notes.append(
                 f"{model} has {len(unknown):,} unknown ids, which the catalog lacks and the audit "
-                f"does not use: {some(unknown)}."
+                f"does not use.{for_example(unknown)}"
             )
         if len(audit.settings.prompts) > 1:
             notes.append(f"{model} was imported, so the prompts do not apply to it.")

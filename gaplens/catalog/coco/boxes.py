@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gaplens.base.errors import InputError, counted
+from gaplens.base.errors import InputError, counted, for_example
 from gaplens.catalog.coco.truth import BOX_FORM, Annotation, Box, Truth
 
 LARGEST_FRACTION = 1.5  # an unclipped box may reach past the photo's edge
@@ -24,8 +24,8 @@ def box_notes(truth: Truth) -> Iterator[str]:
     sound = [each for each in truth.annotations if not each.fault]
     if flat := [each.object_id for each in sound if each.box and min(each.box[2:]) <= 0]:
         yield (
-            f"No box can match the {counted(len(flat), 'annotation')} with no width or height, "
-            f"such as {flat[0]}. As in COCO, they count as missed."
+            f"No box can match the {counted(len(flat), 'annotation')} with no width or height. "
+            f"As in COCO, they count as missed.{for_example(flat, 3)}"
         )
     if ignored := [a for a in truth.annotations if a.fields.get("ignore") and not a.is_crowd]:
         yield (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gaplens.base.errors import InputError, some
+from gaplens.base.errors import InputError, for_example, some
 from gaplens.catalog.coco.truth import Truth
 from gaplens.catalog.columns import Table
 from gaplens.catalog.files import as_text
@@ -30,7 +30,7 @@ def find_keys(table: Table, truth: Truth) -> Keyed:
         if len(unknown) < len(typed) or not typed:
             note = (
                 f"{len(unknown):,} of the rows of {table.sheet.name} have a {table.heading(role)} "
-                f"that the COCO file lacks: {some(map(repr, unknown), 3)}."
+                f"that the COCO file lacks.{for_example(map(repr, unknown), 3)}"
             )
             notes = table.sheet.notes + [note] * bool(unknown)
             return Keyed(role != "object", list(map(known.get, typed)), notes)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from embeddings.photos.decode import SUFFIXES
 from embeddings.photos.storage import suffix_of, unpacked_suffix
-from gaplens.base.errors import InputError, some
+from gaplens.base.errors import InputError, for_example, some
 from gaplens.catalog.files import Request, Row, Sheet, Task, files_under
 from gaplens.catalog.names import clean_topic
 from gaplens.catalog.splits import merged_note, split_folders
@@ -48,5 +48,7 @@ def read(request: Request) -> Sheet:
         if len(splits := split_folders({cells[at] for _, cells in rows})) > 1:
             sheet.notes.append(merged_note(f"{name}/" for name in splits))
     if others := sorted(set(files) - set(photos)):
-        sheet.notes.append(f"Not read, since they are not named as photos are: {some(others)}.")
+        sheet.notes.append(
+            f"Files that are not named as photos were not read.{for_example(others)}"
+        )
     return sheet

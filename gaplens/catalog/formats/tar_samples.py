@@ -13,7 +13,7 @@ import numpy as np
 from embeddings.photos.decode import SUFFIXES
 from embeddings.photos.files import Photo
 from embeddings.photos.storage import open_seekable
-from gaplens.base.errors import first_line, some
+from gaplens.base.errors import first_line, for_example, some
 from gaplens.catalog.files import Sheet
 
 Sample = dict[str, Any]  # its columns, and under ".fault" why it cannot be used
@@ -51,8 +51,8 @@ def read_samples(sheet: Sheet) -> list[Sample]:
     elif others:
         sheet.notes.append(
             "A sample's key ends at its first dot, and its image is the one with a plain "
-            f"extension. To audit {some(others)} instead, name it as `path` under "
-            "[dataset.columns]."
+            f"extension. To audit another image instead, name it as `path` under "
+            f"[dataset.columns].{for_example(others)}"
         )
     return [_sample(members, main, sheet.photo_columns) for members in parts]
 

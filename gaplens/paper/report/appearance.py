@@ -35,7 +35,8 @@ def analogy_photos(view: View) -> Exhibit:
 
 def analogy_table(view: View) -> Exhibit:
     rows = [
-        row | {"cell": cell_name(row), "looks_like": cell_name(row, "neighbor_")}
+        {key: value for key, value in row.items() if not key.endswith("image_id")}
+        | {"cell": cell_name(row), "looks_like": cell_name(row, "neighbor_")}
         for row in _analogies(view, cells=15)
     ]
     columns = [plain("cell"), plain("looks_like"), plain("similarity", show="{:.2f}".format)]

@@ -58,7 +58,6 @@ class View:
         return records(self.database, sql, *parameters)
 
     def photos(self, image_ids: Collection[str]) -> dict[str, bytes]:
-        require(self.chosen.photos, "photos are switched off")
         found = self.thumbnails.of(image_ids)
         require(found, "the photos are not at hand")
         return found

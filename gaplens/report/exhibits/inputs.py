@@ -6,6 +6,7 @@ from dataclasses import replace
 from gaplens.base.errors import some
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, require
 from gaplens.report.phrases import percent
+from gaplens.warehouse import table_names
 
 _PARTICULARS = r"""'[^']*'|"[^"]*"|\b\d[\d,.]*\b"""
 SUBJECTIVE = (
@@ -84,10 +85,19 @@ def _listed(table: str, otherwise: str) -> Callable[[View], Exhibit]:
     return lambda view: replace(_whole(table, otherwise)(view), columns=())
 
 
-EXHIBITS = ExhibitSet(
-    "Data and settings",
-    "",
-    [
+def anonymous_groups(view: View) -> Exhibit:
+    query = "select dimension, alias, label as private_name from anonymous_groups"
+    rows = view.query(query)
+    columns = [
+        plain("dimension", "grouping"),
+        plain("alias", "group"),
+        plain("private_name", "name"),
+    ]
+    return Exhibit("levels", rows, columns=columns)
+
+
+def exhibits(view: View) -> ExhibitSet:
+    slots = [
         Slot("exclusions", "What was excluded", exclusions),
         Slot("excluded-rows", "Every excluded row", excluded_rows),
         Slot("exclusions-by-group", "Faults by group", faults_by_group),
@@ -96,5 +106,7 @@ EXHIBITS = ExhibitSet(
         Slot("models", "Models", _whole("models")),
         Slot("prompts", "Prompts", _whole("prompts", "every model was imported")),
         Slot("settings", "Settings", _whole("audit_settings")),
-    ],
-)
+    ]
+    if "anonymous_groups" in table_names(view.database):
+        slots.append(Slot("anonymous-groups", "The names of anonymous groups", anonymous_groups))
+    return ExhibitSet("Data and settings", "", slots)

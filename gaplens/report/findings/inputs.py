@@ -1,6 +1,6 @@
 """What was evaluated, and what a reader must know about it."""
 
-from gaplens.base.errors import counted, some
+from gaplens.base.errors import counted, for_example, some
 from gaplens.report import subjects
 from gaplens.report.findings.facts import Facts, Said
 from gaplens.report.phrases import EXCLUSIONS, listed
@@ -60,12 +60,16 @@ def _warnings(facts: Facts) -> list[Said]:
             said.append(Said(note, "exclusions_by_level"))
     query = "select *, count(*) over () as faults from excluded_images where is_fault limit 1"
     for first in records(database, query):
+        example = f"{first['file']}, row {first['file_row']}: {first['reason']}"
         note = (
             f"Faults excluded {counted(first['faults'], 'row')} of "
-            f"{facts.counts['catalog_rows']:,}, such as {first['file']}, row {first['file_row']}: "
-            f"{first['reason']}. The table excluded_images has them all."
+            f"{facts.counts['catalog_rows']:,}. The table excluded_images has them all."
+            + for_example([example])
         )
         said.append(Said(note, "excluded_images"))
+    for dimension in dict.fromkeys(r["dimension"] for r in facts.rows("anonymous_groups", {})):
+        note = f"The groups by {dimension} are numbered here, since their names are private."
+        said.append(Said(note, "levels"))
     said += [Said(row["note"], "audit_notes") for row in records(database, "from audit_notes")]
     said += [Said(note, "models") for note in subjects.model_notes(database)]
     said += [Said(note, "dataset_summary") for note in facts.study.warnings(database)]

@@ -1,8 +1,13 @@
-"""The page: its answer as plain HTML, and all else as packed rows for the scripts."""
+"""The page: its answer as plain HTML, and all else as packed rows for the scripts.
+
+All that shows or names an image or a cluster is in a second script, which lies in private/ unless
+`photos = true` puts it inside the page."""
 
 import base64
 import gzip
+import hashlib
 import json
+from itertools import chain
 
 import jinja2
 
@@ -13,8 +18,8 @@ from gaplens.report.exhibits import View
 from gaplens.report.exports import Exports, MadeSet, data_note
 from gaplens.report.page import library
 from gaplens.report.page.examples import Examples
-from gaplens.report.page.exhibits import shown_set
-from gaplens.report.page.lineage import sql_files
+from gaplens.report.page.exhibits import private_exhibits, shown_set
+from gaplens.report.page.lineage import sql_files, take_own_texts
 from gaplens.report.page.tables import by_column, carried_tables
 from gaplens.report.phrases import REMEDIES, caveat
 from gaplens.report.study import Study
@@ -50,14 +55,13 @@ def document(
         "recipes": sorted(set(subjects.recipes(database).values())),
         "is_multi_label": results.setting(database, "dataset.task") == "multi-label",
         "fewest_in_bin": FEWEST_IN_BIN,
-        "shows_photos": whole.chosen.photos,
-        "files": [name for name in exports.contents if not name.endswith((".png", ".pdf"))],
+        "files": _linked(exports.public, ""),
         "sql": sql_files(audit.home, database),
         "remedies": {name: remedy._asdict() for name, remedy in REMEDIES.items()},
         "legend": study.legend(database),
     }
     data |= {part: [shown_set(each, examples) for each in made[part]] for part in made}
-    data["tables"] = tables = carried_tables(database) | examples.tables()
+    data["tables"] = tables = carried_tables(database)
     noun = whole.summary["cluster_noun"]
     tables["model_metrics"] = by_column(
         [
@@ -68,10 +72,24 @@ def document(
     tables["rankings"] = by_column(results.rankings(database))
     tables["disparities"] = by_column(results.disparities(database))
     # The warehouse's `findings` has only the main ones. These are for every choice, with details.
-    found = [each._replace(sentence=exports.hide(each.sentence)) for each in found]
     tables["findings"] = by_column([each._asdict() for each in found])
-    packed, vega, imports = _packed(data), library.vega(), library.import_map()
-    photos = examples.photos(_MOST_BYTES - len(packed) - len(vega) - len(json.dumps(imports)))
+    is_inside = whole.chosen.photos
+    private_folder = "" if is_inside else f"../{audit.home.private.name}/"
+    private = {
+        "exhibits": private_exhibits(chain(*made.values()), examples),
+        "tables": examples.tables(),
+        "files": _linked(exports.private, private_folder),
+        "sql": take_own_texts(data["sql"]),
+    }
+    packed, private_rows = _packed(data), _packed(private)
+    vega, imports = library.vega(), library.import_map()
+    used = sum(map(len, [packed, private_rows, vega, json.dumps(imports)]))
+    photos = examples.photos(_MOST_BYTES - used)
+    script = f"window.gaplensPrivate = {json.dumps({'rows': private_rows, 'jpegs': photos})};"
+    # The name is a digest of both parts, so a page never loads another audit's or run's script.
+    script_name = f"page-{hashlib.sha256((packed + script).encode()).hexdigest()[:16]}.js"
+    if not is_inside:
+        exports.private[script_name] = script.encode()
     variants = [metric for metric in metrics if metric["is_lead"]]
     return _templates.get_template("page.html").render(
         summary=whole.summary,
@@ -86,10 +104,16 @@ def document(
         has_trend=len(whole.query("select run from runs")) > 1,
         has_paper=bool(made["paper"]),
         data=packed,
-        photos=photos,
+        private_script=script if is_inside else None,
+        private_address=private_folder + script_name,
         vega=vega,
         imports=imports,
     )
+
+
+def _linked(files: dict[str, bytes], folder: str) -> dict[str, str]:
+    """Each file's address, as seen from the page."""
+    return {name: folder + name for name in files if not name.endswith((".png", ".pdf"))}
 
 
 def _packed(data: Record) -> str:

@@ -1,6 +1,7 @@
 """The exhibits, in the shape in which the page shows them."""
 
 import re
+from collections.abc import Iterable
 
 from gaplens.report.exhibits import Column, Slot, Strip
 from gaplens.report.exports import Made, MadeSet
@@ -11,13 +12,23 @@ _MOST_ROWS = 1500
 
 
 def shown_set(made: MadeSet, examples: Examples) -> Record:
+    """Of a private exhibit it has only the title and the stem."""
     return {
         "title": made.of.title,
         "introduction": made.of.introduction,
         "model": made.model,
-        "exhibits": [_shown(each, examples) for each in made.made],
+        "exhibits": [
+            {"title": _numbered(each.slot), "stem": each.stem, "is_private": True}
+            if each.is_private
+            else _shown(each, examples)
+            for each in made.made
+        ],
         "left_out": made.left_out,
     }
+
+
+def private_exhibits(sets: Iterable[MadeSet], examples: Examples) -> list[Record]:
+    return [_shown(each, examples) for made in sets for each in made.made if each.is_private]
 
 
 def _shown(made: Made, examples: Examples) -> Record:

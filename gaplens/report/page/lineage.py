@@ -4,13 +4,16 @@ import re
 
 from gaplens.home import Home
 from gaplens.warehouse import Database, Record
+from gaplens.warehouse.own.files import FOLDER
 
-_METRIC_FOLDERS = ("models/metrics/", "models/own/")
+_OWN = f"{FOLDER}/"
+_METRIC_FOLDERS = ("models/metrics/", _OWN)
 
 
 def sql_files(home: Home, database: Database) -> dict[str, Record]:
     """Each dbt model as `name` and each macro as `name()`, with the others that it uses."""
-    about = dict(database.sql("select table_name, comment from duckdb_tables()").fetchall())
+    comments = "select table_name, comment from duckdb_tables() where not temporary"
+    about = dict(database.sql(comments).fetchall())
     files: dict[str, Record] = {}
     ours = home.written.under(home.dbt / "models", home.dbt / "macros")
     for path in sorted(path for path in ours if path.suffix == ".sql"):
@@ -22,6 +25,11 @@ def sql_files(home: Home, database: Database) -> dict[str, Record]:
     for name, file in files.items():
         file["uses"] = sorted(_named_in(file["text"]) & files.keys() - {name})
     return files
+
+
+def take_own_texts(files: dict[str, Record]) -> dict[str, str]:
+    """Removes and returns the text of the user's own SQL, which may list ids or paths."""
+    return {name: file.pop("text") for name, file in files.items() if _OWN in file["path"]}
 
 
 def _named_in(text: str) -> set[str]:

@@ -13,6 +13,14 @@ class Carried(NamedTuple):
     digits: int = 6
 
 
+# A dimension or a thin level that only earlier runs had may hold clusters' names.
+_IS_CURRENT = "list_contains((select list(distinct dimension) from levels), dimension)"
+_LEVEL_HISTORY = f"""
+    from estimate_history where {_IS_CURRENT} and (
+        not is_thin_evidence
+        or list_contains((select list((dimension, level)) from levels), (dimension, level))
+    )
+"""
 TABLES = {
     "dimensions": Carried("from dimensions order by not is_lead, position"),
     "levels": Carried(
@@ -70,8 +78,8 @@ TABLES = {
         from runs order by run
         """
     ),
-    "estimate_history": Carried("from estimate_history", 30_000),
-    "disparity_history": Carried("from disparity_history", 30_000),
+    "estimate_history": Carried(_LEVEL_HISTORY, 30_000),
+    "disparity_history": Carried(f"from disparity_history where {_IS_CURRENT}", 30_000),
 }
 
 

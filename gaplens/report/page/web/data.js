@@ -11,6 +11,10 @@ async function unpack(text) {
 }
 
 export const data = await unpack(byId("rows").textContent);
+/** All that shows or names an image or a cluster. It is undefined in a copy of the report. */
+export const privateData = window.gaplensPrivate && await unpack(window.gaplensPrivate.rows);
+Object.assign(data.tables, privateData?.tables);
+Object.assign(data.files, privateData?.files);
 export const noun = data.summary.cluster_noun;
 export const unit = data.summary.unit_noun;
 /** What one example is called. */

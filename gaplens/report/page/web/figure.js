@@ -34,10 +34,10 @@ function subjectOf(/** @type {Row[]} */ rows) {
 
 /** Links to the files that the report wrote under this stem. */
 export function fileLinks(stem, words = "") {
-  const has = (name) => data.files.includes(name) && link(encodeURI(name), "CSV");
-  const formats = has(`figures/${stem}.svg`) ? ["svg", "png", "pdf"] : [];
-  const figures = formats.map((suffix) => link(encodeURI(`figures/${stem}.${suffix}`), suffix.toUpperCase() + words));
-  return { figures, data: has(`data/${stem}.csv`) };
+  const [svg, rows] = [data.files[`figures/${stem}.svg`], data.files[`data/${stem}.csv`]];
+  const formats = svg ? ["svg", "png", "pdf"] : [];
+  const figures = formats.map((suffix) => link(encodeURI(svg.replace(/svg$/, suffix)), suffix.toUpperCase() + words));
+  return { figures, data: rows && link(encodeURI(rows), "CSV") };
 }
 
 /** Ends a sentence on a shortened table. */

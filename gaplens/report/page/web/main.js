@@ -2,6 +2,7 @@
 
 import { drawCharts } from "charts.js";
 import { choose, currentChoice, dimensions, labels, metrics, variants } from "choice.js";
+import { privateData } from "data.js";
 import { action, all, byId, fill } from "dom.js";
 import { findingDetails, findings } from "findings.js";
 import { listed } from "format.js";
@@ -124,6 +125,7 @@ for (const [name, options] of Object.entries(OPTIONS)) {
 for (const each of all("[data-section]")) {
   each.onclick = () => { if (each.hash === location.hash) goTo(each.dataset.section); };
 }
+byId("left-out").hidden = Boolean(privateData);
 addEventListener("hashchange", () => inTurn(show));
 addEventListener("resize", () => inTurn(drawCharts));
 addEventListener("rowsdrawn", markChosen);

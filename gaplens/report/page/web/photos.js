@@ -1,12 +1,15 @@
 // Example photos, each with its label, its prediction and its file name.
 
-import { WHOLE, data, example, keyed, row, rowAt, rows } from "data.js";
-import { action, byId, el, note, showDialog } from "dom.js";
+import { WHOLE, data, example, keyed, privateData, row, rowAt, rows } from "data.js";
+import { action, el, note, showDialog } from "dom.js";
 import { figure, wholeTable } from "figure.js";
 import { capital, counted, decimal, whole } from "format.js";
 import { number, text } from "table.js";
 
-const jpegs = JSON.parse(byId("jpegs").textContent);
+const jpegs = window.gaplensPrivate?.jpegs ?? {};
+
+/** Takes the place of examples in a copy of the report. Elsewhere it is false. */
+export const leftOutOfCopy = (what) => !privateData && note(`${what} were left out of this copy of the report.`);
 
 /** `lines` are the caption, which the file's name ends. */
 export function photo(picture, lines) {
@@ -45,7 +48,6 @@ export const predictionLine = (/** @type {Row} */ { predicted, answer }) =>
 /** Why some examples are only words. */
 export function missingPhotos(examples) {
   if (examples.every(({ picture }) => jpegs[picture])) return "";
-  if (!data.shows_photos) return "Photos are switched off in this report.";
   return Object.keys(jpegs).length
     ? "A name without its photo had no room in this page, or could not be read."
     : "The photos are not at hand.";
@@ -93,6 +95,7 @@ export function failures(name, /** @type {Choice} */ choice, where, label) {
   const noun = metric.unit === "photo" ? "photo" : example;
   const reason = whyNone(metric, label);
   if (reason) return note(`No ${noun}s are shown: ${reason}.`);
+  if (!privateData) return leftOutOfCopy(`The example ${noun}s of ${name}`);
   const found = rows("failures", { ...series, ...where });
   if (!found.length) return note(`No ${noun} of ${name} counts against the ${metric.wording}.`);
   const photos = found.map((each) => photo(each.picture, [

@@ -1,6 +1,6 @@
 // The SQL behind a table, with links to all that it reads.
 
-import { data } from "data.js";
+import { data, privateData } from "data.js";
 import { action, el, note, paragraph, prose, showDialog } from "dom.js";
 
 const files = new Map(Object.entries(data.sql));
@@ -10,7 +10,8 @@ function others(words, names) {
 }
 
 function showSql(name) {
-  const { path, text, about, uses } = files.get(name);
+  const { path, about, uses } = files.get(name);
+  const text = files.get(name).text ?? privateData?.sql[name] ?? "-- The auditor's own SQL was left out of this copy.";
   const metrics = [...files.keys()].filter((each) => files.get(each).may_be_metric && each !== name);
   showDialog(
     name,

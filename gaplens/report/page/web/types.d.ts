@@ -15,6 +15,9 @@ type Column = {
   fields?: [string, (row: Row) => any][];
 };
 
+/** From the script in private/, which a copy of the report lacks. */
+interface Window { gaplensPrivate?: { rows: string; jpegs: Record<number, string> } }
+
 /** From the bundle that library.py puts in the page. */
 declare function vegaEmbed(target: Element, spec: object, options: object):
   Promise<{ view: { finalize(): void; signal(name: string, value: number): { runAsync(): Promise<void> }; toSVG(): Promise<string> } }>;

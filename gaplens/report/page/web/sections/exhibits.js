@@ -1,6 +1,6 @@
 // The exhibits that are also files: the paper's figures and tables, and what went in.
 
-import { data } from "data.js";
+import { data, privateData } from "data.js";
 import { el, link, note, paragraph, prose } from "dom.js";
 import { figure, fileLinks } from "figure.js";
 import { whole } from "format.js";
@@ -38,7 +38,9 @@ function grid({ title, headings, rows }) {
   return table(title, columns, rows).nodes;
 }
 
-export function exhibit(shown) {
+export function exhibit(listed) {
+  const shown = listed.is_private ? privateData?.exhibits.find(({ stem }) => stem === listed.stem) : listed;
+  if (!shown) return note(`Left out of this copy, because it has photos, file names or ids: ${listed.title}.`);
   const files = fileLinks(shown.stem);
   const isTable = shown.headings.length > 0;
   const strips = shown.gallery.map(([title, lines]) => [
@@ -87,6 +89,6 @@ export function inputs() {
     el("ul", { class: "list on-screen" }, cards),
     open.map(exhibit),
     folded("Prompts, settings and more", exhibits.filter((each) => !open.includes(each)).map(exhibit), data.inputs.map(reasons)),
-    folded("Every exported file", el("ul", { class: "list" }, data.files.map((name) => el("li", {}, link(encodeURI(name), name))))),
+    folded("Every exported file", el("ul", { class: "list" }, Object.values(data.files).map((path) => el("li", {}, link(encodeURI(path), path))))),
   ];
 }

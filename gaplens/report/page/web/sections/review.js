@@ -1,11 +1,11 @@
 // Is the data to blame: suspect labels, near duplicates, and the gap without them.
 
 import { MOST_LINES, dotChart } from "charts.js";
-import { WHOLE, by, data, distinct, labelOf, noun, row, rows, unit } from "data.js";
+import { WHOLE, by, data, distinct, labelOf, noun, privateData, row, rows, unit } from "data.js";
 import { el, note } from "dom.js";
 import { figure, fileLinks, leftOut } from "figure.js";
 import { RATE, endsOf, scalesOf } from "format.js";
-import { fewOf, gallery, labelLine, levelLine, missingPhotos, photo } from "photos.js";
+import { fewOf, gallery, labelLine, leftOutOfCopy, levelLine, missingPhotos, photo } from "photos.js";
 import { number, ranged, text, verdict } from "table.js";
 
 const WARNING = `An unusual photo${data.summary.has_income ? " from a poor home" : ""} looks “suspect” to a biased model too. `
@@ -62,11 +62,12 @@ export function review(/** @type {Choice} */ choice) {
   const model = reviewers.includes(choice.model) ? choice.model : reviewers[0];
   if (!model) return null;
   const flags = rows("flag_rates", { model, dimension: WHOLE }).filter((each) => each.flagged && isDistinct(each));
-  const [suspects, copies] = [rows("suspects", { model }), rows("copies", { model })];
+  const [suspects, copies] = ["suspects", "copies"].map((table) => (privateData ? rows(table, { model }) : []));
   return [
-    suspects.length > 0 && el("p", { class: "caveat" }, WARNING),
+    flags.some(({ flag }) => flag === "suspect label") && el("p", { class: "caveat" }, WARNING),
     flags.length > 0 && rates(model, choice, distinct(flags, "flag")),
     choice.dimension !== WHOLE && flags.length > 0 && without(choice),
+    flags.length > 0 && leftOutOfCopy("The flagged photos"),
     examples("The most suspect labels", suspects, "suspect_labels",
       (each) => [`Suggested: ${each.suggested}`, levelLine(each.picture, choice.dimension)],
       `Shown: ${fewOf(suspects.length, suspects[0]?.total ?? 0)}. Their neighbours and most models agree against the label. `

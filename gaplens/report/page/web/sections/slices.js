@@ -1,17 +1,18 @@
 // The failing groups that no column names: slices of the image vectors, and intersections.
 
 import { hedged } from "contrasts.js";
-import { row, rows, unit } from "data.js";
+import { privateData, row, rows, unit } from "data.js";
 import { el } from "dom.js";
 import { figure, wholeTable } from "figure.js";
 import { counted, percent, scalesOf } from "format.js";
-import { fewOf, gallery, labelLine, missingPhotos, photo, predictionLine } from "photos.js";
+import { fewOf, gallery, labelLine, leftOutOfCopy, missingPhotos, photo, predictionLine } from "photos.js";
 import { number, ranged, text, verdict } from "table.js";
 
 const metricOf = (/** @type {Row} */ { model, prompt, metric }) => row("model_metrics", { model, prompt, metric });
 const worse = (/** @type {Choice} */ { model, prompt }) => rows("slices", { model, prompt, verdict: "worse" });
 
 function portrait(/** @type {Row} */ { model, prompt, slice, images }) {
+  if (!privateData) return leftOutOfCopy(`The photos of the slice ${slice}`);
   const examples = rows("slice_examples", { model, prompt, slice });
   const [inside, outside] = [true, false].map((is_inside) => examples.filter((each) => each.is_inside === is_inside));
   const side = (heading, found) =>

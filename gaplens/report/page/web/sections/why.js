@@ -2,11 +2,11 @@
 
 import { dotChart } from "charts.js";
 import { behind } from "contrasts.js";
-import { example, inDimension, labelOf, noun, row, rows, unit } from "data.js";
+import { example, inDimension, labelOf, noun, privateData, row, rows, unit } from "data.js";
 import { el, note } from "dom.js";
 import { figure, leftOut, wholeTable } from "figure.js";
 import { RATE, percent, scalesOf, whole } from "format.js";
-import { fewOf, gallery, labelLine, listOfAll, missingPhotos, photo, predictionLine } from "photos.js";
+import { fewOf, gallery, labelLine, leftOutOfCopy, listOfAll, missingPhotos, photo, predictionLine } from "photos.js";
 import { shownLevel } from "sections/levels.js";
 import { number, ranged, text, verdict } from "table.js";
 
@@ -16,8 +16,10 @@ const heldName = (/** @type {Row} */ { held_equal: name, kind }) =>
 const wordingOf = (/** @type {Row} */ { metric }) => row("model_metrics", { metric }).wording;
 
 function confusedPhotos(/** @type {Row} */ { model, prompt, dimension, topic, predicted, kind, label, images }) {
+  const confusion = `“${topic}” taken for “${takenFor({ predicted, kind })}”`;
+  if (!privateData) return leftOutOfCopy(`The examples of ${confusion}`);
   const found = rows("confused", { model, prompt, dimension, topic, predicted });
-  const [shown, title] = [found.filter((each) => each.is_shown), `“${topic}” taken for “${takenFor({ predicted, kind })}”: ${label}`];
+  const [shown, title] = [found.filter((each) => each.is_shown), `${confusion}: ${label}`];
   return found.length > 0 && [
     el("h4", {}, title),
     gallery(shown.map((each) => photo(each.picture, [labelLine(each.picture), predictionLine(each)]))),

@@ -1,0 +1,126 @@
+"""Keeps ids and cluster names out of the report where they are the names of groups."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from gaplens.catalog.entry import Entry
+from gaplens.catalog.levels import axis_values
+from gaplens.plan import AuditPlan
+from gaplens.report.private import leaves
+from gaplens.warehouse import Database, identifier
+
+_LISTS_OF_VALUES = {"order", "merge", "unknown", "reference"}
+_ALIASES = """
+    create temp table anonymous_groups as
+    with named as (
+        select dimension, level, label, position from levels
+        union all by name select dimension, level, label from exclusions_by_level
+        union all by name select dimension, level, label from estimate_history
+    )
+    select dimension, level, any_value(label) as label, 'anonymous ' || row_number() over (
+        partition by dimension order by min(position), level
+    ) as alias
+    from named where list_contains(?::varchar[], dimension) and level != '(missing)'
+    group by dimension, level order by dimension, min(position), level
+"""
+_LEVEL_COLUMN = re.compile(r"(\w+_)?(level|label)(_with)?|against")
+# The column that says which dimension a level belongs to, where that is not `dimension`.
+_DIMENSION_COLUMNS = {
+    ("gaps_within", "level"): "within",
+    ("gaps_within", "label"): "within",
+    ("intersections", "other_level"): "other_dimension",
+    ("slice_traits", "level"): "factor",
+}
+_COLUMNS = """
+    select table_name, list(column_name) from duckdb_columns()
+    where database_name = current_database() and data_type = 'VARCHAR' group by all
+"""
+# These two columns are texts that were put together from the names of levels.
+_COMPOSED = """
+    update intersections set label = one.label || ' / ' || other.label
+    from levels as one, levels as other
+    where (intersections.dimension, intersections.level) = (one.dimension, one.level)
+        and (other_dimension, other_level) = (other.dimension, other.level);
+    update slices set description = 'mostly from a few anonymous groups'
+    from slice_traits as traits
+    inner join anonymous_groups on (factor, traits.level) = (dimension, alias)
+    where (slices.model, slices.prompt, slices.slice) = (traits.model, traits.prompt, traits.slice)
+        and contains(description, anonymous_groups.label)
+"""
+
+
+def anonymize(database: Database, audit: AuditPlan) -> None:
+    """Covers the warehouse's tables with temporary copies in which such groups are numbered, so
+    that no part of the report can read their names. The table `anonymous_groups` is the key."""
+    _withhold_settings(database, audit)
+    catalog, grouping = audit.catalog, audit.catalog.grouping
+    axes = {
+        name
+        for name, axis in grouping.own_axes.items()
+        if not axis.group.bins
+        and _names_individuals(catalog.rows, axis_values(catalog.rows, grouping, name))
+    }
+    if not (dimensions := [name for name, parts in grouping.dimensions.items() if axes & {*parts}]):
+        return
+    database.execute(_ALIASES, [dimensions])
+    _copy(database, "slices")
+    for table, columns in database.execute(_COLUMNS).fetchall():
+        for column in filter(_LEVEL_COLUMN.fullmatch, columns):
+            if (dimension := _DIMENSION_COLUMNS.get((table, column), "dimension")) in columns:
+                _copy(database, table)
+                database.execute(
+                    f"""
+                    update {identifier(table)} as own set {column} = aliases.alias
+                    from anonymous_groups as aliases
+                    where own.{dimension} = aliases.dimension
+                        and own.{column} in (aliases.level, aliases.label)
+                    """
+                )
+    database.execute(_COMPOSED)
+
+
+def _names_individuals(entries: Sequence[Entry], values: Sequence[str | None]) -> bool:
+    """Whether a column is an id, a cluster or a person, under that name or any other: most of its
+    values are their own rows' names, or else no value is shared by two clusters."""
+    by_value = defaultdict(list)
+    for entry, value in zip(entries, values, strict=True):
+        if value is not None:
+            by_value[value.casefold()].append(entry)
+    own = sum(all(value in _names(entry) for entry in rows) for value, rows in by_value.items())
+    is_shared = any(len({e.place or e.image_id for e in rows}) > 1 for rows in by_value.values())
+    return 2 * own > len(by_value) or (len(by_value) > 1 and not is_shared)
+
+
+def _withhold_settings(database: Database, audit: AuditPlan) -> None:
+    """`where` and a group's settings can list values of any column, such as the clusters'."""
+    stated = {"dataset.where": audit.settings.dataset.where}
+    for name, group in audit.settings.groups.items():
+        stated[f"groups.{name}"] = group.model_dump(include=_LISTS_OF_VALUES, exclude_none=True)
+    values = {
+        setting: {str(each).casefold() for each in leaves(value)}
+        for setting, value in stated.items()
+    }
+    if not (listed := set().union(*values.values())):
+        return
+    names = {name for entry in audit.catalog.rows for name in _names(entry) & listed}
+    _copy(database, "audit_settings")
+    database.execute(
+        "update audit_settings set value = ? where list_contains(?::varchar[], setting)",
+        [
+            json.dumps("(left out, because it names images or clusters)"),
+            [setting for setting, own in values.items() if own & names],
+        ],
+    )
+
+
+def _names(entry: Entry) -> set[str]:
+    path = entry.photo.location if entry.photo else ""
+    names = [entry.image_id, entry.place, entry.person_1, entry.person_2, path.rpartition("/")[2]]
+    return {name.casefold() for name in names if name}
+
+
+def _copy(database: Database, table: str) -> None:
+    name = identifier(table)
+    database.execute(f"create temp table if not exists {name} as from {name}")
