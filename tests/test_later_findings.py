@@ -246,4 +246,4 @@ def test_exclusions_are_counted_and_uneven_ones_come_first():
     )
     assert counts.endswith("Excluded: 1 whose photo cannot be read.")
     assert uneven == "Exclusions are uneven by skin, which can make or hide a gap: A, 30% lost."
-    assert "such as c.csv, row 7: torn" in faults
+    assert faults.endswith("For example: c.csv, row 7: torn.")

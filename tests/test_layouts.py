@@ -248,7 +248,7 @@ def test_folders_give_the_class_and_the_groups_above_it(tmp_path):
         "rug,mat": ["This is a photo of rug,mat"],
     }
     assert audit.catalog.notes == [
-        "Not read, since they are not named as photos are: east/notes.doc."
+        "Files that are not named as photos were not read. For example: east/notes.doc."
     ]
     assert list(read(tmp_path / "east").grouping.dimensions) == ["label"]
     groups = {"side": Group(column="folder_1")}

@@ -15,6 +15,7 @@ from tests.datasets import households, write_photos
 from tests.pages import (
     PHOTO,
     cells,
+    choose,
     chromium,
     decoded,
     figure,
@@ -41,7 +42,9 @@ def classified(tmp_path_factory):
         row |= {"household": f"Secret {row['household']}", "site": "ab"[at // 8 % 2]}
         row["family"] = f"the secrets of {at // 8}"
     write_photos(home, rows[1:])
-    write_catalog(home / "catalog.csv", [*rows, rows[5] | {"id": "secret-bad", "income": "secret"}])
+    write_catalog(
+        home / "catalog.csv", [*rows, rows[15] | {"id": "secret-bad", "income": "secret"}]
+    )
     guesses = pd.DataFrame({"id": [row["id"] for row in rows[4:]] + ["secret-stray"]})
     guesses.assign(pred="bed").to_csv(home / "guesses.csv", index=False)
     (home / "exclude.csv").write_text("image_id,reason\nsecret-9,a copy of secret-8\n")
@@ -51,7 +54,7 @@ def classified(tmp_path_factory):
     configure(
         home,
         {"m": write_vectors(home, "m", rows, 32), "guesses": {"predictions": "guesses.csv"}},
-        dataset={"exclude": "exclude.csv", "where": {"household": names[1:]}},
+        dataset={"exclude": "exclude.csv", "where": {"household": names[:-1]}},
         groups={
             "site": "site",
             "home": {"column": "household", "reference": names[3]},
@@ -177,13 +180,12 @@ def test_the_page_shows_photos_in_the_home_and_nowhere_else(classified, built, t
             assert page.locator("#left-out").is_hidden()
             assert page.locator("#who .photos img").count() == 6
             assert "secret-file-" in page.locator("#who .photos").inner_text()
+            choose(page, model="m")
             unfold(page)
             assert "Secret home 7" in {row[2] for row in cells(figure(page, "names of anonymous"))}
-            links = page.locator("a[href^='../private']").evaluate_all(
-                "a => a.map(e => e.pathname)"
-            )
+            links = [a.get_attribute("href") for a in page.locator("[href^='../private']").all()]
             assert {link.rpartition(".")[2] for link in links} == {"csv", "svg", "png", "pdf"}
-            assert [link for link in links if not (classified / link).is_file()] == []
+            assert [link for link in links if not (classified / "report" / link).is_file()] == []
         with report_page(browser, tmp_path, choice="#model=guesses&dimension=site") as page:
             assert in_view(page.locator("#left-out"))
             unfold(page)
@@ -195,7 +197,7 @@ def test_a_page_does_not_read_the_script_of_another_run(classified, tmp_path):
     home = shutil.copytree(classified, tmp_path / "home")
     [before] = home.glob("private/*.js")
     with duckdb.connect(home / "warehouse.duckdb") as database:
-        database.sql("update estimates set estimate = 0.5 where dimension = 'site'")
+        database.sql("update runs set gaplens_version = '99'")
     with only_svg():
         [after] = rewritten(home).glob("private/*.js")
     assert before.name != after.name

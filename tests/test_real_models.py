@@ -75,6 +75,7 @@ def test_the_demo_finds_its_planted_gap_says_so_and_runs_again_offline(tmp_path,
     assert SYNTHETIC in capsys.readouterr().out
     for name in ("index.html", "cards/siglip2.md", "figures/siglip2/figure-03-recognized.svg"):
         assert "the gap is planted" in " ".join((home / "report" / name).read_text().split())
+    assert "/9j/" in (home / "report" / "index.html").read_text()  # the demo passes its photos on
 
     # The hub is an empty folder now, and Python names each module that it imports.
     environment = os.environ | {"HF_ENDPOINT": served, "PYTHONPROFILEIMPORTTIME": "1"}

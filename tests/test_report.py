@@ -253,9 +253,8 @@ def test_what_is_shortened_says_so_and_links_to_the_whole(browser, hostile_copy,
     monkeypatch.setitem(TABLES, "topic_estimates", TABLES["topic_estimates"]._replace(budget=200))
     monkeypatch.setattr("gaplens.report.page.document._MOST_BYTES", 1_650_000)
     page_file = hostile_copy / "report" / "index.html"
-    assert (
-        sum(p.stat().st_size for p in [page_file, *hostile_copy.glob("private/*.js")]) > 1_700_000
-    )
+    [script] = hostile_copy.glob("private/*.js")
+    assert page_file.stat().st_size + script.stat().st_size > 1_700_000
     rewritten(hostile_copy, photos=True)
     assert page_file.stat().st_size < 1_700_000
     with report_page(browser, hostile_copy, choice="#dimension=country") as page:

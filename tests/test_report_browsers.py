@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from gaplens.base.errors import without_examples
 from gaplens.home import Home
 from gaplens.paper.report import study
 from gaplens.report.findings import Facts, all_findings
@@ -55,6 +56,7 @@ def top_of(page, section):
 def test_each_section_opens_with_its_findings_and_folds_the_rest(page, built):
     with open_warehouse(Home(built)) as database:
         findings = all_findings(Facts(database, study))
+    findings = [each._replace(sentence=without_examples(each.sentence)) for each in findings]
     follow(page, "")
     for metric, dimension in [("recall", "quartile"), ("top1", "country")]:
         choose(page, model="tiny", metric=metric, dimension=dimension)

@@ -52,6 +52,7 @@ CHANGES = {
     "the settings": lambda home: touch(home / "audit.toml"),
     "the warehouse": lambda home: touch(home / "warehouse.duckdb"),
     "a card": lambda home: (home / "report" / "cards" / "tiny.md").unlink(),
+    "a private file": lambda home: (home / "private" / "data" / "exclusions.csv").unlink(),
     "the history": lambda home: (home / "history" / "000001.parquet").unlink(),
     "a model in SQL": lambda home: put(home / "models" / "mine.sql", "select 1"),
     "--force": ["--force"],

@@ -268,7 +268,8 @@ def test_rows_that_where_removed_are_not_unknown(tmp_path):
     write_absent_results(audit)
     assert provenance_tables(audit)["input_notes"]["note"].to_pylist() == [
         "`where` chose 2 of the catalog's 3 rows.",
-        "m has 1 unknown ids, which the catalog lacks and the audit does not use: stray.",
+        "m has 1 unknown ids, which the catalog lacks and the audit does not use. "
+        "For example: stray.",
     ]
 
 

@@ -49,7 +49,7 @@ exposures:
     type: dashboard
     description: >
       Python asset. report/index.html and the model cards, drawn from these tables and, where there
-      are incomes or countries, from the paper's.
+      are incomes or countries, from the paper's. Photos, file names and ids go to private/.
     owner: *owner
     depends_on:
       - ref('rankings')

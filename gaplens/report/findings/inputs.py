@@ -67,12 +67,12 @@ def _warnings(facts: Facts) -> list[Said]:
             + for_example([example])
         )
         said.append(Said(note, "excluded_images"))
-    for dimension in dict.fromkeys(r["dimension"] for r in facts.rows("anonymous_groups", {})):
-        note = f"The groups by {dimension} are numbered here, since their names are private."
-        said.append(Said(note, "levels"))
     said += [Said(row["note"], "audit_notes") for row in records(database, "from audit_notes")]
     said += [Said(note, "models") for note in subjects.model_notes(database)]
     said += [Said(note, "dataset_summary") for note in facts.study.warnings(database)]
+    if numbered := [*dict.fromkeys(row["dimension"] for row in facts.rows("anonymous_groups", {}))]:
+        note = f"The groups by {listed(numbered)} are numbered, because their names are private."
+        said.append(Said(note, "levels"))
     if facts.counts["household_basis"] == "image":
         note = (
             f"Intervals treat {facts.unit}s as independent, and are too narrow if one person, home "
