@@ -32,7 +32,8 @@ FOLDERS = f""". .. report report/figures report/figures/m report/data report/dat
 parquet parquet/tables parquet/scores parquet/models/m/prompts parquet/models/gone remedies/m
 remedies/gone history inputs demo demo/history build build/dbt build/dbt/models build/dbt/macros
 build/dbt/models/own build/dbt/seeds build/dbt/tests build/dbt/parsed dagster dagster/shapes cache
-private private/data private/figures/m cache/images/train {UNUSED} cache/figures cache/figures/gone"""
+private private/data private/figures/m
+cache/images/train {UNUSED} cache/figures cache/figures/gone"""
 NAMES = """notes.txt mine.parquet mine.csv mine.sql mine.yml mine.md mine.json mine.png 7.json
 .draft.partial .notes.partial.txt ._000001.parquet build.duckdb.bak deep/er/photo.jpg"""
 SHARD = "1700000000000000000-0123abcd.parquet"
