@@ -6,9 +6,10 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from benchmarks.fidelity import EXACT, catalogs, vectors
-from benchmarks.shared import published_matches
+from benchmarks.fidelity import EXACT, first_pass
+from benchmarks.shared import DATA, photos, published_matches
 from embeddings.engines.texts import embed_prompts
 from embeddings.models.checkpoints import resolve
 
@@ -17,7 +18,7 @@ SENTENCE, BARE = "This is a photo of {}", "{}"
 
 def scores(cache_root, checkpoint, rows, template):
     """Each photo's cosine with its own topic, from a full decode in float32."""
-    images, _ = vectors(cache_root, checkpoint, EXACT, rows.path)
+    _, images, _ = first_pass(cache_root, checkpoint, EXACT, rows.path)
     prompts = {str(at): [template.format(topic.lower())] for at, topic in enumerate(rows.topics)}
     return np.sum(images * embed_prompts(cache_root, checkpoint, EXACT, prompts), axis=1)
 
@@ -28,9 +29,9 @@ def main():
     parser.add_argument("--cache", type=Path, help="as for benchmarks.fidelity, and shared with it")
     arguments = parser.parse_args()
     checkpoint, matches = resolve(arguments.model), published_matches()
-    rows, *_ = catalogs()["Dollar Street"]
+    rows = pd.read_csv(DATA / "photos" / "catalog.csv").assign(path=photos())
     with tempfile.TemporaryDirectory() as scratch:
-        root = (arguments.cache or Path(scratch)) / "exact"
+        root = arguments.cache or Path(scratch)
         for template in (SENTENCE, BARE):
             ours = scores(root, checkpoint, matches, template)
             print(

@@ -1,7 +1,9 @@
-"""Photos a second: gaplens by default, gaplens in float32, and the usual DataLoader loop.
+"""Photos a second: gaplens by default, its fast and exact passes alone, and the usual DataLoader.
 
-Needs neither Dagster nor DuckDB, and uses the GPUs where there are any. The contenders take turns
-in each round, since a machine's speed drifts. Getting a model ready is timed apart.
+The share of close calls depends on the prompts, so `--close-calls` states it, and
+`benchmarks.fidelity` measures it. This needs neither Dagster nor DuckDB, and uses the GPUs where
+there are any. The contenders take turns in each round, since a machine's speed drifts. Getting a
+model ready is timed apart.
 """
 
 import argparse
@@ -31,7 +33,6 @@ from embeddings.photos.files import Photo, stamp_photos
 MODELS = {
     "SigLIP 2 B/16": random_models.save_siglip2_base,
     "ViT-B/32, transformers": partial(random_models.save_clip, vision={}),
-    # Real weights, since they decide whether its probabilities survive a faster type.
     "ResNet-50": lambda _: "timm:resnet50.a1_in1k",
 }
 if find_spec("open_clip"):
@@ -121,18 +122,25 @@ def get_ready(checkpoint, options, paths, wanted):
     return precision, first - timed(partial(with_gaplens, checkpoint, options, paths, precision))[0]
 
 
-def compare(name, source, paths, rounds, device_decoding, wanted):
+def compare(name, source, paths, rounds, device_decoding, wanted, close_calls):
     checkpoint = (resolve_classifier if source.startswith("timm:") else resolve)(source)
-    auto, exact = Options(), Options(precision="float32")
+    auto, exact = Options(), Options().exact
     plain = loading.load(checkpoint, exact)
     size = 12 if plain.device.type == "cpu" else 64
     with_gaplens(checkpoint, exact, paths[:2])  # warms up
     precision, first = get_ready(checkpoint, auto, paths[:2], wanted)
     _, later = get_ready(checkpoint, auto, paths[:2], wanted)
     print(f"{name}: {precision}, ready in {first:.1f} s, and in {later:.1f} s once it has run")
+
+    def by_default():
+        with_gaplens(checkpoint, auto, paths, precision)
+        if checkpoint.run_with(auto) != exact:
+            with_gaplens(checkpoint, exact, paths[: round(close_calls * len(paths))])
+
     contenders = {
-        "gaplens": partial(with_gaplens, checkpoint, auto, paths, precision),
-        "gaplens in float32": partial(with_gaplens, checkpoint, exact, paths),
+        "gaplens": by_default,
+        "its fast pass alone": partial(with_gaplens, checkpoint, auto, paths, precision),
+        "its exact pass alone": partial(with_gaplens, checkpoint, exact, paths),
         "DataLoader": partial(with_data_loader, plain, paths, size),
     }
     if device_decoding and checkpoint.library == "hf":
@@ -161,6 +169,7 @@ def main():
     has_gpu = torch.cuda.is_available()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=3072 if has_gpu else 24)
+    parser.add_argument("--close-calls", type=float, default=1 / 12, help="their share")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument(
         "--device-decoding",
@@ -189,6 +198,7 @@ def main():
                 arguments.rounds,
                 arguments.device_decoding,
                 arguments.precision,
+                arguments.close_calls,
             )
 
 

@@ -1,6 +1,6 @@
 """How photos are turned into vectors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 
@@ -13,6 +13,11 @@ class Options:
     batch_size: int | None = None  # None: chosen for the device
     workers: int | None = None  # None: one per core, up to a limit
     shard_size: int = 256
+
+    @property
+    def exact(self) -> "Options":
+        """These options, with the vectors that the model's own library would give."""
+        return replace(self, precision="float32", decode="exact")
 
 
 class Threads(NamedTuple):

@@ -12,16 +12,18 @@ from PIL import Image
 from benchmarks import seeded
 from benchmarks.random_models import save_timm, save_vit_classifier
 from embeddings.engines.local import ImageEmbedder
-from embeddings.models import loading, precisions
+from embeddings.models import imagenet, loading, precisions
 from embeddings.models.classifier_checkpoints import resolve_classifier
 from embeddings.models.runner import Runner
-from embeddings.options import Options, Threads
+from embeddings.options import Options
+from embeddings.vectors.blocks import read_vectors
 from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.settings import load_settings
 from gaplens.steps.results import CLASS_RANKS, PROBABILITIES, write_results
 from gaplens.steps.sources import unnamed_topics
+from gaplens.steps.unnamed import require_few_unnamed
 from gaplens.steps.unused import unused_caches
 from tests import datasets
 from tests.running import audited, column, configure, query
@@ -115,16 +117,68 @@ def test_another_map_encodes_nothing_and_prune_keeps_the_cache(tmp_path, resnet,
     assert unused_caches(audit) == {}
 
 
-@pytest.mark.parametrize("says", ["config", "task"])
+@pytest.mark.parametrize("says", ["config", "setting"])
 def test_a_multi_label_head_gets_a_sigmoid_and_a_topic_its_best_class(tmp_path, says):
     kind = "multi_label_classification" if says == "config" else None
     source = save_vit_classifier(tmp_path / "model", CLASSES, problem_type=kind)
-    dataset = {"task": "multi-label"} if says == "task" else {}
-    audit = planned(tmp_path, {"m": {"source": source, "label_map": "map.csv"}}, dataset=dataset)
+    model, dataset = {"source": source, "label_map": "map.csv"}, {}
+    if says == "setting":
+        dataset = {"task": "multi-label"}
+        with pytest.raises(InputError, match=r'm gives logits.*activation = "sigmoid"'):
+            unnamed_topics(planned(tmp_path, {"m": model}, dataset=dataset))
+        model["activation"] = "sigmoid"
+    audit = planned(tmp_path, {"m": model}, dataset=dataset)
     chances = plain_logits(source, tmp_path).sigmoid().numpy()
     expected = np.column_stack([chances[:, each].max(1) for each in MEMBERS.values()])
     np.testing.assert_allclose(probabilities(audit), expected, atol=1e-5)
-    assert rows_of(audit, CLASS_RANKS).empty == (says == "task")
+    assert rows_of(audit, CLASS_RANKS).empty == (says == "setting")
+
+
+@pytest.mark.parametrize("says", ["config", "classes"])
+def test_a_softmax_head_keeps_its_softmax_in_a_multi_label_audit(tmp_path, says):
+    if says == "config":
+        kind = "single_label_classification"
+        source = save_vit_classifier(tmp_path / "model", CLASSES, problem_type=kind)
+    else:
+        source = save_timm(tmp_path / "model", classes=imagenet.names("imagenet-1k"))
+    model = {"source": source, "label_map": "numbers.csv"}
+    (tmp_path / "numbers.csv").write_text("topic,class\nbed,0\nbed,1\nstove,3\ntoilet,2\n")
+    audit = planned(tmp_path, {"m": model}, dataset={"task": "multi-label"})
+    expected = summed(plain_logits(source, tmp_path))
+    np.testing.assert_allclose(probabilities(audit), expected, atol=1e-5)
+
+
+def test_a_function_is_asked_about_its_logits_after_a_few_photos(tmp_path):
+    seen = []
+
+    def predict(images):
+        seen.extend(images)
+        return np.tile([-2.0, 3, 0, 1], (len(images), 1))
+
+    model = {"source": "python:(in memory):predict", "classes": datasets.TOPICS}
+    audit = planned(tmp_path, {"m": model}, dataset={"task": "multi-label"})
+    audit.functions = {"m": predict}
+    with pytest.raises(InputError, match="m gives logits"):
+        unnamed_topics(audit)
+    assert len(seen) == 8
+
+
+@pytest.mark.parametrize(
+    ("task", "lost"), [("classification", "18 of the 24"), ("multi-label", "3 of the 4")]
+)
+def test_a_model_that_cannot_name_most_labels_is_refused(tmp_path, resnet, tiny_clip, task, lost):
+    def check(models, **dataset):
+        require_few_unnamed(planned(tmp_path, models, dataset={"task": task, **dataset}))
+
+    (tmp_path / "beds.csv").write_text("topic,class\nbed,0\n")
+    mapped = {"m": {"source": resnet, "label_map": "beds.csv", "activation": "softmax"}}
+    both = mapped | {"clip": {"source": tiny_clip}}
+    with pytest.raises(InputError, match=rf"(?s)^m has no class for 3 .*{lost}.*share = 0.75`"):
+        check(both)
+    check(both, max_excluded_share=0.75)
+    check(mapped)  # its own map chose the labels, and no other model loses a photo
+    with pytest.raises(InputError, match="m has no class for 1 of the 4 labels: 'door'"):
+        check({"m": {"source": resnet, "activation": "softmax"}})
 
 
 def test_pickled_weights_need_permission(tmp_path, resnet):
@@ -148,23 +202,26 @@ def test_imagenets_classes_have_their_names(tmp_path, resnet):
     assert resolve_classifier(f"timm:{tmp_path}").classes[0] == "tench, Tinca tinca"
 
 
-@pytest.mark.parametrize(("sharpness", "expected"), [(1, "bfloat16"), (3000, "float32")])
-@pytest.mark.usefixtures("own_cache")  # its weights change under one name
-def test_a_faster_type_must_keep_the_probabilities_too(resnet, monkeypatch, sharpness, expected):
+def test_large_photos_get_the_librarys_own_probabilities(tmp_path, resnet, tiny_clip, monkeypatch):
+    """Even beside an encoder, for which they are decoded at a fraction of their size."""
     monkeypatch.setattr("embeddings.models.runner.SMALL_TOWER", 0)
-    monkeypatch.setattr(precisions, "fast_precisions", lambda _, suited, *__: suited)
-    monkeypatch.setattr(precisions, "find_spec", lambda _: None)  # torch rounds on any CPU
+    monkeypatch.setattr(precisions, "fast_precisions", lambda *_: ["bfloat16"])
+    monkeypatch.setattr(precisions, "find_spec", lambda _: None)
     loading.unload_all()
-    runner = loading.load(resolve_classifier(resnet), Options(device="cpu"))
-    runner.encoder.head.weight.data *= sharpness  # which leaves the features as they were
-    assert runner.choose_precision(Threads()) == expected
-    loading.unload_all()
+    models = {"m": {"source": resnet, "label_map": "map.csv"}, "clip": {"source": tiny_clip}}
+    planned(tmp_path, models)
+    for seed, row in enumerate(ROWS):
+        (tmp_path / row["path"]).write_bytes(datasets.saved(datasets.picture(seed, (1201, 903))))
+    audit = planned(tmp_path, models)
+    audit.settings.models["m"].write_image_vectors(audit, ["m", "clip"])
+    logits = read_vectors(audit.home.model_file("m", "logits"))
+    found = np.stack([logits[row["id"]] for row in ROWS])
+    np.testing.assert_allclose(found, plain_logits(resnet, tmp_path), atol=1e-5)
 
 
 @pytest.mark.skipif(not precisions.can_run("int8", torch.device("cpu")), reason="no OpenVINO")
 def test_compiled_convolutions_give_torchs_logits(tmp_path, resnet, monkeypatch, own_cache):
     monkeypatch.setattr("embeddings.models.runner.SMALL_TOWER", 0)
-    monkeypatch.setattr(precisions, "fast_precisions", lambda *_: [])
     loading.unload_all()
     audit = planned(tmp_path, {"m": {"source": resnet}})
     options = replace(audit.settings.embedding.options, device="cpu")
@@ -186,7 +243,7 @@ def home(tmp_path_factory, resnet, tiny_clip):
         "saved": {"probabilities": "saved.csv", "classes": CLASSES, **mapped},
         "mine": {"source": "python:mine.py:predict", "trust_remote_code": True},
     }
-    planned(home, models)
+    planned(home, models, dataset={"max_excluded_share": 0.25})
     (home / ROWS[4]["path"]).write_bytes((home / ROWS[0]["path"]).read_bytes())
     (home / "mine.py").write_text("predict = lambda images: ['Bed'] * len(images)")
     chances, ids = plain_logits(resnet, home).softmax(1).numpy(), [row["id"] for row in ROWS]

@@ -13,6 +13,7 @@ import pytest
 
 import gaplens
 from dagster_project.cli import main
+from embeddings.engines.recheck import SAMPLE_SIZE
 from tests.running import all_tables, audited, column, query
 
 TYPES = "select table_name, column_name, data_type from duckdb_columns() where not internal"
@@ -62,15 +63,16 @@ def test_it_can_be_the_baseline_of_a_newer_home(old, rerun):
     assert "Run it again" in repr(gaplens.open(old))
 
 
-def test_its_next_run_encodes_nothing_again(old, rerun):
+def test_its_next_run_encodes_only_the_close_calls_again(old, rerun):
     def rows(home, kind):
         return sum(len(pd.read_parquet(path)) for path in home.glob(f"cache/{kind}/*/*.parquet"))
 
     def texts(home):
         return [key for p in home.glob("cache/texts/*/*.parquet") for key in pd.read_parquet(p).key]
 
-    for kind in ("images", "sentences"):
-        assert rows(rerun, kind) == rows(old, kind) > 0
+    assert rows(rerun, "sentences") == rows(old, "sentences") > 0
+    # It does not record whether its vectors are exact, and a sample shows that they are.
+    assert rows(rerun, "images") == rows(old, "images") + SAMPLE_SIZE
     # The phrases that describe slices are new.
     assert sorted(key for key in texts(rerun) if key in texts(old)) == sorted(texts(old)) != []
     assert json.loads((rerun / "format.json").read_text()) == {"format": 3}

@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import pandas as pd
 import pytest
+import tomlkit
 
 import gaplens
 from gaplens.cli import main
@@ -49,8 +50,13 @@ def rerun(old):
                 BUILT.setdefault(old.name, set()).add(outcome.name)
             yield outcome
 
+    home = shutil.copytree(old, old.with_name("rerun"))
+    # The changelog's step that keeps the earlier appearance diversity.
+    settings = tomlkit.parse((home / "audit.toml").read_text())
+    settings.setdefault("analysis", {})["topic_model"] = "hf:sentence-transformers/all-MiniLM-L6-v2"
+    (home / "audit.toml").write_text(tomlkit.dumps(settings))
     with patch("dagster_project.assets.metrics.run_dbt", recording):
-        return audited(shutil.copytree(old, old.with_name("rerun")), report=True)
+        return audited(home, report=True)
 
 
 def models(home):

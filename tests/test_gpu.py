@@ -1,16 +1,25 @@
 """These need only torch, transformers and `embeddings/`, and skip without an accelerator."""
 
+
 import numpy as np
 import pytest
 import torch
 
-from benchmarks.random_models import save_detector, save_timm, save_vit_classifier, save_vlm
+from benchmarks.fidelity import TopClass, first_pass, with_close_calls
+from benchmarks.random_models import (
+    save_clip,
+    save_detector,
+    save_timm,
+    save_vit_classifier,
+    save_vlm,
+)
 from embeddings.models import loading
 from embeddings.models.checkpoints import resolve
 from embeddings.models.classifier_checkpoints import resolve_classifier
 from embeddings.models.detector import load_detector, resolve_detector
 from embeddings.options import Options, Threads
 from embeddings.photos.files import Photo
+from embeddings.vectors.blocks import unit
 from tests.asking import asked
 from tests.datasets import picture
 from tests.test_image_cache import CPU, embed, write_pictures
@@ -56,16 +65,27 @@ def test_a_batch_too_large_for_the_gpu_is_halved(tiny_clip, monkeypatch):
 
 @each_device
 @pytest.mark.parametrize("save", [save_timm, save_vit_classifier])
-def test_a_classifiers_logits_match_the_cpus(tmp_path, save, device):
-    checkpoint = resolve_classifier(save(tmp_path, list("abcdefgh")))
-    logits = []
-    for options in (CPU, Options(device=device)):
-        runner = loading.load(checkpoint, options)
-        runner.choose_precision(Threads())
-        inputs = [runner.encoder.prepare_image(picture(seed)) for seed in range(8)]
-        logits.append(runner.encode_images(inputs)[:, -8:])
-    assert runner.device.type == device
-    assert logits[1] == pytest.approx(logits[0], abs=0.05)
+def test_a_classifiers_logits_equal_the_cpus(tmp_path, save, device):
+    checkpoint = resolve_classifier(save(tmp_path / "model", list("abcdefgh")))
+    paths = write_pictures(tmp_path, 64)
+    _, expected, _ = first_pass(tmp_path / "cpu", checkpoint, CPU, paths)
+    _, actual, _ = first_pass(tmp_path / "gpu", checkpoint, Options(device=device), paths)
+    assert loading.load(checkpoint, Options(device=device)).device.type == device
+    assert actual == pytest.approx(expected, abs=1e-5)
+
+
+@needs["cuda"]
+def test_close_calls_in_float16_end_as_on_the_cpu(tmp_path):
+    checkpoint = resolve(save_clip(tmp_path / "model", vision={}))
+    paths = write_pictures(tmp_path, 1000)
+    _, exact, _ = first_pass(tmp_path / "cpu", checkpoint, CPU.exact, paths)
+    read, fast, _ = first_pass(tmp_path / "gpu", checkpoint, Options(), paths)
+    # Each of 300 topics is a mixture of three photos, so many photos lie between two topics.
+    best = TopClass(unit(exact[np.random.default_rng(0).integers(0, 1000, (300, 3))].mean(axis=1)))
+    checked, count = with_close_calls(tmp_path / "gpu", checkpoint, Options(), read, fast, best)
+    assert (best.decide(fast) != best.decide(exact)).any()
+    assert (best.decide(checked) == best.decide(exact)).all()
+    assert count < len(paths) / 2
 
 
 @each_device

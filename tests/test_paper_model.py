@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.fidelity import EXACT, LOWEST_COSINE, vectors
+from benchmarks.fidelity import EXACT, LOWEST_COSINE, first_pass
 from benchmarks.paper_model import BARE, SENTENCE, scores
 from benchmarks.shared import published_matches
 from embeddings.cache.shards import image_cache
@@ -25,8 +25,8 @@ def test_vit_b_32_gives_the_authors_scores_and_survives_int8(tmp_path):
 
     default = Options(device="cpu")
     image_cache(tmp_path, checkpoint, default).precision(lambda: "int8")
-    (fast, [maker]), (exact, _) = (
-        vectors(tmp_path, checkpoint, options, rows.path) for options in (default, EXACT)
+    (_, fast, makers), (_, exact, _) = (
+        first_pass(tmp_path, checkpoint, options, rows.path) for options in (default, EXACT)
     )
-    assert maker.precision == "int8"
+    assert {maker.precision for maker in makers} == {"int8"}
     assert np.sum(fast * exact, axis=1).min() >= LOWEST_COSINE

@@ -2,18 +2,24 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from benchmarks import seeded
 from benchmarks.shared import DATA, dollar_street_rows
+from embeddings.engines.texts import embed_sentences
 from gaplens.catalog import read_catalog
+from gaplens.paper.analysis.analogies import analogy_tables
+from gaplens.sections.tables import Analysis
 from gaplens.settings import Dataset
 from tests import manual, reference
 from tests.datasets import needs_shared_data
 from tests.running import all_tables, audited, column, configure, query
+from tests.weights import download_or_skip
 
 pytestmark = needs_shared_data
 BIG_G, B_32 = (str(DATA / "published" / f"scores_vit_{n}.csv") for n in ("bigg_14", "b_32"))
+ANALOGIES = DATA / "published" / "analogy_name_similarities.parquet"
 
 
 def by_quartile(home, expression):
@@ -38,11 +44,44 @@ def test_vit_bigg_gives_the_papers_table_1_as_it_is_shown(tmp_path):
 
 @pytest.fixture(scope="module")
 def b_32(tmp_path_factory):
-    """The published scores, and seeded vectors `m` for the same rows."""
+    """The published scores, seeded vectors `m` for the same rows, and the published analogies."""
     home = tmp_path_factory.mktemp("published")
     vectors = seeded.write_vectors(home, "m", dollar_street_rows(), 32, seeded.rising_with_income)
     models = {"b32": {"scores": B_32}, "m": vectors}
-    return audited(configure(home, models, dataset={"catalog": B_32}))
+    # The authors give no neighbour's name, so each analogy gets a neighbour of its own.
+    given = pd.read_parquet(ANALOGIES).assign(model="m", neighbor_topic=lambda t: t.index.map(str))
+    given = given.assign(neighbor_country=given.country, neighbor_quartile=given.quartile)
+    names = given.assign(other_topic=given.neighbor_topic, similarity=given.name_similarity)
+
+    def published(*arguments):
+        tables = analogy_tables(*arguments)
+        schema = tables["visual_analogies"].schema
+        rows = given.assign(similarity=1.0, prompt="default")
+        return tables | {"visual_analogies": pa.Table.from_pandas(rows, schema)}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gaplens.paper.analysis.analogies.analogy_tables", published)
+        patch.setattr(
+            "gaplens.paper.analysis.analogies.topic_similarity",
+            lambda *_: pa.table(names[["topic", "other_topic", "similarity"]]),
+        )
+        return audited(configure(home, models, dataset={"catalog": B_32}))
+
+
+def test_the_authors_similarities_give_their_appearance_diversity(b_32):
+    found = "select (quartile::varchar, round(dissimilar_share, 4)) from appearance_diversity"
+    assert dict(column(b_32, found)) == {"poor": 0.4699, "rich": 0.3315}
+
+
+@pytest.mark.audit  # no audit, but as slow as one
+def test_the_default_topic_model_is_the_authors(tmp_path):
+    given = pd.read_parquet(ANALOGIES).query("name_similarity < 0.9999")
+    topics = sorted({topic for row in dollar_street_rows() for topic in row["topics"]})
+    given = given[given.topic.isin(topics)]
+    vectors = embed_sentences(tmp_path, download_or_skip(Analysis().topic_model), topics)
+    ours = pd.DataFrame(vectors @ vectors.T, topics).loc[given.topic].to_numpy()
+    is_matched = np.abs(ours - given.name_similarity.to_numpy()[:, None]).min(axis=1) < 1e-4
+    assert is_matched.mean() > 0.85
 
 
 def test_vit_b_32_and_its_counts(b_32):

@@ -49,7 +49,7 @@ assert "torch" not in sys.modules
 
 @pytest.fixture
 def folder(tmp_path):
-    """A copy of the default model."""
+    """A copy of a small model."""
     return shutil.copytree(resolve(MINILM).path, tmp_path / "model")
 
 

@@ -72,6 +72,11 @@ class Maker(NamedTuple):
 
     device: str = "unknown"
     precision: str = "unknown"
+    decode: str = "unknown"  # "draft" where the photos were decoded at a fraction of their size
+
+    @property
+    def is_exact(self) -> bool:
+        return (self.precision, self.decode) == ("float32", "exact")
 
     @classmethod
     def of(cls, schema: pa.Schema) -> "Maker":
@@ -125,6 +130,7 @@ class VectorCache(Shards):
 
 
 def image_cache(root: Path, checkpoint: Checkpoint, options: Options) -> VectorCache:
+    options = checkpoint.run_with(options)
     settings = [options.precision, options.decode, options.exif_orientation]
     return _model_cache(root / "images", checkpoint, lambda model: [*model.identity, *settings])
 

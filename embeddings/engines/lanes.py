@@ -4,6 +4,7 @@ import math
 import sys
 import threading
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -33,8 +34,10 @@ class Lane:
         with self._lock:
             if checkpoint not in self._runners:
                 runner = loading.load(checkpoint, self._options)
-                if self._options.precision == "auto":
+                if checkpoint.run_with(self._options).precision == "auto":
                     _match_precision(runner, self._caches[checkpoint], self._threads)
+                else:
+                    runner.set_precision("float32", self._threads)
                 self._runners[checkpoint] = runner
             return self._runners[checkpoint]
 
@@ -50,6 +53,13 @@ class Plan(NamedTuple):
             import torch
 
             torch.set_num_threads(self.threads_each)
+
+    def true_float32(self) -> AbstractContextManager[object]:
+        if not self.threads_each:
+            return nullcontext()
+        from embeddings.models.devices import without_tf32
+
+        return without_tf32()
 
 
 def plan_work(caches: Caches, options: Options, cores: int | None) -> Plan:

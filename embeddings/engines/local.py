@@ -1,6 +1,7 @@
 """Photos to cached vectors: each photo is read and decoded once for all the models that lack it."""
 
 import hashlib
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import cycle, islice
@@ -11,12 +12,12 @@ from tqdm import tqdm
 
 from embeddings.cache.ledger import Ledger, LedgerRow, Reading
 from embeddings.cache.shards import Maker, image_cache
-from embeddings.engines.lanes import Lane, plan_work
+from embeddings.engines.lanes import Lane, Plan, plan_work
 from embeddings.errors import PhotoError
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.encoder import Inputs
 from embeddings.options import Options
-from embeddings.photos.decode import THUMBNAIL_SIZE, decode, original_pixels, thumbnail
+from embeddings.photos.decode import THUMBNAIL_SIZE, WHOLE, decode, original_pixels, thumbnail
 from embeddings.photos.files import Photo, PhotoReader
 from embeddings.photos.quality import Quality, measure
 from embeddings.vectors.blocks import Matrix
@@ -25,6 +26,7 @@ Stamps = Mapping[Photo, str]
 # Encodes the photos into the embedder's caches, and yields how many it has just finished.
 Engine = Callable[["ImageEmbedder", Stamps], Iterator[int]]
 _Vectors = dict[tuple[Checkpoint, Maker], dict[str, Matrix]]
+_Inputs = dict[tuple[Checkpoint, Maker], dict[str, Inputs]]
 
 
 class ImageEmbedder:
@@ -69,7 +71,13 @@ class ImageEmbedder:
         """The local engine. A thread takes a batch from bytes to vectors, so while one decodes
         another runs the model: Pillow and torch both release the GIL."""
         plan = plan_work(self.caches, self.options, self._cores)
-        size, lanes = plan.batch_size, cycle(plan.lanes)
+        with plan.true_float32():
+            yield from self._encode_as_planned(plan, pending)
+
+    def _encode_as_planned(self, plan: Plan, pending: Stamps) -> Iterator[int]:
+        # A few photos are spread over all workers, so that none decodes a whole batch alone.
+        size = min(plan.batch_size, math.ceil(len(pending) / plan.workers))
+        lanes = cycle(plan.lanes)
         reader, remaining = PhotoReader(), iter(pending.items())
         running: set[Future[tuple[list[LedgerRow], _Vectors]]] = set()
         unsaved: list[tuple[list[LedgerRow], _Vectors]] = []
@@ -110,7 +118,7 @@ class ImageEmbedder:
     def _encode_batch(
         self, lane: Lane, reader: PhotoReader, batch: list[tuple[Photo, str]]
     ) -> tuple[list[LedgerRow], _Vectors]:
-        prepared: dict[Checkpoint, dict[str, Inputs]] = {}
+        prepared: _Inputs = {}
         entries = []
         for photo, stamp in batch:
             content_hash = None
@@ -122,33 +130,34 @@ class ImageEmbedder:
             except PhotoError as fault:
                 entries.append(LedgerRow(photo, stamp, Reading(content_hash, str(fault))))
         vectors: _Vectors = {}
-        for checkpoint, inputs in prepared.items():
-            runner = lane.runner(checkpoint)
-            matrix = runner.encode_images(list(inputs.values()))
-            maker = Maker(runner.device.type, runner.precision)
+        for (checkpoint, maker), inputs in prepared.items():
+            matrix = lane.runner(checkpoint).encode_images(list(inputs.values()))
             vectors[checkpoint, maker] = dict(zip(inputs, matrix, strict=True))
         return entries, vectors
 
     def _prepare(
-        self,
-        lane: Lane,
-        content: bytes,
-        content_hash: str,
-        prepared: dict[Checkpoint, dict[str, Inputs]],
+        self, lane: Lane, content: bytes, content_hash: str, prepared: _Inputs
     ) -> tuple[bytes | None, Quality | None]:
         """Adds the photo to the batch of each model that lacks it. Returns its thumbnail and its
         quality, if the ledger lacks them."""
-        models = {c: lane.runner(c).encoder for c in self._lacking(content_hash)}
-        if not models and not self._must_look(content_hash):
+        runners = {each: lane.runner(each) for each in self._lacking(content_hash)}
+        if not runners and not self._must_look(content_hash):
             return None, None
-        sizes = [model.input_size for model in models.values()]
+        sizes = [
+            runner.encoder.input_size if each.run_with(self.options).decode == "draft" else WHOLE
+            for each, runner in runners.items()
+        ]
         *images, largest = decode(content, [*sizes, max([*sizes, THUMBNAIL_SIZE])], self.options)
-        for (checkpoint, model), image in zip(models.items(), images, strict=True):
-            prepared.setdefault(checkpoint, {})[content_hash] = model.prepare_image(image)
+        pixels = original_pixels(content)
+        for (checkpoint, runner), image in zip(runners.items(), images, strict=True):
+            decoded = "draft" if image.width * image.height < pixels else "exact"
+            maker = Maker(runner.device.type, runner.precision, decoded)
+            batch = prepared.setdefault((checkpoint, maker), {})
+            batch[content_hash] = runner.encoder.prepare_image(image)
         if content_hash in self.ledger.qualities:
             return None, None
         small = None if content_hash in self.ledger.decodable else thumbnail(largest)
-        return small, measure(largest, original_pixels(content))
+        return small, measure(largest, pixels)
 
     def _save(self, results: list[tuple[list[LedgerRow], _Vectors]]) -> None:
         # Vectors first: a crash in between costs a second read, not a second encoding.

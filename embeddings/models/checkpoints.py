@@ -8,6 +8,7 @@ from embeddings.models.architectures import local_folder
 from embeddings.models.folders import Found, find_local, has_vocabulary, weight_suffixes
 from embeddings.models.hub import SETUP_FILES, find_on_hub
 from embeddings.models.open_clip_catalog import Preprocessing, find_built_in, find_tokenizer
+from embeddings.options import Options
 from gaplens.base.errors import InputError, suggest
 from gaplens.base.installed import require_installed
 
@@ -49,6 +50,10 @@ class Checkpoint:
     def former(self) -> "Checkpoint":
         """This model as it was known when a local folder's every file counted."""
         return replace(self, revision=self.former_revision or self.revision)
+
+    def run_with(self, options: Options) -> Options:
+        """The options under which its photos are encoded."""
+        return options
 
     @property
     def _weights(self) -> tuple[str | None, ...]:

@@ -16,8 +16,7 @@ Prepare = Callable[[Image], Inputs]
 
 
 class Classifier:
-    """The body gives pooled features, in any precision. `head` makes logits of them, on the CPU
-    and in float32: a logit rounded to 16 bits would tie with its neighbours."""
+    """The body gives pooled features, and `head` makes logits of them on the CPU."""
 
     def __init__(self, checkpoint: ClassifierCheckpoint) -> None:
         opener = _from_timm if checkpoint.library == "timm" else _from_transformers

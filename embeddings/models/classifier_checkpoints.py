@@ -15,6 +15,7 @@ from embeddings.models.architectures import (
 from embeddings.models.checkpoints import Checkpoint, require_weights
 from embeddings.models.folders import find_local
 from embeddings.models.hub import find_on_hub
+from embeddings.options import Options
 from gaplens.base.errors import InputError, suggest
 from gaplens.base.installed import require_installed
 
@@ -27,6 +28,11 @@ class ClassifierCheckpoint(Checkpoint):
 
     classes: tuple[str, ...] = field(default=(), compare=False)  # a nameless one is its number
     activation: str | None = None  # where the config says
+
+    def run_with(self, options: Options) -> Options:
+        """A classifier is always exact. Draft decoding alone moves a ResNet's probabilities by up
+        to 0.05, and most photos that it is unsure of would have to be encoded twice."""
+        return options.exact
 
 
 def resolve_classifier(

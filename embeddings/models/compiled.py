@@ -21,7 +21,6 @@ import openvino.opset13 as ops  # noqa: E402
 
 __all__ = ["compile_graph", "image_features", "openvino", "ops"]
 Run = Callable[[np.ndarray], np.ndarray]
-_TYPES = {"float32": "f32", "bfloat16": "bf16"}
 _GRAPH = "tower.xml"
 
 
@@ -49,9 +48,9 @@ def image_features(
     return lambda inputs: torch.from_numpy(run(inputs[name].numpy()))
 
 
-def compile_graph(graph: Any, precision: str, threads: Threads, **further: object) -> Run:
+def compile_graph(graph: Any, threads: Threads, **further: object) -> Run:
     settings = {
-        "INFERENCE_PRECISION_HINT": _TYPES[precision],
+        "INFERENCE_PRECISION_HINT": "f32",
         "NUM_STREAMS": str(threads.workers),
         "INFERENCE_NUM_THREADS": threads.workers * threads.each,
         "ENABLE_CPU_PINNING": False,

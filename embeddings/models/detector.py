@@ -46,7 +46,7 @@ def load_detector(checkpoint: Checkpoint, device_name: str) -> Predict:
     import torch
     import transformers
 
-    from embeddings.models.devices import needing_memory, pick_devices
+    from embeddings.models.devices import needing_memory, pick_devices, without_tf32
     from embeddings.models.weights import load_weights
 
     device = pick_devices(device_name)[0]
@@ -61,7 +61,7 @@ def load_detector(checkpoint: Checkpoint, device_name: str) -> Predict:
 
     def detect(image: Any) -> Any:
         """One at a time: padding to a batch's size would move the boxes."""
-        with torch.inference_mode(), needing_memory(device, checkpoint.source):
+        with torch.inference_mode(), without_tf32(), needing_memory(device, checkpoint.source):
             output = model(**processor(images=[image], return_tensors="pt").to(device))
             sizes = [(image.height, image.width)]
             return processor.post_process_object_detection(output, 0.0, sizes)[0]

@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 
 import torch
@@ -37,6 +37,11 @@ def pick_devices(name: str) -> list[torch.device]:
     if not devices:
         print("  Running on the CPU.", file=sys.stderr)
     return devices or [torch.device("cpu")]
+
+
+def without_tf32() -> AbstractContextManager[object]:
+    """Keeps CUDA from rounding a convolution's float32 inputs to 10 bits, in any thread."""
+    return torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
 
 
 def is_out_of_memory(error: Exception) -> bool:

@@ -1,6 +1,7 @@
 """The names of ImageNet's classes, as timm ships them. timm is slow to import."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -19,6 +20,11 @@ def names(subset: str) -> list[str]:
 def names_by_count(count: int) -> list[str] | None:
     subset = _subset(count)
     return names(subset) if subset else None
+
+
+def are_classes_of_1k(classes: Sequence[str]) -> bool:
+    """Libraries give different synonyms, so only the first class and the number are compared."""
+    return len(classes) == 1000 and classes[0].lower().startswith(("tench", "n01440764"))
 
 
 def is_synset(text: str) -> bool:

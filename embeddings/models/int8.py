@@ -34,7 +34,7 @@ def image_features(
 
 def compile_graph(graph: Any, threads: Threads) -> compiled.Run:
     """All but the products stays in float32."""
-    return compiled.compile_graph(graph, "float32", threads, DYNAMIC_QUANTIZATION_GROUP_SIZE=_GROUP)
+    return compiled.compile_graph(graph, threads, DYNAMIC_QUANTIZATION_GROUP_SIZE=_GROUP)
 
 
 def quantize(graph: Any) -> None:

@@ -25,7 +25,7 @@ def load(checkpoint: Checkpoint, options: Options) -> "Runner[Any]":
     from embeddings.models.devices import pick_devices
     from embeddings.models.runner import Runner
 
-    device = pick_devices(options.device)[0]
+    options, device = checkpoint.run_with(options), pick_devices(options.device)[0]
     runner = ClassifierRunner if isinstance(checkpoint, ClassifierCheckpoint) else Runner
     with _loading:
         if (key := (checkpoint, device, options.precision)) not in _loaded:

@@ -72,8 +72,10 @@ class Runner(Generic[Model]):
         for precision in faster:
             try:
                 self.set_precision(precision, threads)
-                if not (reason := self._harm(self.encode_images(probes), exact)):
+                cosine = np.sum(self.encode_images(probes) * exact, axis=1).min()
+                if cosine >= LOWEST_COSINE:
                     return precision
+                reason = f"its vectors would keep a cosine of only {cosine:.4f}"
             except Exception as error:  # it overflows, mixes types, or cannot be converted
                 reason = first_line(error)
             self._say_why_not(precision, reason)
@@ -82,7 +84,7 @@ class Runner(Generic[Model]):
 
     def fast_precisions(self, threads: Threads) -> list[str]:
         """It may leave the model in any type."""
-        suited = [each for each in self._cpu_precisions() if precisions.can_run(each, self.device)]
+        suited = [each for each in ("int8", "bfloat16") if precisions.can_run(each, self.device)]
         timer = partial(self._seconds, threads)
         return precisions.fast_precisions(self.device, suited, timer, threads, self._prepared)
 
@@ -120,9 +122,6 @@ class Runner(Generic[Model]):
         rows = remembered(kept, lambda: [self.encode_images([one])[0].tolist() for one in probes])
         return np.array(rows, np.float32)
 
-    def _cpu_precisions(self) -> list[str]:
-        return ["int8", "bfloat16"]
-
     def _seconds(self, threads: Threads, precision: str, limit: float) -> float:
         """For a worker's batch. The best of a few tries, as a busy machine disturbs some."""
         probes = list(map(self.encoder.prepare_image, precisions.probes()))
@@ -151,13 +150,6 @@ class Runner(Generic[Model]):
 
         example = self.encoder.prepare_image(precisions.probes()[0])
         return int8.image_features(self.encoder, example, threads, self._prepared)
-
-    def _harm(self, found: Matrix, exact: Matrix) -> str | None:
-        """Why the type that gave these vectors will not do."""
-        cosine = np.sum(found * exact, axis=1).min()
-        if cosine < LOWEST_COSINE:
-            return f"its vectors would keep a cosine of only {cosine:.4f}"
-        return None
 
     def _finish(self, features: Matrix) -> Matrix:
         return unit(features)

@@ -16,6 +16,7 @@ from gaplens.base.errors import first_line
 
 MAX_PIXELS = 250_000_000
 THUMBNAIL_SIZE = 192
+WHOLE = MAX_PIXELS  # as an input size, it has the photo decoded at its full size
 BACKGROUND = "white"
 DAMAGED = "the file is damaged"
 # Raise this when a photo that was turned down as damaged may now decode.
@@ -48,7 +49,8 @@ warnings.filterwarnings("ignore", module=r"PIL\.(Tiff|Jpeg)ImagePlugin")  # abou
 
 
 def decode(content: bytes, input_sizes: Sequence[int], options: Options) -> list[Image.Image]:
-    """One image for each model's input size. Sizes that need the same scale share one decode."""
+    """One image for each model's input size, or for `WHOLE`. Sizes that need the same scale share
+    one decode."""
     if not content:
         raise PhotoError("the file is empty")
     ImageFile.LOAD_TRUNCATED_IMAGES = False  # some libraries turn it on, which fills in grey

@@ -1,6 +1,7 @@
 """A classifier with a fixed head, from timm or transformers, which gaplens runs."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -18,6 +19,7 @@ from gaplens.plan import AuditPlan
 from gaplens.steps.class_scores import (
     Activation,
     ClassScores,
+    activation_of,
     class_results,
     from_logits,
     topic_scores,
@@ -91,11 +93,18 @@ class Classifier(Encoded, Mapped, Thresholded, WithRows):
         blocks = topic_scores(scores, {topic: mapped.by_topic[topic] for topic in topics})
         return ((list(ids), np.log(each + 1e-30).astype(np.float32)) for ids, each in blocks)
 
+    def named_topics(self, audit: AuditPlan, name: str) -> Collection[str] | None:
+        self._activation(audit, name)  # it may have to ask, and should before any photo is encoded
+        return super().named_topics(audit, name)
+
+    def _activation(self, audit: AuditPlan, name: str) -> Activation:
+        stated = self.activation or cast(Activation | None, _checkpoint(audit, name).activation)
+        return activation_of(audit, name, self.class_names(audit, name), stated)
+
     def _scores(self, audit: AuditPlan, name: str) -> ClassScores:
-        checkpoint, path = _checkpoint(audit, name), audit.home.model_file(name, "logits")
-        stated = self.activation or cast(Activation | None, checkpoint.activation)
-        logits: Any = lambda: read_blocks(path)  # noqa: E731
-        return from_logits(audit, logits, len(checkpoint.classes), stated)
+        logits: Any = partial(read_blocks, audit.home.model_file(name, "logits"))
+        classes = len(self.class_names(audit, name))
+        return from_logits(logits, classes, self._activation(audit, name))
 
 
 def _checkpoint(audit: AuditPlan, name: str) -> ClassifierCheckpoint:

@@ -16,7 +16,13 @@ from gaplens.base.errors import InputError, and_cached
 from gaplens.kinds.mapped import Mapped, covered_topics, scored_classes
 from gaplens.model import Runnable, Thresholded, WithOneLabel, WithRows
 from gaplens.plan import AuditPlan
-from gaplens.steps.class_scores import Activation, as_given, class_results, from_logits
+from gaplens.steps.class_scores import (
+    Activation,
+    activation_of,
+    as_given,
+    class_results,
+    from_logits,
+)
 from gaplens.steps.detection.from_boxes import boxed_results
 from gaplens.steps.function_calls import Calls, function_to_call, usable_photos
 from gaplens.steps.function_scores import as_blocks, given_classes
@@ -62,6 +68,8 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
 
     def named_topics(self, audit: AuditPlan, name: str) -> Collection[str] | None:
         """Where the settings do not say, a few photos show whether it has a fixed head."""
+        if audit.is_multi_label and not self.activation:
+            self._check_activation(audit, name)
         if self.label_map or self.classes or audit.catalog.scenes:
             return super().named_topics(audit, name)
         probes = self._calls(audit, name).probes()
@@ -106,6 +114,13 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
         )
         return [note] * bool(cache.codes - {cache.code})
 
+    def _check_activation(self, audit: AuditPlan, name: str) -> None:
+        """Where a few photos show that it gives logits, asks before it is called on all of them."""
+        scores = [each for each in self._calls(audit, name).probes() if isinstance(each, Scores)]
+        if any(each.values.min(initial=0) < 0 or each.values.max(initial=0) > 1 for each in scores):
+            classes = self.class_names(audit, name) or given_classes(scores)[0]
+            activation_of(audit, name, classes, None)
+
     def _from_scores(self, audit: AuditPlan, name: str, outputs: dict[str, Scores]) -> Results:
         stated, (own, is_fixed) = self.class_names(audit, name), given_classes([*outputs.values()])
         classes = stated or own
@@ -118,7 +133,8 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
                     f"{name} gives logits or other scores, but not for the same classes in every "
                     "photo. Return one for each class, or return probabilities."
                 )
-            scores = from_logits(audit, blocks, len(classes), self.activation)
+            activation = activation_of(audit, name, classes, self.activation)
+            scores = from_logits(blocks, len(classes), activation)
             note = (
                 f"{name} gives numbers outside 0 to 1. They were taken for logits, and put through "
                 f'a {scores.activation}. `activation = "none"` under [models.{name}] keeps them.'

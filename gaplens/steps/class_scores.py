@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import special
 
+from embeddings.models import imagenet
+from gaplens.base.errors import InputError
 from gaplens.plan import AuditPlan
 from gaplens.steps.label_maps import ClassMap
 from gaplens.steps.probabilities import Scores, topic_rows
@@ -39,10 +41,25 @@ class ClassScores(NamedTuple):
                 yield ids[start : start + step], scores
 
 
+def activation_of(
+    audit: AuditPlan, name: str, classes: Sequence[str], stated: Activation | None
+) -> Activation:
+    """What turns a model's logits into probabilities. That depends on how it was trained, which a
+    multi-label audit does not tell: a sigmoid on a softmax model's logits says yes to too much."""
+    if stated or len(classes) == 1:
+        return stated or "sigmoid"
+    if not audit.is_multi_label or imagenet.are_classes_of_1k(classes):
+        return "softmax"
+    raise InputError(
+        f"{name} gives logits, and nothing says how they become probabilities. Under "
+        f'[models.{name}], set `activation = "sigmoid"` if it was trained to say yes or no to each '
+        'class, or `activation = "softmax"` if it was trained to choose one.'
+    )
+
+
 def from_logits(
-    audit: AuditPlan, blocks: Callable[[], Iterable[Block]], classes: int, stated: Activation | None
+    blocks: Callable[[], Iterable[Block]], classes: int, activation: Activation
 ) -> ClassScores:
-    activation = stated or ("sigmoid" if audit.is_multi_label or classes == 1 else "softmax")
     return ClassScores(blocks, classes, activation, activation != "none", activation == "softmax")
 
 

@@ -12,7 +12,8 @@ from gaplens.plan import AuditPlan
 from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.questions import asks_questions
 from gaplens.steps.results import ANSWERS, models_yielding
-from gaplens.steps.sources import model_tables, unnamed_topics
+from gaplens.steps.sources import evaluated_topics, model_tables, unnamed_topics
+from gaplens.steps.thresholds import threshold_table
 from gaplens.steps.vocabulary import vocabulary
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
@@ -73,7 +74,11 @@ class Fingerprints:
         audit, options = self._audit, self._settings.embedding.options
         texts = {prompt: prompt_texts(audit, prompt) for prompt in self._settings.prompts}
         shaping = [options.precision, options.decode, options.exif_orientation]
-        return digest(audit.photo_stamps, texts, shaping)
+        # These say which photos are close calls, and so get exact vectors.
+        analysis, topics = self._settings.analysis, evaluated_topics(audit)
+        asked = asks_questions(audit) and (analysis.choices, analysis.seed)
+        decided = [topics, audit.is_multi_label, threshold_table(audit, topics).to_pydict(), asked]
+        return digest(audit.photo_stamps, texts, shaping, decided)
 
 
 def _column_digest(values: list[object]) -> str:

@@ -1,0 +1,36 @@
+"""The limit on what an audit may lose because a model has no class for some of its labels."""
+
+import math
+
+from gaplens.base.errors import InputError, some
+from gaplens.model import WithClasses
+from gaplens.plan import AuditPlan
+from gaplens.steps.sources import objective_topics, unnamed_topics
+
+
+def require_few_unnamed(audit: AuditPlan) -> None:
+    """A label that every model's `label_map` omits was left out on purpose, and does not count."""
+    unnamed, models = unnamed_topics(audit), audit.settings.models
+    judged = {name for name, model in models.items() if not model.runs}
+    mapped = {name for name, model in audit.models(WithClasses).items() if model.label_map}
+    topics = {t for t in objective_topics(audit) if not judged <= mapped & {*unnamed.get(t, [])}}
+    if not (lost := topics & unnamed.keys()):
+        return
+    if audit.is_multi_label:  # it keeps every image, and loses labels
+        count, total, noun = len(lost), len(topics), "labels"
+    else:
+        labels = [own for entry in audit.catalog.usable if (own := topics & {*entry.topics})]
+        count, total = sum(own <= lost for own in labels), len(labels)
+        noun = f"{audit.settings.dataset.traits.unit_noun}s"
+    if count <= (limit := audit.settings.dataset.max_excluded_share) * total + 1e-9:
+        return
+    names = sorted({name for topic in lost for name in unnamed[topic]})
+    raise InputError(
+        f"{' or '.join(names)} has no class for {len(lost):,} of the {len(topics):,} labels: "
+        f"{some(map(repr, sorted(lost)))}. That would leave {count:,} of the {total:,} {noun} "
+        f"({count / total:.0%}) out of every model's figures, and the limit is {limit:.0%}.\n"
+        f"Map more labels to its classes with a `label_map` under [models.{names[0]}], or audit "
+        "it in another --home. To audit only the labels that every model can name, set "
+        f"`max_excluded_share = {math.ceil(100 * count / total) / 100}` under [dataset] in "
+        f"{audit.home.settings_file}."
+    )
