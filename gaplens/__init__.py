@@ -5,11 +5,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from gaplens.base.errors import InputError
+from gaplens.base.proxies import exempt_loopback_endpoints
 
 # Set before any of these libraries is imported, and inherited by the processes that they start.
 os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+exempt_loopback_endpoints()
 
 __all__ = ["Audit", "Comparison", "InputError", "open", "run"]
 

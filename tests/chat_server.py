@@ -98,6 +98,11 @@ def chat_server(reply):
             with suppress(ConnectionError):  # the client may have given up
                 self.send(completion(outcome) if isinstance(outcome, str) else outcome)
 
+        def do_GET(self):
+            request = Request(self.path, {k.lower(): v for k, v in self.headers.items()}, {})
+            server.requests.append(request)
+            self.send(server.reply(request))
+
         def send(self, outcome):
             if outcome.is_withheld:
                 stopping.wait()

@@ -181,14 +181,6 @@ def test_a_cut_off_photo_is_fetched_again_and_a_whole_one_never(
     assert server.requests["GET"] == 2
 
 
-def test_proxy_variables_are_heeded(server, photo, served, monkeypatch):
-    for name in ("no_proxy", "NO_PROXY"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("http_proxy", server.url)
-    assert PhotoReader().read(Photo(f"{served}/a.bmp")) == LARGE
-    assert server.requests == {"GET": 1}
-
-
 @pytest.mark.parametrize("name", ["c.csv", "c.parquet", "c.xlsx"])
 def test_a_catalog_or_vectors_that_cannot_be_had_say_why(server, name):
     server.failures = [503] * 99

@@ -21,6 +21,7 @@ from embeddings.photos.web import user_agent
 from gaplens.base.environment import without_variables
 from gaplens.base.errors import InputError, first_line, suggest
 from gaplens.base.installed import require_installed
+from gaplens.base.proxies import is_loopback
 
 # Shorter keys are stand-ins such as "x", and hiding those would garble the answers.
 _SHORTEST_SECRET = 6
@@ -53,8 +54,13 @@ class OpenAIAnswerer:
     @contextmanager
     def open(self, options: Options, precision: str) -> Iterator[Ask]:
         key = self._key()
+        import httpx2
         import openai
 
+        # A client that is given its transport uses no proxy.
+        direct = None
+        if is_loopback(self._url.geturl()):
+            direct = httpx2.HTTPTransport(limits=openai.DEFAULT_CONNECTION_LIMITS)
         # The client takes keys and headers from these, and they are not meant for every server.
         with without_variables("OPENAI_"):
             client = openai.OpenAI(
@@ -65,7 +71,7 @@ class OpenAIAnswerer:
                 timeout=openai.Timeout(self.settings.timeout, connect=10),
                 max_retries=self.settings.retries,
                 # A redirect would take the photos to an address that was not announced.
-                http_client=openai.DefaultHttpxClient(follow_redirects=False),
+                http_client=openai.DefaultHttpxClient(follow_redirects=False, transport=direct),
             )
         with client:
             yield partial(self._ask, client, key)

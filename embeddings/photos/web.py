@@ -14,6 +14,7 @@ from urllib3.util import Retry
 
 from embeddings.photos.signatures import signed, without_signatures
 from gaplens.base.errors import first_line
+from gaplens.base.proxies import is_loopback
 
 TIMEOUT_SECONDS = 60
 RETRY = Retry(
@@ -138,10 +139,20 @@ def _checked(reply: requests.Response) -> requests.Response:
     raise kind(f"the server answered {reply.status_code} {reply.reason}")
 
 
+class _Adapter(HTTPAdapter):
+    """It sends each request of a chain of redirects, so each is routed by its own address."""
+
+    def send(self, request: Any, *arguments: Any, **options: Any) -> requests.Response:
+        if is_loopback(request.url):
+            request.headers.pop("Proxy-Authorization", None)
+            options["proxies"] = {}
+        return super().send(request, *arguments, **options)
+
+
 def _session() -> requests.Session:
     if not hasattr(_threads, "session"):
         _threads.session = requests.Session()
         _threads.session.headers["User-Agent"] = user_agent()
         for scheme in ("http://", "https://"):
-            _threads.session.mount(scheme, HTTPAdapter(max_retries=RETRY))
+            _threads.session.mount(scheme, _Adapter(max_retries=RETRY))
     return _threads.session
