@@ -74,13 +74,14 @@ def triangle(box):
     return [[x, y, x + width, y, x, y + height]]
 
 
-def evaluated(truth, results, kind="bbox", images=None):
+def evaluated(truth, results, kind="bbox", images=None, most=100):
     with redirect_stdout(io.StringIO()):
         known = COCO()
         known.dataset = copy.deepcopy({"info": {}, **truth})
         known.createIndex()
         evaluation = COCOeval(known, known.loadRes(copy.deepcopy(results)), kind)
         evaluation.params.imgIds = images or evaluation.params.imgIds
+        evaluation.params.maxDets = [1, 10, most]
         evaluation.evaluate()
         evaluation.accumulate()
         evaluation.summarize()

@@ -10,14 +10,16 @@ from benchmarks.detection_coverage import coverage
 from gaplens.gate import gate
 from gaplens.home import Home
 from gaplens.sections.gate import Gate
+from gaplens.steps.results import MATCHES
 from gaplens.warehouse import open_warehouse
 from tests import manual
 from tests.pages import choose, figure, report_page, unfold
 from tests.running import audited, column, query
-from tests.scenes import HEIGHT, WIDTH, detected, evaluated, made_up, recalls, save
+from tests.scenes import HEIGHT, WIDTH, detected, evaluated, made_up, planned, recalls, save
 
 TRUTH = made_up(300)
 RESULTS = {"yolo": detected(TRUTH), "masks": detected(TRUTH, seed=1, with_masks=True)}
+RESULTS["masks"] += RESULTS["masks"][:1] * 120  # more false detections than COCO's cap allows
 KINDS = {"yolo": "bbox", "masks": "segm"}
 THRESHOLDS = {"yolo": 0.5, "masks": 0.4}
 
@@ -30,7 +32,7 @@ def home(tmp_path_factory):
         Image.new("RGB", (WIDTH, HEIGHT), "grey").save(home / image["file_name"])
     [settings] = manual.examples("detection.md", "toml")
     masks = f'[models.masks]\ndetections = "masks.json"\nthreshold = {THRESHOLDS["masks"]}'
-    (home / "audit.toml").write_text(settings + masks)
+    (home / "audit.toml").write_text(f"{settings}{masks}\n[report]\nphotos = true")
     return audited(home, report=True)
 
 
@@ -62,7 +64,7 @@ def test_a_group_of_objects_has_recall_but_no_ap(home):
 
 @pytest.mark.parametrize("model", KINDS)
 def test_false_detections_are_those_that_pycocotools_leaves_unmatched(home, model):
-    evaluation = evaluated(TRUTH, RESULTS[model], KINDS[model])
+    evaluation = evaluated(TRUTH, RESULTS[model], KINDS[model], most=1000)
     light = pd.Series({each["id"]: each["light"] for each in TRUTH["images"]})
     counts, annotated = pd.Series(0, light.index), {a["category_id"] for a in TRUTH["annotations"]}
     for cell in filter(None, evaluation.evalImgs):
@@ -78,6 +80,26 @@ def test_false_detections_are_those_that_pycocotools_leaves_unmatched(home, mode
     assert {int(r["image_id"]): r["value"] for r in query(home, sql, model)} == counts.to_dict()
     for level, own in [("all", counts), *counts.groupby(light)]:
         assert figures(home, model, level)["false_detections"] == pytest.approx(own.mean())
+
+
+def test_a_perfect_detector_finds_all_of_a_crowd_and_only_recall_is_capped(tmp_path):
+    boxes = [[20 * (at % 15), 20 * (at // 15), 10, 10] for at in range(150)]
+    faces = [{"image_id": 1, "category_id": 1, "bbox": box} for box in boxes]
+    truth = {
+        "images": [{"id": 1, "file_name": "1.png"}],
+        "categories": [{"id": 1, "name": "face"}],
+        "annotations": [
+            face | {"id": at + 1, "area": 100, "iscrowd": 0, "skin": "I"}
+            for at, face in enumerate(faces)
+        ],
+    }
+    results = [face | {"score": 0.6 + at / 1000} for at, face in enumerate(faces)]
+    audit = planned(tmp_path, truth, results)
+    found = audit.settings.models["m"].read_all(audit, "m")[MATCHES][0].to_pydict()
+    assert found["score"] == [each["score"] for each in results]
+    expected = recalls(evaluated(truth, results))
+    assert dict(zip(found["image_id"], found["recall"], strict=True)) == expected
+    assert sum(expected.values()) == 100
 
 
 def test_false_detections_come_last_and_are_compared(home):

@@ -32,7 +32,8 @@ parts as (
         struct_pack(ranked.place, ranked.is_hit) as detection
     from {{ source('parquet', 'ranked_detections') }} as ranked
     semi join topics using (model, topic)
-    where ranked.image_id in (select photos.unit_id from photos)
+    -- A detection past COCO's cap of 100 has no place.
+    where ranked.place is not null and ranked.image_id in (select photos.unit_id from photos)
     union all by name
     -- A photo with nothing in it has a row too, or the gate would take its result for missing.
     select

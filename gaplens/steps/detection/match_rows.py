@@ -65,11 +65,13 @@ def _objects(
     ious, scores = np.full((2, count), np.nan)
     ious[partners[found, 0]] = matches.ious[found]
     scores[partners[found, 0]] = [detections[at].score for at in found.tolist()]
+    counted_in_ar = partners[~matches.is_capped]
+    recalls = np.bincount(counted_in_ar[counted_in_ar >= 0], minlength=count) / IOU_THRESHOLDS
     columns = {
         "image_id": [each.object_id for each in annotations],
         "iou": pa.array(ious, from_pandas=True),
         "score": pa.array(scores, from_pandas=True),
-        "recall": np.bincount(partners[partners >= 0], minlength=count) / IOU_THRESHOLDS,
+        "recall": recalls,
     }
     return pa.table(columns)
 
@@ -82,18 +84,20 @@ def _ranked(
 ) -> pa.Table:
     """A detection of a crowd, or of an excluded object, is neither right nor wrong."""
     order = {key: at for at, key in enumerate(audit.catalog.truth.images)}
-    kept = sorted(
-        matches.kept, key=lambda at: (-detections[at].score, order[detections[at].image_id], at)
+    ranked = sorted(
+        range(len(detections)),
+        key=lambda at: (-detections[at].score, order[detections[at].image_id]),
     )
+    is_capped = matches.is_capped[ranked]
     usable = {entry.image_id for entry in audit.catalog.usable}
     is_ignored = np.array([each.object_id not in usable for each in annotations] + [False])
-    partners = matches.partners[kept].ravel()
+    partners = matches.partners[ranked].ravel()
     is_hit = pa.array(partners >= 0, mask=is_ignored[partners])
     columns = {
-        "image_id": [photo_unit(detections[at].image_id) for at in kept],
-        "topic": [detections[at].topic for at in kept],
-        "score": [float(detections[at].score) for at in kept],
-        "place": np.arange(len(kept)) + 1,
+        "image_id": [photo_unit(detections[at].image_id) for at in ranked],
+        "topic": [detections[at].topic for at in ranked],
+        "score": [float(detections[at].score) for at in ranked],
+        "place": pa.array(np.cumsum(~is_capped), mask=is_capped),
         "is_hit": pa.FixedSizeListArray.from_arrays(is_hit, IOU_THRESHOLDS),
     }
     return pa.table(columns)
@@ -105,8 +109,9 @@ def _notes(audit: AuditPlan, name: str, detections: Sequence[Detection]) -> Iter
         yield f"Left out, as of no annotated category: {counted(others, 'detection')} of {name}."
     if full := {key for (key, topic), count in cells.items() if topic and count > MOST_DETECTIONS}:
         yield (
-            f"As in COCO, a photo's best {MOST_DETECTIONS} detections of a category count. {name} "
-            f"has more in {counted(len(full), 'photo')}, so some objects there may count as missed."
+            f"As in COCO, AP and average recall use a photo's best {MOST_DETECTIONS} detections of "
+            f"a category, and {name} has more in {counted(len(full), 'photo')}. The detection rate "
+            "and false detections use them all."
         )
     seen = {photo_unit(key) for key, _ in cells}
     peopled = {photo_unit(each.image_id) for each in audit.catalog.truth.annotations}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gaplens.catalog.coco.truth import Annotation, Box
 
-MOST_DETECTIONS = 100  # of one category in one photo
+MOST_DETECTIONS = 100  # of one category in one photo that count in COCO's AP and AR
 IOU_THRESHOLDS = 10  # from 0.5 to 0.95
 _BATCH = 2_000
 
@@ -22,7 +22,7 @@ class Detection(NamedTuple):
 
 
 class Matches(NamedTuple):
-    kept: list[int]  # the detections that are among their photo's best of the category
+    is_capped: NDArray[np.bool_]  # by detection: whether AP and AR leave it out
     partners: NDArray[np.int32]  # by detection and IoU threshold: an annotation's place, or -1
     ious: NDArray[np.float64]  # with the partner at the lowest threshold
 
@@ -30,10 +30,13 @@ class Matches(NamedTuple):
 def match(
     annotations: Sequence[Annotation], detections: Sequence[Detection], masks: Sequence[Any] = ()
 ) -> Matches:
-    """By masks if the annotations' are given, and else by boxes."""
+    """By masks if the annotations' are given, and else by boxes.
+
+    Detections choose in order of score, so those past COCO's cap change no match of the others.
+    """
     objects = _by_cell((each.image_id, each.topic) for each in annotations)
     ranked = {
-        cell: sorted(found, key=lambda at: -detections[at].score)[:MOST_DETECTIONS]
+        cell: sorted(found, key=lambda at: -detections[at].score)
         for cell, found in _by_cell(each[:2] for each in detections).items()
     }
     partners = np.full((len(detections), IOU_THRESHOLDS), -1, np.int32)
@@ -59,7 +62,9 @@ def match(
             columns = np.searchsorted(objects[cell], partners[rows, 0])
             ious[rows] = overlaps[np.arange(len(rows)), columns]
     ious[partners[:, 0] < 0] = np.nan
-    return Matches([at for found in ranked.values() for at in found], partners, ious)
+    is_capped = np.zeros(len(detections), bool)
+    is_capped[[at for found in ranked.values() for at in found[MOST_DETECTIONS:]]] = True
+    return Matches(is_capped, partners, ious)
 
 
 def _by_cell(cells: Iterable[tuple[Any, ...]]) -> dict[tuple[Any, ...], list[int]]:
@@ -92,6 +97,7 @@ def _evaluate(
     kind: Any = "segm" if "segmentation" in truths[0] else "bbox"
     evaluation = COCOeval_faster(truth, found, kind, separate_eval=True)
     evaluation.params.areaRng = evaluation.params.areaRng[:1]
+    evaluation.params.maxDets = [len(guesses)]
     evaluation.evaluate()
     # The library shows the matches at each threshold only in the state that it pickles.
     for number, image in enumerate(evaluation._evalImgs_cpp):
