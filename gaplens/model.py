@@ -205,6 +205,10 @@ class Runnable(Model):
         """Downloads it if need be, and loads nothing. Local paths start from `base`."""
         raise NotImplementedError
 
+    def revision_in(self, audit: "AuditPlan", name: str) -> str:
+        """What the tables and the report call this state of the model."""
+        return audit.loadable[name].revision
+
     def caches(self, audit: "AuditPlan", name: str) -> list[Path]:
         """The folders that `gaplens prune` must keep."""
         raise NotImplementedError

@@ -28,6 +28,7 @@ class AuditPlan:
     home: Home
     settings: "Settings"
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # Python's, by model
+    is_forced: bool = field(default=False, init=False)  # by `--force`
     started: int = field(default_factory=time.time_ns, init=False)  # before anything is read
     # Takes a line of progress. The step under way sets it.
     announce: Callable[[str], None] = field(default_factory=lambda: lambda _: None, init=False)
@@ -117,8 +118,8 @@ class AuditPlan:
 
     @cached_property
     def revisions(self) -> dict[str, str]:
-        """For each model, a hub commit or a hash of its files."""
-        found = {name: model.revision for name, model in self.loadable.items()}
+        """For each model, a hub commit, a hash of its files, or the name of its results."""
+        found = {name: each.revision_in(self, name) for name, each in self.models(Runnable).items()}
         for name, model in self.settings.models.items():
             if model.files:
                 digest = hashlib.sha256()

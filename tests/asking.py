@@ -13,7 +13,8 @@ Result = namedtuple("Result", [*Answers._fields, "probabilities"])
 def asked(root, source, questions, options: Options, count=3, **settings):
     """Each question is a photo and a text, which offers `count` options."""
     stamps, _ = stamp_photos(photo for photo, _ in questions.values())
-    askings = {name: Asking(*question, count) for name, question in questions.items()}
+    offered = [f"option {at}" for at in range(count)]
+    askings = {name: Asking(*question, offered) for name, question in questions.items()}
     answerer = resolve_answerer(source, root, **settings)
     answers, *rest = ask_photos(root / "cache", answerer, askings, stamps, options)
     words = {name: answer.words for name, answer in answers.items()}

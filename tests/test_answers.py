@@ -59,7 +59,7 @@ def questions(tmp_path):
 @pytest.fixture
 def ask(tmp_path, server):
     def ask(questions, source="openai:m", options=DEFAULTS, **settings):
-        settings = {"base_url": server.url, "retries": 0} | settings
+        settings = {"base_url": server.url, "retries": 0, "spot_checks": 0} | settings
         return asked(tmp_path, source, questions, options, **settings)
 
     return ask
@@ -317,8 +317,14 @@ def test_credentials_in_the_address_are_not_shown(ask, server, tmp_path, capsys)
     result = ask(numbered(tmp_path, 1), base_url=url)
     assert server.requests[0].path == "/v1/chat/completions?token=password2"
     assert server.requests[0].headers["authorization"] == "Basic bWU6cGFzc3dvcmQx"
-    assert resolve_answerer("openai:m", tmp_path, base_url=url).revision == server.url
+    assert resolve_answerer("openai:m", tmp_path, base_url=url).revision == "(none)"
     assert "password" not in repr(result) + capsys.readouterr().err
+
+
+def test_the_reason_for_a_failure_does_not_quote_the_address(ask, server, tmp_path):
+    server.reply = lambda r: error(502, f"{server.url} or {r.headers['host']} lacks {r.path}")
+    reason = ask(numbered(tmp_path, 1), base_url=f"{server.url}/team").failures["0"]
+    assert '"[address] or [address] lacks [address]/chat/completions"' in reason
 
 
 @pytest.mark.parametrize(

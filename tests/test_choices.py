@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from gaplens.steps.questions import draw_options
 from tests import manual, reference
 from tests.chat_server import chat_server, completion, error
 from tests.datasets import households, without
-from tests.running import all_tables, audited, configure, up_to_dbt
+from tests.running import all_tables, audited, configure, quickly, up_to_dbt
 
 TOPICS = ["bed", "door", "lamp", "plate", "roof", "stove"]
 ROWS = without(households(20, TOPICS), "income", "region")
@@ -45,7 +46,8 @@ def runs(tmp_path_factory):
         Image.new("RGB", (20 + at, 20)).save(home / row["path"])
 
     def flaky(request):
-        return error(500, f"{KEY} broke") if request.image.width - 20 in FAILING else reply(request)
+        failure = error(500, f"{KEY} broke {server.url}")
+        return failure if request.image.width - 20 in FAILING else reply(request)
 
     with chat_server(flaky) as server, pytest.MonkeyPatch.context() as patch:
         patch.setenv("MY_KEY", KEY)
@@ -55,7 +57,14 @@ def runs(tmp_path_factory):
         first = all_tables(audited(configure(home, models, analysis=analysis), report=True))
         leaks = [p for p in home.rglob("*") if p.is_file() and KEY.encode() in p.read_bytes()]
         assert leaks == []
+        passed_on = [table.to_csv().encode() for table in first.values()]
+        passed_on += [p.read_bytes() for p in (home / "report").rglob("*") if p.is_file()]
+        assert not any(urlsplit(server.url).netloc.encode() in each for each in passed_on)
         server.reply, server.requests = reply, []
+        assert (quickly(home), server.requests) == (2, [])
+        [revision] = first["models"].query("model == 'served'").revision
+        models["served"] |= {"revision": revision, "spot_checks": 0}
+        configure(home, models, analysis=analysis)
         return home, first, up_to_dbt(home), server.requests
 
 
@@ -67,7 +76,7 @@ def test_a_failed_request_is_no_wrong_answer_and_only_it_is_asked_again(runs):
     _, first, sources, requests = runs
     assert first["excluded_images"].empty
     assert list(first["missing_results"].unit_id) == [ROWS[at]["id"] for at in FAILING]
-    assert first["missing_results"].reason.str.contains("next run asks again.*HTTP 500").all()
+    assert first["missing_results"].reason.str.contains("request failed.*HTTP 500").all()
     assert not any(KEY in table.to_csv() for table in first.values())
     assert sorted(request.image.width - 20 for request in requests) == FAILING
     assert requests[0].question.startswith("Which one?\nA. ")

@@ -4,9 +4,9 @@ import hashlib
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -15,12 +15,15 @@ from tqdm import tqdm
 
 from embeddings.cache.answers import AnswerCache, Question
 from embeddings.engines.local import ImageEmbedder
+from embeddings.engines.spot_check import chosen_questions, sign_of_change
 from embeddings.errors import PhotoError, RejectedError, RequestError
-from embeddings.models.generative import Answer, Answerer
+from embeddings.models.constrained import read_choice
+from embeddings.models.free_text import read_answer
+from embeddings.models.generative import UNKNOWN, Answer, Answerer
 from embeddings.options import Options
 from embeddings.photos.decode import decode, downscaled
 from embeddings.photos.files import Photo, PhotoReader
-from gaplens.base.errors import InputError
+from gaplens.base.errors import InputError, counted
 
 # Answers are slow or paid for, so a killed run may lose no more than either of these.
 SAVE_EVERY_ANSWERS = 8
@@ -30,10 +33,19 @@ FAILURES_IN_A_ROW = 5
 _Outcome = Answer | PhotoError | RequestError
 
 
+class ServerChangedError(Exception):
+    """A spot check failed. The message says what it found."""
+
+
 class Asking(NamedTuple):
     photo: Photo
     text: str
-    options: int  # how many the text offers
+    options: list[str]  # the names that the text offers
+
+
+def option_in(answerer: Answerer, answer: Answer, options: list[str]) -> int | None:
+    """The position of the option that an answer names."""
+    return (read_choice if answerer.settings.constrained else read_answer)(answer.words, options)
 
 
 class Answers(NamedTuple):
@@ -41,7 +53,7 @@ class Answers(NamedTuple):
 
     answers: dict[str, Answer]
     faults: dict[str, str]  # the photo cannot be used
-    failures: dict[str, str]  # no answer this time: the next run asks again
+    failures: dict[str, str]  # no answer this time, and none is cached
     asked: int
     precisions: list[str]  # in which the answers were made
 
@@ -52,20 +64,25 @@ def ask_photos(
     questions: Mapping[str, Asking],
     stamps: Mapping[Photo, str],
     options: Options,
+    is_resumed: bool = False,
 ) -> Answers:
+    """A server gets a spot check before answers are added to its cached ones, and also where
+    `is_resumed` says that those are from an interrupted run."""
     # Every photo is read first, so that the number of requests is known before one is sent.
     stamps = {asking.photo: stamps[asking.photo] for asking in questions.values()}
     readings = ImageEmbedder(root, [], options).embed(stamps)
     cache = AnswerCache(root, answerer, options)
-    faults, by_id, pending = {}, {}, {}
+    faults, by_id, askings = {}, {}, {}
     for name, asking in sorted(questions.items(), key=lambda item: item[1]):
         content_hash, fault = readings[asking.photo]
         if fault:
             faults[name] = fault
         elif content_hash:
             by_id[name] = question = Question(content_hash, asking.text)
-            if question not in cache.known:
-                pending[question] = asking
+            askings[question] = asking
+    pending = {q: asking for q, asking in askings.items() if q not in cache.known}
+    if answerer.address and (pending or is_resumed):
+        _spot_check(cache, answerer, askings, options)
     errors = _fill(cache, answerer, pending, options) if pending else {}
 
     answers, failures = {}, {}
@@ -85,18 +102,15 @@ def ask_photos(
     return Answers(answers, faults, failures, asked, sorted(precisions))
 
 
-def _fill(
-    cache: AnswerCache, answerer: Answerer, pending: Mapping[Question, Asking], options: Options
-) -> dict[Question, Exception]:
-    """Asks the questions into the cache, and returns what went wrong."""
+@contextmanager
+def _opened(
+    answerer: Answerer, askings: Mapping[Question, Asking], options: Options, precision: str
+) -> Iterator[Callable[[Question], _Outcome]]:
     reader, size = PhotoReader(), answerer.settings.image_size
-    errors: dict[Question, Exception] = {}
-    unsaved: dict[Question, Answer] = {}
-    precision = answerer.precision(options, cache.latest_precision)
 
     def attempt(question: Question) -> _Outcome:
-        photo, text, count = pending[question]
-        letters = ascii_uppercase[:count] if answerer.settings.constrained else ""
+        photo, text, offered = askings[question]
+        letters = ascii_uppercase[: len(offered)] if answerer.settings.constrained else ""
         try:
             content = reader.read(photo)
             if hashlib.sha256(content).hexdigest() != question.content_hash:
@@ -106,8 +120,49 @@ def _fill(
             return error.with_traceback(None)  # its frames hold the photo
 
     with answerer.open(options, precision) as ask:
+        yield attempt
+
+
+def _spot_check(
+    cache: AnswerCache, answerer: Answerer, askings: Mapping[Question, Asking], options: Options
+) -> None:
+    cached = {question: cache.known[question] for question in askings if question in cache.known}
+    if not (chosen := chosen_questions([*cached], answerer.settings.spot_checks)):
+        return
+
+    def ask(questions: Sequence[Question]) -> dict[Question, Answer]:
+        finished = _outcomes(attempt, deque(questions), answerer.concurrency)
+        outcomes = {question: each for some in finished for question, each in some.items()}
+        answers = {q: each for q, each in outcomes.items() if isinstance(each, Answer)}
+        if len(answers) <= len(questions) / 2:
+            error = next(each for each in outcomes.values() if not isinstance(each, Answer))
+            raise InputError(
+                f"The cached answers of {answerer.source} could not be checked against its server: "
+                f"{error}\nThey are kept. Run again when the server is working, or set "
+                "`spot_checks = 0` for the model to go on without the check."
+            )
+        return answers
+
+    with _opened(answerer, askings, options, UNKNOWN) as attempt:
+        count = counted(len(chosen), "cached answer")
+        print(f"  {answerer.source}: checking {count} against {answerer.address}", file=sys.stderr)
+        sign = sign_of_change(
+            cached, chosen, ask, lambda q, answer: option_in(answerer, answer, askings[q].options)
+        )
+    if sign:
+        raise ServerChangedError(sign)
+
+
+def _fill(
+    cache: AnswerCache, answerer: Answerer, pending: Mapping[Question, Asking], options: Options
+) -> dict[Question, Exception]:
+    """Asks the questions into the cache, and returns what went wrong."""
+    errors: dict[Question, Exception] = {}
+    unsaved: dict[Question, Answer] = {}
+    precision = answerer.precision(options, cache.latest_precision)
+    with _opened(answerer, pending, options, precision) as attempt:
         if answerer.address:
-            count = f"{len(pending):,} request{'s' * (len(pending) != 1)}"
+            count = counted(len(pending), "request")
             print(f"  {answerer.source}: sending {count} to {answerer.address}", file=sys.stderr)
         progress = tqdm(total=len(pending), desc="  answers", unit="answer", mininterval=1)
         saved_at = time.monotonic()

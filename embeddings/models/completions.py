@@ -35,7 +35,8 @@ def answer_in(body: str, letters: str) -> Answer:
     if is_filtered(body):  # OpenRouter's status is 200 once the model has started
         return Answer(REFUSED)
     try:
-        choice = json.loads(body)["choices"][0]
+        reply = json.loads(body)
+        choice = reply["choices"][0]
         ending, message = str(choice.get("finish_reason") or ""), choice.get("message") or {}
         words = _text(message.get("content"), "text")
         refusal = message.get("refusal") or _text(message.get("content"), "refusal")
@@ -48,7 +49,9 @@ def answer_in(body: str, letters: str) -> Answer:
         return unfinished(words)
     if ending.lower() not in _FINISHED or not words.strip():
         raise RequestError(f"the reply holds no finished answer (finish_reason: {ending or None})")
-    return Answer(words, letter_probabilities(words, choice.get("logprobs"), letters))
+    probabilities = letter_probabilities(words, choice.get("logprobs"), letters)
+    described = [str(reply[key]) for key in ("model", "system_fingerprint") if reply.get(key)]
+    return Answer(words, probabilities, " ".join(described) or None)
 
 
 def _text(content: Any, kind: str) -> str:

@@ -14,6 +14,7 @@ from gaplens.base.errors import InputError
 class Answer(NamedTuple):
     words: str
     probabilities: list[float] | None = None  # of each option, in order
+    served_by: str | None = None  # how a server described its model
 
 
 # From a JPEG, a question and the letters that the answer is constrained to (none for free text),
@@ -40,6 +41,8 @@ class AnswerSettings:
     concurrency: int = 4
     timeout: float = 120
     retries: int = 3
+    revision: str | None = None
+    spot_checks: int = 16
 
     def refuse(self, names: Sequence[str], reason: str, remedy: str) -> None:
         """Another family's settings would be ignored."""
@@ -67,6 +70,7 @@ class Answerer(Protocol):
     def open(self, options: Options, precision: str) -> AbstractContextManager[Ask]: ...
 
 
+NO_REVISION = "(none)"
 UNKNOWN = "unknown"  # the precision of a server, and of answers that an earlier release cached
 
 

@@ -15,7 +15,7 @@ from embeddings.errors import RejectedError, RequestError
 from embeddings.models.completions import answer_in, is_filtered
 from embeddings.models.constrained import request_fields
 from embeddings.models.free_text import REFUSED
-from embeddings.models.generative import UNKNOWN, Answer, AnswerSettings, Ask
+from embeddings.models.generative import NO_REVISION, UNKNOWN, Answer, AnswerSettings, Ask
 from embeddings.options import Options
 from embeddings.photos.web import user_agent
 from gaplens.base.environment import without_variables
@@ -39,9 +39,8 @@ class OpenAIAnswerer:
         self._model = source.partition(":")[2]
         self._url = _parse_url(source, settings.base_url)
         host = self._url.netloc.rpartition("@")[2]
-        # A server does not say which weights it holds: its address is all there is to record.
-        self.revision = f"{self._url.scheme}://{host}{self._url.path.rstrip('/')}"
-        self.address: str | None = self.revision
+        self.address: str | None = f"{self._url.scheme}://{host}{self._url.path.rstrip('/')}"
+        self.revision = settings.revision or NO_REVISION
 
     def identity(self, options: Options) -> list[object]:
         request, omit = self.settings.request, self.settings.omit
@@ -98,9 +97,12 @@ class OpenAIAnswerer:
         """Servers echo what they are sent, so nothing leaves here that has not been redacted."""
         try:
             answer = self._request(client, key, self._body(jpeg, question, letters), letters)
-            return answer._replace(words=self._redacted(answer.words, key))
+            served_by = answer.served_by and self._redacted(answer.served_by, key)
+            return answer._replace(words=self._redacted(answer.words, key), served_by=served_by)
         except (InputError, RequestError) as error:
             kind, message = type(error), self._redacted(str(error), key)
+        if kind is not InputError:  # the reason for a failure is published, with the report
+            message = self._without_address(message)
         raise kind(message[:600])  # out here, it carries no trace of the error that it replaces
 
     def _body(self, jpeg: bytes, question: str, letters: str) -> dict[str, Any]:
@@ -157,6 +159,13 @@ class OpenAIAnswerer:
                 for form in (secret, quote(secret, safe=""), in_json, in_json.replace("/", r"\/")):
                     text = text.replace(form, "[hidden]")
         return text.encode(errors="replace").decode()  # JSON can hold half a character
+
+    def _without_address(self, text: str) -> str:
+        """Errors quote a whole URL, or only its host, or a path that may name a deployment."""
+        forms = [r"https?://[^\s\"'<>]+", rf"\b{re.escape(str(self._url.hostname))}\b(:\d+)?"]
+        if path := self._url.path.rstrip("/"):
+            forms.append(re.escape(path))
+        return re.sub("|".join(forms), "[address]", text.replace(r"\/", "/"), flags=re.IGNORECASE)
 
 
 def _own_fields(settings: AnswerSettings, letters: str) -> dict[str, Any]:

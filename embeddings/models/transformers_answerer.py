@@ -31,7 +31,7 @@ class TransformersAnswerer:
 
     def __init__(self, source: str, base: Path, settings: AnswerSettings) -> None:
         settings.refuse(
-            ["base_url", "api_key_env", "request", "omit"],
+            ["base_url", "api_key_env", "request", "omit", "revision"],
             f"{source} runs on this machine",
             "Remove them, or write openai:MODEL for a served model.",
         )

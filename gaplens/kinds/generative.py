@@ -7,15 +7,15 @@ from typing import Annotated, Any, Literal, cast
 from pydantic import Field, JsonValue, PositiveFloat, PositiveInt
 
 from embeddings.cache.answers import AnswerCache
-from embeddings.engines.answers import Answers, Asking, ask_photos
+from embeddings.engines.answers import Answers, Asking, ServerChangedError, ask_photos, option_in
 from embeddings.models.answerer import is_generative, resolve_answerer
-from embeddings.models.constrained import read_choice
-from embeddings.models.free_text import CUT_OFF, read_answer
+from embeddings.models.free_text import CUT_OFF
 from embeddings.models.generative import UNKNOWN, Answer, Answerer
 from embeddings.models.questions import question_text
 from gaplens.base.errors import and_cached
 from gaplens.model import Rows, Runnable, WithRows
 from gaplens.plan import AuditPlan
+from gaplens.steps import served
 from gaplens.steps.prompts import option_names
 from gaplens.steps.questions import read_questions
 from gaplens.steps.rejections import require_few_faults
@@ -36,6 +36,8 @@ class Generative(Runnable, WithRows):
     concurrency: Annotated[int, Field(ge=1, le=256)] | None = None
     timeout: PositiveFloat | None = None
     retries: Annotated[int, Field(ge=0)] | None = None
+    revision: Annotated[str, Field(min_length=1)] | int | None = None
+    spot_checks: Annotated[int, Field(ge=0)] | None = None
 
     yields = ANSWERS
     gives_one_label = True
@@ -50,8 +52,20 @@ class Generative(Runnable, WithRows):
         names = {"constrained", "processor", "dtype", "max_tokens", "image_size", "request", "omit"}
         return self.model_dump(include=names, exclude_none=True)
 
+    @property
+    def may_change_unseen(self) -> bool:
+        return self.base_url is not None and self.revision is None
+
     def find(self, base: Path) -> Answerer:
-        return resolve_answerer(base=base, **self.model_dump(exclude_none=True))
+        settings = self.model_dump(exclude_none=True)
+        if self.revision is not None:
+            settings["revision"] = str(self.revision)
+        return resolve_answerer(base=base, **settings)
+
+    def revision_in(self, audit: AuditPlan, name: str) -> str:
+        if self.may_change_unseen:
+            return served.chosen_set(audit, name).name
+        return super().revision_in(audit, name)
 
     def caches(self, audit: AuditPlan, name: str) -> list[Path]:
         return [_cache(audit, name).folder]
@@ -61,6 +75,7 @@ class Generative(Runnable, WithRows):
         return None, None if precision == UNKNOWN else precision
 
     def read(self, audit: AuditPlan, name: str) -> Rows:
+        served.refuse_old_answers(audit)
         audit.announce(f"Answers: {name}")
         photos, (stamps, absent) = audit.photos, audit.photo_stamps
         faults = {image_id: absent[photo] for image_id, photo in photos.items() if photo in absent}
@@ -73,36 +88,36 @@ class Generative(Runnable, WithRows):
         }
         template = audit.settings.analysis.question
         questions = {
-            i: Asking(photos[i], question_text(template, [*each]), len(each))
+            i: Asking(photos[i], question_text(template, [*each]), [*each])
             for i, each in offered.items()
         }
-        result = ask_photos(
-            audit.home.cache,
-            _answerer(audit, name),
-            questions,
-            stamps,
-            audit.settings.embedding.options,
-        )
-        rows = [self._row(i, answer, offered[i]) for i, answer in result.answers.items()]
+        answerer, options = _answerer(audit, name), audit.settings.embedding.options
+        is_resumed = self.may_change_unseen and served.open_set(audit, name)
+        try:
+            result = ask_photos(audit.home.cache, answerer, questions, stamps, options, is_resumed)
+        except ServerChangedError as sign:
+            raise served.refusal_to_mix(audit, name, sign) from None
+        rows = [_row(answerer, i, answer, offered[i]) for i, answer in result.answers.items()]
         for image_id, reason in (faults | result.faults).items():
             rows.append({"image_id": image_id, "category": "photo", "reason": reason})
         for image_id, cause in result.failures.items():
-            reason = f"the request failed, and the next run asks again: {cause}"
+            reason = f"the request failed: {cause}"
             rows.append({"image_id": image_id, "category": "model", "reason": reason})
         cached = and_cached(result.asked, len(result.answers))
         audit.announce(f"  {result.asked:,} questions asked{cached}")
         return rows, _notes(audit, name, result)
 
-    def _row(self, image_id: str, answer: Answer, offered: dict[str, str]) -> dict[str, Any]:
-        topics = [*offered.values()]
-        at = (read_choice if self.constrained else read_answer)(answer.words, [*offered])
-        return {
-            "image_id": image_id,
-            "answer": answer.words,
-            "predicted": None if at is None else topics[at],
-            "probabilities": answer.probabilities
-            and [*zip(topics, answer.probabilities, strict=True)],
-        }
+
+def _row(
+    answerer: Answerer, image_id: str, answer: Answer, offered: dict[str, str]
+) -> dict[str, Any]:
+    topics, at = [*offered.values()], option_in(answerer, answer, [*offered])
+    return {
+        "image_id": image_id,
+        "answer": answer.words,
+        "predicted": None if at is None else topics[at],
+        "probabilities": answer.probabilities and [*zip(topics, answer.probabilities, strict=True)],
+    }
 
 
 def _notes(audit: AuditPlan, name: str, result: Answers) -> list[str]:

@@ -22,7 +22,9 @@ models:
       - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
       - {name: kind, data_type: varchar, description: What the model was given as.}
       - {name: source, data_type: varchar, description: Where it came from.}
-      - {name: revision, data_type: varchar, description: "A hub commit, or a hash of its files."}
+      - name: revision
+        data_type: varchar
+        description: "A hub commit, a hash of its files, or the name of a set of results."
       - name: device
         data_type: varchar
         description: >
