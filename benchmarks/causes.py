@@ -149,7 +149,7 @@ def two_models(folder: Path, layout: Design, correlation: float, shortfall: floa
     tables = built(
         folder,
         pd.DataFrame({"group": layout.level, "cluster": layout.cluster, "topics": "a"}),
-        {"imported_outcomes": pd.concat(outcomes).assign(is_lower_better=False, position=1)},
+        {"imported_outcomes": pd.concat(outcomes).assign(direction="higher", position=1)},
         ["data_needed", "disparities", "comparisons"],
     )
     return [table[table.model == "a"] for table in tables]

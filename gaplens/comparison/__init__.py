@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gaplens.comparison import advice, table, wording
 from gaplens.gate import Decision
 from gaplens.gate.check import CANNOT_TELL, WORST, Check, name_of
+from gaplens.report.phrases import is_users
 from gaplens.terminal import aligned
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.earlier import GATE_COLUMNS
@@ -21,8 +22,8 @@ _COLUMNS = [*_FIGURES.split(), *GATE_COLUMNS]
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Of several checks, the fields from `metric` to `levels`, `topic` and `overall` are those of
-    the first with the gravest verdict."""
+    """Of several checks, the fields from `metric` to `levels`, `topic`, `overall` and `direction`
+    are those of the first with the gravest verdict."""
 
     verdict: str
     """`"no worse"`, `"worse"` or `"cannot tell"`."""
@@ -49,6 +50,9 @@ class Comparison:
     """The verdict, both revisions, and each level that surely loses more than is allowed."""
     checks: list[dict[str, Any]]
     """One for each metric, topic and dimension, with its own verdict, reason and levels."""
+    direction: str
+    """Which way `metric` is better: `"higher"`, `"lower"`, or nearest `"zero"`. With the last,
+    the figures are distances from zero."""
     advice: str | None
     """Where it cannot tell: the smallest limit that would pass, and how much data is needed."""
 
@@ -103,6 +107,7 @@ def comparison_of(
         images=images,
         notes=wording.notes(result, homes),
         rule=result.rule,
+        direction=deciding["direction"],
         revisions={"baseline": old, "candidate": new},
         headline=wording.headline(result, baseline, candidate),
         checks=list(map(_described, result.checks)),
@@ -125,6 +130,7 @@ def _described(check: Check) -> Record:
         "is_rate": check.metric["is_rate"],
         "is_percent": check.metric["is_percent"],
         "direction": check.metric["direction"],
+        "is_built_in": not is_users(check.metric),
         "dimension": check.dimension,
         "topic": check.topic,
         "tolerance": check.tolerance,

@@ -1,8 +1,9 @@
 """The gate's table, in the report's units. It fits a screen, with the failures first."""
 
+from gaplens.base.directions import PHRASES
 from gaplens.base.errors import counted, some
 from gaplens.gate.check import CANNOT_TELL, NO_WORSE, OVERALL, WHOLE_DATASET, WORSE, WORST
-from gaplens.report.phrases import formats, sizes, with_interval
+from gaplens.report.phrases import formats, listed, sizes, with_interval
 from gaplens.warehouse import Record
 
 _MOST_LEVELS = 12
@@ -45,8 +46,7 @@ def remarks(checks: list[Record], rule: str) -> list[str]:
         counts = ", ".join(f"{verdicts.count(each):,} {each}" for each in dict.fromkeys(verdicts))
         counts = f" ({counts})" if rule == "every" or len(checks) > 1 else ""
         found.append(f"{counted(len(hidden), 'more row')}{counts}: --format json has them all.")
-    if any(check["direction"] == "zero" for check in checks):
-        found.append("The figures of a signed error are distances from zero, so lower is better.")
+    found += _directions(checks)
     losing = [check for check in checks if check["sure_losses"]]
     if rule != "every" and losing:
         check = losing[0]
@@ -60,6 +60,19 @@ def remarks(checks: list[Record], rule: str) -> list[str]:
             f"This rule judges the worst level alone. --rule every would fail: it finds "
             f"{check['limit']} for {some(each)}."
         )
+    return found
+
+
+def _directions(checks: list[Record]) -> list[str]:
+    """The names of the built-in metrics tell their direction, and the user's need not."""
+    found = []
+    for direction, phrase in PHRASES.items():
+        own = [check for check in checks if check["direction"] == direction]
+        if direction != "zero":
+            own = [check for check in own if not check["is_built_in"]]
+        if names := list(dict.fromkeys(check["wording"] for check in own)):
+            distances = ", so its figures here are distances from zero" * (direction == "zero")
+            found.append(f"In {listed(names)}, {phrase}{distances}.")
     return found
 
 

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.gate.check import OVERALL, Check
+from gaplens.gate.directions import require_directions
 from gaplens.gate.withheld import NO_ANSWER
 from gaplens.warehouse import Database, Record, records, task_of
 from gaplens.warehouse.dbt_project import read_seed
-from gaplens.warehouse.earlier import is_format_1
+from gaplens.warehouse.earlier import is_format_1, is_users_metric
 from gaplens.warehouse.naming import in_dimension, named
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def chosen_checks(
     """One for each metric, topic and dimension. By default, no dimension is left out."""
     names = _distinct(policy.metric or _judged(homes[1], *entrants, policy.topic))
     metrics = [_metric(*entrants, name) for name in names]
+    require_directions(homes, metrics)
     checks = []
     for before, metric in metrics:
         # All rates share a scale. Any other metric has units of its own, and so its own limit.
@@ -71,7 +73,7 @@ def _judged(
     others = [
         row["metric"]
         for row in new
-        if row.get("is_judged", row["metric"] in always or not row.get("is_built_in", True))
+        if row.get("is_judged", row["metric"] in always or is_users_metric(database, row))
         and row["is_comparable"]
         and row["metric"] in of_old
         and all(_has_topic(database, row, name) for name in topics or [])
@@ -153,11 +155,6 @@ def _metric(old: list[Record], new: list[Record], name: str | None) -> tuple[Rec
         raise InputError(
             f"The two homes define {chosen['metric']} by different SQL. Run the baseline's home "
             "again with today's files in its `models` folder."
-        )
-    if before["direction"] != chosen["direction"]:
-        raise InputError(
-            f"The homes disagree on whether a higher {chosen['wording']} is better. Give both the "
-            "same `lower_is_better` or `direction`."
         )
     return before, chosen
 

@@ -1,12 +1,14 @@
 """The user's own metrics: a column of numbers for each."""
 
 import re
+from typing import NamedTuple
 
-from gaplens.base.errors import InputError, counted, some, suggest
+from gaplens.base.errors import InputError, counted, some
 from gaplens.catalog.columns import Table
 from gaplens.catalog.files import as_text
 from gaplens.catalog.numbers import read_numbers
 from gaplens.kinds.imported import Imported, by_image, open_table
+from gaplens.kinds.outcome_directions import directions
 from gaplens.model import Rows
 from gaplens.plan import AuditPlan
 from gaplens.steps.results import OUTCOMES
@@ -18,14 +20,38 @@ _TRUTHS = {"true": 1.0, "false": 0.0}
 _ROW_NUMBERS = re.compile(r"Unnamed: .*|index|level_\d+|__index_level_\d+__|\.\.\.1")
 
 
+class _File(NamedTuple):
+    metrics: list[str]
+    values: dict[str, tuple[float | None, ...]]  # by image, with one for each metric
+    notes: list[str]
+
+
 class Outcomes(Imported):
     outcomes: str
     lower_is_better: list[str] = []
+    higher_is_better: list[str] = []
+    nearest_zero: list[str] = []
 
     yields = OUTCOMES
     needs_labels = False  # they have been judged already
 
     def read(self, audit: AuditPlan, name: str) -> Rows:
+        files, ways = audit.once("outcomes", lambda: _read_files(audit))
+        metrics, found, notes = files[name]
+        rows = [
+            {
+                "image_id": image_id,
+                "metric": metric,
+                "value": value,
+                "direction": ways[metric],
+                "position": position,
+            }
+            for image_id, values in found.items()
+            for position, (metric, value) in enumerate(zip(metrics, values, strict=True), 1)
+        ]
+        return rows, notes
+
+    def read_file(self, audit: AuditPlan, name: str) -> _File:
         chosen = {role: [column] for role, column in self.columns.items() if role != "image_id"}
         table = open_table(audit, name, chosen)
         columns, skipped = {}, []
@@ -35,19 +61,8 @@ class Outcomes(Imported):
                 skipped.append(metric)
             else:
                 columns[metric] = values
-        _check_names(table, name, list(columns), self.lower_is_better)
+        _check_names(table, name, list(columns))
         found = by_image(audit, name, table, list(zip(*columns.values(), strict=True)))
-        rows = [
-            {
-                "image_id": image_id,
-                "metric": metric,
-                "value": value,
-                "is_lower_better": metric in self.lower_is_better,
-                "position": position,
-            }
-            for image_id, values in found.items()
-            for position, (metric, value) in enumerate(zip(columns, values, strict=True), 1)
-        ]
         notes = [
             f"{name} has no {metric} for {counted(values.count(None), 'image')}, which its figures "
             "of that metric leave out. If a blank means that the model failed, enter the worst "
@@ -64,7 +79,19 @@ class Outcomes(Imported):
                 f"{name} is taken to have row numbers in 'index'. If that is a metric, name it "
                 "under `columns`."
             )
-        return rows, table.sheet.notes + notes
+        return _File(list(columns), found, table.sheet.notes + notes)
+
+
+def _read_files(audit: AuditPlan) -> tuple[dict[str, _File], dict[str, str]]:
+    """Every outcomes model's file, and each metric's direction, which depends on all of them."""
+    models = audit.models(Outcomes)
+    files = {name: model.read_file(audit, name) for name, model in models.items()}
+    has_negatives: dict[str, bool] = {}
+    for file in files.values():
+        for at, metric in enumerate(file.metrics):
+            is_signed = any((values[at] or 0) < 0 for values in file.values.values())
+            has_negatives[metric] = has_negatives.get(metric, False) or is_signed
+    return files, directions(models, has_negatives)
 
 
 def _claim_columns(table: Table) -> list[str]:
@@ -93,7 +120,7 @@ def _numbers(table: Table, name: str, decimal: str | None) -> list[float | None]
     return values
 
 
-def _check_names(table: Table, model: str, names: list[str], lower_is_better: list[str]) -> None:
+def _check_names(table: Table, model: str, names: list[str]) -> None:
     location = table.sheet.location
     choose = f'Name the metrics under [models.{model}]: columns = {{ my_metric = "its column" }}.'
     if not 0 < len(names) <= MAX_METRICS:
@@ -104,9 +131,3 @@ def _check_names(table: Table, model: str, names: list[str], lower_is_better: li
     reserved = {row["metric"] for row in read_seed("metrics") if row["is_reserved"] == "true"}
     for name in reserved.intersection(names):
         raise InputError(f"{location}: {name!r} is the name of a built-in metric. {choose}")
-    for name in lower_is_better:
-        if name not in names:
-            raise InputError(
-                f"[models.{model}] lower_is_better: {location} has no metric {name!r}. "
-                + suggest(name, names)
-            )

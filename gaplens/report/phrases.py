@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from math import floor, log10
 from typing import NamedTuple
 
+from gaplens.base.directions import PHRASES
 from gaplens.base.errors import counted
 from gaplens.warehouse import Record
 
@@ -78,6 +79,19 @@ def with_interval(row: Record, column: str, show: Format, prefix: str = "") -> s
 def variant_name(row: Record, prefix: str = "") -> str:
     model, prompt = row[f"{prefix}model"], row[f"{prefix}prompt"]
     return model if prompt == "default" else f"{model}/{prompt}"
+
+
+def is_users(metric: Record) -> bool:
+    """Whether it comes from a file of outcomes or the user's SQL. Early warehouses do not say."""
+    return not metric.get("is_built_in", True)
+
+
+def directed(metric: Record, *asides: str) -> str:
+    """A heading, such as `mae (lower is better; 95% interval)`. Only the user's own metrics get
+    their direction, since the built-in ones have names and definitions that tell it."""
+    if is_users(metric):
+        asides = (PHRASES[metric["direction"]], *asides)
+    return f"{metric['wording']} ({'; '.join(asides)})" if asides else str(metric["wording"])
 
 
 def formats(metric: Record) -> tuple[Format, Format]:

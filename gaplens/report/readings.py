@@ -109,6 +109,16 @@ def shortfall(contrast: Record, column: str, metric: Record) -> float:
     return round((contrast[column] or 0) * (-1 if should_rise else 1), 12)
 
 
+def is_mirrored(contrast: Record, metric: Record) -> bool:
+    """Whether two signed errors lie on opposite sides of zero, at distances too alike to say which
+    is the further. Their sum is taken to be as uncertain as their difference."""
+    if metric["direction"] != "zero" or contrast["ci_low"] is None:
+        return False
+    margin = (contrast["ci_high"] - contrast["ci_low"]) / 2
+    one, other = contrast["estimate"], contrast["other"]
+    return bool(one * other < 0 and abs(one + other) < margin < abs(one - other))
+
+
 def _key(row: Record) -> tuple:
     return (*(row[name] for name in _SERIES), row.get("dimension"))
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from gaplens.base.errors import counted
 from gaplens.report import results, subjects
-from gaplens.report.phrases import formats, level_figure, variant_name, with_interval
+from gaplens.report.phrases import directed, formats, level_figure, variant_name, with_interval
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.naming import in_dimension
 
@@ -26,8 +26,8 @@ def small_table(database: Database, dimension: str | None, most_levels: int) -> 
     if not (metrics := metrics[:_MOST_MODELS]):
         return []
     counts, names = results.summary(database), [*filter(None, [dimension]), "overall"]
-    wording = in_dimension(metrics[0], names[0])["wording"]
-    table = [[f"{wording} (95% interval)", f"{counts['unit_noun']}s", *map(variant_name, metrics)]]
+    heading = directed(in_dimension(metrics[0], names[0]), "95% interval")
+    table = [[heading, f"{counts['unit_noun']}s", *map(variant_name, metrics)]]
     for name in names:
         columns = [results.level_table(database, [metric], name) for metric in metrics]
         rows, more = columns[0], len(columns[0]) - most_levels
@@ -74,7 +74,7 @@ def whole_table(database: Database, dimension: str) -> list[Part]:
     counts = results.count_columns(database)
     noun, every = results.summary(database)["cluster_noun"], subjects.metrics(database)
     shown = {name: in_dimension(row, dimension) for name, row in _shown(database).items()}
-    table = [["model", dimension, *counts, *(f"{m['wording']} (95%)" for m in shown.values())]]
+    table = [["model", dimension, *counts, *(directed(m, "95%") for m in shown.values())]]
     footnote = []
     leads = [row for row in every if row["is_lead"]]
     for lead in sorted(leads, key=lambda m: (m["model"], m["prompt"] != "default", m["prompt"])):

@@ -47,7 +47,7 @@ OUTCOMES = ResultTable(
     {
         "metric": pa.string(),
         "value": pa.float64(),
-        "is_lower_better": pa.bool_(),
+        "direction": pa.string(),
         "position": pa.int64(),
     },
 )

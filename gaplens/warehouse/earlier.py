@@ -1,6 +1,6 @@
 """Views that let the gate read the warehouse of an earlier release as it reads today's."""
 
-from gaplens.warehouse import Database
+from gaplens.warehouse import Database, Record, records
 
 # Of `comparisons`. Earlier releases lack them.
 GATE_COLUMNS = ["gate_ci_low", "gate_ci_high", "error_ratio", "ratio_ci_low", "ratio_ci_high"]
@@ -65,6 +65,13 @@ def is_format_1(database: Database) -> bool:
 def is_earlier(database: Database) -> bool:
     """Whether it lacks the correction for the whole audit, as formats 1 and 2 do."""
     return not database.sql("from duckdb_tables() where table_name = 'ranked_gaps'").fetchall()
+
+
+def is_users_metric(database: Database, metric: Record) -> bool:
+    """For a row of `model_metrics`. Before that had `is_built_in`, no name could be shared."""
+    if "is_built_in" in metric or is_format_1(database):
+        return not metric.get("is_built_in", True)
+    return not records(database, "from metrics where metric = ?", metric["metric"])
 
 
 def has_gate_columns(database: Database) -> bool:

@@ -9,7 +9,7 @@ models:
       - {name: metric, description: "As the model gives it, else the model's name."}
       - {name: unit_id, description: '{{ doc("unit_id") }}'}
       - {name: topic, description: "As the model gives it, else the image's only label."}
-      - {name: direction, description: "Which is better: higher or lower."}
+      - {name: direction, description: '{{ doc("direction") }}'}
       - {name: wording, description: "The metric's name in prose."}
       - {name: caveat, description: What a model card must say beside it.}
       - {name: own_sql_digest, description: A hash of the SQL that it is made by.}

@@ -244,9 +244,7 @@ sources:
           - *image_id
           - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
           - {name: value, data_type: double, description: '{{ doc("value") }}'}
-          - name: is_lower_better
-            data_type: boolean
-            description: "True for a metric in `lower_is_better`."
+          - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
           - *position
       - name: questions
         description: "One row per labelled image, where multiple-choice questions are asked."

@@ -89,6 +89,8 @@ def _details(database: Database, gap: Record, metric: Record, noun: str) -> list
         f"Rich homes minus poor ones, the paper's comparison, is {difference(gap['gap'])}"
         f"{' points' * metric['is_percent']} ({span(gap, difference)})."
     ]
+    if gap["is_thin_evidence"]:  # the figure could be one household's, and cards are published
+        sentences = [f"There are too few {noun}s to compare rich homes with poor ones."]
     query = "from income_correlation where (model, prompt) = (?, ?) and rho <= 1 order by unit"
     if metric["is_lead"] and (rows := records(database, query, gap["model"], gap["prompt"])):
         trend = {1: "rise with", -1: "fall with", 0: "show no clear trend with"}[_side(rows[0])]

@@ -3,17 +3,20 @@
 import json
 import re
 
+from gaplens.base.tasks import TASKS, TaskTraits
 from gaplens.report import results, subjects
 from gaplens.report.cards.markdown import markdown
 from gaplens.report.cards.tables import shown_metrics
+from gaplens.report.cards.thin import left_out_note, published_rows
 from gaplens.report.findings import Finding, caveats_for
 from gaplens.report.findings.facts import Facts
 from gaplens.report.findings.inputs import EXCLUDED
-from gaplens.report.phrases import caveat, listed, with_unit
+from gaplens.report.phrases import caveat, is_users, listed, with_unit
 from gaplens.report.private import Hide, file_name
 from gaplens.warehouse import Record, records
 
 _TABLES = ["estimates", "disparities", "ranked_gaps", "slices", "slice_traits", "intersections"]
+_OUTCOMES = TaskTraits("", "evaluation of per-image results", "other")
 _LIMITS = [
     "The figures describe this dataset and its labels, and may not hold for other uses.",
     "Intervals allow for the chance choice of {noun}s, and not for errors in labels or groups.",
@@ -34,7 +37,8 @@ def model_cards(facts: Facts, found: list[Finding], hide: Hide) -> dict[str, byt
         ]
         card = _card(facts, model, own, hide)
         files[f"{model['model']}.json"] = json.dumps(card, indent=2, ensure_ascii=False).encode()
-        files[f"{model['model']}.md"] = markdown(facts, card).encode()
+        task = _OUTCOMES if card["task"] == "outcomes" else facts.task
+        files[f"{model['model']}.md"] = markdown(facts, task, card).encode()
     return files
 
 
@@ -48,16 +52,19 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
     [version] = records(database, "select value from audit_settings where setting = 'gaplens'")
     counts, *warnings = (each.sentence for each in found if each.section == "inputs")
     told = _told(facts, metrics, found)
+    every = {table: records(database, query, name) for table, query in queries.items()}
+    shown = {table: published_rows(facts, name, table, rows) for table, rows in every.items()}
     is_asked = model["given_text"] == "question"
     return {
         **model,
         "source": hide(model["source"]),
         "runs": [each for each, recipe in subjects.recipes(database).items() if recipe == name],
-        "task": results.setting(database, "dataset.task"),
+        "task": _task(facts, metrics),
         "dataset_name": _dataset_name(facts),
         "date": run["date"],
         "gaplens_version": version["value"],
         "wordings": {metric["metric"]: metric["wording"] for metric in metrics},
+        "directions": {metric["metric"]: metric["direction"] for metric in metrics},
         "caveats": caveats_for(database, name),
         "finding": " ".join(f.sentence for f in found if f.section == "answer" and not f.is_detail),
         "known": list(dict.fromkeys(each.sentence for each in told if not each.is_open)),
@@ -67,9 +74,22 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
         "dataset": facts.counts,
         "evaluated": counts,
         "exclusions": {row["category"]: row["rows"] for row in records(database, EXCLUDED)},
-        "results": {table: records(database, query, name) for table, query in queries.items()},
+        "results": shown,
+        "left_out": left_out_note(facts, len(_levels(every) - _levels(shown))) or None,
         "limits": _limits(facts, model, metrics, warnings),
     }
+
+
+def _levels(tables: dict[str, list[Record]]) -> set[tuple[str, str]]:
+    return {(row["dimension"], row["level"]) for row in tables["estimates"]}
+
+
+def _task(facts: Facts, metrics: list[Record]) -> str:
+    """Classification is only the default, and a file of outcomes may be of any task."""
+    own = [metric for metric in metrics if metric["metric"] != "no_answer"]
+    if facts.task is TASKS["classification"] and own and all(map(is_users, own)):
+        return "outcomes"
+    return str(results.setting(facts.database, "dataset.task"))
 
 
 def _dataset_name(facts: Facts) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from gaplens.base.tasks import TaskTraits
 from gaplens.report.cards.model_index import front_matter
 from gaplens.report.cards.tables import group_tables, overall_rows, overall_table
 from gaplens.report.findings.facts import Facts
@@ -10,18 +11,18 @@ from gaplens.report.phrases import listed
 from gaplens.warehouse import Record
 
 
-def markdown(facts: Facts, card: Record) -> str:
+def markdown(facts: Facts, task: TaskTraits, card: Record) -> str:
     metrics = facts.metrics_of({"model": card["model"], "prompt": "default"})
     tables = group_tables(facts, metrics)
     names = [facts.study.name_of(table.dimension) for table in tables]
     title = f"Performance{f' by {listed(names)}' if names else ''}: {card['model']}"
-    lines = front_matter(card, facts.task, overall_rows(facts, metrics), tables)
+    lines = front_matter(card, task, overall_rows(facts, metrics), tables)
     lines += [f"# {_text(title)}", "", *(f"> **{caveat}**\n" for caveat in card["caveats"])]
-    lines += [_text(card["finding"]), "", *_list("The evaluation", _about(facts, card))]
+    lines += [_text(card["finding"]), "", *_list("The evaluation", _about(task, card))]
     if metrics:
         lines += ["## Overall", "", *_table(overall_table(facts, metrics))]
     for name, table in zip(names, tables, strict=True):
-        lines += [f"## By {_text(name)}", "", *_table(table.text)]
+        lines += [f"## By {_text(name)}", "", *(_table(table.text) if table.levels else [])]
         lines += [table.note, ""] if table.note else []
     others = f"How it serves any other group{f' than by {listed(names)}' if names else ''}"
     lines += _list("What is known", card["known"] or ["No gap is sure, and none is ruled out."])
@@ -29,10 +30,10 @@ def markdown(facts: Facts, card: Record) -> str:
     return "\n".join([*lines, *_list("Limits", card["limits"])])
 
 
-def _about(facts: Facts, card: Record) -> list[str]:
+def _about(task: TaskTraits, card: Record) -> list[str]:
     source = f"the mean of {len(card['runs'])} runs: " * bool(card["runs"]) + card["source"]
     about = {
-        "Task": facts.task.title,
+        "Task": task.title,
         "Model": source,
         "Model revision": card["revision"],
         "Question": card["question"] and f"“{card['question']}”",

@@ -6,6 +6,7 @@ import yaml
 
 from gaplens.base.tasks import TaskTraits
 from gaplens.report.cards.tables import GroupTable
+from gaplens.report.phrases import directed
 from gaplens.warehouse import Record
 
 # Some renderers show front matter as Markdown, so users' names must open no tag or link in it.
@@ -48,4 +49,4 @@ def front_matter(
 def _metric(metric: Record, row: Record, prefix: str = "") -> Record:
     if (value := row[f"{prefix}estimate"]) is None:
         return {}
-    return {"type": metric["metric"], "name": metric["wording"], "value": float(f"{value:.6g}")}
+    return {"type": metric["metric"], "name": directed(metric), "value": float(f"{value:.6g}")}

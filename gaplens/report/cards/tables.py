@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from gaplens.base.directions import PHRASES
 from gaplens.report import results
+from gaplens.report.cards.thin import left_out_note, withheld_levels
 from gaplens.report.findings.facts import SERIES, Facts
 from gaplens.report.findings.thresholds import traded_rates
 from gaplens.report.findings.who import OVERALL
-from gaplens.report.phrases import formats, level_figure, with_interval
-from gaplens.report.readings import Reading
+from gaplens.report.phrases import directed, formats, is_users, level_figure, with_interval
+from gaplens.report.readings import Reading, is_mirrored
 from gaplens.warehouse import Record
 from gaplens.warehouse.naming import in_dimension
 
@@ -41,10 +43,16 @@ def overall_table(facts: Facts, metrics: list[Record]) -> list[list[str]]:
     return [
         ["metric", f"all {facts.unit}s (95% interval)", "meaning"],
         *(
-            [m["wording"], with_interval(row, "estimate", formats(m)[0]), m["definition"] or ""]
+            [m["wording"], with_interval(row, "estimate", formats(m)[0]), _meaning(m)]
             for m, row in overall_rows(facts, metrics)
         ),
     ]
+
+
+def _meaning(metric: Record) -> str:
+    if is_users(metric):
+        return f"{PHRASES[metric['direction']].capitalize()}."
+    return metric["definition"] or ""
 
 
 def group_tables(facts: Facts, metrics: list[Record]) -> list[GroupTable]:
@@ -72,17 +80,41 @@ def _worth_a_column(facts: Facts, readings: list[Reading]) -> list[Reading]:
 def _group_table(facts: Facts, dimension: Record, readings: list[Reading]) -> GroupTable:
     name, counts = dimension["dimension"], results.count_columns(facts.database)
     metrics = [in_dimension(each.metric, name) for each in readings]
-    first, *others = (f"{metric['wording']} (95% interval)" for metric in metrics)
+    first, *others = (directed(metric, "95% interval") for metric in metrics)
     sides = _verdict_columns(readings[0])
-    levels = results.level_table(facts.database, metrics, name)
-    levels, cut = results.worst_levels(levels, metrics[0], _MOST_LEVELS)
+    every = results.level_table(facts.database, metrics, name)
+    withheld = {metric["metric"]: withheld_levels(facts, metric, name) for metric in metrics}
+    shown = _without_figures(every, withheld)
+    levels, cut = results.worst_levels(shown, metrics[0], _MOST_LEVELS)
+    sure = {row["level"] for each in readings for rows in each.sure for row in rows}
+    # Thin levels sort last, so the cut would lose even one that is surely worse.
+    levels += [row for row in shown if row not in levels and _is_sure_and_thin(facts, row, sure)]
     text = [[name, *counts, first, *sides, *others]]
     for row in levels:
-        figure, *more = (level_figure(metric, row, facts.noun) for metric in metrics)
+        figure, *more = (
+            f"too few {facts.noun}s"
+            if row["level"] in withheld[metric["metric"]]
+            else level_figure(metric, row, facts.noun)
+            for metric in metrics
+        )
         sizes = (f"{row[key]:,}" for key in counts.values())
         told = (cells.get(row["level"], "") for cells in sides.values())
         text.append([row["label"], *sizes, figure, *told, *more])
-    return GroupTable(dimension, metrics, levels, text, cut)
+    note = " ".join(filter(None, [cut, left_out_note(facts, len(every) - len(shown))]))
+    return GroupTable(dimension, metrics, levels, text, note)
+
+
+def _without_figures(levels: list[Record], withheld: dict[str, set[str]]) -> list[Record]:
+    """Blanks the estimates that each metric withholds, and drops a level that then has none."""
+    blanked = (
+        row | {f"{name} estimate": None for name in withheld if row["level"] in withheld[name]}
+        for row in levels
+    )
+    return [row for row in blanked if any(row[f"{n} estimate"] is not None for n in withheld)]
+
+
+def _is_sure_and_thin(facts: Facts, level: Record, sure: set[str]) -> bool:
+    return level["level"] in sure and level["clusters"] < facts.counts["min_households"]
 
 
 def _verdict_columns(reading: Reading) -> dict[str, dict[str, str]]:
@@ -90,14 +122,17 @@ def _verdict_columns(reading: Reading) -> dict[str, dict[str, str]]:
     change, unit = formats(reading.metric)[1], ", in points" * reading.metric["is_percent"]
     return {
         f"against {rows[0]['against_label']}{unit}": {
-            row["level"]: f"{_verdict(row)}: {with_interval(row, 'difference', change)}"
+            row["level"]: f"{_verdict(row, reading.metric)}: "
+            + with_interval(row, "difference", change)
             for row in rows
-            if row["ci_low"] is not None
+            if row["is_sure"] or not row["is_thin_evidence"]
         }
         for rows in reading.sides
     }
 
 
-def _verdict(contrast: Record) -> str:
+def _verdict(contrast: Record, metric: Record) -> str:
+    if is_mirrored(contrast, metric):
+        return "opposite sign"
     is_possible = contrast["verdict"] == "worse" and not contrast["is_sure"]
     return "possibly worse" if is_possible else str(contrast["verdict"])

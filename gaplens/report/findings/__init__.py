@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from gaplens.report.findings import (
     answer,
     causes,
+    directions,
     history,
     inputs,
     labels,
@@ -100,11 +101,15 @@ def main_findings(database: Database, study: Study) -> list[Finding]:
 
 def _written(facts: Facts, is_main: bool) -> Iterator[tuple[str, Record, Said]]:
     verdict, figures = models.standing(facts)
-    yield from (("answer", {}, said) for said in verdict)
+    if verdict:
+        yield from (("answer", {}, s) for s in [*verdict, *directions.of_metrics(facts.metrics)])
     yield from (("models", {}, said) for said in [*verdict, *figures])
     for name in models.best_first(facts):
         variant = {"model": name, "prompt": "default"}
-        yield from (("answer", variant, said) for said in answer.of_model(facts, variant))
+        own = answer.of_model(facts, variant)
+        if not verdict:
+            own += directions.of_metrics(facts.metrics_of(variant))
+        yield from (("answer", variant, said) for said in own)
         for metric in (m for m in facts.metrics if m["model"] == name):
             if metric["is_lead"] or not is_main:
                 yield from _of_metric(facts, metric, is_main)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from gaplens.report.findings import causes, leads, unnamed, who
 from gaplens.report.findings.facts import Facts, Said
 from gaplens.report.phrases import few, listed, with_unit
-from gaplens.report.readings import Reading
+from gaplens.report.readings import Reading, is_mirrored
 from gaplens.warehouse import Record
 
 
@@ -63,8 +63,10 @@ def _sentences(facts: Facts, paragraph: Paragraph) -> list[Said]:
     if overlapping := _grouped(paragraph.overlapping, "dimension"):
         names = [_overlapping(facts, rows, first[0]["metric"]) for rows in overlapping]
         said.append(Said(f"This overlaps with the gap {', and '.join(names)}.", "ranked_gaps"))
-    if others:
-        said.append(Said(f"It is also worse {_in_other_metrics(facts, others)}.", "contrasts"))
+    mirrored = [rows for rows in others if all(is_mirrored(r, facts.metric_of(r)) for r in rows)]
+    if worse := [rows for rows in others if rows not in mirrored]:
+        said.append(Said(f"It is also worse {_in_other_metrics(facts, worse)}.", "contrasts"))
+    said += [who.claim(facts, rows) for rows in mirrored]
     if is_explained:
         return said
     # Causes are examined in one metric, which need not be that of the worst gap.

@@ -17,6 +17,8 @@ _WORSE = "(from contrasts where topic is not null and verdict = 'worse')"
 
 
 def hardest(facts: Facts, metric: Record) -> list[Said]:
+    if not facts.counts["topics"]:
+        return []
     name, wording = variant_name(metric), metric["label_wording"]
     rows, show = facts.rows(_OVERALL, metric, *SERIES), formats(metric)[0]
     if not rows:

@@ -166,6 +166,8 @@ def _named_losses(losses: list[Record], metrics: dict[str, Record]) -> str:
     top, *others = (row for row in losses if row is largest[row["dimension"]])
     metric, show = metrics[top["metric"]], formats(metrics[top["metric"]])[0]
     figures = f"{metric['label_wording']} {show(top['baseline'])} to {show(top['candidate'])}"
+    if metric["direction"] == "zero":
+        figures += ", as a distance from zero"
     names = [f"{top['dimension']} = {top['label']} ({figures})"]
     names += [f"{row['dimension']} = {row['label']}" for row in others[: MOST_NAMED - 1]]
     if more := len({(row["dimension"], row["level"]) for row in losses}) - len(names):

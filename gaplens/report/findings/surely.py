@@ -20,7 +20,12 @@ def without_groups(facts: Facts, metric: Record) -> list[Said]:
 def intervals(facts: Facts, reading: Reading) -> list[Said]:
     metric, worse = reading.metric, [*reading.sure, *reading.possible]
     own = facts.study.finding(facts.database, reading.dimension, metric)
-    differences = [_difference(row, metric) for rows in worse for row in rows[:MOST_NAMED]]
+    differences = [
+        _difference(row, metric)
+        for rows in worse
+        for row in rows[:MOST_NAMED]
+        if row["is_sure"] or not row["is_thin_evidence"]
+    ]
     said, later = differences[:1], differences[1:]
     # A study's own comparison stands in for the widest gap, or one gap would have two intervals.
     if own:

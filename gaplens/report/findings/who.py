@@ -3,7 +3,7 @@
 from gaplens.base.errors import counted
 from gaplens.report.findings.facts import SERIES, SLICE, Facts, Said, at_most
 from gaplens.report.phrases import few, formats, quoted, span, variant_name, with_unit
-from gaplens.report.readings import THIN_LEVELS, Reading, shortfall
+from gaplens.report.readings import THIN_LEVELS, Reading, is_mirrored, shortfall
 from gaplens.warehouse import Record
 from gaplens.warehouse.naming import in_dimension
 
@@ -59,11 +59,14 @@ def claims(facts: Facts, reading: Reading) -> list[Said]:
 def claim(facts: Facts, rows: list[Record]) -> Said:
     """Of sure contrasts in one dimension and metric, against one side. The worst comes first."""
     top, metric = rows[0], facts.metric_of(rows[0])
+    labels = [row["label"] for row in rows]
     most = f", most of all for {top['label']}" * (len(rows) > 1)
     times = f", or {said}" if (said := ratio(top, metric)) else ""
+    whom = f"is worse for {few(labels)} than for {top['against_label']}{most}"
+    if all(is_mirrored(row, metric) for row in rows):
+        whom = f"has opposite signs for {few(labels)} and for {top['against_label']}"
     sentence = (
-        f"By {top['dimension']}, {subject(metric, top['dimension'])} is worse for "
-        f"{few([row['label'] for row in rows])} than for {top['against_label']}{most}: "
+        f"By {top['dimension']}, {subject(metric, top['dimension'])} {whom}: "
         f"{figures(top, metric)}{times}."
     )
     if top["is_thin_evidence"]:
@@ -92,9 +95,11 @@ def hints(reading: Reading) -> list[Said]:
 
 
 def possible(rows: list[Record], metric: Record) -> str:
-    """Such as `A (74.0% against 90.0%) and B`."""
+    """Such as `A (74.0% against 90.0%) and B`. A thin level gets no figure, since that could be
+    one person's, and these sentences are published in cards."""
     top, *others = rows
-    return few([f"{top['label']} ({figures(top, metric)})", *(row["label"] for row in others)])
+    aside = "a very small group" if top["is_thin_evidence"] else figures(top, metric)
+    return few([f"{top['label']} ({aside})", *(row["label"] for row in others)])
 
 
 def trend(reading: Reading) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import duckdb
 
+from gaplens.base.directions import PHRASES, standard_direction
 from gaplens.base.files import delete_database
 from gaplens.home import Home
 from gaplens.warehouse import CONFIG, open_file
@@ -65,19 +66,30 @@ def find_metrics(home: Home, manifest: Manifest) -> list[Node]:
             continue
         if lacking := sorted({*_OUTCOME, "prompt"} - names):
             raise _mistake(home, node, f"a metric needs the column `{lacking[0]}`.", "select")
-        if (direction := meta.get("direction", "higher")) not in ("higher", "lower"):
-            raise _mistake(home, node, "`direction` is higher or lower.", "direction")
         metrics.append(
             {
                 "name": node["name"],
                 "file": own_path(node["original_file_path"]),
                 "columns": sorted(names & {"metric", "topic"}),
-                "direction": direction,
+                "direction": _direction(home, node, "metric" in names),
                 "digest": _sql_digest(manifest, node),
                 **{key: str(meta[key]) for key in ("wording", "caveat") if meta.get(key)},
             }
         )
     return metrics
+
+
+def _direction(home: Home, node: Node, names_its_metrics: bool) -> str:
+    """The stated one, or else that of the file's name, where that is the metric's name too."""
+    standard = None if names_its_metrics else standard_direction(node["name"])
+    direction = node["config"]["meta"].get("direction", standard)
+    if direction not in [*PHRASES]:
+        problem = (
+            'a metric must say which way is better: {{ config(meta={"direction": "lower"}) }}. '
+            "The choices are `lower`, `higher`, and `zero` for a signed error."
+        )
+        raise _mistake(home, node, problem, "direction")
+    return str(direction)
 
 
 def _sql_digest(manifest: Manifest, node: Node) -> str:

@@ -2,10 +2,10 @@ with users as (
     select
         metric,
         bool_and(value in (0, 1)) as is_rate,
-        case when bool_or(is_lower_better) then 'lower' else 'higher' end as direction,
+        direction,
         min(position) + 1000 as priority
     from {{ source('parquet', 'imported_outcomes') }}
-    group by metric
+    group by metric, direction
     union all by name
     select
         metric,

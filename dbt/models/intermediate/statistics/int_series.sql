@@ -59,9 +59,10 @@ select
     metrics.positive
 from series
 inner join {{ ref('int_metrics') }} as metrics using (metric)
--- Where classes exclude each other, their signed errors cancel, whatever the model does.
+-- Where classes exclude each other, the signed errors of their scores cancel, whatever the model does.
 where (
     metrics.direction = 'zero'
+    and metrics.unit = 'label'
     and series.topics > 1
     and metrics.positive is null
     and not {{ setting('is_multi_label') }}

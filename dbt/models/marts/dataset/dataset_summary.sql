@@ -11,7 +11,7 @@ labels as (
     select
         case
             when {{ setting('is_multi_label') }} then (select count(*) from {{ ref('int_topics') }})
-            else count(distinct topic)
+            else count(distinct nullif(topic, '(no label)'))
         end as topics,
         count(*) as pairs
     from {{ ref('image_topics') }}

@@ -41,9 +41,9 @@ export function scalesOf(metric) {
 
 export const RATE = scalesOf({ is_percent: true });
 
-/** Said beside figures where higher is not better. */
-export const directionNote = (/** @type {Row} */ { direction }) =>
-  ({ lower: "Lower is better.", zero: "Nearest zero is best." })[direction];
+/** Said beside figures. A built-in metric in which higher is better, such as accuracy, needs no note. */
+export const directionNote = (/** @type {Row} */ { direction, is_built_in }) =>
+  ({ higher: !is_built_in && "Higher is better.", lower: "Lower is better.", zero: "Nearest zero is best." })[direction];
 
 const JUDGED = { worst: "worst", best: "best", worse: "worse", better: "better" };
 const UNJUDGED = {

@@ -4,7 +4,7 @@ import { dotChart } from "charts.js";
 import { variants } from "choice.js";
 import { WHOLE, example, row, rows, unit } from "data.js";
 import { figure } from "figure.js";
-import { endsOf, scalesOf, variantName } from "format.js";
+import { directionNote, endsOf, scalesOf, variantName } from "format.js";
 import { chooser, number, ranged, text, verdict } from "table.js";
 
 function board(/** @type {Choice} */ { metric, dimension }) {
@@ -31,6 +31,7 @@ function board(/** @type {Choice} */ { metric, dimension }) {
       hasLevels && ranged(metric.direction === "zero" ? "highest minus lowest" : `gap to the ${best}`, "gap", scales.gap),
     ],
     notes: [
+      directionNote(metric),
       ranking && `The rank is by ${row("model_metrics", { metric: ranking.metric }).wording} ${
         ranking.dimension === WHOLE ? `over all ${unit}s${hasLevels ? ", since no group is large enough to judge" : ""}`
           : `in the worst group by ${ranking.dimension}, since a model that fails everyone has no gap`}.`,
