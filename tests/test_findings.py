@@ -203,7 +203,7 @@ def test_a_failing_blank_group_is_something_to_check():
 def test_a_thin_level_far_behind_in_a_mean_is_something_to_check(difference, is_named):
     row = contrast("A", "cannot tell", difference=difference, estimate=0.9 + difference)
     answer = " ".join(said("answer", row, model_metrics=[METRIC | {"is_rate": False}]))
-    assert ("may be worse by skin for A (0.200 against 0.900)" in answer) == is_named
+    assert ("may be worse by skin for A (a very small group)" in answer) == is_named
 
 
 def test_a_gap_that_easier_labels_mask_is_something_to_check():

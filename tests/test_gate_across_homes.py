@@ -111,7 +111,7 @@ def test_an_unset_baseline_home_is_no_pass(built, monkeypatch):
         ("update model_metrics set own_sql_digest = 'a'", "by different SQL"),
         (
             "update model_metrics set direction = 'lower'",
-            "whether a higher retrieval recall is better",
+            "disagree on retrieval recall: lower is better",
         ),
     ],
 )

@@ -40,6 +40,7 @@ sources:
           external_location: {}
 """
 FEE = """\
+{{ config(meta={"direction": "lower"}) }}
 select model, prompt, image_id, fee as value
 from {{ ref('predictions') }}, {{ source('ledger', 'fees') }}
 """

@@ -21,12 +21,14 @@ FACES = faces(v1=0.6, v2=0.95)
 FILES = {
     "missed_women.sql": manual.examples("own-sql.md", "sql")[0],
     # It reads `outcomes`, which it is also part of.
-    "more/error.sql": "select model, prompt, image_id, 1 - value as value\n"
+    "more/error.sql": "{{ config(meta={'direction': 'lower'}) }}\n"
+    "select model, prompt, image_id, 1 - value as value\n"
     "from {{ ref('outcomes') }} where metric = 'top1'",
     # A Python asset has this name too.
     "scores.sql": "{{ config(materialized='view') }}\n"
     "select model, max(gap) as widest from {{ ref('disparities') }} group by all",
-    "none.sql": "select model, prompt, image_id, 1 as value from {{ ref('predictions') }} limit 0",
+    "none.sql": "{{ config(meta={'direction': 'higher'}) }}\n"
+    "select model, prompt, image_id, 1 as value from {{ ref('predictions') }} limit 0",
     "mine.yml": "models:\n  - name: scores\n    description: Each model's widest gap.\n"
     "    columns:\n      - name: widest\n        data_tests:\n"
     "          - not_null: {name: is_sound}\n          - unique: {name: is_sound}\n"
@@ -138,7 +140,8 @@ def test_a_mistake_that_shows_only_in_the_data_leaves_the_warehouse(homes, parse
         ("a.sql", "select 1\nfrom {{ ref('int_cells') }}", "line 2: int_cells is no public table"),
         (
             "a.sql",
-            "select model, prompt, level as image_id, 1 as value\nfrom {{ ref('estimates') }}",
+            "select model, prompt, level as image_id, 1 as value\nfrom {{ ref('estimates') }}\n"
+            "{{ config(meta={'direction': 'lower'}) }}",
             "line 2: a metric cannot read estimates",
         ),
         ("a.sql", "{{ config(materialized='ephemeral') }} select 1", "none of yours reads it"),

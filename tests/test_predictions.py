@@ -60,7 +60,7 @@ def home(tmp_path_factory):
         home,
         vendor={"predictions": "vendor.csv", "columns": {"prediction": "y"}},
         silent={"predictions": "silent.parquet"},
-        boxes={"outcomes": "boxes.csv", "lower_is_better": ["error"]},
+        boxes={"outcomes": "boxes.csv", "higher_is_better": ["found", "lit"]},
         worse={"outcomes": "worse.xlsx", "lower_is_better": ["error"]},
         m=write_vectors(home, "m", rows, 8, lambda row: 1.5),
         blind=write_vectors(home, "blind", rows, 8, lambda row: -0.1),

@@ -100,7 +100,13 @@ def test_darker_skin_is_set_against_lighter_and_its_cause_is_two_things_at_once(
     faces[["id", "found"]].to_csv(tmp_path / "found.csv", index=False)
     groups = {"skin": SKIN, "light": "light", "site": "site"}
     audit = gaplens.open(
-        audited(configure(tmp_path, {"m": {"outcomes": "found.csv"}}, groups=groups))
+        audited(
+            configure(
+                tmp_path,
+                {"m": {"outcomes": "found.csv", "higher_is_better": ["found"]}},
+                groups=groups,
+            )
+        )
     )
 
     rows = audit.sql("from contrasts where dimension = 'skin' and topic is null")

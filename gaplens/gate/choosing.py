@@ -45,7 +45,7 @@ def chosen_checks(
     homes: tuple[Database, Database], entrants: tuple[list[Record], list[Record]], policy: "Gate"
 ) -> list[Check]:
     """One for each metric, topic and dimension. By default, no dimension is left out."""
-    names = _distinct(policy.metric or _judged(homes[1], *entrants, policy.topic))
+    names = _distinct(policy.metric or _judged(homes, *entrants, policy.topic))
     metrics = [_metric(*entrants, name) for name in names]
     require_directions(homes, metrics)
     checks = []
@@ -63,22 +63,41 @@ def chosen_checks(
 
 
 def _judged(
-    database: Database, old: list[Record], new: list[Record], topics: list[str] | None
+    homes: tuple[Database, Database], old: list[Record], new: list[Record], topics: list[str] | None
 ) -> list[str]:
     """The first metric that the two share, and those that it can hide."""
     first = _metric(old, new, None)[1]["metric"]
+    _require_outcomes(homes[0], old, new)
     # A warehouse of an earlier release does not record which are judged.
     always = {row["metric"] for row in read_seed("metrics") if row["is_always_judged"] == "true"}
     of_old = {row["metric"] for row in old}
     others = [
         row["metric"]
         for row in new
-        if row.get("is_judged", row["metric"] in always or is_users_metric(database, row))
+        if row.get("is_judged", row["metric"] in always or is_users_metric(homes[1], row))
         and row["is_comparable"]
         and row["metric"] in of_old
-        and all(_has_topic(database, row, name) for name in topics or [])
+        and all(_has_topic(homes[1], row, name) for name in topics or [])
     ]
     return [first, *others]
+
+
+def _require_outcomes(database: Database, old: list[Record], new: list[Record]) -> None:
+    """Otherwise a candidate would pass by leaving out the column in which it is worse."""
+    of_new = {row["metric"] for row in new}
+    lacking = [
+        row["metric"]
+        for row in old
+        if row["metric"] not in of_new
+        and not row.get("own_sql_digest")
+        and is_users_metric(database, row)
+    ]
+    if lacking:
+        raise InputError(
+            f"{new[0]['model']} has no values of {some(lacking)}, which the baseline has, so a "
+            "loss there cannot be ruled out. Add them to its file of outcomes, or choose the "
+            "metrics to judge with --metric."
+        )
 
 
 def _dimensions_with(homes: tuple[Database, Database], before: Record, metric: Record) -> list[str]:

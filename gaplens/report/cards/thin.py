@@ -14,7 +14,9 @@ _WITHHELD = """(
 
 
 def withheld_levels(facts: Facts, metric: Record, dimension: str) -> set[str]:
-    return {row["level"] for row in facts.rows(_WITHHELD, metric | {"dimension": dimension}, *SLICE)}
+    return {
+        row["level"] for row in facts.rows(_WITHHELD, metric | {"dimension": dimension}, *SLICE)
+    }
 
 
 def published_rows(facts: Facts, model: str, table: str, rows: list[Record]) -> list[Record]:
