@@ -146,7 +146,7 @@ def test_errors_of_one_size_and_opposite_signs_are_not_ranked(home):
 
 
 def test_every_output_states_the_direction(home):
-    stated = "In mae, lower is better; in bias, nearest zero is best."
+    stated = "In bias, nearest zero is best; in mae, lower is better."
     assert stated in column(home, "select sentence from findings where section = 'answer'")
     assert stated in " ".join(summary_text(Home(home)).split())
     card = ModelCard.load(home / "report/cards/old.md")
