@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from gaplens.audit import Audit
 from gaplens.base.errors import InputError
@@ -26,7 +26,8 @@ def run(
     *,
     label: str | Sequence[str] | None = None,
     by: str | Sequence[str | Sequence[str]] | None = None,
-    cluster: str | Sequence[str] | None = None,
+    cluster: str | Sequence[str] | Literal[False] | None = None,
+    where: Mapping[str, Any] | None = None,
     sample: int | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     home: "Place | None" = None,
@@ -45,7 +46,10 @@ def run(
         label: The column of labels. For several labels it may be a list of 0/1 columns.
         by: Columns to compare by, or intersections such as `"race+gender"`.
         cluster: The column that ties photos together, such as a person or a home. For pairs, the
-            columns of the two people.
+            columns of the two people. By default it is a column such as `person_id`, if its values
+            repeat. `False` says that the rows are independent.
+        where: Use only the rows with these values, such as `{"split": "test"}`. A list keeps the
+            rows that have any of its values.
         sample: Use about this many photos, in this run alone.
         settings: Anything else of audit.toml, such as `{"dataset": {"positive": "Female"}}`.
         home: The audit's folder. The default is `$GAPLENS_HOME`, else `./audit`.
@@ -60,7 +64,7 @@ def run(
     ]
     labels, clusters = (
         list(each) if isinstance(each, list | tuple) else [] if each is None else [each]
-        for each in map(from_numpy, [label, cluster])
+        for each in map(from_numpy, [label, None if cluster is False else cluster])
     )
     for column, group, tie in zip_longest([None, *labels], groups, clusters):
         require_text(task=task, label=column, cluster=tie, by=group)
@@ -69,7 +73,7 @@ def run(
         raise InputError(f"`sample` is a positive whole number, not {sample!r}.")
     folder = Home(home)
     with caller_undisturbed(), folder.locked(), undone_on_failure(folder):
-        from gaplens.running.arguments import changes_for
+        from gaplens.running.arguments import changes_for, where_for
 
         catalogs, sources, changes, functions = changes_for(folder, catalog, models, settings or {})
         request = Request(
@@ -82,6 +86,8 @@ def run(
             changes,
             task=task,
             functions=functions,
+            has_no_clusters=cluster is False,
+            where=where_for(where),
         )
         audit_as_asked(folder, request, force)
     return Audit(folder.root)

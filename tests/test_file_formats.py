@@ -158,9 +158,8 @@ def test_a_samples_images_may_have_names(tmp_path):
 @pytest.mark.parametrize(
     ("names", "splits"),
     [
-        (["train.parquet", "val.parquet"], "train, val"),
         (["Test_0.parquet", "valid-0.parquet"], "test, valid"),
-        (["eval-train-0000.tar", "eval-dev-0000.tar"], "dev, train"),
+        (["eval-test-0000.tar", "eval-dev-0000.tar"], "dev, test"),
         (["train-0.parquet", "train-1.parquet"], None),
         (["contest.parquet", "trains.parquet"], None),
     ],
@@ -198,4 +197,7 @@ def test_a_class_may_be_named_as_a_split_is(tmp_path):
         for name in classes:
             put(tmp_path / split / name / "0.jpg", PHOTOS[0])
     assert (read(tmp_path / "val").topics, read(tmp_path / "val").notes) == (classes, [])
-    assert "read as one dataset: train/, val/" in read(tmp_path).notes[0]
+    with pytest.raises(InputError, match="one split: --where folder_1=val\n"):
+        read(tmp_path)
+    chosen = read(tmp_path, where={"folder_1": "val"})
+    assert (len(chosen.entries), list(chosen.grouping.dimensions)) == (4, ["label"])

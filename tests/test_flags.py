@@ -3,9 +3,13 @@
 import tomllib
 from unittest.mock import patch
 
+import duckdb
 import pytest
 
 from gaplens.cli import main
+from gaplens.home import Home
+from gaplens.running import Request
+from gaplens.running.settings_file import audit_text
 from tests.running import configure
 
 
@@ -59,3 +63,27 @@ def test_a_direction_needs_a_model_with_metrics_of_its_own(home, capsys):
     configure(home, {"said": {"predictions": "said.csv"}})
     assert saved_by(home, "--nearest-zero", "slips")[0] == 2
     assert "--model outcomes:FILE" in capsys.readouterr().err
+
+
+def test_where_and_no_cluster_replace_what_was_saved(home):
+    saved_by(home, "--where", "SITE=north", "--where", "id=a", "--cluster", "site")
+    flags = ["--where", "site=north", "--where", "id=a", "--where", "id=b", "--no-cluster"]
+    status, settings = saved_by(home, *flags)
+    assert status == 0
+    assert settings["dataset"]["where"] == {"id": ["a", "b"], "site": "north"}
+    assert settings["dataset"]["columns"] == {"cluster": False}
+    assert saved_by(home, "--where", "site=nrth") == (2, settings)
+
+
+@pytest.mark.parametrize("results", [None, "vectors", "warehouse"])
+def test_the_default_model_stays_beside_a_new_one_only_if_it_has_run(tmp_path, results):
+    home = Home(tmp_path)
+    home.settings_file.write_text('[dataset]\ncatalog = "catalog.csv"\n')
+    if results == "vectors":
+        (vectors := home.model_file("siglip2", "image_vectors")).parent.mkdir(parents=True)
+        vectors.touch()
+    with duckdb.connect(home.warehouse) as database:
+        name = "siglip2" if results == "warehouse" else "earlier"
+        database.execute("create table models as select ? as model", [name])
+    text = audit_text(home, Request(sources=["predictions:said.csv"]))
+    assert list(tomllib.loads(text)["models"]) == (["siglip2", "said"] if results else ["said"])

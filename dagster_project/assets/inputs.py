@@ -25,7 +25,8 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
     forget(audit.home, vector_keys(dropped, dropped))
     catalog = audit.catalog
     rows, labels = counted(len(catalog.entries), "row"), counted(len(catalog.topics), "label")
-    announce(context, f"Catalog: {rows}, {labels}")
+    clusters = f", clustered by {catalog.found_cluster}" if catalog.found_cluster else ""
+    announce(context, f"Catalog: {rows}, {labels}{clusters}")
     for name in sources.SOURCES:
         yield written(audit, name, audit.home.source(name))
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import compress
-from typing import Any
+from typing import Any, Literal
 
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.catalog.files import Request, Row, Sheet, as_text
@@ -13,7 +13,7 @@ from gaplens.catalog.formats import read_sheet
 from gaplens.catalog.numerals import plain_whole
 
 Names = Mapping[str, Sequence[str]]
-Overrides = Mapping[str, str | list[str]]
+Overrides = Mapping[str, str | list[str] | Literal[False]]
 
 # Letter case and punctuation are ignored. Where a file has two names of one role, the earlier wins.
 CATALOG_NAMES: Names = {
@@ -54,6 +54,11 @@ def role_of(name: str) -> str:
 
 def with_overrides(overrides: Overrides) -> Names:
     """The catalog's names after [dataset.columns]."""
+    for key, column in overrides.items():
+        if column is False and role_of(key) != "household":
+            raise InputError(
+                f"[dataset.columns] {key} takes a column. Only `cluster` can be false."
+            )
     given = {role_of(key): [c] if isinstance(c, str) else [] for key, c in overrides.items()}
     given |= label_columns(overrides)
     taken = {plain_name(column) for columns in given.values() for column in columns}

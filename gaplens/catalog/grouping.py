@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from embeddings.photos.quality import Quality
 from gaplens.base.errors import InputError, suggest
 from gaplens.catalog.columns import Table, plain_name
-from gaplens.catalog.paper import built_in_groups
+from gaplens.catalog.paper import INCOME_BINS, built_in_groups
 from gaplens.sections import Dataset, Group
 
 _MEASURE_BINS = 4
+_MOST_INCOME_BANDS = 20  # more values than this are amounts, which need bins
 
 
 @dataclass
@@ -77,6 +78,10 @@ def find_grouping(
                     f"{table.sheet.location} has no column {column!r}, which the group "
                     f"{dimension!r} needs. {suggest(column, {*table.sheet.header, *built_in})}"
                 )
+        if _is_plain(group) and is_income_column(tables[0], role):
+            amounts = {text for table in tables for text in table.names(role)}
+            if len(amounts) > _MOST_INCOME_BANDS:
+                return [INCOME_BINS]
         grouping.axes[axis] = Axis(group, role)
         return [axis]
 
@@ -107,6 +112,10 @@ def find_grouping(
                 built_in[name].group = group
     grouping.dimensions |= {name: [name] for name in built_in}
     return grouping
+
+
+def is_income_column(table: Table, role: str) -> bool:
+    return "income" in table.positions and table.positions.get(role) == table.positions["income"]
 
 
 def _restates(name: str, group: Group, built_in: Mapping[str, Axis]) -> bool:

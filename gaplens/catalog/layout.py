@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from gaplens.base.errors import InputError, suggest
 from gaplens.catalog.columns import (
@@ -17,10 +18,11 @@ from gaplens.catalog.columns import (
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.formats import catalog_files
 from gaplens.catalog.grouping import column_roles
+from gaplens.catalog.held_out import mixed_splits, refuse_mixed_splits
 from gaplens.catalog.numerals import name_finder, plain_whole, same_number_note
 from gaplens.catalog.pairs import add_pair_roles
 from gaplens.catalog.photo_column import choose_photo_column
-from gaplens.catalog.splits import merged_note, splits_among
+from gaplens.catalog.splits import merged_note, split_of_each, splits_among
 from gaplens.sections import Dataset, Group
 
 _MAP_IT = 'Add it, or name it in audit.toml under [dataset.columns]: {role} = "your column".'
@@ -60,18 +62,25 @@ def open_tables(
             if labels:
                 tables[-1].positions.pop("topics", None)
     _tell_names_apart(tables)
-    folders = sorted({table.sheet.folder for table in tables})
+    _add_split_column(tables)
+    choose_rows(tables, dataset)
+    in_use = [table.sheet for table in tables if table.sheet.rows]
+    folders = sorted({sheet.folder for sheet in in_use})
     if len(tables) > len(dataset.catalog) and len(folders) > 1:
         tables[0].sheet.notes.append(merged_note(below_common_folder([f"{f}/" for f in folders])))
-    elif splits := splits_among(table.sheet.name for table in tables):
+    elif splits := splits_among(sheet.name for sheet in in_use):
         tables[0].sheet.notes.append(merged_note(splits))
-    return chosen_rows(tables, dataset) if dataset.where else tables
+    return tables
 
 
 def own_groups(tables: Sequence[Table]) -> dict[str, Group]:
     """What the format offers to compare by. Failing any other group, it compares its classes."""
     first = tables[0]
-    names = first.sheet.groups
+    names = [  # `where` may have left only one value
+        name
+        for name in first.sheet.groups
+        if not first.unchosen or len({text for table in tables for text in _texts(table, name)}) > 1
+    ]
     is_built_in = first.positions.keys() & {"country", "region", "income"}
     if not names and not is_built_in and task_of(first):
         names = [first.heading("topics") or ""]
@@ -125,9 +134,38 @@ def _tell_names_apart(tables: Sequence[Table]) -> None:
             sheet.name = longer[f"{sheet.folder}/{sheet.name}"]
 
 
-def chosen_rows(tables: Sequence[Table], dataset: Dataset) -> list[Table]:
+def _texts(table: Table, column: str) -> list[str]:
+    header = table.sheet.header
+    return list(map(as_text, table.cells_at(header.index(column) if column in header else None)))
+
+
+def _add_split_column(tables: Sequence[Table]) -> None:
+    """Files that are named for different splits gain a column `split`, for `where` to choose by."""
+    sheets = [table.sheet for table in tables]
+    splits = split_of_each(below_common_folder([f"{s.folder}/{s.name}" for s in sheets]))
+    for table, sheet, split in zip(tables, sheets, splits, strict=True):
+        if any(splits) and "split" not in map(plain_name, sheet.header):
+            width = len(sheet.header)
+            sheet.header = [*sheet.header, "split"]
+            sheet.rows = [
+                (row, [*cells[:width], *[None] * (width - len(cells)), split, *cells[width:]])
+                for row, cells in sheet.rows
+            ]
+            table.add_roles({"where split": ["split"]})
+
+
+def choose_rows(tables: Sequence[Table], dataset: Dataset) -> None:
+    """Applies `where`. Unless that chooses among the splits, the rest must not mix them."""
+    splits = set(map(plain_name, mixed_splits(tables)))
+    if dataset.where:
+        apply_where(tables, dataset.where)
+    if splits and splits.isdisjoint(map(plain_name, dataset.where)):
+        refuse_mixed_splits(tables)
+
+
+def apply_where(tables: Sequence[Table], where: Mapping[str, Any]) -> None:
     total = sum(len(table.sheet.rows) for table in tables)
-    for column, wanted in dataset.where.items():
+    for column, wanted in where.items():
         for table in tables:
             table.add_roles({f"where {column}": [column]})
             if f"where {column}" not in table.positions:
@@ -151,4 +189,3 @@ def chosen_rows(tables: Sequence[Table], dataset: Dataset) -> list[Table]:
             )
     kept = sum(len(table.sheet.rows) for table in tables)
     tables[0].sheet.notes.append(f"`where` chose {kept:,} of the catalog's {total:,} rows.")
-    return list(tables)

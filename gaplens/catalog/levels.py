@@ -8,7 +8,7 @@ from gaplens.base.errors import InputError, some
 from gaplens.catalog.columns import Table
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.files import as_text
-from gaplens.catalog.grouping import Grouping
+from gaplens.catalog.grouping import Grouping, is_income_column
 from gaplens.catalog.names import one_spelling, tidy
 from gaplens.catalog.numbers import read_ranked
 from gaplens.catalog.numerals import name_finder, plain_whole
@@ -36,10 +36,11 @@ def read_levels(
             continue
         numbers = [number for table in tables for number in read_ranked(table, axis.role, decimal)]
         unknown = {text.casefold() for text in spelled_order(axis.group.unknown or [], texts)}
+        is_income = is_income_column(tables[0], axis.role)  # its text has a note of its own
         for at, (entry, text) in enumerate(zip(entries, texts, strict=True)):
             if text.casefold() in unknown:
                 numbers[at] = None
-            elif text and numbers[at] is None and entry.fault is None:
+            elif text and numbers[at] is None and entry.fault is None and not is_income:
                 entry.fault = f"the {axis.group.column} {text[:40]!r} is not a number"
         columns.append(numbers)
     for entry, values in zip(entries, zip(*columns, strict=True), strict=False):

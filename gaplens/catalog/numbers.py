@@ -49,6 +49,10 @@ def read_ranked(table: Table, role: str, decimal: str | None) -> list[float | No
     return [float(text) if _INFINITY.fullmatch(text) else number for text, number in pairs]
 
 
+def is_number(text: str) -> bool:
+    return bool(_readings(text))
+
+
 def check_currencies(tables: Sequence[Table], role: str) -> None:
     signs = (
         (split_currency(_typed(cell))[1], f"{table.sheet.name}, row {row}")

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from gaplens.base.errors import InputError, counted
 from gaplens.catalog.answers import Answers
-from gaplens.catalog.columns import PAIR_ID_NAMES, Table, cluster_columns
+from gaplens.catalog.clusters import names_people
+from gaplens.catalog.columns import PAIR_ID_NAMES, Table, cluster_columns, plain_name
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.files import as_text
 from gaplens.catalog.names import one_spelling
@@ -28,15 +29,27 @@ def add_pair_roles(table: Table, dataset: Dataset, mapped: Sequence[str]) -> Non
         table.positions.pop("topics", None)
         table.add_roles({"topics": _LABEL_NAMES})
     named = cluster_columns(dataset.columns)
+    two_people = named or _two_people(table.sheet.header)
     for at, role in enumerate([] if "household" in mapped else _PEOPLE):
-        usual = [f"{noun}_{at + 1}" for noun in ["person", "identity", "subject"]]
-        table.add_roles({role: [named[at]] if named else usual})
+        table.add_roles({role: [two_people[at]]})
     if named or "topics" not in table.positions or table.positions.keys() & _PEOPLE:
         table.require(["topics"] if "household" in mapped else _PEOPLE, _NAME_THEM)
 
 
-def read_pairs(entries: Sequence[Entry], tables: Sequence[Table]) -> Answers:
-    """Gives each entry its people, who are its cluster. Returns whether each shows one person."""
+def _two_people(header: Sequence[str]) -> list[str]:
+    """The columns such as `subject_1` and `subject_2`, or `Patient ID A` and `Patient ID B`."""
+    names = list(map(plain_name, header))
+    for name in names:
+        for first, second in ["12", "ab"]:
+            stem, mark, rest = name.rpartition(first)
+            if mark and names_people(stem + rest) and stem + second + rest in names:
+                return [name, stem + second + rest]
+    return ["person_1", "person_2"]
+
+
+def read_pairs(entries: Sequence[Entry], tables: Sequence[Table], is_independent: bool) -> Answers:
+    """Gives each entry its people, who are its cluster unless the pairs are independent. Returns
+    whether each shows one person."""
     if any(_PEOPLE[0] in table.positions for table in tables):
         names = one_spelling([n for role in _PEOPLE for table in tables for n in table.names(role)])
         for entry, one, other in zip(entries, names, names[len(entries) :], strict=False):
@@ -51,7 +64,11 @@ def read_pairs(entries: Sequence[Entry], tables: Sequence[Table]) -> Answers:
         for cell in table.values("topics")
     ]
     pairs = zip(entries, cells, strict=True)
-    return {SAME: [int(e.person_1 == e.person_2) if cell is ... else cell for e, cell in pairs]}
+    answers = [int(e.person_1 == e.person_2) if cell is ... else cell for e, cell in pairs]
+    if is_independent:
+        for entry in entries:
+            entry.person_1, entry.person_2, entry.place = None, None, ""
+    return {SAME: answers}
 
 
 def check_pairs(entries: Sequence[Entry], location: str) -> Iterator[str]:

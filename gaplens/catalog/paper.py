@@ -24,12 +24,16 @@ def built_in_groups(dataset: Dataset) -> dict[str, Group]:
     }
 
 
-def default_ranking(catalog: "Catalog") -> tuple[str | None, str | None]:
-    """The metric and the dimension: with income bins, the paper's measure ranks the models."""
-    has_bins = INCOME_BINS in catalog.grouping.dimensions and catalog.grouping.is_built_in(
-        INCOME_BINS
+def preferred_metric(catalog: "Catalog", dimension: str | None) -> str | None:
+    """The paper's measure ranks the models only in the paper's audit: a catalog like Dollar
+    Street's, led by one of its built-in dimensions. `dimension` is the lead that the user set."""
+    if not catalog.is_like_dollar_street:
+        return None
+    grouping = catalog.grouping
+    lead = dimension or next(iter(grouping.dimensions))
+    return (
+        "recall" if all(grouping.axes[a].is_built_in for a in grouping.dimensions[lead]) else None
     )
-    return ("recall", INCOME_BINS) if has_bins else (None, None)
 
 
 def cluster_noun(catalog: "Catalog") -> str:

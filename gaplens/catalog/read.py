@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gaplens.base.errors import InputError, some
+from gaplens.catalog.clusters import find_cluster, has_no_clusters
 from gaplens.catalog.coco.tables import Scenes, open_scenes, with_size_bins
 from gaplens.catalog.coco.truth import Truth
 from gaplens.catalog.coco.units import photo_dimensions, settle_photos
@@ -17,6 +18,7 @@ from gaplens.catalog.entry import Entry
 from gaplens.catalog.exclusions import exclude_listed
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.grouping import Grouping, find_grouping
+from gaplens.catalog.incomes import drop_text_incomes, is_like_dollar_street, settle_unread_incomes
 from gaplens.catalog.joined import join_column
 from gaplens.catalog.labels import decode_one_hot, no_label_note, numbered_classes
 from gaplens.catalog.layout import open_tables, own_groups, task_of
@@ -55,7 +57,7 @@ class Catalog:
     entries: list[Entry]
     notes: list[str]
     grouping: Grouping = field(default_factory=Grouping)
-    has_households: bool = True  # else its clusters are of any kind, and may span countries
+    has_households: bool = True  # else any clusters are of another kind, and may span countries
     task: Task | None = None  # where the dataset lists its classes
     has_filled_regions: bool = False
     classes: list[str] = field(
@@ -66,6 +68,8 @@ class Catalog:
     asked_topics: list[str] = field(default_factory=list)  # those with a yes or no for each image
     scenes: Scenes | None = None  # where the entries are a COCO file's annotations
     photo_entries: list[Entry] = field(default_factory=list)  # that file's photos
+    is_like_dollar_street: bool = False
+    found_cluster: str | None = None  # the column, where the user named none
 
     @property
     def truth(self) -> Truth:
@@ -133,10 +137,13 @@ def read_catalog(
         tables, groups = scenes.tables, with_size_bins(groups, scenes)
     else:
         tables = open_tables(dataset, base, needs_photos, groups, needs_labels)
+    has_income_column = any("income" in table.positions for table in tables)
+    income_notes = drop_text_incomes(tables)
     groups = groups or own_groups(tables)
+    found_cluster, notes = find_cluster(tables, dataset)
     roles = {role for table in tables for role in table.positions}
-    # With no group of the user's, country and income are all that the audit asks about.
-    required = set() if groups else roles & {"country", "income"}
+    # With no group of the user's, the audit is about countries.
+    required = set() if groups else roles & {"country"}
     if needs_photos:
         required.add("path")
     root = dataset.image_root and locate(dataset.image_root, base)
@@ -152,7 +159,7 @@ def read_catalog(
     entries = read_entries(tables, dataset, root, required)
     unchosen = unchosen_ids(tables, dataset, root) - {entry.image_id for entry in entries}
     if is_paired:
-        answers = read_pairs(entries, tables)
+        answers = read_pairs(entries, tables, has_no_clusters(dataset))
     if "topics" not in roles and not answers:
         for entry in entries:
             entry.topics = [_NO_LABEL]
@@ -162,7 +169,11 @@ def read_catalog(
         spellings = one_spelling([getattr(entry, name) for entry in entries])
         for entry, spelling in zip(entries, spellings, strict=True):
             setattr(entry, name, spelling)
-    notes = [note for table in tables for note in table.sheet.notes] + merge_countries(entries)
+    notes += [note for table in tables for note in table.sheet.notes] + merge_countries(entries)
+    may_have_households = not (scenes or found_cluster) and _may_have_households(dataset, tables)
+    names_households = may_have_households and "household" in roles
+    is_papers = not scenes and is_like_dollar_street(entries, tables[0], names_households)
+    notes += income_notes + settle_unread_incomes(entries, tables, is_papers and not groups)
     fills_regions = "region" not in roles and groups.get("region", _REGION).column == "region"
     if fills_regions:
         notes += fill_regions(entries, _country_codes(tables))
@@ -209,19 +220,18 @@ def read_catalog(
         notes += check_pairs(entries, tables[0].sheet.location)
     if is_multi_label:
         notes += multi_label_notes(e for e in entries if e.unknown_topics or not is_paired)
-    lacks_income = grouping.dimensions and not (groups or scenes) and "income" not in roles
+    lacks_income = grouping.dimensions and not (groups or scenes) and not has_income_column
     if lacks_income and (unused := tables[0].unused_columns):
         notes.append(
             f"No income column was found. If it is among {some(map(repr, unused), 10)}, name it "
             'under [dataset.columns]: income = "your column".'
         )
-    has_households, notes = _has_households(dataset, tables), list(dict.fromkeys(notes))
     count = len(tables[0].sheet.rows) if scenes else len(entries)
     return Catalog(
         entries[:count],
-        notes,
+        list(dict.fromkeys(notes)),
         grouping,
-        has_households and not scenes,
+        names_households or (may_have_households and is_papers),
         _task(tables),
         fills_regions,
         list(answers) if answers else numbered_classes(tables),
@@ -230,6 +240,8 @@ def read_catalog(
         list(answers or []),
         scenes,
         entries[count:],
+        is_papers,
+        found_cluster,
     )
 
 
@@ -271,17 +283,19 @@ def _notes(entries: Sequence[Entry], tables: Sequence[Table], grouping: Grouping
         yield f"Read as blank cells: {found}."
 
 
-def _has_households(dataset: Dataset, tables: Sequence[Table]) -> bool:
+def _may_have_households(dataset: Dataset, tables: Sequence[Table]) -> bool:
     """False where the user, or else the column's own name, speaks of clusters."""
+    if dataset.traits.is_paired or has_no_clusters(dataset):
+        return False
     names = [key for key in dataset.columns if role_of(key) == "household"]
     names = names or [table.heading("household") or "" for table in tables]
-    return not (dataset.traits.is_paired or plain_name(names[-1]).startswith("cluster"))
+    return not plain_name(names[-1]).startswith("cluster")
 
 
 def _no_group(table: Table) -> InputError:
     options = possible_groups(table)
     return InputError(
-        f"{table.sheet.location} has no column for country or income, and no group is named, so "
+        f"{table.sheet.location} has no countries or numeric incomes, and no group is named, so "
         "there is nothing to compare. Name one with --by COLUMN, or under [groups] in audit.toml.\n"
         + (
             f"These columns could serve: {some(options, 20)}."

@@ -76,7 +76,7 @@ def _entries(
     table: Table, dataset: Dataset, image_root: str | None, required: set[str]
 ) -> Iterator[Entry]:
     sheet, width = table.sheet, len(table.sheet.header)
-    text = {role: table.names(role) for role in ("country", "region", "household", "income")}
+    text = {role: table.names(role) for role in ("country", "region", "household")}
     ids, incomes = table.ids(), read_numbers(table, "income", dataset.decimal)
     paths = [
         c if isinstance(c, Photo | SignedUrl) else as_text(c).replace("\\", "/")
@@ -88,7 +88,7 @@ def _entries(
     split = partial(split_topics, separator=dataset.topic_separator)
     split_text = cache(split)  # a million rows have a few labels
     for i, (row, cells) in enumerate(sheet.rows):
-        photo, income, fault = photos[i], incomes[i], None
+        photo, fault = photos[i], None
         default_id = f"{sheet.name}:{row}" if holds_photos else paths[i]
         image_id = ids[i] if "image_id" in table.positions else as_text(default_id)
         label = as_text(labels[i])
@@ -108,11 +108,6 @@ def _entries(
             fault = "the path is blank"
         elif topics is None:
             fault = f"the topics {label[:40]!r} are not a whole list"
-        elif income is None and ("income" in required or text["income"][i]):
-            typed = text["income"][i]
-            fault = f"the income {typed[:40]!r} is not a number" if typed else "the income is blank"
-        elif income is not None and income < 0:
-            fault, income = f"the income {income:g} is negative", None
         yield Entry(
             image_id=image_id,
             file=sheet.name,
@@ -120,7 +115,7 @@ def _entries(
             country=text["country"][i],
             region=text["region"][i],
             place=text["household"][i],
-            income=income,
+            income=incomes[i],
             topics=[*(topics or [])],
             photo=photo,
             fault=fault,

@@ -12,10 +12,16 @@ _SPLIT = re.compile(
 )
 
 
-def splits_among(names: Iterable[str]) -> set[str]:
-    """A word that all the names have, as in `eval-train` and `eval-test`, is the dataset's."""
+def split_of_each(names: Iterable[str]) -> list[str]:
+    """Each name's split, or a blank. A word that all the names have, as in `eval-train` and
+    `eval-test`, is the dataset's."""
     words = [{found[0].lower() for found in _SPLIT.finditer(name)} for name in names]
-    return {word for word in set[str]().union(*words) if not all(word in each for each in words)}
+    common = set.intersection(*words) if words else set()
+    return ["-".join(sorted(each - common)) for each in words]
+
+
+def splits_among(names: Iterable[str]) -> set[str]:
+    return set(split_of_each(names)) - {""}
 
 
 def split_folders(names: Collection[str]) -> list[str]:

@@ -85,6 +85,13 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _column_and_value(text: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not (column.strip() and equals):
+        raise argparse.ArgumentTypeError(f"{text!r} is not COLUMN=VALUE, such as split=test")
+    return column.strip(), value.strip()
+
+
 class _Version(argparse.Action):
     """Looks the version up only when it is asked for, since that is slow."""
 
@@ -140,12 +147,26 @@ def _parser() -> argparse.ArgumentParser:
             metavar="GROUP",
             help="a column to compare by, or an intersection such as race+gender; repeat it",
         )
-        sub.add_argument(
+        clusters = sub.add_mutually_exclusive_group()
+        clusters.add_argument(
             "--cluster",
             action="append",
             default=[],
             metavar="COLUMN",
             help="what ties photos together: a person, a home; twice for a pair's two people",
+        )
+        clusters.add_argument(
+            "--no-cluster",
+            action="store_true",
+            help="treat the rows as independent, even if a column such as person_id repeats",
+        )
+        sub.add_argument(
+            "--where",
+            action="append",
+            default=[],
+            type=_column_and_value,
+            metavar="COLUMN=VALUE",
+            help="use only these rows, as in split=test; repeat it for more values or columns",
         )
         sub.add_argument("--sample", type=_positive, metavar="N", help="use about N photos")
     for setting, meaning in DIRECTIONS.items():

@@ -34,5 +34,17 @@ def _audit(arguments: Namespace, request: Request) -> None:
 
 
 def _request(given: Namespace) -> Request:
-    columns = given.label, given.by, given.cluster
-    return Request(given.catalog, given.model, *columns, given.sample, task=given.task)
+    where: dict[str, list[str]] = {}
+    for column, value in given.where:
+        where.setdefault(column, []).append(value)
+    return Request(
+        given.catalog,
+        given.model,
+        given.label,
+        given.by,
+        given.cluster,
+        given.sample,
+        task=given.task,
+        has_no_clusters=given.no_cluster,
+        where=where,
+    )

@@ -66,6 +66,14 @@ def changes_for(
     return catalogs, sources, _plain(changes), functions
 
 
+def where_for(where: Any) -> dict[str, Any]:
+    if not isinstance(where, Mapping | None):
+        raise InputError(f"`where` takes a dict such as {{'split': 'test'}}, not {where!r}.")
+    return {
+        str(column): _plain(_listed(from_numpy(each))) for column, each in (where or {}).items()
+    }
+
+
 def _catalogs(home: Home, catalog: Any) -> list[Any]:
     if is_frame(catalog):
         return [_saved(home, "catalog", catalog)]

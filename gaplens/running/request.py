@@ -24,3 +24,5 @@ class Request(NamedTuple):
     task: str | None = None
     functions: Mapping[str, Callable[..., Any]] = {}  # by model, for those that `changes` names
     directions: Sequence[tuple[str, str]] = ()  # a metric, and one of DIRECTIONS
+    has_no_clusters: bool = False
+    where: Mapping[str, Any] = {}  # by column, a value or a list of them

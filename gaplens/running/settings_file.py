@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -15,7 +15,7 @@ from embeddings.photos.signatures import concealed, without_signatures
 from gaplens import demo
 from gaplens.base.errors import InputError
 from gaplens.base.tasks import TASKS
-from gaplens.catalog.columns import role_of
+from gaplens.catalog.columns import plain_name, role_of
 from gaplens.catalog.files import locate
 from gaplens.home import Home
 from gaplens.kinds import one_file_kinds
@@ -23,6 +23,7 @@ from gaplens.model import WithRows
 from gaplens.running.request import DIRECTIONS, Request
 from gaplens.settings import Model, Settings, parse_settings, read_settings_text
 from gaplens.steps.history import kept_runs
+from gaplens.warehouse import open_warehouse, records
 
 
 def is_demo(settings: Settings) -> bool:
@@ -89,10 +90,22 @@ def audit_text(home: Home, request: Request) -> str:
                 f"`catalog` in {home.settings_file}."
             )
         _set_catalog(home, document, wanted)
-    # Where the file names no model the default one stands, and must not vanish beside a new one.
-    implied = [DEFAULT_SOURCE] if (sources or named) and "models" not in document else []
-    text = _with_models(home, document, [*implied, *sources], {} if implied else settings.models)
-    return _changed(text, request.changes)
+    present = settings.models
+    if "models" not in document and (sources or named):
+        # The default model stands only where no other is named, or where it already has results.
+        sources = [*(DEFAULT_SOURCE for name in present if _has_run(home, name)), *sources]
+        present = {}
+    return _changed(_with_models(home, document, sources, present), request.changes)
+
+
+def _has_run(home: Home, model: str) -> bool:
+    """`gaplens embed` leaves a model's vectors, but no warehouse."""
+    if home.model_file(model, "image_vectors").exists():
+        return True
+    if not home.warehouse.exists():
+        return False
+    with open_warehouse(home) as database:
+        return bool(records(database, "from models where model = ?", model))
 
 
 def _changed(text: str, changes: Mapping[str, Mapping[str, Any]]) -> str:
@@ -123,24 +136,35 @@ def _inline(value: Any, below: int = 0) -> Any:
 
 
 def with_grouping(text: str, request: Request) -> str:
-    """The settings with the task and the columns chosen, and with any groups that they lack."""
+    """The settings with the task, columns and rows chosen, and with any groups that they lack."""
     document: Any = tomlkit.parse(text)
     if request.task:
         document["dataset"]["task"] = request.task
     # Only a pair has two clusters. Elsewhere, as for most flags, the last one counts.
     task = TASKS.get(str(document["dataset"].get("task")))
     clusters = request.clusters if task and task.is_paired else request.clusters[-1:]
-    for role, named in {"topics": request.labels, "cluster": clusters}.items():
-        if column := named[0] if len(named) == 1 else list(named):
-            columns = document["dataset"].setdefault("columns", tomlkit.inline_table())
-            for key in [key for key in columns if role_of(key) == role_of(role) and key != role]:
-                del columns[key]
-            columns[role] = column
+    roles: dict[str, Sequence[object]] = {
+        "topics": request.labels,
+        "cluster": [False] if request.has_no_clusters else clusters,
+    }
+    _set_entries(document["dataset"], "columns", {r: c for r, c in roles.items() if c}, role_of)
+    _set_entries(document["dataset"], "where", request.where, plain_name)
     for name in request.by:
         parts = [part.strip() for part in name.split("+") if part.strip()]
         groups = document.setdefault("groups", tomlkit.table())
         groups.setdefault(name, parts if len(parts) > 1 else name)
     return tomlkit.dumps(document)
+
+
+def _set_entries(
+    section: Any, name: str, entries: Mapping[str, Sequence[object]], meaning: Callable[[str], str]
+) -> None:
+    """Each entry replaces those of the table `name` whose keys have the same meaning."""
+    for key, values in entries.items():
+        table = section.setdefault(name, tomlkit.inline_table())
+        for other in [other for other in table if other != key and meaning(other) == meaning(key)]:
+            del table[other]
+        table[key] = values[0] if len(values) == 1 else list(values)
 
 
 def with_directions(home: Home, text: str, request: Request) -> str:

@@ -35,7 +35,7 @@ class Dataset(Section):
     catalog: OneOrMore
     task: str = "classification"
     image_root: str | None = None
-    columns: dict[str, str | Annotated[list[str], Field(min_length=1)]] = {}
+    columns: dict[str, str | Annotated[list[str], Field(min_length=1)] | Literal[False]] = {}
     blank_label: Answer | None = None
     uncertain_label: Answer | None = None
     npy_columns: list[str] | None = None
@@ -45,7 +45,7 @@ class Dataset(Section):
     decimal: Literal[".", ","] | None = None
     topic_separator: Annotated[str, Field(min_length=1)] | None = None
     quartile_cuts: list[float] | None = None
-    subjective_topics: list[str] | bool = True
+    subjective_topics: list[str] | bool | None = None  # None leaves it to the catalog
     positive: Cell | None = None
     max_excluded_share: Share = 0.2
     sample: PositiveInt | None = None

@@ -10,7 +10,7 @@ from gaplens.base.errors import InputError, some, suggest
 from gaplens.base.files import write_table
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.names import clean_topic
-from gaplens.catalog.paper import COLUMNS, cluster_noun, default_ranking
+from gaplens.catalog.paper import COLUMNS, cluster_noun, preferred_metric
 from gaplens.plan import AuditPlan
 from gaplens.steps.detection.annotated import annotated_tables
 from gaplens.steps.groups import grouping_tables
@@ -96,12 +96,11 @@ def remove_dropped_models(audit: AuditPlan) -> list[str]:
 
 def _settings(audit: AuditPlan) -> pa.Table:
     catalog, dataset, analysis = audit.catalog, audit.settings.dataset, audit.settings.analysis
-    metric, dimension = default_ranking(catalog)
     listed = evaluated_topics(audit) if catalog.task or audit.is_multi_label else []
     names = {
         "ranking_metric": analysis.metric,
-        "preferred_metric": metric,
-        "ranking_dimension": analysis.dimension or dimension,
+        "preferred_metric": preferred_metric(catalog, analysis.dimension),
+        "ranking_dimension": analysis.dimension,
         "positive": positive_label(audit),
         "cluster_noun": cluster_noun(catalog),
         "unit_noun": dataset.traits.unit_noun,
@@ -158,10 +157,9 @@ def unnamed_topics(audit: AuditPlan) -> dict[str, list[str]]:
 
 
 def objective_topics(audit: AuditPlan) -> list[str]:
-    if not _drops_subjective(audit):
-        return audit.catalog.topics
-    subjective = {row["topic"] for row in read_seed("subjective_topics")}
-    subjective.update(_extra_subjective(audit))
+    subjective = set(_extra_subjective(audit))
+    if _drops_subjective(audit):
+        subjective.update(row["topic"] for row in read_seed("subjective_topics"))
     return [topic for topic in audit.catalog.topics if topic not in subjective]
 
 
@@ -177,12 +175,12 @@ def evaluated_ids(audit: AuditPlan) -> frozenset[str]:
 
 
 def _drops_subjective(audit: AuditPlan) -> bool:
-    """A dataset that lists its classes means them all, unless the user says otherwise."""
-    dataset = audit.settings.dataset
+    """Whether the paper's subjective topics are left out. They are Dollar Street's labels, and a
+    dataset that lists its classes means them all."""
+    if isinstance(chosen := audit.settings.dataset.subjective_topics, bool):
+        return chosen
     lists_classes = audit.catalog.task or audit.is_multi_label
-    if lists_classes and "subjective_topics" not in dataset.model_fields_set:
-        return False
-    return dataset.subjective_topics is not False
+    return audit.catalog.is_like_dollar_street and not (lists_classes and chosen is None)
 
 
 def positive_label(audit: AuditPlan) -> str | None:

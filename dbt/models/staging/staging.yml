@@ -52,7 +52,7 @@ models:
         description: "False for households, which are named within a country."
       - name: drops_subjective_topics
         data_type: boolean
-        description: "False when `subjective_topics` is."
+        description: "Whether the paper's subjective topics are left out."
       - name: extra_subjective_topics
         data_type: "varchar[]"
         description: "The user's additions to the seed."

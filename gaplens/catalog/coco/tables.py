@@ -13,7 +13,7 @@ from gaplens.catalog.columns import Table, plain_name, role_of, with_overrides
 from gaplens.catalog.files import Row, Sheet, Task, locate
 from gaplens.catalog.formats import catalog_files
 from gaplens.catalog.grouping import column_roles
-from gaplens.catalog.layout import chosen_rows
+from gaplens.catalog.layout import apply_where, choose_rows
 from gaplens.sections import Dataset, Group
 
 _HEADER = ["object_id", "category", "image_id", "file_name"]
@@ -44,7 +44,7 @@ def open_scenes(dataset: Dataset, base: str, groups: Mapping[str, Group]) -> Sce
     with reading(files[0]):
         truth = read_truth(files[0], dataset.encoding)
     check_boxes(truth)
-    joined = [Table(each, dataset.encoding, KEYS) for each in locations if each not in files]
+    joined = [_joined(each, dataset.encoding) for each in locations if each not in files]
     fields, notes = find_fields(truth, joined, _HEADER)
     tables = [_table(truth, fields, rows, dataset, groups) for rows in _rows(truth, fields)]
     tables[0].sheet.notes += [*notes, *box_notes(truth)]
@@ -52,10 +52,10 @@ def open_scenes(dataset: Dataset, base: str, groups: Mapping[str, Group]) -> Sce
     own = {plain_name(name) for name, field in fields.items() if field.is_of_photos}
     own.update(map(plain_name, _HEADER[2:]))
     of_category = {plain_name(name) for name, field in fields.items() if field.is_of_category}
+    choose_rows(tables[:1], dataset)
     if dataset.where:
-        chosen_rows(tables[:1], dataset)
         where = {name: each for name, each in dataset.where.items() if plain_name(name) in own}
-        chosen_rows(tables[1:], dataset.model_copy(update={"where": where}))
+        apply_where(tables[1:], where)
         tables[1].sheet.notes.clear()
     picks_objects = bool(set(map(plain_name, dataset.where)) - own - of_category - {"category"})
     return Scenes(truth, tables, own, picks_objects)
@@ -70,6 +70,17 @@ def with_size_bins(groups: Mapping[str, Group], scenes: Scenes) -> dict[str, Gro
         else group
         for name, group in groups.items()
     }
+
+
+def _joined(location: str, encoding: str) -> Table:
+    """A `person_id` that repeats beside a photo's key names people, not annotations."""
+    table = Table(location, encoding, KEYS)
+    if plain_name(table.heading("object") or "") == "personid" and len(table.positions) > 1:
+        people = list(filter(None, table.ids("object")))
+        photos = table.ids("photo" if "photo" in table.positions else "file")
+        if len(set(people)) < len(people) and len(set(photos)) == len(photos):
+            del table.positions["object"]
+    return table
 
 
 def _rows(truth: Truth, fields: dict[str, Field]) -> tuple[list[Row], list[Row]]:
@@ -97,7 +108,7 @@ def _table(
     sheet = Sheet(truth.location, [*_HEADER, *fields], rows)
     sheet.tasks["category"] = Task({topic: topic for topic in truth.topics.values() if topic})
     names = {r: n for r, n in with_overrides(dataset.columns).items() if r not in _ROLES}
-    mapped = list(map(role_of, dataset.columns))
+    mapped = [role_of(key) for key, column in dataset.columns.items() if column]
     if "household" not in mapped:  # a `place` is a scene here, and no home
         names["household"] = [name for name in names["household"] if name != "place"]
     table = Table(sheet, dataset.encoding, names | column_roles(groups))

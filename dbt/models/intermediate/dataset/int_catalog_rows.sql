@@ -19,12 +19,13 @@ select
     catalog.*,
     case
         when catalog.place is not null then 'catalog'
+        -- Only in a catalog of households can an income stand for one.
+        when settings.do_clusters_span_countries then 'image'
         when catalog.country is not null and catalog.income is not null then 'country and income'
         else 'image'
     end as cluster_basis,
     case
-        when catalog.place is not null and {{ setting('do_clusters_span_countries') }}
-            then catalog.place
+        when catalog.place is not null and settings.do_clusters_span_countries then catalog.place
         -- Family names repeat across countries. Failing a name, equal incomes mark one home.
         when cluster_basis = 'catalog' then concat_ws('/', catalog.country, catalog.place)
         when cluster_basis = 'image'
@@ -52,3 +53,4 @@ from {{ ref('stg_catalog') }} as catalog
 left join {{ source('parquet', 'rejected_rows') }} as rejected using (catalog_row)
 left join labelled using (image_id)
 left join unnamed using (image_id)
+cross join {{ ref('stg_settings') }} as settings

@@ -1,0 +1,69 @@
+"""The income column: whether it holds numbers, and whether it tells households apart."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from gaplens.base.errors import counted
+from gaplens.catalog.columns import Table, plain_name
+from gaplens.catalog.entry import Entry
+from gaplens.catalog.numbers import is_number
+
+# Households' own incomes seldom coincide across countries, whereas bands and round figures do.
+_MOST_HOMES_PER_INCOME = 1.25
+
+
+def drop_text_incomes(tables: Sequence[Table]) -> list[str]:
+    """A column of bands such as `low` or `$10-20k` has no quartiles, so it loses the role of
+    income and becomes an ordinary column. Returns notes."""
+    column = next(filter(None, (table.heading("income") for table in tables)), None)
+    texts = {text for table in tables for text in table.names("income")} - {""}
+    if column is None or any(map(is_number, texts - {"0"})):  # the lowest band is often 0
+        return []
+    for table in tables:
+        table.positions.pop("income", None)
+    if not texts or column not in tables[0].unused_columns:
+        return []
+    return [
+        f"The column {column!r} holds text, not amounts, so there are no income quartiles. To "
+        "compare its values, name it with --by."
+    ]
+
+
+def settle_unread_incomes(
+    entries: Sequence[Entry], tables: Sequence[Table], is_required: bool
+) -> list[str]:
+    """A row without an income is `(missing)` in the quartiles, or a fault if `is_required`.
+    Returns notes."""
+    texts = (text for table in tables for text in table.names("income"))
+    unread = []
+    for entry, text in zip(entries, texts, strict=True):
+        if entry.income is None:
+            fault = f"the income {text[:40]!r} is not a number" if text else "the income is blank"
+        elif entry.income < 0:
+            fault, entry.income = f"the income {entry.income:g} is negative", None
+        else:
+            continue
+        if is_required:
+            entry.fault = entry.fault or fault
+        elif text:
+            unread.append(entry)
+    if not unread:
+        return []
+    return [
+        f"The income is negative or not a number in {counted(len(unread), 'row')}, such as "
+        f"{unread[0].file}, row {unread[0].file_row}. Such rows are (missing) in the income "
+        "quartiles, and count as usual in every other group."
+    ]
+
+
+def is_like_dollar_street(entries: Sequence[Entry], table: Table, has_households: bool) -> bool:
+    """Whether the photos come from households, each with a country and an income of its own.
+    `has_households` says that a column names them. Otherwise the incomes must tell them apart."""
+    homes = Counter((e.country, e.income) for e in entries if e.country and e.income is not None)
+    if not homes or has_households:
+        return bool(homes)
+    countries, incomes = (len(set(each)) for each in zip(*homes, strict=True))
+    has_its_layout = plain_name(table.heading("topics") or "") in ("topics", "topic")
+    # Several countries, with several incomes in each, and several photos for each income.
+    has_its_shape = 1 < countries <= len(homes) / 2 <= homes.total() / 4
+    return len(homes) <= _MOST_HOMES_PER_INCOME * incomes and (has_its_layout or has_its_shape)
