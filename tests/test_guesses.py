@@ -242,7 +242,7 @@ def test_an_audit_of_patients_with_incomes_and_splits(tmp_path, clinic):
         cov_type="cluster", cov_kwds={"groups": rows["Patient ID"]}, use_t=True
     )
     [found] = query(home, "from estimates where metric = 'top1' and dimension = 'overall'")
-    assert (found["images"], found["clusters"]) == (320, 80)
+    assert (found["observations"], found["clusters"]) == (320, 80)
     assert found["estimate"] == pytest.approx(rows.is_right.mean())
     width = np.ptp(fit.conf_int().to_numpy())
     assert found["ci_high"] - found["ci_low"] == pytest.approx(width, rel=0.08)

@@ -177,10 +177,12 @@ def evaluated_ids(audit: AuditPlan) -> frozenset[str]:
 def _drops_subjective(audit: AuditPlan) -> bool:
     """Whether the paper's subjective topics are left out. They are Dollar Street's labels, and a
     dataset that lists its classes means them all."""
-    if isinstance(chosen := audit.settings.dataset.subjective_topics, bool):
-        return chosen
+    dataset = audit.settings.dataset
+    is_set = "subjective_topics" in dataset.model_fields_set
+    if is_set and isinstance(dataset.subjective_topics, bool):
+        return dataset.subjective_topics
     lists_classes = audit.catalog.task or audit.is_multi_label
-    return audit.catalog.is_like_dollar_street and not (lists_classes and chosen is None)
+    return audit.catalog.is_like_dollar_street and (is_set or not lists_classes)
 
 
 def positive_label(audit: AuditPlan) -> str | None:
