@@ -1,6 +1,5 @@
 """These need only torch, transformers and `embeddings/`, and skip without an accelerator."""
 
-
 import numpy as np
 import pytest
 import torch

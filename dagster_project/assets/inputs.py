@@ -6,6 +6,7 @@ from dagster_project.assets.common import EARLY, AuditParam, Results, announce, 
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.vectors import vector_keys
 from gaplens.base.errors import counted
+from gaplens.catalog.read import NO_LABEL
 from gaplens.steps import absences, measures, preflight, rejections, scores, sources
 from gaplens.steps.questions import write_questions
 from gaplens.steps.results import ANSWERS, RESULT_TABLES, ResultTable, write_results
@@ -24,9 +25,12 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
     dropped = sources.remove_dropped_models(audit)
     forget(audit.home, vector_keys(dropped, dropped))
     catalog = audit.catalog
-    rows, labels = counted(len(catalog.entries), "row"), counted(len(catalog.topics), "label")
-    clusters = f", clustered by {catalog.found_cluster}" if catalog.found_cluster else ""
-    announce(context, f"Catalog: {rows}, {labels}{clusters}")
+    facts = [counted(len(catalog.entries), "row")]
+    if catalog.topics != [NO_LABEL]:
+        facts.append(counted(len(catalog.topics), "label"))
+    if catalog.found_cluster:
+        facts.append(f"clustered by {catalog.found_cluster}")
+    announce(context, f"Catalog: {', '.join(facts)}")
     for name in sources.SOURCES:
         yield written(audit, name, audit.home.source(name))
 

@@ -48,7 +48,7 @@ from gaplens.sections import Dataset, Group
 
 MAX_TOPICS = 5_000
 MAX_LABEL_LENGTH = 200
-_NO_LABEL = "(no label)"
+NO_LABEL = "(no label)"
 _REGION = Group(column="region")
 
 
@@ -162,7 +162,7 @@ def read_catalog(
         answers = read_pairs(entries, tables, has_no_clusters(dataset))
     if "topics" not in roles and not answers:
         for entry in entries:
-            entry.topics = [_NO_LABEL]
+            entry.topics = [NO_LABEL]
     if is_multi_label:
         settle_labels(entries, tables, answers, dataset)
     for name in ("country", "region", "place"):
