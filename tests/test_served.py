@@ -16,6 +16,7 @@ from embeddings.cache.answers import Question, finish_sets
 from embeddings.engines.spot_check import sign_of_change
 from embeddings.models.generative import Answer
 from gaplens.base.errors import InputError
+from gaplens.base.files import read_table
 from gaplens.cli.prune import prune
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
@@ -24,7 +25,7 @@ from gaplens.steps.questions import write_questions
 from gaplens.steps.sources import SOURCES, write_sources
 from tests.chat_server import Reply, chat_server, completion, error
 from tests.datasets import households, without
-from tests.running import configure
+from tests.running import configure, up_to_dbt
 
 ROWS = without(households(20, ["bed", "door"]), "income", "region")
 ALL = len(ROWS)
@@ -114,6 +115,16 @@ def test_an_interrupted_forced_run_resumes_after_a_spot_check(served, force):
     served.run()
     served.interrupted("B", force=True)
     assert (served.run(force=force), served.requests) == ([{"B"}], 5 + ALL - 20)
+
+
+@pytest.mark.audit
+def test_the_command_asks_again_with_force_and_resumes_after_an_error_in_dbt(served):
+    served.run()
+    served.says("B")
+    for requests in (ALL, ALL / 4):
+        served.server.requests = []
+        answers = read_table(up_to_dbt(served.home, "--force") / "answers.parquet")
+        assert (set(answers["answer"].to_pylist()), served.requests) == ({"B"}, requests)
 
 
 def test_force_does_not_resume_a_run_that_was_not_forced(served):
