@@ -175,6 +175,7 @@ def test_incomes_in_bands_are_an_ordinary_column(tmp_path):
 def test_a_group_of_many_incomes_is_their_quartiles(tmp_path, incomes, axis):
     catalog = plan(tmp_path, {"income": incomes}, {"income": "income"}).catalog
     assert catalog.grouping.dimensions["income"] == [axis]
+    assert list(catalog.grouping.dimensions.values()).count([axis]) == 1
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,11 @@ class Grouping:
     def is_built_in(self, dimension: str) -> bool:
         return self.dimensions[dimension] == [dimension] and self.axes[dimension].is_built_in
 
+    def drop_if_repeated(self, dimension: str) -> None:
+        """Removes a built-in dimension that the user has under another name."""
+        if list(self.dimensions.values()).count([dimension]) > 1:
+            del self.dimensions[dimension]
+
 
 def column_roles(groups: Mapping[str, Group]) -> dict[str, list[str]]:
     """A role for each name in [groups] that could be a column."""

@@ -41,6 +41,7 @@ from gaplens.catalog.names import lookalike_note, one_spelling, run_together_not
 from gaplens.catalog.numbers import check_currencies
 from gaplens.catalog.numerals import same_number_note
 from gaplens.catalog.pairs import check_pairs, read_pairs
+from gaplens.catalog.paper import INCOME_BINS
 from gaplens.catalog.regrouping import find_references, regroup
 from gaplens.catalog.rows import mark_repeats, other_ids, read_entries, unchosen_ids
 from gaplens.catalog.sample import choose_sample
@@ -181,6 +182,8 @@ def read_catalog(
     grouping = find_grouping(
         groups, dataset, tables, roles | ({"region"} if has_regions else set())
     )
+    if not is_papers and INCOME_BINS not in groups:
+        grouping.drop_if_repeated(INCOME_BINS)  # `--by income` gives the same levels
     if not grouping.dimensions:
         if needs_groups:
             raise _no_group(tables[0])

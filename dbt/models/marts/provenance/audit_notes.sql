@@ -39,13 +39,20 @@ not_ranked_as_asked as (
     where settings.ranking_metric not in (select model_metrics.metric from model_metrics)
 ),
 
+filled_levels as (
+    select distinct
+        axis,
+        level
+    from {{ ref('int_row_axes') }}
+    semi join {{ ref('int_images') }} using (catalog_row)
+),
+
 empty_bins as (
     select
         'No image falls in these bins of ' || bins.axis || ', so results that need them are left '
         || 'out: ' || string_agg(bins.label, '; ' order by bins.position) || '.' as note
     from {{ ref('int_bins') }} as bins
-    anti join {{ ref('levels') }} as levels
-        on bins.axis = levels.dimension and bins.level = levels.level
+    anti join filled_levels using (axis, level)
     group by bins.axis
 ),
 
