@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from gaplens.catalog.clusters import names_people, _surely_names_people
+from gaplens.catalog.columns import plain_name
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.levels import axis_values
 from gaplens.plan import AuditPlan
@@ -54,16 +56,20 @@ _COMPOSED = """
 def anonymize(database: Database, audit: AuditPlan) -> None:
     """Covers the warehouse's tables with temporary copies in which such groups are numbered, so
     that no part of the report can read their names. The table `anonymous_groups` is the key."""
-    _withhold_settings(database, audit)
-    catalog, grouping = audit.catalog, audit.catalog.grouping
-    axes = {
-        name
+    rows, grouping = audit.catalog.rows, audit.catalog.grouping
+    columns = {
+        name: axis.group.column or ""
         for name, axis in grouping.own_axes.items()
         if not axis.group.bins
-        and _names_individuals(catalog.rows, axis_values(catalog.rows, grouping, name))
+        and _names_individuals(axis.group.column or "", rows, axis_values(rows, grouping, name))
     }
-    if not (dimensions := [name for name, parts in grouping.dimensions.items() if axes & {*parts}]):
-        return
+    _withhold_settings(database, audit, {*map(plain_name, columns.values())})
+    dimensions = [name for name, axes in grouping.dimensions.items() if columns.keys() & axes]
+    if dimensions:
+        _number_levels(database, dimensions)
+
+
+def _number_levels(database: Database, dimensions: list[str]) -> None:
     database.execute(_ALIASES, [dimensions])
     _copy(database, "slices")
     for table, columns in database.execute(_COLUMNS).fetchall():
@@ -81,37 +87,41 @@ def anonymize(database: Database, audit: AuditPlan) -> None:
     database.execute(_COMPOSED)
 
 
-def _names_individuals(entries: Sequence[Entry], values: Sequence[str | None]) -> bool:
-    """Whether a column is an id, a cluster or a person, under that name or any other: most of its
-    values are their own rows' names, or else no value is shared by two clusters."""
+def _names_individuals(column: str, entries: Sequence[Entry], values: Sequence[str | None]) -> bool:
+    """Whether a column holds ids, clusters or people: it is named for people, most of its values
+    are their own rows' ids or clusters, or no value is shared by two clusters."""
     by_value = defaultdict(list)
     for entry, value in zip(entries, values, strict=True):
         if value is not None:
             by_value[value.casefold()].append(entry)
+    if names_people(column) and _surely_names_people(column, list(by_value)):
+        return True
     own = sum(all(value in _names(entry) for entry in rows) for value, rows in by_value.items())
     is_shared = any(len({e.place or e.image_id for e in rows}) > 1 for rows in by_value.values())
     return 2 * own > len(by_value) or (len(by_value) > 1 and not is_shared)
 
 
-def _withhold_settings(database: Database, audit: AuditPlan) -> None:
+def _withhold_settings(database: Database, audit: AuditPlan, private_columns: set[str]) -> None:
     """`where` and a group's settings can list values of any column, such as the clusters'."""
-    stated = {"dataset.where": audit.settings.dataset.where}
+    where = audit.settings.dataset.where
+    listed = [("dataset.where", column, values) for column, values in where.items()]
     for name, group in audit.settings.groups.items():
-        stated[f"groups.{name}"] = group.model_dump(include=_LISTS_OF_VALUES, exclude_none=True)
-    values = {
-        setting: {str(each).casefold() for each in leaves(value)}
-        for setting, value in stated.items()
-    }
-    if not (listed := set().union(*values.values())):
+        if values := group.model_dump(include=_LISTS_OF_VALUES, exclude_none=True):
+            listed.append((f"groups.{name}", group.column or "", values))
+    if not listed:
         return
-    names = {name for entry in audit.catalog.rows for name in _names(entry) & listed}
+    names = {name for entry in audit.catalog.rows for name in _names(entry)}
+    withheld = [
+        setting
+        for setting, column, values in listed
+        if plain_name(column) in private_columns
+        or names_people(column)
+        or any(str(value).casefold() in names for value in leaves(values))
+    ]
     _copy(database, "audit_settings")
     database.execute(
         "update audit_settings set value = ? where list_contains(?::varchar[], setting)",
-        [
-            json.dumps("(left out, because it names images or clusters)"),
-            [setting for setting, own in values.items() if own & names],
-        ],
+        [json.dumps("(left out, because it may name images or people)"), withheld],
     )
 
 
