@@ -42,9 +42,7 @@ def classified(tmp_path_factory):
         row |= {"household": f"Secret {row['household']}", "site": "ab"[at // 8 % 2]}
         row["family"] = f"the secrets of {at // 8}"
     write_photos(home, rows[1:])
-    write_catalog(
-        home / "catalog.csv", [*rows, rows[15] | {"id": "secret-bad", "income": "secret"}]
-    )
+    write_catalog(home / "catalog.csv", [*rows, rows[15]])
     guesses = pd.DataFrame({"id": [row["id"] for row in rows[4:]] + ["secret-stray"]})
     guesses.assign(pred="bed").to_csv(home / "guesses.csv", index=False)
     (home / "exclude.csv").write_text("image_id,reason\nsecret-9,a copy of secret-8\n")
@@ -98,6 +96,7 @@ def pairs(tmp_path_factory):
             "person_1": [f"Secret {each}" for each in one],
             "person_2": [f"Secret {each}" for each in other],
             "skin": np.where(one % 2, "darker", "lighter"),
+            "photographer_id": [f"secret-camera-{at % 7}" for at in range(400)],
             "distance": 2 * (one != other) + generator.normal(size=400),
         }
     ).to_csv(home / "catalog.csv", index=False)
@@ -105,7 +104,7 @@ def pairs(tmp_path_factory):
         home,
         {"m": {"distances": "catalog.csv", "threshold": 1}},
         dataset={"task": "verification"},
-        groups={"skin": "skin", "person": "person_1"},
+        groups={"skin": "skin", "person": "person_1", "by": "photographer_id"},
     )
     return audited(home, report=True)
 

@@ -365,7 +365,10 @@ def audit_of_each_kind(home, rows, *arguments, **dataset):
     (home / "p.csv").write_text("id,pred\n" + "".join(f"{r['id']},bed\n" for r in rows))
     (home / "o.csv").write_text("id,drift\n" + "".join(f"{r['id']},3\n" for r in rows))
     models = {"m": write_vectors(home, "m", rows, 32), "s": {"scores": "s.csv"}}
-    models |= {"p": {"predictions": "p.csv"}, "o": {"outcomes": "o.csv"}}
+    models |= {
+        "p": {"predictions": "p.csv"},
+        "o": {"outcomes": "o.csv", "higher_is_better": ["drift"]},
+    }
     return said_by_audit(configure(home, models, dataset=dataset), *arguments, report=True)
 
 

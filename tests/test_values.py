@@ -111,7 +111,7 @@ def test_a_number_finds_its_only_spelling(tmp_path):
 def test_na_is_blank_among_numbers_alone(tmp_path):
     audit = plan(tmp_path, {"label": ["0", "1", "NA"], "site": ["NA", "ZA", "NA"]})
     assert (each(audit, "topics"), levels(audit)) == ([["0"], ["1"], []], ["NA", "ZA", "NA"])
-    said = {"iou": ["0.5", "NA", "1"], "hit": ["TRUE", "FALSE", "NA"]}
+    said = {"iou": ["0.5", "NA", "1"], "correct": ["TRUE", "FALSE", "NA"]}
     values, said = results(plan(tmp_path, "catalog.csv", said, "outcomes"), "value")
     assert values == [0.5, 1, None, 0, 1, None]
     assert "no iou for 1 image" in said
@@ -232,7 +232,13 @@ def test_row_numbers_are_no_metrics(tmp_path):
     metrics, note = results(plan(tmp_path, {"label": ["a", "b"]}, said, "outcomes"), "metric")
     assert metrics == ["iou"] * 2
     assert "row numbers in 'index'" in note
-    audit = plan(tmp_path, "catalog.csv", said, "outcomes", {"columns": {"index": "index"}})
+    audit = plan(
+        tmp_path,
+        "catalog.csv",
+        said,
+        "outcomes",
+        {"columns": {"index": "index"}, "lower_is_better": ["index"]},
+    )
     assert results(audit, "metric") == (["index"] * 2, "")
 
 

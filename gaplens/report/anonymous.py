@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gaplens.catalog.clusters import names_people, _surely_names_people
+from gaplens.catalog.clusters import _surely_names_people, names_people
 from gaplens.catalog.columns import plain_name
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.levels import axis_values

@@ -6,7 +6,7 @@ from operator import itemgetter
 from gaplens.base.errors import counted
 from gaplens.report import charts, results
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
-from gaplens.report.phrases import at_prevalence, caveat
+from gaplens.report.phrases import at_prevalence, caveat, directed, is_users
 from gaplens.warehouse import Record
 from gaplens.warehouse.naming import in_dimension
 
@@ -45,7 +45,9 @@ def own_values_note(view: View, name: str) -> str:
 def levels(dimension: str, is_drawn: bool, view: View) -> Exhibit:
     metrics = [in_dimension(metric, dimension) for metric in metrics_of(view)]
     require(metrics, "this model has no metric")
-    wordings = {f"{m['metric']} wording": m["wording"] for m in metrics if _is_of_labels(m)}
+    wordings = {
+        f"{m['metric']} wording": directed(m) for m in metrics if _is_of_labels(m) or is_users(m)
+    }
     rows = results.level_table(view.database, metrics, dimension)
     require(rows, "no level has a figure")
     exhibit = Exhibit("estimates", [row | wordings for row in rows])
@@ -62,7 +64,7 @@ def _worded(view: View, rows: list[Record]) -> list[Record]:
     """A file must say which label its figures are of, too."""
     metrics = {metric["metric"]: metric for metric in metrics_of(view)}
     return [
-        row | {"wording": in_dimension(metrics[row["metric"]], row["dimension"])["wording"]}
+        row | {"wording": directed(in_dimension(metrics[row["metric"]], row["dimension"]))}
         for row in rows
     ]
 
@@ -85,7 +87,7 @@ def _draw(exhibit: Exhibit, metric: Record, noun: str) -> None:
         rows,
         itemgetter("label"),
         "estimate",
-        metric["wording"],
+        directed(metric),
         scale="rate" if metric["is_percent"] else "free",
         aside=itemgetter("size"),
     )

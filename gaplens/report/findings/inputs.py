@@ -25,7 +25,8 @@ def caveats_for(database: Database, model: str | None = None) -> list[str]:
 def _counts(facts: Facts) -> str:
     counts, unit, noun = facts.counts, facts.unit, facts.noun
     countries, photos = counts["countries"], counts.get("photos")
-    labels = "" if facts.task.is_paired else f" of {counted(counts['topics'], 'label')}"
+    has_labels = counts["topics"] and not facts.task.is_paired
+    labels = f" of {counted(counts['topics'], 'label')}" if has_labels else ""
     origins = [
         *([counted(photos, "photo")] if photos else []),
         *[counted(counts["clusters"], noun) + _clustered_by(facts)] * (noun not in (unit, "photo")),
