@@ -221,4 +221,6 @@ def test_an_audit_without_labels_has_none_and_sql_must_give_a_direction(tmp_path
     assert query(tmp_path, "from topic_estimates") == []
     card = (tmp_path / "report/cards/m.md").read_text()
     assert "(no label)" not in card
-    assert "1 label" not in card
+    assert "Evaluated: 900 images. " in card
+    figure = (tmp_path / "report/figures/m/dimension-1.svg").read_text()
+    assert "mae (lower is better)" in figure
