@@ -45,6 +45,7 @@ def write_audit(home, times, with_vectors):
         table.to_parquet(home / f"{at}.parquet")
         models[f"guesses{at}"] = {"predictions": f"{at}.parquet"}
     settings = {"dataset": {"catalog": "catalog.csv"}, "groups": {"site": "site"}, "models": models}
+    settings["analysis"] = {"dimension": "quartile"}  # so that the paper's measure leads
     (home / "audit.toml").write_text(tomlkit.dumps(settings))
 
 

@@ -39,6 +39,7 @@ def write_general_audit(home, times):
         table[name] = generator.integers(levels, size=count)
     table.assign(tone=generator.normal(size=count)).to_csv(home / "catalog.csv", index=False)
     settings = tomlkit.parse((home / "audit.toml").read_text())
+    settings["dataset"]["subjective_topics"] = True  # the same labels as in the other layout
     settings["groups"] = {name: name for name in ("site", "race", "gender")}
     settings["groups"].update(tone={"column": "tone", "bins": 6}, both=["race", "gender"])
     (home / "audit.toml").write_text(tomlkit.dumps(settings))

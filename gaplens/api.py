@@ -53,7 +53,8 @@ def run(
         sample: Use about this many photos, in this run alone.
         settings: Anything else of audit.toml, such as `{"dataset": {"positive": "Female"}}`.
         home: The audit's folder. The default is `$GAPLENS_HOME`, else `./audit`.
-        force: Run even if nothing has changed.
+        force: Run even if nothing has changed, and ask a served model that has no `revision`
+            again.
 
     Raises:
         InputError: For anything that the caller can correct.

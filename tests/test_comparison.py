@@ -38,7 +38,8 @@ def run(tmp_path_factory):
     }
     for name, (strength, _) in FINDINGS.items():
         models[name] = write_vectors(home, name, ROWS, 32, strength)
-    return home, said_by_audit(configure(home, models, groups={"street": "street"}))
+    configure(home, models, groups={"street": "street"}, analysis={"dimension": "quartile"})
+    return home, said_by_audit(home)
 
 
 @pytest.fixture(scope="module")

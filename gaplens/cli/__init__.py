@@ -116,7 +116,11 @@ def _parser() -> argparse.ArgumentParser:
     demo = command("demo", "audits", "audit a small generated dataset")
     run = command("run", "audits", "run a whole audit")
     for sub in (demo, run):
-        sub.add_argument("--force", action="store_true", help="run even if nothing has changed")
+        sub.add_argument(
+            "--force",
+            action="store_true",
+            help="run even if nothing has changed, and ask a served model that has no revision again",
+        )
         sub.add_argument(
             "--verbose", action="store_true", help="print every finding, table and note"
         )
