@@ -59,7 +59,7 @@ select
     metrics.positive
 from series
 inner join {{ ref('int_metrics') }} as metrics using (metric)
--- Where classes exclude each other, the signed errors of their scores cancel, whatever the model does.
+-- Where classes exclude each other, the signed errors of their scores always cancel.
 where (
     metrics.direction = 'zero'
     and metrics.unit = 'label'
