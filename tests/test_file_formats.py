@@ -147,7 +147,7 @@ def test_a_samples_images_may_have_names(tmp_path):
     assert (each(catalog, "image_id"), contents(catalog), catalog.notes) == (["a"], PHOTOS[:1], [])
     catalog = read(shard("seg.png", "jpg"))
     assert contents(catalog) == PHOTOS[1:2]
-    assert "To audit seg.png instead" in catalog.notes[0]
+    assert catalog.notes[0].endswith("under [dataset.columns]. For example: seg.png.")
     assert contents(read(tmp_path, columns={"path": "seg.png"})) == PHOTOS[:1]
     with pytest.raises(InputError, match=r"images in the columns 'depth\.png', 'left\.jpg'"):
         read(shard("depth.png", "left.jpg"))

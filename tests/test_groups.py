@@ -221,7 +221,8 @@ def test_text_among_numbers_and_levels_outside_the_order_are_accounted_for(tmp_p
     groups = f'x = {{ column = "ita", bins = 2 }}\nage = {{ column = "age", order = {AGES} }}'
     catalog = read(tmp_path, rows, groups)
     assert [e.fault for e in catalog.entries if e.fault] == ["the ita 'dark' is not a number"]
-    assert "The order of age lacks '03-Sep', so they come last." in catalog.notes
+    note = "The order of age lacks some values, so they come last. For example: '03-Sep'."
+    assert note in catalog.notes
 
 
 def test_a_place_that_is_a_group_is_no_household(tmp_path):

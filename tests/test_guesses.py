@@ -158,7 +158,8 @@ def test_an_unreadable_income_excludes_no_row(tmp_path, groups):
     incomes = ["prefer not to say"] * 70 + ["-9", "", *NUMBERS[72:]]
     catalog = plan(tmp_path, {"income": incomes}, groups).catalog
     assert [entry.income for entry in catalog.usable] == [None] * 72 + [*NUMBERS[72:]]
-    assert "not a number in 71 rows, such as c.csv, row 2" in catalog.notes[0]
+    assert "not a number in 71 rows" in catalog.notes[0]
+    assert catalog.notes[0].endswith("For example: c.csv, row 2.")
 
 
 def test_incomes_in_bands_are_an_ordinary_column(tmp_path):

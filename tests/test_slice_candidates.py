@@ -97,7 +97,7 @@ def test_a_groups_file_is_joined_by_id(tmp_path):
     found = catalog("id,lux\n2.0,Dark\n0,bright\n0,bright\n99,dark\n")
     assert [entry.groups[0] or None for entry in found.entries[:3]] == ["bright", None, "dim"]
     assert "light.csv lacks 78 of the images, so they are (missing)." in found.notes
-    assert "The catalog lacks 1 of the ids in light.csv: '99'." in found.notes
+    assert "The catalog lacks 1 of the ids in light.csv. For example: '99'." in found.notes
     for text, message in [
         ("id,lux\n0,dark\n0,bright\n", "rows 2 and 3 give '0' different values"),
         ("id,lux\nx,dark\n", "has none of the catalog's ids"),

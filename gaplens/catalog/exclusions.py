@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from gaplens.base.errors import InputError, some
+from gaplens.base.errors import InputError, for_example, some
 from gaplens.catalog.columns import ID_NAMES, Table
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.files import as_text
@@ -43,7 +43,7 @@ def exclude_listed(
         raise InputError(f"{location} excludes every usable image. List only those to leave out.")
     note = (
         f"The catalog lacks {len(unknown):,} of the ids in the `exclude` file, so they exclude "
-        f"nothing: {some(map(repr, unknown))}."
+        f"nothing.{for_example(map(repr, unknown))}"
     )
     return [each for table in tables for each in table.sheet.notes] + [note] * bool(unknown)
 

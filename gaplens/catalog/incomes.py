@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from gaplens.base.errors import counted
+from gaplens.base.errors import counted, for_example
 from gaplens.catalog.columns import Table, plain_name
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.numbers import is_number
@@ -50,9 +50,9 @@ def settle_unread_incomes(
     if not unread:
         return []
     return [
-        f"The income is negative or not a number in {counted(len(unread), 'row')}, such as "
-        f"{unread[0].file}, row {unread[0].file_row}. Such rows are (missing) in the income "
-        "quartiles, and count as usual in every other group."
+        f"The income is negative or not a number in {counted(len(unread), 'row')}. Such rows are "
+        "(missing) in the income quartiles, and count as usual in every other group."
+        + for_example([f"{unread[0].file}, row {unread[0].file_row}"])
     ]
 
 

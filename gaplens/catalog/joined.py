@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from gaplens.base.errors import InputError, some
+from gaplens.base.errors import InputError, for_example, some
 from gaplens.catalog.columns import ID_NAMES, Table
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.files import Row, as_text
@@ -42,8 +42,8 @@ def join_column(
         sheet.notes.append(f"{sheet.name} lacks {lacking:,} of the images, so they are (missing).")
     if unknown := sorted(found.keys() - known - unchosen):
         sheet.notes.append(
-            f"The catalog lacks {len(unknown):,} of the ids in {sheet.name}: "
-            f"{some(map(repr, unknown))}."
+            f"The catalog lacks {len(unknown):,} of the ids in {sheet.name}."
+            + for_example(map(repr, unknown))
         )
     sheet.rows = [found[e.image_id][0] if e.image_id in found else (0, []) for e in entries]
     return table

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from gaplens.base.errors import InputError, some
+from gaplens.base.errors import InputError, for_example
 from gaplens.catalog.columns import Table
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.files import as_text
@@ -112,9 +112,11 @@ def order_notes(entries: Sequence[Entry], grouping: Grouping) -> Iterator[str]:
             values = axis_values(entries, grouping, name)
             order, found = spelled_order(axis.group.order, values), set(values) - {None}
             if unlisted := sorted(found - set(order)):
-                yield f"The order of {name} lacks {some(map(repr, unlisted))}, so they come last."
+                examples = for_example(map(repr, unlisted))
+                yield f"The order of {name} lacks some values, so they come last.{examples}"
             if unseen := [level for level in order if level not in found]:
-                yield f"The order of {name} has {some(map(repr, unseen))}, which no row has."
+                examples = for_example(map(repr, unseen))
+                yield f"The order of {name} has values that no row has.{examples}"
 
 
 def possible_groups(table: Table) -> list[str]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from gaplens.base.errors import some
+from gaplens.base.errors import for_example, some
 from gaplens.catalog.files import as_text
 from gaplens.catalog.numerals import plain_whole
 
@@ -94,8 +94,8 @@ def lookalike_note(kind: str, names: Iterable[str | None]) -> list[str]:
     if not suspects:
         return []
     return [
-        f"These values of {kind} differ only in accents, spaces or punctuation, and were kept "
-        f"apart: {some(suspects)}. If they are one, spell them alike."
+        f"Some values of {kind} differ only in accents, spaces or punctuation, and were kept "
+        f"apart. If they are one, spell them alike.{for_example(suspects)}"
     ]
 
 

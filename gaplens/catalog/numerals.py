@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 
-from gaplens.base.errors import some
+from gaplens.base.errors import for_example
 
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+][0-9]{1,3})?")
 # As pandas writes a float, and as R and NumPy do: 1e+05, 1.000000000000000000e+00.
@@ -46,8 +46,8 @@ def same_numbers(names: Iterable[str | None]) -> list[list[str]]:
 def same_number_note(kind: str, names: Iterable[str | None]) -> list[str]:
     suspects = [" and ".join(map(repr, each)) for each in same_numbers(names)]
     note = (
-        f"These values of {kind} are equal as numbers, and were kept apart, as codes or versions "
-        f"would be: {some(suspects)}. If they are one, spell them alike."
+        f"Some values of {kind} are equal as numbers, and were kept apart, as codes or versions "
+        f"would be. If they are one, spell them alike.{for_example(suspects)}"
     )
     return [note] * bool(suspects)
 

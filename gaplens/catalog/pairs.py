@@ -40,7 +40,7 @@ def _two_people(header: Sequence[str]) -> list[str]:
     """The columns such as `subject_1` and `subject_2`, or `Patient ID A` and `Patient ID B`."""
     names = list(map(plain_name, header))
     for name in names:
-        for first, second in ["12", "ab"]:
+        for first, second in [("1", "2"), ("a", "b")]:
             stem, mark, rest = name.rpartition(first)
             if mark and names_people(stem + rest) and stem + second + rest in names:
                 return [name, stem + second + rest]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from gaplens.base.errors import InputError, some, suggest
+from gaplens.base.errors import InputError, for_example, some, suggest
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.grouping import Grouping
 from gaplens.catalog.levels import axis_values, spelled_order
@@ -25,8 +25,8 @@ def regroup(entries: Sequence[Entry], grouping: Grouping) -> list[str]:
             axis.group = group.model_copy(update={"order": [*dict.fromkeys(filter(None, order))]})
         if unseen := sorted(levels.keys() - set(values)):
             notes.append(
-                f"The group {name} names {some(map(repr, unseen))} in `merge` or `unknown`, which "
-                "no row has."
+                f"The group {name} names values in `merge` or `unknown` that no row has."
+                + for_example(map(repr, unseen))
             )
     return notes
 

@@ -119,7 +119,7 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument(
             "--force",
             action="store_true",
-            help="run even if nothing has changed, and ask a served model that has no revision again",
+            help="run even if nothing has changed, and ask a served model with no revision again",
         )
         sub.add_argument(
             "--verbose", action="store_true", help="print every finding, table and note"

@@ -35,12 +35,20 @@ def demo_text(home: Home) -> str:
         document = _new_document()
         document["dataset"]["catalog"] = demo.CATALOG
         document["dataset"]["synthetic"] = True
-        document.setdefault("report", tomlkit.table())["photos"] = True  # they are made up
-        return _with_models(home, document, [DEFAULT_SOURCE], {})
+        return _with_photos(_with_models(home, document, [DEFAULT_SOURCE], {}))
     text = read_settings_text(home.settings_file)
     if not is_demo(parse_settings(text, home.settings_file)):
         raise InputError(f"{home.root} holds an audit of your own. Give the demo another --home.")
-    return text
+    return _with_photos(text)
+
+
+def _with_photos(text: str) -> str:
+    """The demo's pictures are made up, so its report holds them, unless the user has chosen."""
+    document: Any = tomlkit.parse(text)
+    if "photos" not in (report := document.setdefault("report", tomlkit.table())):
+        report["photos"] = True
+        report.item("photos").comment("the demo's are made up; remove this for real photos")
+    return tomlkit.dumps(document)
 
 
 def put_demo_aside(home: Home, replacement: str) -> None:

@@ -41,9 +41,9 @@ not_ranked_as_asked as (
 
 filled_levels as (
     select distinct
-        axis,
-        level
-    from {{ ref('int_row_axes') }}
+        row_axes.axis,
+        row_axes.level
+    from {{ ref('int_row_axes') }} as row_axes
     semi join {{ ref('int_images') }} using (catalog_row)
 ),
 
