@@ -103,8 +103,9 @@ def _names_individuals(column: str, entries: Sequence[Entry], values: Sequence[s
 
 def _withhold_settings(database: Database, audit: AuditPlan, private_columns: set[str]) -> None:
     """`where` and a group's settings can list values of any column, such as the clusters'."""
-    where = audit.settings.dataset.where
-    listed = [("dataset.where", column, values) for column, values in where.items()]
+    listed: list[tuple[str, str, object]] = []
+    for column, wanted in audit.settings.dataset.where.items():
+        listed.append(("dataset.where", column, wanted))
     for name, group in audit.settings.groups.items():
         if values := group.model_dump(include=_LISTS_OF_VALUES, exclude_none=True):
             listed.append((f"groups.{name}", group.column or "", values))
