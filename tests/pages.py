@@ -190,6 +190,12 @@ def holding(folder, pattern):
     return {name: match[0] for name, match in found.items() if match}
 
 
+def moved_export(home, name):
+    """A file that earlier releases wrote to report/, in whichever of the two folders has it now."""
+    [path] = (each for top in ("report", "private") if (each := home / top / name).exists())
+    return path
+
+
 def label_faults(browser, home):
     """For each figure that has any, its clipped and overlapping labels."""
     faults = {}

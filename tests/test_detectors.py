@@ -67,12 +67,6 @@ def test_boxes_and_crops_stay_on_their_objects(tmp_path, orientations, is_uprigh
         assert (face[2] - face[0] > face[3] - face[1]) == (int(key) < 5)  # it is shown upright
 
 
-def test_a_report_without_photos_has_no_crops(tmp_path):
-    truth = turned_photos(tmp_path, [1], True)
-    audit = planned(tmp_path, truth, sections={"report": {"photos": False}})
-    assert Thumbnails(audit).of(["1"]) == {}
-
-
 def test_boxes_come_from_the_cache(tmp_path):
     truth = turned_photos(tmp_path, [1, 6], False)
     (tmp_path / "model.py").write_text(FINDS_RED)
@@ -103,3 +97,19 @@ def test_a_transformers_detector_gives_the_scores_of_its_own_pipeline(tmp_path):
     expected = [each["score"] for each in pipeline(str(tmp_path / "6.png"), threshold=0)]
     found = results_of(audit)[DETECTIONS][0]["score"].to_pylist()
     assert found == pytest.approx(sorted(expected, reverse=True), abs=1e-6)
+
+
+@pytest.mark.audit
+def test_a_detector_whose_processor_keeps_100_boxes_gives_one_for_each_query(tmp_path):
+    import transformers
+
+    backbone = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[8], depths=[1])
+    layers = {"encoder_layers": 1, "decoder_layers": 1, "d_model": 32, "num_queries": 150}
+    config = transformers.ConditionalDetrConfig(
+        backbone_config=backbone, id2label={0: "face"}, **layers
+    )
+    transformers.ConditionalDetrForObjectDetection(config).save_pretrained(tmp_path / "tiny")
+    size = {"shortest_edge": 32, "longest_edge": 48}
+    transformers.ConditionalDetrImageProcessor(size=size).save_pretrained(tmp_path / "tiny")
+    audit = planned(tmp_path, turned_photos(tmp_path, [1], True), model={"source": "hf:./tiny"})
+    assert len(results_of(audit)[DETECTIONS][0]) == 150

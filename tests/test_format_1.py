@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import pytest
 import gaplens
 from dagster_project.cli import main
 from embeddings.engines.recheck import SAMPLE_SIZE
+from tests.pages import PHOTO, holding, moved_export
 from tests.running import all_tables, audited, column, query
 
 TYPES = "select table_name, column_name, data_type from duckdb_columns() where not internal"
@@ -114,15 +116,21 @@ def test_every_export_is_still_written_with_its_columns(old, rerun):
     exports = [path for path in (old / "report").rglob("*") if path.is_file()]
     assert len(exports) > 100
     for path in exports:
-        new = rerun / path.relative_to(old)
+        new = moved_export(rerun, path.relative_to(old / "report"))
         assert new.stat().st_size or path.suffix in (".png", ".pdf"), path  # see `only_svg`
         if path.suffix == ".csv":
             before, after = (next(csv.reader(p.read_text().splitlines())) for p in (path, new))
-            assert set(before) <= set(after), path
+            assert {name for name in before if "example_image_id" not in name} <= {*after}, path
         if path.suffix == ".json":
             before, after = (json.loads(p.read_text()) for p in (path, new))
             assert before.keys() <= after.keys()
             assert before["results"].keys() <= after["results"].keys()
+
+
+def test_a_rerun_takes_the_old_photos_and_ids_out_of_the_report(old, rerun):
+    ids = "|".join(map(re.escape, column(old, "select image_id from images"))).encode()
+    assert holding(old / "report", ids)
+    assert holding(rerun / "report", ids) == holding(rerun / "report", PHOTO) == {}
 
 
 def test_the_old_import_paths_work(old):

@@ -7,6 +7,7 @@ import tarfile
 from pathlib import Path
 from unittest.mock import patch
 
+import duckdb
 import pandas as pd
 import pytest
 import tomlkit
@@ -15,6 +16,7 @@ import gaplens
 from gaplens.cli import main
 from gaplens.settings import Settings
 from gaplens.warehouse.dbt_runs import run_dbt
+from tests.pages import moved_export
 from tests.running import all_tables, assert_same_tables, audited, column, manifest, query
 
 TYPES = """
@@ -54,6 +56,8 @@ def rerun(old):
     # The changelog's step that keeps the earlier appearance diversity.
     settings = tomlkit.parse((home / "audit.toml").read_text())
     settings.setdefault("analysis", {})["topic_model"] = "hf:sentence-transformers/all-MiniLM-L6-v2"
+    if old.name == "home":  # and the one that keeps income ahead of the user's groups
+        settings["analysis"]["dimension"] = "quartile"
     (home / "audit.toml").write_text(tomlkit.dumps(settings))
     with patch("dagster_project.assets.metrics.run_dbt", recording):
         return audited(home, report=True)
@@ -148,7 +152,7 @@ def test_every_row_and_figure_is_equal(old, rerun):
     assert_same_tables(actual, expected, NOISE)
     for kept in (
         "select (setting, value) from audit_settings "
-        "where setting not in ('gaplens', 'analysis.tolerance')",
+        "where setting not in ('gaplens', 'analysis.tolerance', 'analysis.dimension')",
         "select (metric, is_rate, direction, unit, is_comparable, priority) from metrics",
     ):
         assert set(column(old, kept)) <= set(column(rerun, kept))
@@ -168,10 +172,12 @@ def test_every_export_is_still_written_with_its_figures(old, rerun):
     exports = [path for path in (old / "report").rglob("*") if path.is_file()]
     assert {path.suffix for path in exports} >= {".csv", ".json", ".md", ".svg", ".html"}
     for path in exports:
-        new = rerun / path.relative_to(old)
+        new = moved_export(rerun, path.relative_to(old / "report"))
         assert new.stat().st_size or path.suffix in (".png", ".pdf"), path  # see `only_svg`
         if path.suffix == ".csv" and "settings" not in path.name:
             before = pd.read_csv(path)
+            if path.name == "analogies.csv":
+                before = before.filter(regex="^(?!.*image_id)")
             after = without_new_metrics(pd.read_csv(new)[before.columns], old)
             if old.name == "home":  # it has means, whose intervals the tables' test checks
                 before, after = (
@@ -211,6 +217,17 @@ def test_every_argument_is_still_there():
         gaplens.Audit.compare: "self baseline candidate by metric tolerance baseline_home",
     }.items():
         assert " ".join(inspect.signature(function).parameters).startswith(names)
+
+
+def test_the_gate_does_not_pass_on_a_url_that_was_kept_as_a_revision(tmp_path):
+    with tarfile.open(Path(__file__).parent / "fixtures" / "format-2.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    with duckdb.connect(tmp_path / "faces" / "warehouse.duckdb") as database:
+        database.execute("update models set source = 'openai:m', revision = 'http://internal/v1'")
+    audit = gaplens.open(tmp_path / "faces")
+    result = audit.compare(*audit.table("models").model[:2])
+    assert result.revisions == {"baseline": "openai:m", "candidate": "openai:m"}
+    assert "internal" not in result.to_json() + result.to_markdown()
 
 
 def test_every_setting_of_a_model_is_still_taken():

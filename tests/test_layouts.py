@@ -174,11 +174,16 @@ def test_a_shard_with_no_sound_sample_says_why(tmp_path):
 def test_splits_of_parquet_keep_their_ids_apart(tmp_path):
     put(tmp_path / "test" / "0.parquet", hub_table(PHOTOS[:2], [1, -1]))
     put(tmp_path / "train" / "0.parquet", hub_table(PHOTOS[2:], [0, 0]))
-    catalog = read(tmp_path)
+    with pytest.raises(InputError, match="one split: --where split=test\n"):
+        read(tmp_path)
+    chosen = read(tmp_path, where={"split": "test"})
+    assert contents(chosen) == PHOTOS[:2]
+    assert chosen.notes == ["`where` chose 2 of the catalog's 4 rows."]
+    catalog = read(tmp_path, where={"split": ["train", "test"]})
     assert each(catalog, "image_id")[1:3] == ["test/0.parquet:2", "train/0.parquet:1"]
     assert each(catalog, "topics") == [["lamp"], [], ["rug"], ["rug"]]
     assert contents(catalog) == PHOTOS
-    assert "read as one dataset: test/, train/" in catalog.notes[0]
+    assert "read as one dataset: test/, train/" in catalog.notes[1]
     assert each(read(tmp_path / "test"), "image_id") == ["0.parquet:1", "0.parquet:2"]
 
 
@@ -188,7 +193,7 @@ def test_splits_of_photos_with_metadata_keep_their_ids_apart(tmp_path):
         row = {"file_name": "0.jpg", "label": "rug", "country": "Chile"}
         put(tmp_path / split / "metadata.jsonl", json.dumps(row))
     for place in (tmp_path, tmp_path / "*" / "metadata.jsonl"):
-        catalog = read(place)
+        catalog = read(place, where={"split": ["train", "test"]})
         assert [entry.image_id for entry in catalog.usable] == ["test/0.jpg", "train/0.jpg"]
         assert contents(catalog) == PHOTOS[:2]
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 
 import duckdb
 import numpy as np
@@ -11,6 +12,9 @@ from PIL import Image
 
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.cli import main
+from gaplens.home import Home
+from gaplens.running import Request
+from gaplens.running.settings_file import audit_text, demo_text
 from tests.datasets import households, write_photos
 from tests.pages import (
     PHOTO,
@@ -45,7 +49,8 @@ def classified(tmp_path_factory):
     write_catalog(home / "catalog.csv", [*rows, rows[15]])
     guesses = pd.DataFrame({"id": [row["id"] for row in rows[4:]] + ["secret-stray"]})
     guesses.assign(pred="bed").to_csv(home / "guesses.csv", index=False)
-    (home / "exclude.csv").write_text("image_id,reason\nsecret-9,a copy of secret-8\n")
+    (home / "exclude.csv").write_text("image_id,reason\nsecret-9,see secret-8\nsecret-gone,\n")
+    (home / "light.csv").write_text("image_id,light\nsecret-7,dim\nsecret-stray,dim\n")
     (home / "models").mkdir()
     (home / "models" / "mine.sql").write_text("select 'secret-3' as image_id")
     names = sorted({row["household"] for row in rows})
@@ -56,7 +61,8 @@ def classified(tmp_path_factory):
         groups={
             "site": "site",
             "home": {"column": "household", "reference": names[3]},
-            "family": "family",
+            "family": {"column": "family", "order": ["the secrets of 1", "the secrets of 99"]},
+            "light": {"column": "light", "file": "light.csv"},
             "both": ["home", "site"],
         },
         analysis={"slices": True},
@@ -72,11 +78,7 @@ def detection(tmp_path_factory):
         Image.new("RGB", (WIDTH, HEIGHT), "grey").save(home / image["file_name"])
     for each in truth["annotations"]:
         each |= {"id": f"secret-box-{each['id']}", "image_id": f"secret-{each['image_id']}"}
-    results = detected(truth)
-    results += [
-        {"image_id": image["id"], "category_id": 1, "bbox": [0, 0, 9, 9], "score": 0.1}
-        for image in truth["images"]
-    ]
+    results = [each for each in detected(truth) if not each["image_id"].endswith("7")]
     truth["annotations"][0] |= {"bbox": [5, 5, 0, 9], "iscrowd": 0}
     truth["annotations"][1]["image_id"] = "secret-gone"
     save(home, truth=truth, results=results)
@@ -213,6 +215,19 @@ def test_the_users_files_in_private_stay_and_prune_leaves_it_alone(classified, t
     assert decoded(home / "private") == before
     with only_svg():
         assert decoded(rewritten(home, photos=True) / "private") == mine
+
+
+def test_the_demo_shares_its_photos_and_an_audit_that_replaces_it_does_not(tmp_path):
+    home = Home(tmp_path)
+    earlier = '[dataset]\ncatalog = "demo/catalog.csv"\nsynthetic = true\n'
+    for text in (None, earlier, f"{earlier}[report]\nphotos = false\n"):
+        if text:
+            home.settings_file.write_text(text)
+        demo = demo_text(home)
+        assert tomllib.loads(demo)["report"]["photos"] == ("false" not in (text or ""))
+    home.settings_file.unlink()
+    home.settings_file.write_text(demo_text(home))
+    assert "report" not in tomllib.loads(audit_text(home, Request(catalogs=["mine.csv"])))
 
 
 def test_a_file_named_private_is_refused_before_any_work(tmp_path, capsys):

@@ -54,8 +54,7 @@ def test_a_resnets_probabilities_are_plain_timms(tmp_path):
     rows.to_csv(tmp_path / "catalog.csv")
     (tmp_path / "map.csv").write_text("topic,class\nbed,quilt\nbed,564\nfamily,982\ntoothbrush,696")
     models = {"resnet": {"source": "timm:resnet18.a1_in1k", "label_map": "map.csv"}}
-    exact = {"decode": "exact", "precision": "float32"}
-    configure(tmp_path, models, dataset={"image_root": str(CATALOG.parent)}, embedding=exact)
+    configure(tmp_path, models, dataset={"image_root": str(CATALOG.parent)})
     found = pd.read_parquet(up_to_dbt(tmp_path) / "probabilities.parquet")
 
     model = timm.create_model("resnet18.a1_in1k", pretrained=True).eval()

@@ -264,11 +264,11 @@ def test_every_layout_is_read_from_s3(bucket, tmp_path):
 def test_a_dataset_is_read_from_a_hub(server, monkeypatch):
     monkeypatch.setitem(fsspec.config.conf, "hf", {"endpoint": server.url, "token": False})
     put(server.folder / "data" / "test-0.parquet", hub_table(PHOTOS[:3], [0, 1, 0]))
-    put(server.folder / "data" / "train-0.parquet", hub_table(PHOTOS[3:], [1]))
+    put(server.folder / "data" / "val-0.parquet", hub_table(PHOTOS[3:], [1]))
     shards(server.folder / "wds")
     catalog = read("hf://datasets/me/set/data")
     assert (contents(catalog), catalog.topics) == (PHOTOS, ["lamp", "rug"])
-    assert "read as one dataset: test, train" in catalog.notes[0]
+    assert "read as one dataset: test, val" in catalog.notes[0]
     assert all(stamp_photos(entry.photo for entry in catalog.entries)[0].values())
     assert contents(read("hf://datasets/me/set/data/test-*.parquet")) == PHOTOS[:3]
     assert contents(read("hf://datasets/me/set/wds")) == PHOTOS

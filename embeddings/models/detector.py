@@ -1,5 +1,6 @@
 """An object detector from transformers, as a function from photos to their boxes."""
 
+import inspect
 from pathlib import Path
 from typing import Any
 
@@ -58,12 +59,16 @@ def load_detector(checkpoint: Checkpoint, device_name: str) -> Predict:
     except (OSError, ValueError, ImportError) as error:
         raise InputError(f"Could not load {checkpoint.source}: {first_line(error)}") from error
     model.to(device).eval()
+    post_process = processor.post_process_object_detection
+    # Deformable and Conditional DETR keep only 100 boxes unless they are asked for more.
+    has_limit = "top_k" in inspect.signature(post_process).parameters
 
     def detect(image: Any) -> Any:
         """One at a time: padding to a batch's size would move the boxes."""
         with torch.inference_mode(), without_tf32(), needing_memory(device, checkpoint.source):
             output = model(**processor(images=[image], return_tensors="pt").to(device))
             sizes = [(image.height, image.width)]
-            return processor.post_process_object_detection(output, 0.0, sizes)[0]
+            limit = {"top_k": max(100, output.logits.shape[1])} if has_limit else {}
+            return post_process(output, 0.0, sizes, **limit)[0]
 
     return lambda images: list(map(detect, images))

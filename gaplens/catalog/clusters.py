@@ -51,7 +51,7 @@ def find_cluster(tables: Sequence[Table], dataset: Dataset) -> tuple[str | None,
             )
         else:
             found[column] = values
-    sure = [column for column, values in found.items() if _surely_names_people(column, values)]
+    sure = [column for column, values in found.items() if surely_names_people(column, values)]
     if household := next(filter(None, (table.heading("household") for table in tables)), None):
         homes = list(zip(_cells(tables, household), _countries(tables), strict=True))
         if others := [column for column in sure if not _lies_within(found[column], homes)]:
@@ -104,7 +104,7 @@ def _ties_photos(column: str, values: Sequence[str], photos: Sequence[str] | Non
     return len(distinct) < len(filled) and not is_flag
 
 
-def _surely_names_people(column: str, values: Sequence[str]) -> bool:
+def surely_names_people(column: str, values: Sequence[str]) -> bool:
     distinct = set(values) - {""}
     if _ID_NAME.fullmatch(plain_name(column)):
         return len(distinct) > 1  # a constant may be a placeholder

@@ -70,8 +70,6 @@ def notes(result: Decision, homes: tuple[Database, Database]) -> list[str]:
 
 
 def _revision(model: Record) -> str:
-    """A hash, cut as git cuts one. A served model has only an address, which is not for posting."""
+    """A hash, cut as git cuts one."""
     found = re.fullmatch(r"(?:sha256:)?([0-9a-f]{8})[0-9a-f]*", model["revision"])
-    return (
-        found[1] if found else model["source"] if "://" in model["revision"] else model["revision"]
-    )
+    return found[1] if found else model["revision"]

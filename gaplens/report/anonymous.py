@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gaplens.catalog.clusters import _surely_names_people, names_people
+from gaplens.catalog.clusters import names_people, surely_names_people
 from gaplens.catalog.columns import plain_name
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.levels import axis_values
@@ -94,7 +94,7 @@ def _names_individuals(column: str, entries: Sequence[Entry], values: Sequence[s
     for entry, value in zip(entries, values, strict=True):
         if value is not None:
             by_value[value.casefold()].append(entry)
-    if names_people(column) and _surely_names_people(column, list(by_value)):
+    if names_people(column) and surely_names_people(column, list(by_value)):
         return True
     own = sum(all(value in _names(entry) for entry in rows) for value, rows in by_value.items())
     is_shared = any(len({e.place or e.image_id for e in rows}) > 1 for rows in by_value.values())

@@ -91,4 +91,4 @@ def _require_enough_results(
 def _remedy(audit: AuditPlan, name: str) -> str:
     if files := audit.settings.models[name].files:
         return f"Add the missing rows to {files[0]}, or correct their ids."
-    return "Fix the cause and run again, which asks only for the missing results."
+    return "Fix the cause and run again. The results so far can be kept."

@@ -52,6 +52,10 @@ _BEFORE_LABELS = {
 _BEFORE_MISSING_RESULTS = {
     "missing_results": "select '' as model, '' as unit_id, '' as metric where false",
 }
+# A served model's revision was its URL, which must not be passed on.
+_MODELS = """
+    select * replace (if(revision like '%://%', source, revision) as revision) from warehouse.models
+"""
 _AGGREGATION = """
     select *, if(unit = 'topic', 'mean_over_topics', 'mean') as aggregation
     from warehouse.model_metrics
@@ -86,7 +90,7 @@ def add_general_views(database: Database) -> bool:
     elif "aggregation" not in database.table("model_metrics").columns:
         views = {"model_metrics": _AGGREGATION} | _BEFORE_OBSERVATIONS | _BEFORE_LABELS
     if is_earlier(database):
-        views |= _BEFORE_MISSING_RESULTS
+        views |= _BEFORE_MISSING_RESULTS | {"models": _MODELS}
     for name, query in views.items():
         database.execute(f"create or replace temporary view {name} as {query}")
     return is_old

@@ -298,7 +298,7 @@ sources:
             data_type: double
             description: "The share of COCO's ten IoU thresholds at which it has a match."
       - name: ranked_detections
-        description: "One row per detection among its photo's best 100 of the category."
+        description: "One row per detection of an annotated category."
         meta: {dagster: {asset_key: [ranked_detections]}}
         columns:
           - *model
@@ -307,7 +307,9 @@ sources:
           - *detected
           - name: place
             data_type: bigint
-            description: "Its rank by score. As in COCO, ties go by image id, and then by row."
+            description: >
+              Its rank by score. As in COCO, ties go by image id, and then by row. Null where it is
+              not among its photo's best 100 of the category, which AP uses.
           - name: is_hit
             data_type: "boolean[]"
             description: >

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from embeddings.models.outputs import Boxes
-from gaplens.base.errors import InputError, counted, some
+from gaplens.base.errors import InputError, counted, for_example, some
 from gaplens.catalog.coco.views import annotated_view
 from gaplens.plan import AuditPlan
 from gaplens.steps.detection.match_rows import matched_results
@@ -31,9 +31,9 @@ def boxed_results(
     if assumed:
         taken = "upright" if is_upright else "as stored"
         notes.append(
-            f"EXIF turns {counted(len(assumed), 'photo')}, such as image {assumed[0]}, and the "
+            f"EXIF turns {counted(len(assumed), 'photo')}, and the "
             f"COCO file does not show which way they were annotated. They are taken {taken}: "
-            "`exif_orientation` under [embedding] decides."
+            "`exif_orientation` under [embedding] decides." + for_example(assumed, 3)
         )
     results = matched_results(audit, name, detections, name, is_mapped=True)
     results[MATCHES][1].extend(notes)

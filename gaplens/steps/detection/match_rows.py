@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from gaplens.base.errors import InputError, counted, some
+from gaplens.base.errors import InputError, counted, for_example, some
 from gaplens.catalog.coco.tables import photo_unit
 from gaplens.catalog.coco.truth import Annotation
 from gaplens.model import Thresholded
@@ -117,6 +117,6 @@ def _notes(audit: AuditPlan, name: str, detections: Sequence[Detection]) -> Iter
     peopled = {photo_unit(each.image_id) for each in audit.catalog.truth.annotations}
     if bare := sorted({e.image_id for e in audit.catalog.usable_photos} & peopled - seen):
         yield (
-            f"{name} has no detection in {counted(len(bare), 'photo')} with objects, such as image "
-            f"{bare[0].partition('/')[2]}. Those objects count as missed."
+            f"{name} has no detection in {counted(len(bare), 'photo')} with objects. Those objects "
+            "count as missed." + for_example((unit.partition("/")[2] for unit in bare), 3)
         )
