@@ -39,6 +39,7 @@ class Home:
         self.parquet = self.root / "parquet"
         self.fingerprints = self.parquet / "fingerprints.json"
         self.last_run = self.root / "build" / "last_run.json"
+        self.report_digests = self.parquet / "report-digests.json"
         self.dagster = self.root / "dagster"
         self.dbt = self.root / "build" / "dbt"
         self.build_database = self.root / "build" / "build.duckdb"

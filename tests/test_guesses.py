@@ -6,15 +6,19 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy.stats import binomtest
 
 import gaplens
 from gaplens.base.errors import InputError
 from gaplens.catalog.paper import preferred_metric
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
+from gaplens.report.results import named_dimensions
 from gaplens.settings import Settings
+from gaplens.steps.copies import write_photo_copies
 from gaplens.steps.sources import objective_topics
-from tests import scenes
+from gaplens.warehouse import open_warehouse
+from tests import datasets, scenes
 from tests.running import column, configure, query, said_by_audit
 
 COUNT = 120
@@ -263,3 +267,32 @@ def test_python_chooses_rows_and_opts_out_of_clusters(tmp_path, clinic):
     assert column(tmp_path, counts) == [(400, 400, "image")]
     [saved] = column(tmp_path, "select value from audit_settings where setting = 'dataset.columns'")
     assert json.loads(saved) == {"cluster": False}
+
+
+@pytest.mark.audit
+def test_rows_of_one_photo_are_one_cluster_and_a_named_country_ranks_models_too(tmp_path):
+    """Each photo is listed four times, with the same result, and twice more under another name."""
+    photo = NUMBERS // 6
+    rows = pd.DataFrame({"id": NUMBERS, "label": np.where(photo % 2, "cat", "dog")})
+    rows["path"] = [f"{n // 6}{'-copy' * (n % 6 > 3)}.jpg" for n in NUMBERS]
+    rows["country"], rows["skin"] = np.where(photo < 10, "Peru", "Mali"), photo % 2
+    rows.to_csv(tmp_path / "catalog.csv", index=False)
+    for seed, path in zip(photo, rows.path, strict=True):
+        (tmp_path / path).write_bytes(datasets.saved(datasets.picture(seed)))
+    (tmp_path / "mine.py").write_text("predict = lambda images: ['cat'] * len(images)")
+    models = {"m": {"source": "python:mine.py:predict", "trust_remote_code": True}}
+    home = configure(tmp_path, models, groups={"country": "country", "skin": "skin"})
+    assert "120 of the images show the same photo as another" in said_by_audit(home)
+    [found] = query(home, "from estimates where metric = 'top1' and dimension = 'overall'")
+    assert (found["observations"], found["clusters"]) == (120, 20)
+    assert found["ci_high"] - found["ci_low"] > np.ptp(binomtest(10, 20).proportion_ci(0.9))
+    with open_warehouse(Home(home)) as database:
+        assert named_dimensions(database) == ["country", "skin"]
+
+
+@pytest.mark.parametrize(("columns", "copies"), [({}, 120), ({"cluster": False}, 0)])
+def test_without_the_photos_their_paths_tell_the_copies(tmp_path, columns, copies):
+    audit = plan(tmp_path, {"path": [f"{n // 3}.jpg" for n in NUMBERS]}, columns=columns)
+    write_photo_copies(audit)
+    found = pd.read_parquet(audit.home.source("photo_copies"))
+    assert (len(found), found.first_id.nunique()) == (copies, copies / 3)

@@ -21,7 +21,8 @@ from gaplens.steps.fingerprints import Fingerprints
 from gaplens.steps.results import RESULT_TABLES
 from gaplens.steps.sources import SOURCES
 
-_OF_MODELS = {"rejected_rows", "absent_results", "scores", *(table.name for table in RESULT_TABLES)}
+_OF_MODELS = {"rejected_rows", "absent_results", "photo_copies", "scores"}
+_OF_MODELS |= {table.name for table in RESULT_TABLES}
 _fingerprints = lru_cache(maxsize=1)(Fingerprints)
 
 

@@ -7,7 +7,7 @@ from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.vectors import vector_keys
 from gaplens.base.errors import counted
 from gaplens.catalog.read import NO_LABEL
-from gaplens.steps import absences, measures, preflight, rejections, scores, sources
+from gaplens.steps import absences, copies, measures, preflight, rejections, scores, sources
 from gaplens.steps.questions import write_questions
 from gaplens.steps.results import ANSWERS, RESULT_TABLES, ResultTable, write_results
 
@@ -92,4 +92,12 @@ def scoring_assets(vectors: list[dg.AssetKey]) -> list[dg.AssetsDefinition]:
             measures.write_measured_quality(audit)
         return written(audit, "measured_quality", audit.home.source("measured_quality"))
 
-    return [rejected_rows, absent_results, score_matrix, measured_quality]
+    @dg.asset(deps=[rejected_rows], group_name="catalog")
+    def photo_copies(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
+        """The images that have no cluster in the catalog, and show the same photo as another."""
+        with fingerprinted(context, audit):
+            audit.home.written.claim(audit.home.source("photo_copies"))
+            copies.write_photo_copies(audit)
+        return written(audit, "photo_copies", audit.home.source("photo_copies"))
+
+    return [rejected_rows, absent_results, score_matrix, measured_quality, photo_copies]

@@ -8,7 +8,8 @@ import dagster as dg
 from dagster_project.assets.common import AuditParam, Results, announce, note
 from dagster_project.assets.dbt_specs import asset_key
 from dagster_project.assets.freshness import fingerprinted
-from gaplens.base.files import replacing
+from embeddings.cache.answers import finish_sets
+from gaplens.base.files import read_table, replacing
 from gaplens.steps.history import keep_latest_run
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.dbt_project import Manifest, published
@@ -61,6 +62,8 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
                 page, answer = write_report(audit, source, study)
                 found[_REPORT] = {"finding": answer, "path": dg.MetadataValue.path(page)}
             if _WAREHOUSE in chosen:
+                # From here on, the answers of served models count as reported.
+                finish_sets(home.cache, read_table(home.table("models"))["revision"].to_pylist())
                 keep_latest_run(home)
         for key, metadata in found.items():
             yield dg.MaterializeResult(asset_key=key, metadata=metadata | note(audit))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from gaplens.base.errors import InputError, for_example
+from gaplens.base.errors import InputError, counted, for_example
 from gaplens.catalog.columns import Table
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.files import as_text
@@ -24,10 +24,11 @@ def read_levels(
     joined: Mapping[str, Table],
     grouping: Grouping,
     decimal: str | None,
-) -> None:
-    """Fills in the entries' `groups`. A blank is None; text among numbers is the row's fault.
+) -> list[str]:
+    """Fills in the entries' `groups`, and returns notes. A blank is None, as is text among numbers.
     `joined` has a table for each axis that comes from a file of its own."""
     columns: list[Sequence[str | float | None]] = []
+    notes = []
     for name, axis in grouping.own_axes.items():
         tables = [joined[name]] if name in joined else catalog
         texts = [text for table in tables for text in table.names(axis.role)]
@@ -36,15 +37,36 @@ def read_levels(
             continue
         numbers = [number for table in tables for number in read_ranked(table, axis.role, decimal)]
         unknown = {text.casefold() for text in spelled_order(axis.group.unknown or [], texts)}
-        is_income = is_income_column(tables[0], axis.role)  # its text has a note of its own
+        unread = []
         for at, (entry, text) in enumerate(zip(entries, texts, strict=True)):
             if text.casefold() in unknown:
                 numbers[at] = None
-            elif text and numbers[at] is None and entry.fault is None and not is_income:
-                entry.fault = f"the {axis.group.column} {text[:40]!r} is not a number"
+            elif text and numbers[at] is None:
+                unread.append((entry, text))
+        if not is_income_column(tables[0], axis.role):  # its text has a note of its own
+            known = len(numbers) - numbers.count(None)
+            notes += _unread_notes(axis.group.column or name, unread, known)
         columns.append(numbers)
     for entry, values in zip(entries, zip(*columns, strict=True), strict=False):
         entry.groups = values
+    return notes
+
+
+def _unread_notes(column: str, unread: Sequence[tuple[Entry, str]], numbers: int) -> list[str]:
+    if not unread:
+        return []
+    entry, text = unread[0]
+    if len(unread) > numbers:
+        raise InputError(
+            f"{entry.file}, row {entry.file_row}: the {column} {text[:40]!r} is not a number, and "
+            "nor are most of the others, so they cannot be put in bins. Remove `bins` from that "
+            "group, or list such values under its `unknown`."
+        )
+    return [
+        f"The {column} is not a number in {counted(len(unread), 'row')}. Such rows are (missing) "
+        "in its bins, and count as usual in every other group."
+        + for_example([f"{text[:40]!r} in {entry.file}, row {entry.file_row}"])
+    ]
 
 
 def take_stored_orders(tables: Sequence[Table], grouping: Grouping) -> None:

@@ -199,7 +199,7 @@ def read_catalog(
         if (file := axis.group.file)
     }
     notes += [note for table in joined.values() for note in table.sheet.notes]
-    read_levels(entries, tables, joined, grouping, dataset.decimal)
+    notes += read_levels(entries, tables, joined, grouping, dataset.decimal)
     check_tokens(entries)
     take_stored_orders(tables, grouping)
     notes += regroup(entries, grouping)

@@ -90,11 +90,13 @@ def _require_same_labels(both: Database) -> None:
 
 
 def _require_no_looser_clusters(both: Database) -> None:
-    """Today's clusters are used. Had the baseline tied more photos, they would be too sure."""
+    """Today's clusters are used. Had the baseline tied more photos, they would be too sure. Copies
+    are passed over, since a home that reads no photo cannot find them all."""
     split = _column(
         both,
         """
         select a.cluster from old_images as a inner join new_images as b using (image_id)
+        where not starts_with(a.cluster, '(copies)/')
         group by a.cluster having count(distinct b.cluster) > 1 order by all
         """,
     )

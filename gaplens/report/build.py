@@ -1,13 +1,10 @@
 """Writes the page, its figures, data and cards to report/, and their photos and ids to private/."""
 
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from gaplens.base.errors import without_examples
-from gaplens.base.files import replacing
 from gaplens.catalog.names import clean_topic
-from gaplens.home import Home
 from gaplens.plan import AuditPlan
 from gaplens.report import subjects
 from gaplens.report.anonymous import anonymize
@@ -18,6 +15,7 @@ from gaplens.report.findings import Facts, Finding, all_findings, caveats_for
 from gaplens.report.page.document import document
 from gaplens.report.private import folder_hider
 from gaplens.report.results import summary
+from gaplens.report.saving import replace_files
 from gaplens.report.study import Study
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.warehouse import open_file
@@ -44,7 +42,8 @@ def write_report(audit: AuditPlan, warehouse: Path, study: Study) -> tuple[Path,
     private_folder = home.report if chosen.photos else home.private
     files = {private_folder / name: content for name, content in exports.private.items()}
     files |= {home.report / name: content for name, content in exports.public.items()}
-    _replace_files(home, files | {home.report / "index.html": page.encode()})
+    for copy in replace_files(home, files | {home.report / "index.html": page.encode()}):
+        audit.announce(f"  A file that you edited was kept as {copy}")
     answer = (each.sentence for each in found if each.section == "answer" and not each.is_detail)
     return home.report / "index.html", " ".join([*said_first, *answer])
 
@@ -66,13 +65,3 @@ def _page(
     shown["inputs"] = [exports.add(inputs.exhibits(whole), whole)]
     exports.draw()
     return document(audit, whole, exports, shown, study, found)
-
-
-def _replace_files(home: Home, files: dict[Path, bytes]) -> None:
-    home.written.claim(*files)
-    # No file takes its place until all are written, so a full disk leaves the last report whole.
-    with ExitStack() as until_written:
-        for path, content in files.items():
-            until_written.enter_context(replacing(path)).write_bytes(content)
-    earlier = home.written.under(home.report, home.private)
-    home.written.delete(path for path in earlier if path not in files)

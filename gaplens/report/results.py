@@ -26,7 +26,18 @@ def dimensions_in_order(database: Database) -> list[Record]:
 
 def main_dimensions(database: Database) -> list[Record]:
     """The one that ranks the models, and those that the user asked for."""
-    return [d for d in dimensions_in_order(database) if d["is_lead"] or not d["is_built_in"]]
+    named = named_dimensions(database)
+    return [d for d in dimensions_in_order(database) if d["is_lead"] or d["dimension"] in named]
+
+
+def named_dimensions(database: Database) -> list[str]:
+    """Those that the user asked for, which may be built-in ones, as with `--by country`."""
+    query = """
+        select dimension from dimensions
+        where not is_built_in or 'groups.' || dimension in (select setting from audit_settings)
+        order by dimension
+    """
+    return [row["dimension"] for row in records(database, query)]
 
 
 def count_columns(database: Database) -> dict[str, str]:

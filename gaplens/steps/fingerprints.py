@@ -41,6 +41,8 @@ class Fingerprints:
             settings.analysis,
             settings.metrics,
             asks_questions(self._audit),
+            evaluated_topics(self._audit),
+            catalog.is_like_dollar_street,
             self._audit.models_with_image_vectors,
         ]
         of_models = [table.to_pydict() for table in model_tables(self._audit).values()]

@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from embeddings.cache.answers import finish_sets
 from embeddings.cache.ledger import Ledger
 from gaplens.base.errors import some
 from gaplens.base.files import read_table, write_table
@@ -83,8 +82,7 @@ def all_runs(audit: AuditPlan, database: Database) -> pa.Table:
 
 def keep_latest_run(home: Home) -> None:
     """Just before its warehouse takes the old one's place: a run that fails leaves no trace, and
-    no kill leaves out one that was published. From then on, servers' answers are old ones."""
-    finish_sets(home.cache, read_table(home.table("models"))["revision"].to_pylist())
+    no kill leaves out one that was published."""
     latest = read_table(home.table("run_files"))[-1:]
     if not os.path.lexists(path := _path(home, latest["run"][0].as_py())):
         write_table(path, latest)

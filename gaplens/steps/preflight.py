@@ -12,6 +12,7 @@ from gaplens.steps.prompts import prompt_texts
 from gaplens.steps.rejections import require_few_faults
 from gaplens.steps.results import MATCHES, OUTCOMES, models_yielding
 from gaplens.steps.sources import evaluated_topics, positive_label
+from gaplens.steps.unnamed import require_few_unnamed
 from gaplens.steps.vocabulary import vocabulary
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.own.files import own_files
@@ -39,6 +40,7 @@ def check_dataset(audit: AuditPlan) -> None:
             "No image has a topic that is not subjective. Fill in the topics column, or set "
             "`subjective_topics = false` under [dataset]."
         )
+    require_few_unnamed(audit)
     if audit.needs_photos or audit.catalog.grouping.measures:
         _check_image_root(audit)
     _check_metrics(audit)

@@ -22,6 +22,9 @@ def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
         for section, group in settings.model_dump(exclude={"models", "prompts", "groups"}).items()
         for name, value in group.items()
     }
+    if column := audit.catalog.found_cluster:
+        columns = settings.dataset.columns | {"cluster": column}
+        values["dataset.columns"] = json.dumps(columns, ensure_ascii=False)
     for name, group in settings.groups.items():
         stated = group.model_dump(exclude_none=True)
         values[f"groups.{name}"] = json.dumps(stated, ensure_ascii=False)

@@ -69,7 +69,7 @@ sources:
             description: "False for households, which are named within a country."
           - name: drops_subjective_topics
             data_type: boolean
-            description: "False when `subjective_topics` is."
+            description: "Whether the paper's subjective topics are left out."
           - name: extra_subjective_topics
             data_type: "varchar[]"
             description: "The user's additions to the seed."
@@ -146,6 +146,12 @@ sources:
           - {name: parts, data_type: bigint, description: How many axes the dimension has.}
           - {name: part, data_type: bigint, description: "The axis's place among them."}
           - *axis
+      - name: photo_copies
+        description: One row per image that has no cluster, and shows the same photo as another.
+        meta: {dagster: {asset_key: [photo_copies]}}
+        columns:
+          - *image_id
+          - {name: first_id, data_type: varchar, description: The lowest id of that photo's images.}
       - name: rejected_rows
         description: "One row per catalog row that no model scores, with the reason."
         meta: {dagster: {asset_key: [rejected_rows]}}

@@ -7,7 +7,7 @@ from embeddings.photos.storage import suffix_of, unpacked_suffix
 from gaplens.base.errors import InputError, for_example, some
 from gaplens.catalog.files import Request, Row, Sheet, Task, files_under
 from gaplens.catalog.names import clean_topic
-from gaplens.catalog.splits import merged_note, split_folders
+from gaplens.catalog.splits import split_folders
 
 _TABLES = {".csv", ".tsv", ".xlsx", ".jsonl"}
 
@@ -44,9 +44,6 @@ def read(request: Request) -> Sheet:
     sheet = Sheet(folder, ["path", *above, "label"], rows, folder=folder)
     sheet.tasks["label"] = Task({clean_topic(cells[-1]): cells[-1] for _, cells in rows})
     sheet.groups = [n for at, n in enumerate(above, 1) if len({row[at] for _, row in rows}) > 1]
-    for at in range(1, depth):
-        if len(splits := split_folders({cells[at] for _, cells in rows})) > 1:
-            sheet.notes.append(merged_note(f"{name}/" for name in splits))
     if others := sorted(set(files) - set(photos)):
         sheet.notes.append(
             f"Files that are not named as photos were not read.{for_example(others)}"

@@ -15,7 +15,7 @@ from gaplens.report.phrases import (
     variant_name,
     with_unit,
 )
-from gaplens.report.results import dimensions_in_order, ranking_metric, setting
+from gaplens.report.results import dimensions_in_order, named_dimensions, ranking_metric, setting
 from gaplens.warehouse import Record, records
 
 _WORST_LEVELS = """
@@ -214,12 +214,11 @@ def _margin(lead: Record, metric: Record) -> str:
 
 
 def _dimensions(facts: Facts) -> list[str]:
-    """The one that the settings or the study chose to rank models. Failing that, the user's."""
-    known = dimensions_in_order(facts.database)
+    """The one that the settings chose to rank models, or else the user's, or else the lead one."""
     is_chosen = setting(facts.database, "analysis.dimension") is not None
-    if is_chosen or (known and known[0]["is_built_in"]):
-        return [row["dimension"] for row in known[:1]]
-    return sorted(row["dimension"] for row in known if not row["is_built_in"])
+    if not is_chosen and (named := named_dimensions(facts.database)):
+        return named
+    return [row["dimension"] for row in dimensions_in_order(facts.database)[:1]]
 
 
 def _ranked(facts: Facts, dimensions: list[str]) -> list[Record]:

@@ -28,6 +28,8 @@ select
         when catalog.place is not null and settings.do_clusters_span_countries then catalog.place
         -- Family names repeat across countries. Failing a name, equal incomes mark one home.
         when cluster_basis = 'catalog' then concat_ws('/', catalog.country, catalog.place)
+        when cluster_basis = 'image' and copies.first_id is not null
+            then '(copies)/' || copies.first_id
         when cluster_basis = 'image'
             then coalesce(catalog.country, 'image') || '/' || catalog.image_id
         else catalog.country || '/' || catalog.income
@@ -51,6 +53,7 @@ select
     coalesce(rejected.category not in ('sample', 'exclude', 'crowd'), false) as is_fault
 from {{ ref('stg_catalog') }} as catalog
 left join {{ source('parquet', 'rejected_rows') }} as rejected using (catalog_row)
+left join {{ source('parquet', 'photo_copies') }} as copies using (image_id)
 left join labelled using (image_id)
 left join unnamed using (image_id)
 cross join {{ ref('stg_settings') }} as settings

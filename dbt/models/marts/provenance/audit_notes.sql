@@ -31,6 +31,18 @@ unnamed as (
     having count(*) > 0
 ),
 
+copies as (
+    select
+        format(
+            '{:,} of the images show the same photo as another. Intervals count the images of one '
+            || 'photo as one cluster.',
+            count(*)
+        ) as note
+    from {{ ref('int_images') }}
+    where starts_with(cluster, '(copies)/')
+    having count(*) > 0
+),
+
 not_ranked_as_asked as (
     select
         'No model has ' || settings.ranking_metric || ', which [analysis] metric names, so it '
@@ -198,6 +210,8 @@ union all
     select note from left_out
     union all
     select note from unnamed
+    union all
+    select note from copies
     union all
     select note from not_ranked_as_asked
     union all

@@ -1,0 +1,40 @@
+"""A run keeps what the user has written into a report's file."""
+
+import pytest
+
+from gaplens.home import Home
+from gaplens.report.saving import replace_files
+
+
+def contents(home):
+    return {path.name: path.read_bytes() for path in home.report.iterdir()}
+
+
+def test_an_edited_file_is_kept_beside_the_new_one(tmp_path):
+    home = Home(tmp_path)
+    card, table = home.report / "card.md", home.report / "table.csv"
+    assert replace_files(home, {card: b"first", table: b"1"}) == []
+    assert replace_files(home, {card: b"second", table: b"2"}) == []
+    card.write_bytes(b"my words")
+    assert replace_files(home, {card: b"third", table: b"3"}) == [card.with_stem("card.edited-1")]
+    card.write_bytes(b"my later words")
+    table.write_bytes(b"my rows")
+    replace_files(home, {card: b"fourth"})
+    assert contents(home) == {
+        "card.md": b"fourth",
+        "card.edited-1.md": b"my words",
+        "card.edited-2.md": b"my later words",
+        "table.edited-1.csv": b"my rows",
+    }
+
+
+def test_a_run_that_dies_while_writing_leaves_nothing_that_looks_edited(tmp_path, monkeypatch):
+    home = Home(tmp_path)
+    card = home.report / "card.md"
+    replace_files(home, {card: b"first"})
+    with monkeypatch.context() as patch:
+        patch.setattr("gaplens.report.saving.replacing", lambda _: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            replace_files(home, {card: b"second"})
+    assert replace_files(home, {card: b"third"}) == []
+    assert contents(home) == {"card.md": b"third"}
