@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from gaplens.audit import Audit
-from gaplens.base.errors import InputError
+from gaplens.base.errors import InputError, section_of
 from gaplens.home import Home
 from gaplens.running import Request, audit_as_asked, undone_on_failure
 from gaplens.running.isolation import caller_undisturbed
@@ -14,6 +14,11 @@ from gaplens.values import from_numpy, require_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_SETTINGS_IN_PYTHON = (
+    "This call's `models` replace those settings in audit.toml, so put the setting in that model's "
+    'entry, as in {"name": {"source": ..., "setting": value}}. For --force, pass force=True.'
+)
 
 Place: TypeAlias = "str | os.PathLike[str]"
 Source: TypeAlias = str | Callable[..., Any]
@@ -90,7 +95,13 @@ def run(
             has_no_clusters=cluster is False,
             where=where_for(where),
         )
-        audit_as_asked(folder, request, force)
+        try:
+            audit_as_asked(folder, request, force)
+        except InputError as error:
+            # An entry of `models` replaces the saved one, so an edit of audit.toml would be undone.
+            if any(section_of(name) in str(error) for name in changes.get("models", {})):
+                raise InputError(f"{error}\n{_SETTINGS_IN_PYTHON}") from error
+            raise
     return Audit(folder.root)
 
 

@@ -10,11 +10,12 @@ from benchmarks.detection_coverage import coverage
 from gaplens.gate import gate
 from gaplens.home import Home
 from gaplens.sections.gate import Gate
+from gaplens.steps.detection.annotated import distorted_metrics
 from gaplens.steps.results import MATCHES
 from gaplens.warehouse import open_warehouse
 from tests import manual
 from tests.pages import choose, figure, report_page, unfold
-from tests.running import audited, column, query
+from tests.running import audited, column, configure, query
 from tests.scenes import HEIGHT, WIDTH, detected, evaluated, made_up, planned, recalls, save
 
 TRUTH = made_up(300)
@@ -100,6 +101,26 @@ def test_a_perfect_detector_finds_all_of_a_crowd_and_only_recall_is_capped(tmp_p
     expected = recalls(evaluated(truth, results))
     assert dict(zip(found["image_id"], found["recall"], strict=True)) == expected
     assert sum(expected.values()) == 100
+    assert distorted_metrics(audit.catalog) == ["ap"]
+
+
+@pytest.mark.audit
+def test_a_perfect_detector_is_not_accused_of_the_ap_that_the_cap_costs_it(tmp_path):
+    photos = [{"id": at, "file_name": f"{at}.png", "scene": "ab"[at % 2]} for at in range(20)]
+    faces = [
+        {"image_id": photo, "category_id": 1, "bbox": [20 * (at % 15), 20 * (at // 15), 10, 10]}
+        for photo in range(20)
+        for at in range([3, 170][photo % 2])
+    ]
+    truth = {"images": photos, "categories": [{"id": 1, "name": "face"}]}
+    truth["annotations"] = [face | {"id": at + 1, "area": 100} for at, face in enumerate(faces)]
+    save(tmp_path, truth=truth, results=[face | {"score": 0.9} for face in faces])
+    models = {"m": {"detections": "results.json"}}
+    configure(tmp_path, models, dataset={"catalog": "truth.json"}, groups={"scene": "scene"})
+    worse = "select (metric, is_sure) from contrasts where verdict = 'worse' and topic is null"
+    found = dict(column(audited(tmp_path), worse))
+    assert "ap" in found
+    assert not any(found.values())
 
 
 def test_false_detections_come_last_and_are_compared(home):

@@ -7,24 +7,27 @@ from gaplens.report.saving import replace_files
 
 
 def contents(home):
-    return {path.name: path.read_bytes() for path in home.report.iterdir()}
+    return {
+        path.name: path.read_bytes()
+        for path in [*home.report.iterdir(), *home.private.glob("edited/*")]
+    }
 
 
-def test_an_edited_file_is_kept_beside_the_new_one(tmp_path):
+def test_an_edited_file_is_kept_in_private(tmp_path):
     home = Home(tmp_path)
     card, table = home.report / "card.md", home.report / "table.csv"
     assert replace_files(home, {card: b"first", table: b"1"}) == []
     assert replace_files(home, {card: b"second", table: b"2"}) == []
     card.write_bytes(b"my words")
-    assert replace_files(home, {card: b"third", table: b"3"}) == [card.with_stem("card.edited-1")]
+    assert replace_files(home, {card: b"third", table: b"3"}) == [home.private / "edited/card-1.md"]
     card.write_bytes(b"my later words")
     table.write_bytes(b"my rows")
     replace_files(home, {card: b"fourth"})
     assert contents(home) == {
         "card.md": b"fourth",
-        "card.edited-1.md": b"my words",
-        "card.edited-2.md": b"my later words",
-        "table.edited-1.csv": b"my rows",
+        "card-1.md": b"my words",
+        "card-2.md": b"my later words",
+        "table-1.csv": b"my rows",
     }
 
 

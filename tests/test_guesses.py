@@ -1,6 +1,7 @@
 """What gaplens concludes from a catalog's columns: its clusters, its incomes and its splits."""
 
 import json
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import statsmodels.api as sm
 from scipy.stats import binomtest
 
 import gaplens
-from gaplens.base.errors import InputError
+from gaplens.base.errors import InputError, section_of
 from gaplens.catalog.paper import preferred_metric
 from gaplens.home import Home
 from gaplens.plan import AuditPlan
@@ -296,3 +297,18 @@ def test_without_the_photos_their_paths_tell_the_copies(tmp_path, columns, copie
     write_photo_copies(audit)
     found = pd.read_parquet(audit.home.source("photo_copies"))
     assert (len(found), found.first_id.nunique()) == (copies, copies / 3)
+
+
+@pytest.mark.parametrize("incomes", [["$100", "€90"], ["52,000", "1.5", "2,5"]])
+def test_incomes_that_cannot_be_compared_stop_only_an_audit_of_them(tmp_path, incomes):
+    columns = {"income": np.resize(incomes, COUNT)}
+    catalog = plan(tmp_path, columns).catalog
+    assert (list(catalog.grouping.dimensions), len(catalog.usable)) == (["skin"], COUNT)
+    assert any("cannot be compared" in note for note in catalog.notes)
+    with pytest.raises(InputError, match=r"currencies|could be"):
+        _ = plan(tmp_path, columns, groups={"quartile": "quartile"}).catalog
+
+
+def test_a_remedy_names_a_models_section_as_it_must_be_typed():
+    for name in ("vit", "resnet18.a1_in1k"):
+        assert tomllib.loads(section_of(name)) == {"models": {name: {}}}

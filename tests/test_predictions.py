@@ -225,7 +225,8 @@ def test_loose_ids_match_by_file_name_and_strange_labels_are_noted(tmp_path):
     text = lines("id,prediction", "{},1").replace("\n7,1", "\n7,Bird")
     rows, [note] = read(tmp_path, "predictions", text, loose_ids=True)
     assert rows["image_id"].to_pylist() == list(TRUTH.id)
-    assert "1 prediction that no image has as its label: 'bird' (1)" in note
+    assert "1 prediction that no image has as its label." in note
+    assert note.endswith("For example: 'bird' (1).")
 
 
 @pytest.mark.audit

@@ -48,7 +48,9 @@ def classified(tmp_path_factory):
     write_photos(home, rows[1:])
     write_catalog(home / "catalog.csv", [*rows, rows[15]])
     guesses = pd.DataFrame({"id": [row["id"] for row in rows[4:]] + ["secret-stray"]})
-    guesses.assign(pred="bed").to_csv(home / "guesses.csv", index=False)
+    guesses.assign(pred=["cannot open secret-file-4.jpg", *["bed"] * (len(guesses) - 1)]).to_csv(
+        home / "guesses.csv", index=False
+    )
     (home / "exclude.csv").write_text("image_id,reason\nsecret-9,see secret-8\nsecret-gone,\n")
     (home / "light.csv").write_text("image_id,light\nsecret-7,dim\nsecret-stray,dim\n")
     (home / "models").mkdir()
@@ -99,6 +101,7 @@ def pairs(tmp_path_factory):
             "person_2": [f"Secret {each}" for each in other],
             "skin": np.where(one % 2, "darker", "lighter"),
             "photographer_id": [f"secret-camera-{at % 7}" for at in range(400)],
+            "household_name": [f"secret-home-{at % 5}" for at in range(400)],
             "distance": 2 * (one != other) + generator.normal(size=400),
         }
     ).to_csv(home / "catalog.csv", index=False)
@@ -106,7 +109,12 @@ def pairs(tmp_path_factory):
         home,
         {"m": {"distances": "catalog.csv", "threshold": 1}},
         dataset={"task": "verification"},
-        groups={"skin": "skin", "person": "person_1", "by": "photographer_id"},
+        groups={
+            "skin": "skin",
+            "person": "person_1",
+            "by": "photographer_id",
+            "home": "household_name",
+        },
     )
     return audited(home, report=True)
 

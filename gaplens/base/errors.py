@@ -27,6 +27,11 @@ def without_examples(note: str) -> str:
     return note.partition(_EXAMPLES)[0]
 
 
+def section_of(model: str) -> str:
+    """The heading of a model's settings, as it must be typed in audit.toml."""
+    return f'[models."{model}"]' if "." in model else f"[models.{model}]"
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

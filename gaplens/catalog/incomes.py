@@ -1,12 +1,14 @@
 """The income column: whether it holds numbers, and whether it tells households apart."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from gaplens.base.errors import counted, for_example
-from gaplens.catalog.columns import Table, plain_name
+from gaplens.base.errors import InputError, counted, for_example
+from gaplens.catalog.columns import Table, plain_name, role_of
 from gaplens.catalog.entry import Entry
-from gaplens.catalog.numbers import is_number
+from gaplens.catalog.numbers import check_currencies, is_number, read_numbers
+from gaplens.catalog.paper import INCOME_BINS
+from gaplens.sections import Dataset, Group
 
 # Households' own incomes seldom coincide across countries, whereas bands and round figures do.
 _MOST_HOMES_PER_INCOME = 1.25
@@ -27,6 +29,28 @@ def drop_text_incomes(tables: Sequence[Table]) -> list[str]:
         f"The column {column!r} holds text, not amounts, so there are no income quartiles. To "
         "compare its values, name it with --by."
     ]
+
+
+def drop_unasked_incomes(
+    tables: Sequence[Table], dataset: Dataset, groups: Mapping[str, Group]
+) -> list[str]:
+    """Incomes in several currencies, or with an unclear decimal mark, must not stop an audit that
+    is about other groups. They lose their role instead. Returns notes."""
+    column = next(filter(None, (table.heading("income") for table in tables)), None)
+    named = {plain_name(name) for g in groups.values() for name in g.parts or [g.column or ""]}
+    named |= set(map(role_of, dataset.columns))
+    if not (column and groups) or named & {"income", INCOME_BINS, plain_name(column)}:
+        return []
+    try:
+        check_currencies(tables, "income")
+        for table in tables:
+            read_numbers(table, "income", dataset.decimal)
+    except InputError as error:
+        for table in tables:
+            table.positions.pop("income", None)
+        note = f"The amounts in {column!r} cannot be compared, so there are no income quartiles."
+        return [note + for_example([str(error).removesuffix(".")])]
+    return []
 
 
 def settle_unread_incomes(

@@ -18,7 +18,12 @@ from gaplens.catalog.entry import Entry
 from gaplens.catalog.exclusions import exclude_listed
 from gaplens.catalog.files import Task, as_text, locate
 from gaplens.catalog.grouping import Grouping, find_grouping
-from gaplens.catalog.incomes import drop_text_incomes, is_like_dollar_street, settle_unread_incomes
+from gaplens.catalog.incomes import (
+    drop_text_incomes,
+    drop_unasked_incomes,
+    is_like_dollar_street,
+    settle_unread_incomes,
+)
 from gaplens.catalog.joined import join_column
 from gaplens.catalog.labels import decode_one_hot, no_label_note, numbered_classes
 from gaplens.catalog.layout import open_tables, own_groups, task_of
@@ -139,7 +144,7 @@ def read_catalog(
     else:
         tables = open_tables(dataset, base, needs_photos, groups, needs_labels)
     has_income_column = any("income" in table.positions for table in tables)
-    income_notes = drop_text_incomes(tables)
+    income_notes = drop_text_incomes(tables) + drop_unasked_incomes(tables, dataset, groups)
     groups = groups or own_groups(tables)
     found_cluster, notes = find_cluster(tables, dataset)
     roles = {role for table in tables for role in table.positions}
@@ -173,7 +178,9 @@ def read_catalog(
     notes += [note for table in tables for note in table.sheet.notes] + merge_countries(entries)
     may_have_households = not (scenes or found_cluster) and _may_have_households(dataset, tables)
     names_households = may_have_households and "household" in roles
-    is_papers = not scenes and is_like_dollar_street(entries, tables[0], names_households)
+    is_papers = not (scenes or found_cluster) and is_like_dollar_street(
+        entries, tables[0], names_households
+    )
     notes += income_notes + settle_unread_incomes(entries, tables, is_papers and not groups)
     fills_regions = "region" not in roles and groups.get("region", _REGION).column == "region"
     if fills_regions:

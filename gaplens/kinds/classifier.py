@@ -10,7 +10,7 @@ import numpy as np
 from embeddings.models.architectures import kind_of
 from embeddings.models.classifier_checkpoints import ClassifierCheckpoint, resolve_classifier
 from embeddings.vectors.blocks import Block, read_blocks, write_blocks
-from gaplens.base.errors import InputError
+from gaplens.base.errors import InputError, section_of
 from gaplens.kinds import kind_classes
 from gaplens.kinds.encoded import Encoded
 from gaplens.kinds.mapped import Mapped, scored_classes
@@ -61,7 +61,7 @@ class Classifier(Encoded, Mapped, Thresholded, WithRows):
         names = super().class_names(audit, name) or own
         if len(names) != len(own):
             raise InputError(
-                f"[models.{name}] classes: there are {len(names):,}, but {self.source} has "
+                f"{section_of(name)} classes: there are {len(names):,}, but {self.source} has "
                 f"{len(own):,} outputs. Name each, in their order."
             )
         return names

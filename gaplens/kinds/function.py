@@ -12,7 +12,7 @@ from embeddings.cache.outputs import OutputCache
 from embeddings.engines.function import Caller
 from embeddings.models.function import PREFIX, FoundFunction, find_function, split_source
 from embeddings.models.outputs import Boxes, Scores
-from gaplens.base.errors import InputError, and_cached
+from gaplens.base.errors import InputError, and_cached, section_of
 from gaplens.kinds.mapped import Mapped, covered_topics, scored_classes
 from gaplens.model import Runnable, Thresholded, WithOneLabel, WithRows
 from gaplens.plan import AuditPlan
@@ -137,7 +137,7 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
             scores = from_logits(blocks, len(classes), activation)
             note = (
                 f"{name} gives numbers outside 0 to 1. They were taken for logits, and put through "
-                f'a {scores.activation}. `activation = "none"` under [models.{name}] keeps them.'
+                f'a {scores.activation}. `activation = "none"` under {section_of(name)} keeps them.'
             )
             mapped = mapped._replace(notes=mapped.notes + [note] * (not self.activation))
         return class_results(audit, scores, mapped)

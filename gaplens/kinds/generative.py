@@ -12,7 +12,7 @@ from embeddings.models.answerer import is_generative, resolve_answerer
 from embeddings.models.free_text import CUT_OFF
 from embeddings.models.generative import UNKNOWN, Answer, Answerer
 from embeddings.models.questions import question_text
-from gaplens.base.errors import and_cached
+from gaplens.base.errors import and_cached, section_of
 from gaplens.model import Rows, Runnable, WithRows
 from gaplens.plan import AuditPlan
 from gaplens.steps import served
@@ -77,6 +77,8 @@ class Generative(Runnable, WithRows):
     def read(self, audit: AuditPlan, name: str) -> Rows:
         served.refuse_old_answers(audit)
         audit.announce(f"Answers: {name}")
+        if audit.is_forced and self.base_url and self.revision is not None:
+            audit.announce("  --force keeps the answers of a `revision`. Change it to ask again.")
         photos, (stamps, absent) = audit.photos, audit.photo_stamps
         faults = {image_id: absent[photo] for image_id, photo in photos.items() if photo in absent}
         require_few_faults(audit, faults)
@@ -131,7 +133,7 @@ def _notes(audit: AuditPlan, name: str, result: Answers) -> list[str]:
         notes.append(
             f"{name} was cut off at {_answerer(audit, name).settings.max_tokens:,} tokens in "
             f"{cut_off:,} of its {len(result.answers):,} answers, which count as wrong and as no "
-            f"answer. Raise `max_tokens` under [models.{name}], which asks every question again."
+            f"answer. Raise `max_tokens` under {section_of(name)}, which asks every question again."
         )
     lacking = sum(not answer.probabilities for answer in result.answers.values())
     if lacking and _answerer(audit, name).settings.constrained:

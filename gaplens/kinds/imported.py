@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import compress, product
 from typing import Any
 
-from gaplens.base.errors import InputError, some, suggest
+from gaplens.base.errors import InputError, section_of, some, suggest
 from gaplens.catalog.columns import CATALOG_NAMES, ID_NAMES, Table, plain_name
 from gaplens.catalog.files import as_text
 from gaplens.model import WithRows
@@ -29,13 +29,13 @@ def open_table(
     for role, column in settings.columns.items():
         if role not in names:
             raise InputError(
-                f"[models.{model}] columns has no role {role!r}. {suggest(role, names)}"
+                f"{section_of(model)} columns has no role {role!r}. {suggest(role, names)}"
             )
         names[role] = [column]
     table = Table(audit.locate(settings.files[0]), audit.settings.dataset.encoding, names)
     table.require(
         [role for role in names if role in settings.columns or role not in optional],
-        f'Name it in audit.toml under [models.{model}]: columns = {{{{ {{role}} = "yours" }}}}.',
+        f'Name it in audit.toml under {section_of(model)}: columns = {{{{ {{role}} = "yours" }}}}.',
     )
     return table
 
@@ -94,11 +94,11 @@ def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
             f"  Its ids:       {some(map(repr, theirs), 3)}\n"
             f"  The catalog's: {some(map(repr, ours), 3)}\n"
             + (
-                f"Rewrite them, or set `loose_ids = true` under [models.{model}] to match by file "
-                "name alone."
+                f"Rewrite them, or set `loose_ids = true` under {section_of(model)} to match by "
+                "file name alone."
                 if twins
                 else f'Rewrite them, or set `columns = {{ image_id = "yours" }}` under '
-                f"[models.{model}]."
+                f"{section_of(model)}."
             )
         )
     return iter(ids)
@@ -122,7 +122,7 @@ def _check_other_ids(audit: AuditPlan, model: str, table: Table, ids: Sequence[s
                         f"{table.sheet.location}, row {row} gives the id {image_id!r} to {text!r}, "
                         f"but in the catalog that id is {own!r}. Correct the ids, or say which "
                         f'column names the images: `columns = {{ image_id = "yours" }}` under '
-                        f"[models.{model}], and `image_id` under [dataset.columns]."
+                        f"{section_of(model)}, and `image_id` under [dataset.columns]."
                     )
 
 

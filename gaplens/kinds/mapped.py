@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from embeddings.models import imagenet
 from embeddings.photos.storage import open_binary
-from gaplens.base.errors import InputError, some
+from gaplens.base.errors import InputError, section_of, some
 from gaplens.model import WithClasses
 from gaplens.plan import AuditPlan
 from gaplens.steps.label_maps import ClassMap, map_classes, read_label_map
@@ -62,7 +62,7 @@ def scored_classes(
     never = [topic for topic in topics if not found.by_topic.get(topic)]
     note = (
         f"{name} never gives {some(map(repr, never))}, whose probability is therefore 0. To leave "
-        f"out a topic that it has no class for, list its `classes` under [models.{name}]."
+        f"out a topic that it has no class for, list its `classes` under {section_of(name)}."
     )
     return ClassMap(
         {topic: [] for topic in never} | found.by_topic, found.notes + [note] * bool(never)
@@ -78,8 +78,8 @@ def _no_class(audit: AuditPlan, name: str, classes: Sequence[str]) -> InputError
         f"{name} has no class for any of the catalog's labels.\n"
         f"  Its classes: {some(map(repr, classes))}\n"
         f"  The labels:  {some(map(repr, audit.catalog.topics))}\n"
-        f"Under [models.{name}], give a `label_map`: a file with the columns topic and class. If "
-        "its classes lack their names, list those as `classes`."
+        f"Under {section_of(name)}, give a `label_map`: a file with the columns topic and class. "
+        "If its classes lack their names, list those as `classes`."
     )
 
 

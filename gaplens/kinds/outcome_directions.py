@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 
 from gaplens.base.directions import SETTINGS, flag, standard_direction
-from gaplens.base.errors import InputError, suggest
+from gaplens.base.errors import InputError, section_of, suggest
 from gaplens.model import Model
 
 
@@ -27,7 +27,7 @@ def _stated(models: Mapping[str, Model], metrics: Mapping[str, bool]) -> dict[st
     stated, places = dict[str, str](), dict[str, str]()
     for name, model in models.items():
         for direction, setting in SETTINGS.items():
-            place = f"[models.{name}] {setting}"
+            place = f"{section_of(name)} {setting}"
             for metric in getattr(model, setting):
                 if metric not in metrics:
                     raise InputError(
@@ -53,6 +53,6 @@ def _undecided(metrics: list[str]) -> str:
     lines += [f"  {flag(way):18} {example}   for {use}" for way, use in uses.items()]
     lines.append(
         "Or list them in audit.toml, under the model, as `lower_is_better`, `higher_is_better` or "
-        '`nearest_zero`. If some are no metrics, choose the others: columns = { name = "column" }.'
+        '`nearest_zero`. To use only some columns, list those there: columns = { mae = "mae" }.'
     )
     return "\n".join(lines)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from gaplens.base.errors import InputError, counted, some
+from gaplens.base.errors import InputError, counted, section_of, some
 from gaplens.catalog.columns import Table
 from gaplens.catalog.files import as_text
 from gaplens.catalog.numbers import read_numbers
@@ -122,7 +122,9 @@ def _numbers(table: Table, name: str, decimal: str | None) -> list[float | None]
 
 def _check_names(table: Table, model: str, names: list[str]) -> None:
     location = table.sheet.location
-    choose = f'Name the metrics under [models.{model}]: columns = {{ my_metric = "its column" }}.'
+    choose = (
+        f'Name the metrics under {section_of(model)}: columns = {{ my_metric = "its column" }}.'
+    )
     if not 0 < len(names) <= MAX_METRICS:
         raise InputError(
             f"{location} has {len(names):,} columns of numbers, and needs 1 to {MAX_METRICS}. "

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from gaplens.base.errors import InputError, counted, some
+from gaplens.base.errors import InputError, counted, section_of, some
 from gaplens.catalog.columns import Table
 from gaplens.catalog.labels import class_vectors, hot_classes
 from gaplens.catalog.numerals import is_fraction, number_of
@@ -52,7 +52,7 @@ class Predictions(Imported, Mapped, WithOneLabel):
         beyond = sorted(given - by_number.keys())
         if self.class_numbers and (beyond or not classes):
             raise InputError(
-                f"[models.{name}] has `class_numbers = true`, but the catalog's files number "
+                f"{section_of(name)} has `class_numbers = true`, but the catalog's files number "
                 f"{counted(len(classes), 'class', 'classes')} from 0, and {location} has "
                 f"{some(map(repr, beyond))}. Remove the setting, or correct the predictions."
             )
@@ -66,7 +66,7 @@ class Predictions(Imported, Mapped, WithOneLabel):
             raise InputError(
                 f"{location}: are its predictions the names of classes, or their numbers? In the "
                 f"catalog, class number {text} is named {by_number[text]!r}. Set `class_numbers = "
-                f"true` for numbers, or `false` for names, under [models.{name}]."
+                f"true` for numbers, or `false` for names, under {section_of(name)}."
             )
         return True
 
@@ -108,6 +108,6 @@ def _refuse_fractions(
 def _not_labels(table: Table, name: str, row: int, text: str) -> InputError:
     return InputError(
         f"{table.sheet.location}, row {row}: the prediction {text} is no label. These are "
-        f"probabilities or scores. Give the file as `probabilities` under [models.{name}], or "
+        f"probabilities or scores. Give the file as `probabilities` under {section_of(name)}, or "
         "with --model probabilities:FILE."
     )

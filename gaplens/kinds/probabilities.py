@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gaplens.base.errors import InputError, suggest
+from gaplens.base.errors import InputError, section_of, suggest
 from gaplens.catalog.columns import Table
 from gaplens.kinds.imported import Imported, chosen_ids, open_table
 from gaplens.kinds.mapped import Mapped, scored_classes
@@ -94,7 +94,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         for key, label in labels.items():
             if label not in known:
                 raise InputError(
-                    f"[models.{name}] columns: {key!r} is neither a label nor a role. "
+                    f"{section_of(name)} columns: {key!r} is neither a label nor a role. "
                     + suggest(key, [*known, "image_id", *_ROLES])
                 )
         return labels

@@ -14,6 +14,22 @@ from gaplens.report.private import leaves
 from gaplens.warehouse import Database, identifier
 
 _LISTS_OF_VALUES = {"order", "merge", "unknown", "reference"}
+# Plain names of the columns that hold homes' or people's names, whichever column is the cluster.
+_HOMES_OR_NAMES = re.compile(
+    r"(household|family|home)(id|name|number|code)|household"
+    r"|(full|first|last|given|sur|user)name|email"
+)
+# A prediction that is no label and was made only once may be any text, such as an error message
+# with the photo's path.
+_STRAY_PREDICTIONS = """
+    update {table} as own set predicted = '(something else)'
+    from (
+        select model, prompt, predicted from predictions
+        where predicted not in (select topic from image_topics)
+        group by all having count(*) = 1
+    ) as stray
+    where (own.model, own.prompt, own.predicted) = (stray.model, stray.prompt, stray.predicted)
+"""
 _ALIASES = """
     create temp table anonymous_groups as
     with named as (
@@ -64,6 +80,9 @@ def anonymize(database: Database, audit: AuditPlan) -> None:
         and _names_individuals(axis.group.column or "", rows, axis_values(rows, grouping, name))
     }
     _withhold_settings(database, audit, {*map(plain_name, columns.values())})
+    for table in ("confusions", "particular_confusions"):
+        _copy(database, table)
+        database.execute(_STRAY_PREDICTIONS.format(table=table))
     dimensions = [name for name, axes in grouping.dimensions.items() if columns.keys() & axes]
     if dimensions:
         _number_levels(database, dimensions)
@@ -96,6 +115,8 @@ def _names_individuals(column: str, entries: Sequence[Entry], values: Sequence[s
             by_value[value.casefold()].append(entry)
     if names_people(column) and surely_names_people(column, list(by_value)):
         return True
+    if _HOMES_OR_NAMES.fullmatch(plain_name(column)):
+        return True
     own = sum(all(value in _names(entry) for entry in rows) for value, rows in by_value.items())
     is_shared = any(len({e.place or e.image_id for e in rows}) > 1 for rows in by_value.values())
     return 2 * own > len(by_value) or (len(by_value) > 1 and not is_shared)
@@ -117,6 +138,7 @@ def _withhold_settings(database: Database, audit: AuditPlan, private_columns: se
         for setting, column, values in listed
         if plain_name(column) in private_columns
         or names_people(column)
+        or _HOMES_OR_NAMES.fullmatch(plain_name(column))
         or any(str(value).casefold() in names for value in leaves(values))
     ]
     _copy(database, "audit_settings")

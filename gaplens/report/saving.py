@@ -24,7 +24,7 @@ def replace_files(home: Home, files: Mapping[Path, bytes]) -> list[Path]:
     found = {path: _digest(path.read_bytes()) for path in earlier}
     # An earlier release recorded no digests, so its files are taken to be as it wrote them.
     edited = [path for path, now in found.items() if now not in digests.get(name(path), [now])]
-    copies = [_keep_copy(path) for path in edited]
+    copies = [_keep_copy(home, path) for path in edited]
     written = {name(path): [_digest(content)] for path, content in files.items()}
     # A kill can leave any file in its old state or its new one, and neither is an edit.
     either = {name(path): [now, *written.get(name(path), [])] for path, now in found.items()}
@@ -41,9 +41,10 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def _keep_copy(path: Path) -> Path:
-    """The copy is the user's own file, which no run changes."""
-    names = (path.with_stem(f"{path.stem}.edited-{number}") for number in count(1))
+def _keep_copy(home: Home, path: Path) -> Path:
+    """The copy is the user's own file, which no run changes. It goes to private/, since it may be
+    from a report that had photos."""
+    names = (home.private / "edited" / f"{path.stem}-{number}{path.suffix}" for number in count(1))
     copy = next(each for each in names if not os.path.lexists(each))
     write_bytes(copy, path.read_bytes())
     return copy

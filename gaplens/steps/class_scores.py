@@ -9,7 +9,7 @@ import pyarrow as pa
 from scipy import special
 
 from embeddings.models import imagenet
-from gaplens.base.errors import InputError
+from gaplens.base.errors import InputError, section_of
 from gaplens.plan import AuditPlan
 from gaplens.steps.label_maps import ClassMap
 from gaplens.steps.probabilities import Scores, topic_rows
@@ -52,8 +52,8 @@ def activation_of(
         return "softmax"
     raise InputError(
         f"{name} gives logits, and nothing says how they become probabilities. Under "
-        f'[models.{name}], set `activation = "sigmoid"` if it was trained to say yes or no to each '
-        'class, or `activation = "softmax"` if it was trained to choose one.'
+        f'{section_of(name)}, set `activation = "sigmoid"` if it was trained to say yes or no to '
+        'each class, or `activation = "softmax"` if it was trained to choose one.'
     )
 
 

@@ -7,7 +7,7 @@ from embeddings.engines.local import ImageEmbedder
 from embeddings.models.function import FoundFunction, Predict, load_function
 from embeddings.models.outputs import Output
 from embeddings.photos.files import stamp_photos
-from gaplens.base.errors import InputError
+from gaplens.base.errors import InputError, section_of
 from gaplens.plan import AuditPlan
 from gaplens.steps.photos import Photos, absent_photos, read_photos
 from gaplens.steps.rejections import require_few_faults
@@ -78,7 +78,7 @@ def function_to_call(
     raise InputError(
         f"{name} is a callable that was given to `gaplens.run` in Python. The home "
         f"cannot hold it, and {why}.\nGive it to `gaplens.run` again. Or save it in a file "
-        f'and set `source = "python:FILE:NAME"`, or remove [models.{name}], in '
+        f'and set `source = "python:FILE:NAME"`, or remove {section_of(name)}, in '
         f"{audit.home.settings_file}."
     )
 

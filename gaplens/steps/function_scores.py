@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from embeddings.models.outputs import Scores
-from gaplens.base.errors import InputError, suggest
+from gaplens.base.errors import InputError, section_of, suggest
 from gaplens.steps.class_names import ClassFinder
 from gaplens.steps.class_scores import Block
 
@@ -35,7 +35,7 @@ def as_blocks(
         if not (found := finder.find(text) if are_stated else [places[text]]):
             raise InputError(
                 f"{name} gives a probability of {text!r}, which `classes` lacks under "
-                f"[models.{name}]. {suggest(text, classes)}"
+                f"{section_of(name)}. {suggest(text, classes)}"
             )
         return found[0]
 
@@ -46,7 +46,7 @@ def as_blocks(
             for row, (names, values) in enumerate(map(outputs.__getitem__, ids)):
                 if names is None and len(values) != len(classes):
                     raise InputError(
-                        f"[models.{name}] classes: there are {len(classes):,}, but the function "
+                        f"{section_of(name)} classes: there are {len(classes):,}, but the function "
                         f"gave {len(values):,} numbers for each photo. Correct them, or give it a "
                         "new `revision`."
                     )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 import pyarrow as pa
 
-from gaplens.base.errors import InputError, counted, some
+from gaplens.base.errors import InputError, counted, for_example, section_of, some
 from gaplens.model import Rows, WithOneLabel
 from gaplens.plan import AuditPlan
 from gaplens.steps.class_names import ClassFinder
@@ -34,10 +34,10 @@ def prediction_rows(
     if not meanings:
         raise InputError(
             f"No prediction {source} is one of the catalog's labels.\n"
-            f"  Its predictions: {_examples(strange) or 'all blank'}\n"
+            f"  Its predictions: {some(_counted(strange)) or 'all blank'}\n"
             f"  The labels:      {some(map(repr, sorted(topics)))}\n"
-            f"Under [models.{name}], say which count as each label with `label_map`, and name any "
-            f"numbers with `classes`{other_remedy}."
+            f"Under {section_of(name)}, say which count as each label with `label_map`, and name "
+            f"any numbers with `classes`{other_remedy}."
         )
 
     # A topic that the audit leaves out is one more class, which scored models do not choose among.
@@ -105,9 +105,9 @@ def _meanings(audit: AuditPlan, name: str, texts: list[str]) -> tuple[Meanings, 
 
 def _closed_notes(name: str, strange: Counter[str], lost: int) -> list[str]:
     slips = (
-        f"{name} has {counted(strange.total(), 'prediction')} that no image has as its label: "
-        f"{_examples(strange)}. They count as wrong, so check that they are not labels in other "
-        "words."
+        f"{name} has {counted(strange.total(), 'prediction')} that no image has as its label. "
+        "They count as wrong, so check that they are not labels in other words."
+        + for_example(_counted(strange))
     )
     handicap = (
         f"{name} gives {counted(lost, 'image')} a topic that the audit leaves out, which counts as "
@@ -117,15 +117,15 @@ def _closed_notes(name: str, strange: Counter[str], lost: int) -> list[str]:
 
 
 def _open_note(name: str, strange: Counter[str], is_told: bool) -> str:
-    such = f", such as {_examples(strange)}" if strange else ""
+    examples = for_example(_counted(strange)) if strange else ""
     unknown = " A topic that it lacks counts against it until `label_map` or `classes` is set."
     return (
-        f"{name} chooses among other classes than the audit's topics{such}. That is harder, so it "
+        f"{name} chooses among other classes than the audit's topics. That is harder, so it "
         "has open_top1 and no top1, and is compared only with models that have open_top1 too."
         f"{'' if is_told else unknown} If it chooses among the topics alone, set "
-        f"`other_classes = false` under [models.{name}]."
+        f"`other_classes = false` under {section_of(name)}.{examples}"
     )
 
 
-def _examples(counts: Counter[str]) -> str:
-    return some(f"{text!r} ({count:,})" for text, count in counts.most_common())
+def _counted(counts: Counter[str]) -> list[str]:
+    return [f"{text!r} ({count:,})" for text, count in counts.most_common()]

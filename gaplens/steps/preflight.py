@@ -3,7 +3,7 @@
 import os
 
 from embeddings.photos.files import MISSING, stamp_photos
-from gaplens.base.errors import InputError, suggest
+from gaplens.base.errors import InputError, section_of, suggest
 from gaplens.catalog.files import expand
 from gaplens.catalog.names import clean_topic
 from gaplens.plan import AuditPlan
@@ -65,22 +65,24 @@ def _check_task(audit: AuditPlan) -> None:
     for name, model in audit.settings.models.items():
         if not audit.settings.dataset.traits.has_objects:
             if model.yields is MATCHES:
-                raise InputError(f"[models.{name}] finds objects. Give a COCO file as the catalog.")
+                raise InputError(
+                    f"{section_of(name)} finds objects. Give a COCO file as the catalog."
+                )
         elif not (model.runs or {MATCHES, OUTCOMES}.intersection(model.tables)):
             raise InputError(
-                f"[models.{name}] is of the kind {model.kind}, which finds no objects. Give a "
+                f"{section_of(name)} is of the kind {model.kind}, which finds no objects. Give a "
                 "detector: --model detections:results.json, or hf:facebook/detr-resnet-50."
             )
         suits_any = model.runs or model.yields is OUTCOMES
         if model.judges_pairs != audit.settings.dataset.traits.is_paired and not suits_any:
             raise InputError(
-                f"[models.{name}] is of the kind {model.kind}, which does not suit the task "
+                f"{section_of(name)} is of the kind {model.kind}, which does not suit the task "
                 f'{audit.settings.dataset.task}. Pairs of photos need `task = "verification"` '
                 "under [dataset], and models that are `distances` or `similarities`."
             )
         if audit.is_multi_label and model.gives_one_label:
             raise InputError(
-                f"[models.{name}] is of the kind {model.kind}, which gives one label for each "
+                f"{section_of(name)} is of the kind {model.kind}, which gives one label for each "
                 "image, but a multi-label audit asks yes or no of every label. Give the model as "
                 "`probabilities`, with a column for each label: zeros and ones will do."
             )

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from gaplens.base.errors import InputError, counted, some
+from gaplens.base.errors import InputError, counted, section_of, some
 from gaplens.model import Rows
 from gaplens.plan import AuditPlan
 from gaplens.steps.labels import label_finder
@@ -116,7 +116,7 @@ def are_probabilities(name: str, scores: Scores, stated: bool | None) -> tuple[b
     if stated and not is_in_range:
         raise InputError(
             f"The scores of {name} run {span}, so they are no probabilities. Correct them, or "
-            f"remove `is_probability` under [models.{name}]."
+            f"remove `is_probability` under {section_of(name)}."
         )
     if stated is False or not is_in_range:
         return False, [

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from embeddings.cache.answers import FINISHED, FORCED, STARTED, AnswerSet, finish_sets
 from embeddings.engines.answers import ServerChangedError
 from embeddings.models.generative import Answerer
-from gaplens.base.errors import InputError, counted
+from gaplens.base.errors import InputError, counted, section_of
 from gaplens.plan import AuditPlan
 from gaplens.steps.results import ANSWERS, models_yielding
 
@@ -76,7 +76,7 @@ def _ways_on(audit: AuditPlan, model: str, also: Sequence[str] = ()) -> str:
         asking = "run with --force, or set any other `revision`"
     requests = counted(len(audit.photos), "request")
     return (
-        f"  If the model is the same, set {' and '.join(keeping)} under [models.{model}] in "
+        f"  If the model is the same, set {' and '.join(keeping)} under {section_of(model)} in "
         f"{audit.home.settings_file}. That keeps the answers, and asks for any that are missing.\n"
         f"  To ask every question again, in up to {requests}, {asking}."
     )

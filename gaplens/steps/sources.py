@@ -12,7 +12,7 @@ from gaplens.catalog.entry import Entry
 from gaplens.catalog.names import clean_topic
 from gaplens.catalog.paper import COLUMNS, cluster_noun, preferred_metric
 from gaplens.plan import AuditPlan
-from gaplens.steps.detection.annotated import annotated_tables
+from gaplens.steps.detection.annotated import annotated_tables, distorted_metrics
 from gaplens.steps.groups import grouping_tables
 from gaplens.steps.labels import label_finder
 from gaplens.steps.own_files import make_way
@@ -120,6 +120,7 @@ def _settings(audit: AuditPlan) -> pa.Table:
             "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
             "reviewers": pa.array([audit.models_with_image_vectors or None], pa.list_(pa.string())),
             "task_metrics": pa.array([dataset.traits.metrics], pa.list_(pa.string())),
+            "distorted_metrics": pa.array([distorted_metrics(catalog)], pa.list_(pa.string())),
             "max_ratio": pa.array([analysis.max_ratio or dataset.traits.max_ratio], pa.float64()),
             "is_multi_label": [audit.is_multi_label],
             "wordings": pa.array([audit.settings.metrics], pa.map_(pa.string(), pa.string())),

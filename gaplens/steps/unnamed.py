@@ -2,7 +2,7 @@
 
 import math
 
-from gaplens.base.errors import InputError, some
+from gaplens.base.errors import InputError, section_of, some
 from gaplens.model import WithClasses
 from gaplens.plan import AuditPlan
 from gaplens.steps.sources import objective_topics, unnamed_topics
@@ -29,8 +29,9 @@ def require_few_unnamed(audit: AuditPlan) -> None:
         f"{' or '.join(names)} has no class for {len(lost):,} of the {len(topics):,} labels: "
         f"{some(map(repr, sorted(lost)))}. That would leave {count:,} of the {total:,} {noun} "
         f"({count / total:.0%}) out of every model's figures, and the limit is {limit:.0%}.\n"
-        f"Map more labels to its classes with a `label_map` under [models.{names[0]}], or audit "
-        "it in another --home. To audit only the labels that every model can name, set "
-        f"`max_excluded_share = {math.ceil(100 * count / total) / 100}` under [dataset] in "
-        f"{audit.home.settings_file}."
+        f"In {audit.home.settings_file}, do one of these:\n"
+        f"  Map more labels to its classes, with a `label_map` under {section_of(names[0])}.\n"
+        f"  Delete {section_of(names[0])}, and audit that model in another --home.\n"
+        "  To audit only the labels that every model can name, set "
+        f"`max_excluded_share = {math.ceil(100 * count / total) / 100}` under [dataset]."
     )

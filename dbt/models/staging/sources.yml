@@ -79,6 +79,9 @@ sources:
           - name: reviewers
             data_type: "varchar[]"
             description: The models that have image vectors; null where none has.
+          - name: distorted_metrics
+            data_type: "varchar[]"
+            description: Those that this dataset distorts, which are judged only if they lead.
           - name: task_metrics
             data_type: "varchar[]"
             description: The only built-in metrics that the task has. Empty for all.

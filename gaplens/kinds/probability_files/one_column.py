@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from gaplens.base.errors import InputError, counted
+from gaplens.base.errors import InputError, counted, section_of
 from gaplens.catalog.columns import Table
 from gaplens.catalog.files import as_text
 from gaplens.catalog.names import list_parts
@@ -64,6 +64,6 @@ def column_of_one_label(audit: AuditPlan, name: str, table: Table) -> dict[str, 
         raise InputError(
             f"{source} is never under 0.5, so it may be the confidence in whichever label was "
             f"predicted. Write the probability of {label!r}. If that is what it is, say so under "
-            f'[models.{name}]: columns = {{ "{label}" = "{heading}" }}.'
+            f'{section_of(name)}: columns = {{ "{label}" = "{heading}" }}.'
         )
     return {label: table.positions["probability"]}

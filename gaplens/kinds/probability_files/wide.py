@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaplens.base.errors import InputError, some
+from gaplens.base.errors import InputError, section_of, some
 from gaplens.catalog.columns import Table
 from gaplens.kinds.probability_files.cells import Grid, as_scores, first_rows, no_number, numbered
 from gaplens.kinds.probability_files.headings import WORDS, label_namer, readings
@@ -67,7 +67,7 @@ def refuse_truth(name: str, table: Table, columns: Mapping[str, int]) -> None:
             raise InputError(
                 f"{table.sheet.location}: {header[at]!r} holds only zeros and ones, so it may be "
                 f"the truth, beside probabilities such as {heading!r}. Name each label's column "
-                f'under [models.{name}]: columns = {{ "{label}" = "yours" }}.'
+                f'under {section_of(name)}: columns = {{ "{label}" = "yours" }}.'
             )
 
 
@@ -79,7 +79,7 @@ def read_wide(
         raise InputError(
             f"{table.sheet.location} has no column of probabilities for {some(map(repr, missing))}"
             f". Its columns are {some(map(repr, header), 20)}.\nAdd one for each label, all named "
-            f"alike, such as prob_{missing[0]}. Or name it under [models.{name}]: columns = "
+            f"alike, such as prob_{missing[0]}. Or name it under {section_of(name)}: columns = "
             f'{{ "{missing[0]}" = "yours" }}. For classes of its own, give a `label_map`.'
         )
     topics = set(evaluated_topics(audit))

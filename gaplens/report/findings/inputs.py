@@ -5,9 +5,14 @@ from gaplens.report import subjects
 from gaplens.report.findings.facts import Facts, Said
 from gaplens.report.phrases import EXCLUSIONS, listed
 from gaplens.report.results import dimensions_in_order, setting
-from gaplens.warehouse import SAMPLE, Database, caveats, records
+from gaplens.warehouse import SAMPLE, Database, Record, caveats, records
 
 EXCLUDED = "select category, count(*) as rows from excluded_images group by all order by all"
+_UNEVEN = """
+    select lost.*, levels.clusters < (select min_households from dataset_summary) as is_thin
+    from exclusions_by_level as lost left join levels using (dimension, level)
+    where is_uneven and dimension = ? order by levels.position, level
+"""
 
 
 def of_dataset(facts: Facts) -> list[Said]:
@@ -49,14 +54,18 @@ def _clustered_by(facts: Facts) -> str:
     return f" (by {column})" if column else ""
 
 
+def _loss(row: Record) -> str:
+    """Cards carry this warning, and they give no figure for a thin level."""
+    return row["label"] + ("" if row["is_thin"] else f", {row['excluded_share']:.0%} lost")
+
+
 def _warnings(facts: Facts) -> list[Said]:
     """Those that can make or hide a gap come first. Each opens with what is so; any advice
     follows in sentences of its own, which a card leaves out."""
     database, said = facts.database, []
     for dimension in (row["dimension"] for row in dimensions_in_order(database)):
-        uneven = "from exclusions_by_level where is_uneven and dimension = ?"
-        if rows := records(database, uneven, dimension):
-            groups = some(f"{row['label']}, {row['excluded_share']:.0%} lost" for row in rows)
+        if rows := records(database, _UNEVEN, dimension):
+            groups = some(map(_loss, rows))
             note = f"Exclusions are uneven by {dimension}, which can make or hide a gap: {groups}."
             said.append(Said(note, "exclusions_by_level"))
     query = "select *, count(*) over () as faults from excluded_images where is_fault limit 1"
@@ -74,7 +83,7 @@ def _warnings(facts: Facts) -> list[Said]:
     if numbered := [*dict.fromkeys(row["dimension"] for row in facts.rows("anonymous_groups", {}))]:
         note = f"The groups by {listed(numbered)} are numbered, because their names are private."
         said.append(Said(note, "levels"))
-    if facts.counts["household_basis"] == "image":
+    if facts.counts["household_basis"] == "image" and facts.noun == facts.unit:
         note = (
             f"Intervals treat {facts.unit}s as independent, and are too narrow if one person, home "
             "or photographer gave several. If so, name that column with --cluster."

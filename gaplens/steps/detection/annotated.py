@@ -1,11 +1,14 @@
 """A COCO catalog's boxes and photos, written for dbt. Other catalogs have none."""
 
+from collections import Counter
+
 import pyarrow as pa
 
 from gaplens.catalog import Catalog
 from gaplens.catalog.coco.fields import object_size
 from gaplens.catalog.coco.joins import file_name
 from gaplens.catalog.coco.tables import photo_unit
+from gaplens.steps.detection.matching import MOST_DETECTIONS
 
 _ANNOTATIONS = pa.schema(
     {
@@ -22,6 +25,14 @@ _PHOTOS = pa.schema(
         "dimensions": pa.list_(pa.string()),
     }
 )
+
+
+def distorted_metrics(catalog: Catalog) -> list[str]:
+    """Where a photo has more objects of a category than COCO counts detections, even a perfect
+    detector loses AP. A gap in it may then only say which group's photos are crowded."""
+    annotations = catalog.truth.annotations if catalog.scenes else []
+    counts = Counter((each.image_id, each.topic) for each in annotations if not each.is_crowd)
+    return ["ap"] if max(counts.values(), default=0) > MOST_DETECTIONS else []
 
 
 def annotated_tables(catalog: Catalog) -> dict[str, pa.Table]:

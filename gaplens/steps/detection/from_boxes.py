@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from embeddings.models.outputs import Boxes
-from gaplens.base.errors import InputError, counted, for_example, some
+from gaplens.base.errors import InputError, counted, for_example, section_of, some
 from gaplens.catalog.coco.views import annotated_view
 from gaplens.plan import AuditPlan
 from gaplens.steps.detection.match_rows import matched_results
@@ -56,6 +56,6 @@ def _topics(
         raise InputError(
             f"{name} gives {some(map(repr, given))}, but the categories are "
             f"{some(map(repr, audit.catalog.topics))}. Return those names; or, under "
-            f"[models.{name}], list its `classes` or give a `label_map`."
+            f"{section_of(name)}, list its `classes` or give a `label_map`."
         )
     return topics, list(mapped.notes)

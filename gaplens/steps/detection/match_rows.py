@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from gaplens.base.errors import InputError, counted, for_example, some
+from gaplens.base.errors import InputError, counted, for_example, section_of, some
 from gaplens.catalog.coco.tables import photo_unit
 from gaplens.catalog.coco.truth import Annotation
 from gaplens.model import Thresholded
@@ -34,11 +34,13 @@ def matched_results(
     """`where` names the detections in messages."""
     truth, model = audit.catalog.truth, audit.models(Thresholded)[name]
     if isinstance(model.threshold, dict):
-        raise InputError(f"[models.{name}] threshold: a detector's is a score, or a file of them.")
+        raise InputError(
+            f"{section_of(name)} threshold: a detector's is a score, or a file of them."
+        )
     if model.threshold is None and any(not 0 <= each.score <= 1 for each in given):
         raise InputError(
             f"{where} has scores outside 0 to 1. Set the `threshold` from which a detection counts "
-            f"under [models.{name}]."
+            f"under {section_of(name)}."
         )
     annotations = [each for each in truth.annotations if not each.fault]
     check_detections(truth, annotations, given, where, is_mapped)
@@ -46,7 +48,7 @@ def matched_results(
     if given and not detections:
         raise InputError(
             f"{where} has no detection of an annotated category: {some(audit.catalog.topics)}. Say "
-            f"which of its classes mean those in a `label_map` under [models.{name}]."
+            f"which of its classes mean those in a `label_map` under {section_of(name)}."
         )
     if by_masks:
         masks, detections = encode_masks(truth, annotations, detections, where)

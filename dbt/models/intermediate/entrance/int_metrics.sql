@@ -46,7 +46,8 @@ select
     positive,
     coalesce(moves_with_prevalence, false) as moves_with_prevalence,
     is_built_in,
-    coalesce(is_always_judged, not is_built_in) as is_always_judged,
+    coalesce(is_always_judged, not is_built_in)
+    and not list_contains({{ setting('distorted_metrics') }}, metric) as is_always_judged,
     row_number() over (
         order by
             metric is distinct from {{ setting('ranking_metric') }},
