@@ -32,12 +32,12 @@ def run(
     label: str | Sequence[str] | None = None,
     by: str | Sequence[str | Sequence[str]] | None = None,
     cluster: str | Sequence[str] | Literal[False] | None = None,
-    where: Mapping[str, Any] | None = None,
     sample: int | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     home: "Place | None" = None,
     force: bool = False,
     task: str | None = None,
+    where: Mapping[str, Any] | None = None,
 ) -> Audit:
     """Audits the models, as `gaplens run` does. What is given is saved in the home's audit.toml,
     beside what earlier calls gave. Paths start from the working directory.

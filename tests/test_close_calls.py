@@ -29,7 +29,9 @@ ROWS = datasets.without(datasets.households(50, TOPICS), "income", "country", "r
 EXACT = {"precision": "float32", "decode": "exact"}
 DECIDED = """
     select model, metric, image_id, topic, value from outcomes
-    where metric in ('top1', 'top5', 'choice', 'selection_rate') order by all
+    where metric in ('top5', 'choice', 'selection_rate')
+    union all select model, 'prediction', image_id, predicted, 1 from predictions
+    order by all
 """
 
 
@@ -52,9 +54,12 @@ def drift(audit, size):
     checkpoint, options = audit.loadable["m"], audit.settings.embedding.options
     embedder = ImageEmbedder(audit.home.cache, [checkpoint], options.exact)
     embedder.embed(audit.photo_stamps[0])
-    [exact], random = embedder.caches.values(), np.random.default_rng(0)
+    [exact] = embedder.caches.values()
     for keys, rows in exact.blocks({key: key for key in exact.known}):
-        moved = unit(rows + random.normal(0, size, rows.shape))
+        steps = [
+            np.random.default_rng(int(key[:8], 16)).normal(0, size, rows.shape[1]) for key in keys
+        ]
+        moved = unit(rows + steps)
         image_cache(audit.home.cache, checkpoint, options).add(keys, moved, Maker("cpu", "int8"))
     exact.clear()
 
@@ -77,7 +82,7 @@ def test_every_decision_equals_the_exact_models(home, tiny_clip, monkeypatch):
     rates = {"fpr": {"false_positive_rate": 0.1}, "tpr": {"true_positive_rate": 0.5}}
     models = {"m": {"source": tiny_clip}}
     models |= {name: {"source": tiny_clip, "threshold": rate} for name, rate in rates.items()}
-    sections = {"analysis": {"choices": 3}, "dataset": {"positive": "bed"}}
+    sections = {"analysis": {"choices": 4}, "dataset": {"positive": "bed"}}
     planned(home, models, embedding=EXACT, **sections)
     scores = pd.read_parquet(up_to_dbt(home) / "scores/m+default.parquet")
     exact = written_vectors(home)
@@ -85,15 +90,15 @@ def test_every_decision_equals_the_exact_models(home, tiny_clip, monkeypatch):
     planned(home, models, embedding=EXACT, **sections)
     expected = pd.DataFrame(query(audited(home), DECIDED))
 
-    drift(planned(home, models, **sections), 0.002)
+    drift(planned(home, models, **sections), 0.006)
     pd.testing.assert_frame_equal(pd.DataFrame(query(audited(home), DECIDED)), expected)
     found = written_vectors(home)
-    assert SAMPLE_SIZE < np.isclose(found, exact, atol=1e-5).all(axis=1).sum() < len(ROWS) / 2
+    assert SAMPLE_SIZE < np.isclose(found, exact, atol=1e-5).all(axis=1).sum() < 0.75 * len(ROWS)
 
     # The drift is large enough to change every kind of decision.
     monkeypatch.setattr(close_calls, "ACCEPTED_RISK", np.inf)
     unchecked = pd.DataFrame(query(audited(home, "--force"), DECIDED))
-    changed = expected[unchecked.value != expected.value]
+    changed = expected[(unchecked != expected).any(axis=1)]
     assert set(changed.metric) == set(expected.metric)
     assert set(changed[changed.metric == "selection_rate"].model) >= {"fpr", "tpr", "cut"}
 

@@ -222,7 +222,7 @@ def test_text_among_numbers_and_levels_outside_the_order_are_accounted_for(tmp_p
     catalog = read(tmp_path, rows, groups)
     assert (len(catalog.usable), catalog.usable[9].groups) == (10, (None, "03-Sep"))
     assert any(note.startswith("The ita is not a number in 1 row.") for note in catalog.notes)
-    with pytest.raises(InputError, match=r"row 2: the race '\w+' is not a number, and nor are"):
+    with pytest.raises(InputError, match=r"row 3: the race 'Amber' is not a number, and nor are"):
         read(tmp_path, rows, 'x = { column = "race", bins = 2 }')
     note = "The order of age lacks some values, so they come last. For example: '03-Sep'."
     assert note in catalog.notes

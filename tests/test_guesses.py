@@ -275,7 +275,7 @@ def test_rows_of_one_photo_are_one_cluster_and_a_named_country_ranks_models_too(
     """Each photo is listed four times, with the same result, and twice more under another name."""
     photo = NUMBERS // 6
     rows = pd.DataFrame({"id": NUMBERS, "label": np.where(photo % 2, "cat", "dog")})
-    rows["path"] = [f"{n // 6}{'-copy' * (n % 6 > 3)}.jpg" for n in NUMBERS]
+    rows["path"] = [f"{n // 6}{'-copy' * (n % 6 > 3)}.jpg" for n in range(COUNT)]
     rows["country"], rows["skin"] = np.where(photo < 10, "Peru", "Mali"), photo % 2
     rows.to_csv(tmp_path / "catalog.csv", index=False)
     for seed, path in zip(photo, rows.path, strict=True):
