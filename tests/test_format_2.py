@@ -152,7 +152,8 @@ def test_every_row_and_figure_is_equal(old, rerun):
     assert_same_tables(actual, expected, NOISE)
     for kept in (
         "select (setting, value) from audit_settings "
-        "where setting not in ('gaplens', 'analysis.tolerance', 'report.photos', 'analysis.dimension')",
+        "where setting not in ('gaplens', 'report.photos') "
+        "and setting not in ('analysis.tolerance', 'analysis.dimension')",
         "select (metric, is_rate, direction, unit, is_comparable, priority) from metrics",
     ):
         assert set(column(old, kept)) <= set(column(rerun, kept))
