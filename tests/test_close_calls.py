@@ -156,3 +156,21 @@ def test_the_risks_are_no_lower_than_the_share_of_decisions_that_change(topics):
     chosen = close_calls.close_calls(risks)
     assert set(np.flatnonzero(is_changed)) <= set(chosen)
     assert len(chosen) < 20 * is_changed.sum()
+
+
+def test_a_callers_tf32_is_off_for_the_pass_and_back_after_it(home, tiny_clip, monkeypatch):
+    operations, seen = [torch.backends.cudnn.conv, torch.backends.cuda.matmul], set()
+    encode = Runner.encode_images
+
+    def watched(*arguments):
+        seen.update(each.fp32_precision for each in operations)
+        return encode(*arguments)
+
+    monkeypatch.setattr(Runner, "encode_images", watched)
+    before, operations[1].fp32_precision = operations[1].fp32_precision, "tf32"
+    try:
+        vectors(planned(home, {"m": {"source": tiny_clip}}))
+        assert [each.fp32_precision for each in operations] == ["tf32", "tf32"]
+    finally:
+        operations[1].fp32_precision = before
+    assert seen == {"ieee"}

@@ -3,8 +3,9 @@
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 import torch
 
@@ -39,9 +40,20 @@ def pick_devices(name: str) -> list[torch.device]:
     return devices or [torch.device("cpu")]
 
 
-def without_tf32() -> AbstractContextManager[object]:
-    """Keeps CUDA from rounding a convolution's float32 inputs to 10 bits, in any thread."""
-    return torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
+@contextmanager
+def without_tf32() -> Iterator[None]:
+    """Keeps torch from rounding float32 inputs to fewer bits, in any thread. CUDA's convolutions do
+    so by default, and a program that calls gaplens may have allowed it for matrix products too."""
+    backends: Any = torch.backends
+    operations = [backends.cudnn.conv, backends.cuda.matmul, backends.mkldnn.matmul]
+    before = [each.fp32_precision for each in operations]
+    for each in operations:
+        each.fp32_precision = "ieee"
+    try:
+        yield
+    finally:
+        for each, precision in zip(operations, before, strict=True):
+            each.fp32_precision = precision
 
 
 def is_out_of_memory(error: Exception) -> bool:
