@@ -21,7 +21,7 @@ SUMMARY |= {"household_basis": "column", "has_income": False, "catalog_rows": 50
 SUMMARY |= {"min_households": 5}
 WORST = GAP | {"level": "A", "label": "A", "estimate": 0.8, "merit": 0.8, "missing_share": 0.0}
 EXCLUDED = {"category": "photo", "is_fault": True, "file": "c.csv", "file_row": 7, "reason": "torn"}
-UNEVEN = {"dimension": "skin", "label": "A", "excluded_share": 0.3, "is_uneven": True}
+UNEVEN = {"dimension": "skin", "level": "A", "label": "A", "excluded_share": 0.3, "is_uneven": True}
 
 
 def contrast(level, verdict, low=None, high=None, against="(rest)", **more):
@@ -67,7 +67,7 @@ def warehouse(**tables):
         "dimensions": [{"dimension": "skin", "position": 1, "is_lead": True, "is_built_in": False}],
         "levels": [
             {"dimension": "skin", "level": name, "label": name, "position": at, "step": at}
-            | {"is_missing": False}
+            | {"is_missing": False, "clusters": 20}
             for at, name in enumerate(FIGURES)
         ],
         "model_metrics": [METRIC],

@@ -9,6 +9,7 @@ from tests.planted import (
     METRIC,
     POSSIBLE,
     SERIES,
+    SUMMARY,
     UNEVEN,
     UNSURE,
     WORSE,
@@ -247,3 +248,6 @@ def test_exclusions_are_counted_and_uneven_ones_come_first():
     assert counts.endswith("Excluded: 1 whose photo cannot be read.")
     assert uneven == "Exclusions are uneven by skin, which can make or hide a gap: A, 30% lost."
     assert faults.endswith("For example: c.csv, row 7: torn.")
+    thin = [SUMMARY | {"min_households": 21}]
+    _, uneven = said("inputs", exclusions_by_level=[UNEVEN], dataset_summary=thin)
+    assert uneven.endswith("hide a gap: A.")
