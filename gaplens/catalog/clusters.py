@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Hashable, Iterable, Sequence
 
 from gaplens.base.errors import InputError, counted, some
-from gaplens.catalog.columns import Table, plain_name, role_of
+from gaplens.catalog.columns import Table, first_heading, plain_name, role_of
 from gaplens.sections import Dataset
 
 _PEOPLE = (
@@ -52,7 +52,7 @@ def find_cluster(tables: Sequence[Table], dataset: Dataset) -> tuple[str | None,
         else:
             found[column] = values
     sure = [column for column, values in found.items() if surely_names_people(column, values)]
-    if household := next(filter(None, (table.heading("household") for table in tables)), None):
+    if household := first_heading(tables, "household"):
         homes = list(zip(_cells(tables, household), _countries(tables), strict=True))
         if others := [column for column in sure if not _lies_within(found[column], homes)]:
             raise _question(tables[0], {c: _cells(tables, c) for c in [household, *others]})

@@ -221,3 +221,8 @@ class Table:
 
 def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold()) or name
+
+
+def first_heading(tables: Sequence[Table], role: str) -> str | None:
+    """The name of the role's column, in the first table that has one."""
+    return next(filter(None, (table.heading(role) for table in tables)), None)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from gaplens.base.errors import InputError, counted, for_example
-from gaplens.catalog.columns import Table, plain_name, role_of
+from gaplens.catalog.columns import Table, first_heading, plain_name, role_of
 from gaplens.catalog.entry import Entry
 from gaplens.catalog.numbers import check_currencies, is_number, read_numbers
 from gaplens.catalog.paper import INCOME_BINS
@@ -17,7 +17,7 @@ _MOST_HOMES_PER_INCOME = 1.25
 def drop_text_incomes(tables: Sequence[Table]) -> list[str]:
     """A column of bands such as `low` or `$10-20k` has no quartiles, so it loses the role of
     income and becomes an ordinary column. Returns notes."""
-    column = next(filter(None, (table.heading("income") for table in tables)), None)
+    column = first_heading(tables, "income")
     texts = {text for table in tables for text in table.names("income")} - {""}
     if column is None or any(map(is_number, texts - {"0"})):  # the lowest band is often 0
         return []
@@ -36,7 +36,7 @@ def drop_unasked_incomes(
 ) -> list[str]:
     """Incomes in several currencies, or with an unclear decimal mark, must not stop an audit that
     is about other groups. They lose their role instead. Returns notes."""
-    column = next(filter(None, (table.heading("income") for table in tables)), None)
+    column = first_heading(tables, "income")
     named = {plain_name(name) for g in groups.values() for name in g.parts or [g.column or ""]}
     named |= set(map(role_of, dataset.columns))
     if not (column and groups) or named & {"income", INCOME_BINS, plain_name(column)}:

@@ -10,12 +10,12 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import gaplens
+from gaplens.base.directions import flag as direction_flag
 from gaplens.base.environment import collect_garbage_seldom
 from gaplens.base.errors import InputError, first_line
 from gaplens.base.tasks import TASKS
 from gaplens.cli.interrupts import interrupts_kept, is_interrupt
 from gaplens.kinds import KINDS
-from gaplens.running.request import DIRECTIONS
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _IN_USE_ON_WINDOWS = (5, 32)  # access denied, and a sharing violation
@@ -173,13 +173,14 @@ def _parser() -> argparse.ArgumentParser:
             help="use only these rows, as in split=test; repeat it for more values or columns",
         )
         sub.add_argument("--sample", type=_positive, metavar="N", help="use about N photos")
-    for setting, meaning in DIRECTIONS.items():
+    better = {"lower": "lower values", "higher": "higher values", "zero": "values nearer zero"}
+    for direction, best in better.items():
         run.add_argument(
-            f"--{setting.replace('_', '-')}",
+            direction_flag(direction),
             action="append",
             default=[],
             metavar="COLUMN",
-            help=f"a metric in an outcomes file for which {meaning}; repeat it for several",
+            help=f"a metric in an outcomes file for which {best} are better; repeat it for several",
         )
 
     sub = command("sql", "sql", "query the warehouse, or open a shell on it")

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
+from gaplens.base.directions import SETTINGS
 from gaplens.home import Home
 from gaplens.running import Request, audit_as_asked
-from gaplens.running.request import DIRECTIONS
 
 
 def demo(arguments: Namespace) -> None:
@@ -12,7 +12,9 @@ def demo(arguments: Namespace) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    directions = [(metric, name) for name in DIRECTIONS for metric in getattr(arguments, name)]
+    directions = [
+        (metric, way) for way, setting in SETTINGS.items() for metric in getattr(arguments, setting)
+    ]
     _audit(arguments, _request(arguments)._replace(directions=directions))
 
 

@@ -11,6 +11,7 @@ from pydantic import Field
 from embeddings.cache.outputs import OutputCache
 from embeddings.engines.function import Caller
 from embeddings.models.function import PREFIX, FoundFunction, find_function, split_source
+from embeddings.models.generative import NO_REVISION
 from embeddings.models.outputs import Boxes, Scores
 from gaplens.base.errors import InputError, and_cached, section_of
 from gaplens.kinds.mapped import Mapped, covered_topics, scored_classes
@@ -60,7 +61,7 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
         return self.revision is None
 
     def find(self, base: Path) -> FoundFunction:
-        revision = "(none)" if self.revision is None else str(self.revision)
+        revision = NO_REVISION if self.revision is None else str(self.revision)
         return find_function(self.source, base, revision, self.trust_remote_code)
 
     def caches(self, audit: AuditPlan, name: str) -> list[Path]:

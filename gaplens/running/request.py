@@ -3,13 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-# The settings of a model that say which way each of its metrics is better, each with its meaning.
-DIRECTIONS = {
-    "lower_is_better": "lower values are better",
-    "higher_is_better": "higher values are better",
-    "nearest_zero": "values nearer zero are better",
-}
-
 
 class Request(NamedTuple):
     catalogs: Sequence[str] = ()
@@ -23,6 +16,6 @@ class Request(NamedTuple):
     is_demo: bool = False
     task: str | None = None
     functions: Mapping[str, Callable[..., Any]] = {}  # by model, for those that `changes` names
-    directions: Sequence[tuple[str, str]] = ()  # a metric, and one of DIRECTIONS
+    directions: Sequence[tuple[str, str]] = ()  # a metric, and which way it is better
     has_no_clusters: bool = False
     where: Mapping[str, Any] = {}  # by column, a value or a list of them

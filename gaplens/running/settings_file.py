@@ -13,6 +13,7 @@ from embeddings.models import function
 from embeddings.models.checkpoints import DEFAULT_SOURCE, SHORT_NAMES
 from embeddings.photos.signatures import concealed, without_signatures
 from gaplens import demo
+from gaplens.base.directions import SETTINGS, flag
 from gaplens.base.errors import InputError
 from gaplens.base.tasks import TASKS
 from gaplens.catalog.columns import plain_name, role_of
@@ -20,7 +21,7 @@ from gaplens.catalog.files import locate
 from gaplens.home import Home
 from gaplens.kinds import one_file_kinds
 from gaplens.model import WithRows
-from gaplens.running.request import DIRECTIONS, Request
+from gaplens.running.request import Request
 from gaplens.settings import Model, Settings, parse_settings, read_settings_text
 from gaplens.steps.history import kept_runs
 from gaplens.warehouse import open_warehouse, records
@@ -182,20 +183,21 @@ def with_directions(home: Home, text: str, request: Request) -> str:
     models = models_with_directions(parse_settings(text, home.settings_file))
     document: Any = tomlkit.parse(text)
     for metric, direction in request.directions:
-        flag = f"--{direction.replace('_', '-')}"
         if not models:
             raise InputError(
-                f"{flag} describes a column of your own metrics, but no model of this audit has "
-                "any. Add one with --model outcomes:FILE, or drop the flag."
+                f"{flag(direction)} describes a column of your own metrics, but no model of this "
+                "audit has any. Add one with --model outcomes:FILE, or drop the flag."
             )
         if dict(request.directions)[metric] != direction:
-            raise InputError(f"{metric!r} is given {flag} and another direction. Keep one.")
+            raise InputError(
+                f"{metric!r} is given {flag(direction)} and another direction. Keep one."
+            )
         for entry in (document["models"][name] for name in models):
-            for setting in DIRECTIONS:
+            for way, setting in SETTINGS.items():
                 listed = list(entry.get(setting, []))
-                if setting == direction and metric not in listed:
+                if way == direction and metric not in listed:
                     entry[setting] = [*listed, metric]
-                elif setting != direction and metric in listed:
+                elif way != direction and metric in listed:
                     entry[setting] = [each for each in listed if each != metric]
     return tomlkit.dumps(document)
 
@@ -204,7 +206,7 @@ def models_with_directions(settings: Settings) -> dict[str, WithRows]:
     return {
         name: model
         for name, model in settings.models.items()
-        if isinstance(model, WithRows) and DIRECTIONS.keys() & type(model).model_fields
+        if isinstance(model, WithRows) and type(model).model_fields.keys() & SETTINGS.values()
     }
 
 

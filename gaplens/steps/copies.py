@@ -15,11 +15,11 @@ _SCHEMA = pa.schema({"image_id": pa.string(), "first_id": pa.string()})
 
 def write_photo_copies(audit: AuditPlan) -> None:
     ids_by_photo: dict[Hashable, list[str]] = defaultdict(list)
-    if not has_no_clusters(audit.settings.dataset):
+    unclustered = [entry for entry in audit.catalog.usable if entry.photo and not entry.place]
+    if unclustered and not has_no_clusters(audit.settings.dataset):
         hashes = _content_hashes(audit)
-        for entry in audit.catalog.usable:
-            if entry.photo and not entry.place:
-                ids_by_photo[hashes.get(entry.photo) or entry.photo].append(entry.image_id)
+        for entry in unclustered:
+            ids_by_photo[hashes.get(entry.photo) or entry.photo].append(entry.image_id)
     copies = [sorted(ids) for ids in ids_by_photo.values() if len(ids) > 1]
     rows = [{"image_id": image_id, "first_id": ids[0]} for ids in copies for image_id in ids]
     write_table(audit.home.source("photo_copies"), pa.Table.from_pylist(rows, _SCHEMA))
