@@ -13,8 +13,8 @@ from benchmarks.seeded import write_catalog
 from benchmarks.simulation import Design, design, successes
 from gaplens.base.files import write_table
 from gaplens.home import Home
-from gaplens.plan import AuditPlan
-from gaplens.settings import Settings
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import Settings
 from gaplens.steps.sources import write_sources
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt

@@ -6,7 +6,7 @@ import tempfile
 
 from benchmarks.timing import GAPLENS, seconds
 from embeddings.models.checkpoints import DEFAULT_SOURCE, resolve
-from gaplens.settings import Analysis
+from gaplens.config import Analysis
 
 
 def main():

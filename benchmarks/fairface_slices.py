@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.fairface import AGES, CATALOG, audit
-from gaplens.audit import Audit
+from gaplens.api import Audit
 from gaplens.home import Home
 
 CHILDREN = list(AGES)[:2]

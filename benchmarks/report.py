@@ -15,9 +15,9 @@ from benchmarks.shared import DATA, dollar_street_rows
 from benchmarks.timing import GAPLENS, seconds
 from gaplens.home import Home
 from gaplens.paper.report import study
-from gaplens.plan import AuditPlan
 from gaplens.report.build import write_report
-from gaplens.settings import load_settings
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import load_settings
 
 MODELS = 8
 
@@ -51,7 +51,9 @@ def write_audit(home, times, with_vectors):
 
 def cpu_seconds(audit):
     start = time.process_time()
-    write_report(audit, audit.home.warehouse, study)
+    write_report(
+        audit.home.warehouse, audit.home, audit.settings, audit.task, audit.photo_set, study, print
+    )
     return time.process_time() - start
 
 
@@ -59,7 +61,7 @@ def measure(folder):
     home = Home(folder)
     seconds(GAPLENS, "run", "--home", folder)
     audit = AuditPlan(home, load_settings(home.settings_file))
-    images = len(audit.catalog.usable)  # a run has read the catalog before its report
+    images = len(audit.catalog.usable_units)  # a run has read the catalog before its report
     shutil.rmtree(home.cache / "figures", ignore_errors=True)
     first, again = cpu_seconds(audit), cpu_seconds(audit)
     print(

@@ -13,7 +13,7 @@ from benchmarks import seeded
 from benchmarks.shared import dollar_street_rows
 from benchmarks.timing import GAPLENS, cost
 from embeddings.models.checkpoints import resolve
-from gaplens.settings import Analysis
+from gaplens.config import Analysis
 
 
 def write_audit(home, times):

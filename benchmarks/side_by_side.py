@@ -20,11 +20,11 @@ from benchmarks import scale
 from benchmarks.timing import Cost, cost
 from embeddings.models.checkpoints import resolve
 from gaplens.cli import BAD_INPUT
-from gaplens.settings import Analysis
+from gaplens.config import Analysis
 
 CHECKOUT = Path(__file__).parents[1]
 PARTS = ["gaplens*", "dagster_project", "embeddings", "dbt"]  # one release had gaplens_base
-COMMAND = "import sys; from dagster_project.cli import main; sys.exit(main())"  # in every release
+COMMAND = "import sys; from gaplens.cli import main; sys.exit(main())"
 LEVELS = {"race": 7, "gender": 2, "age": 9}
 LABELS = 7
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.scale import write_audit, write_general_audit
 from benchmarks.timing import GAPLENS, cost
 from embeddings.models.checkpoints import resolve
-from gaplens.settings import Analysis
+from gaplens.config import Analysis
 
 
 def main():

@@ -14,9 +14,9 @@ from dagster_project.assets import (
     paper,
     vectors,
 )
-from gaplens.model import WithImageVectors
-from gaplens.plan import AuditPlan
+from gaplens.models.model import WithImageVectors
 from gaplens.steps.fingerprints import code_version
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import RESULT_TABLES
 from gaplens.warehouse.dbt_project import Manifest
 from gaplens.warehouse.dbt_runs import prepare_project

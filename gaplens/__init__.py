@@ -16,13 +16,12 @@ exempt_loopback_endpoints()
 __all__ = ["Audit", "Comparison", "InputError", "open", "run"]
 
 if TYPE_CHECKING:
-    from gaplens.api import open, run
-    from gaplens.audit import Audit
-    from gaplens.comparison import Comparison
+    from gaplens.api import Audit, open, run
+    from gaplens.gate.comparison import Comparison
 
     __version__: str
 else:
-    _MODULES = {"open": "api", "run": "api", "Audit": "audit", "Comparison": "comparison"}
+    _MODULES = {"open": "api", "run": "api", "Audit": "api", "Comparison": "gate.comparison"}
 
     def __getattr__(name: str) -> object:
         """Each is imported when it is first used, so that the command starts at once."""

@@ -13,9 +13,9 @@ import pytest
 
 from gaplens.home import Home
 from gaplens.paper.report import study
-from gaplens.plan import AuditPlan
 from gaplens.report.build import write_report
-from gaplens.settings import load_settings
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import load_settings
 
 PHOTO = rb'/9j/4AA|\xff\xd8\xff\xe0|id="photo'  # a JPEG, in base 64 or not, or a figure's photo
 _LABEL_FAULTS = """() => {
@@ -154,7 +154,8 @@ def rewritten(home, **report):
     """Writes the report again from the warehouse as it is, with these settings of [report]."""
     settings = load_settings(home / "audit.toml")
     settings = settings.model_copy(update={"report": settings.report.model_copy(update=report)})
-    write_report(AuditPlan(Home(home), settings), Home(home).warehouse, study)
+    plan = AuditPlan(Home(home), settings)
+    write_report(plan.home.warehouse, plan.home, settings, plan.task, plan.photo_set, study, print)
     return home
 
 

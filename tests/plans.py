@@ -1,8 +1,8 @@
 """An audit's inputs, read as a run reads them, with no run."""
 
 from gaplens.home import Home
-from gaplens.plan import AuditPlan
-from gaplens.settings import load_settings
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import load_settings
 from tests.running import configure
 
 

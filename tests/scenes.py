@@ -11,8 +11,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from gaplens.home import Home
-from gaplens.plan import AuditPlan
-from gaplens.settings import load_settings
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import load_settings
 from tests.running import configure
 
 WIDTH, HEIGHT = 160, 120

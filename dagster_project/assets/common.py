@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from gaplens.base.errors import InputError
 from gaplens.base.files import write_table
-from gaplens.plan import AuditPlan
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import SYNTHETIC
 from gaplens.warehouse.dbt_messages import PREVIEW_ROWS
 from gaplens.warehouse.dbt_project import Manifest

@@ -16,8 +16,8 @@ from dagster_project.assets.given import INPUTS
 from gaplens.base.errors import some
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
-from gaplens.plan import AuditPlan
 from gaplens.steps.fingerprints import Fingerprints
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import RESULT_TABLES
 from gaplens.steps.sources import SOURCES
 

@@ -9,12 +9,12 @@ from collections.abc import Callable
 import dagster as dg
 
 from dagster_project.assets.common import AuditParam, plainly
-from gaplens.plan import AuditPlan
+from gaplens.analysis.slices.vocabulary import vocabulary
 from gaplens.steps import preflight
 from gaplens.steps.fingerprints import class_facts, code_version, digest
 from gaplens.steps.own_files import check_outputs_are_free
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.sources import model_tables
-from gaplens.steps.vocabulary import vocabulary
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 

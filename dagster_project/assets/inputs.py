@@ -6,9 +6,11 @@ from dagster_project.assets.common import EARLY, AuditParam, Results, announce, 
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.vectors import vector_keys
 from gaplens.base.errors import counted
-from gaplens.catalog.read import NO_LABEL
-from gaplens.steps import absences, copies, measures, preflight, rejections, scores, sources
-from gaplens.steps.questions import write_questions
+from gaplens.base.files import write_table
+from gaplens.data import copies, measures
+from gaplens.data.read import NO_LABEL
+from gaplens.models.shared.questions import write_questions
+from gaplens.steps import absences, preflight, rejections, scores, sources
 from gaplens.steps.results import ANSWERS, RESULT_TABLES, ResultTable, write_results
 
 
@@ -25,7 +27,7 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
     dropped = sources.remove_dropped_models(audit)
     forget(audit.home, vector_keys(dropped, dropped))
     catalog = audit.catalog
-    facts = [counted(len(catalog.entries), "row")]
+    facts = [counted(len(catalog.units), "row")]
     if catalog.topics != [NO_LABEL]:
         facts.append(counted(len(catalog.topics), "label"))
     if catalog.found_cluster:
@@ -89,7 +91,10 @@ def scoring_assets(vectors: list[dg.AssetKey]) -> list[dg.AssetsDefinition]:
         """Each photo's resolution, brightness and sharpness, where they are asked for or known."""
         with fingerprinted(context, audit):
             audit.home.written.claim(audit.home.source("measured_quality"))
-            measures.write_measured_quality(audit)
+            table = measures.measured_quality(
+                audit.photo_set, audit.encodes_photos, audit.home.settings_file
+            )
+            write_table(audit.home.source("measured_quality"), table)
         return written(audit, "measured_quality", audit.home.source("measured_quality"))
 
     @dg.asset(deps=[rejected_rows], group_name="catalog")
@@ -97,7 +102,8 @@ def scoring_assets(vectors: list[dg.AssetKey]) -> list[dg.AssetsDefinition]:
         """The images that have no cluster in the catalog, and show the same photo as another."""
         with fingerprinted(context, audit):
             audit.home.written.claim(audit.home.source("photo_copies"))
-            copies.write_photo_copies(audit)
+            table = copies.photo_copies(audit.photo_set, audit.settings.dataset, audit.needs_photos)
+            write_table(audit.home.source("photo_copies"), table)
         return written(audit, "photo_copies", audit.home.source("photo_copies"))
 
     return [rejected_rows, absent_results, score_matrix, measured_quality, photo_copies]

@@ -21,7 +21,7 @@ from dagster_project.assets.dbt_specs import (
 )
 from dagster_project.assets.freshness import fingerprinted, forget
 from gaplens.base.files import delete_database
-from gaplens.plan import AuditPlan
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import CONFIG
 from gaplens.warehouse.dbt_messages import Glimpse, Outcome
 from gaplens.warehouse.dbt_project import Manifest, ancestors, descendants, published

@@ -59,7 +59,9 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
                 }
             if _REPORT in chosen:
                 announce(context, "Report")
-                page, answer = write_report(audit, source, study)
+                page, answer = write_report(
+                    source, home, audit.settings, audit.task, audit.photo_set, study, audit.announce
+                )
                 found[_REPORT] = {"finding": answer, "path": dg.MetadataValue.path(page)}
             if _WAREHOUSE in chosen:
                 # From here on, the answers of served models count as reported.

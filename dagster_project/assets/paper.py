@@ -17,8 +17,9 @@ from dagster_project.assets.common import (
 )
 from dagster_project.assets.freshness import fingerprinted
 from gaplens.paper.analysis import analogies, correlation, heatmaps
-from gaplens.plan import AuditPlan
-from gaplens.steps.topic_names import topic_name_vectors
+from gaplens.paper.analysis.topic_names import topic_name_vectors
+from gaplens.report.thumbnails import Thumbnails
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import Manifest
 
@@ -31,9 +32,7 @@ def paper_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefinit
 
     @dg.multi_asset(specs=specs("alignment", "income_correlation", scores))
     def spearman(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
-        if audit.models_with_cells or any(
-            entry.income is not None for entry in audit.catalog.usable
-        ):
+        if audit.models_with_cells or audit.catalog.has_incomes:
             announce(context, "Analysis: correlations and appearance")
         with fingerprinted(context, audit), open_build(audit.home) as database:
             table = correlation.income_correlation(database, audit.settings.analysis)
@@ -70,7 +69,14 @@ def _heatmaps(audit: AuditPlan) -> Results:
         for model in audit.models_with_cells:
             from gaplens.paper.report.heatmaps import heatmap_png  # and with it matplotlib
 
-            if png := heatmap_png(audit, name, table, model):
+            if png := heatmap_png(
+                audit.home,
+                audit.settings.report,
+                Thumbnails(audit.task, audit.photo_set),
+                name,
+                table,
+                model,
+            ):
                 image = f"![heatmap](data:image/png;base64,{base64.b64encode(png).decode()})"
                 metadata[f"heatmap of {model}"] = dg.MetadataValue.md(image)
         yield dg.MaterializeResult(asset_key=result.asset_key, metadata=metadata)

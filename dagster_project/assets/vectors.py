@@ -4,8 +4,8 @@ import dagster as dg
 
 from dagster_project.assets.common import EARLY, AuditParam, Results, announce, written
 from dagster_project.assets.freshness import fingerprinted
-from gaplens.kinds import kind_classes
-from gaplens.model import WithImageVectors
+from gaplens.models import kind_classes
+from gaplens.models.model import WithImageVectors
 from gaplens.steps import vectors
 
 

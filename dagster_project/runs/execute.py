@@ -5,7 +5,7 @@ import dagster as dg
 from dagster_project.assets import given
 from dagster_project.graph import build_definitions, shape_of
 from dagster_project.runs.instance import open_instance
-from gaplens.plan import AuditPlan
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.sources import SOURCES
 
 

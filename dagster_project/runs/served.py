@@ -19,8 +19,8 @@ from dagster_project.graph import Shape, build_definitions, shape_of
 from gaplens.base.errors import InputError
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
-from gaplens.plan import AuditPlan
-from gaplens.settings import Dataset, Settings, load_settings
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import Dataset, Settings, load_settings
 
 _HANDED_DOWN = "GAPLENS_SHAPE_FROM_{pid}"
 _SERVERS = 5  # that may serve one home at a time

@@ -11,8 +11,8 @@ from gaplens.analysis.fitting import REMEDIES, Classifier
 from gaplens.analysis.per_model import stacked
 from gaplens.analysis.trial import FITS, OUTCOMES, Trial
 from gaplens.base.files import write_table
-from gaplens.plan import AuditPlan
 from gaplens.steps.own_files import make_way, named_paths
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import Database
 
 

@@ -14,8 +14,8 @@ from gaplens.analysis.collection import (
 )
 from gaplens.analysis.neighbors import Index, build_index
 from gaplens.analysis.per_model import stacked
-from gaplens.model import WithImageVectors
-from gaplens.plan import AuditPlan
+from gaplens.models.model import WithImageVectors
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import Database
 
 

@@ -13,9 +13,9 @@ import gaplens
 from gaplens.base.directions import flag as direction_flag
 from gaplens.base.environment import collect_garbage_seldom
 from gaplens.base.errors import InputError, first_line
-from gaplens.base.tasks import TASKS
 from gaplens.cli.interrupts import interrupts_kept, is_interrupt
-from gaplens.kinds import KINDS
+from gaplens.models import KINDS
+from gaplens.tasks import TASKS
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _IN_USE_ON_WINDOWS = (5, 32)  # access denied, and a sharing violation
@@ -135,7 +135,7 @@ def _parser() -> argparse.ArgumentParser:
         )
         sub.add_argument(
             "--task",
-            help=", ".join(f"{name} ({task.summary})" for name, task in TASKS.items()),
+            help=", ".join(f"{name} ({summary})" for name, summary in TASKS.items()),
         )
         sub.add_argument(
             "--label",

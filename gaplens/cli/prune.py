@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from embeddings.cache.shards import delete_from
 from gaplens.home import Home
-from gaplens.plan import AuditPlan
-from gaplens.settings import load_settings
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import load_settings
 from gaplens.steps.unused import unused_caches
 
 

@@ -11,7 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from dagster_project.runs.instance import dagster_home
 from gaplens.base.errors import InputError
 from gaplens.home import Home
-from gaplens.settings import load_settings
+from gaplens.steps.settings import load_settings
 
 _HOST = "127.0.0.1"
 

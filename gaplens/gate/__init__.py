@@ -16,7 +16,7 @@ from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.earlier import GATE_COLUMNS, add_general_views, has_gate_columns
 
 if TYPE_CHECKING:
-    from gaplens.sections.gate import Gate
+    from gaplens.config.gate import Gate
 
 _RUN_AGAIN = "An earlier gaplens made this warehouse: `gaplens run` gives it every group."
 

@@ -7,13 +7,14 @@ from gaplens.base.errors import InputError, some, suggest
 from gaplens.gate.check import OVERALL, Check
 from gaplens.gate.directions import require_directions
 from gaplens.gate.withheld import NO_ANSWER
-from gaplens.warehouse import Database, Record, records, task_of
+from gaplens.tasks.recorded import task_of
+from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.earlier import is_format_1, is_users_metric
 from gaplens.warehouse.naming import in_dimension, named
 
 if TYPE_CHECKING:
-    from gaplens.sections.gate import Gate
+    from gaplens.config.gate import Gate
 
 _EARLIER_TOLERANCE = 0.02  # for a warehouse that records no default
 
@@ -179,7 +180,7 @@ def _metric(old: list[Record], new: list[Record], name: str | None) -> tuple[Rec
 
 
 def _topic(database: Database, metric: Record, name: str) -> str:
-    from gaplens.catalog.names import clean_topic  # the catalog's readers are slow to import
+    from gaplens.data.names import clean_topic
 
     topic = clean_topic(name)
     known = [row["topic"] for row in records(database, "select distinct topic from image_topics")]
@@ -194,7 +195,7 @@ def _topic(database: Database, metric: Record, name: str) -> str:
 
 
 def _has_topic(database: Database, metric: Record, name: str) -> bool:
-    from gaplens.catalog.names import clean_topic
+    from gaplens.data.names import clean_topic
 
     query = "from observations where (metric, topic) = (?, ?) limit 1"
     return bool(records(database, query, metric["metric"], clean_topic(name)))

@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from gaplens.base.errors import InputError, first_line
+from gaplens.base.values import from_numpy
+from gaplens.config.gate import Gate
 from gaplens.home import Home
-from gaplens.sections.gate import Gate
-from gaplens.values import from_numpy
 from gaplens.warehouse import Database, records
 
 _LIMITS = {"tolerance", "max_ratio"}

@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gaplens.catalog.clusters import names_people, surely_names_people
-from gaplens.catalog.columns import plain_name
-from gaplens.catalog.entry import Entry
-from gaplens.catalog.levels import axis_values
-from gaplens.plan import AuditPlan
+from gaplens.config import Settings
+from gaplens.data import Catalog
+from gaplens.data.clusters import names_people, surely_names_people
+from gaplens.data.columns import plain_name
+from gaplens.data.entry import Entry
+from gaplens.data.levels import axis_values
 from gaplens.report.private import leaves
 from gaplens.warehouse import Database, identifier
 
@@ -69,17 +70,17 @@ _COMPOSED = """
 """
 
 
-def anonymize(database: Database, audit: AuditPlan) -> None:
+def anonymize(database: Database, settings: Settings, catalog: Catalog) -> None:
     """Covers the warehouse's tables with temporary copies in which such groups are numbered, so
     that no part of the report can read their names. The table `anonymous_groups` is the key."""
-    rows, grouping = audit.catalog.rows, audit.catalog.grouping
+    rows, grouping = catalog.rows, catalog.grouping
     columns = {
         name: axis.group.column or ""
         for name, axis in grouping.own_axes.items()
         if not axis.group.bins
         and _names_individuals(axis.group.column or "", rows, axis_values(rows, grouping, name))
     }
-    _withhold_settings(database, audit, {*map(plain_name, columns.values())})
+    _withhold_settings(database, settings, catalog, {*map(plain_name, columns.values())})
     for table in ("confusions", "particular_confusions"):
         _copy(database, table)
         database.execute(_STRAY_PREDICTIONS.format(table=table))
@@ -122,17 +123,19 @@ def _names_individuals(column: str, entries: Sequence[Entry], values: Sequence[s
     return 2 * own > len(by_value) or (len(by_value) > 1 and not is_shared)
 
 
-def _withhold_settings(database: Database, audit: AuditPlan, private_columns: set[str]) -> None:
+def _withhold_settings(
+    database: Database, settings: Settings, catalog: Catalog, private_columns: set[str]
+) -> None:
     """`where` and a group's settings can list values of any column, such as the clusters'."""
     listed: list[tuple[str, str, object]] = []
-    for column, wanted in audit.settings.dataset.where.items():
+    for column, wanted in settings.dataset.where.items():
         listed.append(("dataset.where", column, wanted))
-    for name, group in audit.settings.groups.items():
+    for name, group in settings.groups.items():
         if values := group.model_dump(include=_LISTS_OF_VALUES, exclude_none=True):
             listed.append((f"groups.{name}", group.column or "", values))
     if not listed:
         return
-    names = {name for entry in audit.catalog.rows for name in _names(entry)}
+    names = {name for entry in catalog.rows for name in _names(entry)}
     withheld = [
         setting
         for setting, column, values in listed

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
-from gaplens.plan import AuditPlan
+from gaplens.config import Settings
+from gaplens.data.files import locate
 
 Hide = Callable[[str], str]
 # From a root, a drive or a home folder, perhaps after a source's scheme; or a URL.
@@ -16,14 +17,14 @@ def file_name(location: str) -> str:
     return PureWindowsPath(location.partition("?")[0] if "://" in location else location).name
 
 
-def folder_hider(audit: AuditPlan) -> Hide:
+def folder_hider(settings: Settings, home: Path) -> Hide:
     """A function that cuts each path of the settings to its last part, wherever a text has it."""
-    texts = [*map(str, leaves(audit.settings.model_dump(exclude={"groups", "report"})))]
-    texts += [group.file for group in audit.settings.groups.values() if group.file]
+    texts = [*map(str, leaves(settings.model_dump(exclude={"groups", "report"})))]
+    texts += [group.file for group in settings.groups.values() if group.file]
     paths = {found[1] for text in texts if (found := _ABSOLUTE.fullmatch(text)) and len(text) > 2}
-    paths |= set(map(audit.locate, audit.settings.dataset.catalog))
+    paths |= {locate(path, str(home)) for path in settings.dataset.catalog}
     # Photos are found beside a catalog, so its folder turns up in their faults.
-    folders = {path.rpartition("/")[0] for path in paths} | {str(audit.home.root)}
+    folders = {path.rpartition("/")[0] for path in paths} | {str(home)}
     shorter = {f"{folder}/": "" for folder in folders if folder.strip("/~")}
     shorter |= {path: file_name(path) for path in paths}
     pattern = re.compile("|".join(map(re.escape, sorted(shorter, key=len, reverse=True))))

@@ -2,7 +2,8 @@
 
 from gaplens.base.errors import counted
 from gaplens.report.phrases import percent
-from gaplens.warehouse import Database, Record, records, task_of
+from gaplens.tasks.recorded import task_of
+from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.naming import named, optional_rows
 
 
@@ -34,9 +35,9 @@ def metrics(database: Database) -> list[Record]:
         *(row for row in rows if row["is_lead"] and row["unit"] == "label"),
     ]
     by_label = {runs.get(row["model"], row["model"]) for row in deciding}
-    has_boxes = task_of(database).has_objects
+    may_have_curves = task_of(database).has_threshold_curves
     for row in rows:
-        is_of_scores = row["unit"] == "label" and not has_boxes
+        is_of_scores = row["unit"] == "label" and may_have_curves
         row["has_curves"] = is_of_scores and row["model"] in by_label
         row["is_aside"] = is_of_scores and not row["has_curves"]
     return [row for row in rows if row["model"] not in runs]

@@ -5,19 +5,19 @@ from functools import cached_property
 
 from embeddings.engines.local import ImageEmbedder
 from embeddings.photos.files import Photo, stamp_photos
-from gaplens.plan import AuditPlan
-from gaplens.report.crops import object_crops
+from gaplens.data.photos import Photos
 from gaplens.report.private import file_name
+from gaplens.tasks import Task
 
 
 class Thumbnails:
-    def __init__(self, audit: AuditPlan) -> None:
-        self._audit = audit
+    def __init__(self, task: Task, photos: Photos) -> None:
+        self._task, self._source = task, photos
         self._found: dict[str, bytes | None] = {}
 
     def of(self, image_ids: Collection[str]) -> dict[str, bytes]:
         """JPEGs, for those of the images whose photo can be read."""
-        photos = self._audit.photos
+        photos = self._source.by_id
         if new := {i: photos[i] for i in image_ids if i in photos and i not in self._found}:
             made = self._make(new)
             self._found |= {image_id: made.get(image_id) for image_id in new}
@@ -30,13 +30,9 @@ class Thumbnails:
             return file_name(photo.column or photo.location)
         return image_id or "(no id)"
 
-    def _make(self, photos: dict[str, Photo]) -> dict[str, bytes]:
-        """A COCO file's objects are cropped, and its photos are shown whole."""
-        if not self._audit.catalog.scenes:
-            return self._whole(photos)
-        units = {entry.image_id for entry in self._audit.catalog.usable_photos}
-        whole = {image_id: photo for image_id, photo in photos.items() if image_id in units}
-        return object_crops(self._audit, photos.keys() - units) | self._whole(whole)
+    def _make(self, photos: dict[str, Photo]) -> dict[str, bytes | None]:
+        crops = self._task.crops(self._source, photos)
+        return {**crops, **self._whole({i: photo for i, photo in photos.items() if i not in crops})}
 
     def _whole(self, photos: dict[str, Photo]) -> dict[str, bytes]:
         readings = self._embedder.embed(stamp_photos(photos.values())[0])
@@ -46,8 +42,8 @@ class Thumbnails:
 
     @cached_property
     def _embedder(self) -> ImageEmbedder:
-        return ImageEmbedder(self._audit.home.cache, [], self._audit.settings.embedding.options)
+        return self._source.reader()
 
     @cached_property
     def _photos(self) -> dict[str, Photo | None]:
-        return {entry.image_id: entry.photo for entry in self._audit.catalog.rows if entry.photo}
+        return {entry.image_id: entry.photo for entry in self._source.catalog.rows if entry.photo}

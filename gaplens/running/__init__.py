@@ -22,10 +22,10 @@ def audit_as_asked(home: Home, request: Request, force: bool, verbose: bool = Fa
 
     start_dbt()
 
+    from gaplens.models.generative.answer_sets import refuse_old_answers
     from gaplens.running import materialize
-    from gaplens.steps.served import refuse_old_answers
+    from gaplens.running.summary import summaries
     from gaplens.steps.watched import has_passing_faults, own_sql_reads_outside, watched_inputs
-    from gaplens.summary import summaries
 
     audit = materialize.as_asked(home, request)
     audit.is_forced = force

@@ -10,9 +10,9 @@ from PIL import Image
 
 from embeddings.photos.decode import original_pixels
 from gaplens.base.errors import InputError, first_line
-from gaplens.catalog.files import as_text
-from gaplens.catalog.typed import cells_of
-from gaplens.values import with_named_index
+from gaplens.base.values import with_named_index
+from gaplens.data.files import as_text
+from gaplens.data.typed import cells_of
 
 _CELLS_TRIED = 20  # the first photos of a column may be damaged
 

@@ -2,9 +2,9 @@
 
 from contextlib import ExitStack
 
-from gaplens import demo
 from gaplens.home import Home
-from gaplens.plan import AuditPlan
+from gaplens.paper.analysis.topic_names import topic_names_ahead
+from gaplens.running import demo
 from gaplens.running.request import Request
 from gaplens.running.settings_file import (
     audit_text,
@@ -14,10 +14,10 @@ from gaplens.running.settings_file import (
     with_directions,
     with_grouping,
 )
-from gaplens.settings import parse_settings
 from gaplens.steps.own_files import check_outputs_are_free
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.preflight import check_dataset, check_names
-from gaplens.steps.topic_names import topic_names_ahead
+from gaplens.steps.settings import parse_settings
 from gaplens.warehouse.dbt_runs import ready_dbt
 from gaplens.warehouse.invoking import stop_unfinished_command
 

@@ -12,18 +12,19 @@ import tomlkit
 from embeddings.models import function
 from embeddings.models.checkpoints import DEFAULT_SOURCE, SHORT_NAMES
 from embeddings.photos.signatures import concealed, without_signatures
-from gaplens import demo
 from gaplens.base.directions import SETTINGS, flag
 from gaplens.base.errors import InputError
-from gaplens.base.tasks import TASKS
-from gaplens.catalog.columns import plain_name, role_of
-from gaplens.catalog.files import locate
+from gaplens.config.reading import read_settings_text
+from gaplens.data.columns import plain_name, role_of
+from gaplens.data.files import locate
 from gaplens.home import Home
-from gaplens.kinds import one_file_kinds
-from gaplens.model import WithRows
+from gaplens.models import one_file_kinds
+from gaplens.models.model import Model, WithRows
+from gaplens.running import demo
 from gaplens.running.request import Request
-from gaplens.settings import Model, Settings, parse_settings, read_settings_text
 from gaplens.steps.history import kept_runs
+from gaplens.steps.settings import Settings, parse_settings
+from gaplens.tasks import TASKS, task_named
 from gaplens.warehouse import open_warehouse, records
 
 
@@ -149,9 +150,10 @@ def with_grouping(text: str, request: Request) -> str:
     document: Any = tomlkit.parse(text)
     if request.task:
         document["dataset"]["task"] = request.task
-    # Only a pair has two clusters. Elsewhere, as for most flags, the last one counts.
-    task = TASKS.get(str(document["dataset"].get("task")))
-    clusters = request.clusters if task and task.is_paired else request.clusters[-1:]
+    # If a unit has one cluster, the last --cluster counts, as with most flags.
+    task = str(document["dataset"].get("task"))
+    takes_several = task in TASKS and task_named(task).clusters_per_unit > 1
+    clusters = request.clusters if takes_several else request.clusters[-1:]
     roles: dict[str, Sequence[object]] = {
         "topics": request.labels,
         "cluster": [False] if request.has_no_clusters else clusters,
@@ -211,7 +213,9 @@ def models_with_directions(settings: Settings) -> dict[str, WithRows]:
 
 
 def _new_document() -> Any:
-    return tomlkit.parse((files("gaplens") / "audit.template.toml").read_text(encoding="utf-8"))
+    return tomlkit.parse(
+        (files("gaplens.config") / "audit.template.toml").read_text(encoding="utf-8")
+    )
 
 
 def _set_catalog(home: Home, document: Any, catalogs: list[str]) -> None:

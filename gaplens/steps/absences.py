@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from gaplens.base.errors import InputError, counted, for_example
 from gaplens.base.files import read_table, write_table
-from gaplens.plan import AuditPlan
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.rejections import admitted_ids
 from gaplens.steps.results import ANSWERS, result_ids
 from gaplens.steps.sources import evaluated_ids
@@ -28,7 +28,7 @@ def write_absent_results(audit: AuditPlan) -> None:
 
 def absence_notes(audit: AuditPlan) -> list[str]:
     absent, notes = read_table(audit.home.source("absent_results")), []
-    unit = audit.settings.dataset.traits.unit_noun
+    unit = audit.task.unit_noun
     for name in absent["model"].unique().to_pylist():
         own = absent.filter(pc.field("model") == name)
         [example] = own[:1].to_pylist()
@@ -73,12 +73,12 @@ def _require_enough_results(
         f"  {entry.file}, row {entry.file_row} ({entry.image_id}): {reasons[entry.image_id]}"
         for entry in entries
     ]
-    problem = f"{name} has no result for any {dataset.traits.unit_noun}."
+    problem = f"{name} has no result for any {audit.task.unit_noun}."
     remedy = _remedy(audit, name)
     if len(reasons) < evaluated:
         problem = (
             f"{name} has no result for {len(reasons):,} of "
-            f"{counted(evaluated, dataset.traits.unit_noun)} ({len(reasons) / evaluated:.0%}), and "
+            f"{counted(evaluated, audit.task.unit_noun)} ({len(reasons) / evaluated:.0%}), and "
             f"the limit is {limit:.0%}."
         )
         remedy += (

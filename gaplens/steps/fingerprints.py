@@ -7,14 +7,14 @@ from importlib.resources import files
 from operator import attrgetter
 from pathlib import Path
 
-from gaplens.model import Runnable, WithClasses
-from gaplens.plan import AuditPlan
-from gaplens.steps.prompts import prompt_texts
-from gaplens.steps.questions import asks_questions
+from gaplens.analysis.slices.vocabulary import vocabulary
+from gaplens.models.model import Runnable, WithClasses
+from gaplens.models.shared.prompts import prompt_texts
+from gaplens.models.shared.questions import asks_questions
+from gaplens.models.shared.thresholds import threshold_table
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import ANSWERS, models_yielding
 from gaplens.steps.sources import evaluated_topics, model_tables, unnamed_topics
-from gaplens.steps.thresholds import threshold_table
-from gaplens.steps.vocabulary import vocabulary
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 

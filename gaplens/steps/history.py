@@ -16,7 +16,7 @@ from embeddings.cache.ledger import Ledger
 from gaplens.base.errors import some
 from gaplens.base.files import read_table, write_table
 from gaplens.home import Home
-from gaplens.plan import AuditPlan
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import Database
 
 _RUN = """

@@ -4,10 +4,10 @@ settings name, even where gaplens wrote them."""
 from collections.abc import Collection
 from pathlib import Path
 
-from gaplens.base import released
 from gaplens.base.errors import InputError, some
-from gaplens.catalog.files import expand
-from gaplens.plan import AuditPlan
+from gaplens.data.files import expand
+from gaplens.home import released
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse.dbt_project import check_project_is_free
 
 CACHES = ["images", "texts", "sentences", "answers", "functions", "photos", "figures"]

@@ -3,17 +3,17 @@
 import os
 
 from embeddings.photos.files import MISSING, stamp_photos
+from gaplens.analysis.slices.vocabulary import vocabulary
 from gaplens.base.errors import InputError, section_of, suggest
-from gaplens.catalog.files import expand
-from gaplens.catalog.names import clean_topic
-from gaplens.plan import AuditPlan
+from gaplens.data.files import expand
+from gaplens.data.names import clean_topic
+from gaplens.models.shared.prompts import prompt_texts
 from gaplens.steps.own_files import check_inputs_are_safe
-from gaplens.steps.prompts import prompt_texts
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.rejections import require_few_faults
 from gaplens.steps.results import MATCHES, OUTCOMES, models_yielding
 from gaplens.steps.sources import evaluated_topics, positive_label
 from gaplens.steps.unnamed import require_few_unnamed
-from gaplens.steps.vocabulary import vocabulary
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.own.files import own_files
 
@@ -63,7 +63,7 @@ def check_dataset(audit: AuditPlan) -> None:
 
 def _check_task(audit: AuditPlan) -> None:
     for name, model in audit.settings.models.items():
-        if not audit.settings.dataset.traits.has_objects:
+        if audit.settings.dataset.task != "detection":
             if model.yields is MATCHES:
                 raise InputError(
                     f"{section_of(name)} finds objects. Give a COCO file as the catalog."
@@ -74,7 +74,7 @@ def _check_task(audit: AuditPlan) -> None:
                 "detector: --model detections:results.json, or hf:facebook/detr-resnet-50."
             )
         suits_any = model.runs or model.yields is OUTCOMES
-        if model.judges_pairs != audit.settings.dataset.traits.is_paired and not suits_any:
+        if model.judges_pairs != (audit.settings.dataset.task == "verification") and not suits_any:
             raise InputError(
                 f"{section_of(name)} is of the kind {model.kind}, which does not suit the task "
                 f'{audit.settings.dataset.task}. Pairs of photos need `task = "verification"` '

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from embeddings.photos.signatures import without_signatures
 from gaplens.base.errors import for_example
-from gaplens.plan import AuditPlan
+from gaplens.models.shared.prompts import prompt_notes, prompt_texts, templates
 from gaplens.steps.absences import absence_notes, ids_of
-from gaplens.steps.prompts import prompt_notes, prompt_texts, templates
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import ANSWERS, result_notes
 
 

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gaplens.base.files import replacing
-from gaplens.model import Rows, WithRows
-from gaplens.plan import AuditPlan
+from gaplens.models.model import Rows, WithRows
+from gaplens.steps.plan import AuditPlan
 
 
 @dataclass(eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from embeddings.vectors.blocks import Block, read_blocks, read_vectors
 from embeddings.vectors.scores import SCHEMA, write_scores
 from gaplens.base.files import write_table
-from gaplens.plan import AuditPlan
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.rejections import admitted_ids
 
 

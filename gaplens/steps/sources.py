@@ -1,22 +1,16 @@
 """The catalog and the settings, written for dbt."""
 
-from collections.abc import Sequence
-from itertools import chain
-from operator import attrgetter
-
 import pyarrow as pa
 
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.base.files import write_table
-from gaplens.catalog.entry import Entry
-from gaplens.catalog.names import clean_topic
-from gaplens.catalog.paper import COLUMNS, cluster_noun, preferred_metric
-from gaplens.plan import AuditPlan
-from gaplens.steps.detection.annotated import annotated_tables, distorted_metrics
-from gaplens.steps.groups import grouping_tables
-from gaplens.steps.labels import label_finder
+from gaplens.data.label_finder import label_finder
+from gaplens.data.names import clean_topic
+from gaplens.data.paper import preferred_metric
+from gaplens.models.shared.thresholds import threshold_table
 from gaplens.steps.own_files import make_way
-from gaplens.steps.thresholds import threshold_table
+from gaplens.steps.plan import AuditPlan
+from gaplens.tasks.detection.annotated import distorted_metrics
 from gaplens.warehouse.dbt_project import read_seed
 
 SOURCES = {
@@ -34,38 +28,13 @@ SOURCES = {
     "attributes": "One row per catalog row and axis, with its text or number.",
     "dimension_parts": "One row per dimension and axis that it is made of.",
 }
-_CATALOG_COLUMNS = {
-    "image_id": pa.string(),
-    "file": pa.string(),
-    "file_row": pa.int64(),
-    **COLUMNS,
-    "person_1": pa.string(),
-    "person_2": pa.string(),
-}
 
 
 def write_sources(audit: AuditPlan) -> None:
     home, catalog = audit.home, audit.catalog
-    columns = {
-        name: pa.array(list(map(attrgetter(name), catalog.entries)), kind)
-        for name, kind in _CATALOG_COLUMNS.items()
-    }
-    rows = pa.table({"catalog_row": pa.array(range(len(catalog.entries))), **columns})
-    write_table(home.source("catalog"), rows)
-    write_table(home.source("labels"), _pairs(catalog.usable, "topics"))
-    write_table(home.source("unknown_labels"), _pairs(catalog.usable, "unknown_topics"))
-    for name, table in model_tables(audit).items():
+    for name, table in (catalog.sources() | model_tables(audit)).items():
         write_table(home.source(name), table)
     write_table(home.source("settings"), _settings(audit))
-    for name, table in (grouping_tables(catalog) | annotated_tables(catalog)).items():
-        write_table(home.source(name), table)
-
-
-def _pairs(entries: Sequence[Entry], field: str) -> pa.Table:
-    topics = list(map(attrgetter(field), entries))
-    ids = [entry.image_id for entry, own in zip(entries, topics, strict=True) for _ in own]
-    schema = pa.schema({"image_id": pa.string(), "topic": pa.string()})
-    return pa.table([ids, list(chain.from_iterable(topics))], schema=schema)
 
 
 def model_tables(audit: AuditPlan) -> dict[str, pa.Table]:
@@ -102,8 +71,8 @@ def _settings(audit: AuditPlan) -> pa.Table:
         "preferred_metric": preferred_metric(catalog, analysis.dimension),
         "ranking_dimension": analysis.dimension,
         "positive": positive_label(audit),
-        "cluster_noun": cluster_noun(catalog),
-        "unit_noun": dataset.traits.unit_noun,
+        "cluster_noun": catalog.cluster_noun,
+        "unit_noun": audit.task.unit_noun,
         "catalog_hash": catalog.content_hash,
     }
     return pa.table(
@@ -119,13 +88,13 @@ def _settings(audit: AuditPlan) -> pa.Table:
             "listed_topics": pa.array([listed], pa.list_(pa.string())),
             "extra_subjective_topics": pa.array([_extra_subjective(audit)], pa.list_(pa.string())),
             "reviewers": pa.array([audit.models_with_image_vectors or None], pa.list_(pa.string())),
-            "task_metrics": pa.array([dataset.traits.metrics], pa.list_(pa.string())),
+            "task_metrics": pa.array([audit.task.metrics], pa.list_(pa.string())),
             "distorted_metrics": pa.array([distorted_metrics(catalog)], pa.list_(pa.string())),
-            "max_ratio": pa.array([analysis.max_ratio or dataset.traits.max_ratio], pa.float64()),
+            "max_ratio": pa.array([analysis.max_ratio or audit.task.max_ratio], pa.float64()),
             "is_multi_label": [audit.is_multi_label],
             "wordings": pa.array([audit.settings.metrics], pa.map_(pa.string(), pa.string())),
             "is_synthetic": [dataset.synthetic],
-            "is_sample": [any(entry.is_outside_sample for entry in catalog.entries)],
+            "is_sample": [catalog.is_sample],
         }
     )
 

@@ -3,8 +3,8 @@
 import math
 
 from gaplens.base.errors import InputError, section_of, some
-from gaplens.model import WithClasses
-from gaplens.plan import AuditPlan
+from gaplens.models.model import WithClasses
+from gaplens.steps.plan import AuditPlan
 from gaplens.steps.sources import objective_topics, unnamed_topics
 
 
@@ -21,7 +21,7 @@ def require_few_unnamed(audit: AuditPlan) -> None:
     else:
         labels = [own for entry in audit.catalog.usable if (own := topics & {*entry.topics})]
         count, total = sum(own <= lost for own in labels), len(labels)
-        noun = f"{audit.settings.dataset.traits.unit_noun}s"
+        noun = f"{audit.task.unit_noun}s"
     if count <= (limit := audit.settings.dataset.max_excluded_share) * total + 1e-9:
         return
     names = sorted({name for topic in lost for name in unnamed[topic]})

@@ -5,9 +5,9 @@ from pathlib import Path
 from embeddings.cache.ledger import Ledger
 from embeddings.cache.shards import cache_files, sentence_cache
 from gaplens.base.files import columns_of, is_plain_file
-from gaplens.model import Runnable
-from gaplens.plan import AuditPlan
+from gaplens.models.model import Runnable
 from gaplens.steps.own_files import CACHES, named_paths
+from gaplens.steps.plan import AuditPlan
 
 
 def unused_caches(audit: AuditPlan) -> dict[Path, list[Path]]:

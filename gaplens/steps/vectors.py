@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from embeddings.vectors.blocks import write_blocks
-from gaplens.model import WithVectors
-from gaplens.plan import AuditPlan
+from gaplens.analysis.slices.vocabulary import phrase_vectors
+from gaplens.models.model import WithVectors
 from gaplens.steps.own_files import make_way
-from gaplens.steps.vocabulary import phrase_vectors
+from gaplens.steps.plan import AuditPlan
 
 
 def write_text_vectors(audit: AuditPlan, name: str) -> list[Path]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gaplens.base.files import read_table
-from gaplens.plan import AuditPlan
 from gaplens.steps.own_files import named_places
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse.dbt_runs import prepare_project
 from gaplens.warehouse.own.files import own_files
 from gaplens.warehouse.own.outside import reads_outside

@@ -6,7 +6,6 @@ from typing import Any
 import duckdb
 
 from gaplens.base.errors import InputError, first_line
-from gaplens.base.tasks import TASKS, TaskTraits
 from gaplens.home import Home
 
 Database = duckdb.DuckDBPyConnection
@@ -73,9 +72,3 @@ def caveats(database: Database) -> list[str]:
     """What must be said wherever this audit's results appear."""
     [summary] = records(database, "select is_synthetic, is_sample from dataset_summary")
     return [SYNTHETIC] * summary["is_synthetic"] + [SAMPLE] * summary["is_sample"]
-
-
-def task_of(database: Database) -> TaskTraits:
-    """An earlier release recorded no task."""
-    query = "select value ->> '$' as task from audit_settings where setting = 'dataset.task'"
-    return next((TASKS[row["task"]] for row in records(database, query)), TaskTraits(""))

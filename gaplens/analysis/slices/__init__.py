@@ -12,8 +12,8 @@ from gaplens.analysis.folds import merged_clusters
 from gaplens.analysis.per_model import stacked
 from gaplens.analysis.slices.cells import SIZES, find_cells
 from gaplens.analysis.slices.phrases import particular_phrases
-from gaplens.plan import AuditPlan
-from gaplens.steps.vocabulary import SMALLEST_SLICE, phrase_vectors
+from gaplens.analysis.slices.vocabulary import SMALLEST_SLICE, phrase_vectors
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import Database
 
 CANDIDATES = pa.schema(

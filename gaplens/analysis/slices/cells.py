@@ -8,7 +8,7 @@ from scipy.cluster.vq import kmeans2, vq
 
 from embeddings.vectors.blocks import BLOCK_ROWS, Matrix
 from gaplens.analysis.collection import Collection, Indices
-from gaplens.steps.vocabulary import SMALLEST_SLICE
+from gaplens.analysis.slices.vocabulary import SMALLEST_SLICE
 
 SIZES = (4, 8, 16, 32)
 _TRAINING_ROWS, _COMPONENTS, _STARTS, _ROUNDS = 8192, 32, 3, 20

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from embeddings.vectors.blocks import Matrix, read_blocks
 from gaplens.analysis.collection import register_embedded
-from gaplens.catalog.paper import INCOME_BINS
+from gaplens.data.paper import INCOME_BINS
 from gaplens.warehouse import Database
 
 CELL_KEYS = ["topic", "country", INCOME_BINS]

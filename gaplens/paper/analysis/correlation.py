@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from gaplens.config import Analysis
 from gaplens.paper.analysis.resampling import Floats, household_weights, percentile_interval
-from gaplens.settings import Analysis
 from gaplens.warehouse import Database, Record, records
 
 _SCHEMA = pa.schema(

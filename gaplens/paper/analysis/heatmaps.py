@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from embeddings.vectors.blocks import unit
-from gaplens.catalog.names import clean_topic
-from gaplens.catalog.paper import INCOME_BINS
+from gaplens.config import Report
+from gaplens.data.names import clean_topic
+from gaplens.data.paper import INCOME_BINS
 from gaplens.paper.analysis.cells import (
     CELL_KEYS,
     cell_means,
@@ -18,7 +19,6 @@ from gaplens.paper.analysis.cells import (
     renamed,
     side_by_side,
 )
-from gaplens.settings import Report
 from gaplens.warehouse import Database
 
 

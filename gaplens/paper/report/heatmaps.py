@@ -6,9 +6,10 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gaplens.config import Report
+from gaplens.home import Home
 from gaplens.paper.report import needs
 from gaplens.paper.report.phrases import QUARTILES
-from gaplens.plan import AuditPlan
 from gaplens.report import charts
 from gaplens.report.exhibits import Exhibit, Slot, View, require
 from gaplens.report.exports import figure_of
@@ -44,14 +45,16 @@ SLOTS = {
 }
 
 
-def heatmap_png(audit: AuditPlan, name: str, table: pa.Table, model: str) -> bytes | None:
+def heatmap_png(
+    home: Home, chosen: Report, thumbnails: Thumbnails, name: str, table: pa.Table, model: str
+) -> bytes | None:
     """The report's own figure, so that it is drawn once for both."""
     rows = table.filter(pc.field("model") == model).to_pylist()
     if len(rows) < 2:
         return None
-    with open_build(audit.home) as database:
-        view = View(database, summary(database), audit.settings.report, Thumbnails(audit), model)
-        figure = figure_of(audit.home, SLOTS[name], _heatmap(name, rows), view, needs.legend)
+    with open_build(home) as database:
+        view = View(database, summary(database), chosen, thumbnails, model)
+        figure = figure_of(home, SLOTS[name], _heatmap(name, rows), view, needs.legend)
     return figure.png if figure else None
 
 

@@ -3,7 +3,6 @@
 import json
 import re
 
-from gaplens.base.tasks import TASKS, TaskTraits
 from gaplens.report import results, subjects
 from gaplens.report.cards.markdown import markdown
 from gaplens.report.cards.tables import shown_metrics
@@ -13,10 +12,17 @@ from gaplens.report.findings.facts import Facts
 from gaplens.report.findings.inputs import EXCLUDED
 from gaplens.report.phrases import caveat, is_users, listed, with_unit
 from gaplens.report.private import Hide, file_name
+from gaplens.tasks import Task
 from gaplens.warehouse import Record, records
 
 _TABLES = ["estimates", "disparities", "ranked_gaps", "slices", "slice_traits", "intersections"]
-_OUTCOMES = TaskTraits("", "evaluation of per-image results", "other")
+
+
+class _AnyTask(Task):
+    title, hub_task = "evaluation of per-image results", "other"
+
+
+_OUTCOMES = _AnyTask()
 _LIMITS = [
     "The figures describe this dataset and its labels, and may not hold for other uses.",
     "Intervals allow for the chance choice of {noun}s, and not for errors in labels or groups.",
@@ -87,7 +93,7 @@ def _levels(tables: dict[str, list[Record]]) -> set[tuple[str, str]]:
 def _task(facts: Facts, metrics: list[Record]) -> str:
     """Classification is only the default, and a file of outcomes may be of any task."""
     own = [metric for metric in metrics if metric["metric"] != "no_answer"]
-    if facts.task is TASKS["classification"] and own and all(map(is_users, own)):
+    if facts.task.is_default and own and all(map(is_users, own)):
         return "outcomes"
     return str(results.setting(facts.database, "dataset.task"))
 

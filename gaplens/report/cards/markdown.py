@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from gaplens.base.tasks import TaskTraits
 from gaplens.report.cards.model_index import front_matter
 from gaplens.report.cards.tables import group_tables, overall_rows, overall_table
 from gaplens.report.findings.facts import Facts
 from gaplens.report.phrases import listed
+from gaplens.tasks import Task
 from gaplens.warehouse import Record
 
 
-def markdown(facts: Facts, task: TaskTraits, card: Record) -> str:
+def markdown(facts: Facts, task: Task, card: Record) -> str:
     metrics = facts.metrics_of({"model": card["model"], "prompt": "default"})
     tables = group_tables(facts, metrics)
     names = [facts.study.name_of(table.dimension) for table in tables]
@@ -30,7 +30,7 @@ def markdown(facts: Facts, task: TaskTraits, card: Record) -> str:
     return "\n".join([*lines, *_list("Limits", card["limits"])])
 
 
-def _about(task: TaskTraits, card: Record) -> list[str]:
+def _about(task: Task, card: Record) -> list[str]:
     source = f"the mean of {len(card['runs'])} runs: " * bool(card["runs"]) + card["source"]
     about = {
         "Task": task.title,

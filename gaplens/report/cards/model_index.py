@@ -4,9 +4,9 @@ import re
 
 import yaml
 
-from gaplens.base.tasks import TaskTraits
 from gaplens.report.cards.tables import GroupTable
 from gaplens.report.phrases import directed
+from gaplens.tasks import Task
 from gaplens.warehouse import Record
 
 # Some renderers show front matter as Markdown, so users' names must open no tag or link in it.
@@ -20,7 +20,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 def front_matter(
-    card: Record, task: TaskTraits, overall: list[tuple[Record, Record]], tables: list[GroupTable]
+    card: Record, task: Task, overall: list[tuple[Record, Record]], tables: list[GroupTable]
 ) -> list[str]:
     """One result for the whole dataset, and one for each group that the card shows."""
     name = card["dataset_name"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from gaplens.config import Report
 from gaplens.report.phrases import Format, with_interval
 from gaplens.report.thumbnails import Thumbnails
-from gaplens.settings import Report
 from gaplens.warehouse import Database, Record, records
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ from gaplens.report import subjects
 from gaplens.report.readings import Reading, readings
 from gaplens.report.results import summary
 from gaplens.report.study import Study
-from gaplens.warehouse import Database, Record, task_of
+from gaplens.tasks.recorded import task_of
+from gaplens.warehouse import Database, Record
 from gaplens.warehouse.naming import optional_rows
 
 VARIANT = ("model", "prompt")

@@ -30,7 +30,7 @@ def caveats_for(database: Database, model: str | None = None) -> list[str]:
 def _counts(facts: Facts) -> str:
     counts, unit, noun = facts.counts, facts.unit, facts.noun
     countries, photos = counts["countries"], counts.get("photos")
-    has_labels = counts["topics"] and not facts.task.is_paired
+    has_labels = counts["topics"] and facts.task.has_own_labels
     labels = f" of {counted(counts['topics'], 'label')}" if has_labels else ""
     origins = [
         *([counted(photos, "photo")] if photos else []),

@@ -96,8 +96,8 @@ def remedies(facts: Facts, reading: Reading) -> list[Said]:
 
 
 def _not_tried(facts: Facts) -> list[Said]:
-    if facts.task.is_multi_label or facts.task.has_objects:
-        return []  # a remedy changes which one label a model picks
+    if not facts.task.has_remedies:
+        return []
     how = "`remedies = true` tries three on the default prompt of each model with vectors."
     return [
         Said("No remedy was tried.", "remedies", is_open=True),

@@ -11,7 +11,7 @@ from itertools import chain
 
 import jinja2
 
-from gaplens.plan import AuditPlan
+from gaplens.home import Home
 from gaplens.report import findings, results, subjects
 from gaplens.report.curves import FEWEST_IN_BIN
 from gaplens.report.exhibits import View
@@ -23,6 +23,7 @@ from gaplens.report.page.lineage import sql_files, take_own_texts
 from gaplens.report.page.tables import by_column, carried_tables
 from gaplens.report.phrases import REMEDIES, caveat
 from gaplens.report.study import Study
+from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Record
 
 _MOST_BYTES = 19_000_000  # small enough to mail; photos get the room that the rest leaves
@@ -37,7 +38,7 @@ _templates = jinja2.Environment(
 
 
 def document(
-    audit: AuditPlan,
+    home: Home,
     whole: View,
     exports: Exports,
     made: dict[str, list[MadeSet]],
@@ -53,10 +54,9 @@ def document(
         "data_note": data_note(whole.summary),
         "models": models,
         "recipes": sorted(set(subjects.recipes(database).values())),
-        "is_multi_label": results.setting(database, "dataset.task") == "multi-label",
         "fewest_in_bin": FEWEST_IN_BIN,
         "files": _linked(exports.public, ""),
-        "sql": sql_files(audit.home, database),
+        "sql": sql_files(home, database),
         "remedies": {name: remedy._asdict() for name, remedy in REMEDIES.items()},
         "legend": study.legend(database),
     }
@@ -65,7 +65,7 @@ def document(
     noun = whole.summary["cluster_noun"]
     tables["model_metrics"] = by_column(
         [
-            m | {"caveat": caveat(m, noun), "counted_unit": _counted_unit(m, whole.summary)}
+            m | {"caveat": caveat(m, noun), "counted_unit": task_of(database).counted_unit(m)}
             for m in metrics
         ]
     )
@@ -74,7 +74,7 @@ def document(
     # The warehouse's `findings` has only the main ones. These are for every choice, with details.
     tables["findings"] = by_column([each._asdict() for each in found])
     is_inside = whole.chosen.photos
-    private_folder = "" if is_inside else f"../{audit.home.private.name}/"
+    private_folder = "" if is_inside else f"../{home.private.name}/"
     private = {
         "exhibits": private_exhibits(chain(*made.values()), examples),
         "tables": examples.tables(),
@@ -119,9 +119,3 @@ def _linked(files: dict[str, bytes], folder: str) -> dict[str, str]:
 def _packed(data: Record) -> str:
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     return base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
-
-
-def _counted_unit(metric: Record, summary: Record) -> str:
-    """In a detection audit, AP and false detections count photos, and other metrics objects."""
-    counts_photos = metric["unit"] == "photo" or metric["aggregation"] == "coco_ap"
-    return "photo" if counts_photos else str(summary["unit_noun"])

@@ -1,0 +1,228 @@
+"""Which column of a file plays which role."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import compress
+from typing import Any, Literal
+
+from gaplens.base.errors import InputError, some, suggest
+from gaplens.data.files import Request, Row, Sheet, as_text
+from gaplens.data.formats import read_sheet
+from gaplens.data.numerals import plain_whole
+
+Names = Mapping[str, Sequence[str]]
+Overrides = Mapping[str, str | list[str] | Literal[False]]
+
+# Letter case and punctuation are ignored. Where a file has two names of one role, the earlier wins.
+CATALOG_NAMES: Names = {
+    "image_id": ["image_id", "id", "photo_id"],
+    "path": [
+        *["imageRelPath", "path", "file_path", "image_path", "file_name", "file"],
+        *["image", "photo", "image_url", "url", "img_path", "img_filename"],
+    ],
+    "topics": ["topics", "topic", "labels", "label", "object"],
+    "country": ["country_name", "country", "ip_country", "country_id", "country_code"],
+    "region": ["region", "region_name", "region_id", "continent"],
+    "household": ["household", "household_id", "place", "cluster", "cluster_id"],
+    "income": ["income", "household_income", "monthly_income"],
+}
+# ChestX-ray14's name for its files. It may also count rows, so any other name wins.
+LAST_ID_NAME = "image_index"
+ID_NAMES = [*CATALOG_NAMES["image_id"], *CATALOG_NAMES["path"], LAST_ID_NAME]
+PAIR_ID_NAMES = ["pair_id", "id", "pair"]
+# What spreadsheets, databases and people write for no value. NA is Namibia, and None is an answer.
+_PLACEHOLDERS = {
+    *["n/a", "null", "nan", "<na>", "\\n", "(missing)", "-", "--", "\N{EN DASH}", "\N{EM DASH}"],
+    *["#n/a", "#null!", "#ref!", "#value!", "#name?", "#num!", "#div/0!"],
+}
+_NO_WORD = re.compile(r"[-+]?([0-9.,]+(e[-+][0-9]+)?|inf)|true|false")
+_WHOLE_WITH_COMMA = re.compile(r"-?[0-9]+,0")
+
+
+def role_of(name: str) -> str:
+    """The role that a key of [dataset.columns] means: any of a role's names will do."""
+    for role, names in CATALOG_NAMES.items():
+        if plain_name(name) in map(plain_name, names):
+            return role
+    raise InputError(
+        f'[dataset.columns] has no role {name!r}. Write role = "your column". '
+        + suggest(name, [*CATALOG_NAMES, "cluster"])
+    )
+
+
+def with_overrides(overrides: Overrides) -> Names:
+    """The catalog's names after [dataset.columns]."""
+    for key, column in overrides.items():
+        if column is False and role_of(key) != "household":
+            raise InputError(
+                f"[dataset.columns] {key} takes a column. Only `cluster` can be false."
+            )
+    given = {role_of(key): [c] if isinstance(c, str) else [] for key, c in overrides.items()}
+    given |= label_columns(overrides)
+    taken = {plain_name(column) for columns in given.values() for column in columns}
+    free = {
+        r: [n for n in names if plain_name(n) not in taken] for r, names in CATALOG_NAMES.items()
+    }
+    return free | given
+
+
+def label_columns(overrides: Overrides) -> dict[str, list[str]]:
+    """A role for each column of zeros and ones, where `topics` is a list of them."""
+    columns = []
+    for key, named in overrides.items():
+        if isinstance(named, list) and role_of(key) != "household":
+            if role_of(key) != "topics":
+                raise InputError(f"[dataset.columns] {key} takes one column, not a list.")
+            columns = named
+    for name, count in Counter(map(plain_name, columns)).items():
+        if count > 1:
+            raise InputError(f"[dataset.columns] lists the label {name!r} twice. Remove one.")
+    return {f"the label {column!r}": [column] for column in columns}
+
+
+def cluster_columns(overrides: Overrides) -> list[str]:
+    """The columns of a pair's two people, where `cluster` is a list."""
+    for key, named in overrides.items():
+        if isinstance(named, list) and role_of(key) == "household":
+            if len(named) != 2 or plain_name(named[0]) == plain_name(named[1]):
+                raise InputError(
+                    f"[dataset.columns] {key} takes one column, or the two of a pair's people."
+                )
+            return named
+    return []
+
+
+class Table:
+    """A file whose columns are addressed by role."""
+
+    def __init__(
+        self,
+        location: str | Sheet,
+        encoding: str,
+        names: Names,
+        npy_columns: Sequence[str] | None = None,
+        may_be_empty: bool = False,
+    ) -> None:
+        known = {plain_name(name) for options in names.values() for name in options}
+        self.sheet: Sheet = (
+            location
+            if isinstance(location, Sheet)
+            else read_sheet(
+                Request(location, encoding, lambda n: plain_name(n) in known, npy_columns)
+            )
+        )
+        if not (self.sheet.rows or may_be_empty):
+            raise InputError(f"{location} has no rows. Give it a header and at least one row.")
+        self._names: dict[str, Sequence[str]] = {}
+        self.positions: dict[str, int] = {}
+        self.placeholders: dict[str, Counter[str]] = {}  # those that `values` has met, by column
+        self.parts: Sequence[Table] = []  # of the catalog, where it is one of them
+        self.unchosen: list[Row] = []  # the rows that `where` removed
+        self.add_roles(names)
+
+    def add_roles(self, names: Names) -> None:
+        self._names.update(names)
+        header = [plain_name(name) for name in self.sheet.header]
+        for role, options in names.items():
+            if present := [name for name in options if plain_name(name) in header]:
+                if header.count(plain_name(present[0])) > 1:
+                    raise InputError(
+                        f"{self.sheet.location} has two {present[0]!r} columns. Rename one."
+                    )
+                self.positions[role] = header.index(plain_name(present[0]))
+
+    def require(self, roles: Iterable[str], remedy: str = "Rename or add the column.") -> None:
+        for role in roles:
+            if role not in self.positions:
+                raise InputError(
+                    f"{self.sheet.location} has no column for {role} (looked for "
+                    f"{some(self._names[role])}). Its columns are "
+                    f"{some(map(repr, self.sheet.header), 20)}.\n{remedy.format(role=role)}"
+                )
+
+    def column(self, role: str) -> list[Any]:
+        return self.cells_at(self.positions.get(role))
+
+    def values(self, role: str) -> list[Any]:
+        """The column, with None for each placeholder. R's `NA` is one only among numbers."""
+        cells = self.column(role)
+        texts = {cell for cell in cells if isinstance(cell, str)}
+        blanks = {text for text in texts if text.strip().casefold() in _PLACEHOLDERS}
+        missing = {text for text in texts if text.strip() == "NA"}
+        if missing and self._holds_numbers(role):
+            blanks |= missing
+        cells = self._without_decimal_commas(cells, texts - blanks)
+        if not blanks:
+            return cells
+        is_blank = [isinstance(cell, str) and cell in blanks for cell in cells]
+        self.placeholders[self.heading(role) or role] = Counter(
+            map(str.strip, compress(cells, is_blank))
+        )
+        return [None if blank else cell for cell, blank in zip(cells, is_blank, strict=True)]
+
+    def names(self, role: str) -> list[str]:
+        """The values as text, in which a whole number has one spelling."""
+        if role not in self.positions:
+            return [""] * len(self.sheet.rows)
+        return list(map(cache(plain_whole), map(as_text, self.values(role))))
+
+    def ids(self, role: str = "image_id") -> list[str]:
+        """As `names`, but what looks like a placeholder stays."""
+        cells = self.column(role)
+        cells = self._without_decimal_commas(cells, (c for c in cells if isinstance(c, str)))
+        return list(map(plain_whole, map(as_text, cells)))
+
+    def other_ids(self) -> dict[str, list[str]]:
+        """The columns that could name an image but are not the id, by their plain names."""
+        usual = set(map(plain_name, ID_NAMES))
+        return {
+            plain_name(name): [plain_whole(as_text(cell)) for cell in self.cells_at(at)]
+            for at, name in enumerate(self.sheet.header)
+            if plain_name(name) in usual
+            and at != self.positions.get("image_id")
+            and name not in self.sheet.photo_columns
+        }
+
+    def cells_at(self, at: int | None) -> list[Any]:
+        if at is None:
+            return [None] * len(self.sheet.rows)
+        return [row[at] if at < len(row) else None for _, row in self.sheet.rows]
+
+    def _holds_numbers(self, role: str) -> bool:
+        """A file with no value at all in the column asks the catalog's other parts."""
+        for table in (self, *self.parts):
+            texts = {as_text(cell).casefold() for cell in table.column(role)}
+            if values := texts - _PLACEHOLDERS - {"", "na"}:
+                return all(map(_NO_WORD.fullmatch, values))
+        return False
+
+    def _without_decimal_commas(self, cells: list[Any], texts: Iterable[str]) -> list[Any]:
+        """Among semicolons, a column of `1,0` and `2,0` is floats, not pairs that all end in 0."""
+        texts = filter(str.strip, texts)
+        if self.sheet.delimiter in (",", None) or not all(map(_WHOLE_WITH_COMMA.fullmatch, texts)):
+            return cells
+        return [cell.removesuffix(",0") if isinstance(cell, str) else cell for cell in cells]
+
+    def heading(self, role: str) -> str | None:
+        """The column's name as the file spells it."""
+        return self.sheet.header[self.positions[role]] if role in self.positions else None
+
+    @property
+    def row_numbers(self) -> list[int]:
+        return [number for number, _ in self.sheet.rows]
+
+    @property
+    def unused_columns(self) -> list[str]:
+        used = self.positions.values()
+        return [name for at, name in enumerate(self.sheet.header) if name and at not in used]
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold()) or name
+
+
+def first_heading(tables: Sequence[Table], role: str) -> str | None:
+    """The name of the role's column, in the first table that has one."""
+    return next(filter(None, (table.heading(role) for table in tables)), None)

@@ -1,0 +1,83 @@
+"""Refuses a catalog that mixes training rows with held-out ones, until `where` chooses."""
+
+import re
+import shlex
+from collections.abc import Collection, Sequence
+
+from gaplens.base.errors import InputError, some
+from gaplens.data.columns import Table, plain_name
+from gaplens.data.files import as_text
+from gaplens.data.numerals import plain_whole
+
+_MOST_SPLITS = 12
+_TRAINING = re.compile(r"(?<![a-z])train(ing|val|set)?(?![a-z])")
+_HELD_OUT = re.compile(
+    r"(?<![a-z])(test(ing)?|val(id(ation)?)?|dev|eval(uation)?|h[eo]ld.?out)(set)?(?![a-z])"
+)
+# These are matched against plain names.
+_SPLIT_NAME = re.compile(r".*(split|partition)(name|id)?")
+_TRAINING_FLAG = re.compile(r"(is|in|for)train(ing)?(set|img|image)?")
+_HELD_OUT_FLAG = re.compile(r"(is|in|for)(test|val|valid|validation|h[eo]ldout)(set|img|image)?")
+_YES, _NO = {"1", "true", "yes"}, {"0", "false", "no"}
+_CODES = {"0", "1", "2"}  # as Waterbirds and CelebA number their splits
+
+# The values of a column of splits, and the one to suggest if it is known.
+Splits = tuple[list[str], str | None]
+
+
+def mixed_splits(tables: Sequence[Table]) -> dict[str, Splits]:
+    """The columns that have both training and held-out rows."""
+    columns: dict[str, tuple[str, set[object]]] = {}
+    for table in tables:
+        own = {table.positions.get(role) for role in ("image_id", "path", "topics")}
+        for at, name in enumerate(table.sheet.header):
+            if at not in own:
+                _, seen = columns.setdefault(plain_name(name), (name, set()))
+                for _, row in table.sheet.rows:
+                    cell = row[at] if at < len(row) else None
+                    seen.add(cell if isinstance(cell, str | int | float) and cell == cell else None)
+                    if len(seen) > _MOST_SPLITS:
+                        break
+    found = {}
+    for name, seen in columns.values():
+        values = sorted({plain_whole(as_text(cell)) for cell in seen})
+        if len(seen) <= _MOST_SPLITS and (splits := _as_splits(plain_name(name), values)):
+            found[name] = splits
+    return found
+
+
+def refuse_mixed_splits(tables: Sequence[Table]) -> None:
+    for column, (values, held_out) in mixed_splits(tables).items():
+        flags = {value: f"--where {shlex.quote(f'{column}={value}')}" for value in values}
+        one = flags[held_out] if held_out else " or ".join(flags[v] for v in values if v)
+        files = tables[0].sheet.location + (" and the other files" if tables[1:] else "")
+        raise InputError(
+            f"{files}: the catalog has both training and held-out rows "
+            f"({column} is {some(map(repr, values), _MOST_SPLITS)}). A model does better on the "
+            "images that it was trained on, which can make or hide a gap.\n"
+            f"  To audit one split: {one}\n"
+            f"  To keep them all:   {' '.join(flags.values())}\n"
+            "In Python and under [dataset] in audit.toml, the setting is `where`."
+        )
+
+
+def _as_splits(name: str, values: list[str]) -> Splits | None:
+    filled = [value for value in values if value]
+    if _TRAINING_FLAG.fullmatch(name) or _HELD_OUT_FLAG.fullmatch(name):
+        yes, no = _among(filled, _YES), _among(filled, _NO)
+        held_out = no if _TRAINING_FLAG.fullmatch(name) else yes
+        return (values, held_out[0]) if yes and no else None
+    # FER-2013 writes `PublicTest`.
+    words = {value: re.sub("(?<=[a-z])(?=[A-Z])", " ", value).lower() for value in filled}
+    training = [value for value in filled if _TRAINING.search(words[value])]
+    held_out = [v for v in filled if v not in training and _HELD_OUT.search(words[v])]
+    if _SPLIT_NAME.fullmatch(name):
+        is_mixed = 0 < len(training) < len(filled) or (len(filled) > 1 and set(filled) <= _CODES)
+    else:  # under any other name, most of the values must be those of splits
+        is_mixed = bool(training and held_out) and 2 * len(training + held_out) > len(filled)
+    best = min(held_out, key=lambda value: "test" not in words[value], default=None)
+    return (values, best) if is_mixed else None
+
+
+def _among(values: Sequence[str], known: Collection[str]) -> list[str]:
+    return [value for value in values if value.casefold() in known]

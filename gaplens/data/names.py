@@ -1,0 +1,124 @@
+"""Topics and the names of levels, brought to one spelling each."""
+
+import ast
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from gaplens.base.errors import for_example, some
+from gaplens.data.files import as_text
+from gaplens.data.numerals import plain_whole
+
+# Marks that show nothing. The two joiners are not among them: Persian and Hindi spell with those.
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+_NUMBER = r"-?\d+(?:\.\d*)?(?:e[-+]\d+)?"
+_ITEM = re.compile(rf"(?:np\.\w+\()?({_QUOTED}|{_NUMBER}|True|False|None|null|nan)\)?")
+# As Python, NumPy and JSON write a list, a tuple or a set.
+_LIST = re.compile(r"(?:array\()?(?:\[(.*)\](?:,\s*dtype=.*)?\)?|[({](.*)[)}])", re.DOTALL)
+# DuckDB, Spark and PostgreSQL quote an item only where they must, if at all.
+_BARE_ITEM = rf"""\s*+({_QUOTED}|[^,\[\]{{}}'"][^,\[\]{{}}]*+)\s*"""
+_BARE_LIST = re.compile(rf"[\[{{]{_BARE_ITEM}(?:,{_BARE_ITEM})*[\]}}]")
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def bare(name: str) -> str:
+    """Without case, accents, spaces or punctuation, save that which is part of a number."""
+    kept = re.sub(r"(?:_|[^\w+<>=\u0900-\u0e7f])(?!\d)|\s", "", unicodedata.normalize("NFKD", name))
+    return "".join(c for c in kept.casefold() if not unicodedata.combining(c))
+
+
+def clean_topic(text: str) -> str:
+    return plain_whole(tidy(text).lower())
+
+
+def split_topics(cell: object, separator: str | None) -> list[str] | None:
+    items = list_items(cell, separator)
+    return None if items is None else sorted(set(items))
+
+
+def list_items(cell: object, separator: str | None) -> list[str] | None:
+    parts = list_parts(cell, separator)
+    return parts and [topic for part in parts if (topic := clean_topic(as_text(part)))]
+
+
+def list_parts(cell: object, separator: str | None) -> list[Any] | None:
+    """By default a bare comma separates topics, and a comma and a space is part of a name.
+
+    None for a list that is cut short or broken.
+    """
+    text = as_text(cell)
+    listed = _LIST.fullmatch(text) if isinstance(cell, str) else None
+    inside = listed[1] or listed[2] or "" if listed else ""
+    parts: Iterable[object]
+    if isinstance(cell, list):
+        parts = cell
+    elif listed and not _ITEM.sub("", inside).replace(",", "").strip():
+        parts = map(_item, _ITEM.findall(inside))
+    elif listed and _BARE_LIST.fullmatch(text) and "..." not in inside.replace(",", " ").split():
+        items = re.findall(rf"{_BARE_ITEM}(?:,|$)", inside)
+        parts = [
+            _item(part.strip())
+            for item in items
+            for part in (item.split(separator) if separator and item[0] not in "'\"" else [item])
+        ]
+    elif text.startswith(("['", '["')) or (text[:1] == "[" and ("]" not in text or " ..." in text)):
+        return None
+    else:
+        parts = text.split(separator) if separator else re.split(r",(?!\s)", text)
+    return list(parts)
+
+
+def _item(text: str) -> object:
+    """A number stays as it is written, or the version 1.10 would become 1.1."""
+    if not text.startswith(("'", '"')):
+        return None if text in ("None", "null", "NULL", "nan") else text
+    with suppress(ValueError, SyntaxError):
+        return ast.literal_eval(text)
+    return text.strip("'\"")
+
+
+def lookalike_note(kind: str, names: Iterable[str | None]) -> list[str]:
+    """Such names may well differ, as Müller and Muller do, so they are not merged."""
+    alike: dict[str, list[str]] = {}
+    for name in sorted(filter(None, set(names))):
+        alike.setdefault(bare(name), []).append(name)
+    suspects = [" and ".join(map(repr, each)) for key, each in alike.items() if key and each[1:]]
+    if not suspects:
+        return []
+    return [
+        f"Some values of {kind} differ only in accents, spaces or punctuation, and were kept "
+        f"apart. If they are one, spell them alike.{for_example(suspects)}"
+    ]
+
+
+def run_together_note(topics: Collection[str]) -> list[str]:
+    suspects = [
+        topic
+        for topic in sorted(topics)
+        if len(parts := re.split(r", |\s*[;|]\s*", topic)) > 1 and all(p in topics for p in parts)
+    ]
+    if not suspects:
+        return []
+    return [
+        f"Read as one topic, though each part is a topic of its own: {some(map(repr, suspects))}. "
+        'To split them, set `topic_separator` under [dataset], for example to ",".'
+    ]
+
+
+def one_spelling(names: Sequence[str]) -> list[str | None]:
+    """Merges names that differ only in case, spacing or the kind of apostrophe. India wins over
+    INDIA and india."""
+    tidied = list(map(cache(tidy), names))
+    counts = Counter(tidied)
+    best_last = sorted(counts, key=lambda n: (not n.islower(), not n.isupper(), counts[n], n))
+    plain = {n: n.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'") for n in best_last}
+    spelling = {key: name for name, key in plain.items()}
+    return [spelling[plain[name]] or None for name in tidied]

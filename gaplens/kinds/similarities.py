@@ -1,9 +1,0 @@
-"""A similarity for each pair of photos. The larger it is, the more alike they are."""
-
-from gaplens.kinds.matcher import Matcher
-
-
-class Similarities(Matcher):
-    similarities: str
-
-    column = "similarity"

@@ -1,0 +1,88 @@
+"""Where the boundaries of an encoder's decisions lie, so that close calls can be encoded exactly.
+
+SQL makes the decisions. This only measures how near each image is to changing one.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from embeddings.vectors.blocks import Matrix
+from embeddings.vectors.close_calls import Mask, Numbers, distances_to_rivals
+from gaplens.models.shared.questions import asks_questions, read_questions
+from gaplens.models.shared.thresholds import threshold_table
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.sources import evaluated_topics
+
+_TOP = 5  # an image is also judged by whether a label is among this many of the best topics
+
+
+class AuditDecisions:
+    """The scores have a row for each of `ids`, and a column for each prompt and evaluated topic."""
+
+    def __init__(
+        self,
+        audit: AuditPlan,
+        name: str,
+        ids: Sequence[str],
+        prompts: Sequence[Mapping[str, Matrix]],
+    ) -> None:
+        topics, entries = evaluated_topics(audit), {e.image_id: e for e in audit.catalog.usable}
+        columns = {topic: at for at, topic in enumerate(topics)}
+
+        def mask(lists: list[Sequence[str]]) -> Mask:
+            found = np.zeros((len(ids), len(topics)), bool)
+            for row, names in enumerate(lists):
+                found[row, [columns[topic] for topic in names if topic in columns]] = True
+            return found
+
+        self._prompts = [np.stack([vectors[topic] for topic in topics]) for vectors in prompts]
+        self.topics = np.concatenate(self._prompts)
+        self._are_exclusive = not audit.is_multi_label and len(topics) > 1
+        self._labels = mask([entries[each].topics for each in ids])
+        self._unknown = mask([entries[each].unknown_topics for each in ids])
+        self._options = None
+        if asks_questions(audit):
+            questions = read_questions(audit)
+            self._options = mask([questions.get(each, []) for each in ids])
+        rows = threshold_table(audit, topics).to_pylist()
+        self._thresholds = {columns[row["topic"]]: row for row in rows if row["model"] == name}
+
+    def __bool__(self) -> bool:
+        """Whether anything is decided at all."""
+        return self._are_exclusive or bool(self._thresholds)
+
+    def distances(self, scores: Matrix) -> Numbers:
+        nearest = np.full(len(scores), np.inf)
+        for topics, own in zip(self._prompts, np.hsplit(scores, len(self._prompts)), strict=True):
+            for each in self._to_each_boundary(own, topics):
+                nearest = np.minimum(nearest, each)
+        return nearest
+
+    def _to_each_boundary(self, scores: Matrix, topics: Matrix) -> Iterator[Numbers]:
+        if self._are_exclusive:
+            yield distances_to_rivals(scores, topics, None, np.ones_like(self._labels))
+            if self._options is not None:
+                yield distances_to_rivals(scores, topics, None, self._options)
+            if len(topics) > _TOP:
+                others = np.where(self._labels, -np.inf, scores)
+                last = np.partition(others, -_TOP, axis=1)[:, -_TOP, None]
+                yield distances_to_rivals(scores, topics, self._labels, others == last)
+        for at, given in self._thresholds.items():
+            is_known = ~self._unknown[:, at]
+            cut = _cut(scores[is_known, at], self._labels[is_known, at], given)
+            yield np.where(is_known, np.abs(scores[:, at] - cut), np.inf)
+
+
+def _cut(scores: Numbers, is_positive: Mask, given: Mapping[str, Any]) -> float:
+    """The given threshold. For a target rate it is the score of the last positive that must be
+    selected, or of the first negative that must not be."""
+    if given["target"] is None:
+        return float(given["threshold"])
+    counts_positives = given["target_metric"] == "true_positive_rate"
+    falling = np.sort(scores[is_positive == counts_positives])[::-1]
+    wanted = round(given["target"] * len(falling), 9)
+    at = max(0, math.ceil(wanted) - 1) if counts_positives else math.floor(wanted)
+    return float(falling[at]) if at < len(falling) else -math.inf

@@ -1,0 +1,135 @@
+"""The user's own metrics: a column of numbers for each."""
+
+import re
+from typing import NamedTuple
+
+from gaplens.base.errors import InputError, counted, section_of, some
+from gaplens.data.columns import Table
+from gaplens.data.files import as_text
+from gaplens.data.numbers import read_numbers
+from gaplens.models.model import Rows
+from gaplens.models.outcomes.directions import directions
+from gaplens.models.shared.imported import Imported, by_image, open_table
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.results import OUTCOMES
+from gaplens.warehouse.dbt_project import read_seed
+
+MAX_METRICS = 50
+_TRUTHS = {"true": 1.0, "false": 0.0}
+# The row numbers that pandas, polars and R's readr save.
+_ROW_NUMBERS = re.compile(r"Unnamed: .*|index|level_\d+|__index_level_\d+__|\.\.\.1")
+
+
+class _File(NamedTuple):
+    metrics: list[str]
+    values: dict[str, tuple[float | None, ...]]  # by image, with one for each metric
+    notes: list[str]
+
+
+class Outcomes(Imported):
+    outcomes: str
+    lower_is_better: list[str] = []
+    higher_is_better: list[str] = []
+    nearest_zero: list[str] = []
+
+    yields = OUTCOMES
+    needs_labels = False  # they have been judged already
+
+    def read(self, audit: AuditPlan, name: str) -> Rows:
+        files, ways = audit.once("outcomes", lambda: _read_files(audit))
+        metrics, found, notes = files[name]
+        rows = [
+            {
+                "image_id": image_id,
+                "metric": metric,
+                "value": value,
+                "direction": ways[metric],
+                "position": position,
+            }
+            for image_id, values in found.items()
+            for position, (metric, value) in enumerate(zip(metrics, values, strict=True), 1)
+        ]
+        return rows, notes
+
+    def read_file(self, audit: AuditPlan, name: str) -> _File:
+        chosen = {role: [column] for role, column in self.columns.items() if role != "image_id"}
+        table = open_table(audit, name, chosen)
+        columns, skipped = {}, []
+        for metric in chosen or _claim_columns(table):
+            values = _numbers(table, metric, audit.settings.dataset.decimal)
+            if values is None:
+                skipped.append(metric)
+            else:
+                columns[metric] = values
+        _check_names(table, name, list(columns))
+        found = by_image(audit, name, table, list(zip(*columns.values(), strict=True)))
+        notes = [
+            f"{name} has no {metric} for {counted(values.count(None), 'image')}, which its figures "
+            "of that metric leave out. If a blank means that the model failed, enter the worst "
+            "value."
+            for metric, values in zip(columns, zip(*found.values(), strict=True), strict=False)
+            if None in values
+        ]
+        if skipped:
+            notes.append(
+                f"{name} has no numbers in {some(map(repr, skipped))}, so they are no metrics."
+            )
+        if not chosen and "index" in table.unused_columns:
+            notes.append(
+                f"{name} is taken to have row numbers in 'index'. If that is a metric, name it "
+                "under `columns`."
+            )
+        return _File(list(columns), found, table.sheet.notes + notes)
+
+
+def _read_files(audit: AuditPlan) -> tuple[dict[str, _File], dict[str, str]]:
+    """Every outcomes model's file, and each metric's direction, which depends on all of them."""
+    models = audit.models(Outcomes)
+    files = {name: model.read_file(audit, name) for name, model in models.items()}
+    has_negatives: dict[str, bool] = {}
+    for file in files.values():
+        for at, metric in enumerate(file.metrics):
+            is_signed = any((values[at] or 0) < 0 for values in file.values.values())
+            has_negatives[metric] = has_negatives.get(metric, False) or is_signed
+    return files, directions(models, has_negatives)
+
+
+def _claim_columns(table: Table) -> list[str]:
+    """Every other column, under its own name, save the row numbers."""
+    names = [name for name in table.unused_columns if not _ROW_NUMBERS.fullmatch(name)]
+    for name in names:
+        if names.count(name) > 1 or name in table.positions:
+            raise InputError(f"{table.sheet.location} has two {name!r} columns. Rename one.")
+        table.positions[name] = table.sheet.header.index(name)
+    return names
+
+
+def _numbers(table: Table, name: str, decimal: str | None) -> list[float | None] | None:
+    """None for a column that holds no number at all."""
+    texts = [as_text(cell).lower() for cell in table.values(name)]
+    numbers = read_numbers(table, name, decimal)
+    values = [_TRUTHS.get(text, number) for text, number in zip(texts, numbers, strict=True)]
+    if values.count(None) == len(values):
+        return None
+    for row, text, value in zip(table.row_numbers, texts, values, strict=True):
+        if value is None and text not in ("", "na"):
+            raise InputError(
+                f"{table.sheet.location}, row {row}: the {name} {text[:40]!r} is not a number. "
+                "Correct it, or leave it blank."
+            )
+    return values
+
+
+def _check_names(table: Table, model: str, names: list[str]) -> None:
+    location = table.sheet.location
+    choose = (
+        f'Name the metrics under {section_of(model)}: columns = {{ my_metric = "its column" }}.'
+    )
+    if not 0 < len(names) <= MAX_METRICS:
+        raise InputError(
+            f"{location} has {len(names):,} columns of numbers, and needs 1 to {MAX_METRICS}. "
+            + choose
+        )
+    reserved = {row["metric"] for row in read_seed("metrics") if row["is_reserved"] == "true"}
+    for name in reserved.intersection(names):
+        raise InputError(f"{location}: {name!r} is the name of a built-in metric. {choose}")

@@ -1,0 +1,49 @@
+"""Which label a heading such as `prob_Mass` is for."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+
+from gaplens.data import Catalog
+from gaplens.data.label_finder import label_finder
+from gaplens.data.names import bare
+
+# Where a file has several, the earlier wins.
+WORDS = [
+    *["probability", "probabilities", "prob", "probs", "proba", "p", "y_prob", "y_proba"],
+    *["pred_prob", "pred_proba", "score", "scores", "y_score", "logit", "logits", "confidence"],
+    *["prediction", "predicted", "pred", "y_pred"],
+]
+_PATTERNS = [
+    (word, re.compile(pattern.format(word.replace("_", r"[\W_]?")), re.IGNORECASE))
+    for word in WORDS
+    for pattern in [r"{}\((.+)\)", r"{}[\W_]\s*(.+)", r"{}(\d+)", r"(.+)[\W_]{}"]
+]
+
+
+def readings(heading: str) -> Iterator[tuple[str, str]]:
+    """Each way to take it as a word for a score and a label's name. The first has no word."""
+    yield "", heading
+    for word, pattern in _PATTERNS:
+        if found := pattern.fullmatch(heading):
+            yield word, found[1]
+
+
+def label_namer(catalog: Catalog, names: Collection[str]) -> Callable[[str], str]:
+    """Gives the label that one of `names` means, or else the name, cleaned. R and SQL write
+    `No.Finding` and `No_Finding`. Where none is a label, they may be the classes' numbers."""
+    topics = set(catalog.topics)
+    find, counts = label_finder(topics, names), Counter(map(bare, topics))
+    spelt = {bare(topic): topic for topic in topics if counts[bare(topic)] == 1}
+    exact = set(map(find, names))
+    spelt = {key: topic for key, topic in spelt.items() if key and topic not in exact}
+
+    def by_name(name: str) -> str:
+        return label if (label := find(name)) in topics else spelt.get(bare(label), label)
+
+    if not topics.isdisjoint(map(by_name, names)):
+        return by_name
+    classes = {str(at): label for at, label in enumerate(catalog.classes)}
+    if str(len(classes)) in exact:  # counted from 1, or another list of classes
+        return find
+    return lambda name: classes.get(find(name), find(name))

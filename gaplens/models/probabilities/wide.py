@@ -1,0 +1,112 @@
+"""A row for each image, and a column for each label."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from gaplens.base.errors import InputError, section_of, some
+from gaplens.data.columns import Table
+from gaplens.models.probabilities.cells import Grid, as_scores, first_rows, no_number, numbered
+from gaplens.models.probabilities.headings import WORDS, label_namer, readings
+from gaplens.models.shared.topic_scores import unmatched_note, unscored_topics
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.sources import evaluated_topics
+
+
+class Family(NamedTuple):
+    """The columns whose headings share a word, such as `prob`, or have none."""
+
+    word: str
+    columns: dict[str, list[int]]  # by label, the model's other classes too
+    is_graded: bool  # else they may be the truth, or decisions
+
+
+def best_family(audit: AuditPlan, table: Table, taken: Mapping[str, int]) -> Family | None:
+    """Of the columns that the user has not named. A bare `Mass` of zeros and ones comes last."""
+    used = {table.positions["image_id"], *taken.values()}
+    named: dict[str, list[tuple[str, int]]] = {}
+    for at, heading in enumerate(table.sheet.header):
+        for word, name in readings(heading) if heading and at not in used else []:
+            named.setdefault(word, []).append((name, at))
+    topics, ranked = set(evaluated_topics(audit)).difference(taken), []
+    for word, pairs in named.items():
+        label_of = label_namer(audit.catalog, [name for name, _ in pairs])
+        columns: dict[str, list[int]] = {}
+        for name, at in pairs:
+            if word or label_of(name) in topics:
+                columns.setdefault(label_of(name), []).append(at)
+        if matched := [columns[label][0] for label in columns if label in topics]:
+            is_graded = any(_is_graded(table, at) for at in matched)
+            rank = is_graded, is_graded or bool(word), len(matched)
+            ranked.append((rank, -[*WORDS, ""].index(word), Family(word, columns, is_graded)))
+    return max(ranked)[2] if ranked else None
+
+
+def _is_graded(table: Table, at: int) -> bool:
+    scores = as_scores(table.cells_at(at))
+    return not np.isin(scores[np.isfinite(scores)], [-1, 0, 1]).all()
+
+
+def family_columns(table: Table, family: Family) -> dict[str, int]:
+    for label, places in family.columns.items():
+        if len(set(places)) > 1:
+            raise InputError(
+                f"{table.sheet.location} has two columns for {label!r}: "
+                f"{some(repr(table.sheet.header[at]) for at in places)}. Remove one."
+            )
+    return {label: places[0] for label, places in family.columns.items()}
+
+
+def refuse_truth(name: str, table: Table, columns: Mapping[str, int]) -> None:
+    """Bare columns of zeros and ones, read in place of the model's, would make it perfect."""
+    header, (label, at) = table.sheet.header, next(iter(columns.items()))
+    for other, heading in enumerate(header):
+        scores = as_scores(table.cells_at(other))
+        if other != table.positions["image_id"] and (scores[np.isfinite(scores)] % 1).any():
+            raise InputError(
+                f"{table.sheet.location}: {header[at]!r} holds only zeros and ones, so it may be "
+                f"the truth, beside probabilities such as {heading!r}. Name each label's column "
+                f'under {section_of(name)}: columns = {{ "{label}" = "yours" }}.'
+            )
+
+
+def read_wide(
+    audit: AuditPlan, name: str, table: Table, ids: list[str], columns: Mapping[str, int]
+) -> Grid:
+    header = table.sheet.header
+    if missing := unscored_topics(audit, columns):
+        raise InputError(
+            f"{table.sheet.location} has no column of probabilities for {some(map(repr, missing))}"
+            f". Its columns are {some(map(repr, header), 20)}.\nAdd one for each label, all named "
+            f"alike, such as prob_{missing[0]}. Or name it under {section_of(name)}: columns = "
+            f'{{ "{missing[0]}" = "yours" }}. For classes of its own, give a `label_map`.'
+        )
+    topics = set(evaluated_topics(audit))
+    labels = [label for label in columns if label in topics]
+    places = [columns[label] for label in labels]
+    scores = np.column_stack([as_scores(table.cells_at(at)) for at in places])
+    distinct, keys = numbered(ids)
+    firsts = first_rows(table, ids, keys, scores)
+    rest = [
+        heading
+        for at, heading in enumerate(header)
+        if heading and at not in {table.positions["image_id"], *places}
+    ]
+    label_of = label_namer(audit.catalog, [n for heading in rest for _, n in readings(heading)])
+    rivals = [h for h in rest if any(label_of(n) in topics for _, n in readings(h))]
+    notes = unmatched_note(audit, name, [h for h in rest if h not in rivals], "column")
+    headings = [header[at] for at in places]
+    if rivals:
+        notes.append(
+            f"{name} was read from {some(map(repr, headings), 3)}, not from "
+            f"{some(map(repr, rivals), 3)}."
+        )
+    return Grid(
+        distinct,
+        labels,
+        scores[firsts],
+        lambda row, column: no_number(table, firsts[row], places[column]),
+        headings,
+        notes,
+    )

@@ -1,0 +1,1 @@
+"""What several kinds of model have in common."""

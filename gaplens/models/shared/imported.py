@@ -1,0 +1,140 @@
+"""What the kinds that come as one table share: opening it, and finding the catalog's images."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import compress, product
+from typing import Any
+
+from gaplens.base.errors import InputError, section_of, some, suggest
+from gaplens.data.columns import CATALOG_NAMES, ID_NAMES, Table, plain_name
+from gaplens.data.files import as_text
+from gaplens.models.model import WithRows
+from gaplens.steps.plan import AuditPlan
+
+_PATH_NAMES = {plain_name(name) for name in CATALOG_NAMES["path"] if "url" not in name}
+_EXTENSION = re.compile(r"\.(jpe?g|png|webp|avif|heic|heif|tiff?|bmp|gif|0+)$")
+
+
+class Imported(WithRows):
+    columns: dict[str, str] = {}
+    loose_ids: bool = False
+
+
+def open_table(
+    audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]], optional: Collection[str] = ()
+) -> Table:
+    """`names` are the usual ones of each role but the id. The model's `columns` override them."""
+    settings = audit.models(Imported)[model]
+    names = {"image_id": ID_NAMES, **names}
+    for role, column in settings.columns.items():
+        if role not in names:
+            raise InputError(
+                f"{section_of(model)} columns has no role {role!r}. {suggest(role, names)}"
+            )
+        names[role] = [column]
+    table = Table(audit.locate(settings.files[0]), audit.settings.dataset.encoding, names)
+    table.require(
+        [role for role in names if role in settings.columns or role not in optional],
+        f'Name it in audit.toml under {section_of(model)}: columns = {{{{ {{role}} = "yours" }}}}.',
+    )
+    return table
+
+
+def by_image(audit: AuditPlan, model: str, table: Table, values: Sequence[Any]) -> dict[str, Any]:
+    """One value for each row, keyed by the catalog's ids. Rows that repeat must agree. Those
+    of images that `where` removed are left out."""
+    found: dict[str, Any] = {}
+    ids, unchosen = _checked_ids(audit, model, table), audit.catalog.unchosen_ids
+    for row, image_id, value in zip(table.row_numbers, ids, values, strict=True):
+        if image_id not in unchosen and found.setdefault(image_id, value) != value:
+            raise InputError(
+                f"{table.sheet.location}, row {row}: {image_id!r} already has another value. Keep "
+                "one row for each image."
+            )
+    return found
+
+
+def chosen_ids(audit: AuditPlan, model: str, table: Table) -> list[str]:
+    """The catalog's id for each row, once the table has lost those that `where` removed."""
+    ids, unchosen = _checked_ids(audit, model, table), audit.catalog.unchosen_ids
+    is_chosen = [image_id not in unchosen for image_id in ids]
+    table.sheet.rows = list(compress(table.sheet.rows, is_chosen))
+    return list(compress(ids, is_chosen))
+
+
+def _checked_ids(audit: AuditPlan, model: str, table: Table) -> list[str]:
+    ids, width = list(_ids(audit, model, table)), len(table.sheet.header)
+    if "image_id" not in audit.models(Imported)[model].columns:
+        _check_other_ids(audit, model, table, ids)
+    for (row, cells), image_id in zip(table.sheet.rows, ids, strict=True):
+        is_too_long = len(cells) > width and any(map(as_text, cells[width:]))
+        if is_too_long and image_id not in audit.catalog.unchosen_ids:
+            raise InputError(
+                f"{table.sheet.location}, row {row} has more cells than the header. Quote cells "
+                "that hold a separator, or remove the row."
+            )
+    return ids
+
+
+def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
+    known = {entry.image_id for entry in audit.catalog.entries}
+    # The catalog's paths have forward slashes, whatever they were typed with.
+    ids = [text if text in known else text.replace("\\", "/") for text in table.ids()]
+    unchosen = audit.catalog.unchosen_ids
+    given = set(ids)
+    lacking, unknown = known - given, given - known - unchosen
+    twins = _twins(unknown, lacking)
+    if audit.models(Imported)[model].loose_ids:
+        twins = _twins(unknown, unchosen - given) | twins
+        return (twins.get(image_id, image_id) for image_id in ids)
+    if lacking == known or 2 * len(twins) > len(lacking):
+        theirs, ours = zip(*sorted(twins.items()), strict=True) if twins else (ids, sorted(known))
+        raise InputError(
+            f"{table.sheet.location} does not name the images as the catalog does.\n"
+            f"  Its ids:       {some(map(repr, theirs), 3)}\n"
+            f"  The catalog's: {some(map(repr, ours), 3)}\n"
+            + (
+                f"Rewrite them, or set `loose_ids = true` under {section_of(model)} to match by "
+                "file name alone."
+                if twins
+                else f'Rewrite them, or set `columns = {{ image_id = "yours" }}` under '
+                f"{section_of(model)}."
+            )
+        )
+    return iter(ids)
+
+
+def _check_other_ids(audit: AuditPlan, model: str, table: Table, ids: Sequence[str]) -> None:
+    """Ids that count rows drift apart when one file loses a row. A path in both shows that."""
+    catalog_ids = [entry.image_id for entry in audit.catalog.entries]
+    pairs = product(table.other_ids().items(), audit.catalog.other_ids.items())
+    for (name, theirs), (our_name, ours) in pairs:
+        if name != our_name and not {name, our_name} <= _PATH_NAMES:
+            continue
+        named = dict(zip(catalog_ids, ours, strict=True))
+        for form in (str, _file_name):
+            agreed = set(zip(catalog_ids, map(form, ours), strict=True))
+            known = {text for _, text in agreed if text}
+            for row, image_id, text in zip(table.row_numbers, ids, theirs, strict=True):
+                own = named.get(image_id)
+                if own and form(text) in known and (image_id, form(text)) not in agreed:
+                    raise InputError(
+                        f"{table.sheet.location}, row {row} gives the id {image_id!r} to {text!r}, "
+                        f"but in the catalog that id is {own!r}. Correct the ids, or say which "
+                        f'column names the images: `columns = {{ image_id = "yours" }}` under '
+                        f"{section_of(model)}, and `image_id` under [dataset.columns]."
+                    )
+
+
+def _file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def _twins(unknown: Collection[str], lacking: Collection[str]) -> dict[str, str]:
+    """Ids that differ only in folder, extension, case or leading zeros, matched one to one."""
+    sides: dict[str, tuple[list[str], list[str]]] = {}
+    for side, ids in enumerate([unknown, lacking]):
+        for image_id in ids:
+            name = _EXTENSION.sub("", image_id.rpartition("/")[2].casefold()).lstrip("0")
+            sides.setdefault(name, ([], []))[side].append(image_id)
+    return {a[0]: b[0] for a, b in sides.values() if len(a) == len(b) == 1}

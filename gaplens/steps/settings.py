@@ -1,0 +1,81 @@
+"""audit.toml as a whole: the sections of `gaplens.config`, with the task and the models checked."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    field_validator,
+    model_validator,
+)
+
+from embeddings.models.checkpoints import DEFAULT_SOURCE
+from embeddings.photos.storage import unpacked_suffix
+from gaplens import config
+from gaplens.base.errors import InputError, counted
+from gaplens.config.reading import parse_toml, read_settings_text
+from gaplens.config.settings import check_names
+from gaplens.models.entries import as_model, check_runs
+from gaplens.models.model import Model
+from gaplens.tasks import TASKS, task_named
+
+# Each is compared with every other: 65,280 pairs, so ten million rows at 3 metrics and 50 levels.
+MAX_COMPARED = 256
+
+
+class Dataset(config.Dataset):
+    @field_validator("task")
+    @classmethod
+    def _known_task(cls, task: str) -> str:
+        if task not in TASKS:
+            raise ValueError(f"give one of {', '.join(map(repr, TASKS))}")
+        return task
+
+    @model_validator(mode="after")
+    def _task_by_suffix(self) -> Self:
+        for task in map(task_named, TASKS):
+            if task.suffix and task.suffix in map(unpacked_suffix, self.catalog):
+                if self.task != task.name and "task" in self.model_fields_set:
+                    raise ValueError(f"the `task` of a {task.suffix} catalog is {task.name!r}")
+                object.__setattr__(self, "task", task.name)
+        return self
+
+    @model_validator(mode="after")
+    def _fits_task(self) -> Self:
+        for name in ["blank_label", "uncertain_label"]:
+            if getattr(self, name) and task_named(self.task).are_labels_exclusive:
+                raise ValueError(f'`{name}` needs `task = "multi-label"`')
+        return self
+
+
+class Settings(config.Settings):
+    dataset: Dataset
+    models: Annotated[
+        dict[str, Annotated[SerializeAsAny[Model], BeforeValidator(as_model)]],
+        Field(min_length=1),
+        AfterValidator(check_names),
+        AfterValidator(check_runs),
+    ] = {"siglip2": as_model({"source": DEFAULT_SOURCE})}
+
+    def check_size(self) -> None:
+        """Before a run, and not on reading: a larger home of an earlier release still opens."""
+        prompts, models = len(self.prompts), self.models.values()
+        compared = sum(prompts if model.takes_prompts else 1 for model in models)
+        if compared > MAX_COMPARED:
+            raise InputError(
+                f"{counted(len(models), 'model')} and {counted(prompts, 'prompt')} make "
+                f"{compared:,} to compare, each with every other, and the limit is {MAX_COMPARED}. "
+                "Remove some from [models] or [prompts], or split them among several homes: "
+                "`gaplens compare --baseline-home` compares across homes."
+            )
+
+
+def parse_settings(text: str, path: Path) -> Settings:
+    return parse_toml(Settings, text, path)
+
+
+def load_settings(path: Path) -> Settings:
+    return parse_settings(read_settings_text(path), path)

@@ -1,0 +1,24 @@
+"""Classification: a model picks one label for each image."""
+
+from typing import TYPE_CHECKING
+
+from gaplens.tasks.task import Task
+
+if TYPE_CHECKING:
+    from gaplens.data import Catalog, CatalogRequest
+
+
+class Classification(Task):
+    name = "classification"
+    title = "image classification"
+    hub_task = "image-classification"
+    is_default = True
+    has_remedies = True
+
+    def read_catalog(self, request: "CatalogRequest") -> "Catalog":
+        from gaplens.tasks.classification.catalog import read_catalog
+
+        return read_catalog(request)
+
+
+TASK = Classification()

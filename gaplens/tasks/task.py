@@ -1,0 +1,48 @@
+"""What the rest of gaplens may ask a task.
+
+The gate and the summary read a task's words, and must start quickly. So this module and each
+task's `__init__.py` import the code that reads files only inside the methods that need it.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gaplens.data import Catalog, CatalogRequest
+    from gaplens.data.photos import Photos
+
+
+class Task:
+    # Words.
+    name: str  # as `task` under [dataset] spells it
+    title: str  # for a model card
+    hub_task: str  # for the card's Hugging Face metadata
+    unit_noun = "image"  # what one row of the catalog is
+    has_own_labels = True  # false if the task makes up its label, so that a count would mislead
+    is_default = False  # an audit that names no task gets it, so its name proves nothing
+
+    # The catalog.
+    suffix: str | None = None  # a catalog with this file extension implies the task
+    clusters_per_unit = 1
+    # True if a model picks one label from all of them. False if it says yes or no to each.
+    are_labels_exclusive = True
+
+    # Metrics.
+    metrics: tuple[str, ...] = ()  # the only built-in metrics that apply; empty if all may
+    # Errors that a threshold trades against each other, so findings must give them together.
+    traded_errors: tuple[str, ...] = ()
+    max_ratio: float | None = None  # the default under [analysis], for a task with rare errors
+    has_threshold_curves = True  # whether its per-label metrics come from scores that can be cut
+    has_remedies = False
+
+    def read_catalog(self, request: "CatalogRequest") -> "Catalog":
+        raise NotImplementedError
+
+    def counted_unit(self, metric: Mapping[str, Any]) -> str:
+        """What a metric's sample size counts. `metric` is a row of the table `metrics`."""
+        return self.unit_noun
+
+    def crops(self, photos: "Photos", ids: Collection[str]) -> Mapping[str, bytes | None]:
+        """A JPEG for each of these units that is only a part of its photo, or None if that photo
+        cannot be read. The report shows the whole photo of any other unit."""
+        return {}

@@ -1,0 +1,29 @@
+"""Verification: a model says whether two photos show the same person."""
+
+from typing import TYPE_CHECKING
+
+from gaplens.tasks.task import Task
+
+if TYPE_CHECKING:
+    from gaplens.data import Catalog, CatalogRequest
+
+
+class Verification(Task):
+    name = "verification"
+    title = "verification of pairs of photos"
+    hub_task = "image-verification"
+    unit_noun = "pair"
+    has_own_labels = False
+    clusters_per_unit = 2
+    are_labels_exclusive = False
+    metrics = ("false_match_rate", "false_non_match_rate", "auroc", "no_answer")
+    traded_errors = ("false_non_match_rate", "false_match_rate")
+    max_ratio = 1.25
+
+    def read_catalog(self, request: "CatalogRequest") -> "Catalog":
+        from gaplens.tasks.verification.catalog import read_catalog
+
+        return read_catalog(request)
+
+
+TASK = Verification()

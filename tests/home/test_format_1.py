@@ -1,0 +1,148 @@
+"""What commit fac0527 released keeps working: its home, tables, exports and import paths."""
+
+import csv
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from dagster_project.cli import main
+
+import gaplens
+from embeddings.engines.recheck import SAMPLE_SIZE
+from tests.pages import PHOTO, holding, moved_export
+from tests.running import all_tables, audited, column, query
+
+TYPES = "select table_name, column_name, data_type from duckdb_columns() where not internal"
+# Intervals have been corrected, and these follow from them.
+INTERVALS = ["ci_low", "ci_high", "gap_ci_low", "gap_ci_high", "p_value", "q_value"]
+INTERVALS += ["is_discovery", "verdict"]
+# `scored` has one score for each image, and these gave it to each of the image's topics.
+CORRECTED = ["gap_by_topic", "gap_decomposition", "topic_contributions"]
+
+
+@pytest.fixture(scope="module")
+def old(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "format-1.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "home"
+
+
+@pytest.fixture(scope="module")
+def rerun(old):
+    return audited(shutil.copytree(old, old.with_name("rerun")), report=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "words"),
+    [
+        (["sql", "from recall_by_quartile"], 0, "low-mid"),
+        (["analogies", "bed"], 0, "looks like"),
+        (["compare", "tiny", "vendor"], 0, "No worse"),
+        (["compare", "vendor", "tiny"], 1, "Worse"),
+        (["compare", "tiny", "tiny/bare"], 3, "Cannot tell"),
+        (["compare", "tiny", "vendor", "--by", "country"], 2, "`gaplens run` gives it"),
+    ],
+)
+def test_a_home_of_format_1_opens_unchanged(old, capsys, command, status, words):
+    before = (old / "warehouse.duckdb").read_bytes()
+    assert main([*command, "--home", str(old)]) == status
+    assert words in "".join(capsys.readouterr())
+    assert (old / "warehouse.duckdb").read_bytes() == before
+
+
+def test_it_can_be_the_baseline_of_a_newer_home(old, rerun):
+    today = gaplens.open(rerun)
+    across = today.compare("vendor", "tiny", baseline_home=old)
+    pd.testing.assert_frame_equal(across.table, today.compare("vendor", "tiny").table, atol=1e-9)
+    assert across.verdict == "worse"
+    assert "Run it again" in repr(gaplens.open(old))
+
+
+def test_its_next_run_encodes_only_the_close_calls_again(old, rerun):
+    def rows(home, kind):
+        return sum(len(pd.read_parquet(path)) for path in home.glob(f"cache/{kind}/*/*.parquet"))
+
+    def texts(home):
+        return [key for p in home.glob("cache/texts/*/*.parquet") for key in pd.read_parquet(p).key]
+
+    assert rows(rerun, "sentences") == rows(old, "sentences") > 0
+    # It does not record whether its vectors are exact, and a sample shows that they are.
+    assert rows(rerun, "images") == rows(old, "images") + SAMPLE_SIZE
+    # The phrases that describe slices are new.
+    assert sorted(key for key in texts(rerun) if key in texts(old)) == sorted(texts(old)) != []
+    assert json.loads((rerun / "format.json").read_text()) == {"format": 3}
+
+
+def test_every_column_keeps_its_name_type_and_place(old, rerun):
+    before, after = (
+        pd.DataFrame(query(home, f"{TYPES} order by table_name, column_index")).groupby(
+            "table_name"
+        )
+        for home in (old, rerun)
+    )
+    assert len(before) == 52
+    for name, columns in before:
+        assert after.get_group(name).values[: len(columns)].tolist() == columns.values.tolist()
+
+
+def test_every_point_estimate_is_equal(old, rerun):
+    after = all_tables(rerun)
+    for name, expected in all_tables(old, but=["audit_settings", "audit_notes"]).items():
+        assert len(expected), name
+        expected = expected.drop(columns=[*INTERVALS, "revision"], errors="ignore")
+        actual = after[name][expected.columns]
+        if name in CORRECTED:
+            actual, expected = (table[table.model != "scored"] for table in (actual, expected))
+        if name == "alignment_scores":  # it had imported scores of excluded images too
+            expected = expected[expected.image_id.isin(after["images"].image_id)]
+        actual, expected = (table.reset_index(drop=True) for table in (actual, expected))
+        pd.testing.assert_frame_equal(actual, expected, atol=1e-6, obj=name)
+
+
+def test_every_setting_and_note_is_still_recorded(old, rerun):
+    settings = "select (setting, value) from audit_settings where setting != 'gaplens'"
+    assert set(column(old, settings)) <= set(column(rerun, settings))
+    assert set(column(old, "from audit_notes")) <= set(column(rerun, "from audit_notes"))
+
+
+def test_every_export_is_still_written_with_its_columns(old, rerun):
+    exports = [path for path in (old / "report").rglob("*") if path.is_file()]
+    assert len(exports) > 100
+    for path in exports:
+        new = moved_export(rerun, path.relative_to(old / "report"))
+        assert new.stat().st_size or path.suffix in (".png", ".pdf"), path  # see `only_svg`
+        if path.suffix == ".csv":
+            before, after = (next(csv.reader(p.read_text().splitlines())) for p in (path, new))
+            assert {name for name in before if "example_image_id" not in name} <= {*after}, path
+        if path.suffix == ".json":
+            before, after = (json.loads(p.read_text()) for p in (path, new))
+            assert before.keys() <= after.keys()
+            assert before["results"].keys() <= after["results"].keys()
+
+
+def test_a_rerun_takes_the_old_photos_and_ids_out_of_the_report(old, rerun):
+    ids = "|".join(map(re.escape, column(old, "select image_id from images"))).encode()
+    assert holding(old / "report", ids)
+    assert holding(rerun / "report", ids) == holding(rerun / "report", PHOTO) == {}
+
+
+def test_the_old_import_paths_work(old):
+    code = f"""
+from dagster_project.catalog import Catalog, read_catalog
+from dagster_project.cli import main
+from dagster_project.definitions import defs
+from dagster_project.settings import Dataset
+from embeddings.errors import InputError
+catalog = read_catalog(Dataset(catalog=["catalog.csv"]), {str(old)!r}, 0, True)
+print(len(catalog.entries), defs.resolve_assets_def("recall_by_quartile") is not None)
+"""
+    home = shutil.copytree(old, old.with_name("imported"))
+    said = subprocess.check_output([sys.executable, "-c", code], env={"GAPLENS_HOME": str(home)})
+    assert said.split() == [b"204", b"True"]

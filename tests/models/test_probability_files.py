@@ -1,0 +1,217 @@
+"""Every layout of probabilities gives the same rows, or an error that names the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gaplens.base.errors import InputError
+from gaplens.models.shared.topic_scores import probability_rows
+from tests.plans import planned
+
+LABELS = ["Mass", "No Finding", "Nodule"]
+IDS = pd.DataFrame({"id": [f"{at}.png" for at in range(12)]})
+TRUTH = IDS.assign(label=LABELS * 4)
+HOT = pd.get_dummies(TRUTH.label, dtype=int)
+P = pd.DataFrame(np.random.default_rng(0).dirichlet([1, 1, 1], 12), columns=LABELS)
+WIDE = IDS.join(P)
+LONG = WIDE.melt("id", var_name="topic", value_name="probability")
+EXPECTED = P.set_index(IDS.id).rename(columns=str.lower)
+TWO = IDS.assign(label=["cat", "dog"] * 6)
+
+
+def read(home, frame, catalog=TRUTH, dataset=None, save=None, file="p.csv", **model):
+    """The scores by image and topic, whether they are probabilities, and the notes."""
+    (save or (lambda frame, path: frame.to_csv(path, index=False)))(frame, home / file)
+    audit = planned(home, catalog, {"m": {"probabilities": file, **model}}, **dataset or {})
+    rows, notes = audit.settings.models["m"].read(audit, "m")
+    rows = rows.to_pandas()
+    [is_probability] = rows.is_probability.unique()
+    scores = rows.pivot(index="image_id", columns="topic", values="score")
+    return scores, is_probability, " ".join(notes)
+
+
+def assert_equal(scores, expected=EXPECTED):
+    pd.testing.assert_frame_equal(scores, expected, check_like=True, check_names=False, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        WIDE[::-1],
+        pd.concat([WIDE, WIDE[:2]]),
+        *(IDS.join(P.add_prefix(word)) for word in ["prob_", "P.", "probability ", "y_score_"]),
+        IDS.join(P.add_suffix("_prob")),
+        IDS.join(P.add_prefix("p(").add_suffix(")")),
+        WIDE.rename(columns={"No Finding": "NO.FINDING", "id": "Image Index"}),
+        IDS.join(HOT).join(P.add_prefix("prob_")),
+        IDS.join(HOT.add_prefix("pred_")).join(P),
+        IDS.join(np.log(P).add_prefix("logit_")).join(P.add_prefix("prob_")),
+        WIDE.assign(label=TRUTH.label, score=P.max(axis=1)),
+        LONG.sample(frac=1, random_state=0),
+        LONG.rename(columns={"topic": "Label", "probability": "score"}),
+    ],
+)
+def test_layouts_give_the_same_scores(tmp_path, frame):
+    scores, is_probability, _ = read(tmp_path, frame)
+    assert_equal(scores)
+    assert is_probability
+
+
+@pytest.mark.parametrize("frame", [WIDE, LONG], ids=["wide", "long"])
+@pytest.mark.parametrize(
+    ("file", "save"),
+    [
+        ("p.csv", lambda frame, path: frame.to_csv(path, sep=";", decimal=",")),
+        ("p.parquet", lambda frame, path: frame.to_parquet(path)),
+        ("p.xlsx", lambda frame, path: frame.to_excel(path)),
+        ("p.jsonl", lambda frame, path: frame.to_json(path, orient="records", lines=True)),
+    ],
+)
+def test_formats_give_the_same_scores_and_no_note(tmp_path, frame, file, save):
+    scores, _, notes = read(tmp_path, frame, save=save, file=file)
+    assert_equal(scores)
+    assert not notes
+
+
+def test_columns_can_be_named(tmp_path):
+    frame = WIDE.rename(columns={"Mass": "out_3"})
+    assert_equal(read(tmp_path, frame, columns={"mass": "out_3"})[0])
+    frame = LONG.set_axis(["scan", "finding", "value"], axis=1)
+    names = {"image_id": "scan", "topic": "finding", "probability": "value"}
+    assert_equal(read(tmp_path, frame, columns=names)[0])
+    with pytest.raises(
+        InputError, match=r"'Mas' is neither a label nor a role. Did you mean 'mass'"
+    ):
+        read(tmp_path, WIDE, columns={"Mas": "Mass"})
+
+
+@pytest.mark.parametrize("cell", [np.ndarray.tolist, np.array])
+def test_lists_follow_the_catalogs_order_of_classes(tmp_path, cell):
+    frame = IDS.assign(probabilities=[cell(row) for row in P.to_numpy()])
+    scores, _, _ = read(tmp_path, frame, IDS.assign(label=[0, 1, 2] * 4))
+    assert_equal(scores, EXPECTED.set_axis(["0", "1", "2"], axis=1))
+    columns = {"task": "multi-label", "columns": {"topics": LABELS[::-1]}}
+    scores, _, notes = read(tmp_path, frame, IDS.join(HOT), columns)
+    assert_equal(scores, EXPECTED.set_axis(EXPECTED.columns[::-1], axis=1))
+    assert "from 'nodule'" in notes
+    with pytest.raises(InputError, match="does not number its classes"):
+        read(tmp_path, frame)
+    frame.at[3, "probabilities"] = [0.5, 0.5]
+    with pytest.raises(InputError, match=r"row 5: .* is not a whole list of 3"):
+        read(tmp_path, frame, IDS.join(HOT), columns)
+
+
+@pytest.mark.parametrize(
+    ("columns", "catalog", "dataset", "label"),
+    [
+        ({"prob_Cat": P.Mass}, TWO, {"positive": "dog"}, "cat"),
+        ({"topic": "cat", "score": P.Mass}, TWO, {}, "cat"),
+        ({"label": TWO.label, "y_score": P.Mass}, TWO, {"positive": "Dog"}, "dog"),
+        ({"dog": [0, 1] * 6, "probability": P.Mass}, TWO, {"positive": "dog"}, "dog"),
+        ({"probability": P.Mass}, IDS.assign(label=[0.0, 1.0] * 6), {}, "1"),
+        ({"probability": P.Mass}, IDS.assign(label=[False, True] * 6), {}, "true"),
+    ],
+)
+def test_one_column_is_enough_for_two_classes(tmp_path, columns, catalog, dataset, label):
+    scores, _, _ = read(tmp_path, IDS.assign(**columns), catalog, dataset)
+    assert_equal(scores, EXPECTED[["mass"]].set_axis([label], axis=1))
+
+
+@pytest.mark.parametrize(
+    ("columns", "dataset", "message"),
+    [
+        ({"probability": P.Mass}, {}, "Is it for 'cat' or 'dog'.*`positive"),
+        ({"label": TWO.label, "score": 0.9}, {"positive": "dog"}, "whichever label was predicted"),
+        ({"p_cat": P.Mass, "p_bird": P.Nodule}, {}, "no column of probabilities for 'dog'"),
+        ({"p_cat": P.Mass}, {"task": "multi-label"}, "no column of probabilities for 'dog'"),
+    ],
+)
+def test_one_column_is_refused_where_it_does_not_say_all(tmp_path, columns, dataset, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, IDS.assign(**columns), TWO, dataset)
+
+
+def with_cell(frame, column, cell):
+    frame = frame.astype({column: object})
+    frame.loc[2, column] = cell
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (WIDE.drop(columns="Mass"), "p.csv has no column of probabilities for 'mass'"),
+        (IDS.join(HOT).join(P[LABELS[1:]].add_prefix("prob_")), "probabilities for 'mass'"),
+        (IDS.assign(probability=P.Mass), "no column of probabilities for 'mass', 'no finding'"),
+        (IDS.join(HOT).join(P.add_prefix("out_")), "'Mass' holds only zeros and ones.*'out_Mass'"),
+        (WIDE.assign(mass=0.5), "two columns for 'mass'"),
+        (with_cell(WIDE, "Nodule", None), "p.csv, row 4: the column 'Nodule' is blank"),
+        (with_cell(WIDE, "Nodule", "nan"), "row 4: the column 'Nodule' has 'nan'"),
+        (with_cell(WIDE, "Mass", np.inf), "row 4: the column 'Mass' has 'inf'"),
+        (with_cell(LONG, "probability", "high"), "row 4: the column 'probability' has 'high'"),
+        (LONG.drop(index=14), "row 4: '2.png' has no row for 'no finding'"),
+        (LONG.query("topic != 'Mass'"), "p.csv has no row for 'mass'"),
+        (pd.concat([WIDE, WIDE[:1].assign(Mass=0.5)]), "row 14: '0.png' already has .* row 2"),
+        (pd.concat([LONG, LONG[:1].assign(probability=0.5)]), "row 38: '0.png' already has"),
+    ],
+)
+def test_what_is_missing_or_no_number_stops_the_run(tmp_path, frame, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, frame)
+
+
+def test_an_image_that_is_not_evaluated_cannot_stop_the_run(tmp_path):
+    frame, rest = with_cell(WIDE, "Mass", None), EXPECTED.drop(index="2.png")
+    assert_equal(read(tmp_path, frame, with_cell(TRUTH, "label", None))[0], rest)
+    catalog = with_cell(TRUTH.assign(split="test"), "split", "train")
+    assert_equal(read(tmp_path, frame, catalog, {"where": {"split": "test"}})[0], rest)
+
+
+@pytest.mark.parametrize("melts", [False, True])
+def test_other_classes_get_a_note(tmp_path, melts):
+    frame = IDS.assign(Hernia=0.5).join(P)
+    frame = frame.melt("id", var_name="topic", value_name="score") if melts else frame
+    scores, _, notes = read(tmp_path, frame)
+    assert_equal(scores)
+    assert "'hernia'" in notes.lower()
+    assert "top1 chooses among the audit's labels only" in notes
+    assert "top1" not in read(tmp_path, frame, dataset={"task": "multi-label"})[2]
+
+
+@pytest.mark.parametrize(
+    ("frame", "model"),
+    [
+        (with_cell(WIDE, "Mass", 1.5), {}),
+        (IDS.join(P.add_prefix("logit_")), {}),
+        (LONG.rename(columns={"probability": "Logits"}), {}),
+        (WIDE, {"is_probability": False}),
+    ],
+)
+def test_other_scores_are_no_probabilities(tmp_path, frame, model):
+    _, is_probability, notes = read(tmp_path, frame, **model)
+    assert not is_probability
+    assert "no calibration" in notes
+
+
+def test_a_setting_cannot_make_probabilities_of_logits(tmp_path):
+    with pytest.raises(InputError, match="so they are no probabilities"):
+        read(tmp_path, IDS.join(np.log(P)), is_probability=True)
+
+
+def test_decisions_pass_for_probabilities_with_a_note(tmp_path):
+    scores, _, notes = read(tmp_path, IDS.join(HOT.astype(bool)))
+    assert_equal(scores, HOT.set_index(IDS.id).rename(columns=str.lower).astype(float))
+    assert "only zeros and ones" in notes
+
+
+def test_a_matrix_from_any_kind_is_checked_alike(tmp_path):
+    audit, ids = planned(tmp_path, TRUTH, {"m": {"probabilities": "p.csv"}}), list(IDS.id)
+    rows, _ = probability_rows(audit, "m", ids, LABELS, P.to_numpy())
+    assert_equal(rows.to_pandas().pivot(index="image_id", columns="topic", values="score"))
+    for labels, scores, message in [
+        (LABELS[1:], P[LABELS[1:]], "m gives no probability of 'mass'"),
+        ([*LABELS, "MASS"], P.assign(again=0.5), "two probabilities of 'mass'"),
+        (LABELS, with_cell(P, "Nodule", np.nan), "no finite number for 'nodule' in '2.png'"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            probability_rows(audit, "m", ids, labels, scores.to_numpy(float))

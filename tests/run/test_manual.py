@@ -1,0 +1,104 @@
+"""The tutorial as it is printed, and the guides that carry on from it, against one real audit."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from contextlib import chdir, redirect_stdout
+from io import StringIO
+
+import pandas as pd
+import pytest
+from huggingface_hub import ModelCard
+
+from embeddings.models.questions import DEFAULT_QUESTION, question_text
+from gaplens.cli import main
+from gaplens.steps.settings import Settings
+from tests import manual
+from tests.running import column, query, quickly
+
+WITH_COMMANDS = ["tutorial.md", "gate.md"]
+WITH_QUERIES = ["choosing.md", "classification.md", "causes.md", "findings.md"]
+
+
+def typed(commands, folder):
+    """The exit status, and the output without what differs from one machine or day to the next."""
+    program, *words = manual.words_of(commands)
+    with chdir(folder), redirect_stdout(StringIO()) as printed:
+        if program != "gaplens":
+            program = sys.executable if program == "python" else program
+            print(subprocess.check_output([program, *words], encoding="utf-8"))
+            status = 0
+        elif words[0] == "run":
+            status = quickly(folder / "audit", *words[1:], report=True)
+        else:
+            status = main([*words, "--home", "audit"])
+    text = printed.getvalue().replace(str(folder), "/home/you/gestures")
+    return status, undated(text)
+
+
+def undated(text):
+    return re.sub(r"\d{4}-\d\d-\d\d", "YYYY-MM-DD", text)
+
+
+@pytest.fixture(scope="module")
+def followed(tmp_path_factory):
+    """The reader's folder, and each command's status and output."""
+    folder = tmp_path_factory.mktemp("gestures")
+    for name, content in manual.files_to_save(manual.page("tutorial.md")):
+        (folder / name).write_text(content, "utf-8")
+    commands = [each for name in WITH_COMMANDS for each in manual.commands_in(name)]
+    return folder, {each: typed(each, folder) for each in commands}
+
+
+@pytest.mark.parametrize("name", WITH_COMMANDS)
+def test_the_manuals_commands_print_what_is_shown(followed, name):
+    printed = {commands: text for commands, (_, text) in followed[1].items()}
+    manual.assert_commands_print_what_is_shown(name, printed)
+
+
+@pytest.mark.parametrize("name", WITH_QUERIES)
+def test_the_manuals_queries_give_what_is_shown(followed, name):
+    manual.assert_queries_give_what_is_shown(name, followed[0] / "audit")
+
+
+def test_the_card_opens_as_it_is_shown(followed):
+    card = ModelCard.load(followed[0] / "audit" / "report" / "cards" / "candidate.md")
+    manual.assert_card_opens_as_is_shown("cards.md", undated(card.text))
+
+
+def test_the_tutorial_finds_what_it_planted_and_nothing_else(followed):
+    """Pasted output can be rewritten, so the story around it is checked apart."""
+    folder, results = followed
+    home, labels = folder / "audit", pd.read_csv(folder / "labels.csv")
+    worse = query(
+        home, "from contrasts where metric = 'top1' and topic is null and verdict = 'worse'"
+    )
+    planted = {("current", "dark"), ("current", "dim"), ("candidate", "senior")}
+    assert {(row["model"], row["level"]) for row in worse} == planted
+    for row in worse:
+        is_right = pd.read_csv(folder / f"{row['model']}.csv").prediction == labels.gesture
+        expected = is_right[labels[row["dimension"]] == row["level"]].mean()
+        assert row["estimate"] == pytest.approx(expected)
+    held = "from held_equal_gaps where (model, dimension, held_equal) = ('current', 'skin', 'room')"
+    assert column(home, f"select verdict {held}") == ["partly explained"]
+    failures = {commands.strip(): status for commands, (status, _) in results.items() if status}
+    assert failures == {
+        "gaplens compare current candidate": 1,
+        "gaplens compare current candidate --by skin --tolerance 0.01": 3,
+    }
+
+
+@pytest.mark.parametrize(
+    "name", ["choosing.md", "classification.md", "gate.md", "generative.md", "cards.md"]
+)
+def test_the_guides_settings_are_valid(name):
+    for text in manual.examples(name, "toml"):
+        sections = tomllib.loads(text)
+        sections["dataset"] = {"catalog": "labels.csv"} | sections.get("dataset", {})
+        Settings.model_validate(sections)
+
+
+def test_the_question_is_as_it_is_shown():
+    asked = question_text(DEFAULT_QUESTION, ["bed", "stove", "lamp", "door"])
+    assert manual.examples("generative.md", "text") == [asked + "\n"]

@@ -1,0 +1,187 @@
+"""Pairs of photos: the manual's example on made-up data, RFW's counts, and the catalog's forms."""
+
+import re
+import tomllib
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from benchmarks.pairs import pairs_of
+from benchmarks.shared import DATA
+from gaplens.base.errors import InputError
+from gaplens.config.gate import Gate
+from gaplens.gate import gate
+from gaplens.home import Home
+from gaplens.steps.preflight import check_names
+from gaplens.warehouse import open_warehouse
+from tests import manual
+from tests.datasets import needs_shared_data
+from tests.plans import planned
+from tests.running import audited, column, configure, query, said_by_audit
+
+FEW = pd.DataFrame({"id": [1, 2, 3], "person_1": [*"aab"], "person_2": [*"aba"]})
+
+
+@pytest.fixture(scope="module")
+def pairs():
+    """Some people are easily mistaken for others, and the darker more so."""
+    generator = np.random.default_rng(0)
+    people = np.r_[pairs_of(200, 30, generator), np.arange(600).repeat(4).reshape(-1, 2)]
+    frame = pd.DataFrame(people, columns=["person_1", "person_2"])
+    frame["same"] = (frame.person_1 == frame.person_2).astype(int)
+    frame["skin"] = np.array(["darker", "medium", "lighter"])[frame.person_1 // 200]
+    frame["half"] = np.where(frame.person_1 % 2, "odd", "even")
+    for name in ["distance", "second"]:
+        luck = 0.5 * generator.normal(size=600)[people].sum(axis=1)
+        noise = 0.7 * generator.normal(size=len(frame))
+        frame[name] = 9 + luck + noise - 4 * frame.same - 0.7 * (frame.skin == "darker")
+    return frame.assign(id=frame.index, similarity=-frame.second)
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory, pairs):
+    settings = tomllib.loads(manual.examples("verification.md", "toml")[0])
+    home = tmp_path_factory.mktemp("pairs")
+    pairs.to_csv(home / "pairs.csv", index=False)
+    settings["models"]["other"] = {"similarities": "pairs.csv", "threshold": -7.5}
+    settings["groups"]["half"] = "half"
+    said = said_by_audit(configure(home, **settings))
+    (home / "said.txt").write_text(said, encoding="utf-8")
+    return home
+
+
+def threshold_of(pairs):
+    different = np.sort(pairs.distance[pairs.same == 0])
+    return different[len(different) // 100 - 1]
+
+
+def test_the_manuals_example_finds_the_planted_gap(home, pairs):
+    different = pairs[pairs.same == 0]
+    rates = (different.distance <= threshold_of(pairs)).groupby(different.skin).mean()
+    found = {row["level"]: row for row in query(home, *manual.examples("verification.md", "sql"))}
+    assert {name: found[name]["estimate"] for name in rates.index} == pytest.approx(dict(rates))
+    darker = found["darker"]
+    assert darker["verdict"] == "worse"
+    assert 1 < darker["ratio_ci_low"] < darker["ratio"] < darker["ratio_ci_high"]
+    said = (home / "said.txt").read_text(encoding="utf-8")
+    assert "matcher's false match rate is worse for darker" in said
+
+
+def test_the_manuals_queries_give_what_is_shown(home):
+    manual.assert_queries_give_what_is_shown("verification.md", home)
+
+
+def test_only_a_matchers_metrics_are_given_and_thresholds_keep_their_units(home, pairs):
+    overall = "from estimates where model = 'matcher' and dimension = 'overall'"
+    found = {row["metric"]: row for row in query(home, overall)}
+    assert found.keys() == {"false_match_rate", "false_non_match_rate", "auroc"}
+    assert found["auroc"]["estimate"] == pytest.approx(roc_auc_score(pairs.same, -pairs.distance))
+    missed = (pairs.distance[pairs.same == 1] > threshold_of(pairs)).mean()
+    assert found["false_non_match_rate"]["estimate"] == pytest.approx(missed)
+    assert {row["clusters"] for row in found.values()} == {600}
+    for table in ["thresholds", "curves where is_chosen"]:
+        cuts = column(home, f"select distinct threshold from {table} order by 1")
+        assert cuts == pytest.approx([-7.5, threshold_of(pairs)])
+
+
+def test_a_comparison_has_the_dyadic_variance(home, pairs):
+    own = pairs.query("same == 0 and skin == 'darker'")
+    change = (own.second <= 7.5).astype(int) - (own.distance <= threshold_of(pairs))
+    pulls, people = (
+        np.array(change - change.mean()) / len(own),
+        own[["person_1", "person_2"]].values,
+    )
+    is_tied = (people[:, None, :, None] == people[None, :, None, :]).any(axis=(2, 3))
+    variance = pulls @ is_tied @ pulls
+    assert variance > 2 * pulls @ pulls
+    [row] = query(
+        home,
+        "from comparisons where (model, metric, level) = ('other', 'false_match_rate', 'darker')",
+    )
+    margin = stats.t.ppf(0.975, 199) * np.sqrt(variance)
+    assert row["ci_high"] - row["difference"] == pytest.approx(margin, rel=0.03)
+
+
+def test_rare_errors_within_the_tolerance_are_not_thereby_alike(home):
+    close = "verdict not in ('worse', 'better') and greatest(ci_high, -ci_low) < 0.02"
+    rows = query(home, f"from contrasts where {close} and ratio_ci_high > 1.25")
+    assert {row["verdict"] for row in rows} == {"cannot tell"}
+    assert not query(home, "from contrasts where (ratio_ci_low > 1) != (verdict = 'worse')")
+
+
+def test_the_gate_checks_both_errors_and_agrees_across_homes(home):
+    with open_warehouse(Home(home)) as one, open_warehouse(Home(home)) as other:
+        within, across = (gate((b, one), "matcher", "other", Gate()).checks for b in (one, other))
+    asked = {(check.metric["metric"], check.max_ratio) for check in within}
+    assert asked == {("false_non_match_rate", 1.25), ("false_match_rate", 1.25)}
+    for stored, worked_out in zip(within, across, strict=True):
+        for end in ["ci_low", "ratio_ci_high"]:
+            assert worked_out.overall[end] == pytest.approx(stored.overall[end])
+
+
+@needs_shared_data
+@pytest.mark.audit
+def test_rfw_has_the_known_false_matches(tmp_path):
+    file = str(DATA / "face_pairs" / "pairs.csv")
+    model = {"distances": file, "threshold": {"false_match_rate": 0.01}}
+    dataset = {"catalog": file, "task": "verification"}
+    home = audited(configure(tmp_path, {"m": model}, dataset=dataset), "--by", "ethnicity")
+    where = "where metric = 'false_match_rate' and dimension = 'ethnicity'"
+    counts = f"select (round(estimate * observations), observations) from estimates {where}"
+    assert column(home, counts) == [(74, 2978), (21, 2995), (9, 3000), (15, 2976)]
+    assert column(home, "select threshold from thresholds") == [1.125055]
+    assert column(home, f"select level from contrasts {where} and verdict = 'worse'") == ["African"]
+
+
+def plan(home, frame, model=None, **dataset):
+    models = {"m": model or {"distances": "catalog.csv"}}
+    return planned(home, frame, models, **{"task": "verification", **dataset})
+
+
+@pytest.mark.parametrize(
+    ("frame", "dataset"),
+    [
+        (FEW, {}),
+        (FEW.assign(same=[True, False, False]), {}),
+        (FEW.assign(label=["Genuine", "impostor", "impostor"]), {}),
+        (FEW.assign(person_2=[" a", "b", "A"]).rename(columns={"id": "Pair ID"}), {}),
+        (FEW.set_axis(["id", "x", "y"], axis=1), {"columns": {"cluster": ["x", "y"]}}),
+    ],
+)
+def test_pairs_are_read_however_they_are_written(tmp_path, frame, dataset):
+    same, one_way, other_way = plan(tmp_path, frame, **dataset).catalog.usable
+    assert [same.topics, one_way.topics, other_way.topics] == [["same"], [], []]
+    assert same.place != one_way.place == other_way.place
+
+
+def test_a_pair_with_a_blank_person_is_excluded(tmp_path):
+    entries = plan(tmp_path, FEW.assign(person_2=["a", "", "a"])).catalog.entries
+    assert [entry.fault for entry in entries] == [None, "one of the two people is blank", None]
+
+
+@pytest.mark.parametrize(
+    ("frame", "dataset", "words"),
+    [
+        (FEW.assign(same=[0, 1, 1]), {}, "disagree in 3 pairs, such as catalog.csv, row 2"),
+        (FEW.assign(same=[1, 0, "maybe"]), {}, "row 4: the label 'same' is 'maybe'"),
+        (FEW[["id", "person_1"]], {}, "no column for the second person"),
+        (FEW, {"columns": {"cluster": ["person_1"]}}, "the two of a pair's people"),
+    ],
+)
+def test_unclear_pairs_are_refused(tmp_path, frame, dataset, words):
+    with pytest.raises(InputError, match=re.escape(words)):
+        _ = plan(tmp_path, frame, **dataset).catalog
+
+
+def test_distances_need_the_task(tmp_path):
+    with pytest.raises(InputError, match='need `task = "verification"`'):
+        check_names(plan(tmp_path, FEW, task="classification"))
+
+
+def test_distances_given_as_similarities_get_a_note(tmp_path):
+    audit = plan(tmp_path, FEW.assign(score=[0.2, 1.1, 1.3]), {"similarities": "catalog.csv"})
+    _, notes = audit.settings.models["m"].read(audit, "m")
+    assert "not swapped" in notes[-1]
