@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tests.running import audited, configure
+from tests.audits import audited, configure
 
 _generator = np.random.default_rng(0)
 # Each site's people, as the number of photos of each. A blank site is `(missing)`.

@@ -109,23 +109,23 @@ def built(tmp_path_factory, tiny_clip):
 
 def build(home, tiny_clip):
     from benchmarks import seeded
-    from tests import datasets, running
+    from tests import audits, datasets
 
     rows = datasets.households(topics=[*datasets.TOPICS, "most loved item"])
     seeded.write_catalog(home / "catalog.csv", rows)
     datasets.write_photos(home, rows)
     (home / rows[0]["path"]).write_bytes(b"")
     vendor = seeded.write_vectors(home, "vendor", rows, 32, seeded.rising_with_income)
-    running.configure(
+    audits.configure(
         home,
         {"tiny": {"source": tiny_clip}, "vendor": vendor},
         prompts={"bare": "{topic}"},
         embedding={"shard_size": 8},
         analysis={"slices": True},
     )
-    result = running.gaplens("run", "--home", home)
+    result = audits.gaplens("run", "--home", home)
     assert result.returncode == 0, result.stderr
-    running.assert_keys_are_unique(home)
+    audits.assert_keys_are_unique(home)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from tests.running import configure
+from tests.audits import configure
 
 
 def planned(home, catalog, models, **dataset):

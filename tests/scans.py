@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from tests.running import audited, configure
+from tests.audits import audited, configure
 
 PREVALENCES = {"mass": 0.3, "edema": 0.2, "hernia": 0.1}
 LABELS = list(PREVALENCES)

@@ -13,7 +13,7 @@ from pycocotools.cocoeval import COCOeval
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from tests.running import configure
+from tests.audits import configure
 
 WIDTH, HEIGHT = 160, 120
 

@@ -12,7 +12,7 @@ from benchmarks.seeded import write_catalog
 from embeddings.vectors.blocks import unit, write_blocks
 from gaplens.home import Home
 from tests import manual
-from tests.running import all_tables, assert_same_tables, audited, configure
+from tests.audits import all_tables, assert_same_tables, audited, configure
 
 COUNT, TOPICS = 1200, np.array(["bed", "door", "roof", "stove", "tap"])
 SITES = np.array(["near", "middle", "far"])[np.arange(COUNT) // 10 % 3]

@@ -14,7 +14,7 @@ from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from tests import running
+from tests import audits
 
 
 def proposed(vectors, labels, phrases=None):
@@ -58,9 +58,7 @@ def planned(home, models=None, **sections):
     rows = "".join(f"{at},{at}.jpg,cat\n" for at in range(80))
     (home / "catalog.csv").write_text(f"id,path,label\n{rows}")
     sections["analysis"] = {"slices": True} | sections.get("analysis", {})
-    running.configure(
-        home, models or {"m": {"image_vectors": "i", "text_vectors": "t"}}, **sections
-    )
+    audits.configure(home, models or {"m": {"image_vectors": "i", "text_vectors": "t"}}, **sections)
     return AuditPlan(Home(home), load_settings(home / "audit.toml"))
 
 

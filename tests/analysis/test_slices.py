@@ -17,7 +17,7 @@ from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from tests import running
+from tests import audits
 from tests.pages import report_page
 
 IMAGES = layout(1)
@@ -123,14 +123,14 @@ def ungrouped(tmp_path_factory):
         "guesses": {"predictions": "guesses.csv"},
         "lender": {"image_vectors": "images.parquet", "text_vectors": "topics.parquet"},
     }
-    running.configure(home, models, analysis={"slices": True})
+    audits.configure(home, models, analysis={"slices": True})
     return home, set(ids[look]), running.said_by_audit(home, report=True)
 
 
 def found_slice(home):
-    [row] = running.query(home, "from slices where model = 'guesses' and verdict = 'worse'")
+    [row] = audits.query(home, "from slices where model = 'guesses' and verdict = 'worse'")
     query = "select image_id from slice_images where model = 'guesses' and slice = ?"
-    return row, {each["image_id"] for each in running.query(home, query, row["slice"])}
+    return row, {each["image_id"] for each in audits.query(home, query, row["slice"])}
 
 
 def test_an_audit_with_no_group_finds_a_look_in_borrowed_vectors_and_not_the_copies(ungrouped):

@@ -12,8 +12,8 @@ import pytest
 
 from benchmarks.seeded import write_catalog
 from gaplens.cli import main
+from tests.audits import audited, column, configure, gaplens, quickly, up_to_dbt
 from tests.datasets import households, without, write_photos
-from tests.running import audited, column, configure, gaplens, quickly, up_to_dbt
 
 ROWS = households(8)
 

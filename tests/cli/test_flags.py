@@ -10,7 +10,7 @@ from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.running import Request
 from gaplens.running.settings_file import audit_text
-from tests.running import configure
+from tests.audits import configure
 
 
 def saved_by(home, *arguments):

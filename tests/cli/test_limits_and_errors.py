@@ -14,7 +14,7 @@ from gaplens import InputError
 from gaplens.cli import main
 from gaplens.steps.settings import load_settings, parse_settings
 from gaplens.warehouse.exports import latex_table
-from tests.running import configure
+from tests.audits import configure
 
 GROUPS = ", ".join(f"g{at} = 'a'" for at in range(33))
 

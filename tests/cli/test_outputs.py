@@ -14,8 +14,8 @@ from huggingface_hub import ModelCard
 from gaplens.home import Home
 from gaplens.running.summary import summaries, summary_html
 from tests import manual
+from tests.audits import column, query
 from tests.pages import packed
-from tests.running import column, query
 
 OWN = "(model, prompt) = ('tiny', 'default')"
 INTERNAL = r"--\w|`|\[analysis\]|\b(?:topics?|levels?|dimensions?|thin|contrasts?|warehouse)\b"

@@ -18,7 +18,7 @@ from benchmarks.side_by_side import write_predictions
 from gaplens.base import installed
 from gaplens.cli import main
 from tests import datasets
-from tests.running import configure, query, seeded_audit
+from tests.audits import configure, query, seeded_audit
 
 CHECKOUT = Path(__file__).parents[2]
 LARGE = {

@@ -12,8 +12,8 @@ from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import RESULT_TABLES
 from gaplens.steps.settings import load_settings
 from gaplens.steps.sources import SOURCES
+from tests.audits import definitions, quickly, seeded_audit
 from tests.datasets import households
-from tests.running import definitions, quickly, seeded_audit
 
 RESULTS = [table.name for table in RESULT_TABLES]
 

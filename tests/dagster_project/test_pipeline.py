@@ -19,7 +19,7 @@ from gaplens.warehouse.dbt_project import published
 from gaplens.warehouse.dbt_runs import run_dbt
 from gaplens.warehouse.publish import FINDINGS
 from tests import manual
-from tests.running import (
+from tests.audits import (
     all_tables,
     column,
     configure,

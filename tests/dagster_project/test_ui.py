@@ -15,10 +15,10 @@ import dagster as dg
 import pytest
 
 from benchmarks.seeded import write_vectors
+from tests.audits import column, started
 from tests.dagster_project.test_freshness import edit_settings
 from tests.datasets import TOPICS, households, picture, saved
-from tests.run.test_faults import wait_for
-from tests.running import column, started
+from tests.running.test_faults import wait_for
 
 CHECKOUT = Path(__file__).parents[2]
 

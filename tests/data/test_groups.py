@@ -15,9 +15,9 @@ from gaplens.cli import main
 from gaplens.data.read import read_catalog
 from gaplens.steps.settings import parse_settings
 from tests import reference
+from tests.audits import all_tables, column, configure, query, quickly, said_by_audit
 from tests.datasets import households, without
 from tests.pages import label_faults, packed, report_page
-from tests.running import all_tables, column, configure, query, quickly, said_by_audit
 
 RACES, AGES = ["Teal", "Amber", "<b>{{ 7*7 }}'"], ["0-2", "3-9", "10-19"]
 GROUPS = {

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from gaplens.steps.copies import write_photo_copies
 from scipy.stats import binomtest
 
 import gaplens
 from gaplens.base.errors import InputError, section_of
+from gaplens.data.copies import write_photo_copies
 from gaplens.data.paper import preferred_metric
 from gaplens.home import Home
 from gaplens.report.results import named_dimensions
@@ -20,7 +20,7 @@ from gaplens.steps.settings import Settings
 from gaplens.steps.sources import objective_topics
 from gaplens.warehouse import open_warehouse
 from tests import datasets, scenes
-from tests.running import column, configure, query, said_by_audit
+from tests.audits import column, configure, query, said_by_audit
 
 COUNT = 120
 NUMBERS = np.arange(COUNT)

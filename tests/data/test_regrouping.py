@@ -9,7 +9,7 @@ import gaplens
 from gaplens.config import Dataset, Group
 from gaplens.data.levels import axis_values
 from gaplens.data.read import read_catalog
-from tests.running import audited, configure
+from tests.audits import audited, configure
 
 TYPES = ["I", "II", "III", "V", "VI", "Not Sure"]
 SKIN = {

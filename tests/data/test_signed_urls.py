@@ -16,11 +16,11 @@ from gaplens.steps.fingerprints import Fingerprints
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.preflight import check_dataset
 from gaplens.steps.settings import load_settings
+from tests.audits import configure, up_to_dbt
 from tests.data.test_catalog import read
 from tests.data.test_cells import each
 from tests.data.test_layouts import PHOTOS, contents, put, shards
 from tests.embeddings.test_remote import fault_of, server, waits  # noqa: F401
-from tests.running import configure, up_to_dbt
 
 SCHEMES = [
     "X-Amz-Algorithm=AWS4-HMAC-SHA256&X-Amz-Credential={0}%2Fs3&X-Amz-Date={0}&X-Amz-Expires=60"

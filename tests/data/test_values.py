@@ -24,7 +24,7 @@ from gaplens.steps.rejections import write_rejected_rows
 from gaplens.steps.results import RESULT_TABLES, write_results
 from gaplens.steps.settings import load_settings
 from gaplens.steps.sources import positive_label
-from tests.running import configure
+from tests.audits import configure
 
 
 def plan(home, catalog, said=None, kind="predictions", model=None, groups=None, **dataset):

@@ -11,7 +11,7 @@ from embeddings.vectors.blocks import write_blocks
 from gaplens.home import Home
 from gaplens.warehouse import open_warehouse
 from tests import reference
-from tests.running import audited, column, configure, query
+from tests.audits import audited, column, configure, query
 
 TOPICS = ["bed", "door", "sofa", "stove"]
 PHOTOS, LISTED = 2400, 500

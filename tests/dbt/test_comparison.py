@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.cli import main
+from tests.audits import audited, column, configure, query, said_by_audit
 from tests.datasets import households
-from tests.running import audited, column, configure, query, said_by_audit
 
 # A street has two households, which is too few for an interval.
 ROWS = [row | {"street": int(row["id"][:3]) // 2} for row in households(80, copies=3)]

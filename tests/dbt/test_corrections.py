@@ -7,8 +7,8 @@ from scipy import stats
 
 from benchmarks.seeded import rising_with_income, write_catalog, write_vectors
 from tests import reference
+from tests.audits import all_tables, assert_same_tables, audited, configure
 from tests.datasets import households
-from tests.running import all_tables, assert_same_tables, audited, configure
 
 TOPICS = [f"topic {letter}" for letter in "abcdefgh"]
 ROWS = households(40, TOPICS)  # their ids rise with income

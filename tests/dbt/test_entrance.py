@@ -10,7 +10,7 @@ from gaplens.warehouse.dbt_project import ancestors
 from gaplens.warehouse.documentation import generate_docs
 from gaplens.warehouse.entrance import entrance
 from gaplens.warehouse.publish import FINDINGS
-from tests.running import manifest
+from tests.audits import manifest
 
 RESULTS = ["estimates", "contrasts", "trends", "disparities", "comparisons"]
 

@@ -8,8 +8,8 @@ from scipy import stats
 from benchmarks.seeded import rising_with_income, write_catalog
 from gaplens.paper.analysis.correlation import weighted_spearman
 from tests import reference
+from tests.audits import all_tables, audited, configure, seeded_audit
 from tests.datasets import households
-from tests.running import all_tables, audited, configure, seeded_audit
 
 TOPICS = [f"topic {letter}" for letter in "abcdefgh"]
 

@@ -12,8 +12,8 @@ import gaplens
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.warehouse import dbt_project
 from tests import manual
+from tests.audits import audited, configure, query
 from tests.datasets import households, without
-from tests.running import audited, configure, query
 
 ROWS = households(120, list("abcdefgh"))
 

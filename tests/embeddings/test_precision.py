@@ -17,8 +17,8 @@ from embeddings.models import devices, loading, precisions, prepared
 from embeddings.models.checkpoints import resolve
 from embeddings.models.transformers_encoder import TransformersEncoder
 from embeddings.options import Options, Threads
+from tests.audits import query
 from tests.embeddings.test_image_cache import embed, write_pictures
-from tests.running import query
 
 CPU = torch.device("cpu")
 AUTO = Options(device="cpu")

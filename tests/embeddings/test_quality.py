@@ -18,8 +18,8 @@ from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from tests import datasets
+from tests.audits import configure
 from tests.embeddings.test_image_cache import embed, work  # noqa: F401
-from tests.running import configure
 
 
 def scene(seed, size=(1600, 1200)):

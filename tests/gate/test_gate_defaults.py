@@ -12,8 +12,8 @@ from sklearn.metrics import roc_auc_score
 
 import gaplens
 from gaplens.cli import main
+from tests.audits import audited, configure, query
 from tests.classifiers import IS_RIGHT, ROWS
-from tests.running import audited, configure, query
 from tests.scenes import made_up, save
 
 

@@ -16,7 +16,7 @@ import gaplens
 from gaplens.cli import main
 from gaplens.warehouse import entrance
 from gaplens.warehouse.earlier import GATE_COLUMNS
-from tests.running import audited, configure
+from tests.audits import audited, configure
 
 SIZES = {"east": 2000, "north": 2000, "south": 2000, "": 100, "isle": 4}
 ROWS = pd.DataFrame({"site": np.repeat(list(SIZES), list(SIZES.values()))})

@@ -15,8 +15,8 @@ from dagster_project.cli import main
 
 import gaplens
 from embeddings.engines.recheck import SAMPLE_SIZE
+from tests.audits import all_tables, audited, column, query
 from tests.pages import PHOTO, holding, moved_export
-from tests.running import all_tables, audited, column, query
 
 TYPES = "select table_name, column_name, data_type from duckdb_columns() where not internal"
 # Intervals have been corrected, and these follow from them.

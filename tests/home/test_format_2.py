@@ -16,8 +16,8 @@ import gaplens
 from gaplens.cli import main
 from gaplens.steps.settings import Settings
 from gaplens.warehouse.dbt_runs import run_dbt
+from tests.audits import all_tables, assert_same_tables, audited, column, manifest, query
 from tests.pages import moved_export
-from tests.running import all_tables, assert_same_tables, audited, column, manifest, query
 
 TYPES = """
     select table_name, list((column_name, data_type) order by column_index) as columns

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import gaplens
+from tests.audits import audited, column, query
 from tests.home.test_format_2 import TYPES
-from tests.running import audited, column, query
 
 
 @pytest.fixture(scope="module")

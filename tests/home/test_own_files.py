@@ -8,9 +8,9 @@ from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
 from gaplens.steps.sources import remove_dropped_models
 from gaplens.steps.vectors import write_text_vectors
+from tests.audits import configure, quickly
 from tests.data.test_layouts import put
 from tests.datasets import households
-from tests.running import configure, quickly
 
 OLD = "parquet/models/old"
 NAMED = f"{OLD}/kept/file"

@@ -19,9 +19,9 @@ from gaplens.running import demo
 from gaplens.steps.history import kept_runs
 from gaplens.warehouse.dbt_project import copy_project
 from gaplens.warehouse.documentation import generate_docs
+from tests.audits import audited, column, configure, quickly, seeded_audit, up_to_dbt
 from tests.data.test_layouts import put
 from tests.datasets import faces, households
-from tests.running import audited, column, configure, quickly, seeded_audit, up_to_dbt
 
 ROWS = [
     {"id": row["id"], "topics": row["topics"], "site": row["region"], "household": row["household"]}

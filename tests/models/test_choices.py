@@ -14,9 +14,9 @@ from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.cli import main
 from gaplens.models.shared.questions import draw_options
 from tests import manual, reference
+from tests.audits import all_tables, audited, configure, quickly, up_to_dbt
 from tests.chat_server import chat_server, completion, error
 from tests.datasets import households, without
-from tests.running import all_tables, audited, configure, quickly, up_to_dbt
 
 TOPICS = ["bed", "door", "lamp", "plate", "roof", "stove"]
 ROWS = without(households(20, TOPICS), "income", "region")

@@ -26,7 +26,7 @@ from gaplens.steps.sources import unnamed_topics
 from gaplens.steps.unnamed import require_few_unnamed
 from gaplens.steps.unused import unused_caches
 from tests import datasets
-from tests.running import audited, column, configure, query
+from tests.audits import audited, column, configure, query
 
 CLASSES = ["day bed, bed", "cot", "toilet", "stove, range", "cat", "dog", "owl", "tit"]
 MAP = "topic,class\nbed,0\nbed,cot\ntoilet,toilet\nstove,range\n"

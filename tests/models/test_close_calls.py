@@ -22,7 +22,7 @@ from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from gaplens.steps.unused import unused_caches
 from tests import datasets
-from tests.running import audited, configure, query, up_to_dbt
+from tests.audits import audited, configure, query, up_to_dbt
 
 TOPICS = [*datasets.TOPICS, "lamp", "roof", "plate", "cup"]
 ROWS = datasets.without(datasets.households(50, TOPICS), "income", "country", "region")

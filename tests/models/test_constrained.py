@@ -8,9 +8,9 @@ from PIL import Image
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from benchmarks.seeded import write_catalog
+from tests.audits import all_tables, audited, configure
 from tests.chat_server import chat_server, choice, error
 from tests.datasets import households, without
-from tests.running import all_tables, audited, configure
 
 ROWS = without(households(20, ["bed", "door"]), "income", "region")
 IS_BED = np.array([row["topics"] == ["bed"] for row in ROWS])

@@ -18,8 +18,8 @@ from gaplens.running.summary import summary_text
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from gaplens.warehouse.dbt_runs import prepare_project
+from tests.audits import audited, column, configure, query
 from tests.data.test_layouts import put
-from tests.running import audited, column, configure, query
 
 GENERATOR = np.random.default_rng(0)
 ROWS = pd.DataFrame(

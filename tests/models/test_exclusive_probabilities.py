@@ -8,7 +8,7 @@ from sklearn import metrics
 
 import gaplens
 from benchmarks.seeded import write_vectors
-from tests.running import audited, column, configure
+from tests.audits import audited, column, configure
 
 COUNT = 400
 

@@ -6,9 +6,7 @@ import pytest
 
 from benchmarks.seeded import rising_with_income, write_catalog, write_vectors
 from tests import reference
-from tests.datasets import households
-from tests.pages import choose, report_page, unfold
-from tests.running import (
+from tests.audits import (
     all_tables,
     assert_same_tables,
     audited,
@@ -17,6 +15,8 @@ from tests.running import (
     quickly,
     up_to_dbt,
 )
+from tests.datasets import households
+from tests.pages import choose, report_page, unfold
 
 TOPICS = ["bed", "door", "lamp", "plate", "roof", "stove"]
 ROWS = households(60, TOPICS, copies=2)

@@ -16,8 +16,8 @@ from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from tests import reference
+from tests.audits import all_tables, audited, column, configure, gaplens, query
 from tests.datasets import needs_shared_data
-from tests.running import all_tables, audited, column, configure, gaplens, query
 
 GENERATOR = np.random.default_rng(0)
 TRUTH = pd.DataFrame(

@@ -8,8 +8,8 @@ import pytest
 from benchmarks.shared import DATA
 from gaplens.cli import main
 from gaplens.warehouse import SYNTHETIC
+from tests.audits import audited, column, configure, gaplens, query, up_to_dbt
 from tests.datasets import needs_shared_data
-from tests.running import audited, column, configure, gaplens, query, up_to_dbt
 from tests.weights import download_or_skip
 
 pytestmark = pytest.mark.audit

@@ -23,9 +23,9 @@ from gaplens.models.shared.questions import write_questions
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from gaplens.steps.sources import SOURCES, write_sources
+from tests.audits import configure, up_to_dbt
 from tests.chat_server import Reply, chat_server, completion, error
 from tests.datasets import households, without
-from tests.running import configure, up_to_dbt
 
 ROWS = without(households(20, ["bed", "door"]), "income", "region")
 ALL = len(ROWS)

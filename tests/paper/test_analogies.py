@@ -7,8 +7,8 @@ from embeddings.vectors.blocks import unit
 from gaplens.cli import main
 from gaplens.paper.analysis.analogies import nearest_cells
 from tests import reference
+from tests.audits import all_tables, audited, seeded_audit
 from tests.datasets import households
-from tests.running import all_tables, audited, seeded_audit
 
 TOPICS = ["backyard", "bed", "couch", "sofa", "toilet"]
 ROWS = households(36, TOPICS, ["China", "India", "Nigeria"], copies=2)

@@ -13,8 +13,8 @@ from gaplens.config.sections import Analysis
 from gaplens.data.read import read_catalog
 from gaplens.paper.analysis.analogies import analogy_tables
 from tests import manual, reference
+from tests.audits import all_tables, audited, column, configure, query
 from tests.datasets import needs_shared_data
-from tests.running import all_tables, audited, column, configure, query
 from tests.weights import download_or_skip
 
 pytestmark = needs_shared_data

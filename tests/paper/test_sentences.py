@@ -17,8 +17,8 @@ from embeddings.engines.texts import embed_sentences
 from embeddings.models.checkpoints import resolve
 from embeddings.vectors.blocks import unit
 from gaplens.base.errors import InputError
+from tests.audits import seeded_audit
 from tests.datasets import TOPICS, households
-from tests.running import seeded_audit
 
 MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
 DENSE = {"in_features": 384, "out_features": 4, "activation_function": "torch.nn.Tanh"}

@@ -8,7 +8,7 @@ import pytest
 from huggingface_hub import ModelCard
 
 from tests import planted
-from tests.running import audited, configure
+from tests.audits import audited, configure
 
 # The rest of `male` is one person, and the site (missing) is another.
 SITES = {"big": 300, "large": 300, "alone": 1, "pair": 2, "failed": 4, None: 1}

@@ -15,6 +15,7 @@ from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.running import Request
 from gaplens.running.settings_file import audit_text, demo_text
+from tests.audits import audited, column, configure, only_svg, query, quickly, seeded_audit
 from tests.datasets import households, write_photos
 from tests.pages import (
     PHOTO,
@@ -30,7 +31,6 @@ from tests.pages import (
     rewritten,
     unfold,
 )
-from tests.running import audited, column, configure, only_svg, query, quickly, seeded_audit
 from tests.scenes import HEIGHT, WIDTH, detected, made_up, save
 
 # Every id, file name and cluster name of these audits has this word in it.

@@ -20,6 +20,7 @@ from gaplens.report.phrases import REMEDIES
 from gaplens.report.rendering import Drawing, render
 from gaplens.report.results import first
 from gaplens.warehouse import SYNTHETIC
+from tests.audits import audited, column, configure, only_svg, query, said_by_audit
 from tests.datasets import households, without, write_photos
 from tests.pages import (
     PHOTO,
@@ -33,7 +34,6 @@ from tests.pages import (
     rewritten,
     unfold,
 )
-from tests.running import audited, column, configure, only_svg, query, said_by_audit
 
 FOLDERS = ["report", "private"]
 HOSTILE = ["<script>alert(1)</script>", "{{ 7*7 }}", "$x^$", "=1+1", "../x", "o'clock"]

@@ -11,6 +11,7 @@ from gaplens.home import Home
 from gaplens.paper.report import study
 from gaplens.report.findings import Facts, all_findings
 from gaplens.warehouse import open_warehouse
+from tests.audits import column, query
 from tests.pages import (
     cells,
     choose,
@@ -23,7 +24,6 @@ from tests.pages import (
     settle,
     unfold,
 )
-from tests.running import column, query
 
 FAILED = (
     "from outcomes natural join image_groups where value < 1 "

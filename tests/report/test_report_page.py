@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 import pytest
 
+from tests.audits import column, query
 from tests.pages import axe_findings, cells, choose, chromium, figure, report_page, settle, unfold
-from tests.running import column, query
 
 ESTIMATES = "from estimates where (model, prompt, metric, dimension) = (?, ?, ?, ?)"
 # Each dot's place and figures, as Vega holds them.

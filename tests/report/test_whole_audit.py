@@ -7,9 +7,9 @@ from scipy import stats
 
 import gaplens
 from benchmarks.shared import DATA
+from tests.audits import audited, column, configure, query
 from tests.classifiers import IS_RIGHT, ROWS, audit_faults
 from tests.datasets import needs_shared_data
-from tests.running import audited, column, configure, query
 
 
 def answer(home, model):

@@ -6,7 +6,7 @@ import pytest
 import gaplens
 from benchmarks.probabilities import CHEST, write_chest_audit
 from tests import manual
-from tests.running import audited
+from tests.audits import audited
 
 pytestmark = pytest.mark.skipif(not CHEST.exists(), reason="the shared X-ray files are absent")
 

@@ -14,8 +14,8 @@ from gaplens.steps.results import MATCHES
 from gaplens.tasks.detection.annotated import distorted_metrics
 from gaplens.warehouse import open_warehouse
 from tests import manual
+from tests.audits import audited, column, configure, query
 from tests.pages import choose, figure, report_page, unfold
-from tests.running import audited, column, configure, query
 from tests.scenes import HEIGHT, WIDTH, detected, evaluated, made_up, planned, recalls, save
 
 TRUTH = made_up(300)

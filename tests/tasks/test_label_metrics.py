@@ -9,7 +9,7 @@ from sklearn import metrics
 
 import gaplens
 from tests import scans
-from tests.running import column, query
+from tests.audits import column, query
 from tests.scans import LABELS, SEEDS
 
 SCANS, SCORES = scans.scans().assign(overall="all"), scans.scores()

@@ -13,9 +13,9 @@ from gaplens.home import Home
 from gaplens.steps.preflight import check_names
 from gaplens.steps.settings import load_settings
 from gaplens.steps.sources import evaluated_topics
+from tests.audits import DbtIsNext, configure, up_to_dbt
 from tests.datasets import needs_shared_data
 from tests.plans import planned
-from tests.running import DbtIsNext, configure, up_to_dbt
 
 IDS = pd.DataFrame({"id": ["a", "b", "c"]})
 HOT = IDS.assign(Mass=[1, 0, 1], Nodule=[1, 0, 0])

@@ -18,9 +18,9 @@ from gaplens.home import Home
 from gaplens.steps.preflight import check_names
 from gaplens.warehouse import open_warehouse
 from tests import manual
+from tests.audits import audited, column, configure, query, said_by_audit
 from tests.datasets import needs_shared_data
 from tests.plans import planned
-from tests.running import audited, column, configure, query, said_by_audit
 
 FEW = pd.DataFrame({"id": [1, 2, 3], "person_1": [*"aab"], "person_2": [*"aba"]})
 

@@ -6,9 +6,9 @@ import gaplens
 from gaplens.home import Home
 from gaplens.warehouse.dbt_runs import prepare_project
 from gaplens.warehouse.own.outside import reads_outside
+from tests.audits import audited, column, configure, up_to_dbt
 from tests.data.test_layouts import put
 from tests.datasets import faces
-from tests.running import audited, column, configure, up_to_dbt
 
 ONLY_TABLES = [
     "{{ config(meta={'wording': 'hits/misses'}) }} select 'a/b', 1 + 2 from {{ ref('images') }}",

@@ -13,9 +13,9 @@ from gaplens.warehouse.dbt_runs import prepare_project
 from gaplens.warehouse.own.files import own_files
 from gaplens.warehouse.own.first_look import refuse_plain_mistakes
 from tests import manual
+from tests.audits import audited, column, configure, definitions, manifest, query, quickly
 from tests.data.test_layouts import put
 from tests.datasets import faces
-from tests.running import audited, column, configure, definitions, manifest, query, quickly
 
 FACES = faces(v1=0.6, v2=0.95)
 FILES = {

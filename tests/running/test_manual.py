@@ -15,7 +15,7 @@ from embeddings.models.questions import DEFAULT_QUESTION, question_text
 from gaplens.cli import main
 from gaplens.steps.settings import Settings
 from tests import manual
-from tests.running import column, query, quickly
+from tests.audits import column, query, quickly
 
 WITH_COMMANDS = ["tutorial.md", "gate.md"]
 WITH_QUERIES = ["choosing.md", "classification.md", "causes.md", "findings.md"]

@@ -19,9 +19,9 @@ from gaplens.models.shared.prompts import prompt_texts
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from tests import manual
+from tests.audits import audited, column, query
 from tests.data.test_layouts import hub_table, put
 from tests.datasets import households, picture, saved
-from tests.running import audited, column, query
 
 pytestmark = pytest.mark.audit
 PHOTOS = [saved(picture(seed)) for seed in range(24)]

@@ -9,8 +9,7 @@ from gaplens.home import Home
 from gaplens.models.shared.prompts import prompt_texts
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from tests.datasets import households, picture, saved, without, write_photos
-from tests.running import (
+from tests.audits import (
     all_tables,
     assert_same_tables,
     audited,
@@ -20,6 +19,7 @@ from tests.running import (
     seeded_audit,
     up_to_dbt,
 )
+from tests.datasets import households, picture, saved, without, write_photos
 
 pytestmark = pytest.mark.audit
 ROWS = households(12)

@@ -20,8 +20,7 @@ from gaplens.home import Home
 from gaplens.warehouse.dbt_runs import run_dbt
 from gaplens.warehouse.invoking import start_dbt
 from tests import reference
-from tests.datasets import households, write_photos
-from tests.running import (
+from tests.audits import (
     all_tables,
     assert_same_tables,
     audited,
@@ -31,6 +30,7 @@ from tests.running import (
     read_until,
     started,
 )
+from tests.datasets import households, write_photos
 
 SHARD = 8
 

@@ -16,7 +16,7 @@ from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from gaplens.steps.sources import positive_label
-from tests.running import all_tables, assert_same_tables, audited, configure, query
+from tests.audits import all_tables, assert_same_tables, audited, configure, query
 
 ROWS = 48
 SPELLINGS = ["{:d}", "{:.1f}", "{:.2f}", "{:.18e}"]

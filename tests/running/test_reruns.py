@@ -8,9 +8,9 @@ import pytest
 from benchmarks.random_models import save_clip
 from benchmarks.seeded import write_catalog
 from gaplens.cli import main
+from tests.audits import audited, configure, gaplens
 from tests.data.test_layouts import put
 from tests.datasets import households, picture, saved, without, write_photos
-from tests.running import audited, configure, gaplens
 
 ROWS = [row | {"site": row["region"]} for row in households(10)]
 ROWS = without(ROWS, "country", "region", "income")
