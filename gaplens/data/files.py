@@ -23,7 +23,7 @@ class Request(NamedTuple):
 
 
 @dataclass
-class Task:
+class ListedClasses:
     """All the classes that a label column chooses from, as the dataset itself lists them."""
 
     wordings: dict[str, str]  # for each topic, its class name as typed
@@ -42,7 +42,9 @@ class Sheet:
     photo_columns: list[str] = field(default_factory=list)
     has_local_ids: bool = False  # another file may use them for other photos
     faults: dict[int, str] = field(default_factory=dict)  # by row number
-    tasks: dict[str, Task] = field(default_factory=dict)  # by column, the usual label first
+    tasks: dict[str, ListedClasses] = field(
+        default_factory=dict
+    )  # by column, the usual label first
     groups: list[str] = field(default_factory=list)  # columns to compare by, if the user names none
     classes: dict[str, list[str]] = field(default_factory=dict)  # by column, as it numbers them
     orders: dict[str, list[Any]] = field(default_factory=dict)  # by column of ordered categories

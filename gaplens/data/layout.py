@@ -16,7 +16,7 @@ from gaplens.data.columns import (
     plain_name,
     with_overrides,
 )
-from gaplens.data.files import Task, as_text, locate
+from gaplens.data.files import ListedClasses, as_text, locate
 from gaplens.data.formats import catalog_files
 from gaplens.data.grouping import column_roles
 from gaplens.data.held_out import mixed_splits, refuse_mixed_splits
@@ -90,7 +90,7 @@ def own_groups(tables: Sequence[Table]) -> dict[str, Group]:
     return groups
 
 
-def task_of(table: Table) -> Task | None:
+def task_of(table: Table) -> ListedClasses | None:
     return table.sheet.tasks.get(table.heading("topics") or "")
 
 

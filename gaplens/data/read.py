@@ -20,7 +20,7 @@ from gaplens.data.columns import Table, plain_name, role_of
 from gaplens.data.countries import fill_regions, merge_countries
 from gaplens.data.entry import Entry
 from gaplens.data.exclusions import exclude_listed
-from gaplens.data.files import Task, as_text, locate
+from gaplens.data.files import ListedClasses, as_text, locate
 from gaplens.data.grouping import Grouping, find_grouping
 from gaplens.data.incomes import (
     drop_text_incomes,
@@ -80,7 +80,7 @@ class Catalog:
     notes: list[str]
     grouping: Grouping = field(default_factory=Grouping)
     has_households: bool = True  # else any clusters are of another kind, and may span countries
-    task: Task | None = None  # where the dataset lists its classes
+    task: ListedClasses | None = None  # where the dataset lists its classes
     has_filled_regions: bool = False
     classes: list[str] = field(
         default_factory=list
@@ -121,7 +121,7 @@ class Catalog:
         return [entry.image_id for entry in self.usable_photos]
 
     @property
-    def listed_classes(self) -> Task | None:
+    def listed_classes(self) -> ListedClasses | None:
         """Where the dataset itself lists all of its classes."""
         return self.task
 
@@ -356,7 +356,7 @@ def _country_codes(tables: Sequence[Table]) -> list[str]:
     return [as_text(cell) for table in tables for cell in table.column("country code")]
 
 
-def _task(tables: Sequence[Table]) -> Task | None:
+def _task(tables: Sequence[Table]) -> ListedClasses | None:
     tasks = [task for table in tables if (task := task_of(table))]
     if any(task.templates != tasks[0].templates for task in tasks):
         raise InputError(
@@ -364,7 +364,7 @@ def _task(tables: Sequence[Table]) -> Task | None:
             "Audit each dataset in a home of its own."
         )
     wordings = {topic: text for task in tasks for topic, text in task.wordings.items()}
-    return Task(wordings, tasks[0].templates) if tasks else None
+    return ListedClasses(wordings, tasks[0].templates) if tasks else None
 
 
 def _notes(entries: Sequence[Entry], tables: Sequence[Table], grouping: Grouping) -> Iterator[str]:

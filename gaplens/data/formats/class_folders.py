@@ -5,7 +5,7 @@ from collections import Counter
 from embeddings.photos.decode import SUFFIXES
 from embeddings.photos.storage import suffix_of, unpacked_suffix
 from gaplens.base.errors import InputError, for_example, some
-from gaplens.data.files import Request, Row, Sheet, Task, files_under
+from gaplens.data.files import ListedClasses, Request, Row, Sheet, files_under
 from gaplens.data.names import clean_topic
 from gaplens.data.splits import split_folders
 
@@ -42,7 +42,7 @@ def read(request: Request) -> Sheet:
             "in a folder for each class."
         )
     sheet = Sheet(folder, ["path", *above, "label"], rows, folder=folder)
-    sheet.tasks["label"] = Task({clean_topic(cells[-1]): cells[-1] for _, cells in rows})
+    sheet.tasks["label"] = ListedClasses({clean_topic(cells[-1]): cells[-1] for _, cells in rows})
     sheet.groups = [n for at, n in enumerate(above, 1) if len({row[at] for _, row in rows}) > 1]
     if others := sorted(set(files) - set(photos)):
         sheet.notes.append(

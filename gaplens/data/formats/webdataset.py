@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from embeddings.photos.signatures import concealed, signed
 from embeddings.photos.storage import ReadError, is_file, open_seekable, suffix_of, without_query
 from gaplens.base.errors import InputError, some
-from gaplens.data.files import Request, Sheet, Task, locate
+from gaplens.data.files import ListedClasses, Request, Sheet, locate
 from gaplens.data.formats.common import read_text
 from gaplens.data.formats.img2dataset import download_fault
 from gaplens.data.formats.tar_samples import Sample, as_columns, read_samples
@@ -157,7 +157,9 @@ def _listed_classes(request: Request, sheet: Sheet) -> dict[str, list[str]]:
             for code, name in enumerate(own)
         ]
         wordings = dict(zip(map(clean_topic, found[column]), own, strict=True))
-        sheet.tasks[column] = Task(wordings, [text.replace("{c}", "{topic}") for text in texts])
+        sheet.tasks[column] = ListedClasses(
+            wordings, [text.replace("{c}", "{topic}") for text in texts]
+        )
     sheet.classes = found
     return found
 

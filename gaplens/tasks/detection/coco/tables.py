@@ -7,7 +7,7 @@ from embeddings.photos.storage import reading, unpacked_suffix
 from gaplens.base.errors import InputError
 from gaplens.config import Dataset, Group
 from gaplens.data.columns import Table, plain_name, role_of, with_overrides
-from gaplens.data.files import Row, Sheet, Task, locate
+from gaplens.data.files import ListedClasses, Row, Sheet, locate
 from gaplens.data.formats import catalog_files
 from gaplens.data.grouping import column_roles
 from gaplens.data.layout import apply_where, choose_rows
@@ -106,7 +106,9 @@ def _table(
     if fixed := [key for key in dataset.columns if role_of(key) in _ROLES]:
         raise InputError(f"A COCO file names its own {fixed[0]}. Remove it from [dataset.columns].")
     sheet = Sheet(truth.location, [*_HEADER, *fields], rows)
-    sheet.tasks["category"] = Task({topic: topic for topic in truth.topics.values() if topic})
+    sheet.tasks["category"] = ListedClasses(
+        {topic: topic for topic in truth.topics.values() if topic}
+    )
     names = {r: n for r, n in with_overrides(dataset.columns).items() if r not in _ROLES}
     mapped = [role_of(key) for key, column in dataset.columns.items() if column]
     if "household" not in mapped:  # a `place` is a scene here, and no home
