@@ -1,14 +1,24 @@
 """How figures and names are put into words, alike in the terminal, the report and the cards."""
 
-from collections.abc import Callable, Sequence
-from math import floor, log10
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gaplens.base.directions import PHRASES
 from gaplens.base.errors import counted
+from gaplens.base.formatting import (  # noqa: F401
+    Format,
+    decimal,
+    formats,
+    interval,
+    listed,
+    percent,
+    points,
+    signed,
+    sizes,
+    with_interval,
+)
 from gaplens.warehouse import Record
 
-Format = Callable[[float], str]
 MOST_NAMED = 3
 
 # Each completes "12 ...", for a category of excluded_images.
@@ -43,39 +53,6 @@ REMEDIES = {
 }
 
 
-def percent(value: float) -> str:
-    """A rare rate keeps two digits, and so does what a rate lacks of 100%."""
-    rare = min(abs(value), abs(1 - value))
-    return f"{value:.{-1 - floor(log10(rare)) if 1e-9 < rare < 0.00095 else 1}%}"
-
-
-def points(value: float) -> str:
-    """A difference of two rates, in percentage points. One that is not zero never reads as zero."""
-    size = abs(100 * value)
-    return _sign(value) + (f"{size:.1g}" if 1e-7 < size < 0.095 else f"{size:.1f}")
-
-
-def decimal(value: float) -> str:
-    return f"{value:.2g}" if 1e-9 < abs(value) < 0.01 else f"{value:z.3f}"
-
-
-def signed(value: float) -> str:
-    return _sign(value) + decimal(abs(value))
-
-
-def _sign(value: float) -> str:
-    return "" if abs(value) <= 1e-9 else "+" if value > 0 else "-"
-
-
-def interval(row: Record, show: Format, prefix: str = "") -> str:
-    low, high = row[f"{prefix}ci_low"], row[f"{prefix}ci_high"]
-    return "too few to judge" if low is None else f"{show(low)} to {show(high)}"
-
-
-def with_interval(row: Record, column: str, show: Format, prefix: str = "") -> str:
-    return "" if row[column] is None else f"{show(row[column])} ({interval(row, show, prefix)})"
-
-
 def variant_name(row: Record, prefix: str = "") -> str:
     model, prompt = row[f"{prefix}model"], row[f"{prefix}prompt"]
     return model if prompt == "default" else f"{model}/{prompt}"
@@ -92,16 +69,6 @@ def directed(metric: Record, *asides: str) -> str:
     if is_users(metric):
         asides = (PHRASES[metric["direction"]], *asides)
     return f"{metric['wording']} ({'; '.join(asides)})" if asides else str(metric["wording"])
-
-
-def formats(metric: Record) -> tuple[Format, Format]:
-    """How to show a metric's values, and differences between them."""
-    return (percent, points) if metric["is_percent"] else (decimal, signed)
-
-
-def sizes(metric: Record) -> Format:
-    """How to show a gap, which has no sign."""
-    return lambda value: formats(metric)[1](value).removeprefix("+")
 
 
 def with_unit(metric: Record, gap: float) -> str:
@@ -141,10 +108,6 @@ def caveat(metric: Record, noun: str) -> str:
 def span(row: Record, show: Format) -> str:
     """An interval for the middle of a sentence."""
     return ("" if row["ci_low"] is None else "95% interval ") + interval(row, show)
-
-
-def listed(names: Sequence[str], word: str = "and") -> str:
-    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def few(names: Sequence[str], word: str = "and") -> str:

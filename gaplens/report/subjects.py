@@ -1,7 +1,7 @@
 """The models and metrics that the report is about. A recipe's runs are not: the recipe is."""
 
 from gaplens.base.errors import counted
-from gaplens.report.phrases import percent
+from gaplens.base.formatting import percent
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.naming import named, optional_rows

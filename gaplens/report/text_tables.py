@@ -3,8 +3,9 @@
 from functools import partial
 
 from gaplens.base.errors import counted
+from gaplens.base.formatting import formats, with_interval
 from gaplens.report import results, subjects
-from gaplens.report.phrases import directed, formats, level_figure, variant_name, with_interval
+from gaplens.report.phrases import directed, level_figure, variant_name
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.naming import in_dimension
 

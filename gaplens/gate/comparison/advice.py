@@ -3,10 +3,10 @@
 from math import ceil, floor, log10
 
 from gaplens.base.errors import some
+from gaplens.base.formatting import listed
 from gaplens.gate import Decision
 from gaplens.gate.check import CANNOT_TELL, Check, full_name
 from gaplens.gate.settling import growth_to_settle
-from gaplens.report.phrases import listed
 from gaplens.report.results import summary
 from gaplens.warehouse import Database
 

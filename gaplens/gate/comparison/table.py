@@ -2,8 +2,8 @@
 
 from gaplens.base.directions import PHRASES
 from gaplens.base.errors import counted, some
+from gaplens.base.formatting import formats, listed, sizes, with_interval
 from gaplens.gate.check import CANNOT_TELL, NO_WORSE, OVERALL, WHOLE_DATASET, WORSE, WORST
-from gaplens.report.phrases import formats, listed, sizes, with_interval
 from gaplens.warehouse import Record
 
 _MOST_LEVELS = 12

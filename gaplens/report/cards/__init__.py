@@ -3,6 +3,7 @@
 import json
 import re
 
+from gaplens.base.formatting import listed
 from gaplens.report import results, subjects
 from gaplens.report.cards.markdown import markdown
 from gaplens.report.cards.tables import shown_metrics
@@ -10,7 +11,7 @@ from gaplens.report.cards.thin import left_out_note, published_rows
 from gaplens.report.findings import Finding, caveats_for
 from gaplens.report.findings.facts import Facts
 from gaplens.report.findings.inputs import EXCLUDED
-from gaplens.report.phrases import caveat, is_users, listed, with_unit
+from gaplens.report.phrases import caveat, is_users, with_unit
 from gaplens.report.private import Hide, file_name
 from gaplens.tasks import Task
 from gaplens.warehouse import Record, records

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from gaplens.base.formatting import listed
 from gaplens.report.cards.model_index import front_matter
 from gaplens.report.cards.tables import group_tables, overall_rows, overall_table
 from gaplens.report.findings.facts import Facts
-from gaplens.report.phrases import listed
 from gaplens.tasks import Task
 from gaplens.warehouse import Record
 

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from gaplens.base.directions import PHRASES
+from gaplens.base.formatting import formats, with_interval
 from gaplens.report import results
 from gaplens.report.cards.thin import left_out_note, withheld_levels
 from gaplens.report.findings.facts import SERIES, Facts
 from gaplens.report.findings.thresholds import traded_rates
 from gaplens.report.findings.who import OVERALL
-from gaplens.report.phrases import directed, formats, is_users, level_figure, with_interval
+from gaplens.report.phrases import directed, is_users, level_figure
 from gaplens.report.readings import Reading, is_mirrored
 from gaplens.warehouse import Record
 from gaplens.warehouse.naming import in_dimension

@@ -5,9 +5,10 @@ Nothing here depends on the order in which the dimensions were named.
 
 from dataclasses import dataclass, field
 
+from gaplens.base.formatting import listed
 from gaplens.report.findings import causes, leads, unnamed, who
 from gaplens.report.findings.facts import Facts, Said
-from gaplens.report.phrases import few, listed, with_unit
+from gaplens.report.phrases import few, with_unit
 from gaplens.report.readings import Reading, is_mirrored
 from gaplens.warehouse import Record
 

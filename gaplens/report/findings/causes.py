@@ -1,16 +1,8 @@
 """Why: what a failed group's images are taken for, and what its gap goes with."""
 
+from gaplens.base.formatting import formats, percent, sizes
 from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Said, at_most
-from gaplens.report.phrases import (
-    few,
-    formats,
-    percent,
-    quoted,
-    sizes,
-    span,
-    variant_name,
-    with_unit,
-)
+from gaplens.report.phrases import few, quoted, span, variant_name, with_unit
 from gaplens.report.readings import THIN_LEVELS, Reading
 from gaplens.warehouse import Record
 

@@ -1,8 +1,9 @@
 """Which way the user's own metrics are better, since their names need not tell a reader."""
 
 from gaplens.base.directions import PHRASES
+from gaplens.base.formatting import listed
 from gaplens.report.findings.facts import Said
-from gaplens.report.phrases import is_users, listed
+from gaplens.report.phrases import is_users
 from gaplens.warehouse import Record
 
 

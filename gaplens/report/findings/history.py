@@ -1,8 +1,9 @@
 """Over time: this run beside the one before."""
 
+from gaplens.base.formatting import formats, sizes
 from gaplens.report.findings.facts import SERIES, SLICE, Facts, Said
 from gaplens.report.findings.who import subject
-from gaplens.report.phrases import formats, sizes, variant_name, with_unit
+from gaplens.report.phrases import variant_name, with_unit
 from gaplens.report.readings import Reading
 from gaplens.warehouse import Record
 

@@ -1,9 +1,10 @@
 """What was evaluated, and what a reader must know about it."""
 
 from gaplens.base.errors import counted, for_example, some
+from gaplens.base.formatting import listed
 from gaplens.report import subjects
 from gaplens.report.findings.facts import Facts, Said
-from gaplens.report.phrases import EXCLUSIONS, listed
+from gaplens.report.phrases import EXCLUSIONS
 from gaplens.report.results import dimensions_in_order, setting
 from gaplens.warehouse import SAMPLE, Database, Record, caveats, records
 

@@ -1,9 +1,10 @@
 """On what: the labels that a model finds hardest, and those on which a gap lies."""
 
 from gaplens.base.errors import counted
+from gaplens.base.formatting import formats
 from gaplens.report.findings.facts import SERIES, SLICE, Facts, Said
 from gaplens.report.findings.who import figures
-from gaplens.report.phrases import few, formats, quoted, variant_name
+from gaplens.report.phrases import few, quoted, variant_name
 from gaplens.report.readings import Reading, shortfall
 from gaplens.report.results import merit
 from gaplens.warehouse import Record

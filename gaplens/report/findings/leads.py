@@ -1,8 +1,9 @@
 """What may be a gap and has no contrast to test it, and so is only something to check."""
 
+from gaplens.base.formatting import formats
 from gaplens.report.findings import who
 from gaplens.report.findings.facts import SERIES, SLICE, Facts
-from gaplens.report.phrases import formats, with_unit
+from gaplens.report.phrases import with_unit
 from gaplens.report.readings import REST, Reading, shortfall
 from gaplens.report.results import merit
 

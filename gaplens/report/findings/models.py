@@ -3,18 +3,10 @@
 from typing import NamedTuple
 
 from gaplens.base.errors import counted, some
+from gaplens.base.formatting import formats, listed, sizes
 from gaplens.report import subjects
 from gaplens.report.findings.facts import VARIANT, Facts, Said, at_most
-from gaplens.report.phrases import (
-    MOST_NAMED,
-    few,
-    formats,
-    listed,
-    sizes,
-    span,
-    variant_name,
-    with_unit,
-)
+from gaplens.report.phrases import MOST_NAMED, few, span, variant_name, with_unit
 from gaplens.report.results import dimensions_in_order, named_dimensions, ranking_metric, setting
 from gaplens.warehouse import Record, records
 

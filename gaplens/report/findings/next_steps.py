@@ -1,9 +1,10 @@
 """What next: how much more data would settle a question, and what the remedies did."""
 
 from gaplens.base.errors import counted
+from gaplens.base.formatting import percent, points
 from gaplens.report.findings import causes
 from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Said, at_most
-from gaplens.report.phrases import REMEDIES, few, percent, points, span, with_unit
+from gaplens.report.phrases import REMEDIES, few, span, with_unit
 from gaplens.report.readings import Reading
 from gaplens.warehouse import Record
 

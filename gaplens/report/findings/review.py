@@ -1,8 +1,9 @@
 """Is the data to blame: suspect labels and near duplicates, and the gap without them."""
 
 from gaplens.base.errors import counted
+from gaplens.base.formatting import listed, sizes
 from gaplens.report.findings.facts import VARIANT, Facts, Said
-from gaplens.report.phrases import listed, sizes, with_unit
+from gaplens.report.phrases import with_unit
 from gaplens.report.readings import Reading
 from gaplens.warehouse import Record
 

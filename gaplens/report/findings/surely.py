@@ -1,9 +1,10 @@
 """How surely: the intervals behind a dimension's verdicts."""
 
 from gaplens.base.errors import counted
+from gaplens.base.formatting import formats, sizes
 from gaplens.report.findings.facts import Facts, Said, at_most
 from gaplens.report.findings.who import ratio
-from gaplens.report.phrases import MOST_NAMED, amount, few, formats, quoted, sizes, span, with_unit
+from gaplens.report.phrases import MOST_NAMED, amount, few, quoted, span, with_unit
 from gaplens.report.readings import Reading, shortfall
 from gaplens.report.results import tie
 from gaplens.warehouse import Record

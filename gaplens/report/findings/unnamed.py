@@ -1,9 +1,10 @@
 """Who else: the failing groups that nobody named, which are slices and intersections."""
 
 from gaplens.base.errors import counted
+from gaplens.base.formatting import formats
 from gaplens.report.findings.facts import VARIANT, Facts, Said, at_most
 from gaplens.report.findings.who import subject
-from gaplens.report.phrases import formats, span
+from gaplens.report.phrases import span
 from gaplens.warehouse import Record
 
 _TABLES = ["slices", "intersections"]

@@ -1,8 +1,9 @@
 """Who is failed: a metric's overall figure, and its gaps in one dimension."""
 
 from gaplens.base.errors import counted
+from gaplens.base.formatting import formats
 from gaplens.report.findings.facts import SERIES, SLICE, Facts, Said, at_most
-from gaplens.report.phrases import few, formats, quoted, span, variant_name, with_unit
+from gaplens.report.phrases import few, quoted, span, variant_name, with_unit
 from gaplens.report.readings import THIN_LEVELS, Reading, is_mirrored, shortfall
 from gaplens.warehouse import Record
 from gaplens.warehouse.naming import in_dimension
