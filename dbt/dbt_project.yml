@@ -1,4 +1,4 @@
-# gaplens copies this project to HOME/build/dbt and runs it there, so every path is relative and
+# gaplens copies this project to HOME/.gaplens/dbt and runs it there, so every path is relative and
 # no user's folder name reaches SQL. Thresholds come from the `settings` source, not from vars.
 # dbt cannot `ref` a folder, so the copy gets vars that list the models in some: `metric_models`,
 # `aggregation_models`, and `last_models` for marts and paper.

@@ -7,6 +7,7 @@ import dagster as dg
 
 from gaplens.base.files import is_plain_file, write_bytes
 from gaplens.home import Home
+from gaplens.home.work import make_work_folder
 
 _INSTANCE = b"""\
 telemetry:
@@ -30,7 +31,7 @@ python_logs:
 def dagster_home(home: Home) -> Path:
     """Its dagster.yaml is the user's to edit, so only an earlier release's own text is replaced."""
     path = home.dagster / "dagster.yaml"
-    home.written.claim(home.dagster / "history", home.dagster / "schedules", as_folders=True)
+    make_work_folder(home.work)
     if not os.path.lexists(path) or (is_plain_file(path) and path.read_bytes() == _INSTANCE):
         write_bytes(path, _INSTANCE + _QUIET)
     return home.dagster

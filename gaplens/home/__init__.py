@@ -7,20 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gaplens.base.errors import InputError
+from gaplens.home.work import WORK_FOLDER, make_work_folder
 from gaplens.home.written import Written
 
 FORMAT_VERSION = 3
-_WRITTEN_UNDER_THE_LOCK = [
-    "cache",
-    "demo",
-    "history",
-    "inputs",
-    "parquet",
-    "private",
-    "remedies",
-    "report",
-    "slices",
-]
 
 
 class Home:
@@ -35,14 +25,19 @@ class Home:
         self.history = self.root / "history"
         self.own_models = self.root / "models"
         self.inputs = self.root / "inputs"
-        self.cache = self.root / "cache"
-        self.parquet = self.root / "parquet"
-        self.fingerprints = self.parquet / "fingerprints.json"
-        self.last_run = self.root / "build" / "last_run.json"
-        self.report_digests = self.parquet / "report-digests.json"
-        self.dagster = self.root / "dagster"
-        self.dbt = self.root / "build" / "dbt"
-        self.build_database = self.root / "build" / "build.duckdb"
+        self.scores = self.root / "parquet" / "scores"
+        self.parquet = self.scores.parent
+
+        self.work = self.root / WORK_FOLDER
+        self.cache = self.work / "cache"
+        self.sources = self.work / "sources"
+        self.models = self.sources / "models"
+        self.dbt = self.work / "dbt"
+        self.build_database = self.work / "build.duckdb"
+        self.dagster = self.work / "dagster"
+        self.fingerprints = self.work / "fingerprints.json"
+        self.last_run = self.work / "last_run.json"
+        self.report_digests = self.work / "report-digests.json"
         self.written = Written(self.root)
         self._saved: list[tuple[Path, bytes | None, bytes | None]] = []  # before, and after
         self._format_file = self.root / "format.json"
@@ -50,14 +45,14 @@ class Home:
 
     def source(self, name: str) -> Path:
         """A file that dbt reads."""
-        return self.parquet / f"{name}.parquet"
+        return (self.parquet if name.startswith("scores/") else self.sources) / f"{name}.parquet"
 
     def table(self, name: str) -> Path:
         """A table that Python computes, and dbt publishes."""
-        return self.parquet / "tables" / f"{name}.parquet"
+        return self.sources / "tables" / f"{name}.parquet"
 
     def model_file(self, model: str, name: str) -> Path:
-        return self.parquet / "models" / model / f"{name}.parquet"
+        return self.models / model / f"{name}.parquet"
 
     def figure_memo(self, name: str) -> Path:
         return self.cache / "figures" / f"{name}.parquet"
@@ -69,8 +64,8 @@ class Home:
 
         from gaplens.base.files import write_bytes
 
-        self.root.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.root / ".lock", timeout=0)
+        make_work_folder(self.work)
+        lock = FileLock(self.work / "run.lock", timeout=0)
         try:
             lock.acquire()
         except Timeout:
@@ -79,7 +74,9 @@ class Home:
             ) from None
         try:
             # This saves a first record. A format without one would mean an earlier release.
-            self.written.tidy(self.root / name for name in _WRITTEN_UNDER_THE_LOCK)
+            visible = [self.history, self.inputs, self.private, self.remedies, self.report]
+            visible += [self.scores, self.slices, self.root / "demo"]
+            self.written.tidy([*visible, self.cache, self.sources])
             if self._format != FORMAT_VERSION:
                 write_bytes(self._format_file, json.dumps({"format": FORMAT_VERSION}).encode())
             yield

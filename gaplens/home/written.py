@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gaplens.base.errors import InputError, some
+from gaplens.home.work import WORK_FOLDER, make_work_folder
 
 _KEY = "written by gaplens"
 
@@ -16,7 +17,8 @@ class Written:
     dropped after it is deleted, so no kill leaves a file of ours unrecorded."""
 
     def __init__(self, root: Path) -> None:
-        self._root, self._file = root, root / "gaplens-files.json"
+        self._root, self._work = root, root / WORK_FOLDER
+        self._file = self._work / "outputs.json"
 
     def owns(self, path: Path) -> bool:
         return self._is_ours(path, self._names())
@@ -25,7 +27,8 @@ class Written:
         """Our files in these folders, at any depth."""
         names, starts = self._names(), tuple(f"{self._name(folder)}/" for folder in folders)
         paths = (self._root / name for name in sorted(names) if name.startswith(starts))
-        return [path for path in paths if path.is_file() and self._is_ours(path, names)]
+        inner = (p for f in folders if f.is_relative_to(self._work) for p in sorted(f.rglob("*")))
+        return [path for path in [*paths, *inner] if path.is_file() and self._is_ours(path, names)]
 
     def require_free(self, paths: Iterable[Path], folders: Iterable[Path] = ()) -> None:
         """Refuses if what is not ours has one of these names, or if a file has a folder's."""
@@ -42,6 +45,7 @@ class Written:
     def claim(self, *paths: Path, as_folders: bool = False) -> None:
         """Comes before every write. A folder is claimed where dbt or Dagster names the files in it:
         they replace their own there, and gaplens deletes none."""
+        paths = tuple(path for path in paths if not path.is_relative_to(self._work))
         with self._changing() as names:
             self.require_free(paths)
             names.update(self._name(path) + "/" * as_folders for path in paths)
@@ -81,24 +85,25 @@ class Written:
 
         from gaplens.base.files import write_bytes
 
-        self._root.mkdir(parents=True, exist_ok=True)
-        with FileLock(self._root / ".gaplens-files.lock"):
+        make_work_folder(self._work)
+        with FileLock(self._work / "outputs.lock"):
             before = self._names()
             yield (names := set(before))
             if names != before or not self._file.exists():
                 write_bytes(self._file, json.dumps({_KEY: sorted(names)}, indent=0).encode())
 
     def _names(self) -> set[str]:
-        if not os.path.lexists(self._file):
+        file = self._file if self._file.exists() else self._root / "gaplens-files.json"
+        if not os.path.lexists(file):
             from gaplens.home.released import written_by_a_release
 
             return self._entries(written_by_a_release(self._root))
         try:
-            names = json.loads(self._file.read_bytes())[_KEY]
+            names = json.loads(file.read_bytes())[_KEY]
             return {name for name in names if ".." not in name.split("/")}
         except (ValueError, LookupError, TypeError, AttributeError, FileNotFoundError):
             raise InputError(
-                f"{self._file} is damaged, or is not gaplens's. Move it, or use another --home."
+                f"{file} is damaged, or is not gaplens's. Move it, or use another --home."
             ) from None
 
     def _entries(self, paths: Iterable[Path]) -> set[str]:
@@ -106,6 +111,8 @@ class Written:
 
     def _is_ours(self, path: Path, names: set[str]) -> bool:
         """gaplens makes no links, so a link is the user's whatever its name."""
+        if path.is_relative_to(self._work):
+            return True
         return self._name(path) + "/" * path.is_dir() in names and not path.is_symlink()
 
     def _name(self, path: Path) -> str:

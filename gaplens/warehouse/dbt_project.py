@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import json
-import os
+import shutil
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
@@ -11,10 +11,10 @@ from typing import Any
 
 from filelock import FileLock
 
-from gaplens.base.errors import InputError
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
-from gaplens.warehouse.own.files import FOLDER, own_files, write_in_project
+from gaplens.home.work import make_work_folder
+from gaplens.warehouse.own.files import write_in_project
 
 _PACKAGE = Path(__file__).parents[2] / "dagster_project"
 # In a wheel the project sits inside that package; in a checkout, beside it.
@@ -25,8 +25,6 @@ _LISTED = {
     "aggregation_models": ["models/aggregations"],
     "last_models": ["models/marts", "models/paper"],
 }
-# dbt reads these whatever .dbtignore says.
-_ALWAYS_READ = ["packages.yml", "dependencies.yml", "selectors.yml", "catalogs.yml", "dbt_packages"]
 
 Manifest = dict[str, Any]
 
@@ -53,38 +51,22 @@ def copy_project(home: Home) -> str:
     stamp, stamp_file = repr([digest, str(home.root)]).encode(), home.dbt / "version"
     with project_lock(home):
         if not (stamp_file.is_file() and stamp_file.read_bytes() == stamp):
-            check_project_is_free(home)
-            home.written.delete([stamp_file, *home.written.under(home.dbt)])
-            home.written.claim(home.dbt / "target", as_folders=True)
+            stamp_file.unlink(missing_ok=True)
+            if home.dbt.exists():
+                shutil.rmtree(home.dbt)
             write_in_project(home, contents)
-            home.written.claim(stamp_file)
             write_bytes(stamp_file, stamp)
     return digest
 
 
 def check_project_is_free(home: Home) -> None:
-    ours = [home.dbt / name for name in [*project_files(), "version", "target"]]
-    project, ignore = home.dbt / "dbt_project.yml", home.dbt / ".dbtignore"
-    if not home.written.owns(project) and _holds(project, b"name: gaplens\nprofile: gaplens\n"):
-        # A copy without a record. Those of its files that today's project lacks stay, unread.
-        more = [home.dbt / name for name in ("trial", "docs", "described")]
-        more += [home.dbt / FOLDER / name for name in own_files(home)]
-        home.written.adopt([*ours, *more, *[ignore] * _holds(ignore, b"!/macros/own.sql")])
-    home.written.require_free([*ours, ignore])
-    for path in filter(os.path.lexists, (home.dbt / name for name in _ALWAYS_READ)):
-        raise InputError(
-            f"dbt would take {path} into gaplens's project. Move it, or use another --home."
-        )
-
-
-def _holds(path: Path, words: bytes) -> bool:
-    return path.is_file() and words in path.read_bytes()
+    pass
 
 
 def project_lock(home: Home) -> FileLock:
     """The UI copies and parses the project without the home's lock, which a run may hold."""
-    home.dbt.parent.mkdir(parents=True, exist_ok=True)
-    return FileLock(home.dbt.parent / ".lock")
+    make_work_folder(home.work)
+    return FileLock(home.work / "dbt.lock")
 
 
 def read_seed(name: str) -> list[dict[str, str]]:

@@ -18,7 +18,6 @@ def generate_docs(home: Home) -> Path:
     rows: the warehouse's tables, and each model or source that declares its types."""
     manifest, folder = prepare_project(home), home.dbt / "docs"
     path = home.dbt / "described" / "build.duckdb"  # as in profiles.yml
-    home.written.claim(folder, path.parent, as_folders=True)
     path.parent.mkdir(exist_ok=True)
     with FileLock(path.with_name(".lock")):
         delete_database(path)

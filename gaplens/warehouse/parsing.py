@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,9 +48,7 @@ def parse(home: Home) -> Parsed:
             if not (parsed := _load(kept)):
                 parsed = _with_own_models(home, own, shared) if own else _parse(home, {}, [])
                 parsed.manifest["metadata"]["version"] = version
-                home.written.delete(home.written.under(home.dbt / "parsed"))
-                if own:
-                    home.written.claim(*(kept / name for name in _KEPT))
+                shutil.rmtree(home.dbt / "parsed", ignore_errors=True)
                 _save(kept, parsed)
         _parsed[version] = parsed
     return _parsed[version]
@@ -65,7 +64,6 @@ def _with_own_models(home: Home, own: dict[str, str], shared: Path) -> Parsed:
         parsed = _parse(home, own, [], earlier=without)
     except DbtError as error:
         raise parsing_mistake(home, error) from None
-    home.written.claim(metrics.trial_database(home).parent, as_folders=True)
     metrics.prepare_trial(home, parsed.manifest)
     trial = ["run", "--no-write-json", "--target", "trial", "--select", f"path:{FOLDER}"]
     raise_on_own_failure(home, invoke(invocation(home, *trial, target="trial"), parsed.for_dbt))

@@ -74,7 +74,7 @@ def test_each_step_on_the_way_to_a_figure_is_described(built):
     nodes = manifest()["nodes"] | manifest()["sources"]
     del nodes[FINDINGS]  # it is on the way to none
     listing = "select table_name, list(column_name) from duckdb_columns() group by all"
-    with chdir(built / "build" / "dbt"), open_build(Home(built)) as database:
+    with chdir(built / ".gaplens" / "dbt"), open_build(Home(built)) as database:
         columns = dict(database.sql(listing).fetchall())
         blank = []
         for node in (node for node in nodes.values() if node["resource_type"] != "test"):
@@ -95,7 +95,7 @@ def test_assets_and_checks_explain_themselves(built):
     checks = [graph.get_check_spec(key) for key in graph.asset_check_keys]
     assert "recall_has_a_sound_interval" in {check.name for check in checks}
     assert [c.name for c in checks if " " not in c.description or "__" in c.name] == []
-    with dg.DagsterInstance.from_config(str(built / "dagster")) as instance:
+    with dg.DagsterInstance.from_config(str(built / ".gaplens" / "dagster")) as instance:
         event = instance.get_latest_materialization_event(dg.AssetKey("recall_by_quartile"))
     metadata = event.asset_materialization.metadata
     types = {each.name: each.type for each in metadata["dagster/column_schema"].schema.columns}
@@ -166,7 +166,7 @@ def test_bad_photos_are_excluded_with_reasons_and_counted_by_group(moved):
 
 
 def test_every_data_test_is_a_check_and_uneven_loss_is_a_warning(moved):
-    with dg.DagsterInstance.from_config(str(moved[0] / "dagster")) as instance:
+    with dg.DagsterInstance.from_config(str(moved[0] / ".gaplens" / "dagster")) as instance:
         log = instance.all_logs(
             instance.get_runs()[0].run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION
         )
@@ -193,7 +193,7 @@ def test_one_models_embeddings_can_be_materialized_alone(built_copy, tiny_clip):
     result = job.execute_in_process(asset_selection=[dg.AssetKey(["image_vectors", "one"])])
     [event] = result.get_asset_materialization_events()
     assert event.materialization.metadata["dagster/row_count"].value == 119
-    assert not (built_copy / "parquet" / "models" / "other").exists()
+    assert not (built_copy / ".gaplens" / "sources" / "models" / "other").exists()
 
 
 @pytest.mark.parametrize(

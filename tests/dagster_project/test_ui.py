@@ -76,7 +76,7 @@ def statuses(page, address):
 
 def materialize(page, address, home, only_unsynced=False):
     """The run, once it has ended, and its log."""
-    with dg.DagsterInstance.from_config(str(home / "dagster")) as instance:
+    with dg.DagsterInstance.from_config(str(home / ".gaplens" / "dagster")) as instance:
         count, deadline = len(instance.get_runs()), time.monotonic() + 400
         page.goto(f"{address}/asset-groups")
         button = page.get_by_role("button", name="Materialize all")
@@ -105,7 +105,7 @@ def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, brows
         home, "other", households(topics=[*TOPICS, "most loved item"]), 32, lambda _: 99
     )
     (home / "photos" / "005-0-0.jpg").write_bytes(saved(picture(999)))
-    shards = {*home.glob("cache/images/*/*.parquet")}
+    shards = {*home.glob(".gaplens/cache/images/*/*.parquet")}
     with serving(installed, browser, "ui", home) as (page, address):
 
         def reload_and_find_stale():
@@ -131,7 +131,7 @@ def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, brows
         assert set(statuses(page, address).values()) == {"FRESH"}
         assert column(home, recall) == [1]
         assert column(home, "select model from models order by all") == ["new", "vendor"]
-        assert len({*home.glob("cache/images/*/*.parquet")} - shards) == 1
+        assert len({*home.glob(".gaplens/cache/images/*/*.parquet")} - shards) == 1
         page.goto(f"{address}/assets/computed/country_similarity?view=events")
         page.get_by_text("heatmap of new").first.wait_for()
 

@@ -46,7 +46,7 @@ def test_each_macro_is_described_and_the_intervals_are_named_where_they_show():
 
 
 def test_each_source_has_the_types_that_it_declares(built):
-    with chdir(built / "build" / "dbt"), duckdb.connect() as database:
+    with chdir(built / ".gaplens" / "dbt"), duckdb.connect() as database:
         for source in (each for name, each in manifest()["sources"].items() if name != FINDINGS):
             location = (source["source_meta"] | source["meta"])["external_location"]
             found = database.sql(f"from {location.format(**source)}")

@@ -228,7 +228,7 @@ def test_an_earlier_releases_cache_goes_on_in_float32(tmp_path, tiny_clip, faste
 
 
 def test_the_warehouse_says_what_made_the_vectors(built):
-    [record] = built.glob("cache/images/*/precision.txt")
+    [record] = built.glob(".gaplens/cache/images/*/precision.txt")
     device = devices.pick_devices("auto")[0].type
     assert query(built, "select model, device, precision from models order by model") == [
         {"model": "tiny", "device": device, "precision": record.read_text()},

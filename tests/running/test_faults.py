@@ -90,7 +90,7 @@ def test_after_a_kill_at_each_stage_the_next_run_resumes(built_copy, tiny_clip, 
 
     with started("run", "--home", home) as run:
         read_until(run, "Metrics")
-        wait_for(lambda: (home / "build" / "build.duckdb.wal").exists())
+        wait_for(lambda: (home / ".gaplens" / "build.duckdb.wal").exists())
     assert_same_tables(outputs(home), before)
     with started("run", "--home", home) as run:
         read_until(run, "Analysis")
@@ -106,7 +106,7 @@ def test_after_a_kill_at_each_stage_the_next_run_resumes(built_copy, tiny_clip, 
     for name in ("audit.toml", "catalog.csv"):
         shutil.copy(home / name, fresh)
     resumed, whole = (
-        reference.unit_vectors(each / "parquet/models/tiny/image_vectors.parquet")
+        reference.unit_vectors(each / ".gaplens/sources/models/tiny/image_vectors.parquet")
         for each in (home, audited(fresh, command="embed"))
     )
     pd.testing.assert_frame_equal(resumed, whole, atol=1e-6)

@@ -34,7 +34,7 @@ def home(tmp_path, tiny_clip):
 
 def vectors(home):
     audited(home, command="embed")
-    table = pd.read_parquet(home / "parquet/models/tiny/image_vectors.parquet")
+    table = pd.read_parquet(home / ".gaplens/sources/models/tiny/image_vectors.parquet")
     return np.stack(table.sort_values("image_id").embedding)
 
 
@@ -103,7 +103,7 @@ def test_changes_leave_nothing_stale(built, built_copy, tiny_clip):
         (home / name).write_bytes((built / name).read_bytes())
     assert_same_tables(all_tables(audited(home, report=True)), all_tables(built), 1e-5)
     assert {path.stem for path in home.glob("report/cards/*")} == {"tiny", "vendor"}
-    assert {path.name for path in home.glob("parquet/models/*")} == {"tiny", "vendor"}
+    assert {path.name for path in home.glob(".gaplens/sources/models/*")} == {"tiny", "vendor"}
     assert column(home, "select run from runs") == [1]  # no result is new
 
 
@@ -136,7 +136,7 @@ def test_a_samples_vectors_count_toward_the_full_run(home, capsys):
 
 def test_embed_writes_vectors_and_no_warehouse(home):
     audited(home, command="embed")
-    assert len(pd.read_parquet(home / "parquet/models/tiny/image_vectors.parquet")) == 48
+    assert len(pd.read_parquet(home / ".gaplens/sources/models/tiny/image_vectors.parquet")) == 48
     assert not (home / "warehouse.duckdb").exists()
 
 

@@ -78,7 +78,7 @@ def test_prune_frees_a_dropped_models_vectors_and_keeps_the_rest(built_copy, cap
     home, command = built_copy, ["prune", "--home", str(built_copy)]
 
     def cached():
-        return {path for path in home.glob("cache/*/*/*") if "figures" not in path.parts}
+        return {path for path in home.glob(".gaplens/cache/*/*/*") if "figures" not in path.parts}
 
     kept, settings = cached(), (home / "audit.toml").read_text()
     audited(home, "--model", save_clip(home.parent / "other", seed=1), command="embed")
@@ -90,6 +90,6 @@ def test_prune_frees_a_dropped_models_vectors_and_keeps_the_rest(built_copy, cap
     assert kept < cached()
     assert main(command) == 0
     assert kept <= cached()
-    assert len(list(home.glob("cache/images/*"))) == 1
+    assert len(list(home.glob(".gaplens/cache/images/*"))) == 1
     audited(home, command="embed")
     assert " 0 photos read" in capsys.readouterr().err

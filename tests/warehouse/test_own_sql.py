@@ -51,7 +51,7 @@ def homes(tmp_path_factory):
         put(home / "models" / name, text)
     FACES.to_csv(home / "catalog.csv", index=False)
     first = shutil.copytree(audited(with_checkpoint(home, "v1")), home.with_name("first"))
-    shutil.rmtree(home / "cache", ignore_errors=True)  # the history must not depend on it
+    shutil.rmtree(Home(home).cache, ignore_errors=True)  # the history must not depend on it
     audited(with_checkpoint(home, "v2"), report=True)
     return first, shutil.copytree(home, home.with_name("second"))
 

@@ -4,7 +4,7 @@ sources:
       - name: run_files
         description: One row per run that changed a result, from HOME/history and this run.
         meta:
-          external_location: "read_parquet('../../parquet/tables/run_files.parquet')"
+          external_location: "read_parquet('../sources/tables/run_files.parquet')"
           dagster: {asset_key: [computed, run_files]}
         columns:
           - {name: run, data_type: bigint, description: '{{ doc("run") }}'}

@@ -2,7 +2,7 @@ sources:
   - name: provenance
     description: "What went into the audit, as Python read it."
     meta:
-      external_location: "read_parquet('../../parquet/tables/{name}.parquet')"
+      external_location: "read_parquet('../sources/tables/{name}.parquet')"
     tables:
       - name: models
         description: "One row per model: its source and revision."

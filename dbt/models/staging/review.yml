@@ -1,7 +1,7 @@
 sources:
   - name: analysis
     meta:
-      external_location: "read_parquet('../../parquet/tables/{name}.parquet')"
+      external_location: "read_parquet('../sources/tables/{name}.parquet')"
     tables:
       - name: doubted_labels
         description: >

@@ -2,7 +2,7 @@ sources:
   - name: parquet
     description: Files that the Python assets write under HOME/parquet.
     meta:
-      external_location: "read_parquet('../../parquet/{name}.parquet')"
+      external_location: "read_parquet('../sources/{name}.parquet')"
     tables:
       - name: catalog
         description: "One row per row of the user's catalog files, usable or not."
@@ -339,7 +339,7 @@ sources:
   - name: analysis
     description: "What Python computes from dbt's tables. The exposures show which it reads."
     meta:
-      external_location: "read_parquet('../../parquet/tables/{name}.parquet')"
+      external_location: "read_parquet('../sources/tables/{name}.parquet')"
     tables:
       - name: income_correlation
         description: >

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -44,9 +45,9 @@ def check_names(home: Home, files: Collection[str], taken: Collection[str]) -> N
 
 
 def write_own(home: Home, files: Mapping[str, str], metrics: Sequence[Mapping[str, Any]]) -> None:
-    """Puts the files in the project's copy, lists them in its macros, and has dbt read no file
-    there that gaplens did not write."""
-    home.written.delete(home.written.under(home.dbt / FOLDER))
+    """Puts the user's files in the project's copy, and lists them in its macros."""
+    if (home.dbt / FOLDER).exists():
+        shutil.rmtree(home.dbt / FOLDER)
     write_in_project(home, {f"{FOLDER}/{name}": text.encode() for name, text in files.items()})
     models = [Path(name).stem for name in files if name.endswith(".sql")]
     # A file for each, since dbt parses again all that depends on a file that has changed.
@@ -54,11 +55,7 @@ def write_own(home: Home, files: Mapping[str, str], metrics: Sequence[Mapping[st
         "macros/own.sql": _macro("own_models", models),
         "macros/own_metrics.sql": _macro("own_metrics", metrics),
     }
-    ours = (path.relative_to(home.dbt).as_posix() for path in home.written.under(home.dbt))
-    # As in .gitignore. `?` stands for any character that a pattern or an encoding might misread.
-    ignored = ["*", *("!/" + re.sub(r"[^\w./-]", "?", name, flags=re.ASCII) for name in ours)]
-    lists = macros | {".dbtignore": "\n".join(ignored)}
-    write_in_project(home, {name: text.encode() for name, text in lists.items()})
+    write_in_project(home, {name: text.encode() for name, text in macros.items()})
 
 
 def _macro(name: str, value: object) -> str:
@@ -66,7 +63,6 @@ def _macro(name: str, value: object) -> str:
 
 
 def write_in_project(home: Home, contents: Mapping[str, bytes]) -> None:
-    home.written.claim(*(home.dbt / name for name in contents))
     for name, content in contents.items():
         (home.dbt / name).parent.mkdir(parents=True, exist_ok=True)
         (home.dbt / name).write_bytes(content)
