@@ -23,6 +23,8 @@ SLOWEST += ["inputs", "format_1", "new_metric", "new_kind", "savings", "own_sour
 SLOWEST += ["encoders"]
 # In these files, every test runs dbt.
 ONLY_AUDITS = ["intervals", "contrasts", "new_metric", "new_kind"]
+# These files test what dbt and Dagster do, so all their tests have the marker `real_pipeline`.
+REAL_PIPELINE = ["faults", "ui", "pipeline", "own_sql", "own_sources", "new_metric"]
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -37,6 +39,19 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(group(item)))
         if group(item) in ONLY_AUDITS or shares_an_audit(item):
             item.add_marker(pytest.mark.audit)
+        if group(item) in REAL_PIPELINE:
+            item.add_marker(pytest.mark.real_pipeline)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Audits in this process take the quick route. A hook covers fixtures of every scope."""
+    if not item.get_closest_marker("audit") or item.get_closest_marker("real_pipeline"):
+        return (yield)
+    from tests.quick_pipeline import quick_pipeline
+
+    with quick_pipeline():
+        return (yield)
 
 
 def shares_an_audit(item):
@@ -53,7 +68,7 @@ def only_marked_tests_start_dbt(request, tmp_path_factory):
     yield
     if not request.node.get_closest_marker("audit"):
         for folder in set(base.iterdir()) - earlier:
-            if any(folder.rglob("build/dbt/dbt_project.yml")):
+            if any(folder.rglob("dbt/dbt_project.yml")):
                 pytest.fail(
                     "This test starts dbt, which is too slow for `make test-quick`. Mark it with "
                     "@pytest.mark.audit, or share an audit that another test builds.",
