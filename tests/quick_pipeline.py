@@ -1,4 +1,4 @@
-"""Runs an audit's own code and SQL without dbt and Dagster, which take most of a small audit's time.
+"""Runs an audit's own code and SQL without dbt and Dagster, which cost far more than either.
 
 Settings reach the SQL as Parquet files with relative paths, so the compiled SQL is the same for
 every home without SQL of its own. dbt compiles it once for each version of the project, and DuckDB
