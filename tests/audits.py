@@ -1,4 +1,4 @@
-"""Ways to run gaplens: as a user does, or in this process, where dbt is parsed once."""
+"""Ways to run gaplens: as a user does, or in this process, where it takes far less time."""
 
 import os
 import signal
@@ -81,16 +81,14 @@ def seeded_audit(home, rows, strength=lambda row: 3.0, **sections):
 @contextmanager
 def only_svg():
     """Converting a figure takes three times as long as drawing it."""
-    with (
-        patch.multiple("vl_convert", svg_to_png=lambda *_, **__: b"", svg_to_pdf=lambda _: b""),
-        patch("gaplens.report.rendering.usable_cores", lambda: 1),
-    ):
+    with patch.multiple("vl_convert", svg_to_png=lambda *_, **__: b"", svg_to_pdf=lambda _: b""):
         yield
 
 
 def quickly(home, *arguments, command="run", report=False, png_and_pdf=False):
-    """The real command, graph and dbt, in this process. Nothing is kept for the UI. A report's
-    figures are drawn as SVG, and their other files are empty unless `png_and_pdf`."""
+    """Runs the command in this process, and returns its exit status. Only a test with the marker
+    `real_pipeline` gets Dagster and dbt, and nothing is kept for the UI. A report's figures are
+    drawn as SVG, and their other files are empty unless `png_and_pdf`."""
     stand_ins = {
         "dagster_project.runs.execute.open_instance": lambda _: dg.DagsterInstance.ephemeral(),
         "dagster.DagsterInstance.handle_new_event": lambda *_, **__: None,
@@ -152,11 +150,11 @@ class DbtIsNext(Exception):
 
 
 def up_to_dbt(home, *arguments):
-    """Runs until dbt would build, for a tenth of an audit's cost. Returns the folder of sources."""
+    """Runs an audit until dbt would build. Returns the folder of sources."""
     stop = patch("dagster_project.assets.metrics.run_dbt", side_effect=DbtIsNext)
     with stop, pytest.raises(DbtIsNext):
         quickly(home, *arguments)
-    return Home(home).parquet
+    return Home(home).sources
 
 
 def query(home, sql, *parameters):
