@@ -5,9 +5,8 @@ from pathlib import Path
 
 import dagster as dg
 
-from gaplens.base.files import is_plain_file, write_bytes
+from gaplens.base.files import write_bytes
 from gaplens.home import Home
-from gaplens.home.work import make_work_folder
 
 _INSTANCE = b"""\
 telemetry:
@@ -21,19 +20,17 @@ run_coordinator:
 compute_logs:
   module: dagster.core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
-"""
-_QUIET = b"""\
 python_logs:
   python_log_level: WARNING
 """
 
 
 def dagster_home(home: Home) -> Path:
-    """Its dagster.yaml is the user's to edit, so only an earlier release's own text is replaced."""
+    """Returns Dagster's folder. The user may edit its dagster.yaml, so that is never replaced."""
+    home.prepare()
     path = home.dagster / "dagster.yaml"
-    make_work_folder(home.work)
-    if not os.path.lexists(path) or (is_plain_file(path) and path.read_bytes() == _INSTANCE):
-        write_bytes(path, _INSTANCE + _QUIET)
+    if not os.path.lexists(path):
+        write_bytes(path, _INSTANCE)
     return home.dagster
 
 

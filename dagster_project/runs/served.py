@@ -55,9 +55,9 @@ def _load(home: Home) -> Shape:
         home, load_settings(home.settings_file) if home.settings_file.exists() else blank
     )
     shape, path = shape_of(audit), home.dagster / "shapes" / f"{os.getpid()}.json"
-    home.written.claim(path)
     write_bytes(path, json.dumps(shape).encode())
-    home.written.delete(sorted(home.written.under(path.parent), key=os.path.getmtime)[:-_SERVERS])
+    for old in sorted(path.parent.glob("*.json"), key=os.path.getmtime)[:-_SERVERS]:
+        old.unlink()
     os.environ[_HANDED_DOWN.format(pid=os.getpid())] = str(path)
     if os.environ.get("DAGSTER_HOME") == str(home.dagster):  # a large catalog takes a while
         threading.Thread(target=_mark_changes, args=[audit], daemon=True).start()

@@ -20,14 +20,20 @@ from gaplens.base.files import is_plain_file, read_table, write_bytes, write_tab
 
 # Raise this when a change to decoding or encoding changes vectors, so that old ones are not reused.
 RECIPE_VERSION = 1
+# The folders directly in a cache's root.
+CACHE_KINDS = ["images", "texts", "sentences", "answers", "functions", "photos"]
 # A cache reads and deletes only what has these names.
 _FOLDER, _SHARD = re.compile(r"[0-9a-f]{16}"), re.compile(r"\d{19}-[0-9a-f]{8}\.parquet")
 _BESIDE_SHARDS = ["precision.txt", "precision.lock"]
 
 
+def is_cache_folder(folder: Path) -> bool:
+    return bool(_FOLDER.fullmatch(folder.name))
+
+
 def cache_files(folder: Path) -> list[Path]:
     """What a cache wrote in this folder."""
-    if not _FOLDER.fullmatch(folder.name):
+    if not is_cache_folder(folder):
         return []
     paths = [*_shards_in(folder), *(folder / name for name in _BESIDE_SHARDS)]
     return [path for path in paths if is_plain_file(path)]
@@ -130,7 +136,11 @@ class VectorCache(Shards):
 
 
 def image_cache(root: Path, checkpoint: Checkpoint, options: Options) -> VectorCache:
-    options = checkpoint.run_with(options)
+    """The cache that the model fills in a run with these options."""
+    return images_encoded_with(root, checkpoint, checkpoint.run_with(options))
+
+
+def images_encoded_with(root: Path, checkpoint: Checkpoint, options: Options) -> VectorCache:
     settings = [options.precision, options.decode, options.exif_orientation]
     return _model_cache(root / "images", checkpoint, lambda model: [*model.identity, *settings])
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from embeddings.cache.earlier import copy_exact_vectors
 from embeddings.cache.ledger import Ledger, LedgerRow, Reading
 from embeddings.cache.shards import Maker, image_cache
 from embeddings.engines.lanes import Lane, Plan, plan_work
@@ -48,6 +49,11 @@ class ImageEmbedder:
     def embed(self, stamps: Stamps, engine: Engine | None = None) -> dict[Photo, Reading]:
         """Brings the caches up to date, and says what each photo turned out to be."""
         if pending := self.pending(stamps):
+            for checkpoint, cache in self.caches.items():
+                if checkpoint.run_with(self.options) == self.options.exact:
+                    copy_exact_vectors(self.root, checkpoint, self.options, pending)
+                    cache.refresh()
+        if pending := self.pending(pending):
             delay = 0 if self.caches else 3  # without a model, a few photos are not worth a bar
             with tqdm(
                 total=len(pending), desc="  photos", unit="photo", mininterval=1, delay=delay

@@ -6,12 +6,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from embeddings.cache.earlier import input_size
 from embeddings.cache.ledger import Ledger
 from embeddings.cache.shards import Maker, VectorCache, image_cache
 from embeddings.engines.local import Engine, ImageEmbedder
-from embeddings.models import loading
 from embeddings.models.checkpoints import Checkpoint
-from embeddings.models.prepared import prepared_folder, remembered
 from embeddings.options import Options
 from embeddings.photos.files import Photo
 from embeddings.vectors.blocks import Matrix
@@ -99,10 +98,7 @@ def _makers(
     }
     if not unsure:
         return recorded
-    size = remembered(
-        prepared_folder(checkpoint.identity) / "input-size",
-        lambda: loading.load(checkpoint, options).encoder.input_size,
-    )
+    size = input_size(checkpoint, options)
     qualities, smallest_draft = Ledger(root, options).qualities, (4 * size) ** 2 / 1e6
     return recorded | {
         key: maker._replace(decode="exact")

@@ -76,14 +76,29 @@ def _decode(content: bytes, input_sizes: Sequence[int], options: Options) -> lis
     images = []
     for size in input_sizes:
         image = Image.open(io.BytesIO(content), formats=_FORMATS)
-        # JPEG decodes at 1/2, 1/4 or 1/8 scale far faster. At twice the input size the model's
-        # own resize still does the filtering.
-        draft = image.draft(None, (2 * size, 2 * size)) if options.decode == "draft" else None
+        draft = image.draft(None, _draft_size(size)) if options.decode == "draft" else None
         scale = image.size
         if scale not in decoded:
             decoded[scale] = _load(image, draft[1] if draft else None, options.exif_orientation)
         images.append(decoded[scale])
     return images
+
+
+def _draft_size(input_size: int) -> tuple[int, int]:
+    """A JPEG decodes far faster at 1/2, 1/4 or 1/8 scale. At twice the input size, the model's own
+    resize still does the filtering."""
+    return 2 * input_size, 2 * input_size
+
+
+def is_shrunk_by_draft(content: bytes, input_size: int) -> bool:
+    """Whether draft decoding gives less than the full photo. Only the header is read."""
+    try:
+        image = Image.open(io.BytesIO(content), formats=_FORMATS)
+    except Exception as error:  # decoders raise almost anything on damaged data
+        raise PhotoError(f"{DAMAGED}: {first_line(error)}") from error
+    full_size = image.size
+    image.draft(None, _draft_size(input_size))
+    return image.size != full_size
 
 
 def _without_trailer(content: bytes) -> bytes | None:

@@ -1,21 +1,26 @@
-"""The folder that holds one audit. Light to import: `gaplens sql` needs nothing else."""
+"""The folder that holds one audit. This module is quick to import, since `gaplens sql` needs it."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from gaplens.base.errors import InputError
-from gaplens.home.work import WORK_FOLDER, make_work_folder
+from gaplens.home.format import FORMAT_VERSION, read_format
+from gaplens.home.work import PLAN, RECORD, WORK_FOLDER, make_work_folder, run_lock
 from gaplens.home.written import Written
-
-FORMAT_VERSION = 3
 
 
 class Home:
+    """The paths of a home. Making one changes nothing on disk: a writer calls `locked`."""
+
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.root = Path(folder or os.environ.get("GAPLENS_HOME") or "audit").expanduser().resolve()
+        if self.root.is_file():
+            raise InputError(f"{self.root} is a file. Give --home a folder.")
+        read_format(self.root)
+
+        # The user may keep files among these, so `written` records which ones are gaplens's.
         self.settings_file = self.root / "audit.toml"
         self.warehouse = self.root / "warehouse.duckdb"
         self.report = self.root / "report"
@@ -27,7 +32,9 @@ class Home:
         self.inputs = self.root / "inputs"
         self.scores = self.root / "parquet" / "scores"
         self.parquet = self.scores.parent
+        self.written = Written(self.root)
 
+        # Working state. dbt's project names `sources` and `build_database` by relative paths.
         self.work = self.root / WORK_FOLDER
         self.cache = self.work / "cache"
         self.sources = self.work / "sources"
@@ -38,10 +45,8 @@ class Home:
         self.fingerprints = self.work / "fingerprints.json"
         self.last_run = self.work / "last_run.json"
         self.report_digests = self.work / "report-digests.json"
-        self.written = Written(self.root)
-        self._saved: list[tuple[Path, bytes | None, bytes | None]] = []  # before, and after
-        self._format_file = self.root / "format.json"
-        self._format = self._read_format()
+
+        self._saved: list[tuple[Path, bytes | None, bytes | None]] = []  # content before and after
 
     def source(self, name: str) -> Path:
         """A file that dbt reads."""
@@ -59,33 +64,26 @@ class Home:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The right to write. The system releases it when a process dies, however it dies."""
-        from filelock import FileLock, Timeout
-
-        from gaplens.base.files import write_bytes
-
+        """Holds the right to write. A home of an earlier release is migrated first."""
         make_work_folder(self.work)
-        lock = FileLock(self.work / "run.lock", timeout=0)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise InputError(
-                f"Another run is under way in {self.root}. Wait for it, or use another --home."
-            ) from None
-        try:
-            # This saves a first record. A format without one would mean an earlier release.
-            visible = [self.history, self.inputs, self.private, self.remedies, self.report]
-            visible += [self.scores, self.slices, self.root / "demo"]
-            self.written.tidy([*visible, self.cache, self.sources])
-            if self._format != FORMAT_VERSION:
-                write_bytes(self._format_file, json.dumps({"format": FORMAT_VERSION}).encode())
+        with run_lock(self.work / "run.lock", self.root):
+            if not self._is_current():
+                from gaplens.home.migration import migrate
+
+                migrate(self.root)
+            self._clean_up()
             yield
-        finally:
-            lock.release()
+
+    def prepare(self) -> None:
+        """Readies the work folder for the UI and dbt's docs, which write there during a run and so
+        cannot hold the lock."""
+        if not self._is_current():
+            with self.locked():
+                pass
 
     def save(self, path: Path, content: bytes | None) -> None:
-        """Changes what an audit is made from, in a way that `undo` takes back. None deletes. Equal
-        content leaves the file alone, so that a rerun can tell that nothing has changed."""
+        """Writes an input of the audit, in a way that `undo` takes back. None deletes the file.
+        Equal content leaves it alone, so that a rerun can tell that nothing has changed."""
         if (before := _content(path)) != content:
             self._saved.append((path, before, content))
             _put(path, content)
@@ -96,29 +94,24 @@ class Home:
             path, before, after = self._saved.pop()
             if _content(path) == after:
                 _put(path, before)
-        self.written.tidy([self.inputs])
+        self.written.forget_missing()
 
-    def _read_format(self) -> int | None:
-        if self.root.is_file():
-            raise InputError(f"{self.root} is a file. Give --home a folder.")
-        if not os.path.lexists(self._format_file):
-            return None
-        try:
-            stated = json.loads(self._format_file.read_bytes())
-            version = int(stated["format"])
-        except (ValueError, KeyError, TypeError, FileNotFoundError, IsADirectoryError):
-            stated, version = None, FORMAT_VERSION
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"{self.root} has format {version}, from a newer gaplens; this one reads up to "
-                f"format {FORMAT_VERSION}. Upgrade gaplens, or use another --home."
-            )
-        if stated != {"format": version} or version < 1:
-            raise InputError(
-                f"{self._format_file} is damaged, or is not gaplens's. Restore it or move it away, "
-                "or use another --home."
-            )
-        return version
+    def _is_current(self) -> bool:
+        is_finished = (self.work / RECORD).exists() and not (self.work / PLAN).exists()
+        return (
+            is_finished and not self.work.is_symlink() and read_format(self.root) == FORMAT_VERSION
+        )
+
+    def _clean_up(self) -> None:
+        """Removes what a killed run left behind. The UI may be writing in dbt/ and dagster/."""
+        from gaplens.base.files import delete_scratch_files
+
+        for folder in (self.root, self.work):
+            delete_scratch_files(folder, "*")
+        visible = [self.history, self.inputs, self.private, self.remedies, self.report, self.scores]
+        for folder in [*visible, self.slices, self.root / "demo", self.cache, self.sources]:
+            delete_scratch_files(folder, "**/*")
+        self.written.forget_missing()
 
 
 def _content(path: Path) -> bytes | None:

@@ -1,6 +1,8 @@
-"""What the releases of formats 1 and 2 wrote in a home. They kept no record, so a file is taken for
-theirs where it has exactly a name that they used, and the home shows that they got as far as
-writing it. These lists describe those releases, and never grow."""
+"""Which files an earlier release wrote in a home. Only the migration asks.
+
+Most releases kept no record. A file is then taken for theirs if it has exactly a name that they
+used, and the home shows that they got as far as writing it. The lists here never grow.
+"""
 
 import json
 import re
@@ -12,7 +14,9 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from gaplens.base.files import columns_of, read_table
+from gaplens.base.files import columns_of, is_plain_file, read_table
+from gaplens.home.format import read_format
+from gaplens.home.written import read_record
 
 _SOURCES = """answers attributes axes catalog dimension_parts imported_outcomes imported_predictions
 imported_scores labels measured_quality photo_faults questions rejected_rows settings scores/none"""
@@ -34,15 +38,107 @@ score-by-country table-1-score-by-quartile table-2-richer-higher topic-contribut
 _DIMENSION = re.compile(r"dimension-[1-9]\d*(-by-topic)?")
 _FRAME = re.compile(r"(catalog|dataset\.exclude|(models|prompts)\..+\.[a-z_]+)\.parquet")
 _IMAGES = ["svg", "png", "pdf"]
+_RECORD = "gaplens-files.json"
+_LOCKS = [".lock", ".gaplens-files.lock", "build/.lock", "build/dbt/described/.lock"]
+_DBT_OUTPUTS = """build.duckdb build.duckdb.wal catalog.json dbt.log graph.gpickle index.html
+graph_summary.json manifest.json partial_parse.msgpack perf_info.json run_results.json
+semantic_manifest.json"""
+_RUN = "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_DAGSTER_FILE = re.compile(
+    rf"(history/runs(/index|/{_RUN})?|schedules/schedules)\.db(-wal|-shm|-journal)?"
+    rf"|storage/{_RUN}/.+"
+)
+DAGSTER_MARK = b"the home's lock keeps them apart"  # a comment in every release's dagster.yaml
+DAGSTER_SETTINGS = {  # the SHA-256 of each text that a release gave that file
+    "965a26f8bfadf35d6c09c72fdb47f9445e3ccd124fb973a7b6390df3f8f008c1",
+    "224bbc05e1af1355649cdac73fbce88594ea4306404b345b5e4d2b5e2b8a50dc",
+}
 
 
-def written_by_a_release(root: Path) -> Iterator[Path]:
-    """Some may not exist. dbt's project and the cache have marks of their own."""
-    instance, has_format = root / "dagster" / "dagster.yaml", (root / "format.json").exists()
-    if instance.is_file() and b"the home's lock keeps them apart" in instance.read_bytes():
-        yield from (instance.with_name(name) for name in ("history", "schedules"))
-        yield from (p for p in instance.parent.glob("shapes/*.json") if p.stem.isdecimal())
-    if not has_format:
+def is_released_home(root: Path) -> bool:
+    return read_format(root) in (1, 2) or _has_record(root) or _has_instance(root)
+
+
+def is_lock(path: Path) -> bool:
+    return is_plain_file(path) and path.stat().st_size == 0
+
+
+def written_names(root: Path) -> set[str]:
+    """The files, relative to the home. A name that ends in a slash is a folder in which dbt or
+    Dagster named the files. The cache is not among them."""
+    if _has_record(root):
+        names = read_record(root / _RECORD)
+    else:
+        paths = (path for path in _written_without_a_record(root) if path.exists())
+        names = {
+            path.relative_to(root).as_posix() + ("/" if path.is_dir() else "") for path in paths
+        }
+    if _holds(root / "build/dbt/dbt_project.yml", b"name: gaplens\nprofile: gaplens\n"):
+        project = Path(__file__).with_name("released_dbt.txt").read_text().split()
+        own = (path.relative_to(root / "models") for path in root.glob("models/**/*"))
+        project += [f"models/own/{path.as_posix()}" for path in own]
+        names |= {f"build/dbt/{name}" for name in project}
+    return names
+
+
+def leftovers(root: Path, written: Collection[str]) -> list[Path]:
+    """The other files that a release left, none of which a run needs. Some may not exist."""
+    found = [root / name for name in _LOCKS if is_lock(root / name)]
+    if _has_record(root):
+        found.append(root / _RECORD)
+    memos = root.glob("cache/figures/**/*.parquet")
+    found += [path for path in memos if columns_of(path)[:3] == ["key", "svg", "png"]]
+    if "build/dbt/dbt_project.yml" in written:
+        found += _dbt_outputs(root, written)
+    return found
+
+
+def dagster_files(root: Path) -> list[Path]:
+    """Dagster's databases of runs and events, and what it stored for each run."""
+    folder = root / "dagster"
+    paths = [
+        path for part in ("history", "schedules", "storage") for path in (folder / part).rglob("*")
+    ]
+    return [path for path in paths if _DAGSTER_FILE.fullmatch(path.relative_to(folder).as_posix())]
+
+
+def _dbt_outputs(root: Path, written: Collection[str]) -> Iterator[Path]:
+    project, digest = root / "build" / "dbt", "[0-9a-f]" * 16
+    yield from project.glob(f"manifest-{digest}.json")
+    for name in ("for_dbt", "manifest.json"):
+        yield from project.glob(f"parsed/{digest}/{name}")
+    for folder in (project / name for name in ("target", "trial", "docs", "described")):
+        yield from (folder / name for name in _DBT_OUTPUTS.split())
+        for compiled in (folder / "compiled" / "gaplens", folder / "run" / "gaplens"):
+            for path in compiled.rglob("*.*"):
+                # A model is compiled to its own path, and a test to a folder named for its YAML.
+                source = Path("build/dbt", path.relative_to(compiled))
+                is_test = source.parent.as_posix() in written and path.suffix == ".sql"
+                if is_test or source.as_posix() in written:
+                    yield path
+
+
+def _has_record(root: Path) -> bool:
+    """A home has no format yet if only `gaplens ui` has written in it."""
+    file = root / _RECORD
+    return file.is_file() and (read_format(root) == 2 or _holds(file, b'"written by gaplens"'))
+
+
+def _has_instance(root: Path) -> bool:
+    return _holds(root / "dagster" / "dagster.yaml", DAGSTER_MARK)
+
+
+def _holds(path: Path, words: bytes) -> bool:
+    return path.is_file() and words in path.read_bytes()
+
+
+def _written_without_a_record(root: Path) -> Iterator[Path]:
+    """Some may not exist."""
+    if _has_instance(root):
+        yield root / "dagster" / "history"
+        shapes = root.glob("dagster/shapes/*.json")
+        yield from (p for p in shapes if p.stem.isdecimal() and _holds(p, b'"child_map"'))
+    if read_format(root) is None:
         return
     yield from filter(_is_a_frame, root.glob("inputs/*.parquet"))
     if (root / "demo" / "00-bed.jpg").exists():
@@ -56,7 +152,7 @@ def written_by_a_release(root: Path) -> Iterator[Path]:
         yield from [*scores, *step_files(root, models, prompts), *remedy_files(root, models)]
     if has_begun or carded:
         yield from build_files(root)
-        yield from (instance.with_name(name) for name in ("history", "schedules"))
+        yield root / "dagster" / "history"
     if carded:
         yield from [*output_files(root, carded), *remedy_files(root, carded)]
     elif columns_of(root / "parquet" / "tables" / "audit_settings.parquet"):

@@ -13,7 +13,6 @@ from filelock import FileLock
 
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
-from gaplens.home.work import make_work_folder
 from gaplens.warehouse.own.files import write_in_project
 
 _PACKAGE = Path(__file__).parents[2] / "dagster_project"
@@ -65,7 +64,7 @@ def check_project_is_free(home: Home) -> None:
 
 def project_lock(home: Home) -> FileLock:
     """The UI copies and parses the project without the home's lock, which a run may hold."""
-    make_work_folder(home.work)
+    home.prepare()
     return FileLock(home.work / "dbt.lock")
 
 

@@ -1,22 +1,20 @@
-"""What commit fac0527 released keeps working: its home, tables, exports and import paths."""
+"""What commit fac0527 released keeps working: its home, tables and exports."""
 
 import csv
 import json
 import re
 import shutil
-import subprocess
-import sys
-import tarfile
-from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
-from dagster_project.cli import main
 
 import gaplens
-from embeddings.engines.recheck import SAMPLE_SIZE
+from gaplens.cli import main
+from gaplens.home import Home
 from tests.audits import all_tables, audited, column, query
 from tests.pages import PHOTO, holding, moved_export
+from tests.releases import released_home, tree
 
 TYPES = "select table_name, column_name, data_type from duckdb_columns() where not internal"
 # Intervals have been corrected, and these follow from them.
@@ -28,15 +26,14 @@ CORRECTED = ["gap_by_topic", "gap_decomposition", "topic_contributions"]
 
 @pytest.fixture(scope="module")
 def old(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "format-1.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder / "home"
+    return released_home("format-1", tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture(scope="module")
 def rerun(old):
-    return audited(shutil.copytree(old, old.with_name("rerun")), report=True)
+    home = shutil.copytree(old, old.with_name("rerun"))
+    with patch("embeddings.models.runner.Runner.encode_images", side_effect=AssertionError):
+        return audited(home, report=True)
 
 
 @pytest.mark.parametrize(
@@ -51,32 +48,33 @@ def rerun(old):
     ],
 )
 def test_a_home_of_format_1_opens_unchanged(old, capsys, command, status, words):
-    before = (old / "warehouse.duckdb").read_bytes()
+    before = tree(old)
     assert main([*command, "--home", str(old)]) == status
     assert words in "".join(capsys.readouterr())
-    assert (old / "warehouse.duckdb").read_bytes() == before
+    assert tree(old) == before
 
 
 def test_it_can_be_the_baseline_of_a_newer_home(old, rerun):
-    today = gaplens.open(rerun)
+    today, before = gaplens.open(rerun), tree(old)
     across = today.compare("vendor", "tiny", baseline_home=old)
+    assert tree(old) == before
     pd.testing.assert_frame_equal(across.table, today.compare("vendor", "tiny").table, atol=1e-9)
     assert across.verdict == "worse"
     assert "Run it again" in repr(gaplens.open(old))
 
 
-def test_its_next_run_encodes_only_the_close_calls_again(old, rerun):
-    def rows(home, kind):
-        return sum(len(pd.read_parquet(path)) for path in home.glob(f"cache/{kind}/*/*.parquet"))
+def test_its_next_run_encodes_nothing_again(old, rerun):
+    """The fixture fails if a photo reaches the model."""
 
-    def texts(home):
-        return [key for p in home.glob("cache/texts/*/*.parquet") for key in pd.read_parquet(p).key]
+    def keys(cache, kind):
+        shards = cache.glob(f"{kind}/*/*.parquet")
+        return sorted(key for path in shards for key in pd.read_parquet(path).key)
 
-    assert rows(rerun, "sentences") == rows(old, "sentences") > 0
-    # It does not record whether its vectors are exact, and a sample shows that they are.
-    assert rows(rerun, "images") == rows(old, "images") + SAMPLE_SIZE
-    # The phrases that describe slices are new.
-    assert sorted(key for key in texts(rerun) if key in texts(old)) == sorted(texts(old)) != []
+    before, after = old / "cache", Home(rerun).cache
+    assert keys(after, "sentences") == keys(before, "sentences") != []
+    assert set(keys(after, "images")) == set(keys(before, "images")) != set()
+    texts = keys(before, "texts")  # the phrases that describe slices are new
+    assert [key for key in keys(after, "texts") if key in texts] == texts != []
     assert json.loads((rerun / "format.json").read_text()) == {"format": 3}
 
 
@@ -131,18 +129,3 @@ def test_a_rerun_takes_the_old_photos_and_ids_out_of_the_report(old, rerun):
     ids = "|".join(map(re.escape, column(old, "select image_id from images"))).encode()
     assert holding(old / "report", ids)
     assert holding(rerun / "report", ids) == holding(rerun / "report", PHOTO) == {}
-
-
-def test_the_old_import_paths_work(old):
-    code = f"""
-from dagster_project.catalog import Catalog, read_catalog
-from dagster_project.cli import main
-from dagster_project.definitions import defs
-from dagster_project.settings import Dataset
-from embeddings.errors import InputError
-catalog = read_catalog(Dataset(catalog=["catalog.csv"]), {str(old)!r}, 0, True)
-print(len(catalog.entries), defs.resolve_assets_def("recall_by_quartile") is not None)
-"""
-    home = shutil.copytree(old, old.with_name("imported"))
-    said = subprocess.check_output([sys.executable, "-c", code], env={"GAPLENS_HOME": str(home)})
-    assert said.split() == [b"204", b"True"]

@@ -1,10 +1,7 @@
-"""What commit bf6d307 released keeps working: its homes, tables, exports and import paths."""
+"""What commit bf6d307 released keeps working: its homes, tables, exports and arguments."""
 
-import inspect
 import json
 import shutil
-import tarfile
-from pathlib import Path
 from unittest.mock import patch
 
 import duckdb
@@ -14,10 +11,13 @@ import tomlkit
 
 import gaplens
 from gaplens.cli import main
+from gaplens.home import Home
 from gaplens.steps.settings import Settings
 from gaplens.warehouse.dbt_runs import run_dbt
 from tests.audits import all_tables, assert_same_tables, audited, column, manifest, query
+from tests.datasets import faces
 from tests.pages import moved_export
+from tests.releases import released_home, tree
 
 TYPES = """
     select table_name, list((column_name, data_type) order by column_index) as columns
@@ -38,10 +38,7 @@ BUILT = {}  # by home, the models that dbt ran
 
 @pytest.fixture(scope="module", params=["home", "faces"])
 def old(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "format-2.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder / request.param
+    return released_home("format-2", tmp_path_factory.mktemp("released"), request.param)
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +76,7 @@ def without_new_metrics(table, old):
 
 
 def test_it_opens_unchanged(old):
-    before = (old / "warehouse.duckdb").read_bytes()
+    before = tree(old)
     audit, (worse, better) = gaplens.open(old), models(old)
     assert len(audit.table("table_status")) == 81 + (old.name == "home")
     assert better in repr(audit)
@@ -87,18 +84,20 @@ def test_it_opens_unchanged(old):
     released = {"rule": "worst", "by": dimension, "metric": metric}  # that release's defaults
     assert audit.compare(worse, better, **released).verdict == "no worse"
     assert audit.compare(better, worse).verdict == "worse"
-    assert (old / "warehouse.duckdb").read_bytes() == before
+    assert tree(old) == before
 
 
 def test_it_can_be_the_baseline_of_a_newer_home(old, rerun):
-    today = gaplens.open(rerun)
+    today, before = gaplens.open(rerun), tree(old)
     across = today.compare(*models(old), baseline_home=old)
+    assert tree(old) == before
     pd.testing.assert_frame_equal(across.table, today.compare(*models(old)).table, atol=NOISE)
 
 
 def test_its_next_run_encodes_nothing_again(old, rerun):
     def keys(home, kinds):
-        shards = home.glob(f"cache/{kinds}/*/*.parquet")
+        cache = old / "cache" if home == old else Home(home).cache
+        shards = cache.glob(f"{kinds}/*/*.parquet")
         return sorted(key for path in shards for key in pd.read_parquet(path).key)
 
     for kinds in ("images", "sentences"):
@@ -211,18 +210,47 @@ def test_every_flag_is_still_there(command, flags, capsys):
     assert {f"--{flag}" for flag in ["home", *flags.split()]} <= {*capsys.readouterr().out.split()}
 
 
-def test_every_argument_is_still_there():
-    for function, names in {
-        gaplens.run: "catalog models label by cluster sample settings home force",
-        gaplens.open: "home",
-        gaplens.Audit.compare: "self baseline candidate by metric tolerance baseline_home",
-    }.items():
-        assert " ".join(inspect.signature(function).parameters).startswith(names)
+@pytest.mark.audit
+def test_every_argument_of_run_still_has_its_effect(tmp_path):
+    rows = faces(60, m=0.9).assign(person=lambda table: table.index // 3)
+    said = rows[["image_id", "m"]].rename(columns={"m": "prediction"})
+    stop = patch("dagster_project.runs.execute.execute", side_effect=KeyboardInterrupt)
+    with stop as execute, pytest.raises(KeyboardInterrupt):
+        gaplens.run(
+            rows.drop(columns="m"),
+            {"m": {"predictions": said}},
+            label="gender",
+            by=["race"],
+            cluster="person",
+            sample=30,
+            settings={"dataset": {"positive": "Female"}},
+            home=tmp_path,
+            force=True,
+        )
+    audit = execute.call_args.args[0]
+    assert (audit.home.root, audit.is_forced, audit.settings.dataset.sample) == (tmp_path, True, 30)
+    saved = tomlkit.parse((tmp_path / "audit.toml").read_text())
+    assert saved["dataset"]["columns"] == {"topics": "gender", "cluster": "person"}
+    assert (saved["dataset"]["positive"], [*saved["groups"]]) == ("Female", ["race"])
+    assert len(pd.read_parquet(tmp_path / saved["dataset"]["catalog"])) == 60
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(tmp_path / saved["models"]["m"]["predictions"]), said
+    )
+
+
+def test_every_argument_of_compare_still_has_its_effect(tmp_path):
+    home = released_home("format-2", tmp_path, "faces")
+    audit, chosen = gaplens.open(home=home), {"by": "age", "metric": "top1", "rule": "worst"}
+    strict = audit.compare(baseline="new", candidate="old", tolerance=0.01, **chosen)
+    assert (strict.verdict, set(strict.table.dimension) - {"all"}) == ("worse", {"age"})
+    assert {check["metric"] for check in strict.checks} == {"top1"}
+    assert audit.compare("new", "old", tolerance=0.9, **chosen).verdict == "no worse"
+    with pytest.raises(gaplens.InputError, match="There is no warehouse in"):
+        audit.compare("new", "old", baseline_home=tmp_path / "absent")
 
 
 def test_the_gate_does_not_pass_on_a_url_that_was_kept_as_a_revision(tmp_path):
-    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "format-2.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    released_home("format-2", tmp_path)
     with duckdb.connect(tmp_path / "faces" / "warehouse.duckdb") as database:
         database.execute("update models set source = 'openai:m', revision = 'http://internal/v1'")
     audit = gaplens.open(tmp_path / "faces")
@@ -248,9 +276,3 @@ def test_every_setting_of_a_model_is_still_taken():
     named = {f"m{at}": model | trust for at, model in enumerate(given)}
     settings = Settings.model_validate({"dataset": {"catalog": "c.csv"}, "models": named})
     assert {n: m.model_dump(exclude_unset=True) for n, m in settings.models.items()} == named
-
-
-def test_the_old_path_of_the_catalog_leads_to_the_same_modules():
-    from dagster_project.catalog.formats import delimited
-
-    assert delimited is gaplens.catalog.formats.delimited

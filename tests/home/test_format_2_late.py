@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import tarfile
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,14 +9,12 @@ import pytest
 import gaplens
 from tests.audits import audited, column, query
 from tests.home.test_format_2 import TYPES
+from tests.releases import released_home, tree
 
 
 @pytest.fixture(scope="module")
 def old(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "format-2-late.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder / "faces"
+    return released_home("format-2-late", tmp_path_factory.mktemp("released"), "faces")
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +23,7 @@ def rerun(old):
 
 
 def test_it_opens_unchanged_with_its_own_answer_and_todays_gate(old):
-    before, audit = (old / "warehouse.duckdb").read_bytes(), gaplens.open(old)
+    before, audit = tree(old), gaplens.open(old)
     summary = " ".join(repr(audit).split())
     for sentence in column(old, "select sentence from findings where section = 'answer'"):
         assert sentence in summary
@@ -37,12 +33,13 @@ def test_it_opens_unchanged_with_its_own_answer_and_todays_gate(old):
     assert "with a sure loss for race = Black" in result.headline
     metrics = {check["metric"] for check in result.checks}
     assert metrics == {"top1", "true_positive_rate", "false_positive_rate"}
-    assert (old / "warehouse.duckdb").read_bytes() == before
+    assert tree(old) == before
 
 
 def test_it_can_be_the_baseline_of_a_newer_home(old, rerun):
-    today = gaplens.open(rerun)
+    today, before = gaplens.open(rerun), tree(old)
     across, within = (today.compare("new", "old", baseline_home=home) for home in (old, None))
+    assert tree(old) == before
     assert (across.verdict, across.images["only_in_candidate"]) == ("worse", 6)
     figures = ["level", "baseline", "candidate", "ci_low", "gate_ci_low"]
     pd.testing.assert_frame_equal(across.table[figures], within.table[figures])
