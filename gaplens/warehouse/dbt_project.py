@@ -19,23 +19,27 @@ _PACKAGE = Path(__file__).parents[2] / "dagster_project"
 # In a wheel the project sits inside that package; in a checkout, beside it.
 PACKAGED_PROJECT = _PACKAGE / "dbt" if (_PACKAGE / "dbt").is_dir() else _PACKAGE.parent / "dbt"
 _PARTS = ["dbt_project.yml", "profiles.yml", "macros", "models", "seeds", "tests"]
+# dbt cannot `ref` a folder, so each of these vars lists the models whose files match its patterns.
 _LISTED = {
-    "metric_models": ["models/metrics"],
-    "aggregation_models": ["models/aggregations"],
-    "last_models": ["models/marts", "models/paper"],
+    "metric_models": ["models/**/metrics/*.sql"],
+    "aggregation_models": ["models/**/aggregations/*.sql"],
+    "last_models": ["models/**/marts/**/*.sql", "models/paper/**/*.sql"],
+    "task_units": ["models/tasks/*/*_units.sql"],
+    "task_measures": ["models/tasks/*/*_measures.sql"],
+    "task_notes": ["models/tasks/*/*_notes.sql"],
 }
 
 Manifest = dict[str, Any]
 
 
 def project_files() -> dict[str, bytes]:
-    """The project as dbt gets it. dbt cannot `ref` a folder, so some folders are listed."""
+    """The content of each file of the project as dbt gets it, by its relative path."""
     parts = [PACKAGED_PROJECT / part for part in _PARTS]
     files = sorted(file for part in parts for file in [part, *part.rglob("*")] if file.is_file())
     contents = {str(file.relative_to(PACKAGED_PROJECT)): file.read_bytes() for file in files}
     listed = {
-        name: sorted(f.stem for each in folders for f in PACKAGED_PROJECT.glob(f"{each}/**/*.sql"))
-        for name, folders in _LISTED.items()
+        name: sorted(file.stem for each in patterns for file in PACKAGED_PROJECT.glob(each))
+        for name, patterns in _LISTED.items()
     }
     contents["dbt_project.yml"] += f"\nvars: {json.dumps(listed)}\n".encode()
     return contents

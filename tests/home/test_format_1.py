@@ -105,7 +105,10 @@ def test_every_point_estimate_is_equal(old, rerun):
 
 
 def test_every_setting_and_note_is_still_recorded(old, rerun):
-    settings = "select (setting, value) from audit_settings where setting != 'gaplens'"
+    settings = (
+        "select (replace(setting, 'min_households', 'min_clusters'), value) from audit_settings "
+        "where setting != 'gaplens'"
+    )
     assert set(column(old, settings)) <= set(column(rerun, settings))
     assert set(column(old, "from audit_notes")) <= set(column(rerun, "from audit_notes"))
 

@@ -150,7 +150,7 @@ def test_every_row_and_figure_is_equal(old, rerun):
     expected["model_metrics"] = expected["model_metrics"].replace(REWORDED, regex=True)
     assert_same_tables(actual, expected, NOISE)
     for kept in (
-        "select (setting, value) from audit_settings "
+        "select (replace(setting, 'min_households', 'min_clusters'), value) from audit_settings "
         "where setting not in ('gaplens', 'report.photos') "
         "and setting not in ('analysis.tolerance', 'analysis.dimension')",
         "select (metric, is_rate, direction, unit, is_comparable, priority) from metrics",
@@ -238,11 +238,14 @@ def test_every_argument_of_run_still_has_its_effect(tmp_path):
     )
 
 
+@pytest.mark.audit
 def test_every_argument_of_compare_still_has_its_effect(tmp_path):
     home = released_home("format-2", tmp_path, "faces")
     audit, chosen = gaplens.open(home=home), {"by": "age", "metric": "top1", "rule": "worst"}
+    ages = "select level from estimates where dimension = 'age'"
     strict = audit.compare(baseline="new", candidate="old", tolerance=0.01, **chosen)
-    assert (strict.verdict, set(strict.table.dimension) - {"all"}) == ("worse", {"age"})
+    assert strict.verdict == "worse"
+    assert set(strict.table.level) - {"all"} == set(column(home, ages))
     assert {check["metric"] for check in strict.checks} == {"top1"}
     assert audit.compare("new", "old", tolerance=0.9, **chosen).verdict == "no worse"
     with pytest.raises(gaplens.InputError, match="There is no warehouse in"):

@@ -44,6 +44,7 @@ def dying_once_published(scratch, path):
 
 
 @pytest.mark.audit
+@pytest.mark.real_pipeline
 def test_a_project_folder_through_every_command(tmp_path, monkeypatch, capsys):
     home = tmp_path / "project"
     seeded.write_catalog(home / "catalog.csv", ROWS)

@@ -132,6 +132,7 @@ def test_geode_gets_country_and_region_results(tmp_path, follow, capsys):
     assert prompt_texts(audit, "default")["hand_soap"] == ["This is a photo of hand soap"]
 
 
+@pytest.mark.real_pipeline
 def test_waterbirds_beside_a_shell_full_of_dbt_variables(tmp_path, follow, monkeypatch):
     variables = {"DBT_TARGET": "prod", "DBT_ENGINE_STATE": "/nowhere", "DBT_PROFILE": "mine"}
     for name, value in variables.items():
