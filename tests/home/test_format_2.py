@@ -245,7 +245,7 @@ def test_every_argument_of_compare_still_has_its_effect(tmp_path):
     ages = "select level from estimates where dimension = 'age'"
     strict = audit.compare(baseline="new", candidate="old", tolerance=0.01, **chosen)
     assert strict.verdict == "worse"
-    assert set(strict.table.level) - {"all"} == set(column(home, ages))
+    assert set(strict.table.level) - {"all", "(worst)"} == set(column(home, ages))
     assert {check["metric"] for check in strict.checks} == {"top1"}
     assert audit.compare("new", "old", tolerance=0.9, **chosen).verdict == "no worse"
     with pytest.raises(gaplens.InputError, match="There is no warehouse in"):
