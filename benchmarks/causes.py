@@ -15,7 +15,7 @@ from gaplens.base.files import write_table
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
-from gaplens.steps.sources import write_sources
+from gaplens.steps.sources import source_tables
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt
 
@@ -50,7 +50,9 @@ def built(folder: Path, catalog: pd.DataFrame, sources: dict, tables: list[str])
     write_empty_sources(home)
     settings = {"dataset": {"catalog": "catalog.csv"}, "groups": {"group": "group"}}
     checked = Settings.model_validate(settings | {"analysis": {"tolerance": TOLERANCE}})
-    write_sources(AuditPlan(home, checked))
+    audit = AuditPlan(home, checked)
+    for name, rows in source_tables(checked, audit.task, audit.scope, audit.jobs).items():
+        write_table(home.source(name), rows)
     for name, table in sources.items():
         table.to_parquet(home.source(name))
     selection = ["--indirect-selection=empty", "--select", *(f"+{name}" for name in tables)]

@@ -29,7 +29,7 @@ evaluation = COCOeval(truth, truth.loadRes(sys.argv[2]), "bbox")
 evaluation.evaluate(), evaluation.accumulate(), evaluation.summarize()
 """
 STEPS = {
-    "reading the catalog": "gaplens.steps.plan.read_catalog",
+    "reading the catalog": "gaplens.tasks.detection.catalog.read_catalog",
     "reading and matching the results": "dagster_project.assets.inputs.write_results",
     "all of dbt": "dagster_project.assets.metrics.run_dbt",
 }

@@ -14,10 +14,9 @@ from dagster_project.assets import (
     paper,
     vectors,
 )
-from gaplens.models.model import WithImageVectors
 from gaplens.steps.fingerprints import code_version
 from gaplens.steps.plan import AuditPlan
-from gaplens.steps.results import RESULT_TABLES
+from gaplens.steps.results import RESULT_TABLES, tables_of
 from gaplens.warehouse.dbt_project import Manifest
 from gaplens.warehouse.dbt_runs import prepare_project
 
@@ -25,21 +24,22 @@ from gaplens.warehouse.dbt_runs import prepare_project
 class Shape(NamedTuple):
     """All that the graph takes from an audit."""
 
-    vector_steps: dict[
-        str, list[str]
-    ]  # the models with image vectors, by the step that writes them
+    # The models that have image vectors, by the step that writes those.
+    vector_steps: dict[str, list[str]]
     models_with_vectors: list[str]  # those that have topic vectors too
-    encoded_results: dict[str, list[str]]  # for each table of results, those that it comes from
+    # For each table of results, the models with image vectors that have rows in it.
+    encoded_results: dict[str, list[str]]
     manifest: Manifest
 
 
 def shape_of(audit: AuditPlan) -> Shape:
     steps: dict[str, list[str]] = {}
     results: dict[str, list[str]] = {table.name: [] for table in RESULT_TABLES}
-    for name, model in audit.models(WithImageVectors).items():
-        steps.setdefault(model.vector_step, []).append(name)
-        for table in model.tables:
-            results[table.name].append(name)
+    for name, model in audit.models.items():
+        if model.vector_step:
+            steps.setdefault(model.vector_step, []).append(name)
+            for table in tables_of(audit.task, model):
+                results[table.name].append(name)
     return Shape(steps, audit.models_with_vectors, results, prepare_project(audit.home))
 
 

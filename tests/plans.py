@@ -2,6 +2,7 @@
 
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
+from gaplens.steps.results import read_results
 from gaplens.steps.settings import load_settings
 from tests.audits import configure
 
@@ -11,3 +12,14 @@ def planned(home, catalog, models, **dataset):
     catalog.assign(site="north").to_csv(home / "catalog.csv", index=False)
     configure(home, models, dataset=dataset, groups={"site": "site"})
     return AuditPlan(Home(home), load_settings(home / "audit.toml"))
+
+
+def model_results(audit, name):
+    """The rows and notes that the task makes of a model's output, for each table."""
+    return read_results(audit.task, audit.jobs[name])
+
+
+def rows_and_notes(audit, name):
+    """For a model whose results fill one table."""
+    [found] = model_results(audit, name).values()
+    return found

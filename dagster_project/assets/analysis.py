@@ -3,6 +3,7 @@
 from functools import partial
 
 import dagster as dg
+import pyarrow as pa
 
 from dagster_project.assets.common import (
     AuditParam,
@@ -15,7 +16,11 @@ from dagster_project.assets.common import (
 )
 from dagster_project.assets.freshness import fingerprinted
 from gaplens.analysis import remedies, review, slices
-from gaplens.steps.provenance import provenance_tables
+from gaplens.analysis.slices.vocabulary import vocabulary
+from gaplens.models.job import Job
+from gaplens.steps import provenance
+from gaplens.steps.own_files import make_way, named_paths
+from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import Manifest
 
@@ -23,9 +28,9 @@ from gaplens.warehouse.dbt_project import Manifest
 def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefinition]:
     specs = partial(table_specs, manifest)
     labelled: Keys = [*vectors, "int_images", "int_own_topics", "int_topics"]
-    provenance = "models prompts prompt_texts audit_settings input_notes"
+    recorded = "models prompts prompt_texts audit_settings input_notes"
 
-    @dg.multi_asset(specs=specs("provenance", provenance, ["absent_results"]))
+    @dg.multi_asset(specs=specs("provenance", recorded, ["absent_results"]))
     def record_provenance(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit):
             yield from save_tables(audit, provenance_tables(audit))
@@ -33,23 +38,47 @@ def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefiniti
     @dg.multi_asset(specs=specs("review", "doubted_labels near_duplicates", labelled))
     def review_data(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit), open_build(audit.home) as database:
-            tables = review.review_tables(database, audit)
+            tables = review.review_tables(database, _jobs(audit, audit.models_with_image_vectors))
             yield from save_tables(audit, tables)
 
     grouped: Keys = [*labelled, "image_groups", "dimensions", table_key("near_duplicates")]
 
     @dg.multi_asset(specs=specs("remedies", "remedy_outcomes remedy_fits", grouped))
     def try_remedies(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
-        if audit.settings.analysis.remedies:
+        analysis = audit.settings.analysis
+        if analysis.remedies:
             announce(context, "Remedies")
         with fingerprinted(context, audit), open_build(audit.home) as database:
-            yield from save_tables(audit, remedies.remedy_tables(database, audit))
+            make_way(audit, audit.home.remedies)
+            jobs = _jobs(audit, audit.models_with_vectors if analysis.remedies else [])
+            tables = remedies.remedy_tables(database, jobs, analysis.seed, named_paths(audit))
+            yield from save_tables(audit, tables)
 
     reviewed: Keys = [*labelled, table_key("near_duplicates")]
 
     @dg.multi_asset(specs=specs("slices", "slice_candidates slice_members", reviewed))
     def propose_slices(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit), open_build(audit.home) as database:
-            yield from save_tables(audit, slices.slice_tables(database, audit))
+            analysis = audit.settings.analysis
+            jobs = _jobs(audit, audit.models_with_image_vectors if analysis.slices else [])
+            phrases = vocabulary(analysis, audit.files)
+            yield from save_tables(
+                audit, slices.slice_tables(database, jobs, phrases, analysis.seed)
+            )
 
     return [record_provenance, review_data, try_remedies, propose_slices]
+
+
+def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
+    jobs, is_prompted = [*audit.jobs.values()], any(m.takes_prompts for m in audit.models.values())
+    topic_revision = audit.topic_model.revision if audit.topic_model else None
+    return {
+        "models": provenance.models_table(jobs, audit.revisions),
+        **provenance.prompt_tables(audit.prompts, is_prompted),
+        "audit_settings": provenance.settings_table(audit.settings, audit.catalog, topic_revision),
+        "input_notes": provenance.notes_table(audit.home, audit.task, audit.prompts, jobs),
+    }
+
+
+def _jobs(audit: AuditPlan, models: list[str]) -> list[Job]:
+    return [audit.jobs[name] for name in models]

@@ -10,11 +10,11 @@ import dagster as dg
 
 from dagster_project.assets.common import AuditParam, plainly
 from gaplens.analysis.slices.vocabulary import vocabulary
+from gaplens.models.shared.thresholds import threshold_table
 from gaplens.steps import preflight
 from gaplens.steps.fingerprints import class_facts, code_version, digest
 from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.steps.plan import AuditPlan
-from gaplens.steps.sources import model_tables
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 
@@ -25,12 +25,13 @@ _PARTS: dict[str, Callable[[AuditPlan], object]] = {
     "code": lambda audit: [code_version(), project_files(), own_files(audit.home)],
     "catalog": lambda audit: audit.catalog.content_hash,
     "photos": lambda audit: (
-        (audit.needs_photos or audit.catalog.grouping.measures) and audit.photo_stamps
+        (audit.needs_photos or audit.catalog.grouping.measures)
+        and (audit.photos.stamps, audit.photos.absent)
     ),
-    "models": lambda audit: [audit.revisions, audit.may_change_unseen and audit.started],
+    "models": lambda audit: [audit.revisions, audit.may_change_unseen and audit.run.started],
     "label maps": class_facts,
-    "thresholds": lambda audit: model_tables(audit)["given_thresholds"].to_pydict(),
-    "vocabulary": vocabulary,
+    "thresholds": lambda audit: threshold_table(audit.jobs.values()).to_pydict(),
+    "vocabulary": lambda audit: vocabulary(audit.settings.analysis, audit.files),
 }
 
 

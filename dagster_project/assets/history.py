@@ -14,5 +14,7 @@ _READS = ["estimates", "disparities", "dataset_summary", "images", "image_topics
 def run_files(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
     """The files of HOME/history, and this run if it changes a result."""
     with fingerprinted(context, audit), open_build(audit.home) as database:
-        [result] = save_tables(audit, {"run_files": all_runs(audit, database)})
+        photos = audit.photos if audit.encodes_photos else None
+        runs = all_runs(audit.home, database, audit.revisions, photos, audit.run.announce)
+        [result] = save_tables(audit, {"run_files": runs})
     return result

@@ -1,31 +1,42 @@
-"""From the catalog to the scores that dbt reads."""
+"""The assets from the catalog to the results and scores that dbt reads."""
+
+from collections.abc import Callable
 
 import dagster as dg
+import pyarrow as pa
 
-from dagster_project.assets.common import EARLY, AuditParam, Results, announce, written
+from dagster_project.assets.common import EARLY, AuditParam, Keys, Results, announce, written
 from dagster_project.assets.freshness import fingerprinted, forget
 from dagster_project.assets.vectors import vector_keys
 from gaplens.base.errors import counted
 from gaplens.base.files import write_table
-from gaplens.data import copies, measures
+from gaplens.data import copies, measures, rejections
 from gaplens.data.read import NO_LABEL
-from gaplens.models.shared.questions import write_questions
-from gaplens.steps import absences, preflight, rejections, scores, sources
-from gaplens.steps.results import ANSWERS, RESULT_TABLES, ResultTable, write_results
+from gaplens.steps import absences, preflight
+from gaplens.steps.own_files import make_way
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.rejections import admitted_ids, photo_faults
+from gaplens.steps.results import RESULT_TABLES, write_results
+from gaplens.steps.sources import SOURCES, source_tables
+from gaplens.steps.vectors import write_score_matrix
+from gaplens.tasks.tables import ANSWERS, Source
 
 
 @dg.multi_asset(
-    specs=[dg.AssetSpec(name, description=text) for name, text in sources.SOURCES.items()],
+    specs=[dg.AssetSpec(name, description=text) for name, text in SOURCES.items()],
     group_name="catalog",
 )
 def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
+    home = audit.home
     with fingerprinted(context, audit):
         preflight.check_dataset(audit)
-        audit.home.written.claim(*map(audit.home.source, sources.SOURCES))
-        sources.write_sources(audit)
-        write_questions(audit)
-    dropped = sources.remove_dropped_models(audit)
-    forget(audit.home, vector_keys(dropped, dropped))
+        tables = source_tables(audit.settings, audit.task, audit.scope, audit.jobs)
+        for name, table in (tables | {"questions": audit.questions.table()}).items():
+            write_table(home.source(name), table)
+    dropped = [folder.name for folder in home.models.glob("*") if folder.name not in audit.models]
+    for model in dropped:
+        make_way(audit, home.models / model)
+    forget(home, vector_keys(dropped, dropped))
     catalog = audit.catalog
     facts = [counted(len(catalog.units), "row")]
     if catalog.topics != [NO_LABEL]:
@@ -33,12 +44,12 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
     if catalog.found_cluster:
         facts.append(f"clustered by {catalog.found_cluster}")
     announce(context, f"Catalog: {', '.join(facts)}")
-    for name in sources.SOURCES:
-        yield written(audit, name, audit.home.source(name))
+    for name in SOURCES:
+        yield written(audit, name, home.source(name))
 
 
-def result_asset(table: ResultTable, encoded: list[str]) -> dg.AssetsDefinition:
-    """`encoded` are the models whose rows are made from what their image vectors' step wrote."""
+def result_asset(table: Source, encoded: list[str]) -> dg.AssetsDefinition:
+    """`encoded` are the models whose rows come from the files of their image vectors' step."""
     is_asked = table is ANSWERS
 
     @dg.asset(
@@ -50,60 +61,66 @@ def result_asset(table: ResultTable, encoded: list[str]) -> dg.AssetsDefinition:
     )
     def results(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         with fingerprinted(context, audit):
-            audit.home.written.claim(audit.home.source(table.name))
-            write_results(audit, table)
+            write_results(audit.home, audit.task, audit.jobs.values(), table)
         return written(audit, table.name, audit.home.source(table.name))
 
     return results
 
 
+def rejected_rows(audit: AuditPlan) -> pa.Table:
+    """Rows that no model scores. Fails when they pass `max_excluded_share`."""
+    faults = photo_faults(audit.home, audit.jobs.values())
+    limit = audit.settings.dataset.max_excluded_share
+    rejections.require_few_faults(audit.catalog, faults, limit, audit.home.settings_file)
+    return rejections.rejected_rows(audit.catalog, faults)
+
+
+def absent_results(audit: AuditPlan) -> pa.Table:
+    """The evaluated images that each model has no result for. Fails when one lacks most."""
+    evaluated = admitted_ids(audit.home, audit.catalog) & audit.scope.ids
+    return absences.absent_results(audit.task, audit.jobs.values(), evaluated)
+
+
+def measured_quality(audit: AuditPlan) -> pa.Table:
+    """Each photo's resolution, brightness and sharpness, where they are asked for or known."""
+    return measures.measured_quality(audit.photos, audit.encodes_photos, audit.home.settings_file)
+
+
+def photo_copies(audit: AuditPlan) -> pa.Table:
+    """The images that have no cluster in the catalog, and show the same photo as another."""
+    return copies.photo_copies(audit.photos, audit.settings.dataset, audit.needs_photos)
+
+
 def scoring_assets(vectors: list[dg.AssetKey]) -> list[dg.AssetsDefinition]:
-    results = [table.name for table in RESULT_TABLES]
+    results: Keys = [*(table.name for table in RESULT_TABLES), *vectors]
 
-    @dg.asset(deps=[*results, *vectors], group_name="scores")
-    def rejected_rows(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
-        """Rows that no model scores. Fails when they pass `max_excluded_share`."""
-        with fingerprinted(context, audit):
-            audit.home.written.claim(audit.home.source("rejected_rows"))
-            rejections.write_rejected_rows(audit)
-        return written(audit, "rejected_rows", audit.home.source("rejected_rows"))
-
-    @dg.asset(deps=[rejected_rows, *results, *vectors], group_name="scores")
-    def absent_results(
-        context: dg.AssetExecutionContext, audit: AuditParam
-    ) -> dg.MaterializeResult:
-        """The evaluated images that each model has no result for. Fails when one lacks most."""
-        with fingerprinted(context, audit):
-            audit.home.written.claim(audit.home.source("absent_results"))
-            absences.write_absent_results(audit)
-        return written(audit, "absent_results", audit.home.source("absent_results"))
-
-    @dg.asset(name="scores", deps=[rejected_rows, *vectors], group_name="scores")
-    def score_matrix(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
+    @dg.asset(deps=["rejected_rows", *vectors], group_name="scores")
+    def scores(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         """The cosine of every admitted image with every topic, for each model and prompt."""
         with fingerprinted(context, audit):
-            return written(audit, "scores", *scores.write_score_matrix(audit))
+            jobs = [audit.jobs[name] for name in audit.models_with_vectors]
+            admitted = admitted_ids(audit.home, audit.catalog) if jobs else set()
+            return written(audit, "scores", *write_score_matrix(audit.home, jobs, admitted))
 
-    @dg.asset(deps=["axes", *vectors], group_name="catalog")
-    def measured_quality(
-        context: dg.AssetExecutionContext, audit: AuditParam
-    ) -> dg.MaterializeResult:
-        """Each photo's resolution, brightness and sharpness, where they are asked for or known."""
+    return [
+        _source_asset(rejected_rows, "scores", results),
+        _source_asset(absent_results, "scores", ["rejected_rows", *results]),
+        scores,
+        _source_asset(measured_quality, "catalog", ["axes", *vectors]),
+        _source_asset(photo_copies, "catalog", ["rejected_rows"]),
+    ]
+
+
+def _source_asset(
+    compute: Callable[[AuditPlan], pa.Table], group: str, deps: Keys
+) -> dg.AssetsDefinition:
+    """An asset that writes one of dbt's sources. It takes the function's name and docstring."""
+    name = compute.__name__
+
+    @dg.asset(name=name, description=compute.__doc__, deps=deps, group_name=group)
+    def source(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         with fingerprinted(context, audit):
-            audit.home.written.claim(audit.home.source("measured_quality"))
-            table = measures.measured_quality(
-                audit.photo_set, audit.encodes_photos, audit.home.settings_file
-            )
-            write_table(audit.home.source("measured_quality"), table)
-        return written(audit, "measured_quality", audit.home.source("measured_quality"))
+            write_table(audit.home.source(name), compute(audit))
+        return written(audit, name, audit.home.source(name))
 
-    @dg.asset(deps=[rejected_rows], group_name="catalog")
-    def photo_copies(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
-        """The images that have no cluster in the catalog, and show the same photo as another."""
-        with fingerprinted(context, audit):
-            audit.home.written.claim(audit.home.source("photo_copies"))
-            table = copies.photo_copies(audit.photo_set, audit.settings.dataset, audit.needs_photos)
-            write_table(audit.home.source("photo_copies"), table)
-        return written(audit, "photo_copies", audit.home.source("photo_copies"))
-
-    return [rejected_rows, absent_results, score_matrix, measured_quality, photo_copies]
+    return source

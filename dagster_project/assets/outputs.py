@@ -60,7 +60,13 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
             if _REPORT in chosen:
                 announce(context, "Report")
                 page, answer = write_report(
-                    source, home, audit.settings, audit.task, audit.photo_set, study, audit.announce
+                    source,
+                    home,
+                    audit.settings,
+                    audit.task,
+                    audit.photos,
+                    study,
+                    audit.run.announce,
                 )
                 found[_REPORT] = {"finding": answer, "path": dg.MetadataValue.path(page)}
             if _WAREHOUSE in chosen:

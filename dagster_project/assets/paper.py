@@ -41,7 +41,9 @@ def paper_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefinit
     @dg.multi_asset(specs=specs("appearance", "topic_similarity", ["labels"]), op_tags=LATE)
     def compare_topic_names(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit):
-            table = analogies.topic_similarity(*topic_name_vectors(audit))
+            model, topics = audit.topic_model, audit.scope.topics
+            named = topic_name_vectors(model, topics, audit.home.cache, audit.run)
+            table = analogies.topic_similarity(*named)
             yield from save_tables(audit, {"topic_similarity": table})
 
     @dg.multi_asset(specs=specs("appearance", "cell_vectors visual_analogies", cells))
@@ -72,7 +74,7 @@ def _heatmaps(audit: AuditPlan) -> Results:
             if png := heatmap_png(
                 audit.home,
                 audit.settings.report,
-                Thumbnails(audit.task, audit.photo_set),
+                Thumbnails(audit.task, audit.photos),
                 name,
                 table,
                 model,

@@ -4,9 +4,10 @@ import dagster as dg
 
 from dagster_project.assets.common import EARLY, AuditParam, Results, announce, written
 from dagster_project.assets.freshness import fingerprinted
-from gaplens.models import kind_classes
-from gaplens.models.model import WithImageVectors
+from gaplens.analysis.slices.vocabulary import phrase_vectors, vocabulary
+from gaplens.models.entries import kind_classes
 from gaplens.steps import vectors
+from gaplens.steps.own_files import make_way
 
 
 def vector_keys(with_images: list[str], with_texts: list[str]) -> list[dg.AssetKey]:
@@ -27,7 +28,12 @@ def _text_vectors(model: str) -> dg.AssetsDefinition:
         """A unit vector for each topic under each prompt."""
         announce(context, f"Text vectors: {model}")
         with fingerprinted(context, audit):
-            return written(audit, key, *vectors.write_text_vectors(audit, model))
+            job = audit.jobs[model]
+            paths = vectors.write_text_vectors(job)
+            make_way(audit, paths[0].parent, paths)
+            # The search for slices needs these later. Cache them while the model is loaded.
+            phrase_vectors(job, vocabulary(audit.settings.analysis, audit.files))
+            return written(audit, key, *paths)
 
     return text_vectors
 
@@ -41,8 +47,7 @@ def _image_vectors(kind: str, models: list[str]) -> dg.AssetsDefinition:
         )
         for m in models
     ]
-    encodes_photos = kind_classes()[kind].encodes_photos
-    tags = None if encodes_photos else EARLY
+    tags = None if kind_classes()[kind].encodes_photos else EARLY
 
     @dg.multi_asset(
         name=f"{kind}_image_vectors",
@@ -55,9 +60,7 @@ def _image_vectors(kind: str, models: list[str]) -> dg.AssetsDefinition:
         chosen = sorted(key.path[-1] for key in context.selected_asset_keys)
         announce(context, f"Image vectors: {', '.join(chosen)}")
         with fingerprinted(context, audit):
-            files = [audit.home.model_file(model, "image_vectors") for model in chosen]
-            audit.home.written.claim(*files, *[audit.home.source("photo_faults")] * encodes_photos)
-            audit.models(WithImageVectors)[chosen[0]].write_image_vectors(audit, chosen)
+            audit.models[chosen[0]].write_image_vectors([audit.jobs[model] for model in chosen])
         for model in chosen:
             path = audit.home.model_file(model, "image_vectors")
             yield written(audit, ["image_vectors", model], path)

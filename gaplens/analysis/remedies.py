@@ -1,4 +1,7 @@
-"""What would close the gap? Each model's remedies: their outcomes, and their exported files."""
+"""Trying each remedy on each model, and exporting the fitted remedies."""
+
+from collections.abc import Iterable, Set
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -11,27 +14,26 @@ from gaplens.analysis.fitting import REMEDIES, Classifier
 from gaplens.analysis.per_model import stacked
 from gaplens.analysis.trial import FITS, OUTCOMES, Trial
 from gaplens.base.files import write_table
-from gaplens.steps.own_files import make_way, named_paths
-from gaplens.steps.plan import AuditPlan
+from gaplens.models.job import Job
 from gaplens.warehouse import Database
 
 
-def remedy_tables(database: Database, audit: AuditPlan) -> dict[str, pa.Table]:
-    """Also replaces the exported files."""
-    make_way(audit, audit.home.remedies)
+def remedy_tables(
+    database: Database, jobs: Iterable[Job], seed: int, inputs: Set[Path]
+) -> dict[str, pa.Table]:
+    """Also exports each fitted remedy to remedies/, unless its file is one of the `inputs`."""
     outcomes, fits = {}, {}
-    for model in audit.models_with_vectors if audit.settings.analysis.remedies else []:
-        if tried := _try_all(_trial(database, audit, model), audit, model):
-            outcomes[model], fits[model] = tried
+    for job in jobs:
+        if tried := _try_all(_trial(database, job, seed), job, inputs):
+            outcomes[job.name], fits[job.name] = tried
     return {"remedy_outcomes": stacked(OUTCOMES, outcomes), "remedy_fits": stacked(FITS, fits)}
 
 
-def _trial(database: Database, audit: AuditPlan, model: str) -> Trial:
-    home = audit.home
-    images = read_collection(database, home.model_file(model, "image_vectors"))
+def _trial(database: Database, job: Job, seed: int) -> Trial:
+    images = read_collection(database, job.file("image_vectors"))
     prompts = {
-        prompt: read_topic_vectors(home.model_file(model, f"prompts/{prompt}"), images.topics)
-        for prompt in audit.prompts_of(model)
+        prompt: read_topic_vectors(job.file(f"prompts/{prompt}"), images.topics)
+        for prompt in job.model.prompt_names(job)
     }
     groups = database.sql(
         """
@@ -40,20 +42,20 @@ def _trial(database: Database, audit: AuditPlan, model: str) -> Trial:
         """
     ).to_arrow_table()
     levels = groups["level"].take(pc.index_in(images.ids, groups["image_id"])).to_numpy()
-    return Trial(images, prompts, levels, read_copies(home, model, images), audit.seed)
+    return Trial(images, prompts, levels, read_copies(job.home, job.name, images), seed)
 
 
-def _try_all(trial: Trial, audit: AuditPlan, model: str) -> tuple[pa.Table, pa.Table] | None:
+def _try_all(trial: Trial, job: Job, inputs: Set[Path]) -> tuple[pa.Table, pa.Table] | None:
+    """The outcomes and the fits, or None if there are too few topics or clusters to try any."""
     if len(trial.images.topics) < 2 or not trial.clusters.any():
         return None
     outcomes, fits = [trial.judge("none")[0]], [{"remedy": "none", "is_unchanged": True}]
-    named = named_paths(audit)
     for remedy in REMEDIES:
         (judged, is_unchanged), fitted = trial.judge(remedy), trial.fit(remedy)
         fit = {"remedy": remedy, "is_unchanged": is_unchanged, "fitted_prompt": fitted.prompt}
-        file = f"remedies/{model}/{remedy}.parquet"
-        if named.isdisjoint([path := audit.home.root / file, path.resolve()]):
-            audit.home.written.claim(path)
+        file = f"remedies/{job.name}/{remedy}.parquet"
+        if inputs.isdisjoint([path := job.home.root / file, path.resolve()]):
+            job.home.written.claim(path)
             write_table(path, _exported(trial.images, fitted))
             fit["file"] = file
         outcomes.append(judged)

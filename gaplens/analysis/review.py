@@ -1,5 +1,6 @@
-"""Is the data to blame? Each model's doubted labels and near duplicates."""
+"""The review of the data: the labels that each model doubts, and the near duplicates it sees."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -14,31 +15,33 @@ from gaplens.analysis.collection import (
 )
 from gaplens.analysis.neighbors import Index, build_index
 from gaplens.analysis.per_model import stacked
-from gaplens.models.model import WithImageVectors
-from gaplens.steps.plan import AuditPlan
+from gaplens.models.job import Job
+from gaplens.models.outputs import Cosines
 from gaplens.warehouse import Database
 
 
-def review_tables(database: Database, audit: AuditPlan) -> dict[str, pa.Table]:
+def review_tables(database: Database, jobs: Iterable[Job]) -> dict[str, pa.Table]:
+    """`jobs` are those of the models that have image vectors."""
     doubted, copies = {}, {}
-    for model in audit.models_with_image_vectors:
-        images = read_collection(database, audit.home.model_file(model, "image_vectors"))
+    for job in jobs:
+        images = read_collection(database, job.file("image_vectors"))
         index = build_index(images)
-        doubted[model] = _doubted_labels(audit, model, images, index)
-        copies[model] = duplicates.near_duplicates(images, index)
+        doubted[job.name] = _doubted_labels(job, images, index)
+        copies[job.name] = duplicates.near_duplicates(images, index)
     return {
         "doubted_labels": stacked(suspects.SCHEMA, doubted),
         "near_duplicates": stacked(duplicates.SCHEMA, copies),
     }
 
 
-def _doubted_labels(audit: AuditPlan, model: str, images: Collection, index: Index) -> pa.Table:
-    if model in audit.models_with_vectors:
-        path = audit.home.model_file(model, "prompts/default")
-        return suspects.doubted_labels(images, index, read_topic_vectors(path, images.topics))
-    blocks = audit.models(WithImageVectors)[model].topic_scores(audit, model, images.topics)
-    if blocks is None or audit.is_multi_label:
+def _doubted_labels(job: Job, images: Collection, index: Index) -> pa.Table:
+    if Cosines in job.model.gives:
+        topics = read_topic_vectors(job.file("prompts/default"), images.topics)
+        return suspects.doubted_labels(images, index, topics)
+    blocks = job.model.topic_scores(job, images.topics)
+    if blocks is None or not job.scope.are_labels_exclusive:
         return suspects.SCHEMA.empty_table()
-    # Scores are vectors whose axes are the topics. The neighbours still come from the index.
+    # Treat an image's scores as a vector with one axis for each topic, so that the topics' own
+    # vectors are the identity matrix. The neighbours still come from the image vectors.
     scored = replace(images, vectors=rows_in_order(blocks, images.ids.to_pylist()))
     return suspects.doubted_labels(scored, index, np.eye(len(images.topics), dtype=np.float32))

@@ -1,13 +1,10 @@
-"""The kinds of model. docs/extending.md says how to add one. Light to import, for `--help`."""
+"""The kinds of model. docs/extending.md says how to add one.
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+`--help` reads this table, so this module imports nothing.
+"""
 
-if TYPE_CHECKING:
-    from gaplens.models.model import Model
-
-# The kind `name` is the class `Name` in name.py. Beside it stands what `--model` takes for it.
-# Where two kinds take an entry of [models], the later one has it.
+# The kind `name` is the class `Name` in the module `name`. The text is what `--model` takes for
+# it. If two kinds accept an entry of [models], the later one gets it.
 KINDS = {
     "encoder": "siglip2 (the default), siglip, vit-b-32, vit-l-14, vit-bigg-14, hf:NAME, "
     "open_clip:ARCHITECTURE/TAG",
@@ -25,15 +22,3 @@ KINDS = {
     "outcomes": "outcomes:FILE",
     "replicates": None,
 }
-
-
-def kind_classes() -> dict[str, type["Model"]]:
-    return {
-        kind: getattr(import_module(f"{__name__}.{kind}"), kind.title().replace("_", ""))
-        for kind in KINDS
-    }
-
-
-def one_file_kinds() -> list[str]:
-    """Those that one file describes, under a setting of the kind's own name."""
-    return [kind for kind, model in kind_classes().items() if model.file_settings() == [kind]]

@@ -3,109 +3,80 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from embeddings.models.architectures import kind_of
 from embeddings.models.classifier_checkpoints import ClassifierCheckpoint, resolve_classifier
 from embeddings.vectors.blocks import Block, read_blocks, write_blocks
-from gaplens.base.errors import InputError, section_of
-from gaplens.models import kind_classes
-from gaplens.models.model import Model, Thresholded, WithRows
-from gaplens.models.shared.class_scores import (
-    Activation,
-    ClassScores,
-    activation_of,
-    class_results,
-    from_logits,
-    topic_scores,
-)
+from gaplens.base.errors import InputError
+from gaplens.models.job import Job
+from gaplens.models.outputs import ScoredClasses
+from gaplens.models.shared.class_scores import Activation, activation_of, from_logits, topic_scores
 from gaplens.models.shared.encoded import Encoded
 from gaplens.models.shared.mapped import Mapped, scored_classes
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.results import CLASS_RANKS, PROBABILITIES, Results
+from gaplens.models.shared.thresholds import Thresholded
 
 
-class Classifier(Encoded, Mapped, Thresholded, WithRows):
+class Classifier(Encoded, Mapped, Thresholded):
+    """Its cached vector for a photo is its features, followed by its logits."""
+
     activation: Activation | None = None
 
-    yields = PROBABILITIES
-    also_yields = (CLASS_RANKS,)
+    gives = (ScoredClasses,)
 
     @classmethod
-    def takes(cls, values: Mapping[str, Any]) -> bool:
-        """Any other `hf:` is taken for an encoder until its architecture is known."""
-        source = str(values["source"])
-        has_own = any(values.get(name) for name in ("label_map", "classes", "activation"))
-        return source.startswith("timm:") or (source.startswith("hf:") and has_own)
+    def accepts(cls, entry: Mapping[str, Any]) -> bool:
+        """Any other `hf:` source counts as an encoder until its architecture is known."""
+        source = str(entry["source"])
+        has_class_settings = any(entry.get(name) for name in ("label_map", "classes", "activation"))
+        return source.startswith("timm:") or (source.startswith("hf:") and has_class_settings)
 
-    def settled(self, base: Path) -> Model:
-        """A detector has a `label_map` or `classes` too."""
+    def kind_by_architecture(self, base: Path) -> str | None:
+        """Other kinds have `label_map` and `classes` too, but not `activation`."""
         library, _, name = self.source.partition(":")
-        kind = kind_of(name, base) if library == "hf" else None
-        if kind in (None, self.kind) or self.activation:
-            return self
-        return kind_classes()[str(kind)].model_validate(self.model_dump(exclude_unset=True))
+        return kind_of(name, base) if library == "hf" and not self.activation else None
 
     def find(self, base: Path) -> ClassifierCheckpoint:
-        return resolve_classifier(
-            self.source,
-            base,
-            allow_pickle=self.allow_pickle,
-            trust_remote_code=self.trust_remote_code,
-        )
+        return resolve_classifier(self.source, base, **self.permissions)
 
-    def class_names(self, audit: AuditPlan, name: str) -> Sequence[str]:
-        own = _checkpoint(audit, name).classes
-        names = super().class_names(audit, name) or own
+    def class_names(self, job: Job) -> Sequence[str]:
+        own = job.find().classes
+        names = super().class_names(job) or own
         if len(names) != len(own):
             raise InputError(
-                f"{section_of(name)} classes: there are {len(names):,}, but {self.source} has "
+                f"{job.section} classes: there are {len(names):,}, but {self.source} has "
                 f"{len(own):,} outputs. Name each, in their order."
             )
         return names
 
+    def named_topics(self, job: Job) -> Collection[str] | None:
+        self._activation(job)  # if this must ask the user, it should before any photo is encoded
+        return super().named_topics(job)
+
     def write_files(
-        self,
-        audit: AuditPlan,
-        name: str,
-        blocks: Callable[[], Iterable[Block]],
-        made_by: dict[str, str],
+        self, job: Job, blocks: Callable[[], Iterable[Block]], made_by: dict[str, str]
     ) -> None:
-        cut, path = -len(self.class_names(audit, name)), audit.home.model_file(name, "logits")
-        audit.home.written.claim(path)
-        write_blocks(path, "image_id", ((ids, each[:, cut:]) for ids, each in blocks()))
+        cut = -len(self.class_names(job))
+        logits = ((ids, each[:, cut:]) for ids, each in blocks())
+        write_blocks(job.file("logits"), "image_id", logits)
         features = ((ids, each[:, :cut]) for ids, each in blocks())
-        super().write_files(audit, name, lambda: features, made_by)
+        super().write_files(job, lambda: features, made_by)
 
-    def read_all(self, audit: AuditPlan, name: str) -> Results:
-        mapped = scored_classes(audit, name, self.class_names(audit, name), is_ordered=True)
-        return class_results(audit, self._scores(audit, name), mapped)
+    def read(self, job: Job) -> ScoredClasses:
+        classes = self.class_names(job)
+        mapped = scored_classes(job, classes, is_ordered=True)
+        logits: Any = partial(read_blocks, job.file("logits"))
+        scores = from_logits(logits, len(classes), self._activation(job))
+        return ScoredClasses(scores, mapped.by_topic, notes=mapped.notes)
 
-    def topic_scores(
-        self, audit: AuditPlan, name: str, topics: list[str]
-    ) -> Iterator[Block] | None:
-        mapped = scored_classes(audit, name, self.class_names(audit, name), is_ordered=True)
-        scores = self._scores(audit, name)
-        if not (scores.is_probability and mapped.by_topic.keys() >= set(topics)):
+    def topic_scores(self, job: Job, topics: list[str]) -> Iterator[Block] | None:
+        output = self.read(job)
+        if not (output.scores.is_probability and output.by_topic.keys() >= set(topics)):
             return None
-        blocks = topic_scores(scores, {topic: mapped.by_topic[topic] for topic in topics})
+        blocks = topic_scores(output.scores, {topic: output.by_topic[topic] for topic in topics})
         return ((list(ids), np.log(each + 1e-30).astype(np.float32)) for ids, each in blocks)
 
-    def named_topics(self, audit: AuditPlan, name: str) -> Collection[str] | None:
-        self._activation(audit, name)  # it may have to ask, and should before any photo is encoded
-        return super().named_topics(audit, name)
-
-    def _activation(self, audit: AuditPlan, name: str) -> Activation:
-        stated = self.activation or cast(Activation | None, _checkpoint(audit, name).activation)
-        return activation_of(audit, name, self.class_names(audit, name), stated)
-
-    def _scores(self, audit: AuditPlan, name: str) -> ClassScores:
-        logits: Any = partial(read_blocks, audit.home.model_file(name, "logits"))
-        classes = len(self.class_names(audit, name))
-        return from_logits(logits, classes, self._activation(audit, name))
-
-
-def _checkpoint(audit: AuditPlan, name: str) -> ClassifierCheckpoint:
-    return cast(ClassifierCheckpoint, audit.loadable[name])
+    def _activation(self, job: Job) -> Activation:
+        return activation_of(job, self.class_names(job), self.activation or job.find().activation)

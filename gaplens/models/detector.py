@@ -2,59 +2,56 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from embeddings.cache.outputs import OutputCache
 from embeddings.engines.function import Caller
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.detector import detector_classes, load_detector, resolve_detector
-from embeddings.models.outputs import Boxes
+from embeddings.options import Options
 from gaplens.base.errors import and_cached
-from gaplens.models.model import Runnable, Thresholded, WithRows
-from gaplens.models.shared.calls import Calls, usable_photos
+from gaplens.models.job import Job
+from gaplens.models.model import Runnable
+from gaplens.models.outputs import FoundBoxes
+from gaplens.models.shared.calls import Calls
 from gaplens.models.shared.mapped import Mapped
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.results import DETECTIONS, MATCHES, Results
-from gaplens.tasks.detection.from_boxes import boxed_results
+from gaplens.models.shared.thresholds import Thresholded
+
+_BATCH_SIZE = 4
 
 
-class Detector(Runnable, Mapped, Thresholded, WithRows):
-    yields = MATCHES
-    also_yields = (DETECTIONS,)
+class Detector(Runnable, Mapped, Thresholded):
+    gives = (FoundBoxes,)
 
     @classmethod
-    def takes(cls, values: Mapping[str, Any]) -> bool:
-        """Only its architecture tells, and `settled` looks at that."""
+    def accepts(cls, entry: Mapping[str, Any]) -> bool:
+        """No setting marks a detector. An `hf:` entry becomes one by its architecture."""
         return False
 
     def find(self, base: Path) -> Checkpoint:
-        return resolve_detector(
-            self.source,
-            base,
-            allow_pickle=self.allow_pickle,
-            trust_remote_code=self.trust_remote_code,
+        return resolve_detector(self.source, base, **self.permissions)
+
+    def class_names(self, job: Job) -> Sequence[str] | None:
+        return super().class_names(job) or detector_classes(job.find())
+
+    def caches(self, name: str, found: Checkpoint, root: Path, options: Options) -> list[Path]:
+        return [_cache(found, root, options).folder]
+
+    def photo_faults(self, job: Job) -> Mapping[str, str]:
+        return job.photos.contents.faults
+
+    def read(self, job: Job) -> FoundBoxes:
+        job.run.announce(f"Detector: {job.name}")
+        checkpoint, options = job.find(), job.embedding.options
+        cache, title = _cache(checkpoint, job.home.cache, options), f"{job.name} ({self.source})"
+        caller = Caller(title, cache, options, _BATCH_SIZE, None, None, finds_boxes=True)
+        calls = Calls(caller, lambda _: load_detector(checkpoint, options.device))
+        outputs = calls.outputs(job)
+        job.run.announce(
+            f"  run on {calls.called:,} photos{and_cached(calls.called, len(outputs))}"
         )
+        return FoundBoxes(outputs, self.class_names(job))
 
-    def class_names(self, audit: AuditPlan, name: str) -> Sequence[str] | None:
-        checkpoint = cast(Checkpoint, audit.loadable[name])
-        return super().class_names(audit, name) or detector_classes(checkpoint)
 
-    def caches(self, audit: AuditPlan, name: str) -> list[Path]:
-        return [self._calls(audit, name).caller.cache.folder]
-
-    def photo_faults(self, audit: AuditPlan) -> Mapping[str, str]:
-        return usable_photos(audit).faults
-
-    def read_all(self, audit: AuditPlan, name: str) -> Results:
-        audit.announce(f"Detector: {name}")
-        calls = self._calls(audit, name)
-        outputs = cast(dict[str, Boxes], calls.outputs())
-        audit.announce(f"  run on {calls.called:,} photos{and_cached(calls.called, len(outputs))}")
-        return boxed_results(audit, name, outputs, self.class_names(audit, name))
-
-    def _calls(self, audit: AuditPlan, name: str) -> Calls:
-        checkpoint = cast(Checkpoint, audit.loadable[name])
-        options = audit.settings.embedding.options
-        cache = OutputCache(audit.home.cache, [*checkpoint.identity, options.exif_orientation])
-        caller = Caller(f"{name} ({self.source})", cache, options, 4, None, None, finds_boxes=True)
-        return Calls(audit, name, lambda _: load_detector(checkpoint, options.device), caller)
+def _cache(checkpoint: Checkpoint, root: Path, options: Options) -> OutputCache:
+    return OutputCache(root, [*checkpoint.identity, options.exif_orientation])

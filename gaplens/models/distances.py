@@ -1,9 +1,9 @@
 """A distance for each pair of photos. The smaller it is, the more alike they are."""
 
-from gaplens.models.shared.matcher import Matcher
+from gaplens.models.shared.pair_scores import PairScorer
 
 
-class Distances(Matcher):
+class Distances(PairScorer):
     distances: str
 
     column = "distance"

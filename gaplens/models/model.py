@@ -1,52 +1,51 @@
-"""What a run may ask of a model. Each kind in `gaplens.models` is a subclass, whose fields are its
-settings. Methods take the audit, and the model's `name` in it."""
+"""What an audit may ask of a model.
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+Each kind of model is a subclass of `Model`, and its fields are its settings under [models.NAME].
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
-from pydantic import Field, field_validator
-
-from embeddings.models import imagenet
-from gaplens.config.base import Section, require_known
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from embeddings.vectors.blocks import Block, Matrix
-    from gaplens.steps.plan import AuditPlan
-    from gaplens.steps.results import Results, ResultTable
-
-# The rows, as a table or a stream of tables where they may be millions; and notes for the user.
-Rows = tuple["list[dict[str, Any]] | pa.Table | Iterator[pa.Table]", list[str]]
+from embeddings.options import Options
+from embeddings.vectors.blocks import Block, Matrix
+from gaplens.config.base import Section
+from gaplens.models.job import Job
+from gaplens.models.outputs import Output
+from gaplens.models.shared.label_maps import LabelMap
 
 
 class Model(Section):
     allow_pickle: bool = False
     trust_remote_code: bool = False
 
-    yields: ClassVar["ResultTable | None"] = None
-    also_yields: ClassVar[tuple["ResultTable", ...]] = ()  # beside that table, or in its place
+    gives: ClassVar[tuple[type[Output], ...]] = ()  # `read` returns one of these
     needs_labels: ClassVar[bool] = True
-    gives_one_label: ClassVar[bool] = False  # so it cannot say yes to several, or to none
-    judges_pairs: ClassVar[bool] = False  # of photos, and so no single ones
     takes_prompts: ClassVar[bool] = False
-    encodes_photos: ClassVar[bool] = False  # which also hashes them, and measures their quality
+    encodes_photos: ClassVar[bool] = False  # which also hashes them and measures their quality
+    # The step that writes its image vectors, if it has any. Kinds that name one step share it.
+    vector_step: ClassVar[str | None] = None
+
+    # Its settings.
 
     @classmethod
     def required(cls) -> list[str]:
-        """The settings that tell an entry of this kind from others."""
+        """The settings with no default. They tell an entry of this kind from other entries."""
         return [name for name, field in cls.model_fields.items() if field.is_required()]
 
     @classmethod
-    def takes(cls, values: Mapping[str, Any]) -> bool:
-        """For a kind that shares its required settings with an earlier one: is this entry its?"""
+    def accepts(cls, entry: Mapping[str, Any]) -> bool:
+        """Whether an entry is of this kind, for kinds that have the same required settings."""
         return True
 
     @classmethod
     def file_settings(cls) -> list[str]:
-        """Those that name a file to import. From Python, each may be a DataFrame."""
+        """The settings that name a file of results. In Python, each may be a DataFrame."""
         return cls.required()
+
+    def kind_by_architecture(self, base: Path) -> str | None:
+        """The kind that the model's own files show it to be. Local paths start from `base`."""
+        return None
 
     @property
     def kind(self) -> str:
@@ -54,127 +53,101 @@ class Model(Section):
 
     @property
     def files(self) -> list[str]:
+        """The files of its results."""
         return [getattr(self, setting) for setting in self.file_settings()]
 
     @property
-    def origin(self) -> str:
-        """What `--model` knows it by, so that it is not added twice."""
-        return self.files[0]
+    def side_files(self) -> list[str]:
+        """The files that say how to read its results, such as a label map."""
+        return []
 
     @property
     def places(self) -> list[str]:
-        """Every path that it may read, which no run may delete."""
+        """Every path that it may read. No run may delete these."""
         return [*self.files, *self.side_files]
 
     @property
-    def side_files(self) -> list[str]:
-        """Those that say how to read its results, and are no part of its revision."""
-        return []
+    def origin(self) -> str:
+        """What identifies it to `--model`, so that the same model is not added twice."""
+        return self.files[0]
 
     @property
     def runs(self) -> list[str]:
-        """The other models whose mean it is. It then has no results of its own."""
+        """The models that it is the mean of. If there are any, it has no output of its own."""
         return []
 
     @property
     def recorded_settings(self) -> dict[str, Any]:
-        """For the table `audit_settings`."""
+        """The settings that go into the table `audit_settings`."""
         return {}
-
-    @property
-    def tables(self) -> list["ResultTable"]:
-        return [self.yields, *self.also_yields] if self.yields else []
 
     @property
     def may_change_unseen(self) -> bool:
-        """Whether nothing tells that it is as it was, so that no earlier result of it stands."""
+        """Whether the model could change without gaplens knowing, so no result can be reused."""
         return False
 
-    def settled(self, base: Path) -> "Model":
-        """Itself, or the kind that its files show it to be. Local paths start from `base`."""
-        return self
+    # Its classes.
 
-    def named_topics(self, audit: "AuditPlan", name: str) -> Collection[str] | None:
-        """Where it can name only some topics. The others are left out for every model."""
+    def class_names(self, job: Job) -> Sequence[str] | None:
+        """All of its own classes in order, if the settings or its files list them."""
         return None
 
-    def photo_faults(self, audit: "AuditPlan") -> Mapping[str, str]:
-        """Why it could not be shown some images, where its results do not say."""
+    def read_label_map(self, job: Job) -> LabelMap | None:
+        return None
+
+    def named_topics(self, job: Job) -> Collection[str] | None:
+        """The topics that it has a class for, or None for all. The audit leaves out the others."""
+        return None
+
+    # Its output.
+
+    def check_cache(self, job: Job) -> None:
+        """Raises before the run starts, if the model's cached results must not be used."""
+
+    def read(self, job: Job) -> Output:
+        raise NotImplementedError
+
+    def photo_faults(self, job: Job) -> Mapping[str, str]:
+        """Why some photos could not be shown to it, by image id."""
         return {}
 
-    def made_by(self, audit: "AuditPlan", name: str) -> tuple[str | None, str | None]:
-        """The device and the precision, for the table `models`."""
+    def made_by(self, job: Job) -> tuple[str | None, str | None]:
+        """The device and the precision that it ran with, for the table `models`."""
         return None, None
 
-    def phrase_vectors(
-        self, audit: "AuditPlan", name: str, phrases: list[str]
-    ) -> "dict[str, Matrix] | None":
-        """In the space of its image vectors, where it can read any text. They describe slices."""
-        return None
-
-    def notes(self, audit: "AuditPlan", name: str) -> list[str]:
-        """Warnings, once its results are written."""
+    def notes(self, job: Job) -> list[str]:
+        """Warnings for the user, once its results are written."""
         return []
 
+    # Its vectors, if it has a `vector_step`.
 
-class Thresholded(Model):
-    """It scores every topic, so a threshold can turn each score into a yes or a no."""
-
-    # A score; a file with one for each topic; or a rate to reach, as {false_positive_rate = 0.05}.
-    threshold: float | str | dict[str, float] | None = None
-
-    target_rates: ClassVar[tuple[str, ...]] = ("false_positive_rate", "true_positive_rate")
-    is_distance: ClassVar[bool] = False  # its scores are the user's numbers, negated
-
-    @field_validator("threshold")
     @classmethod
-    def _one_target(cls, threshold: Any) -> Any:
-        if isinstance(threshold, dict):
-            require_known(threshold, cls.target_rates)
-            if len(threshold) != 1 or not 0 <= min(threshold.values()) <= 1:
-                raise ValueError(
-                    f"give one rate from 0 to 1, such as {{ {cls.target_rates[0]} = 0.05 }}"
-                )
-        return threshold
-
-    @property
-    def side_files(self) -> list[str]:
-        return [*super().side_files, *[str(self.threshold)] * isinstance(self.threshold, str)]
-
-
-class WithClasses(Model):
-    """It has classes of its own, which count as topics by `label_map`, or else by their names."""
-
-    label_map: Annotated[str, Field(min_length=1)] | None = None
-    # Their names, in the order of its outputs: a list, a file of lines, or such as "imagenet-1k".
-    classes: Annotated[list[str] | str, Field(min_length=1)] | None = None
-
-    @property
-    def side_files(self) -> list[str]:
-        given = [self.label_map, None if self.classes in imagenet.SUBSETS else self.classes]
-        return [*super().side_files, *(each for each in given if isinstance(each, str))]
-
-    @property
-    def recorded_settings(self) -> dict[str, Any]:
-        shaping = {"label_map", "classes", "activation", "other_classes", "image_size"}
-        return super().recorded_settings | self.model_dump(include=shaping, exclude_none=True)
-
-    def class_names(self, audit: "AuditPlan", name: str) -> Sequence[str] | None:
-        """All of them in order, where the settings or the model's files say."""
+    def write_image_vectors(cls, jobs: Sequence[Job]) -> None:
+        """Writes each job's file `image_vectors`. It gets all models of the step at once, so that
+        they can share one pass over the photos."""
         raise NotImplementedError
 
-    def class_facts(self, audit: "AuditPlan", name: str) -> object:
-        """What the files of these settings hold, for a fingerprint."""
+    def prompt_names(self, job: Job) -> list[str]:
+        """The prompts that it has topic vectors for."""
+        return job.prompts.names if self.takes_prompts else ["default"]
+
+    def topic_vectors(self, job: Job, prompt: str) -> list[Block]:
+        """A unit vector for each topic, from a kind that gives `Cosines`."""
         raise NotImplementedError
 
+    def topic_scores(self, job: Job, topics: list[str]) -> Iterable[Block] | None:
+        """Each image's log-probabilities, from a kind with no topic vectors. The review uses them
+        to find suspect labels."""
+        return None
 
-class WithOneLabel(WithClasses):
-    """It may give each image one class, and so need not show which others it has."""
-
-    other_classes: bool | None = None  # whether it chooses among more than the audit's topics
+    def phrase_vectors(self, job: Job, phrases: list[str]) -> dict[str, Matrix] | None:
+        """A vector for each phrase, if the model can embed any text. They describe slices."""
+        return None
 
 
 class Found(Protocol):
+    """A model that is ready to load, such as a downloaded checkpoint."""
+
     @property
     def source(self) -> str: ...
     @property
@@ -184,7 +157,7 @@ class Found(Protocol):
 
 
 class Runnable(Model):
-    """gaplens runs it on the photos. Any other model was run elsewhere, and comes as files."""
+    """A model that gaplens runs on the photos. Any other was run elsewhere, and comes as files."""
 
     source: str
 
@@ -201,54 +174,20 @@ class Runnable(Model):
         weights = self.source.rpartition(":")[2]  # FOLDER, or ARCHITECTURE/FILE
         return [*super().places, weights, weights.partition("/")[2]]
 
-    def find(self, base: Path) -> Found:
-        """Downloads it if need be, and loads nothing. Local paths start from `base`."""
-        raise NotImplementedError
-
-    def revision_in(self, audit: "AuditPlan", name: str) -> str:
-        """What the tables and the report call this state of the model."""
-        return audit.loadable[name].revision
-
-    def caches(self, audit: "AuditPlan", name: str) -> list[Path]:
-        """The folders that `gaplens prune` must keep."""
-        raise NotImplementedError
-
-
-class WithRows(Model):
-    """Its results are rows of one of the tables in `gaplens.steps.results`."""
-
-    yields: ClassVar["ResultTable"]
-
-    def read(self, audit: "AuditPlan", name: str) -> Rows:
-        raise NotImplementedError
-
-    def read_all(self, audit: "AuditPlan", name: str) -> "Results":
-        """A kind with `also_yields` defines this in place of `read`."""
-        return {self.yields: self.read(audit, name)}
-
-
-class WithImageVectors(Model):
-    """It has a unit vector for each image, in `home.model_file(name, "image_vectors")`."""
-
     @property
-    def vector_step(self) -> str:
-        """The kind in whose step its vectors are written."""
-        return self.kind
+    def permissions(self) -> dict[str, bool]:
+        """What loading it may do, as keyword arguments."""
+        return self.model_dump(include={"allow_pickle", "trust_remote_code"})
 
-    @classmethod
-    def write_image_vectors(cls, audit: "AuditPlan", names: list[str]) -> None:
-        """For several models of the step at once, so that they can share a pass over the photos."""
+    def find(self, base: Path) -> Found:
+        """Downloads the model if need be, but does not load it. Local paths start from `base`."""
         raise NotImplementedError
 
-    def topic_scores(
-        self, audit: "AuditPlan", name: str, topics: list[str]
-    ) -> Iterable["Block"] | None:
-        """Each image's log-probabilities, by which a model with no topic vectors doubts labels."""
-        return None
+    def revision_in(self, job: Job) -> str:
+        """The name that the tables and the report give to this state of the model."""
+        found: Found = job.find()
+        return found.revision
 
-
-class WithVectors(WithImageVectors, Thresholded):
-    """Its scores are the cosines of image and topic vectors."""
-
-    def topic_vectors(self, audit: "AuditPlan", name: str, prompt: str) -> list["Block"]:
+    def caches(self, name: str, found: Any, root: Path, options: Options) -> list[Path]:
+        """The folders under `root` that `gaplens prune` must keep for it."""
         raise NotImplementedError

@@ -1,27 +1,17 @@
 """One score for each image."""
 
-from gaplens.base.errors import InputError
-from gaplens.data.numbers import read_numbers
-from gaplens.models.model import Rows
-from gaplens.models.shared.imported import Imported, by_image, open_table
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.results import SCORES
+from gaplens.models.job import Job
+from gaplens.models.outputs import ImageScores
+from gaplens.models.shared.imported import Imported, by_image, numbers_of, open_table
 
 
 class Scores(Imported):
     scores: str
 
-    yields = SCORES
+    gives = (ImageScores,)
 
-    def read(self, audit: AuditPlan, name: str) -> Rows:
-        table = open_table(audit, name, {"score": ["score", "CLIP score"]})
-        scores = read_numbers(table, "score", audit.settings.dataset.decimal)
-        for row, score in zip(table.row_numbers, scores, strict=True):
-            if score is None:
-                raise InputError(
-                    f"{table.sheet.location}, row {row}: the score is not a number. Correct it, "
-                    "or remove the row."
-                )
-        found = by_image(audit, name, table, scores)
+    def read(self, job: Job) -> ImageScores:
+        table = open_table(job, {"score": ["score", "CLIP score"]})
+        found = by_image(job, table, numbers_of(job, table, "score"))
         rows = [{"image_id": image_id, "score": score} for image_id, score in found.items()]
-        return rows, table.sheet.notes
+        return ImageScores(rows, notes=table.sheet.notes)

@@ -1,9 +1,9 @@
 """A similarity for each pair of photos. The larger it is, the more alike they are."""
 
-from gaplens.models.shared.matcher import Matcher
+from gaplens.models.shared.pair_scores import PairScorer
 
 
-class Similarities(Matcher):
+class Similarities(PairScorer):
     similarities: str
 
     column = "similarity"

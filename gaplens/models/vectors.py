@@ -1,24 +1,29 @@
 """Image and topic vectors that were computed elsewhere."""
 
+from collections.abc import Sequence
+
 from embeddings.vectors.blocks import Block, write_blocks
 from embeddings.vectors.imported import import_vectors
 from gaplens.base.errors import InputError, some
 from gaplens.data.names import clean_topic
 from gaplens.data.numerals import plain_whole
-from gaplens.models.model import WithVectors
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.sources import evaluated_topics
+from gaplens.models.job import Job
+from gaplens.models.outputs import Cosines
+from gaplens.models.shared.thresholds import Thresholded
 
 
-class Vectors(WithVectors):
+class Vectors(Thresholded):
     image_vectors: str
     text_vectors: str
 
-    def topic_vectors(self, audit: AuditPlan, name: str, prompt: str) -> list[Block]:
-        location, images = audit.locate(self.text_vectors), audit.locate(self.image_vectors)
+    gives = (Cosines,)
+    vector_step = "vectors"
+
+    def topic_vectors(self, job: Job, prompt: str) -> list[Block]:
+        location, images = job.files.locate(self.text_vectors), job.files.locate(self.image_vectors)
         blocks = list(import_vectors(location, "topic", clean_topic))
         present = {topic for topics, _ in blocks for topic in topics}
-        if missing := [topic for topic in evaluated_topics(audit) if topic not in present]:
+        if missing := [topic for topic in job.scope.topics if topic not in present]:
             raise InputError(
                 f"{location} has no vector for the topics {some(map(repr, missing))}. Add them, "
                 "or leave them out of the audit with `subjective_topics` under [dataset]."
@@ -35,8 +40,8 @@ class Vectors(WithVectors):
         return blocks
 
     @classmethod
-    def write_image_vectors(cls, audit: AuditPlan, names: list[str]) -> None:
-        for name in names:
-            location = audit.locate(audit.models(cls)[name].image_vectors)
+    def write_image_vectors(cls, jobs: Sequence[Job["Vectors"]]) -> None:
+        for job in jobs:
+            location = job.files.locate(job.model.image_vectors)
             blocks = import_vectors(location, "image_id", lambda text: plain_whole(text.strip()))
-            write_blocks(audit.home.model_file(name, "image_vectors"), "image_id", blocks)
+            write_blocks(job.file("image_vectors"), "image_id", blocks)

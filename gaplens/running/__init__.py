@@ -22,14 +22,13 @@ def audit_as_asked(home: Home, request: Request, force: bool, verbose: bool = Fa
 
     start_dbt()
 
-    from gaplens.models.generative.answer_sets import refuse_old_answers
     from gaplens.running import materialize
     from gaplens.running.summary import summaries
     from gaplens.steps.watched import has_passing_faults, own_sql_reads_outside, watched_inputs
 
     audit = materialize.as_asked(home, request)
-    audit.is_forced = force
-    refuse_old_answers(audit)
+    audit.run.is_forced = force
+    audit.check_caches()
     home.written.delete([home.last_run])
     inputs = watched_inputs(audit)
     stamps = last_run.stamps([home.settings_file, *(inputs or [])])

@@ -16,7 +16,7 @@ from embeddings.models.function import IN_MEMORY, PREFIX
 from gaplens.base.errors import InputError
 from gaplens.base.values import from_numpy
 from gaplens.home import Home
-from gaplens.models import kind_classes, one_file_kinds
+from gaplens.models.entries import kind_classes, one_file_kinds
 from gaplens.running.frames import frame_table, is_frame
 from gaplens.running.settings_file import model_entry, stored
 

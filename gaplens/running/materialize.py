@@ -23,6 +23,7 @@ from gaplens.warehouse.invoking import stop_unfinished_command
 
 
 def as_asked(home: Home, request: Request) -> AuditPlan:
+    """Saves the request in audit.toml, and returns the plan of that audit."""
     if request.is_demo:
         text = demo_text(home)
         check_outputs_are_free(AuditPlan(home, parse_settings(text, home.settings_file)))
@@ -34,8 +35,9 @@ def as_asked(home: Home, request: Request) -> AuditPlan:
 
 
 def _saved(home: Home, plain: str, grouped: str, request: Request) -> AuditPlan:
-    """A mistyped name must not stay in the settings, but faults in the data are often mended there.
-    So models are saved once they are found, and columns once their files have been read."""
+    """Saves audit.toml in two stages, so that a mistyped name is never saved but the user can still
+    correct faults of the data there. `plain` has the catalog and the models, and is saved once
+    those are found. `grouped` adds the columns, and is saved once the files have been read."""
     settings = parse_settings(grouped, home.settings_file)
     if sample := request.sample:
         dataset = settings.dataset.model_copy(update={"sample": sample})
@@ -47,8 +49,8 @@ def _saved(home: Home, plain: str, grouped: str, request: Request) -> AuditPlan:
     _save(home, plain)
     _ = audit.catalog
     if request.directions:
-        for name, model in models_with_directions(settings).items():
-            model.read(audit, name)
+        for name in models_with_directions(settings):
+            audit.models[name].read(audit.jobs[name])
     _save(home, grouped)
     return audit
 
@@ -62,7 +64,9 @@ def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:
     check_dataset(audit)
     with ExitStack() as ahead:
         if not only_image_vectors:
-            ahead.enter_context(topic_names_ahead(audit))
+            if not audit.needs_photos:  # else this process imports torch anyway
+                model, topics = audit.topic_model, audit.scope.topics
+                ahead.enter_context(topic_names_ahead(model, topics, audit.home.cache, audit.run))
             ready_dbt(audit.home)
             ahead.callback(stop_unfinished_command)
 

@@ -18,8 +18,8 @@ from gaplens.config.reading import read_settings_text
 from gaplens.data.columns import plain_name, role_of
 from gaplens.data.files import locate
 from gaplens.home import Home
-from gaplens.models import one_file_kinds
-from gaplens.models.model import Model, WithRows
+from gaplens.models.entries import one_file_kinds
+from gaplens.models.model import Model
 from gaplens.running import demo
 from gaplens.running.request import Request
 from gaplens.steps.history import kept_runs
@@ -204,12 +204,10 @@ def with_directions(home: Home, text: str, request: Request) -> str:
     return tomlkit.dumps(document)
 
 
-def models_with_directions(settings: Settings) -> dict[str, WithRows]:
-    return {
-        name: model
-        for name, model in settings.models.items()
-        if isinstance(model, WithRows) and type(model).model_fields.keys() & SETTINGS.values()
-    }
+def models_with_directions(settings: Settings) -> list[str]:
+    """The names of the models that take settings such as `lower_is_better`."""
+    models = settings.models.items()
+    return [name for name, model in models if type(model).model_fields.keys() & SETTINGS.values()]
 
 
 def _new_document() -> Any:

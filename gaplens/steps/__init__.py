@@ -1,1 +1,1 @@
-"""The work before dbt, as plain functions of an audit. Each writes Parquet under the home."""
+"""The work before dbt that joins the data, the models and the task. Dagster's assets call it."""

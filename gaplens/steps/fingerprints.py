@@ -4,17 +4,13 @@ import hashlib
 from functools import cached_property
 from importlib.metadata import version
 from importlib.resources import files
-from operator import attrgetter
 from pathlib import Path
 
 from gaplens.analysis.slices.vocabulary import vocabulary
-from gaplens.models.model import Runnable, WithClasses
-from gaplens.models.shared.prompts import prompt_texts
-from gaplens.models.shared.questions import asks_questions
+from gaplens.models.model import Runnable
 from gaplens.models.shared.thresholds import threshold_table
 from gaplens.steps.plan import AuditPlan
-from gaplens.steps.results import ANSWERS, models_yielding
-from gaplens.steps.sources import evaluated_topics, model_tables, unnamed_topics
+from gaplens.steps.sources import model_tables
 from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.own.files import own_files
 
@@ -29,9 +25,7 @@ class Fingerprints:
     def rows(self) -> str:
         """The catalog with its order, since stored files refer to rows by position."""
         catalog = self._audit.catalog
-        names = ["image_id", "file", "file_row", "photo", "fault", "is_outside_sample", "exclusion"]
-        places = [_column_digest(list(map(attrgetter(name), catalog.rows))) for name in names]
-        return digest(version("gaplens"), catalog.content_hash, catalog.topics, places)
+        return digest(version("gaplens"), catalog.content_hash, catalog.topics, catalog.rows_hash)
 
     @cached_property
     def sources(self) -> str:
@@ -40,12 +34,15 @@ class Fingerprints:
             settings.dataset,
             settings.analysis,
             settings.metrics,
-            asks_questions(self._audit),
-            evaluated_topics(self._audit),
+            self._audit.questions.are_asked,
+            self._audit.scope.topics,
             catalog.is_like_dollar_street,
             self._audit.models_with_image_vectors,
         ]
-        of_models = [table.to_pydict() for table in model_tables(self._audit).values()]
+        of_models = [
+            table.to_pydict()
+            for table in model_tables(self._audit.scope, self._audit.jobs).values()
+        ]
         return digest(self.rows, catalog.grouping, catalog.has_households, sections, of_models)
 
     @cached_property
@@ -58,38 +55,44 @@ class Fingerprints:
 
     @cached_property
     def scores(self) -> str:
-        asked = self.sources if models_yielding(self._audit, ANSWERS) else None
-        photos = self._audit.photo_stamps if self._audit.catalog.grouping.measures else None
-        topics = unnamed_topics(self._audit), class_facts(self._audit)
-        unseen = self._audit.may_change_unseen and self._audit.started
+        asked = self.sources if self._audit.questions.has_answering_model else None
+        photos = _photo_state(self._audit) if self._audit.catalog.grouping.measures else None
+        topics = self._audit.scope.unnamed, class_facts(self._audit)
+        unseen = self._audit.may_change_unseen and self._audit.run.started
         return digest(self.models, self._settings.dataset, asked, photos, topics, unseen)
 
     @cached_property
     def results(self) -> str:
         topic_model = self._audit.topic_model and self._audit.topic_model.revision
         sql = [project_files(), own_files(self._audit.home)]
-        phrases = vocabulary(self._audit)
+        phrases = vocabulary(self._settings.analysis, self._audit.files)
         return digest(self.sources, self.scores, self._settings, topic_model, sql, phrases)
 
     @cached_property
     def _encoding(self) -> str:
         audit, options = self._audit, self._settings.embedding.options
-        texts = {prompt: prompt_texts(audit, prompt) for prompt in self._settings.prompts}
+        texts = {prompt: audit.prompts.texts(prompt) for prompt in self._settings.prompts}
         shaping = [options.precision, options.decode, options.exif_orientation]
         # These say which photos are close calls, and so get exact vectors.
-        analysis, topics = self._settings.analysis, evaluated_topics(audit)
-        asked = asks_questions(audit) and (analysis.choices, analysis.seed)
-        decided = [topics, audit.is_multi_label, threshold_table(audit, topics).to_pydict(), asked]
-        return digest(audit.photo_stamps, texts, shaping, decided)
+        analysis, topics = self._settings.analysis, audit.scope.topics
+        asked = audit.questions.are_asked and (analysis.choices, analysis.seed)
+        decided = [
+            topics,
+            audit.task.are_labels_exclusive,
+            threshold_table(audit.jobs.values()).to_pydict(),
+            asked,
+        ]
+        return digest(_photo_state(audit), texts, shaping, decided)
 
 
-def _column_digest(values: list[object]) -> str:
-    """Most columns hold one value throughout."""
-    return digest(values[:1] if values == values[:1] * len(values) else values)
+def _photo_state(audit: AuditPlan) -> object:
+    return audit.photos.stamps, audit.photos.absent
 
 
 def class_facts(audit: AuditPlan) -> list[object]:
-    return [model.class_facts(audit, name) for name, model in audit.models(WithClasses).items()]
+    """What the models' label maps and lists of classes hold."""
+    jobs = [job for job in audit.jobs.values() if job.model.side_files]
+    return [(job.model.read_label_map(job), job.model.class_names(job)) for job in jobs]
 
 
 def code_version() -> str:

@@ -3,6 +3,7 @@ or not at all, and no later run writes to it."""
 
 import hashlib
 import os
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -12,11 +13,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from embeddings.cache.ledger import Ledger
 from gaplens.base.errors import some
 from gaplens.base.files import read_table, write_table
+from gaplens.data.photos import Photos
 from gaplens.home import Home
-from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import Database
 
 _RUN = """
@@ -50,19 +50,26 @@ _COMPARED = {
 _NOISE = 1e-9
 
 
-def all_runs(audit: AuditPlan, database: Database) -> pa.Table:
-    """The kept runs, and then this one, unless the last had the same results."""
-    home, found = audit.home, kept_runs(audit.home)
+def all_runs(
+    home: Home,
+    database: Database,
+    revisions: Mapping[str, str],
+    photos: Photos | None,
+    announce: Callable[[str], None],
+) -> pa.Table:
+    """The kept runs, and then this one, unless the last had the same results. `photos` is None if
+    no encoder has read them."""
+    found = kept_runs(home)
     kept = list(found.values())
     # A name that starts with a dot is the system's, as with macOS's `._` files.
     others = [p.name for p in sorted(home.history.glob("[!.]*.parquet")) if p not in found]
     if others:
-        audit.announce(
+        announce(
             f"Note: the history leaves out {some(others)} in {home.history}: damaged, a copy, or "
             "not a run's file. Restore it, or move it out of that folder."
         )
     later = count(kept[-1]["run"][0].as_py() + 1 if kept else 1)
-    models = sorted(audit.revisions)
+    models = sorted(revisions)
     run = database.sql(
         _RUN,
         params={
@@ -70,8 +77,8 @@ def all_runs(audit: AuditPlan, database: Database) -> pa.Table:
             "at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
             "version": version("gaplens"),
             "models": models,
-            "revisions": [audit.revisions[model] for model in models],
-            "photos": _photos_fingerprint(audit),
+            "revisions": [revisions[model] for model in models],
+            "photos": photos and _photos_fingerprint(photos),
         },
     ).to_arrow_table()
     is_new = not (kept and all(_is_same(table, kept[-1], run) for table in _COMPARED))
@@ -81,8 +88,8 @@ def all_runs(audit: AuditPlan, database: Database) -> pa.Table:
 
 
 def keep_latest_run(home: Home) -> None:
-    """Just before its warehouse takes the old one's place: a run that fails leaves no trace, and
-    no kill leaves out one that was published."""
+    """Saves this run to the history. It is called just before the new warehouse replaces the old,
+    so a failed run leaves no trace, and a published run is never missing after a kill."""
     latest = read_table(home.table("run_files"))[-1:]
     if not os.path.lexists(path := _path(home, latest["run"][0].as_py())):
         write_table(path, latest)
@@ -113,14 +120,6 @@ def _is_same(table: str, *runs: pa.Table) -> bool:
     )
 
 
-def _photos_fingerprint(audit: AuditPlan) -> str | None:
-    if not audit.encodes_photos:
-        return None
-    readings = Ledger(audit.home.cache, audit.settings.embedding.options).readings
-    stamps = audit.photo_stamps[0]
-    hashes = sorted(
-        (image_id, reading.content_hash or "")
-        for image_id, photo in audit.photos.items()
-        if (reading := readings.get((photo, stamps.get(photo, ""))))
-    )
+def _photos_fingerprint(photos: Photos) -> str:
+    hashes = sorted((image_id, each or "") for image_id, each in photos.known_hashes().items())
     return hashlib.sha256(repr(hashes).encode()).hexdigest()[:16]

@@ -28,7 +28,7 @@ def check_outputs_are_free(audit: AuditPlan) -> None:
     home, settings = audit.home, audit.settings
     names = released.step_files(home.root, [], [])
     for model in audit.models_with_image_vectors:
-        prompts = audit.prompts_of(model) if model in audit.models_with_vectors else []
+        prompts = [*settings.prompts] if model in audit.models_with_vectors else []
         names += released.step_files(home.root, [model], prompts)
     names += [*released.build_files(home.root), *released.output_files(home.root, settings.models)]
     if settings.analysis.remedies:
@@ -65,7 +65,7 @@ def named_places(audit: AuditPlan) -> list[str]:
     names += [settings.dataset.exclude, *(prompt.topics for prompt in settings.prompts.values())]
     names += [settings.analysis.vocabulary, *(group.file for group in settings.groups.values())]
     names += [place for model in settings.models.values() for place in model.places]
-    return [audit.locate(name.removeprefix("hf:")) for name in names if name]
+    return [audit.files.locate(name.removeprefix("hf:")) for name in names if name]
 
 
 def named_paths(audit: AuditPlan) -> set[Path]:

@@ -1,144 +1,143 @@
-"""What a run works from: a home, its settings, and what they resolve to."""
+"""One run's view of an audit: its home and settings, and what those resolve to.
+
+Each part is worked out when it is first used. Dagster's assets hold the plan, and hand each step
+the parts that it needs.
+"""
 
 import hashlib
-import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import cached_property, partial
+from typing import Any
 
 from embeddings.models.checkpoints import Checkpoint, resolve
-from embeddings.photos.files import Photo
 from embeddings.photos.storage import open_binary
 from gaplens.base.errors import InputError
 from gaplens.data import Catalog, CatalogRequest
-from gaplens.data.files import locate
 from gaplens.data.photos import Photos
+from gaplens.data.user_files import UserFiles
 from gaplens.home import Home
-from gaplens.models.model import Found, Model, Runnable, WithImageVectors, WithVectors
+from gaplens.models.entries import with_true_kind
+from gaplens.models.job import Job, Run
+from gaplens.models.model import Found, Model, Runnable
+from gaplens.models.outputs import Answers, Cosines
+from gaplens.models.prompts import Prompts
+from gaplens.models.questions import Questions
+from gaplens.models.scope import Scope
+from gaplens.steps.settings import Settings
+from gaplens.steps.unnamed import unnamed_topics
 from gaplens.tasks import Task, task_named
-
-if TYPE_CHECKING:
-    from gaplens.steps.settings import Settings
-
-Able = TypeVar("Able", bound=Model)
-Value = TypeVar("Value")
 
 
 @dataclass(eq=False)
 class AuditPlan:
     home: Home
-    settings: "Settings"
-    functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # Python's, by model
-    is_forced: bool = field(default=False, init=False)  # by `--force`
-    started: int = field(default_factory=time.time_ns, init=False)  # before anything is read
-    # Takes a line of progress. The step under way sets it.
-    announce: Callable[[str], None] = field(default_factory=lambda: lambda _: None, init=False)
-    _found: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    settings: Settings
+    # The callables that `gaplens.run` was given as models, by name.
+    functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    announce: Callable[[str], None] = lambda line: None
 
     def __post_init__(self) -> None:
-        models = {name: each.settled(self.home.root) for name, each in self.settings.models.items()}
-        if models != self.settings.models:
-            self.settings = self.settings.model_copy(update={"models": models})
+        self.run = Run(announce=lambda line: self.announce(line))
+        models = {name: with_true_kind(each, self.home.root) for name, each in self.models.items()}
+        self.settings = self.settings.model_copy(update={"models": models})
 
-    def once(self, key: Hashable, find: Callable[[], Value]) -> Value:
-        """What several steps need, and none should work out again."""
-        if key not in self._found:
-            self._found[key] = find()
-        return self._found[key]
-
-    def locate(self, path: str) -> str:
-        """A path or URL from audit.toml, made absolute."""
-        return locate(path, str(self.home.root))
-
-    def models(self, able: type[Able]) -> dict[str, Able]:
-        return {name: m for name, m in self.settings.models.items() if isinstance(m, able)}
-
-    def prompts_of(self, name: str) -> list[str]:
-        return (
-            list(self.settings.prompts) if self.settings.models[name].takes_prompts else ["default"]
-        )
-
-    @cached_property
-    def catalog(self) -> Catalog:
-        dataset, groups = self.settings.dataset, self.settings.groups
-        needs_labels = any(model.needs_labels for model in self.settings.models.values())
-        base = str(self.home.root)
-        needs_groups = not (self.settings.analysis.slices and self.models_with_image_vectors)
-        return self.task.read_catalog(
-            CatalogRequest(
-                dataset, base, self.seed, self.needs_photos, groups, needs_labels, needs_groups
-            )
-        )
+    # The data.
 
     @property
     def task(self) -> Task:
         return task_named(self.settings.dataset.task)
 
+    @property
+    def files(self) -> UserFiles:
+        dataset = self.settings.dataset
+        return UserFiles(str(self.home.root), dataset.encoding, dataset.decimal)
+
     @cached_property
-    def photo_set(self) -> Photos:
+    def catalog(self) -> Catalog:
+        analysis = self.settings.analysis
+        request = CatalogRequest(
+            self.settings.dataset,
+            str(self.home.root),
+            analysis.seed,
+            self.needs_photos,
+            self.settings.groups,
+            needs_labels=any(model.needs_labels for model in self.models.values()),
+            needs_groups=not (analysis.slices and self.models_with_image_vectors),
+        )
+        return self.task.read_catalog(request)
+
+    @cached_property
+    def photos(self) -> Photos:
         return Photos(self.catalog, self.home.cache, self.settings.embedding.options)
 
-    @property
-    def photos(self) -> dict[str, Photo]:
-        return self.catalog.photos
+    @cached_property
+    def prompts(self) -> Prompts:
+        return Prompts(self.settings.prompts, self.catalog, self.files)
+
+    @cached_property
+    def scope(self) -> Scope:
+        """Leaves out the topics that some model has no class for, so it asks each model first."""
+        whole = self._whole_scope
+        unnamed = unnamed_topics(whole, self._first_jobs.values())
+        return Scope(self.catalog, whole.dataset, whole.are_labels_exclusive, unnamed)
+
+    @cached_property
+    def questions(self) -> Questions:
+        return self._questions_in(self.scope)
+
+    # The models.
 
     @property
-    def photo_stamps(self) -> tuple[dict[Photo, str], dict[Photo, str]]:
-        return self.photo_set._stamped
+    def models(self) -> dict[str, Model]:
+        return self.settings.models
+
+    @cached_property
+    def jobs(self) -> dict[str, Job]:
+        return self._jobs_with(self.questions)
 
     @property
     def models_with_image_vectors(self) -> list[str]:
-        return list(self.models(WithImageVectors))
+        return [name for name, model in self.models.items() if model.vector_step]
 
     @property
     def models_with_vectors(self) -> list[str]:
-        """Of topics as well as of images."""
-        return list(self.models(WithVectors))
+        """The models with vectors for topics as well as for images."""
+        return [name for name, model in self.models.items() if Cosines in model.gives]
 
     @property
     def models_with_cells(self) -> list[str]:
-        """Appearance is studied in cells of a country's image vectors, so it needs both."""
+        """The models for the paper's study of appearance, which needs vectors and countries."""
         return self.models_with_vectors if self.catalog.has_countries else []
 
     @property
     def needs_photos(self) -> bool:
-        return bool(self.models(Runnable))
+        return any(isinstance(model, Runnable) for model in self.models.values())
 
     @property
     def encodes_photos(self) -> bool:
-        return any(model.encodes_photos for model in self.settings.models.values())
+        return any(model.encodes_photos for model in self.models.values())
 
     @property
     def may_change_unseen(self) -> bool:
-        return any(model.may_change_unseen for model in self.settings.models.values())
-
-    @property
-    def is_multi_label(self) -> bool:
-        return not self.task.are_labels_exclusive
-
-    @property
-    def seed(self) -> int:
-        return self.settings.analysis.seed
+        return any(model.may_change_unseen for model in self.models.values())
 
     @cached_property
-    def loadable(self) -> dict[str, Found]:
-        """The models that gaplens runs itself, found or downloaded."""
-        return {name: model.find(self.home.root) for name, model in self.models(Runnable).items()}
+    def found(self) -> dict[str, Found]:
+        """The models that gaplens runs itself, downloaded if need be."""
+        models = self.models.items()
+        return {name: m.find(self.home.root) for name, m in models if isinstance(m, Runnable)}
 
     @cached_property
     def revisions(self) -> dict[str, str]:
-        """For each model, a hub commit, a hash of its files, or the name of its results."""
-        found = {name: each.revision_in(self, name) for name, each in self.models(Runnable).items()}
-        for name, model in self.settings.models.items():
-            if model.files:
-                digest = hashlib.sha256()
-                for path in model.files:
-                    with open_binary(self.locate(path)) as file:
-                        while chunk := file.read(2**22):
-                            digest.update(chunk)
-                found[name] = f"sha256:{digest.hexdigest()[:40]}"
-        for name, model in self.settings.models.items():
+        """For each model, a hub commit, a hash of its files, or the name of its set of answers."""
+        found = {}
+        for name, model in self.models.items():
+            if isinstance(model, Runnable):
+                found[name] = model.revision_in(self._first_jobs[name])
+            elif model.files:
+                found[name] = _hash_of_files(map(self.files.locate, model.files))
+        for name, model in self.models.items():
             if model.runs:
                 runs = " ".join(sorted(found[run] for run in model.runs))
                 found[name] = f"sha256:{hashlib.sha256(runs.encode()).hexdigest()[:40]}"
@@ -146,7 +145,7 @@ class AuditPlan:
 
     @cached_property
     def topic_model(self) -> Checkpoint | None:
-        """The model that compares topic names, where there are cells to use it on."""
+        """The model that compares topic names, if the study of appearance needs one."""
         source = self.settings.analysis.topic_model
         if not (source and self.models_with_cells):
             return None
@@ -157,3 +156,53 @@ class AuditPlan:
                 f"{error}\nOnly appearance diversity needs this model: to go without, set "
                 "`topic_model = false` under [analysis]."
             ) from error
+
+    def check_caches(self) -> None:
+        """Stops the run if a model's cached results must not be used."""
+        for job in self._first_jobs.values():
+            job.model.check_cache(job)
+
+    @cached_property
+    def _whole_scope(self) -> Scope:
+        return Scope(self.catalog, self.settings.dataset, self.task.are_labels_exclusive)
+
+    @cached_property
+    def _first_jobs(self) -> dict[str, Job]:
+        """Jobs for what must be asked of a model before `scope` is known."""
+        return self._jobs_with(self._questions_in(self._whole_scope))
+
+    def _questions_in(self, scope: Scope) -> Questions:
+        is_answered = any(Answers in model.gives for model in self.models.values())
+        return Questions(scope, self.settings.analysis, is_answered)
+
+    def _jobs_with(self, questions: Questions) -> dict[str, Job]:
+        jobs, by_kind = {}, dict[str, list[Job]]()
+        for name, model in self.models.items():
+            peers = by_kind.setdefault(model.kind, [])
+            jobs[name] = Job(
+                name=name,
+                model=model,
+                find=partial(lambda name: self.found[name], name),
+                function=self.functions.get(name),
+                wanted=self.task.scoring.matchers.keys(),
+                peers=peers,
+                scope=questions.scope,
+                photos=self.photos,
+                prompts=self.prompts,
+                questions=questions,
+                files=self.files,
+                embedding=self.settings.embedding,
+                home=self.home,
+                run=self.run,
+            )
+            peers.append(jobs[name])
+        return jobs
+
+
+def _hash_of_files(locations: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for location in locations:
+        with open_binary(location) as file:
+            while chunk := file.read(2**22):
+                digest.update(chunk)
+    return f"sha256:{digest.hexdigest()[:40]}"

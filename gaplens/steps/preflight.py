@@ -1,103 +1,84 @@
-"""All that can be found wrong before slow work starts."""
+"""The checks that can be made before any slow work starts."""
 
 import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
-from embeddings.photos.files import MISSING, stamp_photos
+from embeddings.photos.files import MISSING, Photo, stamp_photos
 from gaplens.analysis.slices.vocabulary import vocabulary
 from gaplens.base.errors import InputError, section_of, suggest
+from gaplens.config import Settings
+from gaplens.data import Catalog
 from gaplens.data.files import expand
 from gaplens.data.names import clean_topic
-from gaplens.models.shared.prompts import prompt_texts
+from gaplens.data.rejections import require_few_faults
+from gaplens.models.job import Job
+from gaplens.models.model import Model
+from gaplens.models.outputs import MetricValues
 from gaplens.steps.own_files import check_inputs_are_safe
 from gaplens.steps.plan import AuditPlan
-from gaplens.steps.rejections import require_few_faults
-from gaplens.steps.results import MATCHES, OUTCOMES, models_yielding
-from gaplens.steps.sources import evaluated_topics, positive_label
 from gaplens.steps.unnamed import require_few_unnamed
+from gaplens.tasks import TASKS, Task, task_named
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.own.files import own_files
 
 
 def check_names(audit: AuditPlan) -> None:
-    """Finds every input file and every model, downloading those that are not cached."""
+    """Finds every input file and every model, and downloads the models that are not cached."""
     audit.settings.check_size()
-    _check_task(audit)
+    _check_task(audit.task, audit.models)
     dataset = audit.settings.dataset
     paths = [*dataset.catalog, *filter(None, [dataset.exclude])]
-    for model in audit.settings.models.values():
+    for model in audit.models.values():
         paths += [*model.files, *model.side_files]
-    for location in (each for path in paths for each in expand(audit.locate(path))):
+    for location in (each for path in paths for each in expand(audit.files.locate(path))):
         if "://" not in location and not os.path.exists(location):
             raise InputError(f"There is no file at {location}. Correct its path.")
-    _ = audit.loadable
+    _ = audit.found
 
 
 def check_dataset(audit: AuditPlan) -> None:
+    """Reads the catalog, and checks every setting that refers to it."""
+    settings, settings_file = audit.settings, audit.home.settings_file
     check_inputs_are_safe(audit)
-    require_few_faults(audit, {})
-    if not evaluated_topics(audit):
+    require_few_faults(audit.catalog, {}, settings.dataset.max_excluded_share, settings_file)
+    if not audit.scope.topics:
         raise InputError(
             "No image has a topic that is not subjective. Fill in the topics column, or set "
             "`subjective_topics = false` under [dataset]."
         )
-    require_few_unnamed(audit)
+    require_few_unnamed(audit.scope, audit.jobs, audit.task.unit_noun, settings_file)
     if audit.needs_photos or audit.catalog.grouping.measures:
-        _check_image_root(audit)
-    _check_metrics(audit)
-    _check_dimension(audit)
-    positive_label(audit)
-    vocabulary(audit)
-    for prompt in audit.settings.prompts:
-        prompt_texts(audit, prompt)
-    chosen, entries = audit.settings.report, audit.catalog.entries
-    for setting, names, known in [
-        ("topics", chosen.topics, {*audit.catalog.topics, *(t for e in entries for t in e.topics)}),
-        ("countries", chosen.countries, {entry.country or "" for entry in entries}),
-    ]:
-        for name in names:
-            if clean_topic(name) not in map(clean_topic, known):
-                raise InputError(
-                    f"[report] {setting}: the catalog has no {name!r}. {suggest(name, known)}"
-                )
+        _check_image_root(list(audit.photos.by_id.values()), settings_file)
+    # The metrics of the user's own SQL are known only once it has run. A note then reports a typo.
+    if not own_files(audit.home):
+        _check_metrics(settings, audit.jobs.values())
+    _check_dimension(settings, audit.catalog)
+    _ = audit.scope.positive
+    vocabulary(settings.analysis, audit.files)
+    for prompt in settings.prompts:
+        audit.prompts.texts(prompt)
+    _check_report(settings, audit.catalog)
 
 
-def _check_task(audit: AuditPlan) -> None:
-    for name, model in audit.settings.models.items():
-        if audit.settings.dataset.task != "detection":
-            if model.yields is MATCHES:
-                raise InputError(
-                    f"{section_of(name)} finds objects. Give a COCO file as the catalog."
-                )
-        elif not (model.runs or {MATCHES, OUTCOMES}.intersection(model.tables)):
-            raise InputError(
-                f"{section_of(name)} is of the kind {model.kind}, which finds no objects. Give a "
-                "detector: --model detections:results.json, or hf:facebook/detr-resnet-50."
-            )
-        suits_any = model.runs or model.yields is OUTCOMES
-        if model.judges_pairs != (audit.settings.dataset.task == "verification") and not suits_any:
-            raise InputError(
-                f"{section_of(name)} is of the kind {model.kind}, which does not suit the task "
-                f'{audit.settings.dataset.task}. Pairs of photos need `task = "verification"` '
-                "under [dataset], and models that are `distances` or `similarities`."
-            )
-        if audit.is_multi_label and model.gives_one_label:
-            raise InputError(
-                f"{section_of(name)} is of the kind {model.kind}, which gives one label for each "
-                "image, but a multi-label audit asks yes or no of every label. Give the model as "
-                "`probabilities`, with a column for each label: zeros and ones will do."
-            )
+def _check_task(task: Task, models: Mapping[str, Model]) -> None:
+    """Refuses a model whose output the task cannot judge."""
+    for name, model in models.items():
+        outputs = set(model.gives)
+        if outputs and outputs.isdisjoint(task.scoring.matchers):
+            suited = next(t for t in map(task_named, TASKS) if outputs & t.scoring.matchers.keys())
+            # If the model needs a special task, that task knows best what to say.
+            explaining = task if suited.is_default else suited
+            raise InputError(f"{section_of(name)} {explaining.mismatch(model.kind, task.name)}")
 
 
-def _check_metrics(audit: AuditPlan) -> None:
-    # What the user's own SQL yields is known only once it has run; a note then tells of a slip.
-    if own_files(audit.home):
-        return
-    ranking, seed = audit.settings.analysis.metric, read_seed("metrics")
+def _check_metrics(settings: Settings, jobs: Iterable[Job]) -> None:
+    ranking, seed = settings.analysis.metric, read_seed("metrics")
     known = {row["metric"] for row in seed}
-    if {*audit.settings.metrics, *filter(None, [ranking])} - known:
-        for name, model in models_yielding(audit, OUTCOMES).items():
-            known.update(row["metric"] for row in model.read(audit, name)[0])
-    for name in audit.settings.metrics.keys() - known:
+    if {*settings.metrics, *filter(None, [ranking])} - known:
+        for job in (job for job in jobs if MetricValues in job.model.gives):
+            known.update(row["metric"] for row in job.model.read(job).rows)
+    for name in settings.metrics.keys() - known:
         raise InputError(f"[metrics]: there is no metric {name!r}. {suggest(name, known)}")
     known -= {row["metric"] for row in seed if row["is_comparable"] == "false"}
     if ranking is not None and ranking not in known:
@@ -106,9 +87,9 @@ def _check_metrics(audit: AuditPlan) -> None:
         )
 
 
-def _check_dimension(audit: AuditPlan) -> None:
-    dimension = audit.settings.analysis.dimension
-    dimensions = audit.catalog.grouping.dimensions
+def _check_dimension(settings: Settings, catalog: Catalog) -> None:
+    dimension = settings.analysis.dimension
+    dimensions = catalog.grouping.dimensions
     if dimension is not None and dimension not in dimensions:
         raise InputError(
             f"[analysis] dimension: there is no group {dimension!r}. "
@@ -116,8 +97,20 @@ def _check_dimension(audit: AuditPlan) -> None:
         )
 
 
-def _check_image_root(audit: AuditPlan) -> None:
-    photos = list(audit.photos.values())
+def _check_report(settings: Settings, catalog: Catalog) -> None:
+    for setting, names, known in [
+        ("topics", settings.report.topics, {*catalog.topics, *catalog.labels}),
+        ("countries", settings.report.countries, catalog.countries),
+    ]:
+        for name in names:
+            if clean_topic(name) not in map(clean_topic, known):
+                raise InputError(
+                    f"[report] {setting}: the catalog has no {name!r}. {suggest(name, known)}"
+                )
+
+
+def _check_image_root(photos: list[Photo], settings_file: Path) -> None:
+    """Looks for about 50 of the photos, so that a wrong folder is reported at once."""
     spread = photos[:: max(1, len(photos) // 50)]
     found, faults = stamp_photos(spread)
     if not found and faults[spread[0]] != MISSING:
@@ -129,5 +122,5 @@ def _check_image_root(audit: AuditPlan) -> None:
         raise InputError(
             f"None of {len(spread)} photos tried is there; the first should be at "
             f"{spread[0].location}.\nSet `image_root` under [dataset] in "
-            f"{audit.home.settings_file} to the folder that the catalog's paths start from."
+            f"{settings_file} to the folder that the catalog's paths start from."
         )

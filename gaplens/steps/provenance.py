@@ -1,28 +1,62 @@
 """What went into the audit, as tables: models, prompts, settings and warnings."""
 
 import json
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 
 import pyarrow as pa
 
 from embeddings.photos.signatures import without_signatures
 from gaplens.base.errors import for_example
-from gaplens.models.shared.prompts import prompt_notes, prompt_texts, templates
-from gaplens.steps.absences import absence_notes, ids_of
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.results import ANSWERS, result_notes
+from gaplens.data import Catalog
+from gaplens.home import Home
+from gaplens.models.job import Job
+from gaplens.models.outputs import Answers
+from gaplens.models.prompts import Prompts
+from gaplens.steps.absences import absence_notes
+from gaplens.steps.results import result_ids, result_notes
+from gaplens.steps.settings import Settings
+from gaplens.tasks import Task
 
 
-def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
-    settings = audit.settings
-    is_prompted = any(model.takes_prompts for model in settings.models.values())
-    prompts = list(settings.prompts) if is_prompted else []
+def models_table(jobs: Iterable[Job], revisions: Mapping[str, str]) -> pa.Table:
+    rows = []
+    for job in jobs:
+        model = job.model
+        source = ", ".join(model.files or model.runs) or job.find().source
+        text = "prompts" if model.takes_prompts else "question" if Answers in model.gives else None
+        rows.append((job.name, model.kind, source, revisions[job.name], *model.made_by(job), text))
+    return _table("model kind source revision device precision given_text", rows)
+
+
+def prompt_tables(prompts: Prompts, are_used: bool) -> dict[str, pa.Table]:
+    """The tables are empty if no model takes prompts."""
+    names = prompts.names if are_used else []
+    templates = [
+        (name, template, prompts.settings[name].topics)
+        for name in names
+        for template in prompts.templates(name)
+    ]
+    texts = [
+        (name, topic, text)
+        for name in names
+        for topic, each in prompts.texts(name).items()
+        for text in each
+    ]
+    return {
+        "prompts": _table("prompt template topics_file", templates),
+        "prompt_texts": _table("prompt topic text", texts),
+    }
+
+
+def settings_table(settings: Settings, catalog: Catalog, topic_revision: str | None) -> pa.Table:
+    """Every setting as JSON. `topic_revision` is that of the topic model, if one was used."""
     values = {
         f"{section}.{name}": json.dumps(value, ensure_ascii=False)
         for section, group in settings.model_dump(exclude={"models", "prompts", "groups"}).items()
         for name, value in group.items()
     }
-    if column := audit.catalog.found_cluster:
+    if column := catalog.found_cluster:
         columns = settings.dataset.columns | {"cluster": column}
         values["dataset.columns"] = json.dumps(columns, ensure_ascii=False)
     for name, group in settings.groups.items():
@@ -31,63 +65,34 @@ def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
     for name, model in settings.models.items():
         for setting, value in model.recorded_settings.items():
             values[f"models.{name}.{setting}"] = json.dumps(value, ensure_ascii=False)
-    if audit.topic_model:
-        values["analysis.topic_model revision"] = audit.topic_model.revision
-    return {
-        "models": _table(
-            "model kind source revision device precision given_text",
-            [_model(audit, m) for m in settings.models],
-        ),
-        "prompts": _table(
-            "prompt template topics_file",
-            [
-                (name, template, settings.prompts[name].topics)
-                for name in prompts
-                for template in templates(audit, name)
-            ],
-        ),
-        "prompt_texts": _table(
-            "prompt topic text",
-            [
-                (name, topic, text)
-                for name in prompts
-                for topic, texts in prompt_texts(audit, name).items()
-                for text in texts
-            ],
-        ),
-        "audit_settings": _table(
-            "setting value", [("gaplens", version("gaplens")), *values.items()]
-        ),
-        "input_notes": _table("note", [(note,) for note in _notes(audit)]),
-    }
+    if topic_revision:
+        values["analysis.topic_model revision"] = topic_revision
+    return _table("setting value", [("gaplens", version("gaplens")), *values.items()])
 
 
-def _table(columns: str, rows: list[tuple[str | None, ...]]) -> pa.Table:
-    schema = pa.schema(dict.fromkeys(columns.split(), pa.string()))
-    rows = [tuple(cell and without_signatures(cell) for cell in row) for row in rows]
-    return pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in rows], schema)
-
-
-def _model(audit: AuditPlan, name: str) -> tuple[str | None, ...]:
-    model = audit.settings.models[name]
-    source = ", ".join(model.files or model.runs) or audit.loadable[name].source
-    told = "prompts" if model.takes_prompts else "question" if model.yields is ANSWERS else None
-    return name, model.kind, source, audit.revisions[name], *model.made_by(audit, name), told
-
-
-def _notes(audit: AuditPlan) -> list[str]:
-    notes = [*audit.catalog.notes, *result_notes(audit), *absence_notes(audit)]
-    ids = {entry.image_id for entry in audit.catalog.rows} | audit.catalog.unchosen_ids
-    for model in [name for name, each in audit.settings.models.items() if each.files]:
-        if unknown := sorted(ids_of(audit, model) - ids):
+def notes_table(home: Home, task: Task, prompts: Prompts, jobs: Sequence[Job]) -> pa.Table:
+    """The warnings from reading the catalog, the models and the prompts."""
+    catalog, models = prompts.catalog, {job.name: job.model for job in jobs}
+    notes = [*catalog.notes, *result_notes(home), *absence_notes(home, models, task.unit_noun)]
+    ids = {*catalog.table["image_id"].to_pylist(), *catalog.unchosen_ids}
+    for job in (job for job in jobs if job.model.files):
+        if unknown := sorted(result_ids(task, job) - ids):
             notes.append(
-                f"{model} has {len(unknown):,} unknown ids, which the catalog lacks and the audit "
-                f"does not use.{for_example(unknown)}"
+                f"{job.name} has {len(unknown):,} unknown ids, which the catalog lacks and the "
+                f"audit does not use.{for_example(unknown)}"
             )
-        if len(audit.settings.prompts) > 1:
-            notes.append(f"{model} was imported, so the prompts do not apply to it.")
-    for name, each in audit.settings.models.items():
-        notes += each.notes(audit, name)
-    for prompt in audit.settings.prompts:
-        notes += prompt_notes(audit, prompt)
-    return notes
+        if len(prompts.names) > 1:
+            notes.append(f"{job.name} was imported, so the prompts do not apply to it.")
+    for job in jobs:
+        notes += job.model.notes(job)
+    are_read = any(model.takes_prompts or Answers in model.gives for model in models.values())
+    for prompt in prompts.names:
+        notes += prompts.notes(prompt, are_read)
+    return _table("note", [(note,) for note in notes])
+
+
+def _table(columns: str, rows: Iterable[tuple[str | None, ...]]) -> pa.Table:
+    """A table of text, with the signatures of any URLs removed."""
+    schema = pa.schema(dict.fromkeys(columns.split(), pa.string()))
+    cleaned = ([cell and without_signatures(cell) for cell in row] for row in rows)
+    return pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in cleaned], schema)

@@ -15,8 +15,9 @@ def unused_caches(audit: AuditPlan) -> dict[Path, list[Path]]:
     disk that is not mounted, so its vector stays for as long as its model does."""
     root, options = audit.home.cache, audit.settings.embedding.options
     used = {Ledger(root, options).folder}
-    for name, model in audit.models(Runnable).items():
-        used.update(model.caches(audit, name))
+    for name, model in audit.models.items():
+        if isinstance(model, Runnable):
+            used.update(model.caches(name, audit.found[name], root, options))
     if audit.topic_model:
         used.add(sentence_cache(root, audit.topic_model).folder)
     used |= {root / "figures" / model for model in audit.settings.models}

@@ -20,15 +20,15 @@ def watched_inputs(audit: AuditPlan) -> list[str] | None:
     image_root = audit.settings.dataset.image_root
     places = named_places(audit)
     if image_root:  # its photos are named one by one
-        places.remove(audit.locate(image_root.removeprefix("hf:")))
+        places.remove(audit.files.locate(image_root.removeprefix("hf:")))
     places.append(str(audit.home.own_models))
-    photos = {photo.location for photo in audit.photos.values()}
+    photos = {photo.location for photo in audit.photos.by_id.values()}
     if any("://" in place for place in [*places, *photos]):
         return None
     named = (path for place in places for path in _tree(place) if os.path.isfile(path))
-    if any(os.stat(path).st_ctime_ns > audit.started for path in named):
+    if any(os.stat(path).st_ctime_ns > audit.run.started for path in named):
         return None
-    for model in [*audit.loadable.values(), audit.topic_model]:
+    for model in [*audit.found.values(), audit.topic_model]:
         if model and model.path:
             places.append(str(model.path))
             # Another program may move the hub cache's pointer on to a newer snapshot.

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gaplens.data import Catalog, CatalogRequest
     from gaplens.data.photos import Photos
+    from gaplens.tasks.scoring import Scoring
 
 
 class Task:
@@ -37,6 +38,16 @@ class Task:
 
     def read_catalog(self, request: "CatalogRequest") -> "Catalog":
         raise NotImplementedError
+
+    @property
+    def scoring(self) -> "Scoring":
+        """The outputs of models that it can judge, and how it matches each to the truth."""
+        raise NotImplementedError
+
+    def mismatch(self, kind: str, task: str) -> str:
+        """Why a model of this kind cannot be in an audit of `task`, to follow the model's heading.
+        Either this task refuses the model, or it is the one that the model needs."""
+        return f"is of the kind {kind}, which does not suit the task {task}."
 
     def counted_unit(self, metric: Mapping[str, Any]) -> str:
         """What a metric's sample size counts. `metric` is a row of the table `metrics`."""

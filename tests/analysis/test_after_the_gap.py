@@ -112,7 +112,7 @@ def test_a_remedy_wins_back_half_of_the_loss_and_before_is_the_audits_own_figure
 
 
 def test_a_remedys_interval_is_paired_by_cluster_and_widened_for_the_folds(home, tables):
-    outcomes = pd.read_parquet(home / "parquet/tables/remedy_outcomes.parquet")
+    outcomes = pd.read_parquet(home / ".gaplens/sources/tables/remedy_outcomes.parquet")
     hits = outcomes.pivot_table("hit", "cluster_id", "remedy")
     t = stats.t.ppf(0.975, len(hits) - 1)
     variance = 2 * stats.sem(hits.adapted_vectors - hits.none) ** 2 + (t / (COUNT + t * t)) ** 2

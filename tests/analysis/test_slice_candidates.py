@@ -62,11 +62,15 @@ def planned(home, models=None, **sections):
     return AuditPlan(Home(home), load_settings(home / "audit.toml"))
 
 
+def phrases_of(audit):
+    return vocabulary(audit.settings.analysis, audit.files)
+
+
 def test_the_phrases_are_encoded_once(tmp_path, tiny_clip):
     audit = planned(tmp_path, {"m": {"source": tiny_clip}})
-    first = phrase_vectors(audit, "m")
+    first = phrase_vectors(audit.jobs["m"], phrases_of(audit))
     with patch("embeddings.models.loading.load", side_effect=AssertionError):
-        again = phrase_vectors(audit, "m")
+        again = phrase_vectors(audit.jobs["m"], phrases_of(audit))
     assert "a young child" in first
     np.testing.assert_array_equal([*first.values()], [*again.values()])
 
@@ -74,7 +78,7 @@ def test_the_phrases_are_encoded_once(tmp_path, tiny_clip):
 def test_a_users_vocabulary_replaces_the_built_in_one(tmp_path):
     audit = planned(tmp_path, analysis={"vocabulary": "words.csv"})
     (tmp_path / "words.csv").write_text('\ufeffPhrase\r\nfog\r\n"rain, heavy"\r\n fog\r\n', "utf-8")
-    assert vocabulary(audit) == ["fog", "rain, heavy"]
+    assert phrases_of(audit) == ["fog", "rain, heavy"]
     for text, message in [
         ("fog\nrain\n", "Write `phrase` above"),
         ("phrase\nfog\n" + "a" * 101, "row 3: give one phrase"),
@@ -82,8 +86,8 @@ def test_a_users_vocabulary_replaces_the_built_in_one(tmp_path):
     ]:
         (tmp_path / "words.csv").write_text(text)
         with pytest.raises(InputError, match=message):
-            vocabulary(audit)
-    assert vocabulary(planned(tmp_path, analysis={"vocabulary": False})) == []
+            phrases_of(audit)
+    assert phrases_of(planned(tmp_path, analysis={"vocabulary": False})) == []
 
 
 def test_a_groups_file_is_joined_by_id(tmp_path):

@@ -124,7 +124,7 @@ def ungrouped(tmp_path_factory):
         "lender": {"image_vectors": "images.parquet", "text_vectors": "topics.parquet"},
     }
     audits.configure(home, models, analysis={"slices": True})
-    return home, set(ids[look]), running.said_by_audit(home, report=True)
+    return home, set(ids[look]), audits.said_by_audit(home, report=True)
 
 
 def found_slice(home):

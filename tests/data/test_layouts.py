@@ -5,6 +5,7 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from gaplens.models.shared.prompts import option_names, prompt_notes, prompt_texts
 
 from benchmarks.shards import write_dataset, write_tar
 from embeddings.photos.files import PhotoReader
@@ -13,7 +14,6 @@ from gaplens.config import Dataset, Group
 from gaplens.data.read import read_catalog
 from gaplens.home import Home
 from gaplens.models.generative import by_name
-from gaplens.models.shared.prompts import option_names, prompt_notes, prompt_texts
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
 from tests.data.test_catalog import read

@@ -5,7 +5,6 @@ import sys
 
 import numpy as np
 import pytest
-from gaplens.steps.photo_quality import measured_quality
 from PIL import Image, ImageEnhance, ImageFilter
 from scipy.ndimage import uniform_filter1d
 
@@ -77,7 +76,7 @@ def test_an_older_ledger_is_filled_in_only_when_asked(tmp_path, tiny_clip, work)
     audit, rows = audit_of(tmp_path, {"source": tiny_clip})
     paths = [tmp_path / row["path"] for row in rows]
     embed(audit.home.cache, paths, [tiny_clip])
-    in_passing = measured_quality(audit, read_missing=False)
+    in_passing = audit.photos.quality(read_missing=False)
     assert in_passing.keys() == {row["id"] for row in rows}
     exact = measure(Image.open(paths[0]), 1600 * 1200)
     assert in_passing[rows[0]["id"]] == pytest.approx(exact, abs=0.01)
@@ -86,11 +85,11 @@ def test_an_older_ledger_is_filled_in_only_when_asked(tmp_path, tiny_clip, work)
         write_table(shard, read_table(shard).drop_columns(list(Quality._fields)))
     work()
     embed(audit.home.cache, paths, [tiny_clip])
-    assert (measured_quality(audit, read_missing=False), work()) == ({}, {})
-    assert measured_quality(audit, read_missing=True) == in_passing
+    assert (audit.photos.quality(read_missing=False), work()) == ({}, {})
+    assert audit.photos.quality(read_missing=True) == in_passing
     assert work() == {"read": 7, "decoded": 6}
     embed(audit.home.cache, paths, [tiny_clip])
-    assert (measured_quality(audit, read_missing=True), work()) == (in_passing, {})
+    assert (audit.photos.quality(read_missing=True), work()) == (in_passing, {})
 
 
 def test_a_generative_audit_is_measured_without_torch(tmp_path):
@@ -99,10 +98,9 @@ def test_a_generative_audit_is_measured_without_torch(tmp_path):
         "import sys, pathlib\n"
         "from gaplens.steps.settings import load_settings\n"
         "from gaplens.steps.plan import AuditPlan, Home\n"
-        "from gaplens.steps.photo_quality import measured_quality\n"
         "home = pathlib.Path(sys.argv[1])\n"
         "audit = AuditPlan(Home(home), load_settings(home / 'audit.toml'))\n"
-        "found = measured_quality(audit, True)\n"
+        "found = audit.photos.quality(True)\n"
         "print(len(found), 'torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True) == "6 False\n"

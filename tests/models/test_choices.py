@@ -12,7 +12,7 @@ from scipy import stats
 
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.cli import main
-from gaplens.models.shared.questions import draw_options
+from gaplens.models.questions import draw_options
 from tests import manual, reference
 from tests.audits import all_tables, audited, configure, quickly, up_to_dbt
 from tests.chat_server import chat_server, completion, error
@@ -119,7 +119,11 @@ def test_an_encoders_choice_is_its_best_among_the_same_options(runs):
     home, tables, _, _ = runs
     images, topics = (reference.unit_vectors(home / f"m-{k}.parquet") for k in ("images", "topics"))
     scores = images @ topics.T
-    options = pd.read_parquet(home / "parquet" / "questions.parquet").set_index("image_id").options
+    options = (
+        pd.read_parquet(home / ".gaplens" / "sources" / "questions.parquet")
+        .set_index("image_id")
+        .options
+    )
     expected = [scores.loc[r["id"], options[r["id"]]].idxmax() in r["topics"] for r in ROWS]
     found = tables["outcomes"].query("model == 'm' and metric == 'choice'")
     assert found.value.tolist() == expected

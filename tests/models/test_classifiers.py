@@ -20,11 +20,11 @@ from embeddings.vectors.blocks import read_vectors
 from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
-from gaplens.steps.results import CLASS_RANKS, PROBABILITIES, write_results
+from gaplens.steps.results import write_results
 from gaplens.steps.settings import load_settings
-from gaplens.steps.sources import unnamed_topics
 from gaplens.steps.unnamed import require_few_unnamed
 from gaplens.steps.unused import unused_caches
+from gaplens.tasks.tables import CLASS_RANKS, PROBABILITIES
 from tests import datasets
 from tests.audits import audited, column, configure, query
 
@@ -44,12 +44,12 @@ def planned(home, models, **sections):
 
 
 def rows_of(audit, table):
-    write_results(audit, table)
+    write_results(audit.home, audit.task, audit.jobs.values(), table)
     return pd.read_parquet(audit.home.source(table.name))
 
 
 def probabilities(audit):
-    audit.settings.models["m"].write_image_vectors(audit, ["m"])
+    audit.settings.models["m"].write_image_vectors([audit.jobs["m"]])
     return rows_of(audit, PROBABILITIES).pivot(index="image_id", columns="topic", values="score")
 
 
@@ -101,9 +101,9 @@ def test_hf_goes_by_the_architecture_and_classes_match_by_name(tmp_path, resnet,
     audit = planned(tmp_path, {name: {"source": each} for name, each in sources.items()})
     kinds = [model.kind for model in audit.settings.models.values()]
     assert kinds == ["classifier", "classifier", "encoder"]
-    assert unnamed_topics(audit) == {"door": ["a", "b"]}
+    assert audit.scope.unnamed == {"door": ["a", "b"]}
     with pytest.raises(InputError, match="is no image classifier"):
-        _ = planned(tmp_path, {"m": {"source": tiny_clip, "label_map": "map.csv"}}).loadable
+        _ = planned(tmp_path, {"m": {"source": tiny_clip, "label_map": "map.csv"}}).found
 
 
 def test_another_map_encodes_nothing_and_prune_keeps_the_cache(tmp_path, resnet, monkeypatch):
@@ -125,7 +125,7 @@ def test_a_multi_label_head_gets_a_sigmoid_and_a_topic_its_best_class(tmp_path, 
     if says == "setting":
         dataset = {"task": "multi-label"}
         with pytest.raises(InputError, match=r'm gives logits.*activation = "sigmoid"'):
-            unnamed_topics(planned(tmp_path, {"m": model}, dataset=dataset))
+            _ = planned(tmp_path, {"m": model}, dataset=dataset).scope
         model["activation"] = "sigmoid"
     audit = planned(tmp_path, {"m": model}, dataset=dataset)
     chances = plain_logits(source, tmp_path).sigmoid().numpy()
@@ -159,7 +159,7 @@ def test_a_function_is_asked_about_its_logits_after_a_few_photos(tmp_path):
     audit = planned(tmp_path, {"m": model}, dataset={"task": "multi-label"})
     audit.functions = {"m": predict}
     with pytest.raises(InputError, match="m gives logits"):
-        unnamed_topics(audit)
+        _ = audit.scope
     assert len(seen) == 8
 
 
@@ -168,7 +168,8 @@ def test_a_function_is_asked_about_its_logits_after_a_few_photos(tmp_path):
 )
 def test_a_model_that_cannot_name_most_labels_is_refused(tmp_path, resnet, tiny_clip, task, lost):
     def check(models, **dataset):
-        require_few_unnamed(planned(tmp_path, models, dataset={"task": task, **dataset}))
+        audit = planned(tmp_path, models, dataset={"task": task, **dataset})
+        require_few_unnamed(audit.scope, audit.jobs, "image", audit.home.settings_file)
 
     (tmp_path / "beds.csv").write_text("topic,class\nbed,0\n")
     mapped = {"m": {"source": resnet, "label_map": "beds.csv", "activation": "softmax"}}
@@ -213,7 +214,7 @@ def test_large_photos_get_the_librarys_own_probabilities(tmp_path, resnet, tiny_
     for seed, row in enumerate(ROWS):
         (tmp_path / row["path"]).write_bytes(datasets.saved(datasets.picture(seed, (1201, 903))))
     audit = planned(tmp_path, models)
-    audit.settings.models["m"].write_image_vectors(audit, ["m", "clip"])
+    audit.settings.models["m"].write_image_vectors([audit.jobs[name] for name in ["m", "clip"]])
     logits = read_vectors(audit.home.model_file("m", "logits"))
     found = np.stack([logits[row["id"]] for row in ROWS])
     np.testing.assert_allclose(found, plain_logits(resnet, tmp_path), atol=1e-5)
@@ -225,8 +226,8 @@ def test_compiled_convolutions_give_torchs_logits(tmp_path, resnet, monkeypatch,
     loading.unload_all()
     audit = planned(tmp_path, {"m": {"source": resnet}})
     options = replace(audit.settings.embedding.options, device="cpu")
-    ImageEmbedder(audit.home.cache, [audit.loadable["m"]], options).embed(audit.photo_stamps[0])
-    assert loading.load(audit.loadable["m"], options)._compiled
+    ImageEmbedder(audit.home.cache, [audit.found["m"]], options).embed(audit.photos.stamps)
+    assert loading.load(audit.found["m"], options)._compiled
     expected = plain_logits(resnet, tmp_path).softmax(1)[:, [0, 3, 2]]
     np.testing.assert_allclose(probabilities(audit), expected, atol=1e-4)
 

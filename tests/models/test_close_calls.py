@@ -45,15 +45,15 @@ def written_vectors(home):
 
 
 def vectors(audit):
-    audit.settings.models["m"].write_image_vectors(audit, ["m"])
+    audit.settings.models["m"].write_image_vectors([audit.jobs["m"]])
     return written_vectors(audit.home.root)
 
 
 def drift(audit, size):
     """Fills the default cache as a fast type would: with each exact vector, moved a little."""
-    checkpoint, options = audit.loadable["m"], audit.settings.embedding.options
+    checkpoint, options = audit.found["m"], audit.settings.embedding.options
     embedder = ImageEmbedder(audit.home.cache, [checkpoint], options.exact)
-    embedder.embed(audit.photo_stamps[0])
+    embedder.embed(audit.photos.stamps)
     [exact] = embedder.caches.values()
     for keys, rows in exact.blocks({key: key for key in exact.known}):
         steps = [
@@ -115,7 +115,10 @@ def test_a_rerun_chooses_the_same_photos_and_encodes_none(home, tiny_clip, monke
 
 def test_photos_that_were_exact_at_first_are_encoded_once(home, tiny_clip):
     vectors(planned(home, {"m": {"source": tiny_clip}}, embedding={"device": "cpu"}))
-    assert sum(len(pd.read_parquet(each)) for each in home.glob("cache/images/*/*.parquet")) == 400
+    assert (
+        sum(len(pd.read_parquet(each)) for each in home.glob(".gaplens/cache/images/*/*.parquet"))
+        == 400
+    )
 
 
 def test_a_few_large_photos_among_exact_ones_are_measured_too(home, tiny_clip):

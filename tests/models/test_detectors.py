@@ -9,7 +9,8 @@ from PIL import Image, ImageOps
 from benchmarks.random_models import save_detector
 from gaplens.base.errors import InputError
 from gaplens.report.thumbnails import Thumbnails
-from gaplens.steps.results import DETECTIONS, MATCHES
+from gaplens.tasks.detection.tables import DETECTIONS, MATCHES
+from tests.plans import model_results
 from tests.scenes import planned
 
 FUNCTION = {"source": "python:model.py:detect", "trust_remote_code": True, "revision": 1}
@@ -38,7 +39,7 @@ def turned_photos(home, orientations, is_upright, scale=1):
 
 
 def results_of(audit):
-    return audit.settings.models["m"].read_all(audit, "m")
+    return model_results(audit, "m")
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from gaplens.steps.settings import load_settings
 from gaplens.warehouse.dbt_runs import prepare_project
 from tests.audits import audited, column, configure, query
 from tests.data.test_layouts import put
+from tests.plans import rows_and_notes
 
 GENERATOR = np.random.default_rng(0)
 ROWS = pd.DataFrame(
@@ -70,7 +71,9 @@ def directions(home, **models):
     settings = {name: {"outcomes": f"{name}.csv", **own} for name, (_, own) in models.items()}
     configure(home, settings, groups={"site": "site"})
     audit = AuditPlan(Home(home), load_settings(home / "audit.toml"))
-    rows = (row for name, m in audit.settings.models.items() for row in m.read(audit, name)[0])
+    rows = (
+        row for name, m in audit.settings.models.items() for row in rows_and_notes(audit, name)[0]
+    )
     return {(row["metric"], row["direction"]) for row in rows}
 
 

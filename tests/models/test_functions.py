@@ -12,9 +12,8 @@ from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.running.settings_file import model_entry
 from gaplens.steps.fingerprints import Fingerprints
-from gaplens.steps.results import PREDICTIONS, PROBABILITIES
-from gaplens.steps.sources import evaluated_topics
 from gaplens.steps.watched import watched_inputs
+from gaplens.tasks.tables import PREDICTIONS, PROBABILITIES
 from tests.datasets import picture, saved
 from tests.models.test_classifiers import ROWS, planned, rows_of
 
@@ -59,7 +58,7 @@ def photos(home):
 def test_each_form_gives_the_same_probabilities(tmp_path, function, settings):
     (tmp_path / "numbers.csv").write_text("topic,class\nbed,0\nstove,1\ntoilet,2\n")
     audit = given(tmp_path, function, **settings)
-    assert evaluated_topics(audit) == TOPICS  # it has no class for doors
+    assert audit.scope.topics == TOPICS  # it has no class for doors
     found = rows_of(audit, PROBABILITIES).pivot(index="image_id", columns="topic", values="score")
     np.testing.assert_allclose(found, chances(photos(tmp_path)))
 
@@ -129,7 +128,7 @@ def test_an_exception_names_the_photo_and_keeps_what_is_finished(tmp_path):
     audit = planned(tmp_path, {"m": model})
     assert len(rows_of(audit, PROBABILITIES)) == 18 * 3
     assert len(log.read_text()) == 18
-    assert "before its file was last edited" in audit.settings.models["m"].notes(audit, "m")[0]
+    assert "before its file was last edited" in audit.settings.models["m"].notes(audit.jobs["m"])[0]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +152,7 @@ def test_a_wrong_shape_is_explained(tmp_path, function, message):
 def test_a_file_runs_only_when_trusted_and_the_command_trusts_it(tmp_path, monkeypatch):
     (tmp_path / "model.py").write_text("raise SystemExit")
     with pytest.raises(InputError, match="trust_remote_code = true"):
-        _ = planned(tmp_path, {"m": {"source": IN_FILE["source"]}}).loadable
+        _ = planned(tmp_path, {"m": {"source": IN_FILE["source"]}}).found
     monkeypatch.chdir(tmp_path)
     assert model_entry(Home(tmp_path), IN_FILE["source"]) == ("predict", IN_FILE)
 

@@ -12,8 +12,7 @@ from embeddings.models import imagenet
 from gaplens.base.errors import InputError
 from gaplens.models.shared.label_maps import map_classes
 from gaplens.steps.fingerprints import Fingerprints
-from gaplens.steps.results import CLASS_RANKS, PREDICTIONS, PROBABILITIES
-from gaplens.steps.sources import evaluated_topics
+from gaplens.tasks.tables import CLASS_RANKS, PREDICTIONS, PROBABILITIES
 from tests import manual
 from tests.data.test_values import plan
 from tests.datasets import needs_shared_data
@@ -28,7 +27,7 @@ def with_map(home, text, labels, said, kind="predictions", **model):
 
 
 def by_topic(audit):
-    return map_classes(audit, "m", imagenet.names("imagenet-1k"), is_ordered=True).by_topic
+    return map_classes(audit.jobs["m"], imagenet.names("imagenet-1k"), is_ordered=True).by_topic
 
 
 def test_without_a_map_a_label_is_a_name_a_synonym_a_number_or_a_wordnet_id(tmp_path):
@@ -57,7 +56,7 @@ def test_without_a_map_a_label_is_a_name_a_synonym_a_number_or_a_wordnet_id(tmp_
 def test_a_wrong_map_is_explained(tmp_path, text, message):
     audit = with_map(tmp_path, text, ["bed", "tv"], {"prediction": [1, 2]}, **IMAGENET)
     with pytest.raises(InputError, match=message):
-        evaluated_topics(audit)
+        _ = audit.scope
 
 
 def test_an_edit_to_the_map_makes_the_results_stale(tmp_path):
@@ -134,7 +133,7 @@ def test_the_published_maps_are_read_as_they_are(tmp_path, file, topic):
     audit = plan(tmp_path, {"label": labels}, said, model=model, subjective_topics=False)
     expected = table.dropna().groupby(topic).imagenet_index.agg(lambda each: sorted(set(each)))
     assert by_topic(audit) == expected.to_dict()
-    assert evaluated_topics(audit) == sorted(expected.index)
+    assert audit.scope.topics == sorted(expected.index)
 
 
 @needs_shared_data

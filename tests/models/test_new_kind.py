@@ -35,8 +35,8 @@ def with_the_recipe(folder):
     for name in ("dagster_project", "embeddings", "dbt"):
         (folder / name).symlink_to(CHECKOUT / name)
     file, line = manual.examples("extending.md", "python")
-    (folder / "gaplens/kinds/votes.py").write_text(file)
-    table = folder / "gaplens/kinds/__init__.py"
+    (folder / "gaplens/models/votes.py").write_text(file)
+    table = folder / "gaplens/models/__init__.py"
     table.write_text(table.read_text().replace("\n}\n", f"\n{line}}}\n", 1))
     return os.environ | {"PYTHONPATH": str(folder)}
 

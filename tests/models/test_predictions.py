@@ -18,6 +18,7 @@ from gaplens.steps.settings import load_settings
 from tests import reference
 from tests.audits import all_tables, audited, column, configure, gaplens, query
 from tests.datasets import needs_shared_data
+from tests.plans import rows_and_notes
 
 GENERATOR = np.random.default_rng(0)
 TRUTH = pd.DataFrame(
@@ -164,7 +165,7 @@ def read(home, kind, text, **settings):
     (home / "file.csv").write_text(text)
     write_audit(home, x={kind: "file.csv", **settings})
     audit = AuditPlan(Home(home), load_settings(home / "audit.toml"))
-    return audit.settings.models["x"].read(audit, "x")
+    return rows_and_notes(audit, "x")
 
 
 def lines(header, form):

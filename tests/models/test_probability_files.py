@@ -6,7 +6,7 @@ import pytest
 
 from gaplens.base.errors import InputError
 from gaplens.models.shared.topic_scores import probability_rows
-from tests.plans import planned
+from tests.plans import planned, rows_and_notes
 
 LABELS = ["Mass", "No Finding", "Nodule"]
 IDS = pd.DataFrame({"id": [f"{at}.png" for at in range(12)]})
@@ -23,7 +23,7 @@ def read(home, frame, catalog=TRUTH, dataset=None, save=None, file="p.csv", **mo
     """The scores by image and topic, whether they are probabilities, and the notes."""
     (save or (lambda frame, path: frame.to_csv(path, index=False)))(frame, home / file)
     audit = planned(home, catalog, {"m": {"probabilities": file, **model}}, **dataset or {})
-    rows, notes = audit.settings.models["m"].read(audit, "m")
+    rows, notes = rows_and_notes(audit, "m")
     rows = rows.to_pandas()
     [is_probability] = rows.is_probability.unique()
     scores = rows.pivot(index="image_id", columns="topic", values="score")
@@ -206,7 +206,7 @@ def test_decisions_pass_for_probabilities_with_a_note(tmp_path):
 
 def test_a_matrix_from_any_kind_is_checked_alike(tmp_path):
     audit, ids = planned(tmp_path, TRUTH, {"m": {"probabilities": "p.csv"}}), list(IDS.id)
-    rows, _ = probability_rows(audit, "m", ids, LABELS, P.to_numpy())
+    rows, _ = probability_rows(audit.jobs["m"], ids, LABELS, P.to_numpy())
     assert_equal(rows.to_pandas().pivot(index="image_id", columns="topic", values="score"))
     for labels, scores, message in [
         (LABELS[1:], P[LABELS[1:]], "m gives no probability of 'mass'"),
@@ -214,4 +214,4 @@ def test_a_matrix_from_any_kind_is_checked_alike(tmp_path):
         (LABELS, with_cell(P, "Nodule", np.nan), "no finite number for 'nodule' in '2.png'"),
     ]:
         with pytest.raises(InputError, match=message):
-            probability_rows(audit, "m", ids, labels, scores.to_numpy(float))
+            probability_rows(audit.jobs["m"], ids, labels, scores.to_numpy(float))

@@ -19,13 +19,12 @@ from gaplens.base.errors import InputError
 from gaplens.base.files import read_table
 from gaplens.cli.prune import prune
 from gaplens.home import Home
-from gaplens.models.shared.questions import write_questions
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from gaplens.steps.sources import SOURCES, write_sources
 from tests.audits import configure, up_to_dbt
 from tests.chat_server import Reply, chat_server, completion, error
 from tests.datasets import households, without
+from tests.plans import rows_and_notes
 
 ROWS = without(households(20, ["bed", "door"]), "income", "region")
 ALL = len(ROWS)
@@ -43,12 +42,9 @@ class Served:
         models = {name: source | each for name, each in (models or {"m": settings}).items()}
         configure(self.home, models, dataset=dataset or {})
         audit = AuditPlan(Home(self.home), load_settings(self.home / "audit.toml"))
-        audit.is_forced, self.server.requests = force, []
+        audit.run.is_forced, self.server.requests = force, []
         self.revisions = audit.revisions
-        audit.home.written.claim(*map(audit.home.source, SOURCES))
-        write_sources(audit)
-        write_questions(audit)
-        rows = [model.read(audit, name)[0] for name, model in audit.settings.models.items()]
+        rows = [rows_and_notes(audit, name)[0] for name, model in audit.settings.models.items()]
         if publish:
             finish_sets(audit.home.cache, audit.revisions.values())
         return [{row.get("answer") for row in each} for each in rows]
@@ -106,7 +102,7 @@ def test_force_asks_again_and_only_prune_deletes_the_earlier_answers(served):
     assert (served.run(models=both), served.requests) == ([{"A"}, {"B"}], 0)
     served.run(revision=new)
     prune(Namespace(home=served.home, dry_run=False))
-    assert len([*(served.home / "cache" / "answers").iterdir()]) == 1
+    assert len([*(served.home / ".gaplens" / "cache" / "answers").iterdir()]) == 1
     assert (served.run(revision=new), served.requests) == ([{"B"}], 0)
 
 
@@ -185,7 +181,7 @@ def test_two_models_of_one_name_and_address_are_asked_once(served):
 
 def test_an_earlier_releases_answers_are_kept_with_no_request(served):
     served.run(publish=False)
-    [label] = served.home.glob(f"cache/answers/*/{0:019}-*.parquet")
+    [label] = served.home.glob(f".gaplens/cache/answers/*/{0:019}-*.parquet")
     label.unlink()
     name = served.refusal()
     assert (served.run(revision=name), served.requests) == ([{"A"}], 0)

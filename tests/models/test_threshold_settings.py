@@ -21,7 +21,7 @@ def thresholds(home, threshold, text=None):
         (home / threshold).write_text(text)
     audit = planned(home, CATALOG, {"m": MODEL | {"threshold": threshold}})
     check_names(audit)
-    return model_tables(audit)["given_thresholds"].to_pydict()
+    return model_tables(audit.scope, audit.jobs)["given_thresholds"].to_pydict()
 
 
 def test_a_threshold_is_a_number_a_file_or_a_rate(tmp_path):

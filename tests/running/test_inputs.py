@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from gaplens.models.shared.prompts import prompt_texts
 
 from benchmarks.seeded import write_catalog
 from gaplens.home import Home
-from gaplens.models.shared.prompts import prompt_texts
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from tests.audits import (

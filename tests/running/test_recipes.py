@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import tomlkit
+from gaplens.models.shared.prompts import prompt_texts
 
 from benchmarks.shards import write_dataset
 from embeddings.vectors.blocks import read_vectors
 from gaplens.home import Home
-from gaplens.models.shared.prompts import prompt_texts
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from tests import manual

@@ -4,8 +4,9 @@ import pytest
 
 from gaplens.base.errors import InputError
 from gaplens.steps.preflight import check_names
-from gaplens.steps.results import DETECTIONS, MATCHES
 from gaplens.tasks.detection.annotated import annotated_tables
+from gaplens.tasks.detection.tables import DETECTIONS, MATCHES
+from tests.plans import model_results
 from tests.scenes import detected, evaluated, made_up, planned, recalls
 
 
@@ -15,7 +16,7 @@ def truth():
 
 
 def matched(audit):
-    return audit.settings.models["m"].read_all(audit, "m")
+    return model_results(audit, "m")
 
 
 def recalls_of(audit):

@@ -10,12 +10,13 @@ from benchmarks.detection_coverage import coverage
 from gaplens.config.gate import Gate
 from gaplens.gate import gate
 from gaplens.home import Home
-from gaplens.steps.results import MATCHES
 from gaplens.tasks.detection.annotated import distorted_metrics
+from gaplens.tasks.detection.tables import MATCHES
 from gaplens.warehouse import open_warehouse
 from tests import manual
 from tests.audits import audited, column, configure, query
 from tests.pages import choose, figure, report_page, unfold
+from tests.plans import model_results
 from tests.scenes import HEIGHT, WIDTH, detected, evaluated, made_up, planned, recalls, save
 
 TRUTH = made_up(300)
@@ -96,7 +97,7 @@ def test_a_perfect_detector_finds_all_of_a_crowd_and_only_recall_is_capped(tmp_p
     }
     results = [face | {"score": 0.6 + at / 1000} for at, face in enumerate(faces)]
     audit = planned(tmp_path, truth, results)
-    found = audit.settings.models["m"].read_all(audit, "m")[MATCHES][0].to_pydict()
+    found = model_results(audit, "m")[MATCHES][0].to_pydict()
     assert found["score"] == [each["score"] for each in results]
     expected = recalls(evaluated(truth, results))
     assert dict(zip(found["image_id"], found["recall"], strict=True)) == expected

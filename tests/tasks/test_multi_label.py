@@ -12,7 +12,6 @@ from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.steps.preflight import check_names
 from gaplens.steps.settings import load_settings
-from gaplens.steps.sources import evaluated_topics
 from tests.audits import DbtIsNext, configure, up_to_dbt
 from tests.datasets import needs_shared_data
 from tests.plans import planned
@@ -60,7 +59,7 @@ def test_lists_and_columns_give_the_same_catalog(tmp_path, frame, dataset):
 
 def test_a_label_that_no_image_has_or_that_is_subjective_is_a_topic(tmp_path):
     audit = plan(tmp_path, HOT.assign(Hernia=0, idols=1), columns={"topics": ["Hernia", "idols"]})
-    assert evaluated_topics(audit) == ["hernia", "idols"]
+    assert audit.scope.topics == ["hernia", "idols"]
 
 
 def test_one_column_of_zeros_and_ones_is_one_label(tmp_path):

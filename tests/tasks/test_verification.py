@@ -20,7 +20,7 @@ from gaplens.warehouse import open_warehouse
 from tests import manual
 from tests.audits import audited, column, configure, query, said_by_audit
 from tests.datasets import needs_shared_data
-from tests.plans import planned
+from tests.plans import planned, rows_and_notes
 
 FEW = pd.DataFrame({"id": [1, 2, 3], "person_1": [*"aab"], "person_2": [*"aba"]})
 
@@ -183,5 +183,5 @@ def test_distances_need_the_task(tmp_path):
 
 def test_distances_given_as_similarities_get_a_note(tmp_path):
     audit = plan(tmp_path, FEW.assign(score=[0.2, 1.1, 1.3]), {"similarities": "catalog.csv"})
-    _, notes = audit.settings.models["m"].read(audit, "m")
+    _, notes = rows_and_notes(audit, "m")
     assert "not swapped" in notes[-1]

@@ -1,6 +1,8 @@
 """Candidate slices from each model's image vectors. No result of any model is read here, so SQL
 can test them on all the images."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
@@ -13,7 +15,7 @@ from gaplens.analysis.per_model import stacked
 from gaplens.analysis.slices.cells import SIZES, find_cells
 from gaplens.analysis.slices.phrases import particular_phrases
 from gaplens.analysis.slices.vocabulary import SMALLEST_SLICE, phrase_vectors
-from gaplens.steps.plan import AuditPlan
+from gaplens.models.job import Job
 from gaplens.warehouse import Database
 
 CANDIDATES = pa.schema(
@@ -35,15 +37,18 @@ MEMBERS = pa.schema(
 )
 
 
-def slice_tables(database: Database, audit: AuditPlan) -> dict[str, pa.Table]:
+def slice_tables(
+    database: Database, jobs: Iterable[Job], phrases: list[str], seed: int
+) -> dict[str, pa.Table]:
+    """`jobs` are those of the models whose image vectors are searched."""
     candidates, members = {}, {}
-    for model in audit.models_with_image_vectors if audit.settings.analysis.slices else []:
-        images = read_collection(database, audit.home.model_file(model, "image_vectors"))
+    for job in jobs:
+        images = read_collection(database, job.file("image_vectors"))
         if len(images.ids) >= SMALLEST_SLICE * SIZES[0]:
-            # Copies fall into one slice and fail together, so they must not pass for evidence.
-            clusters = merged_clusters(images, read_copies(audit.home, model, images), audit.seed)
-            phrases = phrase_vectors(audit, model)
-            candidates[model], members[model] = propose(images, clusters, audit.seed, phrases)
+            # Copies of a photo fall into one slice and fail together, so they share a cluster.
+            clusters = merged_clusters(images, read_copies(job.home, job.name, images), seed)
+            vectors = phrase_vectors(job, phrases)
+            candidates[job.name], members[job.name] = propose(images, clusters, seed, vectors)
     return {
         "slice_candidates": stacked(CANDIDATES, candidates),
         "slice_members": stacked(MEMBERS, members),

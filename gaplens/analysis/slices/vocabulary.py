@@ -4,25 +4,26 @@ from importlib.resources import files
 
 from embeddings.vectors.blocks import Matrix
 from gaplens.base.errors import InputError
+from gaplens.config import Analysis
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
 from gaplens.data.names import tidy
-from gaplens.steps.plan import AuditPlan
+from gaplens.data.user_files import UserFiles
+from gaplens.models.job import Job
 
 SMALLEST_SLICE = 20  # images in the average cell
 MAX_PHRASES, MAX_PHRASE_LENGTH = 1_000, 100
 _COLUMNS = {"phrase": ["phrase", "phrases", "text"]}
 
 
-def vocabulary(audit: AuditPlan) -> list[str]:
+def vocabulary(analysis: Analysis, user_files: UserFiles) -> list[str]:
     """The user's phrases, or else the built-in ones."""
-    analysis = audit.settings.analysis
     if not analysis.slices or analysis.vocabulary is False:
         return []
     if analysis.vocabulary is None:
         table = Table(str(files("gaplens.analysis.slices") / "vocabulary.csv"), "utf-8", _COLUMNS)
     else:
-        table = Table(audit.locate(analysis.vocabulary), audit.settings.dataset.encoding, _COLUMNS)
+        table = user_files.table(analysis.vocabulary, _COLUMNS)
     table.require(_COLUMNS, "Write `phrase` above the phrases, in the first row.")
     sheet, phrases = table.sheet, set()
     for (row, cells), cell in zip(sheet.rows, table.column("phrase"), strict=True):
@@ -41,9 +42,9 @@ def vocabulary(audit: AuditPlan) -> list[str]:
     return sorted(phrases)
 
 
-def phrase_vectors(audit: AuditPlan, name: str) -> dict[str, Matrix] | None:
-    """None where the model reads no text, or the audit has no use for them."""
-    phrases = vocabulary(audit)
-    if not phrases or len(audit.catalog.usable) < 4 * SMALLEST_SLICE:
+def phrase_vectors(job: Job, phrases: list[str]) -> dict[str, Matrix] | None:
+    """None if the model cannot embed text, or the catalog is too small to have slices."""
+    if not phrases or len(job.catalog.usable_units) < 4 * SMALLEST_SLICE:
         return None
-    return audit.settings.models[name].phrase_vectors(audit, name, phrases)
+    vectors: dict[str, Matrix] | None = job.model.phrase_vectors(job, phrases)
+    return vectors

@@ -8,71 +8,59 @@ from embeddings.engines.recheck import ReadPhoto, exact_close_calls
 from embeddings.engines.texts import embed_phrases, embed_prompts
 from embeddings.models.architectures import kind_of
 from embeddings.models.checkpoints import SHORT_NAMES, Checkpoint, resolve
+from embeddings.options import Options
 from embeddings.vectors.blocks import Block, Matrix
 from gaplens.base.errors import counted
-from gaplens.models import kind_classes
 from gaplens.models.encoder.decisions import AuditDecisions
-from gaplens.models.model import Model, WithVectors
-from gaplens.models.shared.encoded import Encoded, checkpoint_of, engine_of
-from gaplens.models.shared.prompts import prompt_texts
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.sources import evaluated_ids
+from gaplens.models.job import Job
+from gaplens.models.outputs import Cosines
+from gaplens.models.shared.encoded import Encoded, engine_of
+from gaplens.models.shared.thresholds import Thresholded
 
 
-class Encoder(Encoded, WithVectors):
+class Encoder(Encoded, Thresholded):
+    gives = (Cosines,)
     takes_prompts = True
 
     @property
     def origin(self) -> str:
         return SHORT_NAMES.get(self.source, self.source)
 
-    def settled(self, base: Path) -> Model:
-        """`hf:` goes by the architecture."""
+    def kind_by_architecture(self, base: Path) -> str | None:
         library, _, name = self.source.partition(":")
         is_unknown = library == "hf" and name and self.source not in SHORT_NAMES.values()
-        if kind := is_unknown and kind_of(name, base):
-            return kind_classes()[kind].model_validate(self.model_dump(exclude_unset=True))
-        return self
+        return kind_of(name, base) if is_unknown else None
 
     def find(self, base: Path) -> Checkpoint:
-        return resolve(
-            self.source,
-            base,
-            allow_pickle=self.allow_pickle,
-            trust_remote_code=self.trust_remote_code,
-        )
+        return resolve(self.source, base, **self.permissions)
 
-    def caches(self, audit: AuditPlan, name: str) -> list[Path]:
-        options = audit.settings.embedding.options
-        texts = text_cache(audit.home.cache, checkpoint_of(audit, name), options)
-        return [*super().caches(audit, name), texts.folder]
+    def caches(self, name: str, found: Checkpoint, root: Path, options: Options) -> list[Path]:
+        return [
+            *super().caches(name, found, root, options),
+            text_cache(root, found, options).folder,
+        ]
 
-    def exact_vectors(
-        self, audit: AuditPlan, name: str, hashes: Mapping[str, str]
-    ) -> dict[str, Matrix]:
-        ids, stamps = sorted(evaluated_ids(audit) & hashes.keys()), audit.photo_stamps[0]
-        images = [ReadPhoto(audit.photos[i], stamps[audit.photos[i]], hashes[i]) for i in ids]
+    def exact_vectors(self, job: Job, hashes: Mapping[str, str]) -> dict[str, Matrix]:
+        ids, photos = sorted(job.scope.ids & hashes.keys()), job.photos.by_id
+        images = [ReadPhoto(photos[i], job.photos.stamps[photos[i]], hashes[i]) for i in ids]
 
         def decisions() -> AuditDecisions:
-            prompts = [self.topic_vectors(audit, name, each) for each in audit.prompts_of(name)]
-            by_topic = [dict(zip(*block, strict=True)) for [block] in prompts]
-            return AuditDecisions(audit, name, ids, by_topic)
+            prompts = [self.topic_vectors(job, prompt) for prompt in job.prompts.names]
+            return AuditDecisions(job, ids, [dict(zip(*block, strict=True)) for [block] in prompts])
 
-        checkpoint, options = checkpoint_of(audit, name), audit.settings.embedding.options
-        exact = exact_close_calls(
-            audit.home.cache, checkpoint, options, images, decisions, engine_of(audit)
-        )
+        options, engine = job.embedding.options, engine_of(job.embedding)
+        exact = exact_close_calls(job.home.cache, job.find(), options, images, decisions, engine)
         if exact:
-            audit.announce(
-                f"  {name}: {counted(len(exact), 'photo')} with exact vectors, for the close calls"
+            job.run.announce(
+                f"  {job.name}: {counted(len(exact), 'photo')} with exact vectors, for the close "
+                "calls"
             )
         return exact
 
-    def topic_vectors(self, audit: AuditPlan, name: str, prompt: str) -> list[Block]:
-        texts, options = prompt_texts(audit, prompt), audit.settings.embedding.options
-        vectors = embed_prompts(audit.home.cache, checkpoint_of(audit, name), options, texts)
+    def topic_vectors(self, job: Job, prompt: str) -> list[Block]:
+        texts = job.prompts.texts(prompt)
+        vectors = embed_prompts(job.home.cache, job.find(), job.embedding.options, texts)
         return [(list(texts), vectors)]
 
-    def phrase_vectors(self, audit: AuditPlan, name: str, phrases: list[str]) -> dict[str, Matrix]:
-        options = audit.settings.embedding.options
-        return embed_phrases(audit.home.cache, checkpoint_of(audit, name), options, phrases)
+    def phrase_vectors(self, job: Job, phrases: list[str]) -> dict[str, Matrix]:
+        return embed_phrases(job.home.cache, job.find(), job.embedding.options, phrases)

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from embeddings.vectors.blocks import Matrix
 from embeddings.vectors.close_calls import Mask, Numbers, distances_to_rivals
-from gaplens.models.shared.questions import asks_questions, read_questions
-from gaplens.models.shared.thresholds import threshold_table
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.sources import evaluated_topics
+from gaplens.models.job import Job
+from gaplens.models.shared.thresholds import threshold_rows
 
 _TOP = 5  # an image is also judged by whether a label is among this many of the best topics
 
@@ -24,12 +24,12 @@ class AuditDecisions:
 
     def __init__(
         self,
-        audit: AuditPlan,
-        name: str,
+        job: Job,
         ids: Sequence[str],
         prompts: Sequence[Mapping[str, Matrix]],
     ) -> None:
-        topics, entries = evaluated_topics(audit), {e.image_id: e for e in audit.catalog.usable}
+        topics, units = job.scope.topics, job.catalog.usable_units
+        rows = pc.index_in(pa.array(ids, pa.string()), units["image_id"])
         columns = {topic: at for at, topic in enumerate(topics)}
 
         def mask(lists: list[Sequence[str]]) -> Mask:
@@ -40,21 +40,20 @@ class AuditDecisions:
 
         self._prompts = [np.stack([vectors[topic] for topic in topics]) for vectors in prompts]
         self.topics = np.concatenate(self._prompts)
-        self._are_exclusive = not audit.is_multi_label and len(topics) > 1
-        self._labels = mask([entries[each].topics for each in ids])
-        self._unknown = mask([entries[each].unknown_topics for each in ids])
+        self._are_exclusive = job.scope.are_labels_exclusive and len(topics) > 1
+        self._labels = mask(units["topics"].take(rows).to_pylist())
+        self._unknown = mask(units["unknown_topics"].take(rows).to_pylist())
         self._options = None
-        if asks_questions(audit):
-            questions = read_questions(audit)
-            self._options = mask([questions.get(each, []) for each in ids])
-        rows = threshold_table(audit, topics).to_pylist()
-        self._thresholds = {columns[row["topic"]]: row for row in rows if row["model"] == name}
+        if job.questions.are_asked:
+            self._options = mask([job.questions.options.get(each, []) for each in ids])
+        self._thresholds = {columns[row["topic"]]: row for row in threshold_rows(job)}
 
     def __bool__(self) -> bool:
-        """Whether anything is decided at all."""
+        """Whether the audit turns these scores into any decision."""
         return self._are_exclusive or bool(self._thresholds)
 
     def distances(self, scores: Matrix) -> Numbers:
+        """How far each image is from the nearest boundary, under any prompt."""
         nearest = np.full(len(scores), np.inf)
         for topics, own in zip(self._prompts, np.hsplit(scores, len(self._prompts)), strict=True):
             for each in self._to_each_boundary(own, topics):
@@ -79,7 +78,7 @@ class AuditDecisions:
 def _cut(scores: Numbers, is_positive: Mask, given: Mapping[str, Any]) -> float:
     """The given threshold. For a target rate it is the score of the last positive that must be
     selected, or of the first negative that must not be."""
-    if given["target"] is None:
+    if "target" not in given:
         return float(given["threshold"])
     counts_positives = given["target_metric"] == "true_positive_rate"
     falling = np.sort(scores[is_positive == counts_positives])[::-1]

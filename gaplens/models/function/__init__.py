@@ -4,53 +4,47 @@ import hashlib
 from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from embeddings.cache.outputs import OutputCache
 from embeddings.engines.function import Caller
-from embeddings.models.function import PREFIX, FoundFunction, find_function, split_source
+from embeddings.models.function import (
+    PREFIX,
+    FoundFunction,
+    Predict,
+    find_function,
+    load_function,
+    split_source,
+)
 from embeddings.models.generative import NO_REVISION
-from embeddings.models.outputs import Boxes, Scores
-from gaplens.base.errors import InputError, and_cached, section_of
+from embeddings.models.outputs import Scores
+from embeddings.options import Options
+from gaplens.base.errors import InputError, and_cached
 from gaplens.data.label_finder import label_finder
-from gaplens.models.function.scores import as_blocks, given_classes
-from gaplens.models.model import Runnable, Thresholded, WithOneLabel, WithRows
-from gaplens.models.shared.calls import Calls, function_to_call, usable_photos
-from gaplens.models.shared.class_scores import (
-    Activation,
-    activation_of,
-    as_given,
-    class_results,
-    from_logits,
-)
-from gaplens.models.shared.mapped import Mapped, covered_topics, scored_classes
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.results import (
-    CLASS_RANKS,
-    DETECTIONS,
-    MATCHES,
-    PREDICTIONS,
-    PROBABILITIES,
-    Results,
-)
-from gaplens.tasks.classification.labels import prediction_rows
-from gaplens.tasks.detection.from_boxes import boxed_results
+from gaplens.models.function.scores import given_classes, read_scores
+from gaplens.models.job import Job
+from gaplens.models.model import Runnable
+from gaplens.models.outputs import FoundBoxes, Labels, Output, ScoredClasses
+from gaplens.models.shared.calls import Calls
+from gaplens.models.shared.class_scores import Activation, activation_of
+from gaplens.models.shared.mapped import Mapped, covered_topics
+from gaplens.models.shared.thresholds import Thresholded
 
 
-class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
+class Function(Runnable, Mapped, Thresholded):
+    other_classes: bool | None = None  # whether it chooses among more than the audit's topics
     revision: Annotated[str, Field(min_length=1)] | int | None = None
     activation: Activation | None = None
     batch_size: Annotated[int, Field(ge=1, le=4096)] = 8
     image_size: Annotated[int, Field(ge=16)] | None = None
 
-    yields = PREDICTIONS
-    also_yields = (PROBABILITIES, CLASS_RANKS, MATCHES, DETECTIONS)
+    gives = (Labels, ScoredClasses, FoundBoxes)
 
     @classmethod
-    def takes(cls, values: Mapping[str, Any]) -> bool:
-        return str(values["source"]).startswith(PREFIX)
+    def accepts(cls, entry: Mapping[str, Any]) -> bool:
+        return str(entry["source"]).startswith(PREFIX)
 
     @property
     def places(self) -> list[str]:
@@ -64,107 +58,105 @@ class Function(Runnable, Mapped, WithOneLabel, Thresholded, WithRows):
         revision = NO_REVISION if self.revision is None else str(self.revision)
         return find_function(self.source, base, revision, self.trust_remote_code)
 
-    def caches(self, audit: AuditPlan, name: str) -> list[Path]:
-        return [self._calls(audit, name).caller.cache.folder]
+    def caches(self, name: str, found: FoundFunction, root: Path, options: Options) -> list[Path]:
+        return [self._cache(name, found, root, options, boxes).folder for boxes in (False, True)]
 
-    def named_topics(self, audit: AuditPlan, name: str) -> Collection[str] | None:
-        """Where the settings do not say, a few photos show whether it has a fixed head."""
-        if audit.is_multi_label and not self.activation:
-            self._check_activation(audit, name)
-        if self.label_map or self.classes or audit.catalog.scenes:
-            return super().named_topics(audit, name)
-        probes = self._calls(audit, name).probes()
-        if len(scores := [each for each in probes if isinstance(each, Scores)]) < 2:
+    def named_topics(self, job: Job) -> Collection[str] | None:
+        """If the settings do not name its classes, its outputs for a few photos may."""
+        if not (job.scope.are_labels_exclusive or self.activation):
+            self._check_activation(job)
+        if self.label_map or self.classes or FoundBoxes in job.wanted:
+            return super().named_topics(job)
+        if len(scores := self._probed_scores(job)) < 2:
             return None
         classes, is_fixed = given_classes(scores)
-        return covered_topics(audit, name, classes, is_ordered=False) if is_fixed else None
+        return covered_topics(job, classes, is_ordered=False) if is_fixed else None
 
-    def photo_faults(self, audit: AuditPlan) -> Mapping[str, str]:
-        return usable_photos(audit).faults
+    def photo_faults(self, job: Job) -> Mapping[str, str]:
+        return job.photos.contents.faults
 
-    def read_all(self, audit: AuditPlan, name: str) -> Results:
-        audit.announce(f"Function: {name}")
-        calls = self._calls(audit, name)
-        outputs = calls.outputs()
-        audit.announce(
-            f"  called on {calls.called:,} photos{and_cached(calls.called, len(outputs))}"
-        )
-        if calls.caller.finds_boxes:
-            boxes = cast(dict[str, Boxes], outputs)
-            return boxed_results(audit, name, boxes, self.class_names(audit, name))
-        scores = {key: each for key, each in outputs.items() if isinstance(each, Scores)}
-        if scores:
-            return self._from_scores(audit, name, scores)
-        if audit.is_multi_label:
+    def read(self, job: Job) -> Output:
+        job.run.announce(f"Function: {job.name}")
+        calls = self._calls(job)
+        outputs = calls.outputs(job)
+        cached = and_cached(calls.called, len(outputs))
+        job.run.announce(f"  called on {calls.called:,} photos{cached}")
+        if FoundBoxes in job.wanted:
+            return FoundBoxes(outputs, self.class_names(job))
+        if scores := {key: each for key, each in outputs.items() if isinstance(each, Scores)}:
+            return read_scores(job, scores, self.activation)
+        return self._labels(job, outputs)
+
+    def notes(self, job: Job) -> list[str]:
+        cache = self._calls(job).caller.cache
+        if cache.codes <= {cache.code}:
+            return []
+        return [
+            f"{job.name} has results in the cache from before its file was last edited. If the "
+            "edit changes what it returns, give it a new `revision`."
+        ]
+
+    def _labels(self, job: Job, outputs: Mapping[str, str]) -> Labels:
+        if Labels not in job.wanted:
             raise InputError(
-                f"{name} gives one label for each photo, but a multi-label audit asks yes or no of "
-                "every label. Return probabilities by label, or a list of all that apply."
+                f"{job.name} gives one label for each photo, but a multi-label audit asks yes or "
+                "no of every label. Return probabilities by label, or a list of all that apply."
             )
-        find, classes = label_finder(audit.catalog.topics), audit.catalog.classes
-        said = {key: find(each) for key, each in outputs.items()}
-        numbers = {str(at): label for at, label in enumerate(classes)} | {"": ""}
-        if not (self.label_map or self.classes) and {*said.values()} <= numbers.keys() - {*classes}:
-            said = {key: numbers[text] for key, text in said.items()}
-        return {PREDICTIONS: prediction_rows(audit, name, said, f"of {name}")}
+        find, classes = label_finder(job.catalog.topics), job.catalog.classes
+        labels = {key: find(each) for key, each in outputs.items()}
+        by_number = {str(at): label for at, label in enumerate(classes)} | {"": ""}
+        are_numbers = {*labels.values()} <= by_number.keys() - {*classes}
+        if are_numbers and not (self.label_map or self.classes):
+            labels = {key: by_number[text] for key, text in labels.items()}
+        return Labels(labels, f"of {job.name}", has_other_classes=self.other_classes)
 
-    def notes(self, audit: AuditPlan, name: str) -> list[str]:
-        cache = self._calls(audit, name).caller.cache
-        note = (
-            f"{name} has results in the cache from before its file was last edited. If the edit "
-            "changes what it returns, give it a new `revision`."
-        )
-        return [note] * bool(cache.codes - {cache.code})
-
-    def _check_activation(self, audit: AuditPlan, name: str) -> None:
-        """Where a few photos show that it gives logits, asks before it is called on all of them."""
-        scores = [each for each in self._calls(audit, name).probes() if isinstance(each, Scores)]
+    def _check_activation(self, job: Job) -> None:
+        """If a few photos show that it gives logits, asks about them before the long pass."""
+        scores = self._probed_scores(job)
         if any(each.values.min(initial=0) < 0 or each.values.max(initial=0) > 1 for each in scores):
-            classes = self.class_names(audit, name) or given_classes(scores)[0]
-            activation_of(audit, name, classes, None)
+            activation_of(job, self.class_names(job) or given_classes(scores)[0], None)
 
-    def _from_scores(self, audit: AuditPlan, name: str, outputs: dict[str, Scores]) -> Results:
-        stated, (own, is_fixed) = self.class_names(audit, name), given_classes([*outputs.values()])
-        classes = stated or own
-        mapped = scored_classes(audit, name, classes, bool(stated), bool(stated) or is_fixed)
-        blocks = as_blocks(name, outputs, classes, bool(stated))
-        scores = as_given(blocks, len(classes))
-        if self.activation != "none" and (self.activation or not scores.is_probability):
-            if not is_fixed:
-                raise InputError(
-                    f"{name} gives logits or other scores, but not for the same classes in every "
-                    "photo. Return one for each class, or return probabilities."
-                )
-            activation = activation_of(audit, name, classes, self.activation)
-            scores = from_logits(blocks, len(classes), activation)
-            note = (
-                f"{name} gives numbers outside 0 to 1. They were taken for logits, and put through "
-                f'a {scores.activation}. `activation = "none"` under {section_of(name)} keeps them.'
-            )
-            mapped = mapped._replace(notes=mapped.notes + [note] * (not self.activation))
-        return class_results(audit, scores, mapped)
+    def _probed_scores(self, job: Job) -> list[Scores]:
+        return [each for each in self._calls(job).probes(job) if isinstance(each, Scores)]
 
-    def _calls(self, audit: AuditPlan, name: str) -> Calls:
+    def _calls(self, job: Job) -> Calls:
         def make() -> Calls:
-            found, options = (
-                cast(FoundFunction, audit.loadable[name]),
-                audit.settings.embedding.options,
-            )
-            pixels = [self.image_size, self.image_size and options.decode, options.exif_orientation]
-            finds_boxes = audit.settings.dataset.task == "detection"
-            shaping = [*pixels, *["boxes"] * finds_boxes]
-            # With its name: two callables may be alike in all else.
-            recipe = None if self.revision is None else [name, found.name, found.revision, *shaping]
-            code = hashlib.sha256(found.path.read_bytes()).hexdigest() if found.path else ""
+            options, finds_boxes = job.embedding.options, FoundBoxes in job.wanted
+            cache = self._cache(job.name, job.find(), job.home.cache, options, finds_boxes)
+            title, width = f"{job.name} ({self.source})", len(self.class_names(job) or [])
             caller = Caller(
-                f"{name} ({self.source})",
-                OutputCache(audit.home.cache, recipe, code),
-                options,
-                self.batch_size,
-                self.image_size,
-                len(self.class_names(audit, name) or []),
-                finds_boxes,
+                title, cache, options, self.batch_size, self.image_size, width, finds_boxes
             )
-            load = partial(function_to_call, audit, name, found, caller.cache.is_kept)
-            return Calls(audit, name, load, caller)
+            return Calls(caller, partial(_load, job, cache.is_kept))
 
-        return audit.once(("calls", name), make)
+        return job.once("calls", make)
+
+    def _cache(
+        self, name: str, found: FoundFunction, root: Path, options: Options, finds_boxes: bool
+    ) -> OutputCache:
+        # The model's name is in the key, because two callables may be alike in all else.
+        key = [name, found.name, found.revision, self.image_size]
+        key += [self.image_size and options.decode, options.exif_orientation]
+        if finds_boxes:
+            key.append("boxes")
+        code = hashlib.sha256(found.path.read_bytes()).hexdigest() if found.path else ""
+        return OutputCache(root, None if self.revision is None else key, code)
+
+
+def _load(job: Job, has_cache: bool, waiting_photos: int) -> Predict:
+    found: FoundFunction = job.find()
+    if job.function:
+        return job.function
+    if found.path:
+        return load_function(found.source, found.path, found.name)
+    why = (
+        f"its cache lacks {waiting_photos:,} of the photos"
+        if has_cache
+        else "without a `revision` its results are not kept"
+    )
+    raise InputError(
+        f"{job.name} is a callable that was given to `gaplens.run` in Python. The home "
+        f"cannot hold it, and {why}.\nGive it to `gaplens.run` again. Or save it in a file "
+        f'and set `source = "python:FILE:NAME"`, or remove {job.section}, in '
+        f"{job.home.settings_file}."
+    )

@@ -1,17 +1,17 @@
 """The user's own metrics: a column of numbers for each."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from gaplens.base.errors import InputError, counted, section_of, some
+from gaplens.base.errors import InputError, counted, some
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
 from gaplens.data.numbers import read_numbers
-from gaplens.models.model import Rows
+from gaplens.models.job import Job
 from gaplens.models.outcomes.directions import directions
+from gaplens.models.outputs import MetricValues
 from gaplens.models.shared.imported import Imported, by_image, open_table
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.results import OUTCOMES
 from gaplens.warehouse.dbt_project import read_seed
 
 MAX_METRICS = 50
@@ -32,12 +32,12 @@ class Outcomes(Imported):
     higher_is_better: list[str] = []
     nearest_zero: list[str] = []
 
-    yields = OUTCOMES
-    needs_labels = False  # they have been judged already
+    gives = (MetricValues,)
+    needs_labels = False  # the user has compared the outputs with the truth already
 
-    def read(self, audit: AuditPlan, name: str) -> Rows:
-        files, ways = audit.once("outcomes", lambda: _read_files(audit))
-        metrics, found, notes = files[name]
+    def read(self, job: Job) -> MetricValues:
+        files, ways = job.run.once("outcomes", lambda: _read_files(job.peers))
+        metrics, found, notes = files[job.name]
         rows = [
             {
                 "image_id": image_id,
@@ -49,43 +49,43 @@ class Outcomes(Imported):
             for image_id, values in found.items()
             for position, (metric, value) in enumerate(zip(metrics, values, strict=True), 1)
         ]
-        return rows, notes
+        return MetricValues(rows, notes=notes)
 
-    def read_file(self, audit: AuditPlan, name: str) -> _File:
+    def read_file(self, job: Job) -> _File:
         chosen = {role: [column] for role, column in self.columns.items() if role != "image_id"}
-        table = open_table(audit, name, chosen)
+        table = open_table(job, chosen)
         columns, skipped = {}, []
         for metric in chosen or _claim_columns(table):
-            values = _numbers(table, metric, audit.settings.dataset.decimal)
+            values = _numbers(table, metric, job.files.decimal)
             if values is None:
                 skipped.append(metric)
             else:
                 columns[metric] = values
-        _check_names(table, name, list(columns))
-        found = by_image(audit, name, table, list(zip(*columns.values(), strict=True)))
+        _check_names(job, table, list(columns))
+        found = by_image(job, table, list(zip(*columns.values(), strict=True)))
         notes = [
-            f"{name} has no {metric} for {counted(values.count(None), 'image')}, which its figures "
-            "of that metric leave out. If a blank means that the model failed, enter the worst "
-            "value."
+            f"{job.name} has no {metric} for {counted(values.count(None), 'image')}, which its "
+            "figures of that metric leave out. If a blank means that the model failed, enter the "
+            "worst value."
             for metric, values in zip(columns, zip(*found.values(), strict=True), strict=False)
             if None in values
         ]
         if skipped:
             notes.append(
-                f"{name} has no numbers in {some(map(repr, skipped))}, so they are no metrics."
+                f"{job.name} has no numbers in {some(map(repr, skipped))}, so they are no metrics."
             )
         if not chosen and "index" in table.unused_columns:
             notes.append(
-                f"{name} is taken to have row numbers in 'index'. If that is a metric, name it "
+                f"{job.name} is taken to have row numbers in 'index'. If that is a metric, name it "
                 "under `columns`."
             )
         return _File(list(columns), found, table.sheet.notes + notes)
 
 
-def _read_files(audit: AuditPlan) -> tuple[dict[str, _File], dict[str, str]]:
+def _read_files(jobs: Sequence[Job[Outcomes]]) -> tuple[dict[str, _File], dict[str, str]]:
     """Every outcomes model's file, and each metric's direction, which depends on all of them."""
-    models = audit.models(Outcomes)
-    files = {name: model.read_file(audit, name) for name, model in models.items()}
+    models = {job.name: job.model for job in jobs}
+    files = {job.name: job.model.read_file(job) for job in jobs}
     has_negatives: dict[str, bool] = {}
     for file in files.values():
         for at, metric in enumerate(file.metrics):
@@ -95,7 +95,7 @@ def _read_files(audit: AuditPlan) -> tuple[dict[str, _File], dict[str, str]]:
 
 
 def _claim_columns(table: Table) -> list[str]:
-    """Every other column, under its own name, save the row numbers."""
+    """Makes each unused column a role under its own name, except for row numbers."""
     names = [name for name in table.unused_columns if not _ROW_NUMBERS.fullmatch(name)]
     for name in names:
         if names.count(name) > 1 or name in table.positions:
@@ -105,7 +105,7 @@ def _claim_columns(table: Table) -> list[str]:
 
 
 def _numbers(table: Table, name: str, decimal: str | None) -> list[float | None] | None:
-    """None for a column that holds no number at all."""
+    """The column's values, with None for a blank. Returns None if it holds no number at all."""
     texts = [as_text(cell).lower() for cell in table.values(name)]
     numbers = read_numbers(table, name, decimal)
     values = [_TRUTHS.get(text, number) for text, number in zip(texts, numbers, strict=True)]
@@ -120,11 +120,9 @@ def _numbers(table: Table, name: str, decimal: str | None) -> list[float | None]
     return values
 
 
-def _check_names(table: Table, model: str, names: list[str]) -> None:
+def _check_names(job: Job, table: Table, names: list[str]) -> None:
     location = table.sheet.location
-    choose = (
-        f'Name the metrics under {section_of(model)}: columns = {{ my_metric = "its column" }}.'
-    )
+    choose = f'Name the metrics under {job.section}: columns = {{ my_metric = "its column" }}.'
     if not 0 < len(names) <= MAX_METRICS:
         raise InputError(
             f"{location} has {len(names):,} columns of numbers, and needs 1 to {MAX_METRICS}. "

@@ -10,7 +10,8 @@ from gaplens.models.model import Model
 
 
 def directions(models: Mapping[str, Model], has_negatives: Mapping[str, bool]) -> dict[str, str]:
-    """`has_negatives` has every metric of the models, with whether any value is below zero."""
+    """Each metric's direction. `has_negatives` lists every metric of these models, and says
+    whether any of its values is below zero."""
     stated = _stated(models, has_negatives)
     found, undecided = {}, []
     for metric, is_signed in has_negatives.items():

@@ -18,7 +18,7 @@ _NO_CLASSES = {plain_name(n) for n in [*WORDS, *chain(*CATALOG_NAMES.values()), 
 
 
 def read_all_classes(table: Table, ids: list[str], stated: Sequence[str] | None) -> Grid:
-    """Its `labels` are the `stated` classes, or else the file's own names or numbers."""
+    """The grid's `labels` are the `stated` classes, or else the file's own names or numbers."""
     if "probability" in table.positions and holds_vectors(table):
         grid = _from_lists(table, ids)
     elif {"topic", "probability"} <= table.positions.keys() and is_long(table, ids):
@@ -90,8 +90,8 @@ def _from_rows(table: Table, ids: list[str]) -> Grid:
 
 
 def _from_columns(table: Table, ids: list[str]) -> Grid:
-    """The classes are the largest family of headings, such as `prob_…`. Bare ones serve where they
-    hold fractions, which a column of the truth or of a group does not."""
+    """The classes are the largest family of headings, such as `prob_…`. A heading with no such word
+    counts only if its column holds fractions, which the truth or a group would not."""
     header, families = table.sheet.header, dict[str, dict[int, str]]()
     for at, heading in enumerate(header):
         if heading and at != table.positions["image_id"]:
@@ -120,12 +120,12 @@ def _from_columns(table: Table, ids: list[str]) -> Grid:
         scores[firsts],
         lambda row, column: no_number(table, firsts[row], places[column]),
         [header[at] for at in places],
-        [note] * bool(rest),
+        [note] if rest else [],
     )
 
 
 def _is_class(heading: str, scores: np.ndarray) -> bool:
-    """A class that is rounded to 0 throughout has no fractions."""
+    """Whether a column looks like a class's probabilities: it has fractions, or is all zeros."""
     numbers = scores[np.isfinite(scores)]
     is_like_one = (numbers % 1).any() or not numbers.any()
     return bool(len(numbers) and is_like_one and plain_name(heading) not in _NO_CLASSES)

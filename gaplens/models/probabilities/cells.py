@@ -1,4 +1,4 @@
-"""Millions of cells as scores, and what every layout is read into."""
+"""Turning cells into scores, and the `Grid` that every layout of probabilities is read into."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,14 +18,14 @@ class Grid(NamedTuple):
     ids: list[str]
     labels: list[str]
     scores: Scores  # a row for each id, a column for each label
-    lacks: Callable[[int, int], str]  # words the error for a score that is not finite
+    lacks: Callable[[int, int], str]  # the error message for a score that is not finite
     headings: list[str]  # of the columns that the scores came from
     notes: list[str]
 
 
 def as_scores(cells: Sequence[Any]) -> Scores:
-    """NaN for what is no number. Scores have no thousands, so a comma is the decimal mark, unless
-    a point is."""
+    """A cell that is no number becomes NaN. Scores have no thousands separators, so a comma is the
+    decimal mark unless any cell has a point."""
     with suppress(ValueError, TypeError, OverflowError):
         return np.fromiter(map(float, cells), np.float64, len(cells))
     texts = [as_text(cell).lower().replace("\N{MINUS SIGN}", "-") for cell in cells]
@@ -68,6 +68,6 @@ def first_rows(table: Table, ids: Sequence[str], keys: Any, scores: Scores) -> A
 
 
 def numbered(names: Sequence[str]) -> tuple[list[str], Any]:
-    """The distinct names as they come, and the place of each name among them."""
+    """The distinct names in order of first use, and the index of each given name among them."""
     places = {name: at for at, name in enumerate(dict.fromkeys(names))}
     return list(places), np.fromiter(map(places.__getitem__, names), np.int64, len(names))

@@ -22,7 +22,8 @@ _PATTERNS = [
 
 
 def readings(heading: str) -> Iterator[tuple[str, str]]:
-    """Each way to take it as a word for a score and a label's name. The first has no word."""
+    """Yields each way to split a heading into a word for a score and a label, as `prob` and
+    `Mass`. The first reading has no word, and takes the whole heading for the label."""
     yield "", heading
     for word, pattern in _PATTERNS:
         if found := pattern.fullmatch(heading):
@@ -30,8 +31,9 @@ def readings(heading: str) -> Iterator[tuple[str, str]]:
 
 
 def label_namer(catalog: Catalog, names: Collection[str]) -> Callable[[str], str]:
-    """Gives the label that one of `names` means, or else the name, cleaned. R and SQL write
-    `No.Finding` and `No_Finding`. Where none is a label, they may be the classes' numbers."""
+    """Returns a function from one of `names` to the label that it means, or else to the cleaned
+    name. It allows for R's `No.Finding` and SQL's `No_Finding`. If none of the names is a label,
+    they are tried as class numbers."""
     topics = set(catalog.topics)
     find, counts = label_finder(topics, names), Counter(map(bare, topics))
     spelt = {bare(topic): topic for topic in topics if counts[bare(topic)] == 1}

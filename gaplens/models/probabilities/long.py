@@ -4,25 +4,25 @@ import numpy as np
 
 from gaplens.base.errors import InputError, some
 from gaplens.data.columns import Table
+from gaplens.models.job import Job
 from gaplens.models.probabilities.cells import Grid, as_scores, first_rows, no_number, numbered
 from gaplens.models.probabilities.headings import label_namer
 from gaplens.models.shared.topic_scores import unscored_topics
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.sources import evaluated_topics
 
 
 def is_long(table: Table, ids: list[str]) -> bool:
-    """Else its column of labels is the truth, or each image's likeliest."""
+    """Whether the file has a row for each image and label. If not, its column of labels holds the
+    truth, or each image's likeliest label."""
     names, first = table.column("topic"), dict[str, object]()
     if all(name == names[0] for name in names):
         return True
     return any(first.setdefault(id_, name) != name for id_, name in zip(ids, names, strict=True))
 
 
-def read_long(audit: AuditPlan, table: Table, ids: list[str]) -> Grid:
+def read_long(job: Job, table: Table, ids: list[str]) -> Grid:
     names, name_at = numbered(table.ids("topic"))
-    labels, label_at = numbered(list(map(label_namer(audit.catalog, names), names)))
-    if missing := unscored_topics(audit, labels):
+    labels, label_at = numbered(list(map(label_namer(job.catalog, names), names)))
+    if missing := unscored_topics(job.scope, labels):
         raise InputError(
             f"{table.sheet.location} has no row for {some(map(repr, missing))}. Its column "
             f"{table.heading('topic')!r} has {some(map(repr, names), 10)}. Give each image a row "
@@ -31,8 +31,8 @@ def read_long(audit: AuditPlan, table: Table, ids: list[str]) -> Grid:
     distinct, rows = numbered(ids)
     columns, given = label_at[name_at], as_scores(table.column("probability"))
     firsts = first_rows(table, ids, rows * len(labels) + columns, given[:, None])
-    # The other classes share a column that is never read, as a wrong file may have millions.
-    topics = set(evaluated_topics(audit))
+    # Classes that are no topic share one unread column, since a wrong file may have millions.
+    topics = set(job.scope.topics)
     is_topic = np.array([label in topics for label in labels])
     labels = sorted(labels, key=lambda label: label not in topics)
     others = labels[is_topic.sum() :]
@@ -43,11 +43,12 @@ def read_long(audit: AuditPlan, table: Table, ids: list[str]) -> Grid:
     def lacks(row: int, column: int) -> str:
         if sources[row, column] >= 0:
             return no_number(table, sources[row, column], table.positions["probability"])
-        return (
+        message = (
             f"{table.sheet.location}, row {table.sheet.rows[ids.index(distinct[row])][0]}: "
             f"{distinct[row]!r} has no row for {labels[column]!r}. Give each image a row for "
             "every label, not only for the likeliest."
-        ) + f" These are no labels: {some(map(repr, others))}." * bool(others)
+        )
+        return f"{message} These are no labels: {some(map(repr, others))}." if others else message
 
     scores = np.where(sources >= 0, given[sources], np.nan)
     return Grid(distinct, labels, scores, lacks, [table.heading("probability") or ""], [])

@@ -2,14 +2,14 @@
 
 from itertools import chain
 
-from gaplens.base.errors import InputError, counted, section_of
+from gaplens.base.errors import InputError, counted
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
 from gaplens.data.label_finder import label_finder
 from gaplens.data.names import list_parts
+from gaplens.models.job import Job
 from gaplens.models.probabilities.cells import Grid, as_scores, first_rows, no_number, numbered
 from gaplens.models.shared.topic_scores import is_one_enough, lone_label
-from gaplens.steps.plan import AuditPlan
 
 
 def holds_vectors(table: Table) -> bool:
@@ -17,12 +17,12 @@ def holds_vectors(table: Table) -> bool:
     return first.startswith(("[", "(", "{", "array("))
 
 
-def read_vectors(audit: AuditPlan, name: str, table: Table, ids: list[str]) -> Grid:
+def read_vectors(job: Job, table: Table, ids: list[str]) -> Grid:
     location, heading = table.sheet.location, table.heading("probability") or ""
     cells = table.column("probability")
     vectors = [cell if isinstance(cell, list) else list_parts(cell, None) or [] for cell in cells]
     width = max(map(len, vectors))
-    labels = _classes(audit, f"{location}: the column {heading!r}", width)
+    labels = _classes(job, f"{location}: the column {heading!r}", width)
     for row, cell, vector in zip(table.row_numbers, cells, vectors, strict=True):
         if len(vector) != len(labels) and as_text(cell):
             raise InputError(
@@ -39,15 +39,18 @@ def read_vectors(audit: AuditPlan, name: str, table: Table, ids: list[str]) -> G
         scores[firsts],
         lambda row, _: no_number(table, firsts[row], table.positions["probability"]),
         [heading],
-        [f"Each list of {name} was read in the catalog's order of classes, from {labels[0]!r}."],
+        [
+            f"Each list of {job.name} was read in the catalog's order of classes, from "
+            f"{labels[0]!r}."
+        ],
     )
 
 
-def _classes(audit: AuditPlan, source: str, width: int) -> list[str]:
-    if width == 1 and is_one_enough(audit):
-        return [lone_label(audit, source)]
-    topics = audit.catalog.topics
-    classes = audit.catalog.classes or list(map(label_finder(topics), range(width)))
+def _classes(job: Job, source: str, width: int) -> list[str]:
+    if width == 1 and is_one_enough(job.scope):
+        return [lone_label(job.scope, source)]
+    topics = job.catalog.topics
+    classes = job.catalog.classes or list(map(label_finder(topics), range(width)))
     if not set(classes) >= set(topics):
         raise InputError(
             f"{source} has lists of {counted(width, 'number')}, but the catalog does not number "
@@ -56,14 +59,14 @@ def _classes(audit: AuditPlan, source: str, width: int) -> list[str]:
     return classes
 
 
-def column_of_one_label(audit: AuditPlan, name: str, table: Table) -> dict[str, int]:
+def column_of_one_label(job: Job, table: Table) -> dict[str, int]:
     heading = table.heading("probability")
     source = f"{table.sheet.location}: the column {heading!r}"
-    label, scores = lone_label(audit, source), as_scores(table.column("probability"))
+    label, scores = lone_label(job.scope, source), as_scores(table.column("probability"))
     if len(scores) >= 10 and ((scores >= 0.5) & (scores <= 1)).all():
         raise InputError(
             f"{source} is never under 0.5, so it may be the confidence in whichever label was "
             f"predicted. Write the probability of {label!r}. If that is what it is, say so under "
-            f'{section_of(name)}: columns = {{ "{label}" = "{heading}" }}.'
+            f'{job.section}: columns = {{ "{label}" = "{heading}" }}.'
         )
     return {label: table.positions["probability"]}

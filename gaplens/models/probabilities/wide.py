@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaplens.base.errors import InputError, section_of, some
+from gaplens.base.errors import InputError, some
 from gaplens.data.columns import Table
+from gaplens.models.job import Job
 from gaplens.models.probabilities.cells import Grid, as_scores, first_rows, no_number, numbered
 from gaplens.models.probabilities.headings import WORDS, label_namer, readings
 from gaplens.models.shared.topic_scores import unmatched_note, unscored_topics
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.sources import evaluated_topics
 
 
 class Family(NamedTuple):
@@ -19,19 +18,20 @@ class Family(NamedTuple):
 
     word: str
     columns: dict[str, list[int]]  # by label, the model's other classes too
-    is_graded: bool  # else they may be the truth, or decisions
+    is_graded: bool  # has values besides 0, 1 and -1, so it cannot be the truth
 
 
-def best_family(audit: AuditPlan, table: Table, taken: Mapping[str, int]) -> Family | None:
-    """Of the columns that the user has not named. A bare `Mass` of zeros and ones comes last."""
+def best_family(job: Job, table: Table, taken: Mapping[str, int]) -> Family | None:
+    """The family that most likely holds the probabilities, among the columns that are not
+    `taken`. Columns that have only a label's name and only zeros and ones are the last choice."""
     used = {table.positions["image_id"], *taken.values()}
     named: dict[str, list[tuple[str, int]]] = {}
     for at, heading in enumerate(table.sheet.header):
         for word, name in readings(heading) if heading and at not in used else []:
             named.setdefault(word, []).append((name, at))
-    topics, ranked = set(evaluated_topics(audit)).difference(taken), []
+    topics, ranked = set(job.scope.topics).difference(taken), []
     for word, pairs in named.items():
-        label_of = label_namer(audit.catalog, [name for name, _ in pairs])
+        label_of = label_namer(job.catalog, [name for name, _ in pairs])
         columns: dict[str, list[int]] = {}
         for name, at in pairs:
             if word or label_of(name) in topics:
@@ -58,8 +58,8 @@ def family_columns(table: Table, family: Family) -> dict[str, int]:
     return {label: places[0] for label, places in family.columns.items()}
 
 
-def refuse_truth(name: str, table: Table, columns: Mapping[str, int]) -> None:
-    """Bare columns of zeros and ones, read in place of the model's, would make it perfect."""
+def refuse_truth(job: Job, table: Table, columns: Mapping[str, int]) -> None:
+    """Stops if columns of zeros and ones may be the truth, which would make the model perfect."""
     header, (label, at) = table.sheet.header, next(iter(columns.items()))
     for other, heading in enumerate(header):
         scores = as_scores(table.cells_at(other))
@@ -67,22 +67,20 @@ def refuse_truth(name: str, table: Table, columns: Mapping[str, int]) -> None:
             raise InputError(
                 f"{table.sheet.location}: {header[at]!r} holds only zeros and ones, so it may be "
                 f"the truth, beside probabilities such as {heading!r}. Name each label's column "
-                f'under {section_of(name)}: columns = {{ "{label}" = "yours" }}.'
+                f'under {job.section}: columns = {{ "{label}" = "yours" }}.'
             )
 
 
-def read_wide(
-    audit: AuditPlan, name: str, table: Table, ids: list[str], columns: Mapping[str, int]
-) -> Grid:
+def read_wide(job: Job, table: Table, ids: list[str], columns: Mapping[str, int]) -> Grid:
     header = table.sheet.header
-    if missing := unscored_topics(audit, columns):
+    if missing := unscored_topics(job.scope, columns):
         raise InputError(
             f"{table.sheet.location} has no column of probabilities for {some(map(repr, missing))}"
             f". Its columns are {some(map(repr, header), 20)}.\nAdd one for each label, all named "
-            f"alike, such as prob_{missing[0]}. Or name it under {section_of(name)}: columns = "
+            f"alike, such as prob_{missing[0]}. Or name it under {job.section}: columns = "
             f'{{ "{missing[0]}" = "yours" }}. For classes of its own, give a `label_map`.'
         )
-    topics = set(evaluated_topics(audit))
+    topics = set(job.scope.topics)
     labels = [label for label in columns if label in topics]
     places = [columns[label] for label in labels]
     scores = np.column_stack([as_scores(table.cells_at(at)) for at in places])
@@ -93,13 +91,13 @@ def read_wide(
         for at, heading in enumerate(header)
         if heading and at not in {table.positions["image_id"], *places}
     ]
-    label_of = label_namer(audit.catalog, [n for heading in rest for _, n in readings(heading)])
+    label_of = label_namer(job.catalog, [n for heading in rest for _, n in readings(heading)])
     rivals = [h for h in rest if any(label_of(n) in topics for _, n in readings(h))]
-    notes = unmatched_note(audit, name, [h for h in rest if h not in rivals], "column")
+    notes = unmatched_note(job, [h for h in rest if h not in rivals], "column")
     headings = [header[at] for at in places]
     if rivals:
         notes.append(
-            f"{name} was read from {some(map(repr, headings), 3)}, not from "
+            f"{job.name} was read from {some(map(repr, headings), 3)}, not from "
             f"{some(map(repr, rivals), 3)}."
         )
     return Grid(

@@ -1,9 +1,8 @@
 """What encoders and classifiers share: one pass over the photos, into caches of vectors."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,85 +11,92 @@ from embeddings.cache.shards import Maker, VectorCache, image_cache
 from embeddings.engines.local import Engine, ImageEmbedder
 from embeddings.models import loading
 from embeddings.models.checkpoints import Checkpoint
+from embeddings.options import Options
 from embeddings.vectors.blocks import Block, Matrix, write_blocks
 from gaplens.base.errors import and_cached
-from gaplens.base.files import write_table
-from gaplens.models.model import Runnable, WithImageVectors
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.rejections import require_few_faults
+from gaplens.base.files import read_table, write_table
+from gaplens.config import Embedding
+from gaplens.models.job import Job
+from gaplens.models.model import Runnable
+
+_FAULTS = pa.schema({"image_id": pa.string(), "reason": pa.string()})
 
 
-class Encoded(Runnable, WithImageVectors):
+class Encoded(Runnable):
     encodes_photos = True
+    vector_step = "encoder"
 
-    @property
-    def vector_step(self) -> str:
-        return "encoder"
-
-    def caches(self, audit: AuditPlan, name: str) -> list[Path]:
-        checkpoint, options = checkpoint_of(audit, name), audit.settings.embedding.options
-        return [
-            image_cache(audit.home.cache, checkpoint, o).folder for o in (options, options.exact)
-        ]
+    def caches(self, name: str, found: Checkpoint, root: Path, options: Options) -> list[Path]:
+        return [image_cache(root, found, each).folder for each in (options, options.exact)]
 
     @classmethod
-    def write_image_vectors(cls, audit: AuditPlan, names: list[str]) -> None:
-        require_few_faults(audit, audit.photo_set.absent)
-        options = audit.settings.embedding.options
-        checkpoints = {name: checkpoint_of(audit, name) for name in names}
-        embedder = ImageEmbedder(audit.home.cache, list(checkpoints.values()), options)
-        pending = len(embedder.pending(audit.photo_stamps[0]))
-        hashes, faults = audit.photo_set.read(embedder, engine_of(audit))
-        loading.unload_all()
-        schema = pa.schema({"image_id": pa.string(), "reason": pa.string()})
-        write_table(
-            audit.home.source("photo_faults"),
-            pa.table([[*faults], [*faults.values()]], schema=schema),
-        )
-        require_few_faults(audit, faults)
-        cached = and_cached(pending, len(audit.photo_stamps[0]))
-        audit.announce(f"  {pending:,} photos read{cached}")
-        for name, checkpoint in checkpoints.items():
-            model = audit.models(Encoded)[name]
-            exact = model.exact_vectors(audit, name, hashes)
+    def write_image_vectors(cls, jobs: Sequence[Job["Encoded"]]) -> None:
+        hashes = _fill_caches(jobs)
+        for job in jobs:
+            exact = job.model.exact_vectors(job, hashes)
             loading.unload_all()
-            cache = image_cache(audit.home.cache, checkpoint, options)
+            cache = image_cache(job.home.cache, job.find(), job.embedding.options)
             makers = {cache.known[key] for key in hashes.values() if key in cache.known}
-            said = {
+            made_by = {
                 field: ", ".join(sorted({getattr(maker, field) for maker in makers}))
                 for field in Maker._fields
             }
-            model.write_files(audit, name, partial(_blocks, cache, hashes, exact), said)
+            job.model.write_files(job, partial(_blocks, cache, hashes, exact), made_by)
 
-    def exact_vectors(
-        self, audit: AuditPlan, name: str, hashes: Mapping[str, str]
-    ) -> dict[str, Matrix]:
-        """Those that replace the first pass's, by content hash. `hashes` has each image's."""
+    def exact_vectors(self, job: Job, hashes: Mapping[str, str]) -> dict[str, Matrix]:
+        """Vectors to use in place of the first pass's, by content hash. `hashes` has the content
+        hash of each image."""
         return {}
 
     def write_files(
-        self,
-        audit: AuditPlan,
-        name: str,
-        blocks: Callable[[], Iterable[Block]],
-        made_by: dict[str, str],
+        self, job: Job, blocks: Callable[[], Iterable[Block]], made_by: dict[str, str]
     ) -> None:
-        """`blocks` gives the cached vectors of the audit's images."""
-        write_blocks(audit.home.model_file(name, "image_vectors"), "image_id", blocks(), made_by)
+        """Each call of `blocks` reads the cached vectors of the audit's images."""
+        write_blocks(job.file("image_vectors"), "image_id", blocks(), made_by)
 
-    def made_by(self, audit: AuditPlan, name: str) -> tuple[str, str]:
-        """Those of its image vectors in this audit, joined by commas."""
-        with pq.ParquetFile(audit.home.model_file(name, "image_vectors")) as file:
+    def photo_faults(self, job: Job) -> Mapping[str, str]:
+        rows = read_table(job.home.source("photo_faults")).to_pylist()
+        return {row["image_id"]: row["reason"] for row in rows}
+
+    def made_by(self, job: Job) -> tuple[str, str]:
+        """If the cached vectors came from several devices or precisions, commas join them."""
+        with pq.ParquetFile(job.file("image_vectors")) as file:
             maker = Maker.of(file.schema_arrow)
         return maker.device, maker.precision
 
-    def notes(self, audit: AuditPlan, name: str) -> list[str]:
-        _, precisions = self.made_by(audit, name)
-        note = (
-            f"The image vectors of {name} may not all have one precision ({precisions}). To "
-            "encode them all alike, delete cache/images in the home and run again."
-        )
-        return [note] * ("," in precisions)
+    def notes(self, job: Job) -> list[str]:
+        _, precisions = self.made_by(job)
+        if "," not in precisions:
+            return []
+        folder = (job.home.cache / "images").relative_to(job.home.root).as_posix()
+        return [
+            f"The image vectors of {job.name} may not all have one precision ({precisions}). To "
+            f"encode them all alike, delete {folder} in the home and run again."
+        ]
+
+
+def engine_of(embedding: Embedding) -> Engine | None:
+    """None stands for the local engine."""
+    if embedding.engine == "local":
+        return None
+    from embeddings.engines.ray_data import encode_on_ray
+
+    return partial(encode_on_ray, address=embedding.ray_address, actors=embedding.ray_workers)
+
+
+def _fill_caches(jobs: Sequence[Job]) -> dict[str, str]:
+    """Encodes what any model's cache lacks. Returns each readable image's content hash."""
+    job, checkpoints = jobs[0], [each.find() for each in jobs]  # the jobs differ only in the model
+    job.require_few_faults(job.photos.absent)
+    embedder = ImageEmbedder(job.home.cache, checkpoints, job.embedding.options)
+    pending = len(embedder.pending(job.photos.stamps))
+    hashes, faults = job.photos.read(embedder, engine_of(job.embedding))
+    loading.unload_all()
+    table = pa.table([[*faults], [*faults.values()]], schema=_FAULTS)
+    write_table(job.home.source("photo_faults"), table)
+    job.require_few_faults(faults)
+    job.run.announce(f"  {pending:,} photos read{and_cached(pending, len(job.photos.stamps))}")
+    return hashes
 
 
 def _blocks(
@@ -101,16 +107,3 @@ def _blocks(
             if hashes[image_id] in exact:
                 vectors[row] = exact[hashes[image_id]]
         yield ids, vectors
-
-
-def checkpoint_of(audit: AuditPlan, name: str) -> Checkpoint:
-    return cast(Checkpoint, audit.loadable[name])
-
-
-def engine_of(audit: AuditPlan) -> Engine | None:
-    settings = audit.settings.embedding
-    if settings.engine == "local":
-        return None
-    from embeddings.engines.ray_data import encode_on_ray
-
-    return partial(encode_on_ray, address=settings.ray_address, actors=settings.ray_workers)

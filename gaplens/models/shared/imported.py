@@ -5,46 +5,48 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import compress, product
 from typing import Any
 
-from gaplens.base.errors import InputError, section_of, some, suggest
+from gaplens.base.errors import InputError, some, suggest
 from gaplens.data.columns import CATALOG_NAMES, ID_NAMES, Table, plain_name
 from gaplens.data.files import as_text
-from gaplens.models.model import WithRows
-from gaplens.steps.plan import AuditPlan
+from gaplens.data.numbers import read_numbers
+from gaplens.models.job import Job
+from gaplens.models.model import Model
 
 _PATH_NAMES = {plain_name(name) for name in CATALOG_NAMES["path"] if "url" not in name}
 _EXTENSION = re.compile(r"\.(jpe?g|png|webp|avif|heic|heif|tiff?|bmp|gif|0+)$")
 
 
-class Imported(WithRows):
-    columns: dict[str, str] = {}
-    loose_ids: bool = False
+class Imported(Model):
+    """A model whose results come as one table."""
+
+    columns: dict[str, str] = {}  # the heading of each role's column
+    loose_ids: bool = False  # match images by file name alone
 
 
 def open_table(
-    audit: AuditPlan, model: str, names: Mapping[str, Sequence[str]], optional: Collection[str] = ()
+    job: Job[Imported], names: Mapping[str, Sequence[str]], optional: Collection[str] = ()
 ) -> Table:
-    """`names` are the usual ones of each role but the id. The model's `columns` override them."""
-    settings = audit.models(Imported)[model]
+    """Opens the model's file. `names` has the usual headings of each role except the id, and the
+    model's `columns` override them."""
+    settings = job.model
     names = {"image_id": ID_NAMES, **names}
     for role, column in settings.columns.items():
         if role not in names:
-            raise InputError(
-                f"{section_of(model)} columns has no role {role!r}. {suggest(role, names)}"
-            )
+            raise InputError(f"{job.section} columns has no role {role!r}. {suggest(role, names)}")
         names[role] = [column]
-    table = Table(audit.locate(settings.files[0]), audit.settings.dataset.encoding, names)
+    table = job.files.table(settings.files[0], names)
     table.require(
         [role for role in names if role in settings.columns or role not in optional],
-        f'Name it in audit.toml under {section_of(model)}: columns = {{{{ {{role}} = "yours" }}}}.',
+        f'Name it in audit.toml under {job.section}: columns = {{{{ {{role}} = "yours" }}}}.',
     )
     return table
 
 
-def by_image(audit: AuditPlan, model: str, table: Table, values: Sequence[Any]) -> dict[str, Any]:
+def by_image(job: Job[Imported], table: Table, values: Sequence[Any]) -> dict[str, Any]:
     """One value for each row, keyed by the catalog's ids. Rows that repeat must agree. Those
     of images that `where` removed are left out."""
     found: dict[str, Any] = {}
-    ids, unchosen = _checked_ids(audit, model, table), audit.catalog.unchosen_ids
+    ids, unchosen = _checked_ids(job, table), job.catalog.unchosen_ids
     for row, image_id, value in zip(table.row_numbers, ids, values, strict=True):
         if image_id not in unchosen and found.setdefault(image_id, value) != value:
             raise InputError(
@@ -54,21 +56,32 @@ def by_image(audit: AuditPlan, model: str, table: Table, values: Sequence[Any]) 
     return found
 
 
-def chosen_ids(audit: AuditPlan, model: str, table: Table) -> list[str]:
-    """The catalog's id for each row, once the table has lost those that `where` removed."""
-    ids, unchosen = _checked_ids(audit, model, table), audit.catalog.unchosen_ids
+def numbers_of(job: Job, table: Table, role: str) -> list[float | None]:
+    """The numbers of a column in which every row must have one."""
+    numbers = read_numbers(table, role, job.files.decimal)
+    if None in numbers:
+        raise InputError(
+            f"{table.sheet.location}, row {table.row_numbers[numbers.index(None)]}: the {role} is "
+            "not a number. Correct it, or remove the row."
+        )
+    return numbers
+
+
+def chosen_ids(job: Job[Imported], table: Table) -> list[str]:
+    """Drops the rows of images that `where` removed, and returns the catalog's id of each other."""
+    ids, unchosen = _checked_ids(job, table), job.catalog.unchosen_ids
     is_chosen = [image_id not in unchosen for image_id in ids]
     table.sheet.rows = list(compress(table.sheet.rows, is_chosen))
     return list(compress(ids, is_chosen))
 
 
-def _checked_ids(audit: AuditPlan, model: str, table: Table) -> list[str]:
-    ids, width = list(_ids(audit, model, table)), len(table.sheet.header)
-    if "image_id" not in audit.models(Imported)[model].columns:
-        _check_other_ids(audit, model, table, ids)
+def _checked_ids(job: Job[Imported], table: Table) -> list[str]:
+    ids, width = list(_ids(job, table)), len(table.sheet.header)
+    if "image_id" not in job.model.columns:
+        _check_other_ids(job, table, ids)
     for (row, cells), image_id in zip(table.sheet.rows, ids, strict=True):
         is_too_long = len(cells) > width and any(map(as_text, cells[width:]))
-        if is_too_long and image_id not in audit.catalog.unchosen_ids:
+        if is_too_long and image_id not in job.catalog.unchosen_ids:
             raise InputError(
                 f"{table.sheet.location}, row {row} has more cells than the header. Quote cells "
                 "that hold a separator, or remove the row."
@@ -76,15 +89,15 @@ def _checked_ids(audit: AuditPlan, model: str, table: Table) -> list[str]:
     return ids
 
 
-def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
-    known = {entry.image_id for entry in audit.catalog.entries}
+def _ids(job: Job[Imported], table: Table) -> Iterator[str]:
+    known = set(job.catalog.units["image_id"].to_pylist())
     # The catalog's paths have forward slashes, whatever they were typed with.
     ids = [text if text in known else text.replace("\\", "/") for text in table.ids()]
-    unchosen = audit.catalog.unchosen_ids
+    unchosen = job.catalog.unchosen_ids
     given = set(ids)
     lacking, unknown = known - given, given - known - unchosen
     twins = _twins(unknown, lacking)
-    if audit.models(Imported)[model].loose_ids:
+    if job.model.loose_ids:
         twins = _twins(unknown, unchosen - given) | twins
         return (twins.get(image_id, image_id) for image_id in ids)
     if lacking == known or 2 * len(twins) > len(lacking):
@@ -94,20 +107,21 @@ def _ids(audit: AuditPlan, model: str, table: Table) -> Iterator[str]:
             f"  Its ids:       {some(map(repr, theirs), 3)}\n"
             f"  The catalog's: {some(map(repr, ours), 3)}\n"
             + (
-                f"Rewrite them, or set `loose_ids = true` under {section_of(model)} to match by "
+                f"Rewrite them, or set `loose_ids = true` under {job.section} to match by "
                 "file name alone."
                 if twins
                 else f'Rewrite them, or set `columns = {{ image_id = "yours" }}` under '
-                f"{section_of(model)}."
+                f"{job.section}."
             )
         )
     return iter(ids)
 
 
-def _check_other_ids(audit: AuditPlan, model: str, table: Table, ids: Sequence[str]) -> None:
-    """Ids that count rows drift apart when one file loses a row. A path in both shows that."""
-    catalog_ids = [entry.image_id for entry in audit.catalog.entries]
-    pairs = product(table.other_ids().items(), audit.catalog.other_ids.items())
+def _check_other_ids(job: Job[Imported], table: Table, ids: Sequence[str]) -> None:
+    """Checks the ids against any other column that names the images in both files, such as a path.
+    Ids that only count rows go out of step when one file loses a row."""
+    catalog_ids = job.catalog.units["image_id"].to_pylist()
+    pairs = product(table.other_ids().items(), job.catalog.other_ids.items())
     for (name, theirs), (our_name, ours) in pairs:
         if name != our_name and not {name, our_name} <= _PATH_NAMES:
             continue
@@ -122,7 +136,7 @@ def _check_other_ids(audit: AuditPlan, model: str, table: Table, ids: Sequence[s
                         f"{table.sheet.location}, row {row} gives the id {image_id!r} to {text!r}, "
                         f"but in the catalog that id is {own!r}. Correct the ids, or say which "
                         f'column names the images: `columns = {{ image_id = "yours" }}` under '
-                        f"{section_of(model)}, and `image_id` under [dataset.columns]."
+                        f"{job.section}, and `image_id` under [dataset.columns]."
                     )
 
 
@@ -131,7 +145,8 @@ def _file_name(path: str) -> str:
 
 
 def _twins(unknown: Collection[str], lacking: Collection[str]) -> dict[str, str]:
-    """Ids that differ only in folder, extension, case or leading zeros, matched one to one."""
+    """Pairs each unknown id with the one catalog id that differs from it only in folder,
+    extension, case or leading zeros."""
     sides: dict[str, tuple[list[str], list[str]]] = {}
     for side, ids in enumerate([unknown, lacking]):
         for image_id in ids:

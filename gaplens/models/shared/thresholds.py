@@ -1,15 +1,17 @@
 """Each model's `threshold`, as rows for dbt. SQL turns a target rate into a score."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, ClassVar
 
 import pyarrow as pa
+from pydantic import field_validator
 
 from gaplens.base.errors import InputError, some
-from gaplens.data.columns import Table
+from gaplens.config.base import require_known
 from gaplens.data.label_finder import label_finder
 from gaplens.data.numbers import read_numbers
-from gaplens.models.model import Thresholded
-from gaplens.steps.plan import AuditPlan
+from gaplens.models.job import Job
+from gaplens.models.model import Model
 
 _NAMES = {"label": ["label", "topic", "class"], "threshold": ["threshold"]}
 _SCHEMA = pa.schema(
@@ -24,34 +26,65 @@ _SCHEMA = pa.schema(
 )
 
 
-def threshold_table(audit: AuditPlan, topics: list[str]) -> pa.Table:
-    rows: list[dict[str, Any]] = []
-    for name, model in audit.models(Thresholded).items():
-        given: dict[str, dict[str, Any]] = {}
-        match model.threshold:
-            case str(file):
-                given = {t: {"threshold": n} for t, n in _read(audit, file, topics).items()}
-            case dict(rates):
-                [(metric, target)] = rates.items()
-                given = {topic: {"target_metric": metric, "target": target} for topic in topics}
-            case int() | float():
-                score = -model.threshold if model.is_distance else model.threshold
-                given = {topic: {"threshold": score} for topic in topics}
-        own = {"model": name, "is_distance": model.is_distance}
-        rows += [{**own, "topic": topic, **each} for topic, each in given.items()]
+class Thresholded(Model):
+    """A model that scores every topic, so that a threshold can turn a score into yes or no."""
+
+    # A score; a file with one for each topic; or a rate to reach, as {false_positive_rate = 0.05}.
+    threshold: float | str | dict[str, float] | None = None
+
+    target_rates: ClassVar[tuple[str, ...]] = ("false_positive_rate", "true_positive_rate")
+    is_distance: ClassVar[bool] = False  # if so, its scores are the user's numbers, negated
+
+    @field_validator("threshold")
+    @classmethod
+    def _one_target(cls, threshold: Any) -> Any:
+        if isinstance(threshold, dict):
+            require_known(threshold, cls.target_rates)
+            if len(threshold) != 1 or not 0 <= min(threshold.values()) <= 1:
+                raise ValueError(
+                    f"give one rate from 0 to 1, such as {{ {cls.target_rates[0]} = 0.05 }}"
+                )
+        return threshold
+
+    @property
+    def side_files(self) -> list[str]:
+        own = [self.threshold] if isinstance(self.threshold, str) else []
+        return [*super().side_files, *own]
+
+
+def threshold_table(jobs: Iterable[Job]) -> pa.Table:
+    rows = [
+        row for job in jobs if isinstance(job.model, Thresholded) for row in threshold_rows(job)
+    ]
     return pa.Table.from_pylist(rows, _SCHEMA)
 
 
-def _read(audit: AuditPlan, file: str, topics: list[str]) -> dict[str, float]:
-    """The numbers' column may have any name where it is the only other one."""
-    dataset = audit.settings.dataset
-    table = Table(audit.locate(file), dataset.encoding, _NAMES)
+def threshold_rows(job: Job[Thresholded]) -> list[dict[str, Any]]:
+    """One row for each topic, or none if the model has no `threshold`."""
+    model, topics = job.model, job.scope.topics
+    given: dict[str, dict[str, Any]] = {}
+    match model.threshold:
+        case str(file):
+            given = {t: {"threshold": n} for t, n in _read(job, file, topics).items()}
+        case dict(rates):
+            [(metric, target)] = rates.items()
+            given = {topic: {"target_metric": metric, "target": target} for topic in topics}
+        case int() | float():
+            score = -model.threshold if model.is_distance else model.threshold
+            given = {topic: {"threshold": score} for topic in topics}
+    own = {"model": job.name, "is_distance": model.is_distance}
+    return [{**own, "topic": topic, **each} for topic, each in given.items()]
+
+
+def _read(job: Job, file: str, topics: list[str]) -> dict[str, float]:
+    """Reads a file of thresholds. If it has only two columns, the second may have any heading."""
+    table = job.files.table(file, _NAMES)
     if "threshold" not in table.positions and len(table.unused_columns) == 1:
         table.add_roles({"threshold": table.unused_columns})
     table.require(_NAMES)
     location, found = table.sheet.location, dict[str, float]()
     labels = map(label_finder(topics), table.column("label"))
-    numbers = read_numbers(table, "threshold", dataset.decimal)
+    numbers = read_numbers(table, "threshold", job.files.decimal)
     for row, label, number in zip(table.row_numbers, labels, numbers, strict=True):
         if number is None:
             raise InputError(f"{location}, row {row}: the threshold is not a number. Correct it.")

@@ -1,4 +1,4 @@
-"""From a model's scores, an image to a row and a label to a column, to rows of PROBABILITIES."""
+"""Checking a matrix of scores, with a row for each image and a column for each label."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -7,26 +7,25 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from gaplens.base.errors import InputError, counted, section_of, some
+from gaplens.base.errors import InputError, counted, some
 from gaplens.data.label_finder import label_finder
-from gaplens.models.model import Rows
-from gaplens.steps.plan import AuditPlan
-from gaplens.steps.sources import evaluated_ids, evaluated_topics, positive_label
+from gaplens.models.job import Job
+from gaplens.models.scope import Scope
 
 Scores = NDArray[np.float64]
 
 
-def is_one_enough(audit: AuditPlan) -> bool:
-    """Whether one number for each image says it all. SQL makes the second class's from it."""
-    return len(evaluated_topics(audit)) <= (1 if audit.is_multi_label else 2)
+def is_one_enough(scope: Scope) -> bool:
+    """Whether one number for each image is enough to score every topic."""
+    return len(scope.topics) <= scope.topics_per_score
 
 
-def lone_label(audit: AuditPlan, source: str) -> str:
-    """The label that a model's only number is for, where nothing names it."""
-    topics = evaluated_topics(audit)
+def lone_label(scope: Scope, source: str) -> str:
+    """The label that a model's only output is the score of, when no heading names it."""
+    topics = scope.topics
     if len(topics) == 1:
         return topics[0]
-    if positive := positive_label(audit):
+    if positive := scope.positive:
         return positive
     for no, yes in [("0", "1"), ("false", "true")]:
         if topics == [no, yes]:
@@ -37,37 +36,40 @@ def lone_label(audit: AuditPlan, source: str) -> str:
     )
 
 
-def unscored_topics(audit: AuditPlan, labels: Collection[str]) -> list[str]:
-    """Those that lack a score and need one. Beside a third class, two need not add up to 1."""
-    topics = evaluated_topics(audit)
-    if is_one_enough(audit) and len(labels) == 1 and set(labels) <= set(topics):
+def unscored_topics(scope: Scope, labels: Collection[str]) -> list[str]:
+    """The topics that need a score but are not among `labels`. One score serves two topics only
+    if the model has no third class, since otherwise the two need not add up to 1."""
+    topics = scope.topics
+    if is_one_enough(scope) and len(labels) == 1 and set(labels) <= set(topics):
         return []
     return sorted(set(topics).difference(labels))
 
 
 def probability_rows(
-    audit: AuditPlan,
-    name: str,
+    job: Job,
     ids: Sequence[str],
     labels: Sequence[str],
     scores: Scores,
     is_probability: bool | None = None,
     lacks: Callable[[int, int], str] | None = None,
-) -> Rows:
-    """`ids` are the catalog's, each once, and so are `labels`, save for the model's other classes.
-    With `is_probability` None, the range of the scores decides. `lacks` words the error for a
-    score that is not finite, given its row and column."""
-    topics = set(evaluated_topics(audit))
-    labels = list(map(label_finder(audit.catalog.topics, labels), labels))
+) -> tuple[pa.Table, list[str]]:
+    """Checks the matrix, and returns a row for each image and topic, with notes.
+
+    `ids` are distinct ids of the catalog. `labels` may include classes that the audit lacks. If
+    `is_probability` is None, the range of the scores decides. `lacks` takes the row and column of
+    a score that is not finite, and returns the error message.
+    """
+    topics = set(job.scope.topics)
+    labels = list(map(label_finder(job.catalog.topics, labels), labels))
     if twice := [label for label, n in Counter(labels).items() if n > 1 and label in topics]:
-        raise InputError(f"{name} gives two probabilities of {twice[0]!r}. Give one.")
-    if missing := unscored_topics(audit, labels):
+        raise InputError(f"{job.name} gives two probabilities of {twice[0]!r}. Give one.")
+    if missing := unscored_topics(job.scope, labels):
         raise InputError(
-            f"{name} gives no probability of {some(map(repr, missing))}, only of "
+            f"{job.name} gives no probability of {some(map(repr, missing))}, only of "
             f"{some(map(repr, labels), 10)}. Give one for each label, spelt as in the catalog."
         )
     kept = [at for at, label in enumerate(labels) if label in topics]
-    scores, needed = scores[:, kept], evaluated_ids(audit)
+    scores, needed = scores[:, kept], job.scope.ids
     is_whole = np.isfinite(scores).all(axis=1)
     for row in map(int, np.flatnonzero(~is_whole)):
         if ids[row] in needed:
@@ -75,15 +77,15 @@ def probability_rows(
             raise InputError(
                 lacks(row, column)
                 if lacks
-                else f"{name} gives no finite number for {labels[column]!r} in {ids[row]!r}. "
+                else f"{job.name} gives no finite number for {labels[column]!r} in {ids[row]!r}. "
                 "Correct the model, or list the image in the `exclude` file."
             )
     scores = scores[is_whole]
-    is_probability, notes = are_probabilities(name, scores, is_probability)
+    is_probability, notes = are_probabilities(job, scores, is_probability)
     whole_ids = [ids[row] for row in np.flatnonzero(is_whole).tolist()]
     rows = topic_rows(whole_ids, [labels[at] for at in kept], scores, is_probability)
     others = [label for label in labels if label not in topics]
-    return rows, notes + unmatched_note(audit, name, others, "class", "classes")
+    return rows, notes + unmatched_note(job, others, "class", "classes")
 
 
 def topic_rows(
@@ -100,31 +102,37 @@ def topic_rows(
     )
 
 
-def unmatched_note(audit: AuditPlan, name: str, others: Sequence[str], *noun: str) -> list[str]:
+def unmatched_note(job: Job, others: Sequence[str], *noun: str) -> list[str]:
+    """A note on the model's classes or columns that are no label of the audit, if it has any."""
+    if not others:
+        return []
     note = (
-        f"{name} has {counted(len(others), *noun)} that the audit has no label for, and does not "
-        f"use: {some(map(repr, others))}."
+        f"{job.name} has {counted(len(others), *noun)} that the audit has no label for, and does "
+        f"not use: {some(map(repr, others))}."
     )
-    if not audit.is_multi_label:
+    if job.scope.are_labels_exclusive:
         note += " So top1 chooses among the audit's labels only, which may be easier."
-    return [note] * bool(others)
+    return [note]
 
 
-def are_probabilities(name: str, scores: Scores, stated: bool | None) -> tuple[bool, list[str]]:
+def are_probabilities(job: Job, scores: Scores, stated: bool | None) -> tuple[bool, list[str]]:
+    """Whether the scores are probabilities, and notes. `stated` is the model's setting."""
     low, high = (scores.min(), scores.max()) if scores.size else (0.0, 0.5)
     is_in_range, span = bool(low >= 0 and high <= 1), f"from {low:.8g} to {high:.8g}"
     if stated and not is_in_range:
         raise InputError(
-            f"The scores of {name} run {span}, so they are no probabilities. Correct them, or "
-            f"remove `is_probability` under {section_of(name)}."
+            f"The scores of {job.name} run {span}, so they are no probabilities. Correct them, or "
+            f"remove `is_probability` under {job.section}."
         )
     if stated is False or not is_in_range:
         return False, [
-            f"{name} gives logits or other scores ({span}), not probabilities. It gets only the "
-            "metrics that rank or use a threshold, and no calibration."
+            f"{job.name} gives logits or other scores ({span}), not probabilities. It gets only "
+            "the metrics that rank or use a threshold, and no calibration."
         ]
-    note = (
-        f"{name} gives only zeros and ones. Its rates at a threshold hold, but AUROC and average "
-        "precision see one point of each curve, so they understate a model that has probabilities."
-    )
-    return True, [note] * bool(scores.size and np.isin(scores, [0, 1]).all())
+    if scores.size and np.isin(scores, [0, 1]).all():
+        return True, [
+            f"{job.name} gives only zeros and ones. Its rates at a threshold hold, but AUROC and "
+            "average precision see one point of each curve, so they understate a model that has "
+            "probabilities."
+        ]
+    return True, []

@@ -6,6 +6,7 @@ from gaplens.tasks.task import Task
 
 if TYPE_CHECKING:
     from gaplens.data import Catalog, CatalogRequest
+    from gaplens.tasks.scoring import Scoring
 
 
 class Classification(Task):
@@ -19,6 +20,12 @@ class Classification(Task):
         from gaplens.tasks.classification.catalog import read_catalog
 
         return read_catalog(request)
+
+    @property
+    def scoring(self) -> "Scoring":
+        from gaplens.tasks.classification.scoring import SCORING
+
+        return SCORING
 
 
 TASK = Classification()

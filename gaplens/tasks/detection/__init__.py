@@ -8,6 +8,7 @@ from gaplens.tasks.task import Task
 if TYPE_CHECKING:
     from gaplens.data import Catalog, CatalogRequest
     from gaplens.data.photos import Photos
+    from gaplens.tasks.scoring import Scoring
 
 
 class ObjectDetection(Task):
@@ -32,6 +33,20 @@ class ObjectDetection(Task):
         from gaplens.tasks.detection.catalog import read_catalog
 
         return read_catalog(request)
+
+    @property
+    def scoring(self) -> "Scoring":
+        from gaplens.tasks.detection.scoring import SCORING
+
+        return SCORING
+
+    def mismatch(self, kind: str, task: str) -> str:
+        if task != self.name:
+            return "finds objects. Give a COCO file as the catalog."
+        return (
+            f"is of the kind {kind}, which finds no objects. Give a detector: --model "
+            "detections:results.json, or hf:facebook/detr-resnet-50."
+        )
 
 
 TASK = ObjectDetection()

@@ -1,17 +1,17 @@
-"""Polygons and run lengths, as the one form in which masks are matched."""
+"""Converting polygons and run lengths to the one encoding in which masks are matched."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from gaplens.base.errors import InputError
+from gaplens.models.outputs import Detection
 from gaplens.tasks.detection.coco.truth import Annotation, Truth
-from gaplens.tasks.detection.matching import Detection
 
 
 def encode_masks(
     truth: Truth, annotations: Sequence[Annotation], detections: Sequence[Detection], where: str
 ) -> tuple[list[Any], list[Detection]]:
-    """The annotations' masks, and the detections with theirs."""
+    """Returns the annotations' encoded masks, and the detections with their masks encoded."""
     given = [(a.image_id, a.fields.get("segmentation")) for a in annotations]
     sizes = {
         key: _own_size(m)

@@ -6,19 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gaplens.tasks.detection.coco.truth import Annotation, Box
+from embeddings.photos.frames import Box
+from gaplens.models.outputs import Detection
+from gaplens.tasks.detection.coco.truth import Annotation
 
 MOST_DETECTIONS = 100  # of one category in one photo that count in COCO's AP and AR
 IOU_THRESHOLDS = 10  # from 0.5 to 0.95
 _BATCH = 2_000
-
-
-class Detection(NamedTuple):
-    image_id: str
-    topic: str
-    score: float
-    box: Box | None
-    mask: Any = None  # run-length encoded
 
 
 class Matches(NamedTuple):
@@ -30,7 +24,7 @@ class Matches(NamedTuple):
 def match(
     annotations: Sequence[Annotation], detections: Sequence[Detection], masks: Sequence[Any] = ()
 ) -> Matches:
-    """By masks if the annotations' are given, and else by boxes.
+    """Matches by masks if `masks` has the annotations' masks, and else by boxes.
 
     Detections choose in order of score, so those past COCO's cap change no match of the others.
     """
@@ -75,7 +69,7 @@ def _by_cell(cells: Iterable[tuple[Any, ...]]) -> dict[tuple[Any, ...], list[int
 
 
 def _shape(box: Box | None, mask: Any) -> dict[str, Any]:
-    """The area only keeps it within the range that the library looks at."""
+    """The fields that describe a shape. The area is a dummy within the range that is evaluated."""
     shape = {"segmentation": mask} if mask else {"bbox": list(box or ())}
     return {"category_id": 1, "area": 1.0, **shape}
 
@@ -83,7 +77,8 @@ def _shape(box: Box | None, mask: Any) -> dict[str, Any]:
 def _evaluate(
     truths: list[dict[str, Any]], guesses: list[dict[str, Any]]
 ) -> Iterator[tuple[list[int], NDArray[np.float64]]]:
-    """Each photo and category is an image of its own here, so that no empty one costs anything."""
+    """Yields the matched ids and the IoUs of each image. Here an "image" is one category in one
+    photo, so that the library spends no time on categories that a photo lacks."""
     from faster_coco_eval import COCO, COCOeval_faster
 
     sizes = {each["image_id"]: each.get("segmentation", {}).get("size", (0, 0)) for each in truths}

@@ -1,11 +1,15 @@
-"""Detections that are not in the annotations' terms. They would pass for a bad model's."""
+"""Finding boxes or categories in another format than the annotations'.
+
+Unnoticed, they would make a good model look bad.
+"""
 
 from collections.abc import Callable, Sequence
 
 from gaplens.base.errors import InputError
+from gaplens.models.outputs import Detection
 from gaplens.tasks.detection.coco.boxes import LARGEST_FRACTION
 from gaplens.tasks.detection.coco.truth import BOX_FORM, Annotation, Box, Truth
-from gaplens.tasks.detection.matching import Detection, match
+from gaplens.tasks.detection.matching import match
 
 _PHOTOS = 60  # on which other readings are tried
 _READINGS: dict[str, Callable[..., Box]] = {
@@ -21,7 +25,8 @@ def check_detections(
     where: str,
     is_mapped: bool,
 ) -> None:
-    """Stops where another reading finds far more objects. `is_mapped` vouches for categories."""
+    """Stops the run if reading the detections in another way finds far more objects. With
+    `is_mapped`, the categories are trusted."""
     boxed = [each for each in detections if each.box]
     if boxed and all(max(each.box or ()) <= LARGEST_FRACTION for each in boxed):
         raise _misread(where, "fractions of the photo", boxed[0])
@@ -61,7 +66,7 @@ def _hits(objects: Sequence[Annotation], tried: Sequence[Detection]) -> list[tup
 
 
 def _check_turns(truth: Truth, detections: Sequence[Detection], where: str) -> None:
-    """Boxes beyond a photo's edge, which would all fit if it lay on its side."""
+    """Stops the run if boxes lie outside a photo, but would all fit if it were turned."""
     beyond: dict[str, Detection] = {}
     unturned, sizes = set(), {key: truth.size_of(key) for key in truth.images}
     for each in detections:

@@ -6,6 +6,7 @@ from gaplens.tasks.task import Task
 
 if TYPE_CHECKING:
     from gaplens.data import Catalog, CatalogRequest
+    from gaplens.tasks.scoring import Scoring
 
 
 class MultiLabel(Task):
@@ -18,6 +19,19 @@ class MultiLabel(Task):
         from gaplens.tasks.multi_label.catalog import read_catalog
 
         return read_catalog(request)
+
+    @property
+    def scoring(self) -> "Scoring":
+        from gaplens.tasks.multi_label.scoring import SCORING
+
+        return SCORING
+
+    def mismatch(self, kind: str, task: str) -> str:
+        return (
+            f"is of the kind {kind}, which gives one label for each image, but a multi-label audit "
+            "asks yes or no of every label. Give the model as `probabilities`, with a column for "
+            "each label: zeros and ones will do."
+        )
 
 
 TASK = MultiLabel()

@@ -6,6 +6,7 @@ from gaplens.tasks.task import Task
 
 if TYPE_CHECKING:
     from gaplens.data import Catalog, CatalogRequest
+    from gaplens.tasks.scoring import Scoring
 
 
 class Verification(Task):
@@ -24,6 +25,18 @@ class Verification(Task):
         from gaplens.tasks.verification.catalog import read_catalog
 
         return read_catalog(request)
+
+    @property
+    def scoring(self) -> "Scoring":
+        from gaplens.tasks.verification.scoring import SCORING
+
+        return SCORING
+
+    def mismatch(self, kind: str, task: str) -> str:
+        return (
+            f'{super().mismatch(kind, task)} Pairs of photos need `task = "verification"` under '
+            "[dataset], and models that are `distances` or `similarities`."
+        )
 
 
 TASK = Verification()

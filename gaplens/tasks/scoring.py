@@ -1,0 +1,39 @@
+"""How a task turns a model's output into the rows that dbt reads."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from gaplens.data import Catalog
+from gaplens.models.job import Job
+from gaplens.models.outputs import MetricValues, Output, Rows
+from gaplens.tasks.tables import OUTCOMES, Source
+
+# For each table, its rows and notes for the user. Millions of rows come as a stream of tables.
+Results = dict[Source, tuple[list[dict[str, Any]] | pa.Table | Iterator[pa.Table], list[str]]]
+
+
+class Matcher(NamedTuple):
+    match: Callable[[Job, Any], Results]  # takes one type of `Output`
+    tables: Sequence[Source]  # those that it may return rows for
+
+
+class Scoring(NamedTuple):
+    matchers: Mapping[type[Output], Matcher]  # a model that gives none of these is refused
+    catalog_tables: Sequence[Source] = ()  # what its catalog adds to `Catalog.sources`
+    # Finds the metrics that this catalog would distort, which are then not judged by default.
+    distorted_metrics: Callable[[Catalog], list[str]] = lambda catalog: []
+
+
+def unchanged(table: Source) -> Matcher:
+    """The matcher for an output that already has the rows of this table."""
+
+    def match(job: Job, output: Rows) -> Results:
+        return {table: (output.rows, output.notes)}
+
+    return Matcher(match, [table])
+
+
+# Every task takes metrics that the user has computed.
+FOR_ANY_TASK: dict[type[Output], Matcher] = {MetricValues: unchanged(OUTCOMES)}
