@@ -59,7 +59,7 @@ def test_boxes_and_crops_stay_on_their_objects(tmp_path, orientations, is_uprigh
     assert results_of(audit)[MATCHES][0]["iou"].to_pylist() == pytest.approx(
         [1] * len(orientations)
     )
-    crops = Thumbnails(audit).of(list(map(str, orientations)))
+    crops = Thumbnails(audit.task, audit.photos).of(list(map(str, orientations)))
     assert len(crops) == len(orientations)
     for key, jpeg in crops.items():
         red, green, _ = np.moveaxis(np.asarray(Image.open(io.BytesIO(jpeg))) > 150, 2, 0)

@@ -44,7 +44,8 @@ class Served:
         audit = AuditPlan(Home(self.home), load_settings(self.home / "audit.toml"))
         audit.run.is_forced, self.server.requests = force, []
         self.revisions = audit.revisions
-        rows = [rows_and_notes(audit, name)[0] for name, model in audit.settings.models.items()]
+        with audit.home.locked():
+            rows = [rows_and_notes(audit, name)[0] for name in audit.models]
         if publish:
             finish_sets(audit.home.cache, audit.revisions.values())
         return [{row.get("answer") for row in each} for each in rows]
