@@ -1,4 +1,4 @@
-"""The evaluated images as one model sees them, in an order that no id or row decides."""
+"""One model's vectors for the evaluated images, with their labels and clusters."""
 
 import hashlib
 from collections.abc import Iterable
@@ -21,18 +21,19 @@ _COLUMNS_AT_ONCE = 64
 
 @dataclass
 class Collection:
-    """Sorted by a hash of each vector, so the first rows are a random sample."""
+    """The rows are sorted by a hash of each vector. So results do not depend on ids or on the
+    catalog's order, and the first rows are a random sample."""
 
     ids: pa.Array
     vectors: Matrix
-    twins: Indices  # a number for each distinct vector, rising from 0
+    twins: Indices  # images with identical vectors share a number; the numbers rise from 0
     clusters: Indices
-    labels: sparse.csr_array  # images by topics
+    labels: sparse.csr_array  # a row for each image and a column for each topic
     topics: list[str]
 
 
 def register_embedded(database: Database, image_vectors: Path) -> None:
-    """Makes the view `embedded`, of the ids with a vector. A model may lack some of the images."""
+    """Creates the view `embedded`, which lists the images that the model has a vector for."""
     database.register("embedded", read_table(image_vectors, ["image_id"]))
 
 
@@ -59,7 +60,7 @@ def read_collection(database: Database, image_vectors: Path) -> Collection:
 def collect(
     ids: pa.Array, vectors: Matrix, clusters: Indices, labels: sparse.csr_array, topics: list[str]
 ) -> Collection:
-    """Sorts `vectors` in place: there may be no room for a copy."""
+    """Builds a `Collection`. It sorts `vectors` in place, since a copy may not fit in memory."""
     hashes = np.array([hashlib.sha1(row, usedforsecurity=False).digest() for row in vectors])
     order = np.argsort(hashes, kind="stable")
     for start in range(0, vectors.shape[1], _COLUMNS_AT_ONCE):
@@ -75,6 +76,7 @@ def read_topic_vectors(path: Path, topics: list[str]) -> Matrix:
 
 
 def rows_in_order(blocks: Iterable[Block], ids: list[str]) -> Matrix:
+    """Gathers the vectors of these images into one matrix, in the order of `ids`."""
     positions = {image_id: at for at, image_id in enumerate(ids)}
     vectors = np.zeros((0, 0), np.float32)
     for block_ids, block in blocks:

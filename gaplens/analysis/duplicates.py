@@ -1,4 +1,4 @@
-"""Pairs of images that are all but the same to a model."""
+"""Near duplicates: pairs of images whose vectors are almost the same."""
 
 from dataclasses import replace
 
@@ -20,13 +20,18 @@ SCHEMA = pa.schema(
 )
 _SHARE_OF_USUAL_DISTANCE, _LOWEST_THRESHOLD = 1 / 3, 0.9
 _SAMPLE, _PARTS_SEARCHED = 200, 3
-# Look-alikes thin out by degrees. A burst is very close, and then nothing comes for a long way.
+# A burst is a run of near-identical shots, such as video frames. Its images are very close to each
+# other, and the next nearest image is several times as far away.
 _LARGEST_BURST, _WIDEST_BURST, _LEAP_AFTER_A_BURST = 256, 0.02, 5
 
 
 def duplicate_threshold(index: Index) -> float:
-    """Cosines have no common scale: to some models any two faces have 0.8. So it comes from how
-    far the typical image is from its tenth neighbour, or from the first past a burst of copies."""
+    """The cosine from which two images count as near duplicates.
+
+    Models have different scales, and some give any two faces a cosine of 0.8. So the threshold is
+    set from the median distance of an image to its tenth neighbour, or to the first one outside its
+    burst.
+    """
     sample = np.arange(len(index.rows))[:_SAMPLE]
     point, _, cosine = nearest(index, sample, PARTS_SEARCHED)
     if not len(point):  # all are in one cluster
@@ -38,8 +43,9 @@ def duplicate_threshold(index: Index) -> float:
 
 
 def _past_bursts(index: Index, sample: Indices) -> np.ndarray:
-    """Where a point's tenth neighbour is itself a copy, how far it is to what lies past its burst;
-    else 0. It is capped, so that bursts far apart make no copies of look-alikes beside them."""
+    """For each sampled point in a burst of over ten images, the distance to the first image outside
+    the burst; and 0 for other points. The distance is capped, so that isolated bursts do not loosen
+    the threshold for images that merely look alike."""
     unclustered = replace(index, clusters=np.arange(len(index.rows)))
     point, _, cosine = nearest(unclustered, sample, PARTS_SEARCHED, count=_LARGEST_BURST)
     past = np.zeros(len(sample))
@@ -62,7 +68,8 @@ def near_duplicates(images: Collection, index: Index) -> pa.Table:
         database.register("links", links)
         database.register("members", pa.table(members))
         pairs = database.sql(
-            # A few examples stand for the images of one vector, from as many clusters as can be.
+            # Many images may share one vector. Pair each image with only a few of them, chosen from
+            # as many clusters as possible, so that the number of pairs stays linear.
             """
             with turns as (
                 select *, row_number() over (partition by point, cluster order by image_id) as turn
@@ -84,7 +91,8 @@ def near_duplicates(images: Collection, index: Index) -> pa.Table:
 
 
 def read_copies(home: Home, model: str, images: Collection) -> tuple[Indices, Indices]:
-    """The pairs that the review found, as rows of `images`."""
+    """The pairs of near duplicates that the review found, as two arrays of row numbers in
+    `images`."""
     pairs = read_table(home.table("near_duplicates")).filter(pc.field("model") == model)
     one, other = (
         pc.index_in(pairs[side], images.ids).to_numpy() for side in ("image_id", "other_image_id")

@@ -1,4 +1,8 @@
-"""The remedies. Each gives a vector and a bias for each label, so none needs an image's group."""
+"""Fitting the remedies.
+
+Each remedy yields a vector and a bias for each label, so using it needs no knowledge of an image's
+group.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,7 +15,7 @@ from scipy import sparse
 from embeddings.vectors.blocks import BLOCK_ROWS, Matrix
 from gaplens.analysis.collection import Collection, Indices
 
-_FEW = 5  # so that a handful of images never weighs as much as a full group
+_FEW = 5  # added to each count, so that a handful of images never weighs as much as a full group
 _SCORES_TO_CALIBRATE_ON = 2_000_000
 _PRIOR_VARIANCE = 9
 
@@ -20,14 +24,15 @@ _PRIOR_VARIANCE = 9
 class Classifier:
     vectors: np.ndarray  # topics by dimensions
     biases: np.ndarray | float = 0.0
-    prompt: str = "default"  # the one that it starts from
+    prompt: str = "default"  # the prompt whose text vectors it is based on
 
     def scores(self, images: Matrix) -> Matrix:
         # In float64, as the audit's own scores are, so that copies of a photo tie.
         return (images @ self.vectors.astype(np.float64).T + self.biases).astype(np.float32)
 
     def guesses(self, images: Matrix, rows: Indices) -> sparse.csr_array:
-        """Rows by topics: 1 for the best topic, or a share for each of those that tie."""
+        """A row for each of `rows` and a column for each topic, with 1 for the best topic. Topics
+        that tie share the 1 equally."""
         found = [sparse.csr_array((0, len(self.vectors)))]
         for block in _blocks(len(rows)):
             scores = self.scores(images[rows[block]])
@@ -48,7 +53,8 @@ class TrainingSet:
 
     @cached_property
     def targets(self) -> sparse.csr_array:
-        """Rows by topics. Labels weigh alike, and so do the levels within each label."""
+        """The training labels as weights, with a row for each image and a column for each topic.
+        Each label gets about the same total weight, and so does each level within a label."""
         labels = self.images.labels[self.rows].tocoo()
         cell = labels.col.astype(np.int64) * len(self.levels) + self.levels[self.rows][labels.row]
         _, cell, sizes = np.unique(cell, return_inverse=True, return_counts=True)
@@ -67,7 +73,8 @@ def unchanged(training: TrainingSet) -> Classifier:
 
 
 def best_prompt(training: TrainingSet) -> Classifier:
-    """By weighted accuracy. A tie goes to the default, and then to the first in the settings."""
+    """Picks the prompt with the highest weighted accuracy. A tie goes to the earliest, which is the
+    default."""
 
     def accuracy(prompt: Classifier) -> float:
         guesses = prompt.guesses(training.images.vectors, training.rows)
@@ -78,6 +85,7 @@ def best_prompt(training: TrainingSet) -> Classifier:
 
 
 def label_bias(training: TrainingSet) -> Classifier:
+    """Keeps the text vectors, and fits one offset to each label's score."""
     text = unchanged(training)
     scores = text.scores(training.images.vectors[training.rows[training.sample]])
     [weight], biases = _calibrate(scores[None], training.targets[training.sample])
@@ -85,8 +93,8 @@ def label_bias(training: TrainingSet) -> Classifier:
 
 
 def adapted_vectors(training: TrainingSet) -> Classifier:
-    """The text vectors plus vectors regressed on the labels. Each half of the clusters is scored
-    by the other half's regression, and that shows how far to trust the two."""
+    """Mixes the text vectors with vectors from a ridge regression on the labels. To weigh the two
+    fairly, each half of the clusters is scored by a regression on the other half."""
     text, vectors = unchanged(training), training.images.vectors[training.rows[training.sample]]
     half = np.unique(training.clusters[training.rows], return_inverse=True)[1] % 2
     even, odd = (_ridge(training, np.flatnonzero(half == side)) for side in (0, 1))
@@ -131,7 +139,7 @@ def _calibrate(scores: Matrix, targets: sparse.csr_array) -> tuple[np.ndarray, n
     count, _, topics = scores.shape
     if not targets.nnz:
         return np.eye(count)[0], np.zeros(topics)
-    # Each label's mean is taken out first, which leaves the search little to do.
+    # Centre and scale the scores first, so that the optimizer starts near the solution.
     weights = (targets.sum(axis=1) / targets.sum()).astype(np.float32)
     means = weights @ scores
     centred = scores - means[:, None]
@@ -141,7 +149,7 @@ def _calibrate(scores: Matrix, targets: sparse.csr_array) -> tuple[np.ndarray, n
     targets = targets / targets.sum()
     wanted = np.concatenate([[(targets * each).sum() for each in centred], targets.sum(axis=0)])
     penalty = float(weights @ weights) / _PRIOR_VARIANCE
-    # A label has a small share of the images, so its bias is searched in larger steps.
+    # Each bias affects only a small share of the images, so rescale the biases for the optimizer.
     steps = np.concatenate([np.ones(count), np.full(topics, np.sqrt(topics))])
 
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:

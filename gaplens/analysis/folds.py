@@ -1,4 +1,4 @@
-"""Which images a remedy may learn from before it is judged on others."""
+"""Cross-validation folds for the remedies, which keep clusters and copies of a photo together."""
 
 from collections.abc import Iterator
 
@@ -12,10 +12,11 @@ Pairs = tuple[Indices, Indices]
 
 
 def merged_clusters(images: Collection, copies: Pairs, seed: int) -> Indices:
-    """Each image's cluster, numbered in a random order that only the vectors and the seed decide.
+    """Each image's cluster, after merging clusters that are mostly copies of each other.
 
-    A cluster that is at least half copies joins those that it copies. One stray copy joins
-    nothing, or a few stock photos would chain the whole dataset together.
+    A cluster is merged with others if at least half of its images have a copy elsewhere. One stray
+    copy is not enough, or a few stock photos would chain the whole dataset together. The clusters
+    are numbered in a random order that depends only on the vectors and the seed.
     """
     one, other = (images.clusters[side] for side in copies)
     has_copy = np.zeros(len(images.clusters))
@@ -28,7 +29,8 @@ def merged_clusters(images: Collection, copies: Pairs, seed: int) -> Indices:
 
 
 def folds(clusters: Indices, copies: Pairs) -> Iterator[Pairs]:
-    """The rows to learn from and the rows to judge on. They share no cluster and no copy."""
+    """Yields the training rows and the held-out rows of each fold. The two share no cluster, and no
+    copy of a photo."""
     photo = _components(copies, len(clusters))
     for fold in np.unique(clusters % FOLDS):
         judged = np.flatnonzero(clusters % FOLDS == fold)

@@ -1,5 +1,8 @@
-"""Nearest neighbours without comparing all pairs: k-means cuts the vectors into parts, and each
-vector looks only in the parts that are nearest to it."""
+"""Approximate nearest neighbours, with an inverted file index.
+
+k-means splits the vectors into parts, and each vector is compared only with those in the parts
+nearest to it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,18 +16,18 @@ from gaplens.analysis.collection import Collection, Indices
 NEIGHBORS = 10
 PART_SIZE, PARTS_SEARCHED = 256, 16
 _TRAINING_ROWS_PER_PART, _ROUNDS, _SAME_CENTRE = 24, 3, 0.99
-# Vectors that are all but equal cannot be parted, and any few of them serve as well as all.
+# k-means cannot split near-identical vectors, so only this many members of a part are searched.
 _LARGEST_PART = 4096
 
 
 @dataclass
 class Index:
-    """Of points: the distinct vectors, numbered as `Collection.twins` does."""
+    """A point is one distinct vector. Points are numbered as in `Collection.twins`."""
 
     vectors: Matrix
     rows: Indices  # each point's row of `vectors`
-    clusters: Indices  # a point whose images are in several has one to itself
-    nearest_parts: Indices  # points by parts, nearest first
+    clusters: Indices  # a point whose images span several clusters gets a number of its own
+    nearest_parts: Indices  # for each point, the parts to search, nearest first
 
 
 def build_index(images: Collection, part_size: int = PART_SIZE) -> Index:
@@ -33,7 +36,7 @@ def build_index(images: Collection, part_size: int = PART_SIZE) -> Index:
     clusters = np.where(low == high, low, -1 - rows)
     parts = -(-len(rows) // part_size)
     sample = images.vectors[rows[: parts * _TRAINING_ROWS_PER_PART]]
-    # Real vectors share one large component, which tells no part from another.
+    # Embeddings share a large common component, so subtract the mean before clustering.
     mean = sample.mean(axis=0)
     centres = _k_means(sample - mean, parts)
     nearest = [
@@ -51,15 +54,18 @@ def nearest(
     in_own_too: bool = False,
     count: int = NEIGHBORS,
 ) -> tuple[Indices, Indices, Matrix]:
-    """Point, neighbour and cosine, for the nearest of each point in the other clusters, and if
-    asked as many in its own. Each point's neighbours stand together, nearest first."""
+    """Finds each point's `count` nearest neighbours in other clusters, searching `parts` parts.
+
+    With `in_own_too`, it also finds as many in the point's own cluster. Returns three arrays: the
+    point, the neighbour and their cosine. Each point's neighbours are consecutive, nearest first.
+    """
     found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))]
     for asking, members, cosines in _comparisons(index, points, parts):
         cosines[asking[:, None] == members] = -np.inf
         rows = np.flatnonzero(cosines.max(axis=1) >= at_least)
         asking, cosines = asking[rows], cosines[rows]
         is_own = index.clusters[asking, None] == index.clusters[members]
-        for is_left_out in [is_own, ~is_own][: 1 + in_own_too]:
+        for is_left_out in [is_own, ~is_own] if in_own_too else [is_own]:
             allowed = np.where(is_left_out, -np.inf, cosines)
             best = _largest(allowed, count)
             values = np.take_along_axis(allowed, best, axis=1)
@@ -89,12 +95,13 @@ def _comparisons(
 
 
 def _k_means(sample: Matrix, parts: int) -> Matrix:
-    """By direction, which keeps the parts of like size. It starts from the first rows."""
+    """Spherical k-means, which keeps the parts similar in size. The first rows are the initial
+    centres."""
     centres = _directions(sample[:parts])
     for _ in range(_ROUNDS):
         part = np.concatenate([(block @ centres.T).argmax(axis=1) for block in _blocks(sample)])
         centres = _directions(sparse.eye_array(parts, dtype=np.float32).tocsc()[:, part] @ sample)
-    # Equal centres would deal the copies of one photo out among their parts.
+    # Drop repeated centres, which would spread the copies of one photo over several parts.
     return centres[~np.triu(centres @ centres.T > _SAME_CENTRE, 1).any(axis=0)]
 
 

@@ -1,4 +1,4 @@
-"""Images whose labels a model's scores and their neighbours both speak against."""
+"""Suspect labels: those that both a model's scores and the image's neighbours disagree with."""
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +20,8 @@ _SAMPLE = 4096
 
 
 def doubted_labels(images: Collection, index: Index, topic_vectors: Matrix) -> pa.Table:
+    """An image is listed if the model doubts its label, and the model's best topic is also the
+    commonest label among its neighbours."""
     doubt, best = _doubts(images, topic_vectors)
     rows = np.flatnonzero(doubt > _LEAST_DOUBT)
     if not len(rows):
@@ -34,24 +36,24 @@ def doubted_labels(images: Collection, index: Index, topic_vectors: Matrix) -> p
 
 
 def _doubts(images: Collection, topic_vectors: Matrix) -> tuple[Matrix, Indices]:
-    """The chance that each image's labels were drawn at random, and its best topic.
+    """For each image, the posterior probability that its label is random noise, and its best topic.
 
-    Scores become chances at the sharpness that fits the labels best, so a model that is often
-    wrong doubts little.
+    A softmax turns the scores into probabilities, at the temperature that fits the labels best. So
+    a model that is often wrong doubts few labels.
     """
     at_random = _RANDOM_LABELS * images.labels.mean(axis=1)
 
-    def lags(rows: slice) -> Matrix:
+    def margins(rows: slice) -> Matrix:
         scores = images.vectors[rows] @ topic_vectors.T
         return scores - scores.max(axis=1, keepdims=True)
 
-    def likelihood(lags: Matrix, rows: slice, sharpness: float) -> Matrix:
-        odds = np.exp(np.maximum(np.float32(sharpness) * lags, -50))
+    def likelihood(margins: Matrix, rows: slice, sharpness: float) -> Matrix:
+        odds = np.exp(np.maximum(np.float32(sharpness) * margins, -50))
         own = (images.labels[rows] * odds).sum(axis=1) / odds.sum(axis=1)
         return (1 - _RANDOM_LABELS) * own + at_random[rows]
 
     sample = slice(_SAMPLE)
-    sampled = lags(sample)
+    sampled = margins(sample)
     spread = max(1e-9, -float(sampled.mean()))
     fit = scipy.optimize.minimize_scalar(  # loaded here, so only by audits with vectors
         lambda power: -np.log(likelihood(sampled, sample, np.exp(power) / spread)).sum(),
@@ -61,7 +63,7 @@ def _doubts(images: Collection, topic_vectors: Matrix) -> tuple[Matrix, Indices]
     doubt, best = np.zeros(len(at_random), np.float32), np.zeros(len(at_random), np.int64)
     for start in range(0, len(doubt), BLOCK_ROWS):
         rows = slice(start, start + BLOCK_ROWS)
-        block = lags(rows)
+        block = margins(rows)
         doubt[rows] = at_random[rows] / likelihood(block, rows, np.exp(fit.x) / spread)
         # Where topics tie, the model suggests none.
         doubt[rows] *= (block == 0).sum(axis=1) == 1
@@ -70,7 +72,8 @@ def _doubts(images: Collection, topic_vectors: Matrix) -> tuple[Matrix, Indices]
 
 
 def _neighbors_labels(images: Collection, index: Index, rows: Indices) -> sparse.csr_array:
-    """Rows by topics: the share of the row's neighbours with that label. Twins share one vote."""
+    """For each of `rows` and each topic, the share of the image's neighbours that have that label.
+    Images with identical vectors share one vote."""
     count, points = len(images.twins), len(index.rows)
     weights = 1 / np.bincount(images.twins)[images.twins]
     votes = sparse.csr_array((weights, (images.twins, np.arange(count)))) @ images.labels

@@ -1,4 +1,4 @@
-"""Each remedy judged on clusters that it never saw, and fitted on all of them."""
+"""Cross-validating each remedy by cluster, and then fitting it on all images."""
 
 from functools import partial
 
@@ -46,7 +46,8 @@ class Trial:
         self._folds = [(self._training_set(seen), new) for seen, new in splits]
 
     def judge(self, remedy: str) -> tuple[pa.Table, bool]:
-        """Its outcomes, and whether every fold left the model as it stands."""
+        """Each image's held-out outcome under the remedy, and whether the remedy left the model
+        unchanged in every fold."""
         labels = self.images.labels.astype(np.float64)
         parts, is_unchanged = [], True
         for training, judged in self._folds:
@@ -75,10 +76,11 @@ class Trial:
 def _beyond_chance(
     guesses: sparse.csr_array, labels: sparse.csr_array, levels: Indices
 ) -> np.ndarray:
-    """Each image's guesses times its labels, both less their means in its level.
+    """Each image's contribution to the accuracy above chance in its level. That is the product of
+    its guesses and its labels, after subtracting the level's mean from both.
 
-    Centring the labels alone gives the same mean, but too little variance where a rare label
-    happens to miss all of its guesses.
+    Centring only the labels would give the same mean, but too little variance when no guess happens
+    to hit a rare label.
     """
     members = sparse.csr_array((1 / np.bincount(levels)[levels], (levels, np.arange(len(levels)))))
     usual_guesses, usual_labels = ((members @ each).toarray() for each in (guesses, labels))

@@ -1,4 +1,4 @@
-"""What all sections share."""
+"""The base class of every section of audit.toml."""
 
 from collections.abc import Collection, Iterable, Mapping
 

@@ -1,4 +1,4 @@
-"""[gate]: what `gaplens compare` asks where its flags do not say."""
+"""[gate]: the defaults for the flags of `gaplens compare`."""
 
 from typing import Annotated, Literal, Self
 

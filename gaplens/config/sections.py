@@ -41,7 +41,7 @@ class Dataset(Section):
     decimal: Literal[".", ","] | None = None
     topic_separator: Annotated[str, Field(min_length=1)] | None = None
     quartile_cuts: list[float] | None = None
-    subjective_topics: list[str] | bool = True  # unless it is set, the catalog decides
+    subjective_topics: list[str] | bool = True  # if this is not set, the kind of catalog decides
     positive: Cell | None = None
     max_excluded_share: Share = 0.2
     sample: PositiveInt | None = None

@@ -17,7 +17,8 @@ _LONGEST_NAME = 80
 
 
 def check_names(named: dict[str, Any]) -> dict[str, Any]:
-    """Names become file names and asset keys, which ignore case or punctuation."""
+    """Names become file names and Dagster asset keys, so they must differ in more than case or
+    punctuation."""
     seen: dict[str, str] = {}
     for name in named:
         if len(name) > _LONGEST_NAME:

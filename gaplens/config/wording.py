@@ -1,4 +1,4 @@
-"""pydantic's findings in the words of audit.toml, each with its remedy."""
+"""Turns pydantic's validation errors into messages about audit.toml, each with its remedy."""
 
 from collections.abc import Mapping, Sized
 from typing import Any
@@ -32,7 +32,8 @@ _TYPES = {
 
 
 def problems(error: ValidationError, given: Mapping[str, Any]) -> list[str]:
-    """One for each setting, though pydantic objects once for each type that it may have."""
+    """One message for each faulty setting. pydantic reports an error for each type that a setting
+    may have."""
     by_setting: dict[str, list[Finding]] = {}
     for finding in error.errors():
         by_setting.setdefault(_setting(finding, given), []).append(finding)
@@ -40,7 +41,8 @@ def problems(error: ValidationError, given: Mapping[str, Any]) -> list[str]:
 
 
 def _setting(finding: Finding, given: Any) -> str:
-    """As the user wrote it: pydantic's path also names types, and the long forms of settings."""
+    """The setting's dotted name as the user wrote it. pydantic's path also has the names of types,
+    and keys that only a setting's long form has."""
     path = []
     for part in finding["loc"]:
         if part in (given if isinstance(given, Mapping) else ()) or (

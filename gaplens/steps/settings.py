@@ -61,7 +61,8 @@ class Settings(config.Settings):
     ] = {"siglip2": as_model({"source": DEFAULT_SOURCE})}
 
     def check_size(self) -> None:
-        """Before a run, and not on reading: a larger home of an earlier release still opens."""
+        """Refuses too many models. This is checked before a run, so a larger home can still be
+        read."""
         prompts, models = len(self.prompts), self.models.values()
         compared = sum(prompts if model.takes_prompts else 1 for model in models)
         if compared > MAX_COMPARED:

@@ -58,7 +58,7 @@ def slice_tables(
 def propose(
     images: Collection, clusters: Indices, seed: int, phrases: dict[str, Matrix] | None = None
 ) -> tuple[pa.Table, pa.Table]:
-    """The candidates and their members. It changes `images.vectors`."""
+    """Returns the tables of candidates and of their members. This overwrites `images.vectors`."""
     cells, typicalities = find_cells(images, seed)
     rows = np.arange(len(cells)).repeat(cells.shape[1])
     holds = sparse.csr_array((np.ones(cells.size), (cells.ravel(), rows)))

@@ -1,4 +1,7 @@
-"""k-means at several sizes, on what the vectors hold beside the labels."""
+"""Clustering the images into candidate slices, with k-means at several values of k.
+
+What the vectors say about the labels is removed first, so that a slice is about something else.
+"""
 
 import warnings
 
@@ -16,7 +19,8 @@ _FEW_LABELS = 32
 
 
 def find_cells(images: Collection, seed: int) -> tuple[Indices, Matrix]:
-    """Images by sizes: a number for each one's cell, and its cosine with that cell's centre."""
+    """Returns two matrices, with a row for each image and a column for each k: the number of its
+    cell, and its cosine with that cell's centre."""
     generator = np.random.default_rng(seed)
     means = _remove_label_means(images)
     points = images.vectors @ _main_directions(images.vectors[:_TRAINING_ROWS], means, generator)
@@ -33,8 +37,12 @@ def find_cells(images: Collection, seed: int) -> tuple[Indices, Matrix]:
 
 
 def _remove_label_means(images: Collection) -> Matrix:
-    """In place, or a slice would be just a hard label. Returns the means. To have no label counts
-    as one, and an image with several loses the average of theirs."""
+    """Subtracts the mean vector of each image's label, in place, and returns the means. Otherwise a
+    slice would only be a hard label.
+
+    Having no label counts as a label. For an image with several, the average of their means is
+    subtracted.
+    """
     has_none = (images.labels.sum(axis=1) == 0)[:, None]
     labels = sparse.hstack([images.labels, sparse.csr_array(has_none)], "csr", np.float32)
     labels = labels[:, np.flatnonzero(labels.sum(axis=0))]

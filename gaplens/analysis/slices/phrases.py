@@ -1,4 +1,4 @@
-"""The phrases that an encoder finds most particular to each candidate."""
+"""Describing each candidate slice with the phrases that set it apart from the other images."""
 
 import numpy as np
 from scipy import sparse
@@ -13,10 +13,11 @@ _LEAST_Z = 4  # a small candidate reaches that effect by chance
 def particular_phrases(
     residuals: Matrix, holds: sparse.csr_array, phrases: dict[str, Matrix]
 ) -> list[list[str]]:
-    """`holds` is candidates by images. Cosines have no common scale from phrase to phrase, so each
-    is judged by how far the candidate's mean stands above the rest's, for its own spread."""
+    """`holds` has a row for each candidate, with 1 for each image in it. Cosines are not comparable
+    between phrases, so each phrase is ranked by its effect size: the candidate's mean minus the
+    rest's, in standard deviations."""
     names, texts = list(phrases), np.stack(list(phrases.values()))
-    if len(names) > 1:  # what all phrases share says only how well a photo takes to words
+    if len(names) > 1:  # remove the component that all phrases share, which describes nothing
         texts = texts - texts.mean(axis=0)
     scores = residuals @ texts.T
     scores = (scores - scores.mean(axis=0)) / scores.std(axis=0).clip(min=1e-9)
