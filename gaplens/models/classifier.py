@@ -12,8 +12,8 @@ from embeddings.models.classifier_checkpoints import ClassifierCheckpoint, resol
 from embeddings.vectors.blocks import Block, read_blocks, write_blocks
 from gaplens.base.errors import InputError
 from gaplens.models.job import Job
-from gaplens.models.outputs import ScoredClasses
-from gaplens.models.shared.class_scores import Activation, activation_of, from_logits, topic_scores
+from gaplens.models.outputs import Activation, ScoredClasses
+from gaplens.models.shared.class_scores import activation_of, from_logits, topic_scores
 from gaplens.models.shared.encoded import Encoded
 from gaplens.models.shared.mapped import Mapped, scored_classes
 from gaplens.models.shared.thresholds import Thresholded

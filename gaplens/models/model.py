@@ -5,14 +5,24 @@ Each kind of model is a subclass of `Model`, and its fields are its settings und
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from embeddings.options import Options
 from embeddings.vectors.blocks import Block, Matrix
 from gaplens.config.base import Section
 from gaplens.models.job import Job
 from gaplens.models.outputs import Output
-from gaplens.models.shared.label_maps import LabelMap
+
+
+class MapRow(NamedTuple):
+    place: str  # the file and the row, for messages
+    topic: str
+    spellings: list[str]  # of one class: its number, its name, or both
+
+
+class LabelMap(NamedTuple):
+    rows: list[MapRow]
+    notes: list[str]
 
 
 class Model(Section):

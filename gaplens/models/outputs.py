@@ -1,14 +1,20 @@
 """The types of output that a model can give. The audit's task matches them to the truth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import special
 
 from embeddings.models.outputs import Boxes
 from embeddings.photos.frames import Box
-from gaplens.models.shared.class_scores import ClassScores
+
+Block = tuple[Sequence[str], NDArray[np.float64]]  # image ids, and a row of scores for each
+Activation = Literal["softmax", "sigmoid", "none"]
+_CELLS_AT_ONCE = 1_000_000
 
 
 @dataclass(kw_only=True)
@@ -28,6 +34,28 @@ class Labels(Output):
     source: str = ""  # completes "No prediction ... is one of the labels", as in "in FILE"
     other_remedy: str = ""  # for that message, beside `label_map` and `classes`
     has_other_classes: bool | None = None  # than the audit's topics, if the settings say
+
+
+class ClassScores(NamedTuple):
+    """Scores that are read a block of images at a time, since there may be many classes."""
+
+    blocks: Callable[[], Iterable[Block]]  # called once for each pass
+    classes: int
+    activation: Activation = "none"
+    is_probability: bool = True  # once activated
+    are_exclusive: bool = True  # so the probabilities of several classes add up
+
+    def activated(self) -> Iterator[Block]:
+        """Yields the blocks with the activation applied."""
+        step = max(1, _CELLS_AT_ONCE // self.classes)
+        for ids, block in self.blocks():
+            for start in range(0, len(ids), step):
+                scores = block[start : start + step].astype(np.float64)
+                if self.activation == "softmax":
+                    scores = special.softmax(scores, axis=1)
+                elif self.activation == "sigmoid":
+                    scores = special.expit(scores)
+                yield ids[start : start + step], scores
 
 
 @dataclass

@@ -26,9 +26,9 @@ from gaplens.data.label_finder import label_finder
 from gaplens.models.function.scores import given_classes, read_scores
 from gaplens.models.job import Job
 from gaplens.models.model import Runnable
-from gaplens.models.outputs import FoundBoxes, Labels, Output, ScoredClasses
+from gaplens.models.outputs import Activation, FoundBoxes, Labels, Output, ScoredClasses
 from gaplens.models.shared.calls import Calls
-from gaplens.models.shared.class_scores import Activation, activation_of
+from gaplens.models.shared.class_scores import activation_of
 from gaplens.models.shared.mapped import Mapped, covered_topics
 from gaplens.models.shared.thresholds import Thresholded
 

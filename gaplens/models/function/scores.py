@@ -9,11 +9,9 @@ import numpy as np
 from embeddings.models.outputs import Scores
 from gaplens.base.errors import InputError, suggest
 from gaplens.models.job import Job
-from gaplens.models.outputs import ScoredClasses
+from gaplens.models.outputs import Activation, Block, ScoredClasses
 from gaplens.models.shared.class_names import ClassFinder
 from gaplens.models.shared.class_scores import (
-    Activation,
-    Block,
     activation_of,
     as_given,
     from_logits,

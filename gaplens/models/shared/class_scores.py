@@ -1,42 +1,15 @@
-"""A model's scores for its own classes, and how they become each topic's probability.
-
-The scores are read a block of images at a time, since there may be thousands of classes.
-"""
+"""A model's scores for its own classes, and how they become each topic's probability."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from embeddings.models import imagenet
 from gaplens.base.errors import InputError
 from gaplens.models.job import Job
-from gaplens.models.shared.topic_scores import Scores
+from gaplens.models.outputs import Activation, Block, ClassScores
 
-Block = tuple[Sequence[str], Scores]  # image ids, and a row for each
-Activation = Literal["softmax", "sigmoid", "none"]
-_CELLS_AT_ONCE = 1_000_000
 _ROUNDING = 0.02  # by which probabilities that were saved with few digits may add up to over 1
-
-
-class ClassScores(NamedTuple):
-    blocks: Callable[[], Iterable[Block]]  # called once for each pass
-    classes: int
-    activation: Activation = "none"
-    is_probability: bool = True  # once activated
-    are_exclusive: bool = True  # so the probabilities of several classes add up
-
-    def activated(self) -> Iterator[Block]:
-        step = max(1, _CELLS_AT_ONCE // self.classes)
-        for ids, block in self.blocks():
-            for start in range(0, len(ids), step):
-                scores = block[start : start + step].astype(np.float64)
-                if self.activation == "softmax":
-                    scores = special.softmax(scores, axis=1)
-                elif self.activation == "sigmoid":
-                    scores = special.expit(scores)
-                yield ids[start : start + step], scores
 
 
 def activation_of(job: Job, classes: Sequence[str], stated: Activation | None) -> Activation:

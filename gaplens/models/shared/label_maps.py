@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gaplens.base.errors import InputError, counted, some, suggest
 from gaplens.data.label_finder import label_finder
 from gaplens.models.job import Job
+from gaplens.models.model import LabelMap, MapRow
 from gaplens.models.shared.class_names import ClassFinder
 
 _NAMES = {
@@ -13,17 +14,6 @@ _NAMES = {
     "class": ["class", "class_index", "class_id", "index", "imagenet_index", "synset", "wnid"],
     "name": ["class_name", "name", "imagenet_name", "imagenet_synonym"],
 }
-
-
-class MapRow(NamedTuple):
-    place: str  # the file and the row, for messages
-    topic: str
-    spellings: list[str]  # of one class: its number, its name, or both
-
-
-class LabelMap(NamedTuple):
-    rows: list[MapRow]
-    notes: list[str]
 
 
 class ClassMap(NamedTuple):

@@ -9,8 +9,8 @@ from embeddings.models import imagenet
 from embeddings.photos.storage import open_binary
 from gaplens.base.errors import InputError, some
 from gaplens.models.job import Job
-from gaplens.models.model import Model
-from gaplens.models.shared.label_maps import ClassMap, LabelMap, map_classes, read_label_map
+from gaplens.models.model import LabelMap, Model
+from gaplens.models.shared.label_maps import ClassMap, map_classes, read_label_map
 from gaplens.models.shared.topic_scores import lone_label
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from gaplens.models.job import Job
-from gaplens.models.outputs import ScoredClasses
-from gaplens.models.shared.class_scores import ClassScores
+from gaplens.models.outputs import ClassScores, ScoredClasses
 from gaplens.tasks.scoring import Results
 from gaplens.tasks.tables import CLASS_RANKS
 from gaplens.tasks.topic_scores import evaluated_classes, match_topic_scores
