@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from gaplens.base.errors import InputError, counted, some
 from gaplens.config import Dataset
-from gaplens.data.columns import Table, first_heading, plain_name, role_of
+from gaplens.data import paper
+from gaplens.data.columns import CLUSTER, Table, all_names, first_heading, plain_name, role_of
 
 _PEOPLE = (
     "person|subject|subj|patient|identity|participant|speaker|signer|individual|volunteer|actor"
@@ -32,46 +33,50 @@ def has_no_clusters(dataset: Dataset) -> bool:
     return False in dataset.columns.values()
 
 
-def find_cluster(tables: Sequence[Table], dataset: Dataset) -> tuple[str | None, list[str]]:
-    """Gives the tables' cluster role to the column that names people, if one does and its values
-    repeat. Returns that column's name, and notes."""
-    is_named = "household" in map(role_of, dataset.columns)
-    if is_named or any("the first person" in table.positions for table in tables):
-        return None, []
-    photos = _cells(tables, "image_id") if (dataset.task == "detection") else None
-    found, notes = {}, []
+def find_cluster(
+    tables: Sequence[Table], dataset: Dataset, notes: list[str], photo_column: str | None = None
+) -> str | None:
+    """Gives the role of cluster to the column that names people, if one does and its values repeat,
+    and returns that column's name. Where rows share photos, `photo_column` says which row is in
+    which photo."""
+    if CLUSTER in map(role_of, dataset.columns):
+        return None
+    photos = _cells(tables, photo_column) if photo_column else None
+    found, within_photos = {}, []
     for column in _free_columns(tables):
         values = _cells(tables, column)
         if not _ties_photos(column, values, photos):
             continue
         if photos and not _lies_within(photos, values, skips_blanks=True):
-            notes.append(
+            within_photos.append(
                 f"The column {column!r} is not the cluster, because it differs within a photo. If "
                 "the same people appear in several photos, name their video or site with --cluster."
             )
         else:
             found[column] = values
     sure = [column for column, values in found.items() if surely_names_people(column, values)]
-    if household := first_heading(tables, "household"):
-        homes = list(zip(_cells(tables, household), _countries(tables), strict=True))
-        if others := [column for column in sure if not _lies_within(found[column], homes)]:
-            raise _question(tables[0], {c: _cells(tables, c) for c in [household, *others]})
-        return None, []
+    if current := first_heading(tables, CLUSTER):
+        scopes = map(str.casefold, all_names(tables, paper.CLUSTER_SCOPE))
+        clusters = list(zip(_cells(tables, current), scopes, strict=True)) if sure else []
+        if others := [column for column in sure if not _lies_within(found[column], clusters)]:
+            raise _question(tables[0], {c: _cells(tables, c) for c in [current, *others]})
+        return None
     if not found:
-        return None, notes
+        notes += within_photos
+        return None
     if not sure or not all(_is_same_partition(found[sure[0]], each) for each in found.values()):
         raise _question(tables[0], found)
     for table in tables:
-        table.add_roles({"household": [sure[0]]})
-    note = (
+        table.add_roles({CLUSTER: [sure[0]]})
+    notes.append(
         f"The column {sure[0]!r} is used as the cluster, because its values repeat. Name another "
         "with --cluster, or pass --no-cluster if the rows are independent."
     )
-    return sure[0], [note]
+    return sure[0]
 
 
 def _free_columns(tables: Sequence[Table]) -> list[str]:
-    """Those that are named for people, and are not the id, the label or a group."""
+    """The columns that are named for people, and are not the id, the label or a group."""
     columns: dict[str, str] = {}
     for table in tables:
         used = {at for role, at in table.positions.items() if not role.startswith("where ")}
@@ -91,10 +96,6 @@ def _cells(tables: Sequence[Table], column: str) -> list[str]:
     return cells
 
 
-def _countries(tables: Sequence[Table]) -> list[str]:
-    return [text.casefold() for table in tables for text in table.names("country")]
-
-
 def _ties_photos(column: str, values: Sequence[str], photos: Sequence[str] | None) -> bool:
     """Whether some value occurs in two photos, and the column is not a yes or a no."""
     units: Iterable[Hashable] = photos or range(len(values))
@@ -105,6 +106,7 @@ def _ties_photos(column: str, values: Sequence[str], photos: Sequence[str] | Non
 
 
 def surely_names_people(column: str, values: Sequence[str]) -> bool:
+    """Whether a column that is named for people surely holds them, and not categories."""
     distinct = set(values) - {""}
     if _ID_NAME.fullmatch(plain_name(column)):
         return len(distinct) > 1  # a constant may be a placeholder

@@ -3,18 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from itertools import compress
+from copy import copy
+from itertools import chain, compress
 from typing import Any, Literal
 
 from gaplens.base.errors import InputError, some, suggest
-from gaplens.data.files import Request, Row, Sheet, as_text
+from gaplens.data import paper
+from gaplens.data.files import ListedClasses, Request, Sheet, as_text, distinct_cells, map_cells
 from gaplens.data.formats import read_sheet
 from gaplens.data.numerals import plain_whole
 
-Names = Mapping[str, Sequence[str]]
+Names = Mapping[str, Sequence[str]]  # for each role, the names that its column may have
 Overrides = Mapping[str, str | list[str] | Literal[False]]
 
+CLUSTER = "household"  # the cluster's role, as messages and audit.toml spell it
 # Letter case and punctuation are ignored. Where a file has two names of one role, the earlier wins.
 CATALOG_NAMES: Names = {
     "image_id": ["image_id", "id", "photo_id"],
@@ -23,10 +25,8 @@ CATALOG_NAMES: Names = {
         *["image", "photo", "image_url", "url", "img_path", "img_filename"],
     ],
     "topics": ["topics", "topic", "labels", "label", "object"],
-    "country": ["country_name", "country", "ip_country", "country_id", "country_code"],
-    "region": ["region", "region_name", "region_id", "continent"],
-    "household": ["household", "household_id", "place", "cluster", "cluster_id"],
-    "income": ["income", "household_income", "monthly_income"],
+    CLUSTER: ["household", "household_id", "place", "cluster", "cluster_id"],
+    **paper.ROLES,
 }
 # ChestX-ray14's name for its files. It may also count rows, so any other name wins.
 LAST_ID_NAME = "image_index"
@@ -37,12 +37,12 @@ _PLACEHOLDERS = {
     *["n/a", "null", "nan", "<na>", "\\n", "(missing)", "-", "--", "\N{EN DASH}", "\N{EM DASH}"],
     *["#n/a", "#null!", "#ref!", "#value!", "#name?", "#num!", "#div/0!"],
 }
-_NO_WORD = re.compile(r"[-+]?([0-9.,]+(e[-+][0-9]+)?|inf)|true|false")
+_NUMBER_OR_TRUTH = re.compile(r"[-+]?([0-9.,]+(e[-+][0-9]+)?|inf)|true|false")
 _WHOLE_WITH_COMMA = re.compile(r"-?[0-9]+,0")
 
 
 def role_of(name: str) -> str:
-    """The role that a key of [dataset.columns] means: any of a role's names will do."""
+    """The role that a key of [dataset.columns] means. Any of a role's usual names will do."""
     for role, names in CATALOG_NAMES.items():
         if plain_name(name) in map(plain_name, names):
             return role
@@ -53,9 +53,9 @@ def role_of(name: str) -> str:
 
 
 def with_overrides(overrides: Overrides) -> Names:
-    """The catalog's names after [dataset.columns]."""
+    """The names to look for in each role, once [dataset.columns] has been applied."""
     for key, column in overrides.items():
-        if column is False and role_of(key) != "household":
+        if column is False and role_of(key) != CLUSTER:
             raise InputError(
                 f"[dataset.columns] {key} takes a column. Only `cluster` can be false."
             )
@@ -72,7 +72,7 @@ def label_columns(overrides: Overrides) -> dict[str, list[str]]:
     """A role for each column of zeros and ones, where `topics` is a list of them."""
     columns = []
     for key, named in overrides.items():
-        if isinstance(named, list) and role_of(key) != "household":
+        if isinstance(named, list) and role_of(key) != CLUSTER:
             if role_of(key) != "topics":
                 raise InputError(f"[dataset.columns] {key} takes one column, not a list.")
             columns = named
@@ -85,7 +85,7 @@ def label_columns(overrides: Overrides) -> dict[str, list[str]]:
 def cluster_columns(overrides: Overrides) -> list[str]:
     """The columns of a pair's two people, where `cluster` is a list."""
     for key, named in overrides.items():
-        if isinstance(named, list) and role_of(key) == "household":
+        if isinstance(named, list) and role_of(key) == CLUSTER:
             if len(named) != 2 or plain_name(named[0]) == plain_name(named[1]):
                 raise InputError(
                     f"[dataset.columns] {key} takes one column, or the two of a pair's people."
@@ -113,16 +113,17 @@ class Table:
                 Request(location, encoding, lambda n: plain_name(n) in known, npy_columns)
             )
         )
-        if not (self.sheet.rows or may_be_empty):
+        if not (self.sheet.row_numbers or may_be_empty):
             raise InputError(f"{location} has no rows. Give it a header and at least one row.")
         self._names: dict[str, Sequence[str]] = {}
-        self.positions: dict[str, int] = {}
+        self._whole_sheet = self.sheet  # as it was before `keep_rows`
+        self.positions: dict[str, int] = {}  # of each role's column in the header
         self.placeholders: dict[str, Counter[str]] = {}  # those that `values` has met, by column
-        self.parts: Sequence[Table] = []  # of the catalog, where it is one of them
-        self.unchosen: list[Row] = []  # the rows that `where` removed
+        self.parts: Sequence[Table] = []  # all files of the catalog, if this is one of them
         self.add_roles(names)
 
     def add_roles(self, names: Names) -> None:
+        """Gives each role to the first of its names that the file has."""
         self._names.update(names)
         header = [plain_name(name) for name in self.sheet.header]
         for role, options in names.items():
@@ -143,12 +144,13 @@ class Table:
                 )
 
     def column(self, role: str) -> list[Any]:
+        """The cells as they are, or None in each row if no column has this role."""
         return self.cells_at(self.positions.get(role))
 
     def values(self, role: str) -> list[Any]:
-        """The column, with None for each placeholder. R's `NA` is one only among numbers."""
+        """The cells, with None for placeholders like `N/A`. `NA` is one only among numbers."""
         cells = self.column(role)
-        texts = {cell for cell in cells if isinstance(cell, str)}
+        texts = {cell for cell in distinct_cells(cells) if isinstance(cell, str)}
         blanks = {text for text in texts if text.strip().casefold() in _PLACEHOLDERS}
         missing = {text for text in texts if text.strip() == "NA"}
         if missing and self._holds_numbers(role):
@@ -165,11 +167,11 @@ class Table:
     def names(self, role: str) -> list[str]:
         """The values as text, in which a whole number has one spelling."""
         if role not in self.positions:
-            return [""] * len(self.sheet.rows)
-        return list(map(cache(plain_whole), map(as_text, self.values(role))))
+            return [""] * len(self.row_numbers)
+        return map_cells(lambda cell: plain_whole(as_text(cell)), self.values(role))
 
     def ids(self, role: str = "image_id") -> list[str]:
-        """As `names`, but what looks like a placeholder stays."""
+        """The cells as text, like `names`, except that no id is taken for a placeholder."""
         cells = self.column(role)
         cells = self._without_decimal_commas(cells, (c for c in cells if isinstance(c, str)))
         return list(map(plain_whole, map(as_text, cells)))
@@ -186,20 +188,34 @@ class Table:
         }
 
     def cells_at(self, at: int | None) -> list[Any]:
-        if at is None:
-            return [None] * len(self.sheet.rows)
-        return [row[at] if at < len(row) else None for _, row in self.sheet.rows]
+        return [None] * len(self.row_numbers) if at is None else list(self.sheet.columns[at])
+
+    def keep_rows(self, is_kept: Iterable[bool]) -> None:
+        positions = list(compress(range(len(self.row_numbers)), is_kept))
+        if len(positions) < len(self.row_numbers):
+            self.sheet = self.sheet.take(positions)
+
+    @property
+    def has_removed_rows(self) -> bool:
+        return len(self.row_numbers) < len(self._whole_sheet.row_numbers)
+
+    def removed_rows(self) -> "Table":
+        """A table of the rows that `keep_rows` has removed."""
+        removed, kept = copy(self), set(self.row_numbers)
+        removed.sheet = self._whole_sheet
+        removed.keep_rows(number not in kept for number in removed.row_numbers)
+        return removed
 
     def _holds_numbers(self, role: str) -> bool:
-        """A file with no value at all in the column asks the catalog's other parts."""
+        """Whether the column has no words. If it is empty, the catalog's other files decide."""
         for table in (self, *self.parts):
-            texts = {as_text(cell).casefold() for cell in table.column(role)}
+            texts = {as_text(cell).casefold() for cell in distinct_cells(table.column(role))}
             if values := texts - _PLACEHOLDERS - {"", "na"}:
-                return all(map(_NO_WORD.fullmatch, values))
+                return all(map(_NUMBER_OR_TRUTH.fullmatch, values))
         return False
 
     def _without_decimal_commas(self, cells: list[Any], texts: Iterable[str]) -> list[Any]:
-        """Among semicolons, a column of `1,0` and `2,0` is floats, not pairs that all end in 0."""
+        """Where commas are not the delimiter, a column of `1,0` and `2,0` means 1 and 2."""
         texts = filter(str.strip, texts)
         if self.sheet.delimiter in (",", None) or not all(map(_WHOLE_WITH_COMMA.fullmatch, texts)):
             return cells
@@ -211,7 +227,12 @@ class Table:
 
     @property
     def row_numbers(self) -> list[int]:
-        return [number for number, _ in self.sheet.rows]
+        return self.sheet.row_numbers
+
+    @property
+    def listed_classes(self) -> ListedClasses | None:
+        """The classes that the file lists for its column of labels."""
+        return self.sheet.listed_classes.get(self.heading("topics") or "")
 
     @property
     def unused_columns(self) -> list[str]:
@@ -220,9 +241,20 @@ class Table:
 
 
 def plain_name(name: str) -> str:
+    """A column's name without letter case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", name.casefold()) or name
 
 
 def first_heading(tables: Sequence[Table], role: str) -> str | None:
     """The name of the role's column, in the first table that has one."""
     return next(filter(None, (table.heading(role) for table in tables)), None)
+
+
+def all_names(tables: Sequence[Table], role: str) -> list[str]:
+    """`Table.names` over all the tables."""
+    return list(chain.from_iterable(table.names(role) for table in tables))
+
+
+def all_values(tables: Sequence[Table], role: str) -> list[Any]:
+    """`Table.values` over all the tables."""
+    return list(chain.from_iterable(table.values(role) for table in tables))

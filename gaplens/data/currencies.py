@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 
@@ -25,19 +25,13 @@ def split_currency(text: str) -> tuple[str, str]:
     return text, ""
 
 
-def require_one_currency(cells: Iterable[tuple[str, str]], column: str | None) -> None:
-    """Takes each cell's sign and place."""
-    first: dict[str, str] = {}
-    for sign, place in cells:
-        if sign:
-            first.setdefault(sign, place)
-    is_one_sign = len({sign.casefold() for sign in first}) < 2
-    if not is_one_sign and not set.intersection(
-        *(_meanings().get(s.casefold(), set()) for s in first)
-    ):
+def require_one_currency(first_places: Mapping[str, str], column: str | None) -> None:
+    """Raises unless all the signs can mean one currency. Takes where each first occurs."""
+    signs = {sign.casefold() for sign in first_places}
+    if len(signs) > 1 and not set.intersection(*(_meanings().get(s, set()) for s in signs)):
         raise InputError(
             f"The {column} is in several currencies, which cannot be ranked: "
-            f"{some((f'{sign} ({place})' for sign, place in first.items()), 10)}. "
+            f"{some((f'{sign} ({place})' for sign, place in first_places.items()), 10)}. "
             "Convert them to one."
         )
 

@@ -3,19 +3,22 @@
 import glob
 import os
 import posixpath
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, NamedTuple, Self, TypeVar
 from urllib.parse import quote
 
 from embeddings.photos.signatures import SignedUrl, concealed, signed
 from embeddings.photos.storage import file_system, is_web, reading, without_query
 
-Row = tuple[int, Sequence[Any]]
+Result = TypeVar("Result")
 IsKnown = Callable[[str], bool]
 
 
 class Request(NamedTuple):
+    """What a format is told about the file to read."""
+
     location: str
     encoding: str
     is_known: IsKnown  # recognises column names, which tells the header from a title above it
@@ -32,28 +35,45 @@ class ListedClasses:
 
 @dataclass
 class Sheet:
+    """One file's cells, by column. They are Python values, since a column may mix types."""
+
     location: str
-    header: list[str]
-    rows: list[Row]  # numbered as the user's editor would show them
+    header: list[str] = field(default_factory=list)
+    columns: list[list[Any]] = field(default_factory=list)  # one for each name in the header
+    row_numbers: list[int] = field(default_factory=list)  # as the user's editor would show them
+    overlong_rows: set[int] = field(default_factory=set)  # those with more cells than the header
+    faults: dict[int, str] = field(default_factory=dict)  # why a row cannot be used, by its number
     name: str = ""  # what messages and default ids call the file
-    folder: str = ""  # where its paths start
+    folder: str = ""  # where its relative paths start
     delimiter: str | None = None
-    # Their cells are Photos inside the file, or paths.
+    has_local_ids: bool = False  # true if another file may use the same ids for other photos
+    # The columns whose cells are images inside the file, as Photos, or else their paths.
     photo_columns: list[str] = field(default_factory=list)
-    has_local_ids: bool = False  # another file may use them for other photos
-    faults: dict[int, str] = field(default_factory=dict)  # by row number
-    tasks: dict[str, ListedClasses] = field(
-        default_factory=dict
-    )  # by column, the usual label first
     groups: list[str] = field(default_factory=list)  # columns to compare by, if the user names none
-    classes: dict[str, list[str]] = field(default_factory=dict)  # by column, as it numbers them
-    orders: dict[str, list[Any]] = field(default_factory=dict)  # by column of ordered categories
+    # These three are keyed by column. The first with listed classes is the default label.
+    listed_classes: dict[str, ListedClasses] = field(default_factory=dict)
+    classes: dict[str, list[str]] = field(default_factory=dict)  # in the order of their numbers
+    orders: dict[str, list[Any]] = field(default_factory=dict)  # of ordered categories
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        # A login holds for the file's neighbours too, and a signature does not.
+        # The folder keeps a URL's login, which holds for its other files, but not its signature.
         folder, name = posixpath.split(without_query(signed(self.location)).replace(os.sep, "/"))
         self.name, self.folder = self.name or name, self.folder or concealed(folder)
+
+    def set_columns(self, columns: Mapping[str, list[Any]]) -> Self:
+        """Fills the sheet with these columns, and numbers its rows from 1."""
+        self.header, self.columns = list(columns), list(columns.values())
+        self.row_numbers = list(range(1, max(map(len, self.columns), default=0) + 1))
+        return self
+
+    def take(self, positions: Sequence[int]) -> Self:
+        """A sheet with the rows at these positions, which keep their numbers."""
+        numbers, *columns = (
+            list(map(cells.__getitem__, positions)) for cells in (self.row_numbers, *self.columns)
+        )
+        overlong = self.overlong_rows.intersection(numbers)
+        return replace(self, columns=columns, row_numbers=numbers, overlong_rows=overlong)
 
 
 def as_text(cell: object) -> str:
@@ -67,8 +87,28 @@ def as_text(cell: object) -> str:
     return str(cell).strip()
 
 
+def map_cells(function: Callable[[Any], Result], cells: Iterable[Any]) -> list[Result]:
+    """The function's result for each cell. It is called only once for each distinct text."""
+    cached = cache(function)
+    return [cached(cell) if type(cell) is str else function(cell) for cell in cells]
+
+
+def distinct_cells(cells: Sequence[Any]) -> Collection[Any]:
+    """The cells without repeats. A column that has lists or records is returned whole."""
+    try:
+        return dict.fromkeys(cells)
+    except TypeError:
+        return cells
+
+
+def below_common_folder(paths: Sequence[str]) -> list[str]:
+    """Each path without the leading folders that all of them share."""
+    start = posixpath.commonprefix(list(paths)).rfind("/") + 1
+    return [path[start:] for path in paths]
+
+
 def locate(path: str, base: str) -> str:
-    """`path` from the folder `base`. Either may be an fsspec URL."""
+    """`path` made absolute, starting from the folder `base`. Either may be an fsspec URL."""
     if "://" in path:
         return path if isinstance(path, SignedUrl) else concealed(path)
     if is_web(base):
@@ -94,7 +134,7 @@ def expand(location: str) -> list[str]:
 
 
 def is_folder(location: str) -> bool:
-    """A web server cannot be asked, so there a folder's URL ends in a slash."""
+    """A web server cannot be asked this, so a web URL is a folder if it ends in a slash."""
     if is_web(location):
         return location.endswith("/")
     if "://" not in location:
@@ -105,7 +145,7 @@ def is_folder(location: str) -> bool:
 
 
 def files_under(folder: str) -> list[str]:
-    """Paths from the folder, without hidden ones. A web server lists nothing."""
+    """The relative paths of all files but hidden ones. A web server lists none."""
     if is_web(folder):
         return []
     with reading(folder):
@@ -119,7 +159,7 @@ def files_under(folder: str) -> list[str]:
 
 
 def _matches(folder: str, pattern: str) -> list[str]:
-    """The folder is no pattern, whatever it holds."""
+    """The paths in the folder that match. Marks such as `[` in the folder's name are literal."""
     if "://" not in folder:
         found = glob.glob(pattern, root_dir=folder, recursive=True)
         return [os.path.join(folder, path) for path in sorted(found)]

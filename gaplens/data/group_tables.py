@@ -1,11 +1,11 @@
 """The groups, written for dbt, which cuts the bins and names the levels."""
 
-import numpy as np
 import pyarrow as pa
 
 from embeddings.photos.quality import ENDS
-from gaplens.data import Catalog
-from gaplens.data.levels import axis_values, spelled_order
+from gaplens.data.arrays import TEXT, distinct
+from gaplens.data.grouping import Grouping
+from gaplens.data.levels import spelled_order
 
 _AXES = pa.schema(
     {
@@ -36,11 +36,11 @@ _PARTS = pa.schema(
 )
 
 
-def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
-    grouping, rows = catalog.grouping, len(catalog.rows)
+def grouping_tables(rows: pa.Table, grouping: Grouping) -> dict[str, pa.Table]:
+    """dbt's sources `axes`, `attributes` and `dimension_parts`."""
     axes, attributes = [], [_ATTRIBUTES.empty_table()]
     for name, axis in grouping.axes.items():
-        group, values = axis.group, axis_values(catalog.rows, grouping, name)
+        group, values = axis.group, grouping.values(rows, name)
         low_end, high_end = ENDS.get(axis.measure or "", (None, None))
         axes.append(
             {
@@ -50,17 +50,16 @@ def grouping_tables(catalog: Catalog) -> dict[str, pa.Table]:
                 "bins": group.bin_count,
                 "cuts": group.bins if isinstance(group.bins, list) else None,
                 "names": group.names,
-                "level_order": group.order and spelled_order(group.order, values),
+                "level_order": group.order and spelled_order(group.order, distinct(values)),
                 "low_end": low_end,
                 "high_end": high_end,
             }
         )
-        texts, numbers = ([None] * rows, values) if group.bins else (values, [None] * rows)
         columns = {
-            "catalog_row": np.arange(rows),
-            "axis": pa.repeat(name, rows),
-            "text": pa.array(texts, pa.string()),
-            "number": pa.array(numbers, pa.float64()),
+            "catalog_row": rows["catalog_row"],
+            "axis": pa.repeat(name, len(rows)),
+            "text": pa.nulls(len(rows), TEXT) if group.bins else values,
+            "number": values if group.bins else pa.nulls(len(rows), pa.float64()),
         }
         attributes.append(pa.table(columns, schema=_ATTRIBUTES))
     parts = [

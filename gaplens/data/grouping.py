@@ -6,22 +6,24 @@ An axis is one column, as it is or in bins. A dimension is one axis or the inter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
 from embeddings.photos.quality import Quality
 from gaplens.base.errors import InputError, suggest
-from gaplens.config import Dataset, Group
-from gaplens.data.columns import Table, plain_name
-from gaplens.data.paper import INCOME_BINS, built_in_groups
+from gaplens.config import Group
+from gaplens.data.arrays import Column
+from gaplens.data.columns import Table, all_names, plain_name
 
 _MEASURE_BINS = 4
-_MOST_INCOME_BANDS = 20  # more values than this are amounts, which need bins
+_MOST_BANDS = 20  # more values than this are amounts, which need bins
 
 
 @dataclass
 class Axis:
     group: Group
-    role: str  # under which a Table has its column
+    role: str  # the role of its column in a Table
     is_built_in: bool = False
-    measure: str | None = None  # of the photos, where it is no column of the catalog
+    measure: str | None = None  # such as brightness, if it is measured in the photos
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Grouping:
 
     @property
     def own_axes(self) -> dict[str, Axis]:
-        """The user's own columns."""
+        """The axes that are neither built in nor measured in the photos."""
         return {name: a for name, a in self.axes.items() if not (a.is_built_in or a.measure)}
 
     @property
@@ -42,10 +44,23 @@ class Grouping:
     def is_built_in(self, dimension: str) -> bool:
         return self.dimensions[dimension] == [dimension] and self.axes[dimension].is_built_in
 
-    def drop_if_repeated(self, dimension: str) -> None:
-        """Removes a built-in dimension that the user has under another name."""
-        if list(self.dimensions.values()).count([dimension]) > 1:
-            del self.dimensions[dimension]
+    def column_of(self, axis: str) -> str:
+        """The name of the axis's column in the catalog's rows. A measure has none."""
+        return self.axes[axis].role if self.axes[axis].is_built_in else f"axis {axis}"
+
+    def values(self, rows: pa.Table, axis: str) -> Column:
+        """Each row's value on the axis: a number if it has bins, and otherwise a text."""
+        if self.axes[axis].measure:  # dbt fills these in, once the photos have been read
+            return pa.nulls(len(rows), pa.float64())
+        return rows[self.column_of(axis)]
+
+    def built_in_bins(self, table: Table, role: str) -> str | None:
+        """The built-in axis that puts this role's column in bins, if there is one."""
+        for name, axis in self.axes.items():
+            is_same_column = table.positions.get(axis.role, -1) == table.positions.get(role)
+            if axis.is_built_in and axis.group.bins and is_same_column:
+                return name
+        return None
 
 
 def column_roles(groups: Mapping[str, Group]) -> dict[str, list[str]]:
@@ -56,18 +71,22 @@ def column_roles(groups: Mapping[str, Group]) -> dict[str, list[str]]:
 
 
 def find_grouping(
-    groups: Mapping[str, Group], dataset: Dataset, tables: Sequence[Table], roles: Collection[str]
+    groups: Mapping[str, Group],
+    built_in_groups: Mapping[str, Group],
+    tables: Sequence[Table],
+    roles: Collection[str],
 ) -> Grouping:
-    """The user's dimensions, and then the built-in ones that the roles allow."""
+    """The user's dimensions, and then the built-in ones whose `column` is among the roles."""
     built_in = {
         name: Axis(group, group.column, is_built_in=True)
-        for name, group in built_in_groups(dataset).items()
+        for name, group in built_in_groups.items()
         if group.column and group.column in roles
     }
     own = {name: group for name, group in groups.items() if not _restates(name, group, built_in)}
     grouping = Grouping(dict(built_in))
 
     def of_column(axis: str, group: Group, dimension: str) -> list[str]:
+        """Adds the axis for a group of one column, and returns its name in a list."""
         column = group.column or ""
         if group.file:
             grouping.axes[axis] = Axis(group, _role(column))
@@ -83,14 +102,14 @@ def find_grouping(
                     f"{table.sheet.location} has no column {column!r}, which the group "
                     f"{dimension!r} needs. {suggest(column, {*table.sheet.header, *built_in})}"
                 )
-        if _is_plain(group) and is_income_column(tables[0], role):
-            amounts = {text for table in tables for text in table.names(role)}
-            if len(amounts) > _MOST_INCOME_BANDS:
-                return [INCOME_BINS]
+        binned = grouping.built_in_bins(tables[0], role)
+        if binned and _is_plain(group) and len(set(all_names(tables, role))) > _MOST_BANDS:
+            return [binned]
         grouping.axes[axis] = Axis(group, role)
         return [axis]
 
     def axes_of(name: str, within: Collection[str] = ()) -> list[str]:
+        """The axes of the user's group. `within` are the intersections that led to it."""
         group = own[name]
         if group.column in built_in and _role(group.column) not in roles and _is_plain(group):
             return [group.column]
@@ -119,10 +138,6 @@ def find_grouping(
     return grouping
 
 
-def is_income_column(table: Table, role: str) -> bool:
-    return "income" in table.positions and table.positions.get(role) == table.positions["income"]
-
-
 def _restates(name: str, group: Group, built_in: Mapping[str, Axis]) -> bool:
     """Whether this is a built-in dimension under its own name, as `--by country` writes it."""
     if not name.strip() or name == "overall":
@@ -139,6 +154,7 @@ def _restates(name: str, group: Group, built_in: Mapping[str, Axis]) -> bool:
 
 
 def _in_bins(group: Group, dimension: str) -> Group:
+    """A measure's group, with the default bins if it has none."""
     for setting in (name for name in ("order", "merge", "unknown") if getattr(group, name)):
         raise InputError(
             f"[groups] {dimension}: {group.column} is a measure, so drop its `{setting}`."

@@ -6,14 +6,11 @@ from collections.abc import Collection, Sequence
 
 from gaplens.base.errors import InputError, some
 from gaplens.data.columns import Table, plain_name
-from gaplens.data.files import as_text
+from gaplens.data.files import as_text, distinct_cells
 from gaplens.data.numerals import plain_whole
+from gaplens.data.splits import HELD_OUT_VALUE, TRAINING_VALUE
 
 _MOST_SPLITS = 12
-_TRAINING = re.compile(r"(?<![a-z])train(ing|val|set)?(?![a-z])")
-_HELD_OUT = re.compile(
-    r"(?<![a-z])(test(ing)?|val(id(ation)?)?|dev|eval(uation)?|h[eo]ld.?out)(set)?(?![a-z])"
-)
 # These are matched against plain names.
 _SPLIT_NAME = re.compile(r".*(split|partition)(name|id)?")
 _TRAINING_FLAG = re.compile(r"(is|in|for)train(ing)?(set|img|image)?")
@@ -33,17 +30,20 @@ def mixed_splits(tables: Sequence[Table]) -> dict[str, Splits]:
         for at, name in enumerate(table.sheet.header):
             if at not in own:
                 _, seen = columns.setdefault(plain_name(name), (name, set()))
-                for _, row in table.sheet.rows:
-                    cell = row[at] if at < len(row) else None
-                    seen.add(cell if isinstance(cell, str | int | float) and cell == cell else None)
-                    if len(seen) > _MOST_SPLITS:
-                        break
+                cells = distinct_cells(table.sheet.columns[at])
+                seen.update(map(_text_or_number, cells))
     found = {}
     for name, seen in columns.values():
-        values = sorted({plain_whole(as_text(cell)) for cell in seen})
-        if len(seen) <= _MOST_SPLITS and (splits := _as_splits(plain_name(name), values)):
-            found[name] = splits
+        if len(seen) <= _MOST_SPLITS:
+            values = sorted({plain_whole(as_text(cell)) for cell in seen})
+            if splits := _as_splits(plain_name(name), values):
+                found[name] = splits
     return found
+
+
+def _text_or_number(cell: object) -> object:
+    """The cell, or None if it is NaN or of a type that names no split."""
+    return cell if isinstance(cell, str | int | float) and cell == cell else None
 
 
 def refuse_mixed_splits(tables: Sequence[Table]) -> None:
@@ -62,6 +62,7 @@ def refuse_mixed_splits(tables: Sequence[Table]) -> None:
 
 
 def _as_splits(name: str, values: list[str]) -> Splits | None:
+    """The column's splits, if its name and values show that it mixes training rows with others."""
     filled = [value for value in values if value]
     if _TRAINING_FLAG.fullmatch(name) or _HELD_OUT_FLAG.fullmatch(name):
         yes, no = _among(filled, _YES), _among(filled, _NO)
@@ -69,8 +70,8 @@ def _as_splits(name: str, values: list[str]) -> Splits | None:
         return (values, held_out[0]) if yes and no else None
     # FER-2013 writes `PublicTest`.
     words = {value: re.sub("(?<=[a-z])(?=[A-Z])", " ", value).lower() for value in filled}
-    training = [value for value in filled if _TRAINING.search(words[value])]
-    held_out = [v for v in filled if v not in training and _HELD_OUT.search(words[v])]
+    training = [value for value in filled if TRAINING_VALUE.search(words[value])]
+    held_out = [v for v in filled if v not in training and HELD_OUT_VALUE.search(words[v])]
     if _SPLIT_NAME.fullmatch(name):
         is_mixed = 0 < len(training) < len(filled) or (len(filled) > 1 and set(filled) <= _CODES)
     else:  # under any other name, most of the values must be those of splits

@@ -9,9 +9,10 @@ from gaplens.data.numerals import is_fraction, name_finder, same_numbers
 
 
 def label_finder(topics: Iterable[str], beside: Iterable[object] = ()) -> Callable[[object], str]:
-    """Gives the label as the catalog spells it, or else the cell's own text, cleaned alike.
+    """A function that gives a cell's label as the catalog spells it, or else its cleaned text.
 
-    `beside` is the cell's column. One that holds both 1.1 and 1.10 means two things by them.
+    Numbers match by value, so `1.10` finds the label `1.1`. But if the cell's own column, `beside`,
+    holds both 1.1 and 1.10, they are taken for two versions and must match as text.
     """
     by_number, clean = name_finder(topics), cache(clean_topic)
     twins = same_numbers(clean(as_text(cell)) for cell in beside)

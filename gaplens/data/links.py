@@ -1,54 +1,46 @@
-"""Signed URLs among a table's cells. From here on, only a request sees the signature."""
+"""Photos at signed URLs. A signature is a secret that only the server may see."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from embeddings.photos.files import Photo
 from embeddings.photos.signatures import SignedUrl, concealed, may_identify, parameters
 from gaplens.base.errors import InputError, some
-from gaplens.data.entry import Entry
-from gaplens.data.files import Sheet
+from gaplens.data.arrays import first_row
+from gaplens.data.rows import position_of
 
 
-def conceal_signatures(sheet: Sheet) -> None:
-    # A bare list of URLs has its first for a header.
-    rows = [sheet.header, *(cells for _, cells in sheet.rows)]
-    found = {
-        (row, at): url
-        for row, cells in enumerate(rows)
-        for at, cell in enumerate(cells)
-        if isinstance(cell, str)
-        and "://" in cell
-        and isinstance(url := concealed(cell.strip()), SignedUrl)
+def signed_urls(rows: pa.Table, photos: Sequence[Photo | None]) -> dict[int, SignedUrl]:
+    """The photos' signed URLs, by the position of their rows.
+
+    Within a file, URLs that differ only in a token are kept apart. In two files they would be taken
+    for one photo, so that is refused.
+    """
+    urls = {
+        at: photo.location
+        for at, photo in enumerate(photos)
+        if photo and isinstance(photo.location, SignedUrl)
     }
-    tokens: dict[tuple[int, str], set[str]] = defaultdict(set)
-    for (_, at), url in found.items():
-        if may_identify(url):
-            tokens[at, url].add(url.signed)
-    for (row, at), url in found.items():
-        cells = list(sheet.rows[row - 1][1]) if row else sheet.header
-        cells[at] = concealed(url, tells_apart=True) if len(tokens[at, url]) > 1 else url
-        if row:
-            sheet.rows[row - 1] = sheet.rows[row - 1][0], cells
+    first_positions: dict[str, int] = {}
+    for at, url in urls.items():
+        first = first_positions.setdefault(url, at) if may_identify(url) else at
+        if urls[first].signed != url.signed:
+            raise InputError(
+                f"{position_of(first_row(rows[first:]))} and {position_of(first_row(rows[at:]))} "
+                f"have {url} with different tokens. If they are two photos, list both in one "
+                "file. If they are one, keep one row."
+            )
+    return urls
 
 
-def check_tokens(entries: Sequence[Entry]) -> None:
-    """Within a file, URLs that only a token tells apart stay apart. Across files they would not."""
-    first: dict[str, tuple[str, Entry]] = {}
-    for entry in entries:
-        url = entry.photo and entry.photo.location
-        if isinstance(url, SignedUrl) and may_identify(url):
-            whole, other = first.setdefault(url, (url.signed, entry))
-            if whole != url.signed:
-                raise InputError(
-                    f"{other.file}, row {other.file_row} and {entry.file}, row {entry.file_row} "
-                    f"have {url} with different tokens. If they are two photos, list both in one "
-                    "file. If they are one, keep one row."
-                )
-
-
-def query_notes(entries: Sequence[Entry]) -> Iterator[str]:
-    """No list of the names that signatures go by is complete."""
-    urls = [e.photo.location for e in entries if e.photo and e.photo.location == e.image_id]
+def query_notes(rows: pa.Table, signed: Mapping[int, SignedUrl]) -> Iterator[str]:
+    """Notes on URLs that serve as ids. Their queries may hold a secret of an unknown name."""
+    ids = rows["image_id"]
+    is_url = pc.match_substring(ids, "://")
+    rows = rows.filter(pc.and_(is_url, pc.equal(ids, pc.struct_field(rows["photo"], "location"))))
+    urls = list(map(signed.get, rows["catalog_row"].to_pylist(), rows["image_id"].to_pylist()))
     remedy = "add an id column, since ids are exported and must not change."
     if names := sorted({name for url in urls for name in parameters(url)}):
         yield (

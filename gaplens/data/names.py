@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from gaplens.base.errors import for_example, some
@@ -26,11 +25,12 @@ _BARE_LIST = re.compile(rf"[\[{{]{_BARE_ITEM}(?:,{_BARE_ITEM})*[\]}}]")
 
 
 def tidy(text: str) -> str:
+    """The text in Unicode's composed form, with single spaces and no invisible marks."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def bare(name: str) -> str:
-    """Without case, accents, spaces or punctuation, save that which is part of a number."""
+    """The name without case, accents, spaces or punctuation, except a number's punctuation."""
     kept = re.sub(r"(?:_|[^\w+<>=\u0900-\u0e7f])(?!\d)|\s", "", unicodedata.normalize("NFKD", name))
     return "".join(c for c in kept.casefold() if not unicodedata.combining(c))
 
@@ -40,19 +40,21 @@ def clean_topic(text: str) -> str:
 
 
 def split_topics(cell: object, separator: str | None) -> list[str] | None:
+    """A cell's distinct topics in order of name, or None if its list is broken."""
     items = list_items(cell, separator)
     return None if items is None else sorted(set(items))
 
 
 def list_items(cell: object, separator: str | None) -> list[str] | None:
+    """A cell's topics as they come, repeats included, or None if its list is broken."""
     parts = list_parts(cell, separator)
     return parts and [topic for part in parts if (topic := clean_topic(as_text(part)))]
 
 
 def list_parts(cell: object, separator: str | None) -> list[Any] | None:
-    """By default a bare comma separates topics, and a comma and a space is part of a name.
+    """The items of a cell that holds a list, uncleaned. None if the list is cut short or broken.
 
-    None for a list that is cut short or broken.
+    By default a bare comma separates items, while a comma and a space is part of a name.
     """
     text = as_text(cell)
     listed = _LIST.fullmatch(text) if isinstance(cell, str) else None
@@ -77,7 +79,7 @@ def list_parts(cell: object, separator: str | None) -> list[Any] | None:
 
 
 def _item(text: str) -> object:
-    """A number stays as it is written, or the version 1.10 would become 1.1."""
+    """One item of a written list. A number stays text, or the version 1.10 would become 1.1."""
     if not text.startswith(("'", '"')):
         return None if text in ("None", "null", "NULL", "nan") else text
     with suppress(ValueError, SyntaxError):
@@ -86,7 +88,7 @@ def _item(text: str) -> object:
 
 
 def lookalike_note(kind: str, names: Iterable[str | None]) -> list[str]:
-    """Such names may well differ, as Müller and Muller do, so they are not merged."""
+    """A note on names that look alike. They are not merged, since Müller and Muller may differ."""
     alike: dict[str, list[str]] = {}
     for name in sorted(filter(None, set(names))):
         alike.setdefault(bare(name), []).append(name)
@@ -100,6 +102,7 @@ def lookalike_note(kind: str, names: Iterable[str | None]) -> list[str]:
 
 
 def run_together_note(topics: Collection[str]) -> list[str]:
+    """A note on topics such as `bed, toilet`, whose parts are topics too."""
     suspects = [
         topic
         for topic in sorted(topics)
@@ -115,10 +118,13 @@ def run_together_note(topics: Collection[str]) -> list[str]:
 
 def one_spelling(names: Sequence[str]) -> list[str | None]:
     """Merges names that differ only in case, spacing or the kind of apostrophe. India wins over
-    INDIA and india."""
-    tidied = list(map(cache(tidy), names))
-    counts = Counter(tidied)
+    INDIA and india. A blank becomes None."""
+    typed = Counter(names)
+    tidied, counts = {name: tidy(name) for name in typed}, Counter[str]()
+    for name, count in typed.items():
+        counts[tidied[name]] += count
     best_last = sorted(counts, key=lambda n: (not n.islower(), not n.isupper(), counts[n], n))
     plain = {n: n.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'") for n in best_last}
-    spelling = {key: name for name, key in plain.items()}
-    return [spelling[plain[name]] or None for name in tidied]
+    best = {key: name for name, key in plain.items()}
+    spellings = {name: best[plain[tidied[name]]] or None for name in typed}
+    return list(map(spellings.__getitem__, names))

@@ -9,13 +9,13 @@ from decimal import Decimal
 from gaplens.base.errors import InputError
 from gaplens.data.columns import Table
 from gaplens.data.currencies import require_one_currency, split_currency
-from gaplens.data.files import as_text
+from gaplens.data.files import as_text, distinct_cells, map_cells
 
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 
 
 def read_numbers(table: Table, role: str, decimal: str | None) -> list[float | None]:
-    """The column's numbers, with None for a cell that is none.
+    """The column's numbers, with None for a cell that is not a number.
 
     `1,998` can be read two ways. The setting decides, else the column's other values, else the
     kind of file; if none of them can, the user is asked.
@@ -24,7 +24,7 @@ def read_numbers(table: Table, role: str, decimal: str | None) -> list[float | N
     if role not in table.positions:
         return cells
     check_currencies([table], role)
-    readings = [_readings(cell) for cell in cells]
+    readings = map_cells(_readings, cells)
     marks = Counter(mark for each in readings if len(each) == 1 for mark in each)
     numbers = []
     for row, cell, each in zip(table.row_numbers, cells, readings, strict=True):
@@ -43,10 +43,15 @@ def read_numbers(table: Table, role: str, decimal: str | None) -> list[float | N
 
 
 def read_ranked(table: Table, role: str, decimal: str | None) -> list[float | None]:
-    """As read_numbers, with the infinities, which have no mean but do have a place in an order."""
-    texts = map(_typed, table.column(role))
-    pairs = zip(texts, read_numbers(table, role, decimal), strict=True)
-    return [float(text) if _INFINITY.fullmatch(text) else number for text, number in pairs]
+    """Like `read_numbers`, but keeps infinities, since they can be put in bins."""
+    infinities = map_cells(_infinity, table.column(role))
+    pairs = zip(infinities, read_numbers(table, role, decimal), strict=True)
+    return [infinity or number for infinity, number in pairs]
+
+
+def _infinity(cell: object) -> float | None:
+    text = _typed(cell)
+    return float(text) if _INFINITY.fullmatch(text) else None
 
 
 def is_number(text: str) -> bool:
@@ -54,17 +59,24 @@ def is_number(text: str) -> bool:
 
 
 def check_currencies(tables: Sequence[Table], role: str) -> None:
-    signs = (
-        (split_currency(_typed(cell))[1], f"{table.sheet.name}, row {row}")
-        for table in tables
-        for row, cell in zip(table.row_numbers, table.column(role), strict=True)
-        if isinstance(cell, str)
-    )
-    require_one_currency(signs, tables[0].heading(role))
+    """Raises if the column's amounts are in several currencies."""
+    first_places: dict[str, str] = {}
+    for table in tables:
+        cells = table.column(role)
+        for cell in distinct_cells(cells):
+            sign = split_currency(_typed(cell))[1] if isinstance(cell, str) else ""
+            if sign and sign not in first_places:
+                row = table.row_numbers[cells.index(cell)]
+                first_places[sign] = f"{table.sheet.name}, row {row}"
+    require_one_currency(first_places, tables[0].heading(role))
 
 
 def _likely_mark(text: str, marks_in_column: Counter[str], delimiter: str | None) -> str | None:
-    """The mark that every hint points to. One cell of the column is a hint, but never enough."""
+    """The decimal mark of an ambiguous number, or None if the evidence is weak or conflicts.
+
+    `marks_in_column` counts the cells that can be read in only one way. Two or more decide it. A
+    single one is not enough, but it must agree with the other hints.
+    """
     if marks_in_column.total() > 1:
         return next(iter(marks_in_column)) if len(marks_in_column) == 1 else None
     hints = set()
@@ -101,6 +113,7 @@ def _readings(cell: object) -> dict[str, float]:
 
 
 def _pattern(mark: str, other: str) -> re.Pattern[str]:
+    """Matches a number whose decimal mark is `mark`, and in which `other` may group the digits."""
     group = f"[{other}\\s'\N{RIGHT SINGLE QUOTATION MARK}]"
     whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d\d)*({group}\d{{3}})+)"  # 1,00,000 as well
     return re.compile(rf"[-+]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?")

@@ -28,32 +28,34 @@ def is_fraction(text: str) -> bool:
 
 
 def plain_whole(text: str) -> str:
-    """A whole number that was saved as a float, as it was before. Other text stays."""
+    """`7` for `7.0` or `7e+00`. Any text that is not a whole number written as a float stays."""
     is_float = ("." in text or "e+" in text) and _FLOAT.fullmatch(text)
     return str(int(Decimal(text))) if is_float and not is_fraction(text) else text
 
 
 def name_finder(names: Iterable[str]) -> Callable[[str], str]:
-    """Gives the text itself if it is a name, else the only name that is the same number."""
+    """A function that gives the one name that is the same number as a text, or else that text."""
     only = {number: each[0] for number, each in _by_number(names).items() if not each[1:]}
     return lambda text: text if (number := number_of(text)) is None else only.get(number, text)
 
 
 def same_numbers(names: Iterable[str | None]) -> list[list[str]]:
+    """Each set of names that are equal as numbers, such as `007` and `7`."""
     return [each for each in _by_number(names).values() if each[1:]]
 
 
 def same_number_note(kind: str, names: Iterable[str | None]) -> list[str]:
     suspects = [" and ".join(map(repr, each)) for each in same_numbers(names)]
-    note = (
+    if not suspects:
+        return []
+    return [
         f"Some values of {kind} are equal as numbers, and were kept apart, as codes or versions "
         f"would be. If they are one, spell them alike.{for_example(suspects)}"
-    )
-    return [note] * bool(suspects)
+    ]
 
 
 def _with_point(text: str) -> str:
-    """Unless the comma may mark thousands."""
+    """The text with a decimal point for its comma, unless the comma may mark thousands."""
     return text if re.search(",[0-9]{3}$", text) else text.replace(",", ".")
 
 

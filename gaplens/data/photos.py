@@ -13,7 +13,7 @@ from gaplens.data import Catalog
 
 
 class Contents(NamedTuple):
-    """Both are keyed by image id."""
+    """What reading the photos found, by image id."""
 
     hashes: dict[str, str]  # for each photo that could be read
     faults: dict[str, str]  # why each other one could not
@@ -24,7 +24,10 @@ class Photos:
 
     def __init__(self, catalog: Catalog, cache: Path, options: Options) -> None:
         self.catalog, self.cache, self.options = catalog, cache, options
-        self.by_id = catalog.photos
+
+    @property
+    def by_id(self) -> dict[str, Photo]:
+        return self.catalog.photos
 
     @cached_property
     def _stamped(self) -> tuple[dict[Photo, str], dict[Photo, str]]:
@@ -55,7 +58,7 @@ class Photos:
 
     @cached_property
     def contents(self) -> Contents:
-        """For models that decode the photos themselves."""
+        """The photos' hashes and faults, for models that decode the photos themselves."""
         return self.read(self.reader())
 
     def reader(self, needs_quality: bool = False) -> ImageEmbedder:

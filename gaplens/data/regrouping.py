@@ -2,24 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 
+import pyarrow as pa
+
 from gaplens.base.errors import InputError, for_example, some, suggest
 from gaplens.config import Group
-from gaplens.data.entry import Entry
+from gaplens.data.arrays import distinct, look_up, with_columns
 from gaplens.data.grouping import Grouping
-from gaplens.data.levels import axis_values, spelled_order
+from gaplens.data.levels import spelled_order
 
 
-def regroup(entries: Sequence[Entry], grouping: Grouping) -> list[str]:
-    """Gives merged values their level's name, and makes unknown ones blank. Returns notes."""
-    notes = []
-    for at, (name, axis) in enumerate(grouping.own_axes.items()):
-        group = axis.group
+def regroup(rows: pa.Table, grouping: Grouping, notes: list[str]) -> pa.Table:
+    """Gives merged values their level's name, and makes unknown ones null."""
+    for name, axis in grouping.own_axes.items():
+        group, column = axis.group, grouping.column_of(name)
         if group.bins or not (group.merge or group.unknown):
             continue
-        values = axis_values(entries, grouping, name)
+        values = distinct(rows[column])
         levels = _new_levels(name, group, values)
-        for entry, value in zip(entries, values, strict=True):
-            entry.groups = (*entry.groups[:at], levels.get(value, value), *entry.groups[at + 1 :])
+        new_values = {value: value for value in values} | levels
+        rows = with_columns(rows, {column: look_up(rows[column], new_values)})
         if group.order:  # a merged level takes the place of its first value
             order = (levels.get(value, value) for value in spelled_order(group.order, values))
             axis.group = group.model_copy(update={"order": [*dict.fromkeys(filter(None, order))]})
@@ -28,11 +29,12 @@ def regroup(entries: Sequence[Entry], grouping: Grouping) -> list[str]:
                 f"The group {name} names values in `merge` or `unknown` that no row has."
                 + for_example(map(repr, unseen))
             )
-    return notes
+    return rows
 
 
-def _new_levels(name: str, group: Group, values: Sequence[str | None]) -> dict[str, str | None]:
-    """By each listed value, as the catalog spells it."""
+def _new_levels(name: str, group: Group, values: Sequence[str]) -> dict[str, str | None]:
+    """The level of each value in `merge`, and None for each in `unknown`. The values are spelled
+    as in the catalog."""
     merged = group.merge or {}
     # A name that the catalog has already is that level, in whatever letter case.
     lists = zip(spelled_order([*merged], values), merged.values(), strict=True)
@@ -47,7 +49,7 @@ def _new_levels(name: str, group: Group, values: Sequence[str | None]) -> dict[s
 
 
 def find_references(
-    entries: Sequence[Entry], grouping: Grouping, groups: Mapping[str, Group]
+    rows: pa.Table, grouping: Grouping, groups: Mapping[str, Group]
 ) -> dict[str, str]:
     """Each dimension's reference, spelled as its level is."""
     found = {}
@@ -61,20 +63,19 @@ def find_references(
                 f"[groups] {name}: the `reference` of an intersection names a level of each of "
                 f"{some(axes)}, joined by ' / '."
             )
-        levels = (_level(entries, grouping, name, *each) for each in zip(axes, parts, strict=True))
+        levels = (_level(rows, grouping, name, *each) for each in zip(axes, parts, strict=True))
         found[name] = " / ".join(levels)
     return found
 
 
-def _level(
-    entries: Sequence[Entry], grouping: Grouping, dimension: str, axis: str, typed: object
-) -> str:
+def _level(rows: pa.Table, grouping: Grouping, dimension: str, axis: str, typed: object) -> str:
+    """The level of the axis that the user means by `typed`."""
     group = grouping.axes[axis].group
     if group.bins and not group.names:
         raise InputError(
             f"[groups] {dimension}: for a bin to be the `reference`, give bins `names`."
         )
-    known = group.names or [*set(filter(None, axis_values(entries, grouping, axis)))]
+    known = group.names or distinct(grouping.values(rows, axis))
     if (level := spelled_order([typed], known)[0]) not in known:
         raise InputError(
             f"[groups] {dimension}: the `reference` {level!r} is no level of {axis}. "

@@ -1,49 +1,53 @@
 """The rows that are excluded for every model, because of the catalog, a photo or the settings."""
 
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gaplens.base.errors import InputError, some
 from gaplens.data import Catalog
-
-_SCHEMA = pa.schema({"catalog_row": pa.int64(), "category": pa.string(), "reason": pa.string()})
+from gaplens.data.arrays import count_values, look_up, with_columns
+from gaplens.data.rows import position_of
 
 
 def rejected_rows(catalog: Catalog, faults: Mapping[str, str]) -> pa.Table:
-    """`faults` says why each unreadable photo cannot be read, by image id."""
-    rows = []
-    for position, entry in enumerate(catalog.rows):
-        if entry.fault:
-            rows.append((position, "catalog", entry.fault))
-        elif entry.exclusion:
-            rows.append((position, entry.exclusion_category, entry.exclusion))
-        elif entry.is_outside_sample:
-            rows.append((position, "sample", "it is not in the sample"))
-        elif entry.image_id in faults:
-            rows.append((position, "photo", faults[entry.image_id]))
-    records = [dict(zip(_SCHEMA.names, row, strict=True)) for row in rows]
-    return pa.Table.from_pylist(records, _SCHEMA)
+    """One row for each that is left out, with the first reason that applies and its category.
+    `faults` says why each unreadable photo cannot be read, by image id."""
+    rows = catalog.table
+    reasons = [
+        rows["fault"],
+        rows["exclusion"],
+        pc.if_else(rows["is_outside_sample"], "it is not in the sample", None),
+        look_up(rows["image_id"], faults),
+    ]
+    categories = ["catalog", rows["exclusion_category"], "sample", "photo"]
+    applies = pc.make_struct(*(reason.is_valid() for reason in reasons))
+    columns = {
+        "catalog_row": rows["catalog_row"],
+        "category": pc.case_when(applies, *categories),
+        "reason": pc.coalesce(*reasons),
+    }
+    return pa.table(columns).drop_null()
 
 
 def require_few_faults(
     catalog: Catalog, reason_by_id: Mapping[str, str], limit: float, settings_file: Path
 ) -> None:
     """Stops the run when the catalog's faults and these further ones pass the allowed share."""
-    entries = [entry for entry in catalog.entries if not entry.exclusion]
-    faulty = [(e, why) for e in entries if (why := e.fault or reason_by_id.get(e.image_id))]
+    rows = catalog.units.filter(catalog.units["exclusion"].is_null())
+    reasons = pc.coalesce(rows["fault"], look_up(rows["image_id"], reason_by_id))
+    faulty = with_columns(rows, {"why": reasons}).filter(reasons.is_valid())
     # Faults in the catalog are known for every row, the others only for a sample's.
-    usable = len(catalog.usable)
-    bad_rows = sum(entry.fault is not None for entry, _ in faulty)
-    kept = (1 - bad_rows / len(entries)) * (1 - (len(faulty) - bad_rows) / usable) if usable else 0
+    usable, bad_rows = len(catalog.usable_units), len(rows) - rows["fault"].null_count
+    kept = (1 - bad_rows / len(rows)) * (1 - (len(faulty) - bad_rows) / usable) if usable else 0
     if kept and 1 - kept <= limit + 1e-12:
         return
-    examples = [f"  {e.file}, row {e.file_row} ({e.image_id}): {why}" for e, why in faulty[:10]]
-    commonest = some(
-        (f"{why} ({n:,})" for why, n in Counter(w for _, w in faulty).most_common()), 3
-    )
+    examples = [
+        f"  {position_of(r)} ({r['image_id']}): {r['why']}" for r in faulty[:10].to_pylist()
+    ]
+    commonest = some((f"{why} ({n:,})" for why, n in count_values(reasons).most_common()), 3)
     raise InputError(
         "\n".join(
             [

@@ -1,167 +1,137 @@
-"""A table's rows as entries. A bad row is kept, with its fault."""
+"""The catalog's rows as one Arrow table. A bad row is kept, with its fault.
 
-import os
-import posixpath
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from copy import copy
-from dataclasses import replace
-from functools import cache, partial
-from operator import attrgetter
+Every task's table has these columns:
+
+    catalog_row             the row's position over all files, from 0
+    image_id                the id of its unit
+    file, file_row          where the user finds the row
+    cluster                 rows that share one are not independent
+    photo                   the fields of a Photo
+    topics, unknown_topics  the labels that it has, and those that it may or may not have
+    fault                   why it cannot be used
+    exclusion               why it was left out on purpose, with `exclusion_category` for dbt
+    is_outside_sample       whether `sample` left it out
+
+Each axis of a group adds a column, and a task may add its own.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from embeddings.photos.files import Photo
-from embeddings.photos.signatures import SignedUrl
 from gaplens.base.errors import some
-from gaplens.config import Dataset
-from gaplens.data.columns import Table
-from gaplens.data.entry import Entry
-from gaplens.data.files import as_text, locate
-from gaplens.data.layout import below_common_folder, task_of
-from gaplens.data.names import clean_topic, split_topics
-from gaplens.data.numbers import read_numbers
+from gaplens.data import paper
+from gaplens.data.arrays import TEXT, TEXTS, Column, with_columns
+from gaplens.data.columns import CLUSTER, Table, all_names
+from gaplens.data.names import one_spelling
+
+# The two clusters of a unit that belongs to two, such as a pair of photos.
+PEOPLE = ["person_1", "person_2"]
+
+_PHOTO = pa.struct({"location": pa.large_string(), "column": TEXT, "row": pa.int64()})
+_BOOKKEEPING = {
+    *["catalog_row", "file", "file_row", "photo", "fault", "exclusion", "exclusion_category"],
+    *["is_outside_sample", "is_usable"],
+}
+_OVERLONG = "the row has more cells than the header: quote cells that hold a separator"
 
 
-def read_entries(
-    tables: Sequence[Table], dataset: Dataset, image_root: str | None, required: set[str]
-) -> list[Entry]:
-    by_table = [list(_entries(table, dataset, image_root, required)) for table in tables]
-    _tell_default_ids_apart(tables, by_table)
-    return [entry for each in by_table for entry in each]
-
-
-def unchosen_ids(tables: Sequence[Table], dataset: Dataset, image_root: str | None) -> set[str]:
-    """Of the rows that `where` removed. Nothing else of them is read, so they cannot stop a run."""
-    rest = [copy(table) for table in tables]
-    for table in rest:
-        table.sheet = replace(table.sheet, rows=table.unchosen)
-        table.positions = {r: at for r, at in table.positions.items() if r in ("image_id", "path")}
-    return {entry.image_id for entry in read_entries(rest, dataset, image_root, set())}
-
-
-def other_ids(tables: Sequence[Table]) -> dict[str, list[str]]:
-    """Each row's text in the columns that could name its image, but are not its id."""
-    found = [table.other_ids() for table in tables]
-    return {
-        name: [
-            text
-            for table, each in zip(tables, found, strict=True)
-            for text in each.get(name, [""] * len(table.sheet.rows))
-        ]
-        for name in sorted(set().union(*found))
-    }
-
-
-def mark_repeats(entries: list[Entry]) -> None:
-    """Of identical rows one stays. Of rows that disagree none does: order must not decide."""
-    rows_of = Counter(map(attrgetter("image_id"), entries))
-    by_id: dict[str, list[Entry]] = {}
-    for entry in entries if len(rows_of) < len(entries) else []:
-        if entry.fault is None and rows_of[entry.image_id] > 1:
-            by_id.setdefault(entry.image_id, []).append(entry)
-    for first, *others in by_id.values():
-        if all(_says(other) == _says(first) for other in others):
-            for other in others:
-                other.fault = f"the row repeats {first.file}, row {first.file_row}"
+def read_rows(
+    tables: Sequence[Table],
+    ids: Sequence[str],
+    photos: Sequence[Photo | None],
+    required_roles: Sequence[str],
+) -> pa.Table:
+    """One row for each row of the tables, with no labels or groups yet. A row has a fault if its
+    id, or its cell in one of the required roles, is blank."""
+    count, sheets = len(ids), [table.sheet for table in tables]
+    file_faults = (
+        map((dict.fromkeys(each.overlong_rows, _OVERLONG) | each.faults).get, each.row_numbers)
+        for each in sheets
+    )
+    no_topics = pa.repeat(pa.scalar([], TEXTS), count)
+    rows = pa.table(
+        {
+            "catalog_row": np.arange(count, dtype=np.int64),
+            "image_id": pa.array(ids, TEXT),
+            "file": pa.concat_arrays([pa.repeat(s.name, len(s.row_numbers)) for s in sheets]),
+            "file_row": pa.array(chain(*(sheet.row_numbers for sheet in sheets)), pa.int64()),
+            "cluster": text_column(tables, CLUSTER),
+            "photo": pa.array(photos, _PHOTO),
+            "topics": no_topics,
+            "unknown_topics": no_topics,
+            "fault": pa.array(chain(*file_faults), TEXT),
+            "exclusion": pa.nulls(count, TEXT),
+            "exclusion_category": pa.repeat("exclude", count),
+            "is_outside_sample": pa.repeat(False, count),
+        }
+    )
+    rows = add_fault(rows, pc.equal(rows["image_id"], ""), "the id is blank")
+    for role in required_roles:
+        if role == "path":
+            is_blank = rows["photo"].is_null()
         else:
-            rows = some(f"{entry.file} row {entry.file_row}" for entry in [first, *others])
-            for entry in [first, *others]:
-                entry.fault = f"the id is repeated with different values ({rows}): keep one row"
+            is_blank = pc.equal(pa.array(all_names(tables, role), TEXT), "")
+        rows = add_fault(rows, is_blank, f"the {role} is blank")
+    return rows
 
 
-def _says(entry: Entry) -> object:
-    return entry.facts, entry.groups, entry.photo
+def text_column(tables: Sequence[Table], role: str) -> Column:
+    """The role's values, each in one spelling, with null for a blank."""
+    return pa.array(one_spelling(all_names(tables, role)), TEXT)
 
 
-def _entries(
-    table: Table, dataset: Dataset, image_root: str | None, required: set[str]
-) -> Iterator[Entry]:
-    sheet, width = table.sheet, len(table.sheet.header)
-    text = {role: table.names(role) for role in ("country", "region", "household")}
-    ids, incomes = table.ids(), read_numbers(table, "income", dataset.decimal)
-    paths = [
-        c if isinstance(c, Photo | SignedUrl) else as_text(c).replace("\\", "/")
-        for c in table.column("path")
-    ]
-    photos = _photos(paths, image_root or sheet.folder)
-    holds_photos, is_class = table.heading("path") in sheet.photo_columns, task_of(table)
-    labels = table.column("topics") if is_class else table.values("topics")
-    split = partial(split_topics, separator=dataset.topic_separator)
-    split_text = cache(split)  # a million rows have a few labels
-    for i, (row, cells) in enumerate(sheet.rows):
-        photo, fault = photos[i], None
-        default_id = f"{sheet.name}:{row}" if holds_photos else paths[i]
-        image_id = ids[i] if "image_id" in table.positions else as_text(default_id)
-        label = as_text(labels[i])
-        if is_class and label:
-            topics: list[str] | None = [clean_topic(label)]
+def add_fault(rows: pa.Table, is_faulty: Column, reason: str | Column) -> pa.Table:
+    """Gives the faulty rows this reason. A row that has a fault already keeps that one."""
+    faults = pc.if_else(is_faulty, reason, pa.scalar(None, TEXT))
+    return with_columns(rows, {"fault": pc.coalesce(rows["fault"], faults)})
+
+
+def without_faults(rows: pa.Table) -> pa.Table:
+    return rows.filter(rows["fault"].is_null())
+
+
+def is_usable(rows: pa.Table) -> Column:
+    """Whether each row has no fault, is not excluded, and is in the sample."""
+    has_no_reason = pc.and_(rows["fault"].is_null(), rows["exclusion"].is_null())
+    return pc.and_not(has_no_reason, rows["is_outside_sample"])
+
+
+def position_of(row: Mapping[str, Any]) -> str:
+    """Where the user finds a row, as in `catalog.csv, row 2`."""
+    return f"{row['file']}, row {row['file_row']}"
+
+
+def value_columns(rows: pa.Table) -> list[str]:
+    """The columns that describe a unit, wherever its row and its photo are stored. `PEOPLE` are
+    not among them, because the cluster is made of those."""
+    first = ["image_id", *paper.UNIT_COLUMNS, "topics", "unknown_topics"]
+    skipped = {*first, *_BOOKKEEPING, *PEOPLE}
+    return first + [name for name in rows.column_names if name not in skipped]
+
+
+def mark_repeats(rows: pa.Table) -> pa.Table:
+    """Gives a fault to rows that repeat an id. Of identical rows the first stays usable. Of rows
+    that disagree none does, so that the order of the file decides nothing."""
+    sound = without_faults(rows)
+    ids, counts = pc.value_counts(sound["image_id"]).flatten()
+    repeated = sound.filter(pc.is_in(sound["image_id"], ids.filter(pc.greater(counts, 1))))
+    rows_by_id: dict[str, list[dict[str, Any]]] = {}
+    for row in repeated.to_pylist():
+        rows_by_id.setdefault(row["image_id"], []).append(row)
+    compared, reasons = [*value_columns(rows), "photo"], np.full(len(rows), None)
+    for first, *others in rows_by_id.values():
+        if all(other[name] == first[name] for other in others for name in compared):
+            faulty, reason = others, f"the row repeats {position_of(first)}"
         else:
-            topics = (split_text if isinstance(labels[i], str) else split)(labels[i])
-        if row in sheet.faults:
-            fault = sheet.faults[row]
-        elif len(cells) > width and any(map(as_text, cells[width:])):
-            fault = "the row has more cells than the header: quote cells that hold a separator"
-        elif not image_id:
-            fault = "the id is blank"
-        elif "country" in required and not text["country"][i]:
-            fault = "the country is blank"
-        elif "path" in required and photo is None:
-            fault = "the path is blank"
-        elif topics is None:
-            fault = f"the topics {label[:40]!r} are not a whole list"
-        yield Entry(
-            image_id=image_id,
-            file=sheet.name,
-            file_row=row,
-            country=text["country"][i],
-            region=text["region"][i],
-            place=text["household"][i],
-            income=incomes[i],
-            topics=[*(topics or [])],
-            photo=photo,
-            fault=fault,
-        )
-
-
-def _photos(paths: Sequence[Photo | str], root: str) -> list[Photo | None]:
-    """A drive means nothing off Windows. There such a path starts after the folder that is named
-    as the root is, or else after the folders that all such paths share."""
-    foreign = [p for p in paths if p and isinstance(p, str) and os.name != "nt" and _has_drive(p)]
-    marker = f"/{posixpath.basename(root.rstrip('/'))}/"
-    local = {
-        path: path.rpartition(marker)[2] if marker in path else below
-        for path, below in zip(foreign, below_common_folder(foreign), strict=True)
-    }
-    return [
-        path
-        if isinstance(path, Photo)
-        else Photo(locate(local.get(path, path), root))
-        if path
-        else None
-        for path in paths
-    ]
-
-
-def _has_drive(path: str) -> bool:
-    return path[1:3] == ":/" or (path.startswith("//") and not os.path.exists(path))
-
-
-def _tell_default_ids_apart(tables: Sequence[Table], by_table: Sequence[list[Entry]]) -> None:
-    """Each split may have a `0.jpg`, and each shard a key `0`. Only then do such ids grow, so that
-    imported files can name an image by its plain path or key."""
-    owners: dict[str, tuple[int, Photo | None]] = {}
-    unnamed = [
-        (table.sheet, entries)
-        for table, entries in zip(tables, by_table, strict=True)
-        if "image_id" not in table.positions or table.sheet.has_local_ids
-    ]
-    is_clash = False
-    for at, (_, entries) in enumerate(unnamed):
-        for entry in entries:
-            first, photo = owners.setdefault(entry.image_id, (at, entry.photo))
-            is_clash |= bool(entry.image_id) and first != at and photo != entry.photo
-    if is_clash:
-        folders = below_common_folder([f"{sheet.folder}/" for sheet, _ in unnamed])
-        for folder, (sheet, entries) in zip(folders, unnamed, strict=True):
-            prefix = f"{sheet.name}:" if sheet.has_local_ids else folder
-            for entry in entries:
-                entry.image_id = entry.image_id and prefix + entry.image_id
+            faulty = [first, *others]
+            listed = some(f"{row['file']} row {row['file_row']}" for row in faulty)
+            reason = f"the id is repeated with different values ({listed}): keep one row"
+        reasons[[row["catalog_row"] for row in faulty]] = reason
+    faults = pa.array(reasons, TEXT)
+    return add_fault(rows, faults.is_valid(), faults)

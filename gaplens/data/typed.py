@@ -1,4 +1,4 @@
-"""What Arrow's types say of a column's cells."""
+"""Typed Arrow columns as a Sheet's cells."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import pyarrow as pa
 
 
 def cells_of(column: pa.ChunkedArray) -> list[Any]:
-    """A float32 keeps the digits that its owner sees: 0.1, not 0.10000000149011612."""
+    """The column as Python values. A float32 becomes 0.1, and not 0.10000000149011612."""
     if pa.types.is_float32(column.type) or pa.types.is_float16(column.type):
         return [float(str(number)) for number in column.to_numpy()]
     if column.type in (pa.string(), pa.large_string()):
@@ -17,6 +17,7 @@ def cells_of(column: pa.ChunkedArray) -> list[Any]:
 
 
 def category_orders(table: pa.Table) -> dict[str, list[Any]]:
+    """For each column of ordered categories, the categories in their order."""
     return {
         name: column.combine_chunks().dictionary.to_pylist()
         for name, column in zip(table.column_names, table.columns, strict=True)

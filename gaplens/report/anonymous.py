@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from functools import reduce
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gaplens.config import Settings
 from gaplens.data import Catalog
+from gaplens.data.arrays import Column, distinct, map_distinct
 from gaplens.data.clusters import names_people, surely_names_people
 from gaplens.data.columns import plain_name
-from gaplens.data.entry import Entry
-from gaplens.data.levels import axis_values
+from gaplens.data.rows import PEOPLE
 from gaplens.report.private import leaves
 from gaplens.warehouse import Database, identifier
 
@@ -73,14 +75,15 @@ _COMPOSED = """
 def anonymize(database: Database, settings: Settings, catalog: Catalog) -> None:
     """Covers the warehouse's tables with temporary copies in which such groups are numbered, so
     that no part of the report can read their names. The table `anonymous_groups` is the key."""
-    rows, grouping = catalog.rows, catalog.grouping
+    rows, grouping = catalog.table, catalog.grouping
+    names = _private_names(rows)
     columns = {
         name: axis.group.column or ""
         for name, axis in grouping.own_axes.items()
         if not axis.group.bins
-        and _names_individuals(axis.group.column or "", rows, axis_values(rows, grouping, name))
+        and _names_individuals(axis.group.column or "", rows, grouping.values(rows, name), names)
     }
-    _withhold_settings(database, settings, catalog, {*map(plain_name, columns.values())})
+    _withhold_settings(database, settings, names, {*map(plain_name, columns.values())})
     for table in ("confusions", "particular_confusions"):
         _copy(database, table)
         database.execute(_STRAY_PREDICTIONS.format(table=table))
@@ -90,6 +93,7 @@ def anonymize(database: Database, settings: Settings, catalog: Catalog) -> None:
 
 
 def _number_levels(database: Database, dimensions: list[str]) -> None:
+    """Replaces the names of these dimensions' levels by `anonymous 1` and so on, in every table."""
     database.execute(_ALIASES, [dimensions])
     _copy(database, "slices")
     for table, columns in database.execute(_COLUMNS).fetchall():
@@ -107,26 +111,32 @@ def _number_levels(database: Database, dimensions: list[str]) -> None:
     database.execute(_COMPOSED)
 
 
-def _names_individuals(column: str, entries: Sequence[Entry], values: Sequence[str | None]) -> bool:
+def _names_individuals(column: str, rows: pa.Table, values: Column, names: list[Column]) -> bool:
     """Whether a column holds ids, clusters or people: it is named for people, most of its values
-    are their own rows' ids or clusters, or no value is shared by two clusters."""
-    by_value = defaultdict(list)
-    for entry, value in zip(entries, values, strict=True):
-        if value is not None:
-            by_value[value.casefold()].append(entry)
-    if names_people(column) and surely_names_people(column, list(by_value)):
+    are their own rows' `names`, or no value is shared by two clusters."""
+    values = map_distinct(str.casefold, values)
+    if names_people(column) and surely_names_people(column, distinct(values)):
         return True
     if _HOMES_OR_NAMES.fullmatch(plain_name(column)):
         return True
-    own = sum(all(value in _names(entry) for entry in rows) for value, rows in by_value.items())
-    is_shared = any(len({e.place or e.image_id for e in rows}) > 1 for rows in by_value.values())
+    is_own = reduce(pc.or_, (pc.equal(values, each).fill_null(False) for each in names))
+    clusters = pc.coalesce(rows["cluster"], rows["image_id"])
+    by_value = (
+        pa.table({"value": values, "is_own": is_own, "cluster": clusters})
+        .drop_null()
+        .group_by("value")
+        .aggregate([("is_own", "all"), ("cluster", "count_distinct")])
+    )
+    own = len(by_value.filter(by_value["is_own_all"]))
+    is_shared = pc.any(pc.greater(by_value["cluster_count_distinct"], 1)).as_py()
     return 2 * own > len(by_value) or (len(by_value) > 1 and not is_shared)
 
 
 def _withhold_settings(
-    database: Database, settings: Settings, catalog: Catalog, private_columns: set[str]
+    database: Database, settings: Settings, names: list[Column], private_columns: set[str]
 ) -> None:
-    """`where` and a group's settings can list values of any column, such as the clusters'."""
+    """Blanks the settings that list private values. `where` and a group's settings can list the
+    values of any column, such as the clusters'."""
     listed: list[tuple[str, str, object]] = []
     for column, wanted in settings.dataset.where.items():
         listed.append(("dataset.where", column, wanted))
@@ -135,14 +145,14 @@ def _withhold_settings(
             listed.append((f"groups.{name}", group.column or "", values))
     if not listed:
         return
-    names = {name for entry in catalog.rows for name in _names(entry)}
+    private_values = {name for each in names for name in distinct(each) if name}
     withheld = [
         setting
         for setting, column, values in listed
         if plain_name(column) in private_columns
         or names_people(column)
         or _HOMES_OR_NAMES.fullmatch(plain_name(column))
-        or any(str(value).casefold() in names for value in leaves(values))
+        or any(str(value).casefold() in private_values for value in leaves(values))
     ]
     _copy(database, "audit_settings")
     database.execute(
@@ -151,12 +161,15 @@ def _withhold_settings(
     )
 
 
-def _names(entry: Entry) -> set[str]:
-    path = entry.photo.location if entry.photo else ""
-    names = [entry.image_id, entry.place, entry.person_1, entry.person_2, path.rpartition("/")[2]]
-    return {name.casefold() for name in names if name}
+def _private_names(rows: pa.Table) -> list[Column]:
+    """Columns of each row's id, cluster, people and photo's file name, without letter case."""
+    columns = [rows[n] for n in ("image_id", "cluster", *PEOPLE) if n in rows.column_names]
+    locations = pc.struct_field(rows["photo"], "location")
+    columns.append(pc.replace_substring_regex(locations, "(?s)^.*/", ""))
+    return [map_distinct(str.casefold, column) for column in columns]
 
 
 def _copy(database: Database, table: str) -> None:
+    """Hides a table behind a temporary copy of the same name, which can be changed."""
     name = identifier(table)
     database.execute(f"create temp table if not exists {name} as from {name}")

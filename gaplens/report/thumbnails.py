@@ -24,13 +24,14 @@ class Thumbnails:
         return {i: jpeg for i in image_ids if (jpeg := self._found.get(i))}
 
     def file_name(self, image_id: str) -> str:
-        """The photo's, where it is a file of its own or a tar's member; or else the id."""
+        """The photo's file name if it is a file or a tar's member, and otherwise the image's id."""
         photo = self._photos.get(image_id)
         if photo and (not photo.column or "." in photo.column):
             return file_name(photo.column or photo.location)
         return image_id or "(no id)"
 
     def _make(self, photos: dict[str, Photo]) -> dict[str, bytes | None]:
+        """A crop for each unit that is only a part of its photo, and the whole photo otherwise."""
         crops = self._task.crops(self._source, photos)
         return {**crops, **self._whole({i: photo for i, photo in photos.items() if i not in crops})}
 
@@ -45,5 +46,6 @@ class Thumbnails:
         return self._source.reader()
 
     @cached_property
-    def _photos(self) -> dict[str, Photo | None]:
-        return {entry.image_id: entry.photo for entry in self._source.catalog.rows if entry.photo}
+    def _photos(self) -> dict[str, Photo]:
+        """The photos of all rows, usable or not."""
+        return self._source.catalog.photos_of(self._source.catalog.table)

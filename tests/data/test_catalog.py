@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import json
 from collections import Counter
 
@@ -10,9 +11,12 @@ from hypothesis import strategies as st
 from benchmarks.seeded import write_catalog
 from benchmarks.shared import DATA
 from gaplens.base.errors import InputError
-from gaplens.config import Dataset
+from gaplens.config import Dataset, Group
+from gaplens.data import CatalogRequest
 from gaplens.data.names import one_spelling, split_topics
-from gaplens.data.read import read_catalog
+from gaplens.data.numbers import read_numbers
+from gaplens.data.read import CatalogReader
+from tests.catalogs import each, read, usable
 from tests.datasets import households, needs_shared_data
 
 HEADER = ["id", "path", "topics", "country", "household", "income"]
@@ -29,18 +33,14 @@ FACTS = [
 CLEAN = pd.DataFrame(ROWS, columns=HEADER).to_csv(index=False)
 
 
-def read(*paths, **dataset):
-    return read_catalog(Dataset(catalog=list(map(str, paths)), **dataset), "/", 0, True)
-
-
 def read_text(folder, text, name="c.csv", **dataset):
     (folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
     return read(folder / name, **dataset)
 
 
 def facts(catalog):
-    assert [entry.fault for entry in catalog.entries if entry.fault] == []
-    return [entry.facts for entry in catalog.entries]
+    assert set(each(catalog, "fault")) == {None}
+    return each(catalog, "image_id", "country", "region", "cluster", "income", "topics")
 
 
 @pytest.mark.parametrize(
@@ -83,8 +83,8 @@ def test_an_ambiguous_number_is_asked_about(tmp_path):
     text = "path;topic;country;income\na.jpg;bed;Peru;1,998\n"
     with pytest.raises(InputError, match=r"c.csv, row 2.*1.998 or 1998.*`decimal"):
         read_text(tmp_path, text)
-    assert read_text(tmp_path, text, decimal=".").entries[0].income == 1998
-    assert read_text(tmp_path, text, decimal=",").entries[0].income == 1.998
+    assert each(read_text(tmp_path, text, decimal="."), "income") == [1998]
+    assert each(read_text(tmp_path, text, decimal=","), "income") == [1.998]
 
 
 def test_another_encoding_needs_the_setting_or_a_byte_order_mark(tmp_path):
@@ -125,7 +125,7 @@ f,f.jpg,bed,,10
 g,g.jpg,bed,Peru,1,998
 h,h.jpg,bed,Peru,nan
 """
-    faults = {entry.file_row: entry.fault for entry in read_text(tmp_path, text).entries}
+    faults = dict(each(read_text(tmp_path, text), "file_row", "fault"))
     assert faults.pop(6) is None
     expected = {2: "blank", 4: "negative", 5: "not a number", 7: "repeats c.csv, row 6"}
     expected |= {8: "repeated", 9: "repeated", 10: "country", 11: "more cells", 12: "blank"}
@@ -173,24 +173,56 @@ def test_topics_survive_both_dollar_street_notations(topics):
 def test_both_dollar_street_layouts_are_read_as_they_are(name):
     path = DATA / "layouts" / name
     with path.open(encoding="utf-8") as file:
-        for row, entry in zip(csv.DictReader(file), read(path).usable, strict=True):
-            assert entry.photo.location == str(path.parent / row["imageRelPath"])
-            assert (entry.country, entry.place) == (row["country.name"], row["place"])
-            assert (entry.region, entry.income) == (row["region.id"], float(row["income"]))
+        for row, unit in zip(
+            csv.DictReader(file), read(path).usable_units.to_pylist(), strict=True
+        ):
+            assert unit["photo"]["location"] == str(path.parent / row["imageRelPath"])
+            assert (unit["country"], unit["cluster"]) == (row["country.name"], row["place"])
+            assert (unit["region"], unit["income"]) == (row["region.id"], float(row["income"]))
             assert all(
-                topic in row["topics"].lower() and "[" not in topic for topic in entry.topics
+                topic in row["topics"].lower() and "[" not in topic for topic in unit["topics"]
             )
 
 
 def test_a_sample_is_seeded_and_spread(tmp_path):
     rows = households(40, copies=5)
     forward, backward = (
-        read(write_catalog(tmp_path / "c.csv", order), sample=80).usable
-        for order in (rows, rows[::-1])
+        read(write_catalog(tmp_path / "c.csv", order), sample=80) for order in (rows, rows[::-1])
     )
-    assert {e.image_id for e in forward} == {e.image_id for e in backward}
-    assert set(Counter(entry.place for entry in forward).values()) == {2}
-    assert all(16 <= n <= 24 for n in Counter(entry.topics[0] for entry in forward).values())
+    assert set(usable(forward, "image_id")) == set(usable(backward, "image_id"))
+    assert set(Counter(usable(forward, "cluster")).values()) == {2}
+    assert all(
+        16 <= n <= 24 for n in Counter(topics[0] for topics in usable(forward, "topics")).values()
+    )
+
+
+def test_the_published_hash_is_of_each_rows_values_as_json(tmp_path):
+    text = 'id,label,country,income,skin,age\nb,"rug,lämp",Peru,7,dark,\na,,,,"x""y",1e16\n'
+    (path := tmp_path / "c.csv").write_text(text, "utf-8")
+    groups = {"skin": Group(column="skin"), "age": Group(column="age", bins=2)}
+    rows = [
+        ["a", None, None, None, None, [], 'x"y', 1e16],
+        ["b", "Peru", None, None, 7.0, ["lämp", "rug"], "dark", None],
+    ]
+    expected = hashlib.sha256("\n".join(map(json.dumps, rows)).encode()).hexdigest()
+    assert read(path, groups=groups, needs_photos=False).content_hash == expected
+
+
+def test_a_column_that_a_task_adds_counts_in_the_hash_and_in_repeats(tmp_path):
+    class WithAges(CatalogReader):
+        def add_labels(self, rows):
+            self.tables[0].add_roles({"age": ["age"]})
+            return rows.append_column("age", [read_numbers(self.tables[0], "age", None)])
+
+    def read_ages(*ages):
+        rows = "".join(f"a,Peru,{age}\n" for age in ages)
+        (tmp_path / "c.csv").write_text(f"id,country,age\n{rows}")
+        request = CatalogRequest(Dataset(catalog="c.csv"), str(tmp_path), 0, False, {}, False)
+        return WithAges(request).read()
+
+    assert read_ages(30).content_hash != read_ages(31).content_hash
+    assert usable(read_ages(30, 30), "age") == [30]
+    assert usable(read_ages(30, 31), "age") == []
 
 
 def test_a_curly_apostrophe_makes_no_second_country():

@@ -9,10 +9,10 @@ import pytest
 
 from benchmarks.shared import DATA
 from gaplens.base.errors import InputError
-from gaplens.config import Dataset, Group
+from gaplens.config import Group
 from gaplens.data.names import split_topics
-from gaplens.data.read import read_catalog
-from tests.data.test_catalog import read, read_text
+from tests.catalogs import each, levels, read
+from tests.data.test_catalog import read_text
 from tests.datasets import needs_shared_data
 
 
@@ -21,10 +21,6 @@ def table(folder, delimiter=",", **columns):
     usual = {"path": [f"{n}.jpg" for n in range(count)], "topic": "rug", "country": "Chile"}
     pd.DataFrame(usual | columns).to_csv(folder / "c.csv", index=False, sep=delimiter)
     return folder / "c.csv"
-
-
-def each(catalog, name):
-    return [getattr(entry, name) for entry in catalog.entries]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +64,7 @@ def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
         book.active.merge_cells(cells)
     book.save(tmp_path / "c.xlsx")
     catalog = read(tmp_path / "c.xlsx")
-    assert (each(catalog, "country"), each(catalog, "place")) == (["Chile"] * 2, ["Soto"] * 2)
+    assert (each(catalog, "country"), each(catalog, "cluster")) == (["Chile"] * 2, ["Soto"] * 2)
 
 
 @pytest.mark.parametrize("part", ["sheet1.xml", "workbook.xml", "styles.xml"])
@@ -95,11 +91,11 @@ def test_the_folder_that_a_pattern_starts_from_is_no_pattern(tmp_path, name):
 def test_placeholders_are_blanks_with_a_note(tmp_path):
     columns = {"country": ["#N/A", "NA", "null"], "household": ["-", "-", "Soto"]}
     path = table(tmp_path, **columns, topic=["rug", "N/A", "rug"], hat=["None", "#REF!", "n/a"])
-    catalog = read_catalog(Dataset(catalog=str(path)), "/", 0, True, {"hat": Group(column="hat")})
+    catalog = read(path, groups={"hat": Group(column="hat")})
     assert each(catalog, "country") == [None, "NA", None]
-    assert each(catalog, "place") == [None, None, "Soto"]
+    assert each(catalog, "cluster") == [None, None, "Soto"]
     assert each(catalog, "topics") == [["rug"], [], ["rug"]]
-    assert each(catalog, "groups") == [("None",), (None,), (None,)]
+    assert levels(catalog) == [("None",), (None,), (None,)]
     assert "'-' in household (2)" in catalog.notes[-1]
 
 
@@ -119,8 +115,8 @@ def test_a_country_under_several_names_is_one(tmp_path):
 def test_other_levels_that_look_alike_are_named_and_kept_apart(tmp_path):
     path = table(tmp_path, city=["Bogotá", "Bogota", "Cali"], size=["<1.5", ">1.5", "<15"])
     groups = {name: Group(column=name) for name in ("city", "size")}
-    catalog = read_catalog(Dataset(catalog=str(path)), "/", 0, True, groups)
-    assert len(set(each(catalog, "groups"))) == 3
+    catalog = read(path, groups=groups)
+    assert len(set(levels(catalog))) == 3
     [note] = catalog.notes
     assert "'Bogota' and 'Bogotá'" in note
 
@@ -140,8 +136,8 @@ def test_regions_are_filled_only_where_the_catalog_has_none(tmp_path):
 
 @needs_shared_data
 def test_every_country_of_the_published_scores_has_a_region():
-    dataset = Dataset(catalog=str(DATA / "published" / "scores_vit_b_32.csv"))
-    regions = {e.country: e.region for e in read_catalog(dataset, "/", 0, False).entries}
+    catalog = read(DATA / "published" / "scores_vit_b_32.csv", needs_photos=False)
+    regions = dict(each(catalog, "country", "region"))
     assert len(regions) == 63
     assert set(regions.values()) == {"Africa", "Americas", "Asia", "Europe", "Oceania"}
 
@@ -169,7 +165,7 @@ def test_three_decimals_are_never_guessed_to_be_thousands(tmp_path, delimiter, t
     path = table(tmp_path, delimiter, income=typed)
     with pytest.raises(InputError, match=r"row 2.*31\.125 or 31125"):
         read(path)
-    assert read(path, decimal=".").entries[0].income == 31.125
+    assert each(read(path, decimal="."), "income")[0] == 31.125
 
 
 def test_several_currencies_are_refused_by_name(tmp_path):
@@ -186,7 +182,7 @@ def test_several_currencies_are_refused_by_name(tmp_path):
 def test_windows_paths_start_from_the_root(tmp_path, start):
     (root := tmp_path / "survey").mkdir()
     catalog = read(table(root, path=[f"{start}north\\1.jpg", f"{start}south\\1.jpg"]))
-    found = [photo.location for photo in each(catalog, "photo")]
+    found = [photo.location for photo in catalog.photos.values()]
     assert found == [str(root / "north" / "1.jpg"), str(root / "south" / "1.jpg")]
 
 

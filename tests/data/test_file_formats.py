@@ -10,8 +10,8 @@ from openpyxl import Workbook
 from benchmarks.shards import write_tar
 from gaplens.base.errors import InputError
 from gaplens.data.columns import Table
-from tests.data.test_catalog import CLEAN, FACTS, HEADER, ROWS, facts, read
-from tests.data.test_cells import each
+from tests.catalogs import each, read, usable
+from tests.data.test_catalog import CLEAN, FACTS, HEADER, ROWS, facts
 from tests.data.test_layouts import PHOTOS, contents, hub_table, put
 
 SAID = {"label": "rug", "country": "Chile"}
@@ -35,7 +35,7 @@ def workbook(folder, hidden=(), **sheets):
 )
 def test_the_visible_sheet_with_the_table_is_read(tmp_path, other, hidden):
     sheet = workbook(tmp_path, hidden, first=other, second=NEW)
-    assert sheet.rows == [(2, ["a", 2])]
+    assert (sheet.row_numbers, sheet.columns) == ([2], [["a"], [2]])
     assert sheet.notes == ["Of b.xlsx, the sheet 'second' was read, and not 'first'."]
 
 
@@ -123,7 +123,6 @@ def test_img2datasets_files_are_read_from_the_disk(tmp_path, served):
         assert each(catalog, "image_id") == urls[::-1]
         faults = ["the file is missing", "img2dataset has no photo: failed_to_resize", None, None]
         assert each(catalog, "fault") == faults
-        catalog.entries = catalog.usable
         assert contents(catalog) == [PHOTOS[1], PHOTOS[0]]
 
 
@@ -131,7 +130,7 @@ def test_keys_with_dots_are_samples_of_their_own(tmp_path):
     keys = ["plain", "1.5", "1.25", "in.v2/x_png.rf.0a"]
     samples = {key: {"jpg": photo, "json": SAID} for key, photo in zip(keys, PHOTOS, strict=True)}
     catalog = read(write_tar(tmp_path / "0.tar", samples))
-    assert ([entry.image_id for entry in catalog.usable], contents(catalog)) == (keys, PHOTOS)
+    assert (usable(catalog, "image_id"), contents(catalog)) == (keys, PHOTOS)
     assert "keys hold a dot" in catalog.notes[0]
     samples["1"] = samples["plain"]
     faults = each(read(write_tar(tmp_path / "0.tar", samples)), "fault")
@@ -151,8 +150,8 @@ def test_a_samples_images_may_have_names(tmp_path):
     assert contents(read(tmp_path, columns={"path": "seg.png"})) == PHOTOS[:1]
     with pytest.raises(InputError, match=r"images in the columns 'depth\.png', 'left\.jpg'"):
         read(shard("depth.png", "left.jpg"))
-    [entry] = read(tmp_path, columns={"path": "left.jpg"}).usable
-    assert entry.photo.column == "a.left.jpg"
+    [photo] = read(tmp_path, columns={"path": "left.jpg"}).photos.values()
+    assert photo.column == "a.left.jpg"
 
 
 @pytest.mark.parametrize(
@@ -200,4 +199,4 @@ def test_a_class_may_be_named_as_a_split_is(tmp_path):
     with pytest.raises(InputError, match="one split: --where folder_1=val\n"):
         read(tmp_path)
     chosen = read(tmp_path, where={"folder_1": "val"})
-    assert (len(chosen.entries), list(chosen.grouping.dimensions)) == (4, ["label"])
+    assert (len(chosen.units), list(chosen.grouping.dimensions)) == (4, ["label"])

@@ -12,10 +12,10 @@ import pytest
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.base.errors import InputError
 from gaplens.cli import main
-from gaplens.data.read import read_catalog
 from gaplens.steps.settings import parse_settings
-from tests import reference
+from tests import catalogs, reference
 from tests.audits import all_tables, column, configure, query, quickly, said_by_audit
+from tests.catalogs import each, levels
 from tests.datasets import households, without
 from tests.pages import label_faults, packed, report_page
 
@@ -194,7 +194,7 @@ def test_a_mistyped_column_is_not_kept_and_no_group_lists_the_columns(tmp_path, 
 def read(folder, rows, groups):
     write_catalog(folder / "c.csv", rows)
     settings = parse_settings(f'[dataset]\ncatalog = "c.csv"\n[groups]\n{groups}', folder)
-    return read_catalog(settings.dataset, str(folder), 0, False, settings.groups)
+    return catalogs.read(folder / "c.csv", groups=settings.groups, needs_photos=False)
 
 
 @pytest.mark.parametrize(
@@ -220,7 +220,7 @@ def test_text_among_numbers_and_levels_outside_the_order_are_accounted_for(tmp_p
     rows = [*ROWS[:9], ROWS[9] | {"ita": "dark", "age": "03-Sep"}]
     groups = f'x = {{ column = "ita", bins = 2 }}\nage = {{ column = "age", order = {AGES} }}'
     catalog = read(tmp_path, rows, groups)
-    assert (len(catalog.usable), catalog.usable[9].groups) == (10, (None, "03-Sep"))
+    assert (len(catalog.usable_units), levels(catalog)[9]) == (10, (None, "03-Sep"))
     assert any(note.startswith("The ita is not a number in 1 row.") for note in catalog.notes)
     with pytest.raises(InputError, match=r"row 3: the race 'Amber' is not a number, and nor are"):
         read(tmp_path, rows, 'x = { column = "race", bins = 2 }')
@@ -230,7 +230,7 @@ def test_text_among_numbers_and_levels_outside_the_order_are_accounted_for(tmp_p
 
 def test_a_place_that_is_a_group_is_no_household(tmp_path):
     rows = [row | {"place": row["region"]} for row in without(households(8), "household", "income")]
-    assert {entry.place for entry in read(tmp_path, rows, 'where = "place"').entries} == {None}
+    assert set(each(read(tmp_path, rows, 'where = "place"'), "cluster")) == {None}
     assert "taken to name households" in read(tmp_path, rows, "").notes[0]
 
 
@@ -246,6 +246,6 @@ def test_built_in_groups_stay_and_can_be_intersected(tmp_path):
         ["quartile"],
         ["country"],
     ]
-    assert len(catalog.usable) == len(rows)
+    assert len(catalog.usable_units) == len(rows)
     with pytest.raises(InputError, match="country is built in"):
         read(tmp_path, rows, 'country = "household"')

@@ -21,6 +21,7 @@ from gaplens.steps.sources import objective_topics
 from gaplens.warehouse import open_warehouse
 from tests import datasets, scenes
 from tests.audits import column, configure, query, said_by_audit
+from tests.catalogs import each, levels, usable
 
 COUNT = 120
 NUMBERS = np.arange(COUNT)
@@ -38,7 +39,7 @@ def plan(folder, columns, /, groups=BY_SKIN, **dataset):
 
 
 def clusters(audit):
-    return [entry.place for entry in audit.catalog.entries]
+    return each(audit.catalog, "cluster")
 
 
 @pytest.mark.parametrize(
@@ -94,11 +95,10 @@ def test_a_household_that_contains_its_people_stays_the_cluster(tmp_path):
 
 def test_the_people_of_a_pair_have_the_same_spellings(tmp_path):
     columns = {"label": None, "Patient ID A": PEOPLE, "Patient ID B": np.roll(PEOPLE, 1)}
-    entries = plan(tmp_path, columns, task="verification").catalog.entries
-    assert [entry.person_1 for entry in entries] == PEOPLE
-    apart = plan(tmp_path, columns, task="verification", columns={"cluster": False}).catalog.entries
-    assert {(entry.person_1, entry.place) for entry in apart} == {(None, None)}
-    assert [bool(entry.topics) for entry in apart] == [False, True, True, True] * 30
+    assert each(plan(tmp_path, columns, task="verification").catalog, "person_1") == PEOPLE
+    apart = plan(tmp_path, columns, task="verification", columns={"cluster": False}).catalog
+    assert set(each(apart, "person_1", "cluster")) == {(None, None)}
+    assert list(map(bool, each(apart, "topics"))) == [False, True, True, True] * 30
 
 
 def test_a_coco_file_is_clustered_by_the_people_of_whole_photos(tmp_path):
@@ -106,13 +106,13 @@ def test_a_coco_file_is_clustered_by_the_people_of_whole_photos(tmp_path):
     rows = "".join(f"{image['id']},{image['id'] // 3}\n" for image in truth["images"])
     (tmp_path / "people.csv").write_text(f"image_id,person_id\n{rows}")
     catalog = scenes.planned(tmp_path, truth, catalog=["truth.json", "people.csv"]).catalog
-    assert [e.place for e in catalog.entries] == [
-        str(each["image_id"] // 3) for each in truth["annotations"]
+    assert each(catalog, "cluster") == [
+        str(annotation["image_id"] // 3) for annotation in truth["annotations"]
     ]
-    for each in truth["annotations"]:
-        each["person_id"] = each["id"] % 5
+    for annotation in truth["annotations"]:
+        annotation["person_id"] = annotation["id"] % 5
     catalog = scenes.planned(tmp_path, truth).catalog
-    assert catalog.entries[0].place.startswith("photo/")
+    assert each(catalog, "cluster")[0].startswith("photo/")
     assert "differs within a photo" in catalog.notes[0]
 
 
@@ -122,7 +122,8 @@ def test_a_coco_file_with_splits_is_refused(tmp_path):
         image["split"] = "train" if image["id"] % 3 else "val"
     with pytest.raises(InputError, match="--where split=val\n"):
         _ = scenes.planned(tmp_path, truth).catalog
-    assert len(scenes.planned(tmp_path, truth, where={"split": "val"}).catalog.photo_entries) == 10
+    catalog = scenes.planned(tmp_path, truth, where={"split": "val"}).catalog
+    assert len(catalog.table) - len(catalog.units) == 10
 
 
 INCOMES = 100 + 37 * (NUMBERS // 4)
@@ -162,7 +163,7 @@ def test_subjective_topics_that_the_user_sets_hold_in_any_catalog(tmp_path, sett
 def test_an_unreadable_income_excludes_no_row(tmp_path, groups):
     incomes = ["prefer not to say"] * 70 + ["-9", "", *NUMBERS[72:]]
     catalog = plan(tmp_path, {"income": incomes}, groups).catalog
-    assert [entry.income for entry in catalog.usable] == [None] * 72 + [*NUMBERS[72:]]
+    assert usable(catalog, "income") == [None] * 72 + [*NUMBERS[72:]]
     assert "not a number in 71 rows" in catalog.notes[0]
     assert catalog.notes[0].endswith("For example: c.csv, row 2.")
 
@@ -171,7 +172,7 @@ def test_incomes_in_bands_are_an_ordinary_column(tmp_path):
     columns = {"income": ["low", "$10-20k", "over £50", "0"] * 30}
     catalog = plan(tmp_path, columns, {"income": "income"}).catalog
     assert (catalog.grouping.dimensions, catalog.notes) == ({"income": ["income"]}, [])
-    assert [entry.groups for entry in catalog.usable] == [(each,) for each in columns["income"]]
+    assert levels(catalog) == [(band,) for band in columns["income"]]
     assert list(plan(tmp_path, columns).catalog.grouping.dimensions) == ["skin"]
     with pytest.raises(InputError, match=r"could serve: .*'income' \(4 values\)"):
         _ = plan(tmp_path, columns, {}).catalog
@@ -205,7 +206,7 @@ def test_training_rows_among_others_are_refused_until_where_chooses(tmp_path, na
         _ = plan(tmp_path, columns, where={"skin": ["dark", "mid"]}).catalog
     for kept in (values[1:2], values):
         catalog = plan(tmp_path, columns, where={name.upper(): kept}).catalog
-        assert len(catalog.usable) == COUNT * len(kept) // len(values)
+        assert len(catalog.usable_units) == COUNT * len(kept) // len(values)
 
 
 @pytest.mark.parametrize(
@@ -219,7 +220,7 @@ def test_training_rows_among_others_are_refused_until_where_chooses(tmp_path, na
     ],
 )
 def test_other_columns_are_no_mixed_splits(tmp_path, columns):
-    assert len(plan(tmp_path, columns).catalog.usable) == COUNT
+    assert len(plan(tmp_path, columns).catalog.usable_units) == COUNT
 
 
 @pytest.fixture
@@ -303,7 +304,7 @@ def test_without_the_photos_their_paths_tell_the_copies(tmp_path, columns, copie
 def test_incomes_that_cannot_be_compared_stop_only_an_audit_of_them(tmp_path, incomes):
     columns = {"income": np.resize(incomes, COUNT)}
     catalog = plan(tmp_path, columns).catalog
-    assert (list(catalog.grouping.dimensions), len(catalog.usable)) == (["skin"], COUNT)
+    assert (list(catalog.grouping.dimensions), len(catalog.usable_units)) == (["skin"], COUNT)
     assert any("cannot be compared" in note for note in catalog.notes)
     with pytest.raises(InputError, match=r"currencies|could be"):
         _ = plan(tmp_path, columns, groups={"quartile": "quartile"}).catalog

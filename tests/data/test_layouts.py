@@ -10,14 +10,12 @@ from gaplens.models.shared.prompts import option_names, prompt_notes, prompt_tex
 from benchmarks.shards import write_dataset, write_tar
 from embeddings.photos.files import PhotoReader
 from gaplens.base.errors import InputError
-from gaplens.config import Dataset, Group
-from gaplens.data.read import read_catalog
+from gaplens.config import Group
 from gaplens.home import Home
 from gaplens.models.generative import by_name
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
-from tests.data.test_catalog import read
-from tests.data.test_cells import each
+from tests.catalogs import each, levels, read, usable
 from tests.datasets import picture, saved
 
 PHOTOS = [saved(picture(seed)) for seed in range(4)]
@@ -27,7 +25,7 @@ TEMPLATES = ["a {c}.", "art of the {c}"]
 
 def contents(catalog):
     reader = PhotoReader()
-    return [reader.read(photo) for photo in each(catalog, "photo")]
+    return [reader.read(photo) for photo in catalog.photos.values()]
 
 
 def audit_of(catalog, **sections):
@@ -107,7 +105,7 @@ def test_the_npy_gives_the_groups(tmp_path, width, names):
 
 def test_the_npy_columns_can_be_named(tmp_path):
     catalog = read(shards(tmp_path, lambda n: [7.0, n // 2]), npy_columns=["clinic", "slide"])
-    assert each(catalog, "groups") == [("7", "0"), ("7", "0"), ("7", "1"), ("7", "1")]
+    assert levels(catalog) == [("7", "0"), ("7", "0"), ("7", "1"), ("7", "1")]
     with pytest.raises(InputError, match=r"0\.tar.*hold 2 numbers"):
         read(tmp_path, npy_columns=["clinic"])
 
@@ -118,10 +116,10 @@ def test_fairface_shards_list_several_tasks(tmp_path):
     shards(tmp_path, lambda n: [n // 2, n % 2, 6, 1], classes, templates)
     audit = audit_of(tmp_path)
     assert prompt_texts(audit, "default") == {"female": ["a female face"], "male": ["a male face"]}
-    assert audit.catalog.entries[1].groups == ("young", "female", "6", "1")
+    assert levels(audit.catalog)[1] == ("young", "female", "6", "1")
     by_age = read(tmp_path, columns={"topics": "age"})
     assert each(by_age, "topics") == [["young"], ["young"], ["old"], ["old"]]
-    assert by_age.task.templates == ["{topic} in years"]
+    assert by_age.listed_classes.templates == ["{topic} in years"]
 
 
 def test_img2dataset_gives_columns_and_its_failed_downloads(tmp_path):
@@ -134,7 +132,7 @@ def test_img2dataset_gives_columns_and_its_failed_downloads(tmp_path):
     assert each(catalog, "image_id") == [f"0.tar:{'x' * 120}", f"1.tar:{'x' * 120}", "1.tar:y"]
     assert each(catalog, "fault") == [None, None, "img2dataset has no photo: HTTP 503"]
     assert each(catalog, "country") == ["Chile", "Chile", "Peru"]
-    assert [PhotoReader().read(entry.photo) for entry in catalog.usable] == PHOTOS[:2]
+    assert contents(catalog) == PHOTOS[:2]
 
 
 def test_a_bad_sample_keeps_its_place_and_reason(tmp_path):
@@ -195,7 +193,7 @@ def test_splits_of_photos_with_metadata_keep_their_ids_apart(tmp_path):
         put(tmp_path / split / "metadata.jsonl", json.dumps(row))
     for place in (tmp_path, tmp_path / "*" / "metadata.jsonl"):
         catalog = read(place, where={"split": ["train", "test"]})
-        assert [entry.image_id for entry in catalog.usable] == ["test/0.jpg", "train/0.jpg"]
+        assert usable(catalog, "image_id") == ["test/0.jpg", "train/0.jpg"]
         assert contents(catalog) == PHOTOS[:2]
 
 
@@ -248,7 +246,7 @@ def test_folders_give_the_class_and_the_groups_above_it(tmp_path):
         put(tmp_path / clutter, b"")
     audit = audit_of(tmp_path)
     assert (each(audit.catalog, "image_id"), contents(audit.catalog)) == (paths, PHOTOS)
-    assert each(audit.catalog, "groups") == [("east",), ("east",), ("west",), ("west",)]
+    assert levels(audit.catalog) == [("east",), ("east",), ("west",), ("west",)]
     assert prompt_texts(audit, "default") == {
         "hand_soap": ["This is a photo of hand soap"],
         "rug,mat": ["This is a photo of rug,mat"],
@@ -258,7 +256,7 @@ def test_folders_give_the_class_and_the_groups_above_it(tmp_path):
     ]
     assert list(read(tmp_path / "east").grouping.dimensions) == ["label"]
     groups = {"side": Group(column="folder_1")}
-    named = read_catalog(Dataset(catalog=str(tmp_path)), "/", 0, True, groups)
+    named = read(tmp_path, groups=groups)
     assert list(named.grouping.dimensions) == ["side"]
 
 

@@ -6,10 +6,10 @@ import pytest
 from pydantic import ValidationError
 
 import gaplens
-from gaplens.config import Dataset, Group
-from gaplens.data.levels import axis_values
-from gaplens.data.read import read_catalog
+from gaplens.config import Group
+from tests import catalogs
 from tests.audits import audited, configure
+from tests.catalogs import each
 
 TYPES = ["I", "II", "III", "V", "VI", "Not Sure"]
 SKIN = {
@@ -29,13 +29,13 @@ def read(tmp_path):
 
     def read(**groups):
         named = {name: Group(**group) for name, group in groups.items()}
-        return read_catalog(Dataset(catalog=["c.csv"]), str(tmp_path), 0, False, named)
+        return catalogs.read(tmp_path / "c.csv", groups=named, needs_photos=False)
 
     return read
 
 
 def values(catalog, axis):
-    return axis_values(catalog.entries, catalog.grouping, axis)
+    return catalog.grouping.values(catalog.table, axis).to_pylist()
 
 
 def test_values_merge_in_any_letter_case_and_the_others_keep_their_levels(read):
@@ -54,7 +54,7 @@ def test_a_listed_value_that_no_row_has_is_noted(read):
 def test_an_unknown_number_is_missing_and_no_fault(read):
     catalog = read(age={"column": "age", "bins": 2, "unknown": [-1, "?"]})
     assert values(catalog, "age") == [20, None, None, 40, 50, 60]
-    assert [entry.fault for entry in catalog.entries] == [None] * 6
+    assert each(catalog, "fault") == [None] * 6
 
 
 def test_a_built_in_group_takes_a_reference_and_is_merged_under_another_name(read):
@@ -63,7 +63,7 @@ def test_a_built_in_group_takes_a_reference_and_is_merged_under_another_name(rea
         place={"column": "country", "merge": {"Africa": ["Chad"]}},
     )
     assert catalog.grouping.references == {"country": "Peru"}
-    assert (values(catalog, "place")[:2], values(catalog, "country")[1]) == (
+    assert (values(catalog, "cluster")[:2], values(catalog, "country")[1]) == (
         ["Peru", "Africa"],
         "Chad",
     )

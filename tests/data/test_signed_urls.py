@@ -17,8 +17,7 @@ from gaplens.steps.plan import AuditPlan
 from gaplens.steps.preflight import check_dataset
 from gaplens.steps.settings import load_settings
 from tests.audits import configure, up_to_dbt
-from tests.data.test_catalog import read
-from tests.data.test_cells import each
+from tests.catalogs import each, read, usable
 from tests.data.test_layouts import PHOTOS, contents, put, shards
 from tests.embeddings.test_remote import fault_of, server, waits  # noqa: F401
 
@@ -66,15 +65,16 @@ def test_a_query_that_names_the_photo_stays(web, tmp_path):
     urls = [f"{web.url}/get?id={n}" for n in (7, 8)]
     for ending in ("", "&token=SECRET"):
         catalog = read(listing(tmp_path / "c.csv", [url + ending for url in urls]))
-        assert [entry.image_id for entry in catalog.usable] == urls
+        assert usable(catalog, "image_id") == urls
         assert "the query's 'id'" in catalog.notes[0]
 
 
 def test_a_token_may_be_all_that_names_a_photo(web, tmp_path):
     urls = [f"{web.url}/get?token=SECRET{n}" for n in range(2)]
     catalog = read(listing(tmp_path / "c.csv", urls))
-    assert len({entry.photo for entry in catalog.usable}) == 2
-    assert [entry.photo.location.signed for entry in catalog.usable] == urls
+    assert len(set(catalog.photos.values())) == 2
+    assert [photo.location.signed for photo in catalog.photos.values()] == urls
+    assert "SECRET" not in repr(catalog.table.to_pylist())
     assert "differ only in a token" in catalog.notes[0]
     assert "SECRET" not in repr(catalog)
     with pytest.raises(InputError, match=r"0\.csv, row 2 and 1\.csv, row 2 .* different tokens"):
@@ -91,7 +91,7 @@ def test_other_files_may_name_photos_with_any_signature(web, tmp_path):
     urls = [f"{web.url}/{number}.jpg" for number in range(4)]
     put(tmp_path / "out.txt", f"{urls[0]}?sig=OTHER\n{urls[1]}\n")
     path = listing(tmp_path / "c.csv", [f"{url}?sig=SECRET" for url in urls])
-    assert [e.image_id for e in read(path, exclude=str(tmp_path / "out.txt")).usable] == urls[2:]
+    assert usable(read(path, exclude=str(tmp_path / "out.txt")), "image_id") == urls[2:]
     vectors = pa.table({"image_id": [f"{urls[0]}?sig=OTHER"], "embedding": [[1.0]]})
     [(ids, _)] = import_vectors(str(put(tmp_path / "v.parquet", vectors)), "image_id")
     assert ids == urls[:1]

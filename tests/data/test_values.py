@@ -13,7 +13,6 @@ import pytest
 from PIL import Image
 
 from gaplens.base.errors import InputError
-from gaplens.data.group_tables import grouping_tables
 from gaplens.data.names import split_topics
 from gaplens.home import Home
 from gaplens.running.arguments import changes_for
@@ -24,6 +23,7 @@ from gaplens.steps.rejections import write_rejected_rows
 from gaplens.steps.results import RESULT_TABLES, write_results
 from gaplens.steps.settings import load_settings
 from gaplens.steps.sources import positive_label
+from tests import catalogs
 from tests.audits import configure
 
 
@@ -52,15 +52,15 @@ def results(audit, column="predicted"):
 
 
 def each(audit, name):
-    return [getattr(entry, name) for entry in audit.catalog.usable]
+    return catalogs.usable(audit.catalog, name)
 
 
 def levels(audit):
-    return [level for level, *_ in each(audit, "groups")]
+    return [level for level, *_ in catalogs.levels(audit.catalog)]
 
 
 def order(audit):
-    return grouping_tables(audit.catalog)["axes"]["level_order"][0].as_py()
+    return audit.catalog.sources()["axes"]["level_order"][0].as_py()
 
 
 def notes(audit):
@@ -82,7 +82,7 @@ def test_a_whole_number_has_one_spelling_in_every_role(tmp_path):
         exclude="out.csv",
     )
     assert each(audit, "image_id") == ["1", "2", "100000"]
-    assert levels(audit) == each(audit, "place") == ["3"] * 3
+    assert levels(audit) == each(audit, "cluster") == ["3"] * 3
     assert each(audit, "topics") == [["3"]] * 3
     assert (order(audit), positive_label(audit)) == (["3"], "3")
     assert results(audit) == (["3"] * 4, "")
@@ -92,7 +92,7 @@ def test_codes_and_versions_stay_apart_with_a_note(tmp_path):
     names = ["007", "7", "1.1", "1.10"]
     columns = dict.fromkeys(["id", "label", "site", "cluster"], names)
     audit = plan(tmp_path, columns, {"id": names, "prediction": names})
-    assert each(audit, "image_id") == levels(audit) == each(audit, "place") == names
+    assert each(audit, "image_id") == levels(audit) == each(audit, "cluster") == names
     assert results(audit) == (names, "")
     assert notes(audit).count("'007' and '7', '1.1' and '1.10'") == 3
     assert levels(plan(tmp_path, columns, where={"site": "1.10"})) == ["1.10"]
@@ -319,11 +319,11 @@ def test_a_float32_reads_as_it_prints(tmp_path):
 def test_only_bytes_that_are_photos_are_taken_for_them(tmp_path):
     frame = birds(digest=[b"\xff\x00", None, b""], label=[b"owl"] * 3, path=["a.jpg"] * 3)
     audit = from_frame(tmp_path, frame)
-    assert {photo.location for photo in each(audit, "photo")} == {str(tmp_path / "inputs/a.jpg")}
+    assert {photo["location"] for photo in each(audit, "photo")} == {str(tmp_path / "inputs/a.jpg")}
     assert each(audit, "topics") == [["owl"]] * 3
     Image.new("RGB", (4, 4)).save(photo := io.BytesIO(), "PNG")
     audit = from_frame(tmp_path, birds(shot=[b"torn", photo.getvalue(), None]))
-    assert each(audit, "photo")[1].location.endswith("catalog.parquet")
+    assert each(audit, "photo")[1]["location"].endswith("catalog.parquet")
 
 
 def test_any_frame_that_streams_arrow_will_do(tmp_path):

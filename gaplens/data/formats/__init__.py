@@ -14,7 +14,7 @@ from embeddings.photos.storage import (
     unpacked_suffix,
 )
 from gaplens.base.errors import InputError
-from gaplens.data.files import Request, Sheet, as_text, expand, files_under, is_folder
+from gaplens.data.files import Request, Sheet, expand, files_under, is_folder
 from gaplens.data.formats import (
     class_folders,
     delimited,
@@ -23,15 +23,15 @@ from gaplens.data.formats import (
     webdataset,
     workbook,
 )
-from gaplens.data.links import conceal_signatures
+from gaplens.data.formats.common import conceal_signatures, without_blank_rows
 
 
 class Format(NamedTuple):
     suffixes: list[str]  # "/" stands for a folder that is read as a whole
     read: Callable[[Request], Sheet]
-    # Given a folder and its files, what to read, if the folder is laid out in this format.
+    # Takes a folder and its files. Returns those to read, or none if the layout is another.
     find: Callable[[str, list[str]], list[str]] = lambda folder, files: []
-    is_text: bool = False  # then it may be compressed
+    is_text: bool = False  # only text files may be compressed
 
 
 # A folder is of the first format that finds something in it.
@@ -46,12 +46,12 @@ FORMATS = [
 
 
 def catalog_files(location: str) -> list[str]:
-    """What a file, a pattern or a folder stands for."""
-    forget_listings()  # each run starts here
-    found = expand(location)
-    if found != [location]:
-        return [each for match in found for each in (_in(match) if is_folder(match) else [match])]
-    return _in(location) if is_folder(location) else found
+    """The files to read for a file, a pattern or a folder."""
+    forget_listings()  # each run starts here, and remote folders may have changed since the last
+    files = []
+    for match in expand(location):
+        files += _files_in(match) if is_folder(match) else [match]
+    return files
 
 
 def read_sheet(request: Request) -> Sheet:
@@ -68,19 +68,21 @@ def read_sheet(request: Request) -> Sheet:
         )
     with reading(location):
         sheet = read(request)
-    sheet.rows = [row for row in sheet.rows if sheet.photo_columns or any(map(as_text, row[1]))]
+    if not sheet.photo_columns:
+        sheet = without_blank_rows(sheet)
     conceal_signatures(sheet)
     return sheet
 
 
-def _in(folder: str) -> list[str]:
+def _files_in(folder: str) -> list[str]:
     files = files_under(folder)
     for each in FORMATS:
         if found := each.find(folder, files):
             return found
-    raise InputError(
+    message = (
         f"{folder} holds no WebDataset shards, Hugging Face dataset or folders of photos. Name the "
         "catalog file itself."
-        + " A web server lists no files, so shards need an nshards.txt that you may read."
-        * is_web(folder)
     )
+    if is_web(folder):
+        message += " A web server lists no files, so shards need an nshards.txt that you may read."
+    raise InputError(message)

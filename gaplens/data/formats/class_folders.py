@@ -5,7 +5,7 @@ from collections import Counter
 from embeddings.photos.decode import SUFFIXES
 from embeddings.photos.storage import suffix_of, unpacked_suffix
 from gaplens.base.errors import InputError, for_example, some
-from gaplens.data.files import ListedClasses, Request, Row, Sheet, files_under
+from gaplens.data.files import ListedClasses, Request, Sheet, files_under
 from gaplens.data.names import clean_topic
 from gaplens.data.splits import split_folders
 
@@ -34,16 +34,18 @@ def read(request: Request) -> Sheet:
             f"deep and these are not: {some(strays)}. Move them, or write a catalog."
         )
     above = [f"folder_{number}" for number in range(1, depth)]
-    rows: list[Row] = [(n, [path, *path.split("/")[:-1]]) for n, path in enumerate(photos, 1)]
-    if splits := split_folders({cells[-1] for _, cells in rows}):
+    names = [*above, "label"]
+    columns = {name: [path.split("/")[at] for path in photos] for at, name in enumerate(names)}
+    if splits := split_folders(set(columns["label"])):
         raise InputError(
             f"{folder}: a photo's class is the folder that it is in, but {some(splits)} are named "
             "as splits are. Write a catalog with each photo's path and label, or put the photos "
             "in a folder for each class."
         )
-    sheet = Sheet(folder, ["path", *above, "label"], rows, folder=folder)
-    sheet.tasks["label"] = ListedClasses({clean_topic(cells[-1]): cells[-1] for _, cells in rows})
-    sheet.groups = [n for at, n in enumerate(above, 1) if len({row[at] for _, row in rows}) > 1]
+    sheet = Sheet(folder, folder=folder).set_columns({"path": photos, **columns})
+    wordings = {clean_topic(name): name for name in columns["label"]}
+    sheet.listed_classes["label"] = ListedClasses(wordings)
+    sheet.groups = [name for name in above if len(set(columns[name])) > 1]
     if others := sorted(set(files) - set(photos)):
         sheet.notes.append(
             f"Files that are not named as photos were not read.{for_example(others)}"

@@ -1,13 +1,18 @@
-"""What several formats need: a file's text, and the header under a title."""
+"""What several formats need: a file's text, its header, and the cleaning of its cells."""
 
 import json
-from typing import IO
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from operator import itemgetter
+from typing import IO, Any
 
+from embeddings.photos.signatures import SignedUrl, concealed, may_identify
 from embeddings.photos.storage import UNPACKERS, open_binary, suffix_of
 from gaplens.base.errors import InputError
-from gaplens.data.files import IsKnown, Request, Row, Sheet, as_text
+from gaplens.data.files import IsKnown, Request, Sheet, as_text
 
-TITLE_ROWS = 50
+TITLE_ROWS = 50  # the header is looked for among this many rows
 MAX_UNPACKED_BYTES = 2**30
 
 
@@ -16,7 +21,7 @@ def read_text(location: str, encoding: str) -> str:
         unpack = UNPACKERS.get(suffix_of(location))
         content = _within_limit(unpack(file), location) if unpack else file.read()
     try:
-        # Left at its default, the setting gives way to a byte order mark.
+        # A byte order mark overrides the default encoding, but not one that the user set.
         text = content.decode(json.detect_encoding(content) if encoding == "utf-8" else encoding)
     except (UnicodeError, LookupError) as error:
         raise InputError(
@@ -27,7 +32,7 @@ def read_text(location: str, encoding: str) -> str:
 
 
 def _within_limit(file: IO[bytes], location: str) -> bytearray:
-    """A small file may unpack to more than the memory holds."""
+    """The file's content. The limit is there because a small file may unpack to any size."""
     content = bytearray()
     while chunk := file.read(2**20):
         content += chunk
@@ -39,16 +44,67 @@ def _within_limit(file: IO[bytes], location: str) -> bytearray:
     return content
 
 
-def header_rank(row: Row, is_known: IsKnown) -> tuple[int, int, int]:
-    """The header has the most known names; failing any, the most cells; then it comes first."""
-    names = [name for name in map(as_text, row[1]) if name]
+def header_rank(cells: Sequence[Any], is_known: IsKnown) -> tuple[int, int]:
+    """How much a row looks like the header: by its known names, or failing two, by its length."""
+    names = [name for name in map(as_text, cells) if name]
     known = len({name for name in names if is_known(name)}) if len(names) > 1 else 0
-    return known, (0 if known > 1 else len(names)), -row[0]
+    return known, 0 if known > 1 else len(names)
 
 
-def under_header(request: Request, rows: list[Row]) -> Sheet:
-    number, cells = max(
-        rows[:TITLE_ROWS], key=lambda row: header_rank(row, request.is_known), default=(0, [])
-    )
-    header = [as_text(cell) for cell in cells]
-    return Sheet(request.location, header, [row for row in rows if row[0] > number])
+def find_header(rows: Sequence[Sequence[Any]], is_known: IsKnown) -> int:
+    """The position of the first row that looks most like the header. A title may lie above it."""
+    ranks = [header_rank(cells, is_known) for cells in rows[:TITLE_ROWS]]
+    return ranks.index(max(ranks))
+
+
+def under_header(request: Request, rows: Sequence[Sequence[Any]], numbers: list[int]) -> Sheet:
+    """The header and the rows below it. Short rows are padded with None."""
+    if not rows:
+        return Sheet(request.location)
+    start = find_header(rows, request.is_known) + 1
+    header, body, numbers = list(map(as_text, rows[start - 1])), list(rows[start:]), numbers[start:]
+    width, overlong = len(header), set()
+    for at, cells in enumerate(body):
+        if len(cells) < width:
+            body[at] = [*cells, *[None] * (width - len(cells))]
+        elif len(cells) > width and any(map(as_text, cells[width:])):
+            overlong.add(numbers[at])
+    columns = [list(map(itemgetter(at), body)) for at in range(width)]
+    return Sheet(request.location, header, columns, numbers, overlong)
+
+
+def columns_of(
+    records: Sequence[Mapping[str, Any]], first: Sequence[str] = ()
+) -> dict[str, list[Any]]:
+    """The columns named in `first`, and then one for each other key that any record has."""
+    names = dict.fromkeys(chain(first, chain.from_iterable(records)))
+    return {name: [record.get(name) for record in records] for name in names}
+
+
+def without_blank_rows(sheet: Sheet) -> Sheet:
+    blank = [at for at, number in enumerate(sheet.row_numbers) if number not in sheet.overlong_rows]
+    for cells in sheet.columns:
+        blank = [at for at in blank if not as_text(cells[at])]
+    return sheet.take(sorted(set(range(len(sheet.row_numbers))) - set(blank))) if blank else sheet
+
+
+def conceal_signatures(sheet: Sheet) -> None:
+    """Replaces each signed URL by a SignedUrl, which does not show its signature. URLs in a column
+    that differ only in a token, which may be what names the photo, are told apart by its hash."""
+    for column, cells in enumerate(sheet.columns):
+        # The header is treated as a cell, since in a bare list of URLs it is the first of them.
+        cells = [sheet.header[column], *cells]
+        urls = {
+            at: url
+            for at, cell in enumerate(cells)
+            if isinstance(cell, str)
+            and "://" in cell
+            and isinstance(url := concealed(cell.strip()), SignedUrl)
+        }
+        tokens: dict[str, set[str]] = defaultdict(set)
+        for url in filter(may_identify, urls.values()):
+            tokens[url].add(url.signed)
+        for at, url in urls.items():
+            cells[at] = concealed(url, tells_apart=True) if len(tokens[url]) > 1 else url
+        if urls:
+            sheet.header[column], *sheet.columns[column] = cells

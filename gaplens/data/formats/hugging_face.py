@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from embeddings.photos.files import ARROW_SUFFIXES, Photo, read_arrow
 from embeddings.photos.storage import open_seekable, suffix_of
 from gaplens.base.errors import InputError
-from gaplens.data.files import Request, Row, Sheet, locate
+from gaplens.data.files import Request, Sheet, locate
 from gaplens.data.formats.img2dataset import add_downloads
 from gaplens.data.typed import category_orders, cells_of
 
@@ -51,11 +51,8 @@ def read(request: Request) -> Sheet:
         if name in columns and (classes := _class_names(feature)):
             numbered[name], cells = classes, enumerate(columns[name], 1)
             columns[name] = [_named(cell, classes, f"{location}, row {n}") for n, cell in cells]
-    rows: list[Row] = list(enumerate(zip(*(columns[n] for n in schema.names), strict=True), 1))
-    orders = category_orders(table)
-    sheet = Sheet(
-        location, schema.names, rows, photo_columns=images, classes=numbered, orders=orders
-    )
+    sheet = Sheet(location, photo_columns=images, classes=numbered, orders=category_orders(table))
+    sheet.set_columns({name: columns[name] for name in schema.names})
     add_downloads(sheet)
     return sheet
 
@@ -79,7 +76,7 @@ def _paths(images: pa.ChunkedArray) -> list[str | None]:
 
 
 def _parquet_paths(file: pq.ParquetFile, name: str) -> Iterator[str | None]:
-    """As _paths, but reads no image where the file's statistics say that all have bytes."""
+    """Like `_paths`, but reads no image where the file's statistics say that all have bytes."""
     for at in range(file.num_row_groups):
         group = file.metadata.row_group(at)
         chunks = {c.path_in_schema: c for c in map(group.column, range(group.num_columns))}
@@ -91,6 +88,7 @@ def _parquet_paths(file: pq.ParquetFile, name: str) -> Iterator[str | None]:
 
 
 def _class_names(feature: object) -> list[str] | None:
+    """The names of a Hugging Face feature's classes, if it is a class label or a list of them."""
     if isinstance(feature, list):  # one of the ways to write a list of labels
         return _class_names(feature[0])
     if not isinstance(feature, dict):
@@ -100,6 +98,7 @@ def _class_names(feature: object) -> list[str] | None:
 
 
 def _named(cell: Any, classes: Sequence[str], place: str) -> Any:
+    """The cell with each class number replaced by its name."""
     if isinstance(cell, list):
         return [_named(each, classes, place) for each in cell]
     if not isinstance(cell, int):

@@ -19,7 +19,8 @@ def download_fault(record: Mapping[str, Any]) -> str | None:
 
 
 def add_downloads(sheet: Sheet) -> None:
-    """Where the folder is there, its photos are read, and no URL is fetched."""
+    """If this is img2dataset's table and its folder is there, adds the downloaded photos as the
+    column `image`, so that no URL is fetched."""
     folder = posixpath.splitext(sheet.location)[0]
     is_its_table = {"key", "status", "url"}.issubset(sheet.header) and not sheet.photo_columns
     if not (is_its_table and is_folder(folder)):
@@ -29,13 +30,14 @@ def add_downloads(sheet: Sheet) -> None:
         for path in files_under(folder)
         if suffix_of(path) in SUFFIXES
     }
-    records = {number: dict(zip(sheet.header, cells, strict=True)) for number, cells in sheet.rows}
-    for number, record in records.items():
-        record["image"] = photos.get(record["key"])
-        # The last name for an id. So the table has the same ids with the folder and without it.
-        record.setdefault("photo_id", record["url"])
+    columns = dict(zip(sheet.header, sheet.columns, strict=True))
+    columns["image"] = [photos.get(key) for key in columns["key"]]
+    # `photo_id` is the last choice for an id. With it, the ids are the URLs whether or not the
+    # folder is there.
+    columns.setdefault("photo_id", list(columns["url"]))
+    for number, *cells in zip(sheet.row_numbers, *columns.values(), strict=True):
+        record = dict(zip(columns, cells, strict=True))
         if fault := download_fault(record) or (None if record["image"] else MISSING):
             sheet.faults[number] = fault
-    sheet.header = list(dict.fromkeys([*sheet.header, "image", "photo_id"]))
-    sheet.rows = [(number, list(record.values())) for number, record in records.items()]
+    sheet.set_columns(columns)
     sheet.photo_columns = ["image"]

@@ -32,7 +32,7 @@ class _Member(NamedTuple):
 
 
 def read_samples(sheet: Sheet) -> list[Sample]:
-    """Also gives the sheet its columns of images."""
+    """The shard's samples. Also fills in the sheet's notes and the names of its photo columns."""
     by_key: dict[str, list[_Member]] = defaultdict(list)
     for member in _members(sheet.location):
         by_key[member.key].append(member)
@@ -58,7 +58,7 @@ def read_samples(sheet: Sheet) -> list[Sample]:
 
 
 def as_columns(record: Sample) -> Sample:
-    """The sample's key is its id, and its image is in the shard."""
+    """A sample's metadata, without the names that its key and its image take."""
     return {n: v for n, v in record.items() if n != "image" and n.lower() != "image_id"}
 
 
@@ -87,7 +87,8 @@ def _members(location: str) -> Iterator[_Member]:
 
 
 def _with_whole_keys(members: list[_Member]) -> list[list[_Member]]:
-    """`22.05.jpg` and `22.05.json` are the sample `22.05`, where nothing is named plain `22`."""
+    """Splits the members of one key into samples, if their real keys hold a dot. `22.05.jpg` and
+    `22.05.json` are the sample `22.05`, provided that no member is named plain `22`."""
     with_images = {member.field for member in members if member.photo}
     is_plain = any(not member.field for member in members)
     if is_plain or not with_images or with_images != _described_fields(members):
@@ -100,11 +101,13 @@ def _with_whole_keys(members: list[_Member]) -> list[list[_Member]]:
 
 
 def _described_fields(members: Sequence[_Member]) -> set[str]:
+    """The fields, such as `.05`, that have both an image and metadata."""
     with_images = {member.field for member in members if member.photo and member.field}
     return {member.field for member in members if member.metadata is not None} & with_images
 
 
 def _sample(members: Sequence[_Member], main: str, photo_columns: Sequence[str]) -> Sample:
+    """One sample's columns. The image whose field is `main` becomes the column `image`."""
     key = members[0].key
     sample: Sample = {"image_id": key}
     for member in members:

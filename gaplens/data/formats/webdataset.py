@@ -10,7 +10,7 @@ from embeddings.photos.signatures import concealed, signed
 from embeddings.photos.storage import ReadError, is_file, open_seekable, suffix_of, without_query
 from gaplens.base.errors import InputError, some
 from gaplens.data.files import ListedClasses, Request, Sheet, locate
-from gaplens.data.formats.common import read_text
+from gaplens.data.formats.common import columns_of, read_text
 from gaplens.data.formats.img2dataset import download_fault
 from gaplens.data.formats.tar_samples import Sample, as_columns, read_samples
 from gaplens.data.names import clean_topic, tidy
@@ -45,7 +45,7 @@ def find(folder: str, files: list[str]) -> list[str]:
 
 
 def read(request: Request) -> Sheet:
-    sheet = Sheet(request.location, [], [], photo_columns=["image"], has_local_ids=True)
+    sheet = Sheet(request.location, photo_columns=["image"], has_local_ids=True)
     if (kind := _lines(request, sheet, "dataset_type.txt")) and kind[0].lower() != "classification":
         raise InputError(
             f"{sheet.location} is of a {kind[0]} dataset, as its dataset_type.txt says. Use one "
@@ -72,16 +72,11 @@ def read(request: Request) -> Sheet:
         raise InputError(
             f"{sheet.location}: no sample can be used. In row 1, {sheet.faults[1]}. Write it again."
         )
-    names = dict.fromkeys(
-        ["image_id", *sheet.photo_columns, *classes, *(name for each in samples for name in each)]
-    )
-    sheet.header = list(names)
-    sheet.rows = [(n, [each.get(name) for name in names]) for n, each in enumerate(samples, 1)]
-    return sheet
+    return sheet.set_columns(columns_of(samples, ["image_id", *sheet.photo_columns, *classes]))
 
 
 def _failed_downloads(sheet: Sheet, samples: list[Sample]) -> Iterator[Sample]:
-    """img2dataset leaves them out of the shard, and lists them in a table beside it."""
+    """The samples that img2dataset could not download, from its table beside the shard."""
     table = concealed(posixpath.splitext(without_query(signed(sheet.location)))[0] + ".parquet")
     is_there = _is_there(table)
     if is_there is None and any("status" in sample for sample in samples):
@@ -95,8 +90,8 @@ def _failed_downloads(sheet: Sheet, samples: list[Sample]) -> Iterator[Sample]:
 
 
 def _is_there(location: str) -> bool | None:
-    """Of a file that a dataset may lack. None for a 403, which is S3's answer for an absent file
-    to those who may not list the bucket."""
+    """Whether an optional file exists. None if the server answers 403, as S3 does for an absent
+    file when the user may not list the bucket."""
     try:
         return is_file(location)
     except ReadError as error:
@@ -106,6 +101,7 @@ def _is_there(location: str) -> bool | None:
 
 
 def _name_npy_columns(request: Request, sheet: Sheet, samples: list[Sample]) -> None:
+    """Turns the numbers in each sample's .npy into named columns."""
     widths = sorted({len(sample[".npy"]) for sample in samples if ".npy" in sample})
     if not widths:
         return
@@ -134,7 +130,7 @@ def _name_npy_columns(request: Request, sheet: Sheet, samples: list[Sample]) -> 
 
 
 def _listed_classes(request: Request, sheet: Sheet) -> dict[str, list[str]]:
-    """Fills in the sheet's tasks. Returns each one's topics, in the order of their codes."""
+    """Fills in the sheet's listed classes. Returns each column's, in the order of their codes."""
     names, templates = _lines(request, sheet, _CLASSES), _lines(request, sheet, _TEMPLATES)
     for number, template in enumerate(templates, 1):
         if "{c}" not in template:
@@ -150,14 +146,14 @@ def _listed_classes(request: Request, sheet: Sheet) -> dict[str, list[str]]:
             [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
             for lines in (names, templates)
         )
-        # Two classes of one name stay two: each takes a place in the top five.
+        # Two classes of one name stay apart, because each takes a place in a model's top five.
         counts = Counter(map(clean_topic, own))
         found[column] = [
             name if counts[clean_topic(name)] == 1 else f"{name} (class {code})"
             for code, name in enumerate(own)
         ]
         wordings = dict(zip(map(clean_topic, found[column]), own, strict=True))
-        sheet.tasks[column] = ListedClasses(
+        sheet.listed_classes[column] = ListedClasses(
             wordings, [text.replace("{c}", "{topic}") for text in texts]
         )
     sheet.classes = found
@@ -165,7 +161,7 @@ def _listed_classes(request: Request, sheet: Sheet) -> dict[str, list[str]]:
 
 
 def _lines(request: Request, sheet: Sheet, name: str) -> list[str]:
-    """Of a file beside the shard, or beside its split's folder."""
+    """The lines of the named file beside the shard or its split's folder, if there is one."""
     parent, answers = posixpath.dirname(signed(sheet.folder)), []
     for folder in [sheet.folder] if parent.endswith(":") else [sheet.folder, parent]:
         answers.append(_is_there(location := locate(name, folder)))

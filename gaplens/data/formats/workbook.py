@@ -5,17 +5,18 @@ from typing import Any
 from embeddings.photos.storage import open_seekable
 from gaplens.base.errors import InputError, some
 from gaplens.data.files import Request, Sheet
-from gaplens.data.formats.common import under_header
+from gaplens.data.formats.common import find_header, under_header
 
 
 def read(request: Request) -> Sheet:
+    """The one visible sheet that looks most like the table that is wanted."""
     import openpyxl
 
     with open_seekable(request.location) as file:
         # Not read-only, since that mode does not see merged cells.
         workbook = openpyxl.load_workbook(file, data_only=True)
     sheets = {tab.title: _read_tab(request, tab) for tab in workbook.worksheets}
-    filled = [name for name, each in sheets.items() if each.rows or any(each.header)]
+    filled = [name for name, each in sheets.items() if each.row_numbers or any(each.header)]
     shown = [name for name in filled if workbook[name].sheet_state == "visible"]
     # One known name may be chance, as on a sheet that explains the columns.
     known = {name: min(2, sum(map(request.is_known, sheets[name].header))) for name in filled}
@@ -34,7 +35,7 @@ def read(request: Request) -> Sheet:
             "each as a file of its own."
         )
     if not tables:
-        return Sheet(request.location, [], [])
+        return Sheet(request.location)
     sheet = sheets[tables[0]]
     if others := [name for name in filled if name != tables[0]]:
         sheet.notes.append(
@@ -44,11 +45,12 @@ def read(request: Request) -> Sheet:
 
 
 def _read_tab(request: Request, tab: Any) -> Sheet:
-    cells = dict(enumerate(map(list, tab.iter_rows(values_only=True)), 1))
-    sheet = under_header(request, list(cells.items()))
+    """A merged cell below the header holds its value in each of its rows."""
+    rows = list(map(list, tab.iter_rows(values_only=True)))
+    header_number = find_header(rows, request.is_known) + 1 if rows else 0
     for merged in tab.merged_cells.ranges:
-        if sheet.rows and merged.min_row >= sheet.rows[0][0]:
-            at = merged.min_col - 1
-            for row in range(merged.min_row + 1, merged.max_row + 1):
-                cells[row][at] = cells[merged.min_row][at]
-    return sheet
+        if merged.min_row > header_number:
+            first, *others = rows[merged.min_row - 1 : merged.max_row]
+            for cells in others:
+                cells[merged.min_col - 1] = first[merged.min_col - 1]
+    return under_header(request, rows, list(range(1, len(rows) + 1)))

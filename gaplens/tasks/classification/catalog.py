@@ -1,7 +1,8 @@
-"""The catalog of this task."""
+"""A catalog in which each row is an image with its labels, as the general reader takes it."""
 
-from gaplens.data import Catalog, CatalogRequest, read
+from gaplens.data import Catalog, CatalogRequest
+from gaplens.data.read import CatalogReader
 
 
 def read_catalog(request: CatalogRequest) -> Catalog:
-    return read.read_catalog(*request)
+    return CatalogReader(request).read()

@@ -1,20 +1,22 @@
 """Labels that are each a yes-or-no question: a list for each image, or a 0/1 column for each."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
-from gaplens.base.errors import InputError, counted, some
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gaplens.base.errors import InputError, counted
 from gaplens.config import Dataset
-from gaplens.data.columns import Table, label_columns
-from gaplens.data.entry import Entry
+from gaplens.data.arrays import TEXTS, distinct, has_items, with_columns
+from gaplens.data.columns import Table, all_values, label_columns
 from gaplens.data.files import as_text
 from gaplens.data.names import clean_topic, list_parts, run_together_note
-from gaplens.tasks.multi_label.answers import Answers, is_answer, read_answers
+from gaplens.tasks.multi_label.answers import Answers, is_answer
 
 
 def with_separator(dataset: Dataset, tables: Sequence[Table]) -> Dataset:
-    """Where several labels are expected, a bar or a semicolon is no part of a name."""
+    """The settings with `|` or `;` as the separator, if labels hold one and the user set none."""
     texts = {cell for table in tables for cell in table.column("topics") if isinstance(cell, str)}
     for mark in [] if dataset.topic_separator else "|;":
         if any(mark in text and not text.startswith("[") for text in texts):
@@ -28,11 +30,8 @@ def with_separator(dataset: Dataset, tables: Sequence[Table]) -> Dataset:
 def find_answers(dataset: Dataset, tables: Sequence[Table]) -> Answers | None:
     """Each label's column of cells, over all tables. None where labels are listed by name."""
     if roles := label_columns(dataset.columns):
-        return {
-            clean_topic(column): [cell for table in tables for cell in table.values(role)]
-            for role, [column] in roles.items()
-        }
-    cells = [cell for table in tables for cell in table.values("topics")]
+        return {clean_topic(column): all_values(tables, role) for role, [column] in roles.items()}
+    cells = all_values(tables, "topics")
     texts = {as_text(cell): cell for cell in cells}
     if not any(texts):
         return None
@@ -54,32 +53,27 @@ def find_answers(dataset: Dataset, tables: Sequence[Table]) -> Answers | None:
     return {str(at): column for at, column in enumerate(zip(*vectors, strict=True))}
 
 
-def settle_labels(
-    entries: Sequence[Entry], tables: Sequence[Table], answers: Answers | None, dataset: Dataset
-) -> None:
-    if answers:
-        read_answers(entries, tables, answers, dataset)
-        return
-    location, topics = tables[0].sheet.location, {t for entry in entries for t in entry.topics}
+def settle_listed_labels(rows: pa.Table, tables: Sequence[Table], dataset: Dataset) -> pa.Table:
+    """For labels that are listed by name: refuses those that seem to run together, and applies
+    `blank_label` to the rows that list none."""
+    location, topics = tables[0].sheet.location, set(distinct(pc.list_flatten(rows["topics"])))
     if not dataset.topic_separator and (notes := run_together_note(topics)):
         raise InputError(f'{location}: {notes[0]} To keep them whole, set it to "|".')
-    cells = (cell for table in tables for cell in table.values("topics"))
-    blank = [entry for entry, cell in zip(entries, cells, strict=True) if not as_text(cell)]
-    if blank and dataset.blank_label == "yes":
+    is_blank = [not as_text(cell) for cell in all_values(tables, "topics")]
+    if dataset.blank_label == "yes" and any(is_blank):
         raise InputError(
             f"{location} lists its labels by name, so a blank cannot mean yes. Set `blank_label` "
             'to "no" or "unknown" under [dataset].'
         )
-    if dataset.blank_label == "unknown":
-        every = tuple(sorted(topics))
-        for entry in blank:
-            entry.unknown_topics = () if entry.topics else every
+    if dataset.blank_label != "unknown":
+        return rows
+    is_unknown = pc.and_not(pa.array(is_blank), has_items(rows["topics"]))
+    unknown = pc.if_else(is_unknown, pa.scalar(sorted(topics), TEXTS), rows["unknown_topics"])
+    return with_columns(rows, {"unknown_topics": unknown})
 
 
-def multi_label_notes(entries: Iterable[Entry]) -> Iterator[str]:
-    usable = [entry for entry in entries if entry.is_usable]
-    if none := sum(not (entry.topics or entry.unknown_topics) for entry in usable):
-        yield f"Counted as a no for every label: {counted(none, 'image')} with no label."
-    if unknown := Counter(topic for entry in usable for topic in entry.unknown_topics):
-        counts = (f"{topic!r} ({n:,})" for topic, n in sorted(unknown.items()))
-        yield f"Unknown, which leaves an image out of that label alone: {some(counts, 20)}."
+def unlabelled_note(rows: pa.Table) -> list[str]:
+    has_labels = pc.or_(has_items(rows["topics"]), has_items(rows["unknown_topics"]))
+    if count := len(rows) - len(rows.filter(has_labels)):
+        return [f"Counted as a no for every label: {counted(count, 'image')} with no label."]
+    return []

@@ -2,18 +2,31 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gaplens.base.errors import InputError, counted
 from gaplens.config import Dataset
+from gaplens.data.arrays import TEXT, first_row, has_items, with_columns
 from gaplens.data.clusters import names_people
-from gaplens.data.columns import PAIR_ID_NAMES, Table, cluster_columns, plain_name
-from gaplens.data.entry import Entry
-from gaplens.data.files import as_text
+from gaplens.data.columns import (
+    CLUSTER,
+    PAIR_ID_NAMES,
+    Table,
+    all_names,
+    cluster_columns,
+    plain_name,
+)
+from gaplens.data.files import as_text, map_cells
+from gaplens.data.layout import named_roles
 from gaplens.data.names import one_spelling
+from gaplens.data.rows import PEOPLE, add_fault, position_of
 from gaplens.tasks.multi_label.answers import Answers
 
 SAME = "same"
-_PEOPLE = ["the first person", "the second person"]
+_ROLES = ["the first person", "the second person"]
 _LABEL_NAMES = ["same", "is_same", "same_person", "mated", "genuine", "label"]
 _WORDS = {
     **dict.fromkeys(["same", "genuine", "mated", "match"], "1"),
@@ -22,7 +35,10 @@ _WORDS = {
 _NAME_THEM = 'Name the two under [dataset.columns]: cluster = ["person_1", "person_2"].'
 
 
-def add_pair_roles(table: Table, dataset: Dataset, mapped: Sequence[str]) -> None:
+def add_pair_roles(table: Table, dataset: Dataset) -> None:
+    """Finds the columns of the pair's id, its label and its two people. It needs the label or the
+    people, and has no people if the user names one column as the cluster."""
+    mapped = named_roles(dataset)
     if "image_id" not in mapped:
         table.add_roles({"image_id": PAIR_ID_NAMES})
     if "topics" not in mapped:
@@ -30,10 +46,10 @@ def add_pair_roles(table: Table, dataset: Dataset, mapped: Sequence[str]) -> Non
         table.add_roles({"topics": _LABEL_NAMES})
     named = cluster_columns(dataset.columns)
     two_people = named or _two_people(table.sheet.header)
-    for at, role in enumerate([] if "household" in mapped else _PEOPLE):
+    for at, role in enumerate([] if CLUSTER in mapped else _ROLES):
         table.add_roles({role: [two_people[at]]})
-    if named or "topics" not in table.positions or table.positions.keys() & _PEOPLE:
-        table.require(["topics"] if "household" in mapped else _PEOPLE, _NAME_THEM)
+    if named or "topics" not in table.positions or table.positions.keys() & _ROLES:
+        table.require(["topics"] if CLUSTER in mapped else _ROLES, _NAME_THEM)
 
 
 def _two_people(header: Sequence[str]) -> list[str]:
@@ -47,45 +63,63 @@ def _two_people(header: Sequence[str]) -> list[str]:
     return ["person_1", "person_2"]
 
 
-def read_pairs(entries: Sequence[Entry], tables: Sequence[Table], is_independent: bool) -> Answers:
-    """Gives each entry its people, who are its cluster unless the pairs are independent. Returns
-    whether each shows one person."""
-    if any(_PEOPLE[0] in table.positions for table in tables):
-        names = one_spelling([n for role in _PEOPLE for table in tables for n in table.names(role)])
-        for entry, one, other in zip(entries, names, names[len(entries) :], strict=False):
-            if one and other:
-                entry.person_1, entry.person_2 = one, other
-                entry.place = json.dumps(sorted({one, other}), ensure_ascii=False)
-            else:
-                entry.fault = entry.fault or "one of the two people is blank"
-    cells = [
-        _WORDS.get(as_text(cell).casefold(), cell) if "topics" in table.positions else ...
-        for table in tables
-        for cell in table.values("topics")
-    ]
-    pairs = zip(entries, cells, strict=True)
-    answers = [int(e.person_1 == e.person_2) if cell is ... else cell for e, cell in pairs]
-    if is_independent:
-        for entry in entries:
-            entry.person_1, entry.person_2, entry.place = None, None, ""
-    return {SAME: answers}
+def names_both_people(tables: Sequence[Table]) -> bool:
+    return any(_ROLES[0] in table.positions for table in tables)
 
 
-def check_pairs(entries: Sequence[Entry], location: str) -> Iterator[str]:
-    """Yields notes."""
-    known = [entry for entry in entries if entry.is_usable and not entry.unknown_topics]
-    if known and len({bool(entry.topics) for entry in known}) == 1:
-        kind = "one person" if known[0].topics else "two people"
+def add_people(rows: pa.Table, tables: Sequence[Table]) -> pa.Table:
+    """Adds each pair's two people. Their names together become its cluster."""
+    if not names_both_people(tables):
+        return with_columns(rows, dict.fromkeys(PEOPLE, pa.nulls(len(rows), TEXT)))
+    names = one_spelling([name for role in _ROLES for name in all_names(tables, role)])
+    firsts, seconds = names[: len(rows)], names[len(rows) :]
+    both = list(map(cache(_cluster_name), firsts, seconds))
+    is_blank = pa.array(both, TEXT).is_null()
+    typed = all_names(tables, CLUSTER)
+    clusters = one_spelling([name or other for name, other in zip(both, typed, strict=True)])
+    columns = {
+        column: pc.if_else(is_blank, None, pa.array(people, TEXT))
+        for column, people in zip(PEOPLE, (firsts, seconds), strict=True)
+    }
+    rows = with_columns(rows, columns | {"cluster": pa.array(clusters, TEXT)})
+    return add_fault(rows, is_blank, "one of the two people is blank")
+
+
+def _cluster_name(one: str | None, other: str | None) -> str | None:
+    return json.dumps(sorted({one, other}), ensure_ascii=False) if one and other else None
+
+
+def answers(rows: pa.Table, tables: Sequence[Table]) -> Answers:
+    """Whether each pair shows one person: by its label, or else by the names of its people."""
+    by_names = pc.equal(rows["person_1"], rows["person_2"]).fill_null(True).to_pylist()
+    cells: list[object] = []
+    for table in tables:
+        if "topics" in table.positions:
+            cells += map_cells(_word_as_digit, table.values("topics"))
+        else:
+            cells += by_names[len(cells) : len(cells) + len(table.row_numbers)]
+    return {SAME: cells}
+
+
+def _word_as_digit(cell: object) -> object:
+    return _WORDS.get(as_text(cell).casefold(), cell)
+
+
+def check_pairs(usable: pa.Table, location: str) -> Iterator[str]:
+    """Yields notes on the pairs' labels. Raises if many of them contradict the people's names."""
+    known = usable.filter(pc.invert(has_items(usable["unknown_topics"])))
+    is_same = has_items(known["topics"])
+    if len(pc.unique(is_same)) == 1:
+        kind = "one person" if is_same[0].as_py() else "two people"
         yield f"Every pair shows {kind}, so only one kind of error can be measured."
-    named = [entry for entry in known if entry.person_1]
-    odd = [entry for entry in named if (entry.person_1 == entry.person_2) != bool(entry.topics)]
-    if not odd:
+    odd = known.filter(pc.not_equal(pc.equal(known["person_1"], known["person_2"]), is_same))
+    if not len(odd):
         return
     found = (
         f"the label and the two people disagree in {counted(len(odd), 'pair')}, such as "
-        f"{odd[0].file}, row {odd[0].file_row}"
+        + position_of(first_row(odd))
     )
-    if 4 * len(odd) > len(named):
+    if 4 * len(odd) > pc.count(known["person_1"]).as_py():
         raise InputError(
             f"{location}: {found}. The label must be 1 for one person and 0 for two, and the "
             "columns of `cluster` must name people, not photos."

@@ -9,15 +9,16 @@ LARGEST_FRACTION = 1.5  # an unclipped box may reach past the photo's edge
 
 
 def check_boxes(truth: Truth) -> None:
+    """Raises if the boxes seem to be fractions of the photo, or pairs of corners."""
     boxes = [(each, each.box) for each in truth.annotations if each.box and not each.fault]
     if not boxes:
         return
     if all(max(box) <= LARGEST_FRACTION for _, box in boxes):
         raise _misread(truth, boxes[0][0], "fractions of the photo")
     if all(width >= x and height >= y for _, (x, y, width, height) in boxes):
-        telling = [each for each, box in boxes if _fits_only_as_corners(truth, each, box)]
-        if 4 * len(telling) > len(boxes):
-            raise _misread(truth, telling[0], "corners")
+        as_corners = [each for each, box in boxes if _fits_only_as_corners(truth, each, box)]
+        if 4 * len(as_corners) > len(boxes):
+            raise _misread(truth, as_corners[0], "corners")
 
 
 def box_notes(truth: Truth) -> Iterator[str]:
@@ -35,6 +36,7 @@ def box_notes(truth: Truth) -> Iterator[str]:
 
 
 def _fits_only_as_corners(truth: Truth, annotation: Annotation, box: Box) -> bool:
+    """Whether the photo's size or the stated area shows that the box is two corners."""
     x, y, right, bottom = box
     if (size := truth.size_of(annotation.image_id)) and right <= size[0] and bottom <= size[1]:
         return x + right > 1.1 * size[0] or y + bottom > 1.1 * size[1]

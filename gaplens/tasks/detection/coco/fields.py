@@ -21,7 +21,7 @@ class Field(NamedTuple):
 def find_fields(
     truth: Truth, joined: Sequence[Table], taken: Sequence[str]
 ) -> tuple[dict[str, Field], list[str]]:
-    """By name, with notes. A name that is taken gains its owner's, as in `image.width`."""
+    """The fields by name, and notes. A name that is taken gets a prefix, as in `image.width`."""
     fields: dict[str, Field] = {}
     names, notes = set(map(plain_name, taken)), []
 
@@ -39,21 +39,23 @@ def find_fields(
         add("annotation", name, Field(False, cells, name == "category_id"))
     for name, cells in _columns(truth.images):
         add("image", name, Field(True, cells))
-    wider = {truth.topics[key]: each.get("supercategory") for key, each in truth.categories.items()}
-    cells = {each.object_id: wider.get(each.topic) for each in truth.annotations}
+    supercategories = {
+        truth.topics[key]: each.get("supercategory") for key, each in truth.categories.items()
+    }
+    cells = {each.object_id: supercategories.get(each.topic) for each in truth.annotations}
     add("category", "supercategory", Field(False, cells, is_of_category=True))
     add("object", SIZE, Field(False, {a.object_id: object_size(a) for a in truth.annotations}))
     return fields, notes
 
 
 def object_size(annotation: Annotation) -> float | None:
-    """The root of the box's area, in pixels."""
+    """The square root of the box's area, in pixels."""
     box = annotation.box
     return sqrt(max(0, box[2]) * max(0, box[3])) if box else None
 
 
 def _columns(records: Mapping[str, Record]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Their own fields, and those in CVAT's `attributes`."""
+    """Each field of the records, including those in CVAT's `attributes`, with its cells by id."""
     columns: dict[str, dict[str, Any]] = {}
     for key, record in records.items():
         attributes = record.get("attributes")

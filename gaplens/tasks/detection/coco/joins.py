@@ -8,7 +8,7 @@ from gaplens.data.columns import Table
 from gaplens.data.files import as_text
 from gaplens.tasks.detection.coco.truth import Truth
 
-# The first that a table has is its key. FACET's person_id is its annotations' id.
+# A table's key is the first of these that it has. FACET calls an annotation's id `person_id`.
 KEYS = {
     "object": ["object_id", "annotation_id", "ann_id", "person_id"],
     "photo": ["image_id", "photo_id"],
@@ -17,22 +17,27 @@ KEYS = {
 
 
 class Keyed(NamedTuple):
-    is_of_photos: bool
-    ids: list[str | None]  # for each row; None where the COCO file lacks it
+    """What a table's rows are about."""
+
+    is_of_photos: bool  # otherwise they are about annotations
+    ids: list[str | None]  # each row's id in the COCO file, or None if the file lacks it
     notes: list[str]
 
 
 def find_keys(table: Table, truth: Truth) -> Keyed:
+    """Matches the table's rows to the COCO file, by the first key column in which any match."""
     location, problem = table.sheet.location, ""
     for role in (role for role in KEYS if role in table.positions):
         known, typed = _known(truth, role), [t.replace("\\", "/") for t in table.ids(role)]
         unknown = [text for text in typed if text not in known]
         if len(unknown) < len(typed) or not typed:
-            note = (
-                f"{len(unknown):,} of the rows of {table.sheet.name} have a {table.heading(role)} "
-                f"that the COCO file lacks.{for_example(map(repr, unknown), 3)}"
-            )
-            notes = table.sheet.notes + [note] * bool(unknown)
+            notes = list(table.sheet.notes)
+            if unknown:
+                notes.append(
+                    f"{len(unknown):,} of the rows of {table.sheet.name} have a "
+                    f"{table.heading(role)} that the COCO file lacks."
+                    + for_example(map(repr, unknown), 3)
+                )
             return Keyed(role != "object", list(map(known.get, typed)), notes)
         problem = problem or (
             f"No {table.heading(role)} in {location} is in {truth.location}.\n"
@@ -46,11 +51,11 @@ def find_keys(table: Table, truth: Truth) -> Keyed:
 
 
 def joined_fields(table: Table, ids: list[str | None]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each column that is no key, with its cells by id."""
+    """Each column that is not a key, with its cells by id. Rows that repeat an id must agree."""
     first_rows: dict[str, tuple[int, list[str]]] = {}
-    for key, (row, cells) in zip(ids, table.sheet.rows, strict=True):
+    for key, row, *cells in zip(ids, table.row_numbers, *table.sheet.columns, strict=True):
         texts = list(map(as_text, cells))
-        if any(texts[len(table.sheet.header) :]):
+        if row in table.sheet.overlong_rows:
             raise InputError(
                 f"{table.sheet.location}, row {row} has more cells than the header. Quote cells "
                 "that hold a separator."
@@ -68,6 +73,8 @@ def joined_fields(table: Table, ids: list[str | None]) -> Iterator[tuple[str, di
 
 
 def _known(truth: Truth, role: str) -> dict[str, str]:
+    """The COCO id for each text that a key of this role may hold. A file's name alone will do,
+    unless two photos share one."""
     if role == "object":
         return {each.object_id: each.object_id for each in truth.annotations}
     if role == "photo":

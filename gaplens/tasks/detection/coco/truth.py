@@ -37,7 +37,7 @@ class Truth:
 
     @cached_property
     def boxes(self) -> dict[str, list[Box]]:
-        """By image id."""
+        """The annotated boxes of each photo, by image id."""
         found: dict[str, list[Box]] = {}
         for each in self.annotations:
             if each.box:
@@ -86,7 +86,7 @@ def as_box(given: Any) -> Box | None:
 
 
 def _section(content: Any, name: str, location: str) -> dict[str, Record]:
-    """By id."""
+    """The records of one of the file's lists, by id."""
     records = content.get(name) if isinstance(content, dict) else None
     if not (records and isinstance(records, list)):
         raise InputError(

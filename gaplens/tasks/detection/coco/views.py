@@ -7,13 +7,14 @@ from embeddings.photos.frames import Box, Frame, Size
 
 
 class View(NamedTuple):
-    is_upright: bool
+    is_upright: bool  # whether the photo's EXIF orientation was applied
     size: Size
-    is_assumed: bool
+    is_assumed: bool  # true if the orientation matters and the file does not show it
 
 
 def annotated_view(frame: Frame, stated: Size | None, boxes: Sequence[Box], default: bool) -> View:
-    """By the shape that the file states, or else by the frame that alone holds all the boxes."""
+    """The orientation that fits the size stated in the file. With no stated size, the one that
+    holds all the boxes. If both fit or neither does, `default` decides."""
     fitting = [
         is_upright
         for is_upright in (False, True)
