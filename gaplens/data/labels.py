@@ -14,14 +14,11 @@ from gaplens.data.names import clean_topic, list_items, split_topics
 from gaplens.data.numerals import number_of
 from gaplens.data.rows import add_fault
 
-NO_LABEL = "(no label)"  # the topic of every row of a catalog that has no labels
 _IS_HOT = {"0": False, "1": True, "false": False, "true": True}
 
 
 def add_topics(rows: pa.Table, tables: Sequence[Table], separator: str | None) -> pa.Table:
     """Fills in the rows' topics. A row whose list of labels is cut short gets a fault."""
-    if not any("topics" in table.positions for table in tables):
-        return with_columns(rows, {"topics": pa.repeat(pa.scalar([NO_LABEL], TEXTS), len(rows))})
     lists: list[list[str] | None] = []
     for table in tables:
         if table.listed_classes:

@@ -21,6 +21,8 @@ from gaplens.data.regrouping import find_references, regroup
 from gaplens.data.rows import is_usable, mark_repeats, read_rows
 from gaplens.data.where import choose_rows
 
+NO_LABEL = "(no label)"  # the topic of every row of a catalog that has no labels
+
 
 class CatalogReader:
     """Reads a catalog in which each row is an image with labels. A task whose rows are something
@@ -99,6 +101,8 @@ class CatalogReader:
 
     def add_labels(self, rows: pa.Table) -> pa.Table:
         """Fills in each row's ground truth."""
+        if not any("topics" in table.positions for table in self.tables):
+            return with_columns(rows, {"topics": pa.repeat(pa.scalar([NO_LABEL]), len(rows))})
         decode_one_hot(self.tables, self.dataset.topic_separator)
         return add_topics(rows, self.tables, self.dataset.topic_separator)
 

@@ -82,10 +82,10 @@ class Prompts:
         table = self.files.table(path, _COLUMNS)
         table.require(_COLUMNS)
         found: dict[str, list[str]] = {}
-        for (row, cells), topic, text in zip(
-            table.sheet.rows, table.column("topic"), table.column("text"), strict=True
+        for row, topic, text in zip(
+            table.row_numbers, table.column("topic"), table.column("text"), strict=True
         ):
-            if not as_text(topic) or not as_text(text) or any(cells[len(table.sheet.header) :]):
+            if not as_text(topic) or not as_text(text) or row in table.sheet.overlong_rows:
                 raise InputError(
                     f"{table.sheet.location}, row {row}: give one topic and one text, in quotation "
                     "marks if it holds a comma."

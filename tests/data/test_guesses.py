@@ -11,13 +11,12 @@ from scipy.stats import binomtest
 
 import gaplens
 from gaplens.base.errors import InputError, section_of
-from gaplens.data.copies import write_photo_copies
+from gaplens.data.copies import photo_copies
 from gaplens.data.paper import preferred_metric
 from gaplens.home import Home
 from gaplens.report.results import named_dimensions
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
-from gaplens.steps.sources import objective_topics
 from gaplens.warehouse import open_warehouse
 from tests import datasets, scenes
 from tests.audits import column, configure, query, said_by_audit
@@ -147,14 +146,14 @@ BANDS = [10_000, 20_000, 50_000, 90_000] * 30
 def test_only_a_catalog_like_dollar_streets_gets_the_papers_defaults(tmp_path, columns, is_papers):
     audit = plan(tmp_path, columns, {})
     assert audit.catalog.has_households == is_papers
-    assert objective_topics(audit) == (["cat"] if is_papers else ["cat", "icons"])
+    assert audit.scope.objective_topics == (["cat"] if is_papers else ["cat", "icons"])
     assert preferred_metric(audit.catalog, None) == ("recall" if is_papers else None)
     assert preferred_metric(plan(tmp_path, columns).catalog, None) is None
 
 
 @pytest.mark.parametrize(("setting", "kept"), [(True, ["cat"]), (["Cat"], ["icons"])])
 def test_subjective_topics_that_the_user_sets_hold_in_any_catalog(tmp_path, setting, kept):
-    assert objective_topics(plan(tmp_path, {}, subjective_topics=setting)) == kept
+    assert plan(tmp_path, {}, subjective_topics=setting).scope.objective_topics == kept
 
 
 @pytest.mark.parametrize(
@@ -295,8 +294,7 @@ def test_rows_of_one_photo_are_one_cluster_and_a_named_country_ranks_models_too(
 @pytest.mark.parametrize(("columns", "copies"), [({}, 120), ({"cluster": False}, 0)])
 def test_without_the_photos_their_paths_tell_the_copies(tmp_path, columns, copies):
     audit = plan(tmp_path, {"path": [f"{n // 3}.jpg" for n in NUMBERS]}, columns=columns)
-    write_photo_copies(audit)
-    found = pd.read_parquet(audit.home.source("photo_copies"))
+    found = photo_copies(audit.photos, audit.settings.dataset, are_read=False).to_pandas()
     assert (len(found), found.first_id.nunique()) == (copies, copies / 3)
 
 

@@ -5,7 +5,6 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from gaplens.models.shared.prompts import option_names, prompt_notes, prompt_texts
 
 from benchmarks.shards import write_dataset, write_tar
 from embeddings.photos.files import PhotoReader
@@ -76,20 +75,20 @@ def test_shards_are_read_in_place(tmp_path, served):
 
 def test_a_datasets_templates_stand_until_the_user_gives_others(tmp_path):
     audit = audit_of(shards(tmp_path), prompts={"mine": "my {topic}"})
-    texts = prompt_texts(audit, "default")
+    texts = audit.prompts.texts("default")
     assert texts["tabby, cat"] == ["a Tabby, cat.", "art of the Tabby, cat"]
     assert texts["crane (class 1)"] == texts["crane (class 2)"] == ["a crane.", "art of the crane"]
-    assert prompt_texts(audit, "mine")["sea_lion"] == ["my sea lion"]
+    assert audit.prompts.texts("mine")["sea_lion"] == ["my sea lion"]
     own = audit_of(tmp_path, prompts={"default": "my {topic}"})
-    assert prompt_texts(own, "default")["idols"] == ["my idols"]
+    assert own.prompts.texts("default")["idols"] == ["my idols"]
 
 
 def test_a_question_offers_the_datasets_class_names_once_each(tmp_path):
-    names = option_names(audit_of(shards(tmp_path)))
+    names = audit_of(shards(tmp_path)).prompts.option_names()
     drawn = ["crane (class 2)", "sea_lion", "crane (class 1)"]
     assert by_name(drawn, names) == {"crane": "crane (class 2)", "sea lion": "sea_lion"}
     put(tmp_path / "words.csv", "topic,text\ncrane (class 1),wading bird\n")
-    names = option_names(audit_of(tmp_path, prompts={"default": {"topics": "words.csv"}}))
+    names = audit_of(tmp_path, prompts={"default": {"topics": "words.csv"}}).prompts.option_names()
     assert list(by_name(drawn, names)) == ["crane", "sea lion", "wading bird"]
 
 
@@ -115,7 +114,7 @@ def test_fairface_shards_list_several_tasks(tmp_path):
     templates = ["race:a {c} person", "gender:a {c} face", "age:{c} in years"]
     shards(tmp_path, lambda n: [n // 2, n % 2, 6, 1], classes, templates)
     audit = audit_of(tmp_path)
-    assert prompt_texts(audit, "default") == {"female": ["a female face"], "male": ["a male face"]}
+    assert audit.prompts.texts("default") == {"female": ["a female face"], "male": ["a male face"]}
     assert levels(audit.catalog)[1] == ("young", "female", "6", "1")
     by_age = read(tmp_path, columns={"topics": "age"})
     assert each(by_age, "topics") == [["young"], ["young"], ["old"], ["old"]]
@@ -230,7 +229,7 @@ def test_lists_of_class_labels_get_their_names(tmp_path, wrap):
 
 def test_labels_that_are_bare_numbers_get_a_note(tmp_path):
     put(tmp_path / "c.parquet", hub_table(PHOTOS[:2], [0, 1]).replace_schema_metadata(None))
-    assert "The labels are numbers" in prompt_notes(audit_of(tmp_path), "default")[0]
+    assert "The labels are numbers" in audit_of(tmp_path).prompts.notes("default", True)[0]
 
 
 def test_folders_give_the_class_and_the_groups_above_it(tmp_path):
@@ -247,7 +246,7 @@ def test_folders_give_the_class_and_the_groups_above_it(tmp_path):
     audit = audit_of(tmp_path)
     assert (each(audit.catalog, "image_id"), contents(audit.catalog)) == (paths, PHOTOS)
     assert levels(audit.catalog) == [("east",), ("east",), ("west",), ("west",)]
-    assert prompt_texts(audit, "default") == {
+    assert audit.prompts.texts("default") == {
         "hand_soap": ["This is a photo of hand soap"],
         "rug,mat": ["This is a photo of rug,mat"],
     }

@@ -63,7 +63,7 @@ def test_a_built_in_group_takes_a_reference_and_is_merged_under_another_name(rea
         place={"column": "country", "merge": {"Africa": ["Chad"]}},
     )
     assert catalog.grouping.references == {"country": "Peru"}
-    assert (values(catalog, "cluster")[:2], values(catalog, "country")[1]) == (
+    assert (values(catalog, "place")[:2], values(catalog, "country")[1]) == (
         ["Peru", "Africa"],
         "Chad",
     )

@@ -55,8 +55,9 @@ def test_signing_again_changes_no_id_and_fetches_nothing(web, tmp_path, scheme):
         listing(tmp_path / "catalog.csv", [f"{url}?{scheme.format(web.key)}" for url in plain])
         audit = AuditPlan(Home(tmp_path), load_settings(tmp_path / "audit.toml"))
         assert (each(audit.catalog, "image_id"), audit.catalog.notes) == (plain, [])
-        assert {fault_of(photo, tmp_path / "cache") for photo in audit.photos.values()} == {None}
-        seen.append((Fingerprints(audit).rows, audit.photo_stamps, web.requests["GET"]))
+        photos = audit.catalog.photos.values()
+        assert {fault_of(photo, tmp_path / "cache") for photo in photos} == {None}
+        seen.append((Fingerprints(audit).rows, audit.photos.stamps, web.requests["GET"]))
     assert seen[0] == seen[1]
     assert contents(audit.catalog) == PHOTOS
 

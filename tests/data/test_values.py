@@ -12,19 +12,19 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
+from dagster_project.assets.analysis import provenance_tables
+from dagster_project.assets.inputs import absent_results, rejected_rows
 from gaplens.base.errors import InputError
+from gaplens.base.files import write_table
 from gaplens.data.names import split_topics
 from gaplens.home import Home
 from gaplens.running.arguments import changes_for
-from gaplens.steps.absences import write_absent_results
 from gaplens.steps.plan import AuditPlan
-from gaplens.steps.provenance import provenance_tables
-from gaplens.steps.rejections import write_rejected_rows
 from gaplens.steps.results import RESULT_TABLES, write_results
 from gaplens.steps.settings import load_settings
-from gaplens.steps.sources import positive_label
 from tests import catalogs
 from tests.audits import configure
+from tests.plans import rows_and_notes
 
 
 def plan(home, catalog, said=None, kind="predictions", model=None, groups=None, **dataset):
@@ -46,7 +46,7 @@ def plan(home, catalog, said=None, kind="predictions", model=None, groups=None, 
 
 
 def results(audit, column="predicted"):
-    rows, notes = audit.settings.models["m"].read(audit, "m")
+    rows, notes = rows_and_notes(audit, "m")
     rows = rows if isinstance(rows, list) else rows.to_pylist()
     return [row[column] for row in rows], " ".join(notes)
 
@@ -84,7 +84,7 @@ def test_a_whole_number_has_one_spelling_in_every_role(tmp_path):
     assert each(audit, "image_id") == ["1", "2", "100000"]
     assert levels(audit) == each(audit, "cluster") == ["3"] * 3
     assert each(audit, "topics") == [["3"]] * 3
-    assert (order(audit), positive_label(audit)) == (["3"], "3")
+    assert (order(audit), audit.scope.positive) == (["3"], "3")
     assert results(audit) == (["3"] * 4, "")
 
 
@@ -269,9 +269,9 @@ def test_rows_that_where_removed_are_not_unknown(tmp_path):
     (tmp_path / "out.csv").write_text("n2\n")
     audit = plan(tmp_path, catalog, said, where={"wave": 1}, exclude="out.csv")
     for table in RESULT_TABLES:
-        write_results(audit, table)
-    write_rejected_rows(audit)
-    write_absent_results(audit)
+        write_results(audit.home, audit.task, audit.jobs.values(), table)
+    for step in (rejected_rows, absent_results):
+        write_table(audit.home.source(step.__name__), step(audit))
     assert provenance_tables(audit)["input_notes"]["note"].to_pylist() == [
         "`where` chose 2 of the catalog's 3 rows.",
         "m has 1 unknown ids, which the catalog lacks and the audit does not use. "

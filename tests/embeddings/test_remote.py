@@ -269,7 +269,7 @@ def test_a_dataset_is_read_from_a_hub(server, monkeypatch):
     catalog = read("hf://datasets/me/set/data")
     assert (contents(catalog), catalog.topics) == (PHOTOS, ["lamp", "rug"])
     assert "read as one dataset: test, val" in catalog.notes[0]
-    assert all(stamp_photos(entry.photo for entry in catalog.entries)[0].values())
+    assert all(stamp_photos(catalog.photos.values())[0].values())
     assert contents(read("hf://datasets/me/set/data/test-*.parquet")) == PHOTOS[:3]
     assert contents(read("hf://datasets/me/set/wds")) == PHOTOS
     assert contents(read("hf://datasets/me/set")) == PHOTOS
@@ -283,6 +283,6 @@ def test_a_second_run_sees_what_changed_on_a_hub(server, monkeypatch):
             put(server.folder / "data" / f"{number}.parquet", hub_table(photos, [0] * len(photos)))
         catalog = read("hf://datasets/me/set/data")
         assert contents(catalog) == [photo for photos in parts for photo in photos]
-        stamps.append(stamp_photos([catalog.entries[0].photo])[0])
+        stamps.append(stamp_photos(list(catalog.photos.values())[:1])[0])
     assert stamps[0].keys() == stamps[1].keys()
     assert stamps[0] != stamps[1]

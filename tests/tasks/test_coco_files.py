@@ -4,8 +4,8 @@ import pytest
 
 from gaplens.base.errors import InputError
 from gaplens.steps.preflight import check_names
-from gaplens.tasks.detection.annotated import annotated_tables
 from gaplens.tasks.detection.tables import DETECTIONS, MATCHES
+from tests import catalogs
 from tests.plans import model_results
 from tests.scenes import detected, evaluated, made_up, planned, recalls
 
@@ -20,10 +20,8 @@ def matched(audit):
 
 
 def recalls_of(audit):
-    rows, usable = (
-        matched(audit)[MATCHES][0].to_pylist(),
-        {e.image_id for e in audit.catalog.usable},
-    )
+    rows = matched(audit)[MATCHES][0].to_pylist()
+    usable = set(catalogs.usable(audit.catalog, "image_id"))
     return {row["image_id"]: row["recall"] for row in rows if row["image_id"] in usable}
 
 
@@ -41,11 +39,12 @@ def test_every_annotation_is_usable_or_has_a_reason(tmp_path, truth):
         strict=False,
     ):
         each.update(change)
-    entries = planned(tmp_path, truth).catalog.entries
-    assert len(entries) == len(truth["annotations"])
-    for entry, word in zip(entries, ["crowd", "'999'", "'9'", "bbox"], strict=False):
-        assert word in (entry.fault or entry.exclusion)
-    assert {topic for e in entries if e.is_usable for topic in e.topics} == {"face", "hand, open"}
+    catalog = planned(tmp_path, truth).catalog
+    reasons = [fault or why for fault, why in catalogs.each(catalog, "fault", "exclusion")]
+    assert len(reasons) == len(truth["annotations"])
+    for reason, word in zip(reasons, ["crowd", "'999'", "'9'", "bbox"], strict=False):
+        assert word in reason
+    assert {topic for [topic] in catalogs.usable(catalog, "topics")} == {"face", "hand, open"}
 
 
 def test_groups_come_from_fields_attributes_and_joined_tables(tmp_path, truth):
@@ -59,7 +58,7 @@ def test_groups_come_from_fields_attributes_and_joined_tables(tmp_path, truth):
     files = ["truth.json", "people.csv", "sites.csv"]
     catalog = planned(tmp_path, truth, groups=groups, catalog=files).catalog
     light = ["day", "night"][image % 2]
-    assert catalog.entries[0].groups == ("old", "V", "curly", "north", light, first["bbox"][2])
+    assert catalogs.levels(catalog)[0] == ("old", "V", "curly", "north", light, first["bbox"][2])
     assert catalog.photo_dimensions == ["site", "light"]
     assert any("'777'" in note for note in catalog.notes)
 
@@ -69,7 +68,7 @@ def test_an_excluded_object_keeps_its_detection_from_counting_as_false(tmp_path,
     results = [each | {"score": 0.9, "segmentation": None} for each in truth["annotations"]]
     (tmp_path / "out.csv").write_text("object_id,reason\n1,blurred")
     audit = planned(tmp_path, truth, results, exclude="out.csv")
-    assert audit.catalog.entries[0].exclusion == "blurred"
+    assert catalogs.each(audit.catalog, "exclusion")[0] == "blurred"
     hits = [each[0] for each in matched(audit)[DETECTIONS][0]["is_hit"].to_pylist()]
     assert (hits.count(None), hits.count(False)) == (1, 0)
 
@@ -83,23 +82,23 @@ def test_samples_exclusions_and_where_take_whole_photos(tmp_path, truth):
         ({"where": {"light": "day"}}, 15),
     ]:
         catalog = planned(tmp_path, truth, **dataset).catalog
-        photos = {entry.image_id for entry in catalog.usable_photos}
+        photos = catalog.sources()["annotated_photos"]["unit_id"].to_pylist()
         kept = [a for a in truth["annotations"] if f"photo/{a['image_id']}" in photos]
         assert len(photos) == count
-        assert [e.image_id for e in catalog.usable] == [
+        assert catalogs.usable(catalog, "image_id") == [
             str(each["id"]) for each in kept if not each["iscrowd"]
         ]
 
 
 def test_no_photo_has_an_ap_where_only_some_kinds_of_people_are_chosen(tmp_path, truth):
     for where, expected in [({"skin": "V"}, []), ({"category": "face"}, ["overall"])]:
-        photos = annotated_tables(planned(tmp_path, truth, where=where).catalog)["annotated_photos"]
+        photos = planned(tmp_path, truth, where=where).catalog.sources()["annotated_photos"]
         assert photos["dimensions"].to_pylist() == [expected] * 30
 
 
 def test_a_cluster_holds_whole_photos(tmp_path, truth):
     catalog = planned(tmp_path, truth, columns={"cluster": "light"}).catalog
-    assert {entry.place for entry in catalog.rows} == {"day", "night"}
+    assert set(catalog.table["cluster"].to_pylist()) == {"day", "night"}
     with pytest.raises(InputError, match="must hold whole photos"):
         _ = planned(tmp_path, truth, groups={"l": "light"}, columns={"cluster": "skin"}).catalog
 

@@ -12,6 +12,7 @@ from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.steps.preflight import check_names
 from gaplens.steps.settings import load_settings
+from tests import catalogs
 from tests.audits import DbtIsNext, configure, up_to_dbt
 from tests.datasets import needs_shared_data
 from tests.plans import planned
@@ -29,7 +30,7 @@ def plan(home, frame, model=None, **dataset):
 
 
 def answers(audit):
-    return [(entry.topics, list(entry.unknown_topics)) for entry in audit.catalog.usable]
+    return catalogs.usable(audit.catalog, "topics", "unknown_topics")
 
 
 def source(home, name):

@@ -17,7 +17,7 @@ from gaplens.gate import gate
 from gaplens.home import Home
 from gaplens.steps.preflight import check_names
 from gaplens.warehouse import open_warehouse
-from tests import manual
+from tests import catalogs, manual
 from tests.audits import audited, column, configure, query, said_by_audit
 from tests.datasets import needs_shared_data
 from tests.plans import planned, rows_and_notes
@@ -152,14 +152,15 @@ def plan(home, frame, model=None, **dataset):
     ],
 )
 def test_pairs_are_read_however_they_are_written(tmp_path, frame, dataset):
-    same, one_way, other_way = plan(tmp_path, frame, **dataset).catalog.usable
-    assert [same.topics, one_way.topics, other_way.topics] == [["same"], [], []]
-    assert same.place != one_way.place == other_way.place
+    catalog = plan(tmp_path, frame, **dataset).catalog
+    assert catalogs.usable(catalog, "topics") == [["same"], [], []]
+    same, one_way, other_way = catalogs.usable(catalog, "cluster")
+    assert same != one_way == other_way
 
 
 def test_a_pair_with_a_blank_person_is_excluded(tmp_path):
-    entries = plan(tmp_path, FEW.assign(person_2=["a", "", "a"])).catalog.entries
-    assert [entry.fault for entry in entries] == [None, "one of the two people is blank", None]
+    catalog = plan(tmp_path, FEW.assign(person_2=["a", "", "a"])).catalog
+    assert catalogs.each(catalog, "fault") == [None, "one of the two people is blank", None]
 
 
 @pytest.mark.parametrize(

@@ -42,8 +42,7 @@ def _number(text: str) -> float:
 
 
 def no_number(table: Table, index: int, at: int) -> str:
-    row, cells = table.sheet.rows[index]
-    text = as_text(cells[at]) if at < len(cells) else ""
+    row, text = table.row_numbers[index], as_text(table.sheet.columns[at][index])
     problem = f"has {text[:40]!r}, which is no finite number" if text else "is blank or NaN"
     return (
         f"{table.sheet.location}, row {row}: the column {table.sheet.header[at]!r} {problem}. "
@@ -58,10 +57,10 @@ def first_rows(table: Table, ids: Sequence[str], keys: Any, scores: Scores) -> A
         earlier = scores[firsts[which]]
         differs = (scores != earlier) & ~(np.isnan(scores) & np.isnan(earlier))
         for index in np.flatnonzero(differs.any(axis=1))[:1]:
-            rows = table.sheet.rows
+            rows = table.row_numbers
             raise InputError(
-                f"{table.sheet.location}, row {rows[index][0]}: {ids[index]!r} already has "
-                f"another value, in row {rows[firsts[which[index]]][0]}. Keep one of them. If the "
+                f"{table.sheet.location}, row {rows[index]}: {ids[index]!r} already has "
+                f"another value, in row {rows[firsts[which[index]]]}. Keep one of them. If the "
                 "file holds several models or seeds, save each as a file of its own."
             )
     return firsts

@@ -44,7 +44,7 @@ def read_long(job: Job, table: Table, ids: list[str]) -> Grid:
         if sources[row, column] >= 0:
             return no_number(table, sources[row, column], table.positions["probability"])
         message = (
-            f"{table.sheet.location}, row {table.sheet.rows[ids.index(distinct[row])][0]}: "
+            f"{table.sheet.location}, row {table.row_numbers[ids.index(distinct[row])]}: "
             f"{distinct[row]!r} has no row for {labels[column]!r}. Give each image a row for "
             "every label, not only for the likeliest."
         )

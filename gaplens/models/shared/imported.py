@@ -7,7 +7,6 @@ from typing import Any
 
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.data.columns import CATALOG_NAMES, ID_NAMES, Table, plain_name
-from gaplens.data.files import as_text
 from gaplens.data.numbers import read_numbers
 from gaplens.models.job import Job
 from gaplens.models.model import Model
@@ -71,17 +70,16 @@ def chosen_ids(job: Job[Imported], table: Table) -> list[str]:
     """Drops the rows of images that `where` removed, and returns the catalog's id of each other."""
     ids, unchosen = _checked_ids(job, table), job.catalog.unchosen_ids
     is_chosen = [image_id not in unchosen for image_id in ids]
-    table.sheet.rows = list(compress(table.sheet.rows, is_chosen))
+    table.keep_rows(is_chosen)
     return list(compress(ids, is_chosen))
 
 
 def _checked_ids(job: Job[Imported], table: Table) -> list[str]:
-    ids, width = list(_ids(job, table)), len(table.sheet.header)
+    ids = list(_ids(job, table))
     if "image_id" not in job.model.columns:
         _check_other_ids(job, table, ids)
-    for (row, cells), image_id in zip(table.sheet.rows, ids, strict=True):
-        is_too_long = len(cells) > width and any(map(as_text, cells[width:]))
-        if is_too_long and image_id not in job.catalog.unchosen_ids:
+    for row, image_id in zip(table.row_numbers, ids, strict=True):
+        if row in table.sheet.overlong_rows and image_id not in job.catalog.unchosen_ids:
             raise InputError(
                 f"{table.sheet.location}, row {row} has more cells than the header. Quote cells "
                 "that hold a separator, or remove the row."

@@ -1,16 +1,14 @@
 """What a COCO file says is in each photo."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from math import isfinite
 from typing import Any, NamedTuple
 
 from embeddings.photos.frames import Box
 from gaplens.base.errors import InputError
 from gaplens.data.files import as_text
-from gaplens.data.formats.common import read_text
+from gaplens.data.json_files import as_box, read_json
 from gaplens.data.names import clean_topic
 
 Record = dict[str, Any]
@@ -50,16 +48,6 @@ class Truth:
         return (int(width), int(height)) if _is_size(width) and _is_size(height) else None
 
 
-def read_json(location: str, encoding: str) -> Any:
-    try:
-        return json.loads(read_text(location, encoding))
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{location} is not whole JSON ({error}). Export it again; or, if it has an object on "
-            "each line, name it .jsonl."
-        ) from None
-
-
 def read_truth(location: str, encoding: str) -> Truth:
     content = read_json(location, encoding)
     images, categories, given = (
@@ -75,14 +63,6 @@ def read_truth(location: str, encoding: str) -> Truth:
     in_order = sorted(images, key=lambda key: (len(key) if key.isdecimal() else 2**31, key))
     annotations = [_annotation(key, each, images, topics) for key, each in given.items()]
     return Truth(location, {key: images[key] for key in in_order}, topics, categories, annotations)
-
-
-def as_box(given: Any) -> Box | None:
-    try:
-        x, y, width, height = map(float, given if isinstance(given, list) else [])
-    except (TypeError, ValueError):
-        return None
-    return (x, y, width, height) if isfinite(x + y + width + height) else None
 
 
 def _section(content: Any, name: str, location: str) -> dict[str, Record]:
