@@ -1,7 +1,7 @@
 # gaplens copies this project to HOME/.gaplens/dbt and runs it there, so every path is relative and
 # no user's folder name reaches SQL. Thresholds come from the `settings` source, not from vars.
-# dbt cannot `ref` a folder, so the copy gets vars that list the models in some: `metric_models`,
-# `aggregation_models`, and `last_models` for marts and paper.
+# dbt cannot `ref` a folder, so gaplens/warehouse/dbt_project.py adds vars that list some folders'
+# models, such as `metric_models`.
 name: gaplens
 profile: gaplens
 require-dbt-version: ">=1.11.0"
@@ -23,11 +23,11 @@ models:
       +meta: {dagster: {group: intermediate}, is_published: false}
       entrance: {+tags: entrance, +contract: {enforced: true}, +meta: {dagster: {group: entrance}}}
       statistics: {+meta: {dagster: {group: statistics}}}
-    aggregations:
+    aggregations: &aggregations
       +materialized: table_function
       +parameters: observed
       +meta: {dagster: {group: statistics}}
-    metrics: {+meta: {dagster: {group: metrics}}}
+    metrics: &metrics {+meta: {dagster: {group: metrics}}}
     marts:
       +contract: {enforced: true}
       dataset:
@@ -57,11 +57,6 @@ models:
           needs: "a score for each label, as probabilities or an encoder give"
         curves: {+meta: {empty_without: [scores or probabilities or answers.probabilities]}}
         thresholds: {+meta: {needs: "probabilities, or a model with a `threshold`"}}
-      objects:
-        +meta:
-          dagster: {group: results}
-          needs: a COCO file as the catalog
-          empty_without: [annotations]
       causes:
         +meta: {dagster: {group: causes}}
         label_mix: {+meta: {needs: a level that is worse and has more of some hard label}}
@@ -82,6 +77,19 @@ models:
         audit_notes: {+meta: {needs: something to warn of}}
         prompts: {+meta: {needs: an encoder}}
         prompt_texts: {+meta: {needs: an encoder}}
+    tasks:  # a task's folder repeats the layers above that it needs
+      detection:
+        intermediate: {+meta: {dagster: {group: intermediate}, is_published: false}}
+        aggregations: *aggregations
+        metrics: *metrics
+        marts:
+          +contract: {enforced: true}
+          +meta:
+            dagster: {group: results}
+            needs: a COCO file as the catalog
+            empty_without: [annotations]
+      verification:
+        metrics: *metrics
     paper:
       +contract: {enforced: true}
       base: {+contract: {enforced: false}, +meta: {dagster: {group: intermediate}}}
@@ -156,6 +164,9 @@ data_tests:
     intermediate:
       +meta: {is_left_to_the_suite: true}
       entrance: {+meta: {is_left_to_the_suite: false}}
+    tasks:
+      detection:
+        intermediate: {+meta: {is_left_to_the_suite: true}}
 
 seeds:
   gaplens:

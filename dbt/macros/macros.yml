@@ -82,6 +82,3 @@ macros:
     description: >
       With more exclusive classes than this, no class is judged against the rest unless
       [analysis] `metric` or [dataset] `positive` asks for it.
-
-  - name: recalls_reached
-    description: "How many of COCO's 101 recalls, from 0 to 1, are at or below this one."

@@ -1,6 +1,7 @@
 """The shape of the dbt project: one way into the statistics, with keys, types and descriptions."""
 
 import json
+import re
 from contextlib import chdir
 
 import duckdb
@@ -28,6 +29,19 @@ def test_the_statistics_read_nothing_but_the_entrance():
     assert ancestors(manifest(), [*ids, *results], doors) <= ids
     assert all(manifest()["nodes"][node]["config"]["contract"]["enforced"] for node in doors)
     assert [n["name"] for n in inside if "image_id" in n["raw_code"]] == []
+
+
+def test_shared_models_name_no_model_or_source_of_a_task():
+    nodes = [*manifest()["nodes"].values(), *manifest()["sources"].values()]
+    of_tasks = {node["name"] for node in nodes if "tasks" in node["fqn"]}
+    shared = {n["name"]: n.get("raw_code", "") for n in nodes if "tasks" not in n["fqn"]}
+    shared |= {macro["name"]: macro["macro_sql"] for macro in manifest()["macros"].values()}
+    read = {
+        name: re.findall(r"(?:ref|source)\([^)]*'(\w+)'\)", sql) for name, sql in shared.items()
+    }
+    assert "int_photos" in of_tasks
+    assert "int_images" in read["int_units"]
+    assert [name for name in read if of_tasks.intersection(read[name])] == []
 
 
 def test_each_intermediate_model_has_a_test_of_its_key():

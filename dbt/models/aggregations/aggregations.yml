@@ -1,6 +1,6 @@
-# Every model in this folder is a DuckDB table function, and is found by its place alone. It reads
-# `query_table(observed)`: series_id, level_id, cluster_id, topic, truth, score, value and weight.
-# Being a function, it serves the audit and each analysis that judges other observations.
+# Every model in a folder named `aggregations` is a DuckDB table function, picked up automatically.
+# It reads `query_table(observed)`: series_id, level_id, cluster_id, topic, truth, score, value and
+# weight. As a function, it can be called on the audit's observations and on any subset of them.
 models:
   - name: aggregation_mean
     description: >
@@ -42,11 +42,4 @@ models:
     description: >
       The harmonic mean of precision and the true positive rate, where `score` is 1 for a selected
       unit and 0 for another. One row per series, level and cluster.
-    columns: *columns
-
-  - name: aggregation_coco_ap
-    description: >
-      COCO's average precision: the interpolated precision at 101 recalls, averaged over IoU
-      thresholds. It reads each photo's `detections`, and `truth` as its number of objects. One row
-      per series, level that has an object, and cluster. The clusters that count are those with one.
     columns: *columns

@@ -1,5 +1,6 @@
-# Every model in this folder yields observations, and is found by its place alone. Give each metric a
-# row in seeds/metrics.csv, and it gets intervals, disparities, comparisons, a gate and a report.
+# Every model in a folder named `metrics` yields observations, and is picked up automatically. Give
+# each metric a row in seeds/metrics.csv, and it gets intervals, disparities, comparisons, a gate and a
+# report.
 models:
   - name: metric_choice
     description: >
@@ -157,44 +158,6 @@ models:
       - *metric
       - *unit_id
       - *topic
-      - *value
-
-  - name: metric_detection
-    description: >
-      Outcomes of `detection_rate` and `average_recall`: one row per detector, metric and object.
-    columns:
-      - *model
-      - *prompt
-      - *metric
-      - *unit_id
-      - *topic
-      - *value
-      - {name: truth, description: '{{ doc("truth") }}'}
-
-  - name: metric_coco_ap
-    description: >
-      Observations of `ap` and `ap50`: one row per detector, metric, photo and category, with its
-      number of objects as the `truth`, and its `detections`.
-    columns:
-      - *model
-      - *prompt
-      - *metric
-      - *unit_id
-      - *topic
-      - {name: truth, description: '{{ doc("truth") }}'}
-      - {name: detections, description: '{{ doc("detections") }}'}
-
-  - name: metric_false_detections
-    description: "Outcomes of `false_detections`: one row per detector and photo."
-    data_tests:
-      - one_row_per:
-          arguments: {keys: [model, unit_id]}
-          config: {meta: {is_left_to_the_suite: true}}
-    columns:
-      - *model
-      - *prompt
-      - *metric
-      - *unit_id
       - *value
 
 unit_tests:

@@ -18,7 +18,8 @@ dimensions as (
     where declared.levels > 1
 ),
 
--- What an earlier run happened to measure is no fair sample of the photos.
+-- Use a measure of photo quality only if every photo has it, or if a group is defined by a measure.
+-- The photos that an earlier run happened to measure are not a random sample.
 measures as (
     select quality.measure
     from {{ source('parquet', 'measured_quality') }} as quality
@@ -27,6 +28,10 @@ measures as (
     having
         count(*) = (select count(*) from {{ ref('int_images') }})
         or (select count(named.measure) > 0 from {{ source('parquet', 'axes') }} as named)
+),
+
+task_measures as (
+    select distinct measure from ({{ union_of(var('task_measures')) }})
 ),
 
 factors as (
@@ -51,14 +56,13 @@ factors as (
     union all
     select
         'object' as kind,
-        'size' as factor,
+        measure as factor,
         0 as position,
         true as is_number,
         false as is_measured,
-        ['size'] as axes
-    where
-        exists (select 1 from {{ source('parquet', 'annotations') }})
-        and 'size' not in (select dimensions.dimension from dimensions)
+        [measure] as axes
+    from task_measures
+    where measure not in (select dimensions.dimension from dimensions)
     union all
     select
         'quality' as kind,

@@ -8,4 +8,4 @@ union all
 select
     unit_id,
     cluster_id
-from {{ ref('int_photos') }}
+from ({{ union_of(var('task_units')) }})

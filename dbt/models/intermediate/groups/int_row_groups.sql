@@ -13,7 +13,7 @@ select
 from (
     select catalog_row from {{ ref('int_catalog_rows') }}
     union all
-    select catalog_row from {{ source('parquet', 'annotated_photos') }}
+    select catalog_row from ({{ union_of(var('task_units')) }})
 )
 union all
 select

@@ -1,7 +1,8 @@
 {#
-    Within a quarter of the photos the poor ones are still the blurrier, so a few bins would leave
-    part of a gap that is all blur. A number is therefore cut into ranges that narrow as the data
-    grows: the square root of n for one number, and cells of about four photos for several.
+    Cuts each numeric factor, such as blur, into ranges within which two groups are compared.
+    Wide bins leave residual confounding: within one quartile of blur, one group's photos can still
+    be blurrier. So the ranges narrow as the data grows. One factor gets sqrt(n) ranges, and several
+    factors together get cells of about four photos.
 #}
 {{ config(materialized='view', contract={'enforced': false}) }}
 
@@ -18,7 +19,7 @@ with parts as (
     where factors.is_number and not factors.is_repeated
 ),
 
--- Each axis is also a factor alone, whose id stands for it.
+-- Every axis also appears as a factor with that axis alone. Use that factor's id as the axis's id.
 numbered_parts as (
     select
         *,
@@ -44,10 +45,10 @@ row_numbers as (
     union all
     select
         'object' as kind,
-        'size' as axis,
+        measure as axis,
         catalog_row,
-        size as number
-    from {{ source('parquet', 'annotations') }}
+        number
+    from ({{ union_of(var('task_measures')) }})
 ),
 
 numbers as (
@@ -84,11 +85,11 @@ sides as (
         axis_id,
         is_one,
         count(*) as side_photos,
-        -- A household's income is one number, however many photos it has.
+        -- Count a value once per cluster: all photos of a household share one income.
         2 * min(count(distinct hash(cluster_id, number))) over both_sides as n,
         max(min(number)) over both_sides as shared_from,
         min(max(number)) over both_sides as shared_to,
-        -- Each side weighs the same, or a small one would crowd into the last range of a large one.
+        -- Weight by the other group's size, so that both groups count equally in the quantiles.
         cast(sum(count(*)) over both_sides - count(*) as bigint) as weight
     from measured
     group by gap_id, axis_id, is_one
@@ -101,9 +102,9 @@ places as (
         measured.axis_id,
         measured.unit_id,
         sides.n,
-        -- Beyond the numbers that both sides reach, a photo has nothing to be compared with.
+        -- A photo outside the range that both groups cover has nothing to be compared with.
         measured.number between sides.shared_from and sides.shared_to as is_shared,
-        -- Equal numbers share the middle of their places.
+        -- The photo's weighted quantile. Tied values get their mid-rank.
         (
             sum(sides.weight) over rising
             - sum(sides.weight) over (rising range between current row and current row) / 2

@@ -20,10 +20,14 @@ labels as (
 catalog as (
     select
         count(*) as catalog_rows,
-        -- The weakest basis that any evaluated row has; they sort from strong to weak.
+        -- The bases' names sort from strongest to weakest, so this is the weakest in use.
         max(cluster_basis) filter (where reason is null) as household_basis,
         bool_or(cluster_basis != 'image') filter (where reason is null) as has_clusters
     from {{ ref('int_catalog_rows') }}
+),
+
+task_units as (
+    {{ union_of(var('task_units')) }}
 ),
 
 exclusions as (
@@ -46,7 +50,7 @@ select
     ) as clusters,
     if(catalog.has_clusters, settings.cluster_noun, settings.unit_noun) as cluster_noun,
     settings.unit_noun,
-    (select nullif(count(*), 0) from {{ ref('int_photos') }}) as photos
+    (select nullif(count(*), 0) from task_units) as photos
 from evaluated
 cross join labels
 cross join catalog

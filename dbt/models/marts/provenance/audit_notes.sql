@@ -86,7 +86,8 @@ guessing as (
     qualify row_number() over (partition by estimates.model order by model_metrics.position) = 1
 ),
 
--- As `int_factors` has it: a part of the photos serves only where a group asks for them.
+-- If only some photos were measured, `int_factors` uses their quality only when a group is defined
+-- by a measure. The note says which of the two cases holds.
 unmeasured as (
     select
         format('{:,} of the images have no measures of photo quality', count(*)) || case
@@ -118,7 +119,8 @@ not_held_equal as (
     having count(*) > 0
 ),
 
--- `no_answer` counts failed requests too, which have a note of their own.
+-- `no_answer` also counts failed requests, which have their own note. So keep only the levels in
+-- which some answer arrived and matched no option.
 with_unread_answers as (
     select distinct
         given.model,
@@ -163,27 +165,8 @@ unread as (
     group by model
 ),
 
--- A looser threshold always has the fewer false non-matches, which rank the models.
-unequal_targets as (
-    select
-        'The matchers'' thresholds are not set for one false match rate, so the looser one ranks '
-        || 'higher. Read both error rates, or give all the same target.' as note
-    from {{ ref('thresholds') }}
-    where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
-    having
-        count(*) > 1
-        and count(*) filter (where target_metric in ('false_match_rate', 'false_positive_rate'))
-        * cast(min(target) = max(target) as int) is distinct from count(*)
-),
-
-matching as (
-    select
-        format(
-            '{} matches a pair at a {} {:.7g}, in every group.',
-            model, if(is_distance, 'distance up to', 'similarity from'), threshold
-        ) as note
-    from {{ ref('thresholds') }}
-    where list_contains({{ setting('task_metrics') }}, 'false_match_rate')
+task_notes as (
+    {{ union_of(var('task_notes')) }}
 ),
 
 replaced as (
@@ -221,9 +204,7 @@ union all
     union all
     select note from unread
     union all
-    select note from matching
-    union all
-    select note from unequal_targets
+    select note from task_notes
     union all
     select note from replaced
     union all

@@ -1,6 +1,6 @@
 {{ config(materialized='view') }}
 
--- The one question of a pair is whether it shows one person, and a yes is a match.
+-- `truth` is 1 when a pair shows the same person, and `selected` is 1 when the model matches it.
 select
     model,
     prompt,

@@ -32,10 +32,10 @@ parts as (
         struct_pack(ranked.place, ranked.is_hit) as detection
     from {{ source('parquet', 'ranked_detections') }} as ranked
     semi join topics using (model, topic)
-    -- A detection past COCO's cap of 100 has no place.
+    -- `place` is null for a detection beyond COCO's cap of 100 per photo and category.
     where ranked.place is not null and ranked.image_id in (select photos.unit_id from photos)
     union all by name
-    -- A photo with nothing in it has a row too, or the gate would take its result for missing.
+    -- Give empty photos a row too, or the gate would treat their results as missing.
     select
         topics.model,
         photos.unit_id,

@@ -4,13 +4,14 @@ with detectors as (
     select distinct model from {{ source('parquet', 'matches') }}
 ),
 
--- A photo has no dimension where `where` chose among its objects, and so hid some true ones.
+-- Photos have no dimensions when the setting `where` filters objects. Detections of the objects
+-- that it removed would count as false, so such photos are skipped.
 photos as (
     select * from {{ ref('int_photos') }}
     where len(dimensions) > 0
 ),
 
--- `is_hit` starts at an IoU of 0.5, and is null for a detection that is ignored.
+-- `is_hit[1]` is the match at an IoU of 0.5. It is null for a detection that COCO's rules ignore.
 counts as (
     select
         model,

@@ -25,7 +25,8 @@ levels as (
         level_id,
         sum(size) as objects,
         count(*) filter (where size > 0) as object_clusters,
-        -- A few crowded photos may hold most objects, so Student's t is for Kish's count of them.
+        -- A few crowded photos may hold most of the objects. So widen the interval to Student's t
+        -- for Kish's effective number of clusters.
         t_critical(0.025, greatest(1, objects * objects / greatest(1, sum(size * size)) - 1))
         / t_critical(0.025, greatest(1, object_clusters - 1)) as widening
     from clusters
@@ -40,7 +41,7 @@ detected as (
     from photos
 ),
 
--- One curve for each IoU threshold, which `step` numbers.
+-- Each IoU threshold has its own precision-recall curve. `step` is the threshold's index.
 judged as (
     select
         series_id,
@@ -66,7 +67,8 @@ ranked as (
     )
 ),
 
--- As in `aggregation_average_precision`, a detection moves the precision at each hit below it.
+-- `best_share` is the interpolated precision. `pull` is a detection's effect on the precision at
+-- all the hits that rank below it, as in `aggregation_average_precision`.
 pulled as (
     select
         *,
@@ -78,24 +80,34 @@ pulled as (
     )
 ),
 
--- COCO reads the best precision at 101 recalls. A hit stands for those that it is first to reach.
+-- COCO reads the precision at 101 recall thresholds. Count those reached with this detection, and
+-- before it. COCO's thresholds are multiples of the double 0.01, so its 0.35 is just over 7 / 20.
+recalled as (
+    select
+        pulled.*,
+        pulled.hits / levels.objects as recall,
+        (pulled.hits - 1) / levels.objects as previous,
+        round(recall * 100) + cast(round(recall * 100) * 1e-2 <= recall as integer) as reached,
+        round(previous * 100) + cast(round(previous * 100) * 1e-2 <= previous as integer)
+            as reached_before
+    from pulled
+    inner join levels using (series_id, level_id)
+),
+
+-- A hit's precision counts once for each recall threshold that it is the first to reach.
 sums as (
     select
         series_id,
         level_id,
-        pulled.cluster_id,
-        sum(pulled.hit * pulled.best_share * (
-            {{ recalls_reached('pulled.hits / levels.objects') }}
-            - if(pulled.hits > 1, {{ recalls_reached('(pulled.hits - 1) / levels.objects') }}, 0)
-        ) / 101 / pulled.steps) as area,
-        sum((pulled.hit * pulled.hit_share + pulled.pull) / pulled.steps) as total,
-        sum(pulled.hit * pulled.hit_share / pulled.steps) as plain_total
-    from pulled
-    inner join levels using (series_id, level_id)
+        cluster_id,
+        sum(hit * best_share * (reached - if(hits > 1, reached_before, 0)) / 101 / steps) as area,
+        sum((hit * hit_share + pull) / steps) as total,
+        sum(hit * hit_share / steps) as plain_total
+    from recalled
     group by all
 ),
 
--- Interpolation makes steps of the curve, so the influences are those of the plain one.
+-- The interpolated curve is a step function, so the influences come from the uninterpolated AP.
 influences as (
     select
         series_id,

@@ -23,7 +23,7 @@ clusters as (
 select
     photos.*,
     coalesce(objects.objects, 0) as objects,
-    -- A cluster with no object is numbered as others are, by its first row.
+    -- A cluster with no object has no id yet. Like the others, it takes its first row's number.
     cast(coalesce(
         clusters.cluster_id, min(photos.catalog_row) over (partition by photos.cluster)
     ) as integer) as cluster_id
