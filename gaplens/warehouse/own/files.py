@@ -1,4 +1,4 @@
-"""Which files of HOME/models join the project, and where they go in its copy."""
+"""Finds the user's SQL and YAML files in HOME/models, and copies them into the dbt project."""
 
 import json
 import re
@@ -14,8 +14,8 @@ FOLDER = "models/own"
 
 
 def own_files(home: Home) -> dict[str, str]:
-    """Each one's text, by its path in the folder. YAML counts only where there is SQL, since the
-    folder may also hold a checkpoint."""
+    """Returns the text of each of the user's files, by its path within HOME/models. A YAML file
+    counts only in a folder with SQL in or below it, since other folders may hold checkpoints."""
 
     def found(*patterns: str) -> list[Path]:
         paths = (path for pattern in patterns for path in home.own_models.rglob(pattern))
@@ -29,7 +29,8 @@ def own_files(home: Home) -> dict[str, str]:
 
 
 def check_names(home: Home, files: Collection[str], taken: Collection[str]) -> None:
-    """A file's name becomes a table's, and DuckDB ignores letter case."""
+    """Refuses a SQL file whose name cannot become a table's name. `taken` has the names of the
+    built-in tables. DuckDB ignores letter case, so this does too."""
     seen = set(taken)
     for path in (Path(file) for file in files if file.lower().endswith(".sql")):
         if path.suffix != ".sql":
@@ -45,12 +46,13 @@ def check_names(home: Home, files: Collection[str], taken: Collection[str]) -> N
 
 
 def write_own(home: Home, files: Mapping[str, str], metrics: Sequence[Mapping[str, Any]]) -> None:
-    """Puts the user's files in the project's copy, and lists them in its macros."""
+    """Copies the user's files into the home's dbt project, and writes the macros `own_models` and
+    `own_metrics`, which list them for the built-in models."""
     if (home.dbt / FOLDER).exists():
         shutil.rmtree(home.dbt / FOLDER)
     write_in_project(home, {f"{FOLDER}/{name}": text.encode() for name, text in files.items()})
     models = [Path(name).stem for name in files if name.endswith(".sql")]
-    # A file for each, since dbt parses again all that depends on a file that has changed.
+    # Each macro has its own file, because dbt reparses everything that uses a changed file.
     macros = {
         "macros/own.sql": _macro("own_models", models),
         "macros/own_metrics.sql": _macro("own_metrics", metrics),
@@ -69,11 +71,12 @@ def write_in_project(home: Home, contents: Mapping[str, bytes]) -> None:
 
 
 def is_own(node: Mapping[str, Any]) -> bool:
+    """Whether a node of dbt's manifest comes from one of the user's files."""
     return own_path(node["original_file_path"]) is not None
 
 
 def own_path(project_path: str) -> str | None:
-    """Where a file of the project's copy lies in HOME/models, if it is from there."""
+    """Turns a path in the dbt project into one within HOME/models. A built-in file gives None."""
     path = Path(project_path)
     return path.relative_to(FOLDER).as_posix() if path.is_relative_to(FOLDER) else None
 

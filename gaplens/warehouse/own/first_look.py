@@ -1,6 +1,7 @@
-"""The usual slips in a user's SQL, found before dbt has started, which takes several seconds.
+"""Finds syntax errors and unknown columns in the user's SQL without waiting for dbt to start.
 
-This can only refuse early what dbt's trial would refuse. Whatever it cannot judge is left to that.
+This is only a shortcut. dbt's trial run on empty tables would refuse the same mistakes several
+seconds later, and it checks every model that is skipped here.
 """
 
 import re
@@ -18,14 +19,15 @@ from gaplens.warehouse.empty import create_empty
 from gaplens.warehouse.own.mistakes import mistake
 
 _REF = re.compile(r"""{{\s*ref\(\s*['"](\w+)['"]\s*\)\s*}}""")
-_SAYS_NOTHING = re.compile(r"(?s){#.*?#}|{{\s*config\((?:(?!}}).)*\)\s*}}")
+_COMMENT_OR_CONFIG = re.compile(r"(?s){#.*?#}|{{\s*config\((?:(?!}}).)*\)\s*}}")
 _JINJA = re.compile(r"{[{%#]")
-# With these in its config or YAML, a model may not run at all, or not as it stands.
+# These dbt settings can disable a model or run other SQL before it, so only dbt can check it.
 _CHANGES_THE_RUN = re.compile(r"enabled|hook|sql_header")
 
 
 def refuse_plain_mistakes(home: Home, built_in: Manifest, files: Mapping[str, str]) -> None:
-    """DuckDB binds each model whose only Jinja is `ref`, over empty public tables."""
+    """Runs each model that uses no Jinja but `ref` on empty copies of the published tables, and
+    raises an InputError for the first one that DuckDB cannot parse or bind."""
     if any(map(_CHANGES_THE_RUN.search, files.values())):
         return
     models = {Path(file).stem: file for file in files if file.endswith(".sql")}
@@ -39,10 +41,12 @@ def refuse_plain_mistakes(home: Home, built_in: Manifest, files: Mapping[str, st
         for node in published(built_in):
             create_empty(database, node)
         for name in order:
-            sql = _REF.sub(r'"build"."main"."\1"', _SAYS_NOTHING.sub("", files[models[name]]))
+            sql = _COMMENT_OR_CONFIG.sub("", files[models[name]])
+            sql = _REF.sub(r'"build"."main"."\1"', sql)
             if _JINJA.search(sql) or ";" in sql.rstrip().removesuffix(";"):
                 continue
-            with suppress(duckdb.Error):  # such as a table, a function or a file that only dbt has
+            # Other errors may be about a table, function or file that exists only when dbt runs.
+            with suppress(duckdb.Error):
                 try:
                     database.execute(f"create table {identifier(name)} as\n{sql}")
                 except (duckdb.ParserException, duckdb.BinderException) as error:

@@ -1,5 +1,8 @@
-"""Which of the user's models yield outcomes. Their columns tell, so they are tried on empty tables
-before any slow work starts."""
+"""Decides which of the user's SQL models are metrics.
+
+A model is a metric if it has the columns `model`, `image_id` and `value`. To learn their columns
+before any slow work starts, dbt first runs the models on empty tables. That run is the "trial".
+"""
 
 import hashlib
 import re
@@ -19,9 +22,10 @@ from gaplens.warehouse.own.files import is_own, own_path
 from gaplens.warehouse.own.mistakes import mistake
 
 Node = dict[str, Any]
-_OUTCOME = {"model", "image_id", "value"}
+_METRIC_COLUMNS = {"model", "image_id", "value"}
 _ALL_OUTCOMES, _ALL_VALUES = "model.gaplens.outcomes", "model.gaplens.int_metric_values"
-_LATE_SOURCE = "analysis"  # all that reads a source of this name is made after the metrics
+# Python computes this source from the metrics, so no metric can depend on it.
+_LATE_SOURCE = "analysis"
 
 
 def trial_database(home: Home) -> Path:
@@ -29,7 +33,8 @@ def trial_database(home: Home) -> Path:
 
 
 def prepare_trial(home: Home, manifest: Manifest) -> None:
-    """A database of the public tables, without rows."""
+    """Checks that the user's models read only published tables and each other, and then creates
+    the trial's database, with an empty copy of each published table."""
     public = {node["unique_id"]: node for node in published(manifest) if not is_own(node)}
     for node in _own_models(manifest):
         if (node["alias"], node["schema"]) != (node["name"], "main"):
@@ -55,16 +60,16 @@ def prepare_trial(home: Home, manifest: Manifest) -> None:
 
 
 def find_metrics(home: Home, manifest: Manifest) -> list[Node]:
-    """After the trial: what metric_own.sql needs to know of each."""
+    """Describes each of the user's metrics for metric_own.sql. The trial must have run."""
     with open_file(trial_database(home)) as database:
         query = "select table_name, list(lower(column_name)) from duckdb_columns() group by all"
         columns = dict(database.sql(query).fetchall())
     metrics = []
     for node in _own_models(manifest):
         names, meta = {*columns.get(node["name"], [])}, node["config"]["meta"]
-        if not meta.get("is_metric", names >= _OUTCOME):
+        if not meta.get("is_metric", names >= _METRIC_COLUMNS):
             continue
-        if lacking := sorted({*_OUTCOME, "prompt"} - names):
+        if lacking := sorted({*_METRIC_COLUMNS, "prompt"} - names):
             raise _mistake(home, node, f"a metric needs the column `{lacking[0]}`.", "select")
         metrics.append(
             {
@@ -80,7 +85,8 @@ def find_metrics(home: Home, manifest: Manifest) -> list[Node]:
 
 
 def _direction(home: Home, node: Node, names_its_metrics: bool) -> str:
-    """The stated one, or else that of the file's name, where that is the metric's name too."""
+    """Returns which way is better, as the model's `meta` states it. A model without a `metric`
+    column is named for its file, so a well-known name such as `mae` supplies a default."""
     standard = None if names_its_metrics else standard_direction(node["name"])
     direction = node["config"]["meta"].get("direction", standard)
     if direction not in [*PHRASES]:
@@ -93,7 +99,8 @@ def _direction(home: Home, node: Node, names_its_metrics: bool) -> str:
 
 
 def _sql_digest(manifest: Manifest, node: Node) -> str:
-    """Of the model and those of the user's that it reads, apart from comments and layout."""
+    """Returns a hash of the SQL of this model and of the user's models upstream of it. Comments,
+    `config` and whitespace do not count."""
     made_from = {node["unique_id"], *ancestors(manifest, [node["unique_id"]])}
     sql = " ".join(n["raw_code"] for n in _own_models(manifest) if n["unique_id"] in made_from)
     kept = re.sub(r"(?s)('[^'\n]*')|--[^\n]*|/\*.*?\*/|{#.*?#}|{{\s*config\(.*?\)\s*}}", r"\1", sql)
@@ -103,7 +110,11 @@ def _sql_digest(manifest: Manifest, node: Node) -> str:
 def without_cycles(
     home: Home, manifest: Manifest, files: Mapping[str, str], metrics: list[Node]
 ) -> dict[str, str]:
-    """The files, where `outcomes` means the built-in ones for all that a metric is made from."""
+    """Returns the user's files, changed so that no metric depends on itself.
+
+    `outcomes` includes the user's metrics, so in a metric and its upstream models it is replaced by
+    `int_built_in_outcomes`. Reading any other table that is computed from metrics is refused.
+    """
     nodes = manifest["nodes"] | manifest["sources"]
     roots = [f"model.gaplens.{metric['name']}" for metric in metrics]
     early = {*roots, *ancestors(manifest, roots)}
@@ -113,7 +124,8 @@ def without_cycles(
             if nodes[parent].get("source_name") == _LATE_SOURCE:
                 problem = f"gaplens has a source named {_LATE_SOURCE} too. Rename yours."
                 raise _mistake(home, node, problem, _LATE_SOURCE)
-            if parent != _ALL_OUTCOMES and not is_own(nodes[parent]) and _is_late(manifest, parent):
+            is_allowed = parent == _ALL_OUTCOMES or is_own(nodes[parent])
+            if not is_allowed and _depends_on_metrics(manifest, parent):
                 name = nodes[parent]["name"]
                 problem = (
                     f"a metric cannot read {name}, which is made after the metrics. Read `outcomes`"
@@ -127,7 +139,7 @@ def without_cycles(
     return changed
 
 
-def _is_late(manifest: Manifest, node: str) -> bool:
+def _depends_on_metrics(manifest: Manifest, node: str) -> bool:
     made_from = ancestors(manifest, [node])
     return _ALL_VALUES in made_from or any(f".{_LATE_SOURCE}." in each for each in made_from)
 

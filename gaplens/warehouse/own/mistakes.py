@@ -1,4 +1,4 @@
-"""dbt's and DuckDB's complaints about a user's model, told by the user's own file and line."""
+"""Turns errors from dbt and DuckDB into messages that name the user's own file and line."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,8 @@ from gaplens.warehouse.own.files import own_files, own_path
 
 
 def mistake(home: Home, file: str, message: str, about: str | None = None) -> InputError:
-    """`about` is a word on the line that is meant, where the message does not show which."""
+    """Returns the error to raise for a mistake in `file`, a path within HOME/models. If `message`
+    gives no line, the first line that contains the word `about` is named."""
     line = _line(own_files(home).get(file, ""), message, about)
     said = re.sub(r"^\w+ Error( in \w+ \S+ \(.*\))?\n|\n\s*LINE \d+:(?s:.*)", "", message.strip())
     said = re.sub(r"\bmodels/own/|\bown/", "models/", said).strip()
@@ -23,19 +24,21 @@ def mistake(home: Home, file: str, message: str, about: str | None = None) -> In
 
 
 def raise_on_own_failure(home: Home, outcomes: Iterable[Outcome]) -> None:
+    """Raises an InputError for the first failure that one of the user's files caused."""
     for each in [each for each in outcomes if each.status in ("error", "fail")]:
         if file := own_path(each.file):
             if each.status == "fail":
                 problem = f"{each.failures:,} rows fail the test {each.name}."
                 raise mistake(home, file, problem, each.tested)
             raise _missing_file(home, file, each.message) or mistake(home, file, each.message)
-        # metric_own.sql names the file whose outcomes it refuses.
+        # metric_own.sql raises its errors as `<models/FILE> PROBLEM`.
         if refusal := re.search(r"<models/(.+?\.sql)> (.*)", each.message):
             raise mistake(home, refusal[1], refusal[2])
 
 
 def _missing_file(home: Home, reader: str, message: str) -> InputError | None:
-    """Told by the file that holds the path, which for a source is not the model that failed."""
+    """Explains DuckDB's "No files found", or returns None for another message. The error names the
+    file that contains the path, which may be a source's YAML and not the failed model `reader`."""
     if not (missing := re.search(r'No files found that match the pattern "(.*)"', message)):
         return None
     path, files = missing[1], own_files(home)
@@ -50,6 +53,7 @@ def _missing_file(home: Home, reader: str, message: str) -> InputError | None:
 
 
 def parsing_mistake(home: Home, error: Exception) -> Exception:
+    """Returns the error to raise when dbt cannot parse the user's files."""
     files, message = own_files(home), str(error)
     named = (file for file in files if f"own/{file}" in message.replace("\\", "/"))
     if file := next(named, None):
@@ -58,8 +62,9 @@ def parsing_mistake(home: Home, error: Exception) -> Exception:
 
 
 def _line(source: str, message: str, about: str | None) -> int | None:
+    """Returns the number of the line in `source` that an error message is about, if it can tell."""
     lines = source.splitlines()
-    # DuckDB counts the lines of the compiled query, but it quotes the one that it means.
+    # DuckDB's line number is for the compiled query, so find the line most like the one it quotes.
     if (quoted := re.search(r"LINE (\d+): (.*)", message)) and lines:
         text = quoted[2].strip(". ").replace('"build"."main".', "")
         return min(

@@ -1,5 +1,8 @@
-"""Whether the user's SQL reads anything but the audit's tables: a file, the environment or the
-clock. What cannot be shown to read only tables is taken to read more."""
+"""Detects whether the user's SQL reads a file, the environment or the clock.
+
+If it does, its results can change while the audit's inputs stay the same, so a rerun must not be
+skipped. SQL that cannot be analysed is assumed to read them.
+"""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -16,14 +19,15 @@ from gaplens.warehouse.own.files import is_own
 _JINJA = SandboxedEnvironment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
 _STAND_INS = {"ref": lambda *_, **__: "a_table", "config": lambda *_, **__: ""}
 _SETTINGS_WITH_SQL = ["pre-hook", "post-hook", "sql_header", "where"]
-_MADE_FROM_ARGUMENTS = {"generate_series", "json_each", "json_tree", "range", "repeat", "unnest"}
-# DuckDB's list of functions cannot tell these from `+` or `year`, which heed the time zone.
+_PURE_TABLE_FUNCTIONS = {"generate_series", "json_each", "json_tree", "range", "repeat", "unnest"}
+# Functions that read the clock. DuckDB's catalog gives them the same stability as `+` and `year`,
+# which depend only on the time zone, so they are listed by hand.
 _CLOCK = {"age", "ago", "localtime", "localtimestamp", "now", "today", "transaction_timestamp"}
 _CLOCK_PREFIXES = ("current_date", "current_time", "current_localtime", "get_current_time")
 
 
 def reads_outside(manifest: Manifest, files: Mapping[str, str]) -> bool:
-    """`files` are the user's, by name."""
+    """Whether any of the user's `files`, given as text by name, reads more than audit tables."""
     own = [node for node in manifest["nodes"].values() if is_own(node)]
     if any(parent in manifest["sources"] for node in own for parent in node["depends_on"]["nodes"]):
         return True
@@ -39,7 +43,7 @@ def _file_reads_outside(name: str, text: str) -> bool:
         return name.endswith(".sql") and _query_reads_outside(
             _JINJA.from_string(text).render(_STAND_INS)
         )
-    except TemplateError:  # it needs more of dbt than the stand-ins give
+    except TemplateError:  # the file uses more of dbt's Jinja than `ref` and `config`
         return True
 
 
@@ -51,9 +55,10 @@ def _query_reads_outside(query: str) -> bool:
 
 
 def _is_outside(part: dict[str, Any]) -> bool:
+    """Whether a node of DuckDB's syntax tree reads a file or the clock."""
     match part:
         case {"type": "TABLE_FUNCTION", "function": {"function_name": name}}:
-            return name.lower() not in _MADE_FROM_ARGUMENTS
+            return name.lower() not in _PURE_TABLE_FUNCTIONS
         case {"type": "BASE_TABLE", "schema_name": schema, "table_name": name}:
             return bool(schema) or not name.isidentifier()  # data.csv, or 'data.csv'
         case {"function_name": name} | {"column_names": [name]}:
@@ -62,6 +67,7 @@ def _is_outside(part: dict[str, Any]) -> bool:
 
 
 def _parts(tree: object) -> Iterator[dict[str, Any]]:
+    """Yields every dictionary in a JSON tree, at any depth."""
     if isinstance(tree, dict):
         yield tree
         tree = list(tree.values())
