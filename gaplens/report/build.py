@@ -13,8 +13,8 @@ from gaplens.report import subjects
 from gaplens.report.anonymous import anonymize
 from gaplens.report.cards import model_cards
 from gaplens.report.exhibits import View, comparison, curves, groups, inputs
-from gaplens.report.exports import Exports, MadeSet
-from gaplens.report.findings import Facts, Finding, all_findings, caveats_for
+from gaplens.report.exports import ExportedSet, Exports
+from gaplens.report.findings import Facts, all_findings, caveats_for
 from gaplens.report.page.document import document
 from gaplens.report.private import folder_hider
 from gaplens.report.results import summary
@@ -34,44 +34,44 @@ def write_report(
     study: Study,
     announce: Callable[[str], None],
 ) -> tuple[Path, str]:
-    """Returns the page, and its answer."""
-    chosen = settings.report
-    chosen = chosen.model_copy(update={"topics": [clean_topic(topic) for topic in chosen.topics]})
+    """Writes the report of the given warehouse file. Returns the page's path and its headline."""
+    topics = [clean_topic(topic) for topic in settings.report.topics]
+    report_settings = settings.report.model_copy(update={"topics": topics})
     exports = Exports(home, folder_hider(settings, home.root))
     with open_file(warehouse) as database:
-        if not chosen.photos:
+        if not settings.report.photos:
             anonymize(database, settings, photos.catalog)
         facts = Facts(database, study)
-        found = [
+        findings = [
             each._replace(sentence=exports.hide(without_examples(each.sentence)))
             for each in all_findings(facts)
         ]
-        for name, card in model_cards(facts, found, exports.hide).items():
+        for name, card in model_cards(facts, findings, exports.hide).items():
             exports.public[f"cards/{name}"] = card
-        said_first = caveats_for(database)
-        whole = View(database, summary(database), chosen, Thumbnails(task, photos))
-        page = _page(home, whole, exports, study, found)
-    private_folder = home.report if chosen.photos else home.private
+        caveats = caveats_for(database)
+        audit = View(database, summary(database), report_settings, Thumbnails(task, photos))
+        shown = _export_exhibits(audit, exports, study)
+        page = document(audit, exports, shown, study, findings)
+    private_folder = home.report if settings.report.photos else home.private
     files = {private_folder / name: content for name, content in exports.private.items()}
     files |= {home.report / name: content for name, content in exports.public.items()}
     for copy in replace_files(home, files | {home.report / "index.html": page.encode()}):
         announce(f"  A file that you edited was kept as {copy}")
-    answer = (each.sentence for each in found if each.section == "answer" and not each.is_detail)
-    return home.report / "index.html", " ".join([*said_first, *answer])
+    answer = [each.sentence for each in findings if each.section == "answer" and not each.is_detail]
+    return home.report / "index.html", " ".join([*caveats, *answer])
 
 
-def _page(home: Home, whole: View, exports: Exports, study: Study, found: list[Finding]) -> str:
-    shown: dict[str, list[MadeSet]] = {"paper": [], "collecting": []}
-    for view in [
-        *(replace(whole, model=r["model"]) for r in subjects.models(whole.database)),
-        whole,
-    ]:
-        # These are only files: the page draws its own from the rows.
+def _export_exhibits(audit: View, exports: Exports, study: Study) -> dict[str, list[ExportedSet]]:
+    """Adds the files of all exhibits to `exports`. Returns those that the page shows, by their
+    place in it. The page draws its own groups, curves and comparisons, so those are only files."""
+    models = [replace(audit, model=row["model"]) for row in subjects.models(audit.database)]
+    with_curves = curves.exported_models(audit.database)
+    shown: dict[str, list[ExportedSet]] = {"paper": [], "collecting": []}
+    for view in [*models, audit]:
         exports.add(groups.exhibits(view) if view.model else comparison.EXHIBITS, view)
-        if view.model:
+        if view.model in with_curves:
             exports.add(curves.exhibits(view), view)
         for place, sets in study.exhibits(view).items():
             shown[place] += [exports.add(each, view) for each in sets]
-    shown["inputs"] = [exports.add(inputs.exhibits(whole), whole)]
-    exports.draw()
-    return document(home, whole, exports, shown, study, found)
+    shown["inputs"] = [exports.add(inputs.exhibits(audit), audit)]
+    return shown

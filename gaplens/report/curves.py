@@ -1,8 +1,10 @@
-"""The stored curves, with a row for each model, label and level, ready to draw."""
+"""The query that reshapes the table `curves` for drawing."""
 
-FEWEST_IN_BIN = 10
+FEWEST_IN_BIN = 10  # a calibration bin with fewer images is not drawn
 
-# A level has a point for each of its label's thresholds, from the highest down.
+# A row for each model, prompt, label and level. The lists `x` (false positive rate), `y` (true
+# positive rate) and `precision` have an item for each threshold, from the highest down. `chosen` is
+# the index of the model's own threshold. `expected` and `observed` are the calibration curve.
 CURVES = f"""
 with shown as (
     select * from curves semi join (from model_metrics where not is_replicate) using (model, prompt)

@@ -13,23 +13,26 @@ from gaplens.home import Home
 
 
 def replace_files(home: Home, files: Mapping[Path, bytes]) -> list[Path]:
-    """Replaces all that gaplens wrote in report/ and private/. Returns the edited files' copies."""
+    """Replaces all that gaplens wrote in report/ and private/ with these files.
+
+    An earlier file that the user has edited is copied first. Returns the paths of those copies.
+    """
     earlier = home.written.under(home.report, home.private)
-    home.written.claim(home.report_digests, *files)
+    home.written.claim(*files)
     digests = json.loads(home.report_digests.read_bytes()) if home.report_digests.exists() else {}
 
     def name(path: Path) -> str:
         return path.relative_to(home.root).as_posix()
 
     found = {path: _digest(path.read_bytes()) for path in earlier}
-    # An earlier release recorded no digests, so its files are taken to be as it wrote them.
+    # A file is edited if its digest is not on record. One with no record at all counts as unedited.
     edited = [path for path, now in found.items() if now not in digests.get(name(path), [now])]
     copies = [_keep_copy(home, path) for path in edited]
     written = {name(path): [_digest(content)] for path, content in files.items()}
-    # A kill can leave any file in its old state or its new one, and neither is an edit.
+    # Record both the old and the new digest, because a killed run may leave either version.
     either = {name(path): [now, *written.get(name(path), [])] for path, now in found.items()}
     write_bytes(home.report_digests, json.dumps(written | either).encode())
-    # No file takes its place until all are written, so a full disk leaves the last report whole.
+    # The files are renamed only once all are written, so a full disk leaves the last report whole.
     with ExitStack() as until_written:
         for path, content in files.items():
             until_written.enter_context(replacing(path)).write_bytes(content)
@@ -42,8 +45,8 @@ def _digest(content: bytes) -> str:
 
 
 def _keep_copy(home: Home, path: Path) -> Path:
-    """The copy is the user's own file, which no run changes. It goes to private/, since it may be
-    from a report that had photos."""
+    """Copies a file to a new name in private/edited/, which no later run changes. The copy is
+    private because the file may come from a report that had photos."""
     names = (home.private / "edited" / f"{path.stem}-{number}{path.suffix}" for number in count(1))
     copy = next(each for each in names if not os.path.lexists(each))
     write_bytes(copy, path.read_bytes())

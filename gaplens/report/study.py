@@ -1,4 +1,7 @@
-"""What a study adds to the report. Callers pass one in, so the report imports none."""
+"""The interface through which a study, such as the paper, adds to the report.
+
+The caller passes the study in, because the report is a lower layer and cannot import it.
+"""
 
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -9,31 +12,34 @@ if TYPE_CHECKING:
 
 
 class OwnFinding(NamedTuple):
-    verdict: str  # a sentence for a gap that is sure
-    details: list[str]  # its interval, and then any more
-    source: str  # the table behind it
-    is_sure: bool
+    """A study's own account of a gap, such as rich homes minus poor ones."""
+
+    verdict: str  # the sentence to use if the gap is significant
+    details: list[str]  # the first sentence gives the gap and its interval
+    source: str  # the table that it comes from
+    is_sure: bool  # whether the gap is significant
 
 
 class Study(Protocol):
-    """A module with these names. A `metric` is a row of model_metrics, and so on."""
+    """A module that defines these names. `gaplens.paper.report.study` is the only one so far."""
 
-    CARD_TABLES: list[str]
+    CARD_TABLES: list[str]  # the study's tables that a model card's JSON includes
 
     def finding(self, database: Database, dimension: str, metric: Record) -> OwnFinding | None:
-        """Its own reading of this dimension, if it has one."""
+        """The study's finding for a dimension and a row of `model_metrics`, if it has one."""
 
     def sets_aside(self, database: Database) -> list[str]:
-        """Its own metrics, where the audit is none of its kind. No headline or card names them."""
+        """The study's metrics that do not suit this audit. Headlines and cards leave them out."""
 
     def name_of(self, dimension: Record) -> str:
-        """What a card's heading calls it."""
+        """What the headings of a model card call this row of `dimensions`."""
 
     def warnings(self, database: Database) -> list[str]:
-        """What a reader must know about the input."""
+        """Sentences on what the study assumed about the input, or could not do with it."""
 
     def legend(self, database: Database) -> str:
-        """What the names in its exhibits mean."""
+        """A sentence that explains the names of the groups in the study's exhibits."""
 
     def exhibits(self, view: "View") -> "dict[str, list[ExhibitSet]]":
-        """Those of a model or of the whole audit, by their place in the page."""
+        """The exhibits for the view's model, or for the whole audit if it has none. The keys are
+        their places in the page: `paper` or `collecting`."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gaplens.report.phrases import percent
+from gaplens.base.formatting import percent
 from tests import planted
 from tests.planted import (
     DISPARITY,

@@ -1,4 +1,5 @@
-"""Cells: groups of images, each with the mean of their unit vectors."""
+"""A cell is the set of images that share some keys, such as a topic, a country and a quartile.
+Its vector is the mean of their unit vectors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,13 +20,13 @@ CELL_KEYS = ["topic", "country", INCOME_BINS]
 
 @dataclass
 class Cells:
-    table: pa.Table  # the keys, and images, households and example_image_id
-    members: sparse.csr_array  # cells by images
-    image_positions: dict[str, int]
+    table: pa.Table  # a row for each cell: its keys, images, households and example_image_id
+    members: sparse.csr_array  # a row for each cell, with a 1 in the column of each of its images
+    image_positions: dict[str, int]  # each image id's column in `members`
 
 
 def find_cells(database: Database, keys: Sequence[str], image_vectors: Path | None) -> Cells:
-    """Of the images that have a vector in the file. With no file there are no cells."""
+    """Groups by `keys` the images that have a vector in the file. No file gives no cells."""
     if image_vectors:
         register_embedded(database, image_vectors)
     is_embedded = "image_id in (from embedded)" if image_vectors else "false"
@@ -53,7 +54,7 @@ def find_cells(database: Database, keys: Sequence[str], image_vectors: Path | No
 
 
 def cell_means(cells: Cells, image_vectors: Path | None) -> Matrix:
-    """Adds the images up a block at a time, so their vectors are never all in memory."""
+    """Each cell's mean vector. The file is read in blocks, so it need not fit in memory."""
     if not image_vectors:
         return np.zeros((0, 1), np.float32)
     by_image = cells.members.T.tocsr()
@@ -69,7 +70,8 @@ def cell_means(cells: Cells, image_vectors: Path | None) -> Matrix:
 
 
 def for_model(model: str, table: pa.Table) -> pa.Table:
-    """Image vectors do not depend on the prompt, so these results stand under `default`."""
+    """Adds the columns `model` and `prompt`. Image vectors do not depend on the prompt, so that is
+    always `default`."""
     for name, value in [("prompt", "default"), ("model", model)]:
         table = table.add_column(0, name, pa.repeat(value, len(table)))
     return table

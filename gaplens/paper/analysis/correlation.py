@@ -25,13 +25,14 @@ _QUERIES = {
 
 
 def income_correlation(database: Database, settings: Analysis) -> pa.Table:
+    """A row for each model and prompt over its images, and another over its households' means."""
     rows = []
     for variant in records(
         database, "select distinct model, prompt from image_scores where income >= 0 order by all"
     ):
         for unit, query in _QUERIES.items():
             columns = database.execute(
-                # Households are numbered by what they hold, so that no name decides a draw.
+                # Households are numbered by their data, so renaming them changes no interval.
                 f"""
                 with points as ({query} where model = $model and prompt = $prompt),
                 homes as (
@@ -52,7 +53,10 @@ def income_correlation(database: Database, settings: Analysis) -> pa.Table:
 
 
 def spearman(household: np.ndarray, income: Floats, score: Floats, settings: Analysis) -> Record:
-    """`household` numbers the households from 0. A constant income or score gives no rho."""
+    """Rho, with a 95% interval from a bootstrap of households unless those are too few.
+
+    `household` numbers each point's household from 0. A constant income or score gives no rho.
+    """
     households = int(household.max()) + 1
     is_thin = households < settings.min_clusters
     row: Record = {
@@ -73,9 +77,10 @@ def spearman(household: np.ndarray, income: Floats, score: Floats, settings: Ana
 
 
 def weighted_spearman(x: Floats, y: Floats, household: np.ndarray) -> Callable[[Floats], Floats]:
-    """Rho for each row of weights, as if each household's points were repeated that often.
+    """Returns a function that computes rho for each row of a matrix of household weights.
 
-    Points of one household and one x share a weight and a rank, so they are added up as a unit.
+    A weight counts as repeating that household's points so many times. For speed, the points that
+    share a household and an x are summed into one unit, since they share a weight and a rank in x.
     """
     units, unit_of = np.unique([household, x], axis=1, return_inverse=True)
     by_x, by_y = (
@@ -95,9 +100,11 @@ def weighted_spearman(x: Floats, y: Floats, household: np.ndarray) -> Callable[[
 
 
 def _rank_sums(ties: sparse.csr_array, weights: Floats, sizes: np.ndarray) -> tuple[Floats, Floats]:
-    """Units by draws: the sum of each unit's centred ranks. Also each draw's sum of squares.
+    """For each unit and bootstrap draw, the sum of the centred ranks of the unit's points. Also
+    returns each draw's sum of squared centred ranks.
 
-    `ties` counts the points of each distinct value, rising, in each unit.
+    `ties` has a row for each distinct value, in rising order, that counts its points in each unit.
+    `weights` has a row for each unit and a column for each draw, and `sizes` the units' points.
     """
     tied = ties @ weights
     running = tied.cumsum(axis=0)

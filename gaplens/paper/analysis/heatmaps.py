@@ -1,4 +1,4 @@
-"""Visual similarity of every cell with every other, for a chosen few and for whole countries."""
+"""The tables behind the heatmaps: the cosine of every pair of cells."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,9 +23,11 @@ from gaplens.warehouse import Database
 
 
 def heatmap_tables(
-    database: Database, image_vectors: Mapping[str, Path], chosen: Report
+    database: Database, image_vectors: Mapping[str, Path], settings: Report
 ) -> dict[str, pa.Table]:
-    topics, countries = _choose(database, chosen)
+    """`cell_similarity` has the cells of a few topics and countries. In `country_similarity` a cell
+    is all the photos of one country and quartile."""
+    topics, countries = _topics_and_countries(database, settings)
     is_chosen = pc.field("topic").isin(pa.array(topics, pa.string()))
     is_chosen &= pc.field("country").isin(pa.array(countries, pa.string()))
     return {
@@ -36,9 +38,9 @@ def heatmap_tables(
     }
 
 
-def _choose(database: Database, chosen: Report) -> tuple[list[str], list[str]]:
-    """The user's names; else three countries that span the most incomes, and four topics that
-    fill the most of their cells."""
+def _topics_and_countries(database: Database, settings: Report) -> tuple[list[str], list[str]]:
+    """Those that the settings name. By default, three countries that have both poor and rich homes
+    if possible, and the four topics that occur in the most of those countries' quartiles."""
     ranked = database.sql(
         f"""
         select country from images where country is not null group by country
@@ -47,7 +49,7 @@ def _choose(database: Database, chosen: Report) -> tuple[list[str], list[str]]:
             count(*) desc, country
         """
     ).fetchall()
-    named = {clean_topic(name) for name in chosen.countries}
+    named = {clean_topic(name) for name in settings.countries}
     countries = [c for (c,) in ranked if clean_topic(c) in named] or [c for (c,) in ranked[:3]]
     fullest = database.execute(
         f"""
@@ -57,12 +59,14 @@ def _choose(database: Database, chosen: Report) -> tuple[list[str], list[str]]:
         """,
         [countries],
     ).fetchall()
-    return [clean_topic(name) for name in chosen.topics] or [t for (t,) in fullest], countries
+    return [clean_topic(name) for name in settings.topics] or [t for (t,) in fullest], countries
 
 
 def _similarities(
     database: Database, image_vectors: Mapping[str, Path], keys: list[str], is_kept: pc.Expression
 ) -> pa.Table:
+    """For each model, a row for each ordered pair of the cells that `is_kept` selects."""
+
     def table(model: str, path: Path | None) -> pa.Table:
         cells = find_cells(database, keys, path)
         kept = cells.table.append_column("at", pa.array(np.arange(len(cells.table)))).filter(
@@ -77,4 +81,5 @@ def _similarities(
         return for_model(model, side_by_side(*pairs, pa.table({"similarity": cosines})))
 
     parts = [table(model, path) for model, path in image_vectors.items()]
+    # The empty table gives the result its columns even where no model has vectors.
     return pa.concat_tables([table("", None), *parts])

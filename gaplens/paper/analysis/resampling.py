@@ -13,10 +13,11 @@ _CELLS_PER_BLOCK = 1_000_000
 def household_weights(
     generator: np.random.Generator, households: int, draws: int, row_length: int
 ) -> Iterator[Floats]:
-    """Blocks of draws by households: how often each household is drawn.
+    """Bootstrap weights, in blocks: a row for each draw, counting how often it has each household.
 
-    Drawing one household fewer than there are (Rao and Wu) removes the bootstrap's habit of
-    understating the variance of small groups. `row_length` sizes the blocks to the caller's work.
+    A draw takes one household fewer than there are (Rao and Wu), because the plain bootstrap
+    understates the variance of small groups. `row_length` is how many numbers the caller computes
+    for each draw, and limits the size of a block.
     """
     step = max(1, _CELLS_PER_BLOCK // row_length)
     chances = np.full(households, 1 / households)
@@ -26,7 +27,7 @@ def household_weights(
 
 
 def percentile_interval(draws: Floats, households: int) -> tuple[float, float]:
-    """A 95% interval, reaching as far into the tails as Student's t does (Hesterberg)."""
+    """A 95% percentile interval, widened for few households as by Student's t (Hesterberg)."""
     tail = special.ndtr(special.stdtrit(households - 1, 0.025))
     low, high = np.nanquantile(draws, [tail, 1 - tail])
     return float(low), float(high)

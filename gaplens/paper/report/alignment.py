@@ -1,18 +1,17 @@
-"""RQ1: how well photos align with their own labels."""
+"""The paper's first question: how well do photos match their own labels, at each income?"""
 
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from operator import itemgetter
 
-from gaplens.paper.report import needs
-from gaplens.paper.report.charts import score_boxes
-from gaplens.paper.report.phrases import QUARTILES
-from gaplens.report import charts
-from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, money, plain, ranged, require
+from gaplens.base.formatting import decimal, percent
+from gaplens.paper.report import charts, needs, shared
+from gaplens.paper.report.drawing import drawing_of
+from gaplens.paper.report.photo_grid import photo_grid
+from gaplens.paper.report.phrases import QUARTILES, money
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
 from gaplens.report.exhibits.inputs import SUBJECTIVE
-from gaplens.report.phrases import decimal, percent
-from gaplens.report.style import fit
+from gaplens.report.rendering import fit
 from gaplens.warehouse import Record
 
 _SCORES = [
@@ -28,14 +27,14 @@ def score_ranges(view: View) -> Exhibit:
     needs.scores(view)
     rows = view.rows("score_by_range", "order by range_up_to")
     note = "Each range is twice as wide as the last. The line in a box is the median."
-    return Exhibit("score_by_range", rows, note, partial(score_boxes, rows))
+    return Exhibit("score_by_range", rows, note, drawing_of(charts.score_boxes, rows))
 
 
 def score_quartiles(view: View) -> Exhibit:
     needs.income(view)
     needs.scores(view)
     columns = [
-        needs.QUARTILE,
+        shared.QUARTILE,
         *_SCORES,
         plain("income_min", "income from", money),
         plain("income_max", "to", money),
@@ -47,20 +46,20 @@ def score_quartiles(view: View) -> Exhibit:
 
 
 def scores_by_model(view: View) -> Exhibit:
-    """Table 1 in the paper's own shape."""
+    """Table 1 as the paper lays it out: a row for each quartile, and a column for each model."""
     needs.income(view)
     found = view.query("from score_by_quartile where prompt = 'default' order by quartile, model")
     require(found, "no model gives scores")
     models, rows = sorted({row["model"] for row in found}), []
     for quartile in dict.fromkeys(row["quartile"] for row in found):
         by_model = {row["model"]: row for row in found if row["quartile"] == quartile}
-        fullest = max(by_model.values(), key=itemgetter("images"))
-        row = {key: fullest[key] for key in ("quartile", "income_min", "income_max", "images")}
+        largest = max(by_model.values(), key=itemgetter("images"))
+        row = {key: largest[key] for key in ("quartile", "income_min", "income_max", "images")}
         for model, key in product(models, ("mean_score", "ci_low", "ci_high")):
             row[f"{model} {key}"] = by_model.get(model, {}).get(key)
         rows.append(row)
     columns = [
-        needs.QUARTILE,
+        shared.QUARTILE,
         plain("income_min", "income from", money),
         plain("income_max", "to", money),
         *(ranged(f"{model} mean_score", decimal, model, f"{model} ") for model in models),
@@ -90,7 +89,7 @@ def score_countries(view: View) -> Exhibit:
 
 def topic_photos(view: View) -> Exhibit:
     scores = "(from alignment_scores inner join images using (image_id))"
-    return _photos(view, "alignment_scores", scores, view.chosen.topics)
+    return _photos(view, "alignment_scores", scores, view.settings.topics)
 
 
 def subjective_photos(view: View) -> Exhibit:
@@ -100,6 +99,11 @@ def subjective_photos(view: View) -> Exhibit:
 
 
 def _photos(view: View, source: str, scores: str, chosen: list[str]) -> Exhibit:
+    """A grid with a row for each topic, and in it the photo with each quartile's median score.
+
+    `scores` is the table or subquery to read. Without `chosen` topics, it takes the four that occur
+    in the most quartiles.
+    """
     needs.income(view)
     needs.scores(view)
     rows = view.query(
@@ -127,17 +131,17 @@ def _photos(view: View, source: str, scores: str, chosen: list[str]) -> Exhibit:
     tiles = {
         (row["topic"], row["quartile"]): (
             photos.get(row["image_id"]),
-            f"score {decimal(row['score'])}\n{_place(row)}",
+            f"score {decimal(row['score'])}\n{_country_and_income(row)}",
         )
         for row in rows
     }
     topics = sorted({row["topic"] for row in rows})
     grid = [[tiles.get((topic, quartile)) for quartile in QUARTILES] for topic in topics]
     note = "Each photo has the median score of its topic and quartile. Under it: country, income."
-    return Exhibit(source, rows, note, partial(charts.photo_grid, grid, QUARTILES, topics))
+    return Exhibit(source, rows, note, drawing_of(photo_grid, grid, QUARTILES, topics))
 
 
-def _place(row: Record) -> str:
+def _country_and_income(row: Record) -> str:
     return ", ".join(filter(None, [fit(row["country"] or "", 18, 1), money(row["income"])]))
 
 
@@ -145,7 +149,7 @@ ALL_MODELS = ExhibitSet(
     "Table 1, for all models",
     "",
     [Slot("table-1-scores-by-model", "Scores by quartile and model", scores_by_model)],
-    needs.legend,
+    shared.legend,
 )
 EXHIBITS = ExhibitSet(
     "Alignment",
@@ -159,5 +163,5 @@ EXHIBITS = ExhibitSet(
         Slot("figure-02-topic-photos", "One topic, four incomes", topic_photos),
         Slot("figure-08-subjective-photos", "Subjective topics, not evaluated", subjective_photos),
     ],
-    needs.legend,
+    shared.legend,
 )

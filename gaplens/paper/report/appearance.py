@@ -1,36 +1,40 @@
-"""RQ3: what things look like to the model."""
+"""The paper's third question: what do things look like to the model, in each place and income?
 
-from functools import partial
+A cell is the set of photos of one topic in one country and quartile.
+"""
+
 from operator import itemgetter
 
-from gaplens.paper.report import heatmaps, needs
+from gaplens.base.formatting import percent
+from gaplens.paper.report import charts, heatmaps, needs, shared
+from gaplens.paper.report.drawing import drawing_of
+from gaplens.paper.report.photo_grid import Tile, photo_grid
 from gaplens.paper.report.phrases import cell_name
-from gaplens.report import charts
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
-from gaplens.report.phrases import percent
-from gaplens.report.style import fit
+from gaplens.report.rendering import fit
 from gaplens.warehouse import Record
 
 _NEIGHBORS = 3
 
 
 def analogy_photos(view: View) -> Exhibit:
+    """Figure 6: a photo of each of a few cells, beside photos of the cells most similar to it."""
     rows = _analogies(view, cells=5)
     photos = view.photos([row[p + "example_image_id"] for row in rows for p in ("", "neighbor_")])
 
-    def tile(row: Record, prefix: str, tail: str = "") -> charts.Tile:
+    def tile(row: Record, prefix: str, tail: str = "") -> Tile:
         place = " ".join(filter(None, [row[f"{prefix}quartile"], row[f"{prefix}country"]]))
         caption = f"{fit(row[f'{prefix}topic'], 24, 1)}\n{fit(place, 22, 1)}{tail}"
         return photos.get(row[f"{prefix}example_image_id"]), caption
 
-    grid: dict[str, list[charts.Tile]] = {}
+    grid: dict[str, list[Tile]] = {}
     for row in rows:
         line = grid.setdefault(cell_name(row), [tile(row, "")])
         line.append(tile(row, "neighbor_", f" ({row['similarity']:.2f})"))
     headings = ["this", "looks like", *["and like"] * (_NEIGHBORS - 1)]
     note = "One photo stands for each cell. In brackets: the cosine of the two cells."
-    draw = partial(charts.photo_grid, list(grid.values()), headings)
-    return Exhibit("visual_analogies", rows, note, draw)
+    drawing = drawing_of(photo_grid, list(grid.values()), headings)
+    return Exhibit("visual_analogies", rows, note, drawing)
 
 
 def analogy_table(view: View) -> Exhibit:
@@ -45,7 +49,11 @@ def analogy_table(view: View) -> Exhibit:
 
 
 def _analogies(view: View, cells: int) -> list[Record]:
-    """One cell a topic: the poorest, and of those the one most taken for other things."""
+    """The nearest neighbours of up to `cells` cells, with an example photo of each.
+
+    A topic gives at most one cell. Poorer cells are preferred, and then those with the most
+    neighbours of another topic.
+    """
     needs.vectors(view)
     needs.countries(view)
     rows = view.query(
@@ -77,23 +85,24 @@ def _analogies(view: View, cells: int) -> list[Record]:
         order by topic, rank
         """,
         view.model,
-        view.chosen.topics,
+        view.settings.topics,
     )
     require(rows, "no cell has a neighbour")
     return rows
 
 
 def diversity(view: View) -> Exhibit:
+    """For each quartile, the share of cells' nearest neighbours that are of an unrelated topic."""
     rows = _diversity(view, "appearance_diversity", "order by quartile")
     label = "neighbours with an unlike topic"
-    draw = partial(charts.dot_plot, rows, itemgetter("quartile"), "dissimilar_share", label)
+    drawing = drawing_of(charts.dot_plot, rows, itemgetter("quartile"), "dissimilar_share", label)
     note = "A cell pools a country's households, so these intervals resample countries."
-    return Exhibit("appearance_diversity", rows, note, draw)
+    return Exhibit("appearance_diversity", rows, note, drawing)
 
 
 def diversity_by_topic(view: View) -> Exhibit:
     rows = _diversity(view, "appearance_diversity_by_topic", "order by topic, quartile")
-    columns = [plain("topic"), needs.QUARTILE, ranged("dissimilar_share", percent)]
+    columns = [plain("topic"), shared.QUARTILE, ranged("dissimilar_share", percent)]
     return Exhibit("appearance_diversity_by_topic", rows, columns=columns)
 
 
@@ -118,5 +127,5 @@ EXHIBITS = ExhibitSet(
         Slot("appearance-diversity-by-topic", "Appearance diversity by topic", diversity_by_topic),
         *heatmaps.SLOTS.values(),
     ],
-    needs.legend,
+    shared.legend,
 )

@@ -1,17 +1,15 @@
-"""What the gap goes along with."""
+"""How much of the gap between rich and poor homes is accounted for by topics and countries."""
 
-from functools import partial
-
-from gaplens.paper.report import needs
-from gaplens.report import charts
+from gaplens.base.formatting import percent, points, signed
+from gaplens.paper.report import charts, needs, shared
+from gaplens.paper.report.drawing import drawing_of
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, require
-from gaplens.report.exhibits.groups import own_values_note
-from gaplens.report.phrases import percent, points, signed
 
 _HELD_EQUAL = {"nothing": "raw gap", "topic": "topic mix held equal", "country": "within countries"}
 
 
 def decomposition(view: View) -> Exhibit:
+    """The raw gap, and the gap after controlling for topic and for country."""
     metric = _metric(view)
     rows = view.rows("gap_decomposition", "and metric = ?", metric)
     note = "Only topics or countries with both poor and rich households count toward their line."
@@ -19,9 +17,9 @@ def decomposition(view: View) -> Exhibit:
     if len(rows) < len(_HELD_EQUAL):
         note += " A line is missing where there is none."
     if metric != "recall":
-        note += f" {own_values_note(view, 'score')}"
+        note += f" {shared.own_values_note(view, 'score')}"
     is_recall = metric == "recall"
-    draw = partial(
+    drawing = drawing_of(
         charts.dot_plot,
         rows,
         lambda row: _HELD_EQUAL[row["held_equal"]],
@@ -32,15 +30,16 @@ def decomposition(view: View) -> Exhibit:
             f"{row['poor_households']} poor, {row['rich_households']} rich households"
         ),
     )
-    return Exhibit("gap_decomposition", rows, note, draw)
+    return Exhibit("gap_decomposition", rows, note, drawing)
 
 
 def contributions(view: View) -> Exhibit:
+    """Each topic's part in the gap. A row without a topic sums the results that belong to none."""
     metric = _metric(view)
     rows = view.rows(
         "topic_contributions", "and metric = ? order by abs(contribution) desc, topic", metric
     )
-    shared = [row for row in rows if row["topic"] is None]
+    no_topic = [row for row in rows if row["topic"] is None]
     rows = [row for row in rows if row["topic"] is not None]
     require(rows, "no score is one topic's own")
     show = (lambda value: f"{100 * value:z.2f}") if metric == "recall" else "{:z.5f}".format
@@ -55,16 +54,18 @@ def contributions(view: View) -> Exhibit:
     [gap] = view.rows("income_gaps", "and metric = ?", metric)
     total = f"{points(gap['gap'])} points" if metric == "recall" else signed(gap["gap"])
     note = f"The contributions add up to the raw gap in {metric.replace('_', ' ')}, {total}."
-    for row in shared:
+    for row in no_topic:
         note = (
-            f"{own_values_note(view, 'score')} The others add {show(row['contribution'])}, and "
-            f"with them the contributions add up to the raw gap in mean score, {total}."
+            f"{shared.own_values_note(view, 'score')} The others add "
+            f"{show(row['contribution'])}, and with them the contributions add up to the raw gap "
+            f"in mean score, {total}."
         )
     return Exhibit("topic_contributions", rows, note, columns=columns)
 
 
 def _metric(view: View) -> str:
-    needs.both_ends(view)
+    """The metric whose gap is examined: recall if the model has it, or else the mean score."""
+    needs.poor_and_rich(view)
     if view.rows("recall_overall"):
         return "recall"
     needs.scores(view)
@@ -79,5 +80,5 @@ EXHIBITS = ExhibitSet(
         Slot("gap-decomposition", "The gap with other things held equal", decomposition),
         Slot("topic-contributions", "Each topic's part in the gap", contributions),
     ],
-    needs.legend,
+    shared.legend,
 )

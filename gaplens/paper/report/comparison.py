@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from gaplens.paper.report import needs
-from gaplens.paper.report.charts import BY_QUARTILE
-from gaplens.report import charts
+from gaplens.base.formatting import points
+from gaplens.paper.report import charts, needs, shared
+from gaplens.paper.report.drawing import drawing_of
 from gaplens.report.exhibits import Column, Exhibit, ExhibitSet, Slot, View, plain, ranged, require
-from gaplens.report.phrases import points, variant_name
+from gaplens.report.phrases import variant_name
 
 
 def pairs(view: View) -> Exhibit:
+    """Each model and prompt against each that ranks below it, in worst recall and in the gap."""
     needs.income(view)
     rows = view.query(
         """
@@ -33,6 +34,7 @@ def pairs(view: View) -> Exhibit:
 
 
 def prompt_gains(view: View) -> Exhibit:
+    """How much recall each quartile gains from each prompt, over the default prompt."""
     needs.income(view)
     rows = view.query(
         "from quartile_comparisons where model = baseline_model and baseline_prompt = 'default' "
@@ -40,10 +42,10 @@ def prompt_gains(view: View) -> Exhibit:
     )
     require(rows, "there is only one prompt")
     label = "recall gained over the default prompt, in points"
-    draw = partial(
-        charts.dot_plot, rows, variant_name, "difference", label, scale="points", series=BY_QUARTILE
+    drawing = drawing_of(
+        charts.dot_plot, rows, variant_name, "difference", label, scale="points", by_quartile=True
     )
-    return Exhibit("quartile_comparisons", rows, draw=draw)
+    return Exhibit("quartile_comparisons", rows, drawing=drawing)
 
 
 EXHIBITS = ExhibitSet(
@@ -53,5 +55,5 @@ EXHIBITS = ExhibitSet(
         Slot("model-comparisons", "The worst quartile, and rich minus poor", pairs),
         Slot("prompt-gains", "Who gains from each prompt", prompt_gains),
     ],
-    needs.legend,
+    shared.legend,
 )

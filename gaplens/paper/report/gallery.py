@@ -1,14 +1,15 @@
-"""Photos that a search forgot, beside those that it found in their place."""
+"""Photos that a search for their label missed, beside those that it returned instead."""
 
+from gaplens.base.formatting import percent, points, with_interval
 from gaplens.paper.report import needs
 from gaplens.report.exhibits import Exhibit, Strip, View, require
-from gaplens.report.phrases import percent, points, with_interval
 from gaplens.warehouse import Record
 
 _TOPICS, _PHOTOS = 3, 4
 
 
 def gallery(view: View) -> Exhibit:
+    """Examples from the topics with the widest gaps, or else from those with the lowest recall."""
     needs.recall(view)
     if gaps := [row for row in gaps_in_order(view) if row["gap"]]:
         chosen = {
@@ -25,13 +26,13 @@ def gallery(view: View) -> Exhibit:
             for row in view.rows("recall_by_topic", rest)
         }
     require(chosen, "no photo was forgotten")
-    strips = {heading: _lost_and_found(view, *choice) for heading, choice in chosen.items()}
+    strips = {heading: _missed_and_retrieved(view, *choice) for heading, choice in chosen.items()}
     rows = [row for pair in strips.values() for strip in pair.values() for row in strip]
     photos = view.photos([row["image_id"] for row in rows])
 
     def strip(heading: str, shown: list[Record]) -> Strip:
-        at_hand = [row for row in shown if row["image_id"] in photos]
-        return Strip(heading, [(row["image_id"], _caption(row)) for row in at_hand])
+        readable = [row for row in shown if row["image_id"] in photos]
+        return Strip(heading, [(row["image_id"], _caption(row)) for row in readable])
 
     pictures = {title: [strip(*each) for each in pair.items()] for title, pair in strips.items()}
     note = (
@@ -42,12 +43,16 @@ def gallery(view: View) -> Exhibit:
 
 
 def gaps_in_order(view: View) -> list[Record]:
+    """The topics' gaps. Significant ones come first, and wider ones before narrower."""
     return view.rows(
         "gap_by_topic", "order by is_discovery desc, is_thin_evidence, abs(gap) desc, md5(topic)"
     )
 
 
-def _lost_and_found(view: View, topic: str, quartile: str) -> dict[str, list[Record]]:
+def _missed_and_retrieved(view: View, topic: str, quartile: str) -> dict[str, list[Record]]:
+    """A topic's missed photos and its wrongly retrieved ones, by heading. If `quartile` is not
+    empty, the missed photos are from that quartile."""
+
     def rows(table: str, outcome: str, rest: str) -> list[Record]:
         described = f"""(
             select model, prompt, topic, '{outcome}' as outcome, image_id, score, images.country,
@@ -59,7 +64,7 @@ def _lost_and_found(view: View, topic: str, quartile: str) -> dict[str, list[Rec
         )"""
         return view.rows(described, f"and topic = ? {rest} limit {_PHOTOS}", topic)
 
-    side = f"and quartile = '{quartile}'" * bool(quartile)
+    side = f"and quartile = '{quartile}'" if quartile else ""
     lost = "(from pair_outcomes where not is_retrieved)"
     found = "(from retrievals where not is_relevant)"
     return {

@@ -1,20 +1,18 @@
 """Similarity tables as heatmaps, for the report and for the Dagster UI."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gaplens.config import Report
 from gaplens.home import Home
-from gaplens.paper.report import needs
+from gaplens.paper.report import charts, needs, shared
+from gaplens.paper.report.drawing import drawing_of
 from gaplens.paper.report.phrases import QUARTILES
-from gaplens.report import charts
 from gaplens.report.exhibits import Exhibit, Slot, View, require
 from gaplens.report.exports import figure_of
-from gaplens.report.results import summary
-from gaplens.report.style import fit
+from gaplens.report.rendering import fit
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.warehouse import Record, open_build
 
@@ -22,6 +20,7 @@ _NOTES = {"cell_similarity": "Choose the topics and countries under [report] in 
 
 
 def of_cells(view: View) -> Exhibit:
+    """Figure 7: how alike the chosen topics look across the chosen countries and the quartiles."""
     needs.vectors(view)
     needs.countries(view)
     rows = view.rows("cell_similarity")
@@ -30,6 +29,7 @@ def of_cells(view: View) -> Exhibit:
 
 
 def of_countries(view: View) -> Exhibit:
+    """Figure 12: how alike the photos of each country and quartile look."""
     needs.vectors(view)
     needs.countries(view)
     rows = view.rows("country_similarity")
@@ -48,22 +48,23 @@ SLOTS = {
 def heatmap_png(
     home: Home, chosen: Report, thumbnails: Thumbnails, name: str, table: pa.Table, model: str
 ) -> bytes | None:
-    """The report's own figure, so that it is drawn once for both."""
+    """A model's heatmap of the table called `name`, for the Dagster UI. The report shows the same
+    figure, and finds it in the cache."""
     rows = table.filter(pc.field("model") == model).to_pylist()
     if len(rows) < 2:
         return None
     with open_build(home) as database:
-        view = View(database, summary(database), chosen, thumbnails, model)
-        figure = figure_of(home, SLOTS[name], _heatmap(name, rows), view, needs.legend)
+        figure = figure_of(home, database, model, SLOTS[name], _heatmap(name, rows), shared.legend)
     return figure.png if figure else None
 
 
 def _heatmap(source: str, rows: list[Record]) -> Exhibit:
-    return Exhibit(source, rows, _NOTES.get(source, ""), partial(charts.heatmap, *_matrix(rows)))
+    return Exhibit(source, rows, _NOTES.get(source, ""), drawing_of(charts.heatmap, *_matrix(rows)))
 
 
 def _matrix(rows: Sequence[Record]) -> tuple[list[str], list[list[float]]]:
-    """Cells are in order of topic, then quartile, then country, so that incomes form blocks."""
+    """The cells' names, and the matrix of their similarities. Cells are sorted by topic, then
+    quartile, then country, so that each quartile forms a block."""
 
     def cell(row: Record, prefix: str = "") -> tuple[str, int, str]:
         quartile = row[f"{prefix}quartile"]

@@ -1,9 +1,6 @@
-"""What the paper's exhibits need, and what they share."""
+"""What the paper's exhibits need. Each function leaves the exhibit out if the audit lacks that."""
 
-from gaplens.paper.report.phrases import QUARTILES, income_ranges
-from gaplens.report.exhibits import Column, Exhibit, View, require
-
-QUARTILE = Column("quartile", "quartile", lambda row: row["quartile"] or "", QUARTILES)
+from gaplens.report.exhibits import View, require
 
 
 def income(view: View) -> None:
@@ -31,11 +28,12 @@ def scores(view: View) -> None:
     require(view.rows("image_scores", "limit 1"), "this model gives no scores")
 
 
-def both_ends(view: View) -> None:
+def poor_and_rich(view: View) -> None:
+    """Both the poor and the rich quartile must have images for which the model has a result."""
     income(view)
     ends = view.query("select distinct quartile from images where quartile in ('poor', 'rich')")
     require(len(ends) == 2, "the poor or the rich quartile is empty")
-    lacked = view.query(
+    without_results = view.query(
         """
         from images left join (from missing_results where model = ? and metric is null)
             on image_id = unit_id
@@ -45,10 +43,4 @@ def both_ends(view: View) -> None:
         """,
         view.model,
     )
-    require(not lacked, "this model has no result in the poor or the rich quartile")
-
-
-def legend(view: View, exhibit: Exhibit) -> str:
-    """The income ranges, for each exhibit that names them."""
-    is_by_income = any("quartile" in column or "poor" in column for column in exhibit.rows[0])
-    return income_ranges(view.database) if is_by_income else ""
+    require(not without_results, "this model has no result in the poor or the rich quartile")

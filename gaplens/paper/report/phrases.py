@@ -1,16 +1,20 @@
 """The paper's groups and findings in words."""
 
-from gaplens.report.phrases import points, with_interval
+from gaplens.base.formatting import points, with_interval
 from gaplens.warehouse import Database, Record, records
 
 QUARTILES = ["poor", "low-mid", "up-mid", "rich"]
-# What the paper's tables call the metrics.
+# The name that the paper's tables, such as `income_gaps`, use for each metric.
 GAP_NAMES = {
     "recall": "recall",
     "score": "mean_score",
     "top1": "top1_accuracy",
     "top5": "top5_accuracy",
 }
+
+
+def money(value: float) -> str:
+    return f"{value:,.0f}"
 
 
 def cell_name(row: Record, prefix: str = "") -> str:
@@ -20,7 +24,7 @@ def cell_name(row: Record, prefix: str = "") -> str:
 
 
 def income_ranges(database: Database) -> str:
-    """What the names mean. The cuts may be the user's, and then the four are no quarters."""
+    """A sentence that gives each quartile's range of incomes. Empty if the audit has none."""
     rows = records(database, "from quartiles order by quartile")
     spans = [
         f"{row['quartile']} up to {row['income_up_to']:,.10g}"
@@ -32,7 +36,11 @@ def income_ranges(database: Database) -> str:
 
 
 def gap_change(database: Database, worst: Record) -> list[str]:
-    """For the gate's `(worst)` row: how rich minus poor changes, where the paper has that."""
+    """A sentence on how the gap between rich and poor differs between two models.
+
+    `worst` is the gate's comparison of their worst levels. The list is empty unless that is of
+    recall by quartile.
+    """
     if (worst["metric"], worst["dimension"]) != ("recall", "quartile"):
         return []
     pair = [worst[name] for name in ("baseline_model", "baseline_prompt", "model", "prompt")]

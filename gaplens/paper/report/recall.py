@@ -1,15 +1,14 @@
-"""RQ2: whose photos a search finds, by income and by place."""
+"""The paper's second question: whose photos does a search by label find, by income and place?"""
 
 from collections.abc import Callable
-from functools import partial
 from operator import itemgetter
 
 from gaplens.base.errors import counted
-from gaplens.paper.report import needs
-from gaplens.paper.report.charts import recognized_bars
-from gaplens.report import charts
-from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, money, plain, ranged, require
-from gaplens.report.phrases import percent, points
+from gaplens.base.formatting import percent, points
+from gaplens.paper.report import charts, needs, shared
+from gaplens.paper.report.drawing import drawing_of
+from gaplens.paper.report.phrases import money
+from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
 from gaplens.report.results import first, tie
 from gaplens.warehouse import Record
 
@@ -21,7 +20,7 @@ def recognized(view: View) -> Exhibit:
     needs.recall(view)
     needs.income(view)
     rows = view.rows("recall_by_quartile", "order by quartile")
-    return Exhibit("recall_by_quartile", rows, draw=partial(recognized_bars, rows))
+    return Exhibit("recall_by_quartile", rows, drawing=drawing_of(charts.recognized_bars, rows))
 
 
 def best_and_worst_countries(view: View) -> Exhibit:
@@ -40,13 +39,14 @@ def best_and_worst_countries(view: View) -> Exhibit:
         income = "" if row["mean_income"] is None else f", mean income {money(row['mean_income'])}"
         return counted(row["households"], "household") + income
 
-    return both_ends("recall_by_country", rows, "country", note, aside)
+    return highest_and_lowest("recall_by_country", rows, "country", note, aside)
 
 
-def both_ends(
+def highest_and_lowest(
     source: str, rows: list[Record], key: str, note: str, aside: Callable[[Record], str]
 ) -> Exhibit:
-    """The ten highest and the ten lowest in recall."""
+    """A dot plot of the ten highest and the ten lowest rows by recall, or of all if there are at
+    most twenty. `key` is the column that names a row, and `aside` gives its text in the margin."""
     is_cut = len(rows) > 2 * _EACH_END
     if is_cut:
         require(len({round(row["recall"], 12) for row in rows}) > 1, f"every {key} has one recall")
@@ -55,21 +55,24 @@ def both_ends(
         rows = highest + lowest[::-1]
         note = f"Above the dotted line, the ten highest.{tied} Below, the lowest.{tied_low} {note}"
     divide = _EACH_END if is_cut else None
-    draw = partial(
+    drawing = drawing_of(
         charts.dot_plot, rows, itemgetter(key), "recall", "recall", aside=aside, divide_after=divide
     )
-    return Exhibit(source, rows, note, draw)
+    return Exhibit(source, rows, note, drawing)
 
 
 def _end(rows: list[Record], sign: int, name: str) -> tuple[list[Record], str]:
+    """The ten lowest rows by recall if `sign` is 1, or the ten highest if it is -1. Also returns a
+    sentence if that cut splits a tie."""
     return first(rows, _EACH_END, lambda row: (sign * round(row["recall"], 12),), "relevant", name)
 
 
 def countries(view: View) -> Exhibit:
     needs.recall(view)
     needs.countries(view)
-    income = [plain("mean_income", show=money)] * view.summary["has_income"]
-    columns = [plain("rank"), plain("country"), *_RECALL, *income]
+    columns = [plain("rank"), plain("country"), *_RECALL]
+    if view.summary["has_income"]:
+        columns.append(plain("mean_income", show=money))
     rows = view.rows("recall_by_country", "order by rank, country")
     return Exhibit("recall_by_country", rows, columns=columns)
 
@@ -84,7 +87,7 @@ def regions(view: View) -> Exhibit:
 def accuracy(view: View) -> Exhibit:
     needs.accuracy(view)
     needs.income(view)
-    columns = [plain("top_k", "top"), needs.QUARTILE, plain("images"), ranged("accuracy", percent)]
+    columns = [plain("top_k", "top"), shared.QUARTILE, plain("images"), ranged("accuracy", percent)]
     note = (
         "How often one of a photo's labels is among the model's first guesses over all topics. "
         "Here groups do not compete for places."
@@ -109,7 +112,7 @@ def accuracy_extremes(view: View) -> Exhibit:
 
 
 def _with_ties(view: View, row: Record) -> Record:
-    """The table names one group at each end, however many tie there."""
+    """Names every group that ties for worst or best. The table names only one at each end."""
     if row["largest_gap"] == 0:
         return row | {"worst_group": "all tie", "best_group": "all tie"}
     rest = "and (metric, dimension, is_thin_evidence) = (?, ?, ?) and level != '(missing)'"
@@ -134,5 +137,5 @@ EXHIBITS = ExhibitSet(
         Slot("accuracy-by-quartile", "Zero-shot accuracy by quartile", accuracy),
         Slot("accuracy-extremes", "Zero-shot accuracy: the worst groups", accuracy_extremes),
     ],
-    needs.legend,
+    shared.legend,
 )

@@ -1,10 +1,11 @@
-"""The paper as the report's `Study`: rich minus poor in words, and which figures to draw."""
+"""The paper's part in the report. This module implements `gaplens.report.study.Study`."""
 
 from typing import TYPE_CHECKING
 
+from gaplens.base.formatting import formats
 from gaplens.paper.report.phrases import GAP_NAMES, income_ranges
 from gaplens.report import subjects
-from gaplens.report.phrases import formats, span, variant_name
+from gaplens.report.phrases import span, variant_name
 from gaplens.report.results import dimensions_in_order, summary
 from gaplens.report.study import OwnFinding
 from gaplens.warehouse import Database, Record, records
@@ -21,6 +22,7 @@ legend = income_ranges
 
 
 def finding(database: Database, dimension: str, metric: Record) -> OwnFinding | None:
+    """The gap between rich and poor homes in words, if the dimension is the income quartile."""
     found = records(database, "from dimensions where dimension = ?", dimension)
     if not (any(map(_is_income, found)) and (gap := _income_gap(database, metric))):
         return None
@@ -30,7 +32,8 @@ def finding(database: Database, dimension: str, metric: Record) -> OwnFinding | 
 
 
 def sets_aside(database: Database) -> list[str]:
-    """Retrieval recall judges a search by label, and is easily taken for the true positive rate."""
+    """Leaves retrieval recall out of audits without incomes, where readers would mistake it for
+    the true positive rate."""
     return [] if summary(database)["has_income"] else ["recall"]
 
 
@@ -53,13 +56,13 @@ def warnings(database: Database) -> list[str]:
 def exhibits(view: "View") -> "dict[str, list[ExhibitSet]]":
     if not (view.summary["has_income"] or view.summary["countries"]):
         return {}
-    # Imported here, so that other audits and the terminal's summary load no figure's code.
+    # Imported here, so that other audits and the terminal's summary do not load the drawing code.
     from . import alignment, appearance, causes, collecting, comparison, recall, topics
 
     if view.model:
         return {"paper": [m.EXHIBITS for m in (recall, causes, topics, alignment, appearance)]}
     is_contest = sum(metric["is_lead"] for metric in subjects.metrics(view.database)) > 1
-    across = [alignment.ALL_MODELS, *[comparison.EXHIBITS] * is_contest]
+    across = [alignment.ALL_MODELS, comparison.EXHIBITS] if is_contest else [alignment.ALL_MODELS]
     return {"paper": across, "collecting": [collecting.EXHIBITS]}
 
 
@@ -75,6 +78,7 @@ def _income_gap(database: Database, metric: Record) -> Record | None:
 
 
 def _verdict(gap: Record, metric: Record) -> str:
+    """The sentence that states a significant gap."""
     show, is_poor_lower = formats(metric)[0], _side(gap) > 0
     worse, better = ("poor", "rich") if is_poor_lower else ("rich", "poor")
     return (
@@ -84,12 +88,15 @@ def _verdict(gap: Record, metric: Record) -> str:
 
 
 def _details(database: Database, gap: Record, metric: Record, noun: str) -> list[str]:
-    difference = formats(metric)[1]
+    """The gap with its interval, and for the lead metric the correlation of scores with income."""
+    difference, unit = formats(metric)[1], " points" if metric["is_percent"] else ""
     sentences = [
         f"Rich homes minus poor ones, the paper's comparison, is {difference(gap['gap'])}"
-        f"{' points' * metric['is_percent']} ({span(gap, difference)})."
+        f"{unit} ({span(gap, difference)})."
     ]
-    if gap["is_thin_evidence"]:  # the figure could be one household's, and cards are published
+    if gap[
+        "is_thin_evidence"
+    ]:  # omit the figure: it could be one household's, and cards are public
         sentences = [f"There are too few {noun}s to compare rich homes with poor ones."]
     query = "from income_correlation where (model, prompt) = (?, ?) and rho <= 1 order by unit"
     if metric["is_lead"] and (rows := records(database, query, gap["model"], gap["prompt"])):
@@ -103,5 +110,5 @@ def _details(database: Database, gap: Record, metric: Record, noun: str) -> list
 
 
 def _side(row: Record) -> int:
-    """Which side of zero the whole interval is on, if either."""
+    """1 if the row's whole interval is above zero, -1 if it is below, and otherwise 0."""
     return 0 if row["ci_low"] is None else (row["ci_low"] > 0) - (row["ci_high"] < 0)

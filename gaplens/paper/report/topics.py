@@ -1,24 +1,22 @@
-"""RQ2, topic by topic."""
+"""The paper's second question, topic by topic: where does recall depend on income?"""
 
 from collections.abc import Callable
-from functools import partial
 from operator import itemgetter
 
 from gaplens.base.errors import counted
-from gaplens.paper.report import needs
-from gaplens.paper.report.charts import BY_QUARTILE
+from gaplens.base.formatting import formats, percent
+from gaplens.paper.report import charts, needs, shared
+from gaplens.paper.report.drawing import drawing_of
 from gaplens.paper.report.gallery import gallery, gaps_in_order
 from gaplens.paper.report.phrases import GAP_NAMES, QUARTILES
-from gaplens.paper.report.recall import both_ends
-from gaplens.report import charts
+from gaplens.paper.report.recall import highest_and_lowest
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
-from gaplens.report.exhibits.groups import metrics_of, own_values_note
-from gaplens.report.phrases import formats, percent
 from gaplens.report.results import first
 from gaplens.warehouse import Record
 
 _TOPICS_DRAWN = 10
-# Topics with their size, and whether any two quartiles are shown to differ in them.
+# `topic_spread`, with each topic's size and the range of its quartiles' recalls. `is_apart` is true
+# if two quartiles' intervals do not overlap, and `has_gap` if rich minus poor is significant.
 _SPREAD = """(
     from topic_spread
     inner join (
@@ -67,6 +65,11 @@ def all_alike(view: View) -> Exhibit:
 def _by_quartile(
     view: View, condition: str, key: Callable[[Record], tuple], note: str, otherwise: str
 ) -> Exhibit:
+    """A dot plot of each quartile's recall, in up to ten topics.
+
+    The topics are the first by `key` of those that meet the SQL `condition`. `otherwise` is the
+    reason for leaving the exhibit out if none does.
+    """
     needs.recall(view)
     needs.income(view)
     chosen, tied = first(view.rows(_SPREAD, condition), _TOPICS_DRAWN, key, "pairs", "topic")
@@ -74,10 +77,10 @@ def _by_quartile(
     topics = [row["topic"] for row in chosen]
     rest = "and list_contains(?, topic) order by list_position(?, topic), quartile"
     rows = view.rows("recall_by_topic_quartile", rest, topics, topics)
-    draw = partial(
-        charts.dot_plot, rows, itemgetter("topic"), "recall", "recall", series=BY_QUARTILE
+    drawing = drawing_of(
+        charts.dot_plot, rows, itemgetter("topic"), "recall", "recall", by_quartile=True
     )
-    return Exhibit("topic_spread and recall_by_topic_quartile", rows, note + tied, draw)
+    return Exhibit("topic_spread and recall_by_topic_quartile", rows, note + tied, drawing)
 
 
 def best_and_worst(view: View) -> Exhibit:
@@ -87,7 +90,7 @@ def best_and_worst(view: View) -> Exhibit:
     note = "At top N, F1 equals recall."
     if len(rows) > 20 and solid:
         rows, note = solid, f"{note} Topics with thin evidence are not shown."
-    return both_ends(
+    return highest_and_lowest(
         "recall_by_topic", rows, "topic", note, lambda r: counted(r["relevant"], "image")
     )
 
@@ -105,17 +108,19 @@ def richer_higher(view: View) -> Exhibit:
 
 
 def topic_gaps(view: View) -> Exhibit:
-    needs.both_ends(view)
+    """Rich minus poor in each topic, with the false discovery rate controlled over the topics."""
+    needs.poor_and_rich(view)
     rows = gaps_in_order(view)
     require(rows, "no topic has results of its own in both the poor and the rich quartile")
-    [metric] = (m for m in metrics_of(view) if GAP_NAMES.get(m["metric"]) == rows[0]["metric"])
+    [metric] = (m for m in view.metrics if GAP_NAMES.get(m["metric"]) == rows[0]["metric"])
     show, difference = formats(metric)
+    unit = ", points" if metric["is_percent"] else ""
     columns = [
         plain("topic"),
         plain("is_discovery", "holds up"),
         plain("poor", show=show),
         plain("rich", show=show),
-        ranged("gap", difference, f"gap in {metric['wording']}{', points' * metric['is_percent']}"),
+        ranged("gap", difference, f"gap in {metric['wording']}{unit}"),
     ]
     found = sum(row["is_discovery"] for row in rows)
     tested = sum(row["q_value"] is not None for row in rows)
@@ -127,8 +132,9 @@ def topic_gaps(view: View) -> Exhibit:
     )
     note += (
         " This is rich minus poor, with an interval for each topic alone. “On what?” sets one "
-        f"group against all the rest, so it can disagree. {own_values_note(view, metric['metric'])}"
+        "group against all the rest, so it can disagree. "
     )
+    note += shared.own_values_note(view, metric["metric"])
     return Exhibit("gap_by_topic", rows, note, columns=columns)
 
 
@@ -144,5 +150,5 @@ EXHIBITS = ExhibitSet(
         Slot("figure-11-all-alike", "Where all do alike", all_alike),
         Slot("table-2-richer-higher", "Where both richer quartiles lead", richer_higher),
     ],
-    needs.legend,
+    shared.legend,
 )

@@ -1,32 +1,36 @@
-"""An exhibit is a figure, table or gallery that is also a file. Any audit has this folder's."""
+"""An exhibit is a figure, table or gallery that the report also exports as files.
+
+The modules in this folder make the exhibits that every audit has. A `Study` can add its own.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
+from gaplens.base.formatting import Format, with_interval
 from gaplens.config import Report
-from gaplens.report.phrases import Format, with_interval
+from gaplens.report.rendering import Drawing
+from gaplens.report.results import model_metrics
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.warehouse import Database, Record, records
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 class Unsupported(Exception):
-    """The inputs cannot support an exhibit. The message ends the sentence `Left out: ...`."""
+    """The inputs cannot support an exhibit. The message completes `Left out, because ...`."""
 
 
 class Column(NamedTuple):
+    """A column of an exhibit's table in the page."""
+
     heading: str
-    key: str  # what it sorts by
-    show: Callable[[Record], str]
-    order: Sequence[str] = ()  # of its texts, where that is not the alphabet's
+    key: str  # the field of the row that the column sorts by
+    show: Callable[[Record], str]  # gives a row's cell
+    order: Sequence[str] = ()  # the sort order of its values, if that is not alphabetical
 
 
 class Strip(NamedTuple):
-    """A row of a gallery."""
+    """A row of photos in a gallery."""
 
     heading: str
     photos: list[tuple[str, str]]  # image ids and captions
@@ -34,57 +38,62 @@ class Strip(NamedTuple):
 
 @dataclass
 class Exhibit:
-    """A figure, a table or a gallery, with the rows behind it."""
+    """Rows to export as CSV. They may also be shown as a figure, a table or a gallery."""
 
-    source: str
+    source: str  # the warehouse tables that the rows come from, joined by " and "
     rows: list[Record]
     note: str = ""
-    draw: "partial[Figure] | None" = None
+    drawing: Drawing | None = None
     columns: Sequence[Column] = ()
-    gallery: dict[str, list[Strip]] = field(default_factory=dict)
+    gallery: dict[str, list[Strip]] = field(default_factory=dict)  # by heading
 
 
 @dataclass
 class View:
-    """The warehouse as one model's exhibits see it, or with no model as the whole audit does."""
+    """All that an exhibit is made from. `model` is None for an exhibit of the whole audit."""
 
     database: Database
-    summary: Record
-    chosen: Report
+    summary: Record  # the row of `dataset_summary`
+    settings: Report
     thumbnails: Thumbnails
     model: str | None = None
 
     def query(self, sql: str, *parameters: object) -> list[Record]:
         return records(self.database, sql, *parameters)
 
+    def rows(self, table: str, rest: str = "", *parameters: object) -> list[Record]:
+        """The table's rows for this model and the default prompt. `rest` is SQL that continues the
+        `where` clause, such as `and topic = ? order by level`."""
+        sql = f"from {table} where model = ? and prompt = 'default' {rest}"
+        return self.query(sql, self.model, *parameters)
+
     def photos(self, image_ids: Collection[str]) -> dict[str, bytes]:
+        """The thumbnails of those images that can be read. Raises `Unsupported` if none can."""
         found = self.thumbnails.of(image_ids)
         require(found, "the photos are not at hand")
         return found
 
-    def rows(self, table: str, rest: str = "", *parameters: object) -> list[Record]:
-        """The model's rows under the default prompt. `rest` goes on after a condition."""
-        where = f"from {table} where model = ? and prompt = 'default' {rest}"
-        return self.query(where, self.model, *parameters)
-
-    @property
-    def noun(self) -> str:
-        """What a cluster is called."""
-        return str(self.summary["cluster_noun"])
+    @cached_property
+    def metrics(self) -> list[Record]:
+        """The model's metrics under the default prompt. Its headline metric comes first."""
+        return model_metrics(self.database, self.model or "")
 
 
 class Slot(NamedTuple):
-    """An exhibit's place in the report."""
+    """The name and title of an exhibit, with the function that makes it."""
 
-    name: str  # of its files
+    name: str  # the stem of its files
     title: str
     make: Callable[[View], Exhibit]
 
 
-Legend = Callable[[View, Exhibit], str]  # for an exported figure's footer
+# Gives a sentence for an exported figure's footer that explains the names in the figure.
+Legend = Callable[[Database, Exhibit], str]
 
 
 class ExhibitSet(NamedTuple):
+    """Exhibits that belong under one heading."""
+
     title: str
     introduction: str
     slots: list[Slot]
@@ -92,24 +101,28 @@ class ExhibitSet(NamedTuple):
 
 
 def require(condition: object, otherwise: str) -> None:
+    """Leaves the exhibit out unless the condition holds. `otherwise` is the reason to show."""
     if not condition:
         raise Unsupported(otherwise)
 
 
 def plain(key: str, heading: str | None = None, show: Callable[..., str] | None = None) -> Column:
+    """A column that shows one field. `show` formats its value."""
+
     def cell(row: Record) -> str:
         value = row[key]
-        if value is None or isinstance(value, bool):
-            return "" if value is None else "yes" if value else "no"
-        return show(value) if show else f"{value:,}" if isinstance(value, int) else str(value)
+        if value is None:
+            return ""
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if show:
+            return show(value)
+        return f"{value:,}" if isinstance(value, int) else str(value)
 
     return Column(heading or key.replace("_", " "), key, cell)
 
 
 def ranged(key: str, show: Format, heading: str | None = None, prefix: str = "") -> Column:
+    """A column that shows an estimate and its interval, `PREFIXci_low` to `PREFIXci_high`."""
     heading = f"{heading or key.replace('_', ' ')} (95%)"
     return Column(heading, key, lambda row: with_interval(row, key, show, prefix))
-
-
-def money(value: float) -> str:
-    return f"{value:,.0f}"

@@ -1,8 +1,8 @@
-"""Which model or prompt to choose."""
+"""The exported tables that compare models and prompts."""
 
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
 
-TOO_FEW = "fewer than two of the models share a metric that ranks"
+_TOO_FEW = "fewer than two of the models share a metric that ranks"
 
 
 def leaderboard(view: View) -> Exhibit:
@@ -14,11 +14,12 @@ def leaderboard(view: View) -> Exhibit:
         from leaderboard inner join rankings using (model, prompt) order by all
         """
     )
-    require(len(rows) > 1, TOO_FEW)
+    require(len(rows) > 1, _TOO_FEW)
     return Exhibit("rankings and leaderboard", rows)
 
 
 def worst_levels(view: View) -> Exhibit:
+    """Each model's worst level against that of each model ranked below it, in every dimension."""
     rows = view.query(
         """
         with places as (select model, prompt, metric, (rank, model, prompt) as place from rankings)
@@ -30,7 +31,7 @@ def worst_levels(view: View) -> Exhibit:
         order by not is_lead, position, new.place, old.place
         """
     )
-    require(rows, TOO_FEW)
+    require(rows, _TOO_FEW)
     return Exhibit("comparisons", rows)
 
 

@@ -1,14 +1,14 @@
-"""What went in, and what did not."""
+"""The exhibits on the audit's inputs: excluded rows, suspect data, models and settings."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from gaplens.base.errors import some
+from gaplens.base.formatting import percent
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, require
-from gaplens.report.phrases import percent
 from gaplens.warehouse import table_names
 
-_PARTICULARS = r"""'[^']*'|"[^"]*"|\b\d[\d,.]*\b"""
+_QUOTE_OR_NUMBER = r"""'[^']*'|"[^"]*"|\b\d[\d,.]*\b"""
 SUBJECTIVE = (
     "A subjective topic is a label that no photo can show, such as “most loved item”, so no model "
     "is judged on it."
@@ -16,7 +16,8 @@ SUBJECTIVE = (
 
 
 def exclusions(view: View) -> Exhibit:
-    """Reasons that differ only in a quoted value or a number are one line."""
+    """How many rows were excluded for each reason, with a few of their files. Reasons that differ
+    only in a quoted value or a number are counted together."""
     rows = view.query(
         """
         select
@@ -29,12 +30,14 @@ def exclusions(view: View) -> Exhibit:
         )
         group by pattern order by rows desc, reason
         """,
-        _PARTICULARS,
+        _QUOTE_OR_NUMBER,
     )
     require(rows, "every catalog row is evaluated")
     for row in rows:
-        more = f" and {row['rows'] - len(row['files']):,} more" * (row["rows"] > len(row["files"]))
-        row["files"] = some(map(view.thumbnails.file_name, row["files"])) + more
+        more = row["rows"] - len(row["files"])
+        row["files"] = some(map(view.thumbnails.file_name, row["files"]))
+        if more:
+            row["files"] += f" and {more:,} more"
     counts = view.summary
     note = (
         f"Of {counts['catalog_rows']:,} catalog rows, {counts['images']:,} are evaluated and "
@@ -71,7 +74,10 @@ def faults_by_group(view: View) -> Exhibit:
     return Exhibit("exclusions_by_level", rows, note, columns=columns)
 
 
-def _whole(table: str, otherwise: str = "") -> Callable[[View], Exhibit]:
+def _whole_table(table: str, otherwise: str = "") -> Callable[[View], Exhibit]:
+    """Returns a function that makes an exhibit of a whole table. `otherwise` is the reason for
+    leaving the exhibit out if the table is empty."""
+
     def make(view: View) -> Exhibit:
         rows = view.query(f"from {table}")
         require(rows, otherwise)
@@ -80,12 +86,13 @@ def _whole(table: str, otherwise: str = "") -> Callable[[View], Exhibit]:
     return make
 
 
-def _listed(table: str, otherwise: str) -> Callable[[View], Exhibit]:
-    """Only as a file."""
-    return lambda view: replace(_whole(table, otherwise)(view), columns=())
+def _csv_only(table: str, otherwise: str) -> Callable[[View], Exhibit]:
+    """Like `_whole_table`, but the page only links to the CSV."""
+    return lambda view: replace(_whole_table(table, otherwise)(view), columns=())
 
 
 def anonymous_groups(view: View) -> Exhibit:
+    """The real name of each group that the report calls `anonymous N`."""
     query = "select dimension, alias, label as private_name from anonymous_groups"
     rows = view.query(query)
     columns = [
@@ -101,11 +108,11 @@ def exhibits(view: View) -> ExhibitSet:
         Slot("exclusions", "What was excluded", exclusions),
         Slot("excluded-rows", "Every excluded row", excluded_rows),
         Slot("exclusions-by-group", "Faults by group", faults_by_group),
-        Slot("suspect-labels", "Suspect labels", _listed("suspect_labels", "none was found")),
-        Slot("near-duplicates", "Near duplicates", _listed("near_duplicates", "none was found")),
-        Slot("models", "Models", _whole("models")),
-        Slot("prompts", "Prompts", _whole("prompts", "every model was imported")),
-        Slot("settings", "Settings", _whole("audit_settings")),
+        Slot("suspect-labels", "Suspect labels", _csv_only("suspect_labels", "none was found")),
+        Slot("near-duplicates", "Near duplicates", _csv_only("near_duplicates", "none was found")),
+        Slot("models", "Models", _whole_table("models")),
+        Slot("prompts", "Prompts", _whole_table("prompts", "every model was imported")),
+        Slot("settings", "Settings", _whole_table("audit_settings")),
     ]
     if "anonymous_groups" in table_names(view.database):
         slots.append(Slot("anonymous-groups", "The names of anonymous groups", anonymous_groups))

@@ -1,7 +1,8 @@
-"""The page: its answer as plain HTML, and all else as packed rows for the scripts.
+"""Builds index.html. The headline is plain HTML, and the rest is rows for the page's scripts.
 
-All that shows or names an image or a cluster is in a second script, which lies in private/ unless
-`photos = true` puts it inside the page."""
+Photos, file names and ids are in a second script. That is a file in private/, unless
+`photos = true` puts it inside the page.
+"""
 
 import base64
 import gzip
@@ -11,16 +12,15 @@ from itertools import chain
 
 import jinja2
 
-from gaplens.home import Home
-from gaplens.report import findings, results, subjects
+from gaplens.report import charts, findings, results, subjects
 from gaplens.report.curves import FEWEST_IN_BIN
 from gaplens.report.exhibits import View
-from gaplens.report.exports import Exports, MadeSet, data_note
+from gaplens.report.exports import ExportedSet, Exports, data_note
 from gaplens.report.page import library
 from gaplens.report.page.examples import Examples
 from gaplens.report.page.exhibits import private_exhibits, shown_set
 from gaplens.report.page.lineage import sql_files, take_own_texts
-from gaplens.report.page.tables import by_column, carried_tables
+from gaplens.report.page.tables import by_column, page_tables
 from gaplens.report.phrases import REMEDIES, caveat
 from gaplens.report.study import Study
 from gaplens.tasks.recorded import task_of
@@ -38,47 +38,38 @@ _templates = jinja2.Environment(
 
 
 def document(
-    home: Home,
-    whole: View,
+    audit: View,
     exports: Exports,
-    made: dict[str, list[MadeSet]],
+    exhibits: dict[str, list[ExportedSet]],
     study: Study,
     found: list[findings.Finding],
 ) -> str:
-    database, examples = whole.database, Examples(whole.database, whole.thumbnails)
+    """The page's HTML. Adds the private script to `exports`, unless the page includes it."""
+    database, examples = audit.database, Examples(audit.database, audit.thumbnails)
     models, metrics = [r["model"] for r in subjects.models(database)], subjects.metrics(database)
     caveats = findings.caveats_for(database)
     data: Record = {
-        "summary": whole.summary,
+        "summary": audit.summary,
         "caveats": caveats,
-        "data_note": data_note(whole.summary),
+        "data_note": data_note(audit.summary),
         "models": models,
         "recipes": sorted(set(subjects.recipes(database).values())),
         "fewest_in_bin": FEWEST_IN_BIN,
-        "files": _linked(exports.public, ""),
-        "sql": sql_files(home, database),
+        "files": _addresses(exports.public, ""),
+        "sql": sql_files(exports.home, database),
         "remedies": {name: remedy._asdict() for name, remedy in REMEDIES.items()},
         "legend": study.legend(database),
+        "charts": charts.definitions(),
+        "tables": _tables(audit, metrics, found),
     }
-    data |= {part: [shown_set(each, examples) for each in made[part]] for part in made}
-    data["tables"] = tables = carried_tables(database)
-    noun = whole.summary["cluster_noun"]
-    tables["model_metrics"] = by_column(
-        [
-            m | {"caveat": caveat(m, noun), "counted_unit": task_of(database).counted_unit(m)}
-            for m in metrics
-        ]
-    )
-    tables["rankings"] = by_column(results.rankings(database))
-    tables["disparities"] = by_column(results.disparities(database))
-    # The warehouse's `findings` has only the main ones. These are for every choice, with details.
-    tables["findings"] = by_column([each._asdict() for each in found])
-    is_inside = whole.chosen.photos
-    private_folder = "" if is_inside else f"../{home.private.name}/"
+    for place, sets in exhibits.items():
+        data[place] = [shown_set(each, examples) for each in sets]
+    includes_private = audit.settings.photos
+    private_folder = "" if includes_private else f"../{exports.home.private.name}/"
     private = {
-        "exhibits": private_exhibits(chain(*made.values()), examples),
+        "exhibits": private_exhibits(chain(*exhibits.values()), examples),
         "tables": examples.tables(),
-        "files": _linked(exports.private, private_folder),
+        "files": _addresses(exports.private, private_folder),
         "sql": take_own_texts(data["sql"]),
     }
     packed, private_rows = _packed(data), _packed(private)
@@ -88,11 +79,11 @@ def document(
     script = f"window.gaplensPrivate = {json.dumps({'rows': private_rows, 'jpegs': photos})};"
     # The name is a digest of both parts, so a page never loads another audit's or run's script.
     script_name = f"page-{hashlib.sha256((packed + script).encode()).hexdigest()[:16]}.js"
-    if not is_inside:
+    if not includes_private:
         exports.private[script_name] = script.encode()
-    variants = [metric for metric in metrics if metric["is_lead"]]
+    variants = [metric for metric in metrics if metric["is_lead"]]  # one for each model and prompt
     return _templates.get_template("page.html").render(
-        summary=whole.summary,
+        summary=audit.summary,
         caveats=caveats,
         models=models,
         titles=findings.QUESTIONS | {"paper": "The paper's figures"},
@@ -101,21 +92,38 @@ def document(
         has_photos=bool(photos),
         is_contest=max(len(variants), len(models)) > 1,
         has_curves=any(m["has_curves"] for m in metrics),
-        has_trend=len(whole.query("select run from runs")) > 1,
-        has_paper=bool(made["paper"]),
+        has_trend=len(audit.query("select run from runs")) > 1,
+        has_paper=bool(exhibits["paper"]),
         data=packed,
-        private_script=script if is_inside else None,
+        private_script=script if includes_private else None,
         private_address=private_folder + script_name,
         vega=vega,
         imports=imports,
     )
 
 
-def _linked(files: dict[str, bytes], folder: str) -> dict[str, str]:
-    """Each file's address, as seen from the page."""
+def _tables(audit: View, metrics: list[Record], found: list[findings.Finding]) -> dict[str, Record]:
+    """The tables that the page's scripts read, including those that Python has added words to."""
+    database, task, noun = audit.database, task_of(audit.database), audit.summary["cluster_noun"]
+    worded = {
+        "model_metrics": [
+            metric | {"caveat": caveat(metric, noun), "counted_unit": task.counted_unit(metric)}
+            for metric in metrics
+        ],
+        "rankings": results.rankings(database),
+        "disparities": results.disparities(database),
+        # The warehouse's `findings` has only the main ones. These cover every choice in the page.
+        "findings": [each._asdict() for each in found],
+    }
+    return page_tables(database) | {name: by_column(rows) for name, rows in worded.items()}
+
+
+def _addresses(files: dict[str, bytes], folder: str) -> dict[str, str]:
+    """Each file's address, relative to the page. The page works out those of PNGs and PDFs."""
     return {name: folder + name for name in files if not name.endswith((".png", ".pdf"))}
 
 
 def _packed(data: Record) -> str:
+    """The data as gzipped JSON in base 64, which `web/data.js` unpacks."""
     text = json.dumps(data, separators=(",", ":"), allow_nan=False)
     return base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()

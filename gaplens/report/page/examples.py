@@ -1,4 +1,8 @@
-"""The photos that the page shows as examples. An image is named by its place in `pictures`."""
+"""Picks the example photos that the page shows: failures, confusions, suspect labels and slices.
+
+Each query gives an example a `turn`. If the page has no room for all photos, it keeps those with
+the lowest turns. An example whose turn is null is listed by name only.
+"""
 
 import base64
 import json
@@ -7,12 +11,14 @@ from gaplens.report.page.tables import by_column
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.warehouse import Database, Record, records
 
-_MOST_EACH, _MOST_ROWS, _MOST_PHOTOS = 6, 60_000, 1200
+_MOST_EACH = 6  # examples of one level, topic or confusion
+_MOST_ROWS = 60_000  # with many levels and metrics, each gets fewer examples to stay near this
+_MOST_PHOTOS = 1200
 _MOST_LISTED = 40_000  # failures that are only named, over all models and metrics
 
-# A rate that ranks no models counts no errors, so nothing fails it. A rate's failures are drawn by
-# a hash of their ids, which models share, and so do their photos. Of any other metric, the worst
-# values are taken.
+# `failed` has the outcomes that count against a metric. The lower its `badness`, the worse one is.
+# Ties, such as all failures of a rate, are broken by a hash of the id, so that models tend to share
+# photos. A rate that cannot rank models, such as the selection rate, has no failures.
 _FAILED = """
 failed as not materialized (
     select
@@ -23,7 +29,8 @@ failed as not materialized (
     where not is_replicate
         and (not is_rate or (is_comparable and value != cast(direction = 'higher' as double)))
 ),
--- A right prediction says nothing of a failure, and a search by label predicts nothing.
+-- A correct prediction does not explain a failure, so it is not shown. Nor is any prediction for a
+-- metric of image-label pairs, such as retrieval recall, whose failure is a label that was missed.
 described as not materialized (
     select
         outcomes.rowid as outcome, model, prompt, metric, image_id, topic, value, is_lead,
@@ -35,12 +42,12 @@ described as not materialized (
     left join predictions using (model, prompt, image_id)
 )
 """
-# The photos of a COCO file are units beside its objects, under their `unit_id`.
+# The groups of every unit. If units are parts of photos, some metrics count the whole photos too.
 _UNIT_GROUPS = """(
     from image_groups
     union all by name select unit_id as image_id, dimension, level from photo_groups
 )"""
-# A null dimension stands for the topics.
+# The worst few failures of each level, and of each topic. A topic's rows have a null dimension.
 _FAILURES = f"""
 with {_FAILED},
 members as (
@@ -71,7 +78,8 @@ inner join described using (outcome)
 left join (select dimension, levels from dimensions) as dimensions using (dimension)
 order by model, prompt, metric, dimension, level, place
 """
-# A metric's are listed whole or not at all, and those that a headline gives come first.
+# All failures, for the page's "List all". A metric is listed completely or not at all, and headline
+# metrics are the first to get room.
 _EVERY_FAILURE = f"""
 with {_FAILED},
 sizes as (select series, count(*) as size from failed group by all),
@@ -84,6 +92,7 @@ select described.* exclude (outcome, is_lead), null as turn
 from described semi join (from failed semi join kept using (series)) using (outcome)
 order by model, prompt, metric, image_id, topic
 """
+# The images behind the three clearest confusions of each model and dimension.
 _CONFUSED = f"""
 select
     model, prompt, dimension, topic, found.predicted, image_id, answer,
@@ -118,7 +127,8 @@ from (
 )
 order by model, turn, image_id
 """
-# One photo from each cluster comes before any cluster's second, or copies would fill the row.
+# The most typical images of each failing slice, and a few from outside it. Each cluster gives one
+# photo before any gives a second, or near duplicates would fill the row.
 _SLICES = """
 with shown as (
     select model, prompt, slice, position, vectors_of from slices where verdict = 'worse'
@@ -154,25 +164,31 @@ select
 from picks left join predictions using (model, prompt, image_id)
 where place <= if(is_inside, 12, 6) order by model, prompt, position, is_inside, place
 """
-_QUERIES = {"confused": _CONFUSED, "suspects": _SUSPECTS, "copies": _COPIES}
-_QUERIES["slice_examples"] = _SLICES
+_QUERIES = {
+    "confused": _CONFUSED,
+    "suspects": _SUSPECTS,
+    "copies": _COPIES,
+    "slice_examples": _SLICES,
+}
 
 
 class Examples:
+    """Collects the images that the page shows. The page refers to each by its number, which is its
+    row in the table `pictures`."""
+
     def __init__(self, database: Database, thumbnails: Thumbnails) -> None:
         self._database, self._thumbnails = database, thumbnails
         self._numbers: dict[str, int] = {}
         self._turns: dict[str, float] = {}
 
     def number(self, image_id: str, turn: float | None = 0) -> int:
-        """Where there is no room for all photos, those of the earliest turns are carried. An image
-        without a turn is only named."""
+        """Records that the page shows this image, and returns its number."""
         if turn is not None:
             self._turns[image_id] = min(turn, self._turns.get(image_id, turn))
         return self._numbers.setdefault(image_id, len(self._numbers))
 
     def tables(self) -> dict[str, Record]:
-        """Call this after every other `number`."""
+        """The tables of examples, and `pictures`. Call this after all other calls of `number`."""
         found = {name: records(self._database, query) for name, query in _QUERIES.items()}
         found["failures"] = records(self._database, _FAILURES, self._failures_each())
         found["every_failure"] = records(self._database, _EVERY_FAILURE, _MOST_LISTED)
@@ -184,7 +200,7 @@ class Examples:
         }
 
     def photos(self, room: int) -> dict[int, str]:
-        """JPEGs in base 64, in at most `room` bytes."""
+        """Thumbnails as JPEGs in base 64, by number. Together they take at most `room` bytes."""
         wanted = sorted(self._turns, key=self._turns.__getitem__)[:_MOST_PHOTOS]
         photos = {}
         for image_id, jpeg in self._thumbnails.of(wanted).items():
@@ -195,6 +211,7 @@ class Examples:
         return photos
 
     def _failures_each(self) -> int:
+        """How many failures to show for each level and topic."""
         [size] = records(
             self._database,
             "select count(*) * ((select count(*) from levels) + any_value(topics)) as cells "
@@ -219,7 +236,7 @@ class Examples:
                 left join levels using (dimension, level)
                 group by all
             )
-            -- Objects share their photo's file, so they need their ids too.
+            -- Units that are parts of a photo share its file name, so they also need their ids.
             select *, if((select photos from dataset_summary) > 0, image_id, null) as id
             from shown left join labels using (image_id) left join groups using (image_id)
             """,

@@ -1,42 +1,43 @@
-"""The exhibits, in the shape in which the page shows them."""
+"""Converts exhibits to the JSON that `web/sections/exhibits.js` shows."""
 
 import re
 from collections.abc import Iterable
 
 from gaplens.report.exhibits import Column, Slot, Strip
-from gaplens.report.exports import Made, MadeSet
+from gaplens.report.exports import Exported, ExportedSet
 from gaplens.report.page.examples import Examples
 from gaplens.warehouse import Record
 
 _MOST_ROWS = 1500
 
 
-def shown_set(made: MadeSet, examples: Examples) -> Record:
-    """Of a private exhibit it has only the title and the stem."""
+def shown_set(exhibits: ExportedSet, examples: Examples) -> Record:
+    """A set of exhibits for the public part of the page. A private one gives only its title and
+    stem, by which the page looks it up in the private script."""
     return {
-        "title": made.of.title,
-        "introduction": made.of.introduction,
-        "model": made.model,
+        "title": exhibits.definition.title,
+        "introduction": exhibits.definition.introduction,
+        "model": exhibits.model,
         "exhibits": [
             {"title": _numbered(each.slot), "stem": each.stem, "is_private": True}
             if each.is_private
             else _shown(each, examples)
-            for each in made.made
+            for each in exhibits.exported
         ],
-        "left_out": made.left_out,
+        "left_out": exhibits.left_out,
     }
 
 
-def private_exhibits(sets: Iterable[MadeSet], examples: Examples) -> list[Record]:
-    return [_shown(each, examples) for made in sets for each in made.made if each.is_private]
+def private_exhibits(sets: Iterable[ExportedSet], examples: Examples) -> list[Record]:
+    return [_shown(each, examples) for one in sets for each in one.exported if each.is_private]
 
 
-def _shown(made: Made, examples: Examples) -> Record:
-    exhibit, figure = made.exhibit, made.figure
+def _shown(exported: Exported, examples: Examples) -> Record:
+    exhibit, figure = exported.exhibit, exported.figure
     rows = exhibit.rows[:_MOST_ROWS] if exhibit.columns else []
     return {
-        "title": _numbered(made.slot),
-        "stem": made.stem,
+        "title": _numbered(exported.slot),
+        "stem": exported.stem,
         "note": exhibit.note,
         "sources": exhibit.source.split(" and "),
         "figure": figure
@@ -61,12 +62,14 @@ def _strip(strip: Strip, examples: Examples) -> list[object]:
 
 
 def _numbered(slot: Slot) -> str:
+    """The title, after its number in the paper if its file name has one: `Figure 3. ...`."""
     found = re.match(r"(figure|table)-0?(\d+)", slot.name)
     return f"{found[1].title()} {found[2]}. {slot.title}" if found else slot.title
 
 
 def _cell(column: Column, row: Record) -> list[object]:
-    """Its text, and a number to sort by if it has one."""
+    """A table's cell: its text, then a number to sort by if it has one. A third item marks a name
+    that sorts by a number, such as a quartile, so that the page does not align it as a number."""
     value, text = row[column.key], column.show(row)
     if value in column.order:
         return [text, column.order.index(value), "is a name"]

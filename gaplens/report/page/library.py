@@ -1,4 +1,4 @@
-"""The scripts that the page carries inside itself."""
+"""The JavaScript that the page includes, so that it needs no other file and no network."""
 
 import base64
 from contextlib import suppress
@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import platformdirs
+import vl_convert
 
 from gaplens.base.files import write_bytes
 
@@ -13,7 +14,7 @@ WEB = Path(__file__).parent / "web"
 
 
 def import_map() -> dict[str, dict[str, str]]:
-    """The page's own modules, by the names under which they import each other."""
+    """An HTML import map that gives each of the page's modules as a data URL."""
     return {
         "imports": {
             path.relative_to(WEB).as_posix(): "data:text/javascript;base64,"
@@ -24,12 +25,11 @@ def import_map() -> dict[str, dict[str, str]]:
 
 
 def vega() -> str:
-    """Vega, Vega-Lite and Vega-Embed. Bundling takes seconds, so it is done once for a machine."""
+    """Vega, Vega-Lite and Vega-Embed as one script. Bundling takes seconds, so the result is kept
+    in the user's cache folder."""
     kept = platformdirs.user_cache_path("gaplens") / f"vega-{version('vl-convert-python')}.js"
     with suppress(OSError):
         return kept.read_text(encoding="utf-8")
-    import vl_convert
-
     bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
     bundle = bundle.replace("</script", r"<\/script")
     with suppress(OSError):  # a container's home folder may be read-only

@@ -1,4 +1,4 @@
-"""The SQL behind each table. It travels inside the page, so its links hold wherever that goes."""
+"""The SQL behind each table. The page includes it, so that its links work in any copy."""
 
 import re
 
@@ -11,12 +11,14 @@ _METRIC_FOLDERS = ("models/metrics/", _OWN)
 
 
 def sql_files(home: Home, database: Database) -> dict[str, Record]:
-    """Each dbt model as `name` and each macro as `name()`, with the others that it uses."""
+    """The SQL of each dbt model and macro, with the names of the others that it uses.
+
+    A model's key is `name`, and a macro's is `name()`.
+    """
     comments = "select table_name, comment from duckdb_tables() where not temporary"
     about = dict(database.sql(comments).fetchall())
     files: dict[str, Record] = {}
-    ours = home.written.under(home.dbt / "models", home.dbt / "macros")
-    for path in sorted(path for path in ours if path.suffix == ".sql"):
+    for path in sorted([*home.dbt.glob("macros/**/*.sql"), *home.dbt.glob("models/**/*.sql")]):
         text, place = path.read_text(encoding="utf-8"), path.relative_to(home.dbt).as_posix()
         macros = [f"{name}()" for name in re.findall(r"{%-? macro (\w+)", text)]
         for name in macros or [path.stem]:
@@ -33,6 +35,7 @@ def take_own_texts(files: dict[str, Record]) -> dict[str, str]:
 
 
 def _named_in(text: str) -> set[str]:
+    """The models that this SQL reads with `ref`, and the macros that it calls."""
     jinja = " ".join(re.findall(r"{[{%].*?[}%]}", text, re.S))
     calls = {f"{name}()" for name in re.findall(r"(?<!macro )\b(\w+)\(", jinja)}
     return calls | set(re.findall(r"ref\(\s*['\"](\w+)", jinja))

@@ -1,29 +1,31 @@
-// Estimates with their intervals, drawn by Vega-Lite. Users' names reach it only as data.
+// Draws the Vega-Lite charts that gaplens/report/charts defines. Users' names reach them only as data.
 
 import { data } from "data.js";
 import { all, download, el } from "dom.js";
 import { interval, withInterval } from "format.js";
 
-export const MOST_LINES = 24; // with more, the names go along the bottom
-const MOST_SPOKEN = 40;
-export const SHAPES = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "triangle-right"];
-const OPTIONS = { renderer: "svg", actions: false, ast: true }; // `ast`: the page forbids eval
-const TYPE = { labelColor: "var(--ink)", labelFontSize: 12, titleColor: "var(--soft)", titleFontSize: 12 };
-export const CONFIG = {
-  aria: false, background: null, font: "system-ui, sans-serif", view: { stroke: null },
-  axis: { ...TYPE, titleFontWeight: "normal", gridColor: "var(--line)", domain: false, ticks: false, labelPadding: 8 },
-  legend: { ...TYPE, title: null, orient: "top", offset: 8, labelLimit: 260, symbolLimit: 0, symbolOpacity: 1 },
-};
-const drawn = new WeakMap(); // a chart's element, to { spec(width), width, view }
+export const MOST_LINES = 24; // a chart with more names is drawn upright, with the names along the bottom
+const MOST_SPOKEN = 40; // dots in the description for screen readers
+const OPTIONS = { renderer: "svg", actions: false, ast: true }; // `ast` avoids eval, which the page forbids
+const CONFIG = JSON.parse(data.charts.config);
+const drawn = new WeakMap(); // from a chart's element to { spec(width), width, view }
 
+/** A chart's definition, with its blanks filled in and with only the layers that are true in `layers`. */
+export function filled(chart, layers, blanks) {
+  const spec = JSON.parse(data.charts[chart], (_, node) => (node?.$ ? blanks[node.$] ?? node.default : node));
+  return { ...spec, config: CONFIG, layer: spec.layer.filter(({ name }) => layers[name]) };
+}
+
+/** A name as at most two lines of so many letters. */
 function wrapped(name, letters) {
   const lines = name.match(new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S{${letters}}`, "gu")) ?? [];
   return lines.length > 2 ? [lines[0], `${lines[1]}…`] : lines;
 }
 
 /**
- * A dot for each row, at its `value`, on the line of its `name`. `series` tells a line's dots
- * apart, and `allSeries` fixes their order and colours. With `isTrend`, names are steps in time.
+ * A chart with a dot and an interval for each row. `value` is the column to draw, and `name` gives the row's line.
+ * `series` tells apart the dots on one line, and `allSeries` fixes their order and colours. With `isTrend`, the names
+ * are steps in time, and each series' dots are joined.
  * @param {Row[]} rows
  * @param {{ name(row: Row): string, value: string, scale: Scale, title: string,
  *   series?(row: Row): string, allSeries?: string[], isTrend?: boolean }} options
@@ -45,17 +47,17 @@ export function dotChart(rows, options) {
       [title]: scale.show(row[value]), "95% interval": interval(row, scale.show),
     },
   }));
-  const legend = allSeries.flatMap((each, at) => (present.has(each) ? [{ name: each, at }] : []));
+  const legend = allSeries.filter((each) => present.has(each));
   const spoken = known.slice(0, MOST_SPOKEN).map((row) =>
     `${[name(row), series(row)].filter(Boolean).join(", ")}: ${withInterval(row, value, scale.show)}`);
   const rest = known.length > MOST_SPOKEN ? `; and ${known.length - MOST_SPOKEN} more, in the CSV` : "";
   const label = `Chart of ${title}${scale.unit}, with 95% intervals. ${spoken.join("; ")}${rest}.`;
   const hasThin = dots.some(({ low }) => low == null);
-  const spec = (width) => specOf(dots, names, legend, { title, scale, isTrend }, width);
+  const spec = (width) => dotSpec(dots, names, legend, { title, scale, isTrend, allSeries }, width);
   return chartOf(label, spec, { "data-has-bars": true, "data-has-thin": hasThin });
 }
 
-/** The element in which `drawCharts` draws `spec(width)`. */
+/** An empty element, in which `drawCharts` will draw the Vega-Lite specification `spec(width)`. */
 export function chartOf(label, spec, attributes = {}) {
   const element = el("div", { class: "chart", role: "img", "aria-label": label, ...attributes });
   drawn.set(element, { spec });
@@ -65,72 +67,59 @@ export function chartOf(label, spec, attributes = {}) {
 /** Changes a parameter of a chart without drawing all of it again. */
 export const setParameter = (element, name, value) => drawn.get(element)?.view?.signal(name, value).runAsync();
 
-function specOf(dots, names, legend, { title, scale, isTrend }, width) {
+/** Lays out the chart `dots` for this width. `legend` has the series that occur. */
+function dotSpec(dots, names, legend, { title, scale, isTrend, allSeries }, width) {
   const isUpright = isTrend || names.length > MOST_LINES;
   const isCrowded = isUpright && dots.length > width / 8;
-  const [along, across] = isUpright ? ["x", "y"] : ["y", "x"];
+  const hasLanes = dots.length > names.length && legend.length > 1; // each series then gets its own lane in a line
   const labels = names.map((name) => wrapped(name, isUpright ? 16 : Math.floor(width / 24) + 2));
-  const lanes = dots.length > names.length ? legend.length : 1; // a lone dot sits on its line
-  const pitch = Math.max(labels.some((lines) => lines.length > 1) ? 34 : 26, 9 * lanes + 12);
-  const domain = legend.map(({ name }) => name);
-  const measure = (field) => ({
-    field, type: "quantitative", title: title + scale.unit,
-    scale: { zero: Boolean(scale.zero), nice: true },
-    axis: { tickCount: width < 500 ? 4 : 7, format: scale.isRate ? ".6~%" : undefined },
+  const pitch = Math.max(labels.some((lines) => lines.length > 1) ? 34 : 26, hasLanes ? 9 * legend.length + 12 : 0);
+  const keyWidth = Math.min(260, 7 * Math.max(...legend.map((name) => name.length))) + 36;
+  const hasSolid = dots.some(({ low }) => low != null);
+  const layers = {
+    stripes: hasLanes && !isUpright, zero: scale.zero, trend: isTrend,
+    intervals: hasSolid, solid: hasSolid, thin: dots.some(({ low }) => low == null),
+  };
+  const spec = filled("dots", layers, {
+    title: title + scale.unit, scale: { zero: Boolean(scale.zero), nice: true }, format: scale.isRate ? ".6~%" : undefined,
+    ticks: width < 500 ? 4 : null, pitch, hasGrid: !hasLanes, series: allSeries,
+    lanes: hasLanes ? { field: "series", scale: { domain: legend } } : null,
+    stripes: names.flatMap((_, place) => (place % 2 ? [] : [{ place }])),
+    legend: legend.some(Boolean) ? { values: legend, columns: Math.max(1, Math.floor((0.65 * width) / keyWidth)) } : null,
+    size: hasLanes && legend.length > 3 ? 45 : null,
+    ...(isCrowded && { size: 14, barWidth: 1, barOpacity: 0.35 }),
   });
-  const longest = Math.min(260, 7 * Math.max(...domain.map((name) => name.length))) + 36;
-  const key = legend.length > 1 || domain[0] ? { columns: Math.max(1, Math.floor((0.65 * width) / longest)) } : null;
-  const color = {
-    field: "series", legend: key, scale: { domain, range: legend.map(({ at }) => `var(--series-${at % 8})`) },
-  };
-  const shape = { ...color, scale: { domain, range: legend.map(({ at }) => SHAPES[at % SHAPES.length]) } };
-  const apart = isTrend ? 0.7 : 0.3;
-  const line = {
-    [along]: {
-      field: "place", type: "ordinal", title: null, scale: { type: "band", paddingInner: apart, paddingOuter: apart / 2 },
-      axis: {
-        labelExpr: isUpright ? "join(labels[datum.value], ' ')" : "labels[datum.value]",
-        labelLimit: isUpright ? 110 : 0, labelAngle: isUpright && !isTrend ? -90 : 0,
-        labelOverlap: isUpright && "greedy", labelSeparation: 2, grid: !isUpright && lanes === 1, gridDash: [1, 3],
-        labelOffset: isUpright ? 0 : { expr: "-6 * (length(labels[datum.value]) - 1)" },
-      },
-    },
-    ...(lanes > 1 && { [`${along}Offset`]: { field: "series", scale: { domain } } }),
-    color, tooltip: { field: "tip" },
-  };
-  const layer = (filter, mark, encoding) => ({ transform: [{ filter }], mark, encoding: { ...line, ...encoding } });
-  const size = isCrowded ? 14 : lanes > 3 ? 45 : 70;
-  const dot = { [across]: measure("value"), shape };
-  const [hasSolid, hasThin] = [false, true].map((isThin) => dots.some(({ low }) => (low == null) === isThin));
-  const stripes = {
-    data: { values: names.flatMap((_, place) => (place % 2 ? [] : [{ place }])) },
-    mark: { type: "rule", color: "var(--line)", opacity: 0.3, strokeWidth: pitch }, encoding: { [along]: line[along] },
-  };
   return {
-    config: CONFIG, width, height: isUpright ? 260 : pitch * names.length,
+    ...(isUpright ? upright(spec, isTrend) : spec), width, height: isUpright ? 260 : pitch * names.length,
     autosize: { type: "fit-x", contains: "padding" }, padding: { top: 4, right: 10, bottom: 4, left: 2 },
     params: [{ name: "labels", value: labels }], data: { values: dots },
-    layer: [
-      !isUpright && lanes > 1 && stripes,
-      scale.zero && { data: { values: [{ at: 0 }] }, mark: { type: "rule", color: "var(--soft)" }, encoding: { [across]: measure("at") } },
-      isTrend && layer("true", { type: "line", strokeWidth: 1 }, { [across]: measure("value") }),
-      hasSolid && layer("isValid(datum.low)", { type: "rule", strokeWidth: isCrowded ? 1 : 2, opacity: isCrowded ? 0.35 : 0.8 },
-        { [across]: measure("low"), [`${across}2`]: { field: "high" } }),
-      hasSolid && layer("isValid(datum.low)", { type: "point", size, filled: true, opacity: 1 }, dot),
-      hasThin && layer("!isValid(datum.low)", { type: "point", size, fill: "var(--paper)", strokeWidth: 1.5, opacity: 1 }, dot),
-    ].filter(Boolean),
   };
+}
+
+const SWAPPED = { x: "y", y: "x", x2: "y2", yOffset: "xOffset" };
+const swapAxes = (encoding) =>
+  Object.fromEntries(Object.entries(encoding).map(([channel, value]) => [SWAPPED[channel] ?? channel, value]));
+
+/** The same chart with its axes swapped, so that the names go along the bottom. */
+function upright(spec, isTrend) {
+  const encoding = swapAxes(spec.encoding);
+  encoding.x.axis = {
+    labelExpr: "join(labels[datum.value], ' ')", labelLimit: 110, labelAngle: isTrend ? 0 : -90,
+    labelOverlap: "greedy", labelSeparation: 2,
+  };
+  if (isTrend) encoding.x.scale = { type: "band", paddingInner: 0.7, paddingOuter: 0.35 };
+  return { ...spec, encoding, layer: spec.layer.map((layer) => ({ ...layer, encoding: swapAxes(layer.encoding) })) };
 }
 
 let views = [];
 
-/** Draws the charts that are new, or whose room has changed. Those in a closed fold too: printing cannot wait. */
+/** Draws each chart that is new or whose width has changed. That includes those in closed folds, to be ready for printing. */
 export async function drawCharts() {
   for (const element of all(".chart")) {
     const [chart, width] = [drawn.get(element), element.closest("section")?.clientWidth];
     if (!chart || !width || width === chart.width) continue;
     chart.width = width;
-    const target = el("div", { "aria-hidden": true }); // the chart's label says it all
+    const target = el("div", { "aria-hidden": true }); // screen readers get the element's label instead
     const { view } = await vegaEmbed(target, chart.spec(width), OPTIONS);
     element.replaceChildren(target);
     chart.view = view;
@@ -140,7 +129,7 @@ export async function drawCharts() {
   views = views.filter(({ target }) => target.isConnected);
 }
 
-/** In the light colours, and with all that a reader needs who has the figure alone. */
+/** Downloads a chart as SVG, in the light theme. It gets its heading, notes and caveats, so that it can stand alone. */
 export async function saveChart(element, name, heading, notes) {
   const subtitle = [...notes, ...data.caveats].join(" ").match(/\S.{0,115}(?=\s|$)|\S+/g);
   const title = { text: heading, subtitle, anchor: "start", frame: "bounds", offset: 12 };
