@@ -231,5 +231,5 @@ def test_links_to_files_data_and_sql_hold_in_a_copy_of_the_folder(browser, built
         assert len(list(csv.DictReader(download.value.path().read_text().splitlines()))) == 12
         overview.get_by_role("button", name="SQL: estimates").click()
         page.locator("dialog").get_by_role("button", name="int_estimates").click()
-        [source] = built.glob("build/dbt/models/**/int_estimates.sql")
+        [source] = built.glob(".gaplens/dbt/models/**/int_estimates.sql")
         assert source.read_text() in page.locator("dialog pre").text_content()

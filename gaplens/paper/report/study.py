@@ -94,9 +94,7 @@ def _details(database: Database, gap: Record, metric: Record, noun: str) -> list
         f"Rich homes minus poor ones, the paper's comparison, is {difference(gap['gap'])}"
         f"{unit} ({span(gap, difference)})."
     ]
-    if gap[
-        "is_thin_evidence"
-    ]:  # omit the figure: it could be one household's, and cards are public
+    if gap["is_thin_evidence"]:  # the gap is omitted, since it could expose one household
         sentences = [f"There are too few {noun}s to compare rich homes with poor ones."]
     query = "from income_correlation where (model, prompt) = (?, ?) and rho <= 1 order by unit"
     if metric["is_lead"] and (rows := records(database, query, gap["model"], gap["prompt"])):

@@ -46,7 +46,7 @@ def dot_chart(dots: Sequence[Record], title: str, is_percent: bool) -> Drawing:
     blanks = {
         "title": fit(title, 80, 1),
         "scale": scale,
-        "format": ".6~%" if is_percent else "",
+        "format": ".6~%" if is_percent else None,
         "pitch": pitch,
     }
     spec = _filled("dots", layers, blanks) | {

@@ -7,7 +7,6 @@ from gaplens.warehouse import Database, Record
 from gaplens.warehouse.own.files import FOLDER
 
 _OWN = f"{FOLDER}/"
-_METRIC_FOLDERS = ("models/metrics/", _OWN)
 
 
 def sql_files(home: Home, database: Database) -> dict[str, Record]:
@@ -23,7 +22,7 @@ def sql_files(home: Home, database: Database) -> dict[str, Record]:
         macros = [f"{name}()" for name in re.findall(r"{%-? macro (\w+)", text)]
         for name in macros or [path.stem]:
             files[name] = {"path": place, "text": text, "about": about.get(name)}
-            files[name]["may_be_metric"] = place.startswith(_METRIC_FOLDERS)
+            files[name]["may_be_metric"] = "/metrics/" in place or place.startswith(_OWN)
     for name, file in files.items():
         file["uses"] = sorted(_named_in(file["text"]) & files.keys() - {name})
     return files
