@@ -13,7 +13,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import vl_convert
 
-from gaplens.base.files import read_table, write_table
+from embeddings.options import usable_cores  # noqa: F401
+from gaplens.base.files import columns_of, read_table, write_table
 
 FONT = "DejaVu Sans"  # matplotlib ships it, so it is there even on a machine without fonts
 _PNG_DPI = 130
@@ -47,7 +48,7 @@ class Rendered(NamedTuple):
 def render(drawing: Drawing, footer: str, cache_file: Path) -> Rendered:
     """The figure's files. They come from the cache if its data, footer and code are unchanged."""
     key = _cache_key(drawing, footer)
-    if cache_file.exists():
+    if columns_of(cache_file):  # it exists and is not damaged
         [cached] = read_table(cache_file).to_pylist()
         if cached.pop("key") == key:
             return Rendered(**cached)

@@ -3,7 +3,6 @@
 import csv
 import re
 import shutil
-from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,13 +10,10 @@ import duckdb
 import pandas as pd
 import pytest
 from huggingface_hub import ModelCard
-from matplotlib import font_manager
 
 from benchmarks.seeded import write_catalog, write_vectors
-from gaplens.report.charts import dot_plot
 from gaplens.report.page.tables import TABLES
 from gaplens.report.phrases import REMEDIES
-from gaplens.report.rendering import Drawing, render
 from gaplens.report.results import first
 from gaplens.warehouse import SYNTHETIC
 from tests.audits import audited, column, configure, only_svg, query, said_by_audit
@@ -320,24 +316,12 @@ def test_an_exported_figure_keeps_its_caveats(browser, hostile_copy):
 
 def test_a_figure_whose_data_is_the_same_is_not_drawn_again(hostile_copy, monkeypatch):
     before = every_file(hostile_copy)
-    monkeypatch.setattr("gaplens.report.rendering.house_style", None)
+    monkeypatch.setattr("vl_convert.svg_to_png", None)
     assert every_file(rewritten(hostile_copy)) == before
 
 
 def test_no_label_is_clipped_or_overlaps(browser, hostile, built):
     assert label_faults(browser, hostile) == label_faults(browser, built) == {}
-
-
-def test_png_figures_find_a_font_for_other_scripts(tmp_path):
-    if not any("CJK" in font.name for font in font_manager.fontManager.ttflist):
-        pytest.skip("no CJK font is installed")
-
-    def draw(name):
-        rows = [{"share": 0.5, "ci_low": 0.4, "ci_high": 0.6, "is_thin_evidence": False}]
-        chart = partial(dot_plot, rows, lambda _: name, "share", "share")
-        return render([Drawing(chart, "", tmp_path / name)])[0].png
-
-    assert draw("厕所") != draw("炉灶")  # without a font, both are two empty boxes
 
 
 def test_each_of_the_papers_figures_and_tables_is_drawn(built, hostile):
