@@ -155,7 +155,7 @@ def rewritten(home, **report):
     settings = load_settings(home / "audit.toml")
     settings = settings.model_copy(update={"report": settings.report.model_copy(update=report)})
     plan = AuditPlan(Home(home), settings)
-    write_report(plan.home.warehouse, plan.home, settings, plan.task, plan.photo_set, study, print)
+    write_report(plan.home.warehouse, plan.home, settings, plan.task, plan.photos, study, print)
     return home
 
 

@@ -18,7 +18,6 @@ from dagster_project.assets.common import (
 from dagster_project.assets.freshness import fingerprinted
 from gaplens.paper.analysis import analogies, correlation, heatmaps
 from gaplens.paper.analysis.topic_names import topic_name_vectors
-from gaplens.report.thumbnails import Thumbnails
 from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import Manifest
@@ -69,16 +68,9 @@ def _heatmaps(audit: AuditPlan) -> Results:
     for result, (name, table) in zip(save_tables(audit, tables), tables.items(), strict=True):
         metadata = dict(result.metadata or {})
         for model in audit.models_with_cells:
-            from gaplens.paper.report.heatmaps import heatmap_png  # and with it matplotlib
+            from gaplens.paper.report.heatmaps import heatmap_png  # few audits need this code
 
-            if png := heatmap_png(
-                audit.home,
-                audit.settings.report,
-                Thumbnails(audit.task, audit.photos),
-                name,
-                table,
-                model,
-            ):
+            if png := heatmap_png(audit.home, name, table, model):
                 image = f"![heatmap](data:image/png;base64,{base64.b64encode(png).decode()})"
                 metadata[f"heatmap of {model}"] = dg.MetadataValue.md(image)
         yield dg.MaterializeResult(asset_key=result.asset_key, metadata=metadata)

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import pyarrow as pa
 import vl_convert
 
-from embeddings.options import usable_cores  # noqa: F401
 from gaplens.base.files import columns_of, read_table, write_table
 
 FONT = "DejaVu Sans"  # matplotlib ships it, so it is there even on a machine without fonts

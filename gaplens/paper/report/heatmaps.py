@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gaplens.config import Report
 from gaplens.home import Home
 from gaplens.paper.report import charts, needs, shared
 from gaplens.paper.report.drawing import drawing_of
@@ -13,7 +12,6 @@ from gaplens.paper.report.phrases import QUARTILES
 from gaplens.report.exhibits import Exhibit, Slot, View, require
 from gaplens.report.exports import figure_of
 from gaplens.report.rendering import fit
-from gaplens.report.thumbnails import Thumbnails
 from gaplens.warehouse import Record, open_build
 
 _NOTES = {"cell_similarity": "Choose the topics and countries under [report] in audit.toml."}
@@ -45,9 +43,7 @@ SLOTS = {
 }
 
 
-def heatmap_png(
-    home: Home, chosen: Report, thumbnails: Thumbnails, name: str, table: pa.Table, model: str
-) -> bytes | None:
+def heatmap_png(home: Home, name: str, table: pa.Table, model: str) -> bytes | None:
     """A model's heatmap of the table called `name`, for the Dagster UI. The report shows the same
     figure, and finds it in the cache."""
     rows = table.filter(pc.field("model") == model).to_pylist()
