@@ -15,10 +15,12 @@ from gaplens.base.values import from_numpy, require_text, with_named_index
 from gaplens.gate import gate
 from gaplens.gate.comparison import Comparison, comparison_of
 from gaplens.home import Home
+from gaplens.paper.report.phrases import gap_change
 from gaplens.running import Request, audit_as_asked, undone_on_failure
 from gaplens.running.isolation import caller_undisturbed
 from gaplens.running.summary import summary_html, summary_text
 from gaplens.warehouse import Database, identifier, open_warehouse, table_names
+from gaplens.warehouse.migration import open_migrated
 from gaplens.warehouse.querying import empty_table_notes, query_error
 from gaplens.warehouse.saved_slices import save_slice
 
@@ -36,7 +38,8 @@ Models: TypeAlias = Source | Sequence[Source] | Mapping[str, Source | Mapping[st
 
 
 class Audit:
-    """It holds no connection, so it blocks no run, and always reads the latest results."""
+    """A finished audit. It keeps no connection open, so it never blocks a run and always reads the
+    latest results."""
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         self._home = Home(home)
@@ -58,7 +61,8 @@ class Audit:
         return self._frame(f"from {identifier(name)}", (), {})
 
     def sql(self, query: str, /, *parameters: object, **frames: "pd.DataFrame") -> "pd.DataFrame":
-        """`parameters` fill the query's `?`, and `frames` join as tables of their names."""
+        """Runs a query. `parameters` fill its `?`, and each of `frames` is a table with that
+        name."""
         return self._frame(query, parameters, frames)
 
     def compare(
@@ -95,16 +99,16 @@ class Audit:
         asked = {"rule": rule, "by": by, "metric": metric, "topic": topic}
         limits = {"tolerance": tolerance, "max_ratio": max_ratio}
         other = baseline_home.home if isinstance(baseline_home, Audit) else baseline_home
-        # As when a variable in CI is not set: a model would pass against itself.
+        # An unset variable in CI gives an empty path, and the model would pass against itself.
         if other is not None and (other == "" or Home(other).root == self.home):
             raise InputError("--baseline-home must name another home than the candidate's.")
         with caller_undisturbed(), ExitStack() as stack:
-            database = stack.enter_context(self._open())
+            database = stack.enter_context(open_migrated(self._home))
             policy, notes = chosen_policy(self._home, database, asked | limits)
-            old = database if other is None else stack.enter_context(open_warehouse(Home(other)))
+            old = database if other is None else stack.enter_context(open_migrated(Home(other)))
             result = gate((old, database), baseline, candidate, policy)
             result.notes += notes
-            return comparison_of(result, baseline, candidate, (old, database))
+            return comparison_of(result, baseline, candidate, (old, database), gap_change)
 
     def save_slice(self, slice_name: str, name: str) -> dict[str, str]:
         """Saves a slice of the table `slices` as a column. Returns its entry for [groups]."""
@@ -159,7 +163,7 @@ def run(
         models: Sources such as `"siglip2"`, or a name for each with its source or its settings:
             `{"vendor": {"predictions": frame}}`. `None` for a name removes that model. A source
             may be a function from a list of PIL images to their labels or probabilities.
-        task: `"classification"`, the default, `"multi-label"`, `"detection"` or `"verification"`.
+        task: The name of a task. `gaplens run --help` lists them.
         label: The column of labels. For several labels it may be a list of 0/1 columns.
         by: Columns to compare by, or intersections such as `"race+gender"`.
         cluster: The column that ties photos together, such as a person or a home. For pairs, the
@@ -176,14 +180,12 @@ def run(
     Raises:
         InputError: For anything that the caller can correct.
     """
-    names = by if isinstance(by, list | tuple) else [] if by is None else [by]
     groups = [
-        "+".join(map(str, name)) if isinstance(name, list | tuple) else name for name in names
+        "+".join(map(str, name)) if isinstance(name, list | tuple) else name
+        for name in _as_list(by)
     ]
-    labels, clusters = (
-        list(each) if isinstance(each, list | tuple) else [] if each is None else [each]
-        for each in map(from_numpy, [label, None if cluster is False else cluster])
-    )
+    labels = _as_list(from_numpy(label))
+    clusters = [] if cluster is False else _as_list(from_numpy(cluster))
     for column, group, tie in zip_longest([None, *labels], groups, clusters):
         require_text(task=task, label=column, cluster=tie, by=group)
     sample = from_numpy(sample)
@@ -210,7 +212,7 @@ def run(
         try:
             audit_as_asked(folder, request, force)
         except InputError as error:
-            # An entry of `models` replaces the saved one, so an edit of audit.toml would be undone.
+            # The message says to edit audit.toml, but this call's `models` would undo that edit.
             if any(section_of(name) in str(error) for name in changes.get("models", {})):
                 raise InputError(f"{error}\n{_SETTINGS_IN_PYTHON}") from error
             raise
@@ -220,3 +222,9 @@ def run(
 def open(home: "Place | None" = None) -> Audit:
     """An audit that has been run. The default home is `$GAPLENS_HOME`, else `./audit`."""
     return Audit(home)
+
+
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return list(value)
+    return [] if value is None else [value]

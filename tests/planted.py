@@ -1,10 +1,14 @@
 """A warehouse of planted rows, for testing sentences without dbt. Model `m` is judged by skin."""
 
+from functools import cache
+
 import duckdb
 import pandas as pd
+import yaml
 
 from gaplens.paper.report import study
 from gaplens.report.findings import Facts, all_findings
+from gaplens.warehouse.dbt_project import PACKAGED_PROJECT
 
 SERIES = {"model": "m", "prompt": "default", "metric": "top1"}
 GAP = SERIES | {"dimension": "skin"}
@@ -12,16 +16,18 @@ FIGURES = {"A": 0.8, "B": 0.9, "C": 0.91, "D": 0.92, "E": 0.93}
 METRIC = SERIES | {"wording": "accuracy", "direction": "higher", "position": 1, "is_lead": True}
 METRIC |= {"is_rate": True, "is_comparable": True, "is_mean_of_outcomes": True}
 METRIC |= {"is_judged": True, "tolerance": 0.02, "default_tolerance": 0.02}
+METRIC |= {"is_built_in": True, "unit": "image", "moves_with_prevalence": False}
 FALSE_ALARMS = METRIC | {"metric": "fpr", "wording": "false positive rate", "direction": "lower"}
 DISPARITY = GAP | {"worst_level": "A", "best_level": "E", "thin_levels": 0}
 DISPARITY |= {"worst": 0.8, "best": 0.93, "gap": 0.13, "ci_low": 0.0, "ci_high": 0.25}
 DISPARITY |= {"verdict": "cannot tell", "surely_worse_level": "", "surely_better_level": ""}
 SUMMARY = {"cluster_noun": "patient", "images": 500, "topics": 4, "clusters": 100, "countries": 0}
 SUMMARY |= {"household_basis": "column", "has_income": False, "catalog_rows": 500}
-SUMMARY |= {"min_households": 5}
+SUMMARY |= {"min_households": 5, "unit_noun": "image"}
 WORST = GAP | {"level": "A", "label": "A", "estimate": 0.8, "merit": 0.8, "missing_share": 0.0}
 EXCLUDED = {"category": "photo", "is_fault": True, "file": "c.csv", "file_row": 7, "reason": "torn"}
 UNEVEN = {"dimension": "skin", "level": "A", "label": "A", "excluded_share": 0.3, "is_uneven": True}
+TASK = {"setting": "dataset.task", "value": '"classification"'}
 
 
 def contrast(level, verdict, low=None, high=None, against="(rest)", **more):
@@ -58,6 +64,29 @@ def ranked(contrasts):
     return [{"position": at, "repeats": None} | row for at, row in enumerate(worse, 1)]
 
 
+@cache
+def contracts():
+    """The columns of each dbt model that declares their types."""
+    files = PACKAGED_PROJECT.glob("models/**/*.yml")
+    documents = [yaml.load(file.read_text("utf-8"), yaml.CSafeLoader) for file in files]
+    nodes = [node for each in documents for node in each.get("models", [])]
+    return {
+        node["name"]: ", ".join(f'"{c["name"]}" {c["data_type"]}' for c in node["columns"])
+        for node in nodes
+        if node.get("columns") and all("data_type" in c for c in node["columns"])
+    }
+
+
+@cache
+def empty_warehouse():
+    """Each cursor on it has temporary tables of its own, which cover the empty ones."""
+    database = duckdb.connect()
+    for name, columns in contracts().items():
+        database.execute(f"create table {name} ({columns})")
+    database.read_csv(PACKAGED_PROJECT / "seeds" / "metrics.csv").limit(0).create("metrics")
+    return database
+
+
 def warehouse(**tables):
     estimate = GAP | {"is_thin_evidence": False, "ci_low": 0.85, "ci_high": 0.93}
     defaults = {
@@ -85,13 +114,14 @@ def warehouse(**tables):
             ),
         ],
     }
-    empty = {"excluded_images": EXCLUDED, "exclusions_by_level": UNEVEN}
-    empty |= {"audit_notes": {"note": ""}, "contrasts": UNSURE, "disparities": DISPARITY}
-    empty |= {"ranked_gaps": ranked([WORSE])[0], "trends": GAP | {"topic": None}}
-    database = duckdb.connect()
-    for name, rows in (dict.fromkeys(empty, ()) | defaults | tables).items():
-        found = database.from_df(pd.DataFrame(rows or [empty[name]]))
-        (found if rows else found.limit(0)).create(name)
+    tables = defaults | tables
+    tables["audit_settings"] = [*tables["audit_settings"], TASK]
+    database = empty_warehouse().cursor()
+    for name, rows in tables.items():
+        if rows:
+            database.register("planted", pd.DataFrame(rows))
+            rest = f"union all by name from {name}" if name in contracts() else ""
+            database.execute(f"create temp table {name} as from planted {rest}")
     return database
 
 

@@ -1,1 +1,1 @@
-"""What all other code needs: errors for bad input, and writes that a crash cannot tear."""
+"""Small helpers that every layer may use: errors, formatting, safe writes and helper processes."""

@@ -1,12 +1,15 @@
 """Which way a metric is better: `higher`, `lower`, or nearest `zero`."""
 
 import re
+from collections.abc import Iterable
+
+from gaplens.base.formatting import Row, listed
 
 # The setting of an outcomes model that lists the metrics of each direction.
 SETTINGS = {"lower": "lower_is_better", "higher": "higher_is_better", "zero": "nearest_zero"}
 PHRASES = {"lower": "lower is better", "higher": "higher is better", "zero": "nearest zero is best"}
 
-# Each name has one meaning in the field. They are written without case or separators.
+# Metric names whose direction is standard in the field, in lower case and without separators.
 _STANDARD_NAMES = {
     "lower": """
         mae mse rmse mape abserror absoluteerror squarederror errorrate loss logloss brier wer cer
@@ -34,5 +37,14 @@ def standard_direction(name: str, has_negatives: bool | None = None) -> str | No
     return None if direction == "lower" and has_negatives else direction
 
 
+def direction_clauses(metrics: Iterable[Row]) -> dict[str, str]:
+    """For each direction that these metrics have, a clause like `mae and rmse, lower is better`."""
+    names: dict[str, dict[str, None]] = {}
+    for metric in metrics:
+        names.setdefault(metric["direction"], {})[metric["wording"]] = None
+    return {way: f"{listed(list(own))}, {PHRASES[way]}" for way, own in names.items()}
+
+
 def flag(direction: str) -> str:
+    """The command-line flag that states this direction, such as `--lower-is-better`."""
     return "--" + SETTINGS[direction].replace("_", "-")

@@ -1,4 +1,4 @@
-"""The settings of the whole process: its variables, and its garbage collector."""
+"""Process-wide state: environment variables and the garbage collector."""
 
 import gc
 import os
@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_variables(prefix: str) -> Iterator[None]:
-    """Keeps those that the user's shell has for other programs away from a library."""
+    """Hides the environment variables that start with `prefix` during the block, so that a library
+    does not pick up settings that the user made for another program."""
     hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(prefix)}
     try:
         yield
@@ -17,5 +18,6 @@ def without_variables(prefix: str) -> Iterator[None]:
 
 
 def collect_garbage_seldom() -> None:
-    """Imports and a large catalog make millions of objects, and none of them is garbage."""
+    """Makes garbage collection rare. Imports and a large catalog create millions of long-lived
+    objects, and scanning them again and again is slow."""
     gc.set_threshold(1_000_000)

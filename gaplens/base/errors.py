@@ -1,4 +1,4 @@
-"""Bad input, and the words to explain it with."""
+"""`InputError`, and helpers for wording messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -18,8 +18,8 @@ def some(items: Iterable[object], limit: int = 5) -> str:
 
 
 def for_example(items: Iterable[object], limit: int = 5) -> str:
-    """The last sentence of a note, and the only place in one for ids, file names and cluster names.
-    The terminal and the warehouse show it, and the report does not."""
+    """A closing sentence of examples for a note. Ids, file names and cluster names may appear only
+    here, because the report removes this sentence with `without_examples`."""
     return f"{_EXAMPLES}{some(items, limit)}."
 
 
@@ -33,12 +33,13 @@ def section_of(model: str) -> str:
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """A number with its noun, such as `1 image` or `1,200 images`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def and_cached(new: int, total: int) -> str:
-    """Ends a line of progress that counts the `new`."""
-    return f"; the cache had the other {total - new:,}" * (total > new)
+    """The end of a progress message on `new` items, which says how many more were cached."""
+    return f"; the cache had the other {total - new:,}" if total > new else ""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -29,7 +29,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def delete_scratch_files(folder: Path, pattern: str) -> None:
-    """What `replacing` leaves when its process is killed."""
+    """Deletes the scratch files that `replacing` leaves behind if its process is killed."""
     for path in folder.glob(f"{pattern}.partial*"):
         if _SCRATCH.fullmatch(path.name) and is_plain_file(path):
             path.unlink()
@@ -61,7 +61,7 @@ def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
 
 
 def columns_of(path: Path) -> list[str]:
-    """Empty for what is absent, or is not Parquet."""
+    """A Parquet file's column names. The list is empty if the file is absent or is not Parquet."""
     try:
         return list(pq.read_schema(path).names)
     except (OSError, pa.ArrowException):

@@ -1,4 +1,4 @@
-"""What the small install lacks is asked for by name, before anything is downloaded or written."""
+"""Checks for the packages that the small install leaves out."""
 
 from importlib.util import find_spec
 
@@ -6,6 +6,7 @@ from gaplens.base.errors import InputError
 
 
 def require_installed(needed_by: str, *packages: str) -> None:
+    """Raises InputError if a package is missing. Call it before downloading or writing anything."""
     if lacking := [package for package in packages if not find_spec(package)]:
         raise InputError(
             f"{needed_by} needs {' and '.join(lacking)}, which the small install of gaplens leaves "

@@ -1,6 +1,6 @@
-"""Another Python process that makes calls for this one, so that both cores work.
+"""Runs functions in a second Python process, so that two cores can work at once.
 
-multiprocessing would either fork DuckDB's threads, or run the top of the user's script again.
+multiprocessing is not used: it would either fork DuckDB's threads, or run the user's script again.
 """
 
 import os
@@ -27,10 +27,11 @@ class HelperEnded(RuntimeError):
 
 
 class Helper:
-    """It takes one call at a time. It ends with its input, so it cannot outlive a killed run."""
+    """A process that runs one pickled function at a time. It exits when its standard input closes,
+    so it cannot outlive a run that is killed."""
 
     def __init__(self, *modules: str) -> None:
-        """Returns at once, while the helper imports the modules."""
+        """Starts the process and returns at once. The process imports `modules` while it waits."""
         self._busy = Lock()
         self._printed = TemporaryFile()  # noqa: SIM115
         variables = {
@@ -56,7 +57,7 @@ class Helper:
         return result
 
     def stream(self, function: Callable[[], Iterable[Any]]) -> Iterator[Any]:
-        """Each item as the helper comes to it. To leave early, as Ctrl-C does, ends the helper."""
+        """Runs a generator in the helper, and yields its items. Stopping early kills the helper."""
         with self._busy:
             try:
                 self._send(function, is_answered=True)
@@ -71,7 +72,8 @@ class Helper:
             raise answer[1]
 
     def prepare(self, function: Callable[[], object]) -> None:
-        """A call that nobody waits for, whose errors are left for a later one to meet."""
+        """Starts a call without waiting for it. Its errors are ignored, so it should only warm
+        up."""
         with self._busy, suppress(BrokenPipeError):
             self._send(function, is_answered=False)
 
@@ -84,6 +86,8 @@ class Helper:
         self._printed.close()
 
     def _death(self) -> HelperEnded:
+        """Cleans up after a helper that has died, and returns an error with the end of its
+        output."""
         with suppress(subprocess.TimeoutExpired):  # killing it would hide its own status
             self._process.wait(timeout=5)
         self._printed.seek(0)
@@ -101,8 +105,8 @@ class Helper:
 
 @contextmanager
 def meanwhile(function: Callable[[], object]) -> Iterator[Callable[[], None]]:
-    """A helper makes the call during the block, which gets a function that waits for it. Errors are
-    dropped, so the call should only fill a cache for one that is made here."""
+    """Calls `function` in a helper during the block, and yields a function that waits for it.
+    Errors are ignored, so the call should only fill a cache."""
     helper = Helper()
 
     def work() -> None:
@@ -120,17 +124,18 @@ def meanwhile(function: Callable[[], object]) -> Iterator[Callable[[], None]]:
 
 
 def _serve(modules: list[str]) -> None:
+    """The helper's main loop: it runs each call, and writes the answers to standard output."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller to act on
     collect_garbage_seldom()
     answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a library prints is no answer
+    os.dup2(2, 1)  # anything that a library prints goes to stderr, and not among the answers
     # On Windows, a DLL that loads waits for as long as any thread is reading standard input.
     asked = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     calls: SimpleQueue[tuple[bytes, bool]] = SimpleQueue()
     Thread(target=_listen, args=[asked, calls], daemon=True).start()
     for module in modules:
-        with suppress(Exception):  # the call that needs it will say why
+        with suppress(Exception):  # a call that needs the module will raise the error
             import_module(module)
     while True:
         packed, is_answered = calls.get()
@@ -144,6 +149,7 @@ def _serve(modules: list[str]) -> None:
 
 
 def _listen(asked: BinaryIO, calls: SimpleQueue[tuple[bytes, bool]]) -> None:
+    """Queues incoming calls. It ends the process when the caller closes the pipe or dies."""
     try:
         while True:
             calls.put(pickle.load(asked))
@@ -162,7 +168,7 @@ def _answers(packed: bytes) -> Iterator[bytes]:
 
 
 def _portable(error: Exception) -> Exception:
-    """Pickling loses an error's traceback, and some errors cannot be unpickled."""
+    """A copy of the error that can be pickled, with its traceback as a note."""
     whole = "".join(traceback.format_exception(error))
     try:
         copy: Exception = pickle.loads(pickle.dumps(error))

@@ -1,4 +1,4 @@
-"""Requests to this machine never go through a proxy, which would see their photos and keys."""
+"""Keeps requests to this machine away from any proxy, which would see their photos and keys."""
 
 import os
 from ipaddress import ip_address
@@ -9,7 +9,7 @@ _ENDPOINTS = ["HF_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "FSSPEC_
 
 
 def is_loopback(url: str) -> bool:
-    """0.0.0.0 counts too: servers print it as their address, and it leads to this machine."""
+    """Whether the URL leads to this machine. That includes 0.0.0.0, which servers often print."""
     try:
         host = (urlsplit(url).hostname or "").removesuffix(".")
         if host.rpartition(".")[2] == "localhost":
@@ -22,12 +22,12 @@ def is_loopback(url: str) -> bool:
 
 
 def exempt_loopback_endpoints() -> None:
-    """Libraries that make their own HTTP clients can only be told through `no_proxy`."""
+    """Adds local Hugging Face and S3 endpoints to `no_proxy`, the only way to tell their
+    clients."""
     urls = filter(is_loopback, (os.environ.get(name, "") for name in _ENDPOINTS))
     hosts = [str(urlsplit(url).hostname) for url in urls]
     if hosts and {"http_proxy", "https_proxy", "all_proxy"} & set(map(str.lower, os.environ)):
         exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
         if exempt != "*":
-            os.environ["no_proxy"] = ",".join(dict.fromkeys([*exempt.split(","), *hosts])).strip(
-                ","
-            )
+            names = dict.fromkeys([*exempt.split(","), *hosts])
+            os.environ["no_proxy"] = ",".join(names).strip(",")

@@ -9,5 +9,6 @@ def wrapped(text: str) -> str:
 
 
 def aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of a table, with each column padded to its widest cell."""
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in table]

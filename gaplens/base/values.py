@@ -1,4 +1,4 @@
-"""Values as a notebook holds them."""
+"""Checks and conversions for the arguments of the Python API."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -9,17 +9,19 @@ if TYPE_CHECKING:
 
 
 def require_text(**arguments: object) -> None:
+    """Raises InputError unless each argument is a string or None."""
     for name, value in arguments.items():
         if not isinstance(value, str | None):
             raise InputError(f"`{name}` takes a name, not {value!r}.")
 
 
 def from_numpy(value: Any) -> Any:
+    """A NumPy or pandas value as a plain Python value or list. Anything else is unchanged."""
     return value.tolist() if hasattr(value, "tolist") else value
 
 
 def with_named_index(frame: "pd.DataFrame") -> "pd.DataFrame":
-    """A named index is a column to its owner. Only pandas has an index."""
+    """The frame with any named index turned into columns. Only pandas frames have an index."""
     if not hasattr(frame, "reset_index"):
         return frame
     named = [level for level in frame.index.names if level is not None and level not in frame]

@@ -18,10 +18,11 @@ from gaplens.models import KINDS
 from gaplens.tasks import TASKS
 
 BAD_INPUT, INTERRUPTED = 2, 130
-_IN_USE_ON_WINDOWS = (5, 32)  # access denied, and a sharing violation
+_IN_USE_ON_WINDOWS = (5, 32)  # the error codes for access denied and for a sharing violation
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command and returns its exit status. `argv` defaults to the process's arguments."""
     try:
         with interrupts_kept():
             return _run(_parser().parse_args(argv))
@@ -31,12 +32,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except BaseException as error:  # Dagster's interrupt is no Exception
+    except BaseException as error:  # Dagster's interrupt is not a subclass of Exception
         return _explain(error)
     finally:
-        if argv is None:  # the process ends now, and Ctrl-C need not wait for its threads
+        if argv is None:  # the process is ending, so let Ctrl-C kill it without waiting for threads
             signal.signal(signal.SIGINT, signal.SIG_DFL)
-            gc.freeze()  # or Python would spend seconds looking for garbage as it exits
+            gc.freeze()  # otherwise Python spends seconds collecting garbage at exit
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -48,9 +49,11 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def _explain(error: BaseException) -> int:
-    """Dagster, dbt, DuckDB and SQLite each wrap an interrupt or a full disk their own way."""
+    """Prints a message for an interrupt, a full disk or a locked file, and returns the exit status.
+    Libraries wrap these in errors of their own, so it searches the chain of causes. Any other error
+    is raised again."""
     cause: BaseException | None = error
-    seen = []  # Dagster's re-raising makes the chain a loop
+    seen = []  # Dagster re-raises errors, which can turn the chain of causes into a loop
     while cause and cause not in seen:
         seen.append(cause)
         if is_interrupt(cause):
@@ -64,7 +67,7 @@ def _explain(error: BaseException) -> int:
                 file=sys.stderr,
             )
             return 1
-        replaced = getattr(cause, "filename2", None)  # only a rename has one
+        replaced = getattr(cause, "filename2", None)  # set only if a rename failed
         if replaced and getattr(cause, "winerror", None) in _IN_USE_ON_WINDOWS:
             print(
                 f"gaplens: Windows cannot replace {replaced} while it is open. Close any `gaplens "

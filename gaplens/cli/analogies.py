@@ -44,6 +44,8 @@ def analogies(arguments: Namespace) -> None:
 
 
 def _known(database: Database, column: str, name: str) -> str:
+    """The value of the column that equals `name` apart from case. Raises InputError if none
+    does."""
     query = f"select distinct {column} as name from cell_vectors where {column} is not null"
     known = {row["name"].casefold(): row["name"] for row in records(database, query)}
     if not known:

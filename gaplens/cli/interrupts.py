@@ -1,5 +1,5 @@
-"""Ctrl-C, which DuckDB, matplotlib and others turn into errors of their own, often with no trace
-of the cause."""
+"""Makes Ctrl-C always end in a KeyboardInterrupt. DuckDB, matplotlib and other libraries turn it
+into errors of their own, often with no trace of the cause."""
 
 import _thread
 import signal
@@ -12,7 +12,7 @@ from typing import Any
 
 
 def is_interrupt(error: BaseException | None) -> bool:
-    """Dagster has a class of its own."""
+    """Whether this is a KeyboardInterrupt, or the exception that Dagster raises in its place."""
     return isinstance(error, KeyboardInterrupt) or "Interrupted" in type(error).__name__
 
 
@@ -22,7 +22,7 @@ def interrupts_kept() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    # Dagster puts its own handler in place of ours, but each signal's number is still sent here.
+    # Dagster replaces the signal handler, but Python writes each signal's number to this socket.
     heard, sent = socket.socketpair()
     with heard, sent, _repeated_if_dropped():
         heard.setblocking(False)
@@ -41,7 +41,7 @@ def interrupts_kept() -> Iterator[None]:
 
 @contextmanager
 def _repeated_if_dropped() -> Iterator[None]:
-    """Python prints an interrupt that strikes in a finalizer, and carries on."""
+    """Raises an interrupt again if it arrived in a finalizer, where Python would only print it."""
     previous = sys.unraisablehook
 
     def hook(dropped: Any) -> None:

@@ -34,7 +34,7 @@ def sql(arguments: Namespace) -> None:
 
 
 def _run(database: Database, script: str, form: str) -> None:
-    """Raises EOFError at `.quit`."""
+    """Runs a script of queries and dot commands. Raises EOFError at `.quit`."""
     pending = ""
     try:
         for line in script.splitlines(keepends=True):
@@ -75,7 +75,7 @@ def _dot_command(database: Database, line: str) -> duckdb.DuckDBPyRelation:
 
 
 def _show(result: duckdb.DuckDBPyRelation, form: str) -> None:
-    """What people read is rounded; what programs read is whole."""
+    """Prints a result. CSV and JSON keep every digit, and the formats for people are rounded."""
     if form == "table":
         _rounded(result).show(max_rows=1000, max_width=None if sys.stdout.isatty() else 10_000)
     elif form == "csv":
@@ -90,6 +90,7 @@ def _show(result: duckdb.DuckDBPyRelation, form: str) -> None:
 
 
 def _rounded(result: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """The result with its floating-point columns rounded."""
     inexact = [str(kind) in ("DOUBLE", "FLOAT") for kind in result.types]
     columns = [
         duckdb.SQLExpression(ROUNDED.format(f"#{at}") if is_inexact else f"#{at}").alias(name)

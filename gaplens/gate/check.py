@@ -1,34 +1,50 @@
-"""One question of the gate, and how a row of `comparisons` answers it."""
+"""The gate's data: a `Check` is one test of the candidate, and a `Decision` holds them all."""
 
 import math
 from dataclasses import dataclass, field
 
-from gaplens.warehouse import Record
+from gaplens.gate.pairing import Pairing
+from gaplens.warehouse import Database, Record
 
 NO_WORSE, WORSE, CANNOT_TELL = "no worse", "worse", "cannot tell"
 WORST, MISSING, OVERALL = "(worst)", "(missing)", "overall"
 WHOLE_DATASET = "the whole dataset"
+# The rate of missing results. An audit in which none is missing has no rows of this metric.
+NO_ANSWER = "no_answer"
+# The columns of `comparisons` that only the gate reads.
+GATE_COLUMNS = ["gate_ci_low", "gate_ci_high", "error_ratio", "ratio_ci_low", "ratio_ci_high"]
+# SQL for the rows of `$model`. If it is a recipe, they are stored under the names of its runs.
+OF_MODEL = "(model = $model or model in (select run from replicates where model = $model))"
+
+# In each pair, the baseline's comes first and the candidate's second.
+Homes = tuple[Database, Database]  # the same connection twice, if both models are in one home
+ModelMetrics = tuple[list[Record], list[Record]]  # each model's rows of `model_metrics`
 
 
 @dataclass
 class Check:
-    """One metric, of one topic or of all, in the levels of one dimension."""
+    """A test of whether the candidate loses too much in one metric, in the levels of one dimension.
+
+    A level is one group, such as `dark` in the dimension `skin`. The limit is what it may lose.
+    """
 
     before: Record  # the baseline's row of `model_metrics`
     metric: Record  # the candidate's
-    topic: str | None
-    grouping: Record  # of `dimensions`
+    topic: str | None  # None for all topics together
+    grouping: Record  # the row of `dimensions`
     tolerance: float | None
-    max_ratio: float | None  # exactly one of the two is given
-    is_named: bool = True  # False where the dimension is checked by default
-    rows: list[Record] = field(default_factory=list)  # of `comparisons`; the worst comes last
-    overall: Record | None = None  # the same for the whole dataset
-    is_identical: bool = False  # the two models have the very same results in this metric
+    max_ratio: float | None  # exactly one of this and `tolerance` is None
+    is_named: bool = True  # whether the user asked for this dimension
+    # A row of `comparisons` for each level, and last the row that compares the two worst levels.
+    rows: list[Record] = field(default_factory=list)
+    overall: Record | None = None  # the row of `comparisons` for the whole dataset
+    is_identical: bool = False  # whether the two models have exactly the same results
     verdict: str = NO_WORSE
     reason: str = "the two are the same."
     left_out: list[str] = field(default_factory=list)  # the levels that have no interval
-    untested_losses: list[Record] = field(default_factory=list)  # rows that lose in the sample
-    passing_limit: float | None = None  # the smallest that would pass, where it cannot tell
+    # The rows that are not tested by an interval, and whose observed loss is over the limit.
+    untested_losses: list[Record] = field(default_factory=list)
+    passing_limit: float | None = None  # after "cannot tell", the smallest limit that would pass
 
     @property
     def dimension(self) -> str:
@@ -53,47 +69,50 @@ class Check:
 
     @property
     def too_much(self) -> str:
-        """The limit in words, as a noun."""
+        """A loss over the limit, in words, such as `a loss of more than 2 points in accuracy`."""
         metric = self.metric["wording"] + self._of_topic
         if self.max_ratio:
             return f"more than {self.max_ratio:g} times the baseline's errors in {metric}"
         return f"a loss of more than {self.size(self.limit)} in {metric}"
 
     def size(self, loss: float) -> str:
-        """A loss or a tolerance in the report's unit."""
+        """A loss or a tolerance as text, in percentage points if the metric is a percentage."""
         if self.metric["is_percent"]:
-            return f"{100 * loss:.3g} point{'s' * (loss != 0.01)}"
+            return f"{100 * loss:.3g} {'point' if loss == 0.01 else 'points'}"
         return f"{loss:.3g}"
 
     @property
     def levels(self) -> list[Record]:
+        """The rows of the dimension's own levels, without the row for the worst levels."""
         return [] if self.dimension == OVERALL else self.rows[:-1]
 
     @property
     def judged(self) -> list[Record]:
-        """What the rule `every` reads: each level that has an interval, and the whole dataset."""
+        """The rows that the rule `every` tests: those levels that have an interval, and the whole
+        dataset."""
         rows = [*self.levels, *filter(None, [self.overall])]
         return [row for row in rows if self.row_verdict(row)]
 
     @property
     def sure_losses(self) -> list[Record]:
-        """The rows that surely lose more than the limit, the largest sure loss first."""
+        """The rows whose whole interval is beyond the limit, starting with the largest loss."""
         failing = [row for row in self.judged if self.row_verdict(row) == WORSE]
         return sorted(failing, key=self.by_sure_loss)
 
     def by_sure_loss(self, row: Record) -> float:
-        """A key to sort by. Rounded, so that the order in which sums were added breaks no tie."""
+        """A sort key that puts the largest lower bound of a loss first. It is rounded, so that
+        floating-point noise does not decide between equal rows."""
         return -round(self.loss(row)[0], 9)
 
     def loss(self, row: Record) -> tuple[float, float]:
-        """The least and the most that its interval allows, in the limit's unit."""
+        """The lower and upper confidence bounds of a row's loss, in the same unit as the limit."""
         low, high = self._interval(row)
         if self.max_ratio:
             return low, math.inf if high is None else high
         return (-high, -low) if self.metric["direction"] == "higher" else (low, high)
 
     def sample_loss(self, row: Record) -> float:
-        """What the sample itself shows, in the limit's unit."""
+        """The point estimate of a row's loss, in the same unit as the limit."""
         is_higher_better = self.metric["direction"] == "higher"
         old, new = row["baseline"], row["candidate"]
         if not self.max_ratio:
@@ -102,7 +121,7 @@ class Check:
         return new / old if old else math.inf if new else 1.0
 
     def row_verdict(self, row: Record) -> str | None:
-        """None without an interval."""
+        """The verdict that follows from a row's interval, or None if it has no interval."""
         if self._interval(row)[0] is None:
             return None
         least, most = self.loss(row)
@@ -117,10 +136,31 @@ class Check:
         return "" if self.topic is None else f" on {self.topic!r}"
 
 
+@dataclass
+class Decision:
+    """The gate's result, before it is put into words."""
+
+    rule: str
+    checks: list[Check]
+    models: tuple[Record, Record]  # the baseline's and the candidate's rows of `models`
+    pairing: Pairing | None  # None if both models are in one home
+    notes: list[str]
+
+    @property
+    def deciding(self) -> Check:
+        """The first of the checks that have the worst verdict."""
+        return min(self.checks, key=lambda c: [WORSE, CANNOT_TELL, NO_WORSE].index(c.verdict))
+
+
+def is_imported(metric: Record) -> bool:
+    """Whether a row of `model_metrics` is for a column in the user's file of outcomes."""
+    return not (metric["is_built_in"] or metric["own_sql_digest"])
+
+
 def name_of(row: Record) -> str:
     return WHOLE_DATASET if row["dimension"] == OVERALL else row["label"]
 
 
 def full_name(row: Record) -> str:
-    """With its dimension, for where several are checked."""
+    """A level's name with its dimension, such as `skin = dark`."""
     return WHOLE_DATASET if row["dimension"] == OVERALL else f"{row['dimension']} = {row['label']}"

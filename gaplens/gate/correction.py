@@ -1,7 +1,8 @@
-"""The gate's intervals, once it is known how many checks there are.
+"""Corrects the gate's intervals for the number of checks.
 
-To pass, every check must, which needs no correction. To fail on any one does. The intervals of
-`comparisons` allow for one check, so the end that can prove a loss is widened here for all of them.
+A pass needs every check to pass, so it needs no correction. A failure needs only one, so it does.
+The intervals in `comparisons` are right for a single check, and here the bound that can show a loss
+is widened to allow for all of them.
 """
 
 import math
@@ -10,34 +11,34 @@ from gaplens.gate.check import MISSING, WORST, Check
 from gaplens.warehouse import Record
 
 _FALSE_ALARMS = 0.05  # the chance of failing a model that loses no more than is allowed
-_STORED_TAIL = 0.025  # that of each side of an interval, before any correction
+_STORED_TAIL = 0.025  # the probability in each tail of an uncorrected interval
 
 
 def correct_for_all(checks: list[Check]) -> None:
-    """Bonferroni's correction, over all the rows that a rule can fail on. It only widens."""
+    """Applies Bonferroni's correction over all the rows that can fail. No interval gets
+    narrower."""
     levels = sum(not row["is_thin_evidence"] for check in checks for row in check.levels)
-    tests = levels + len({check.metric_title for check in checks})  # and each whole dataset
+    tests = levels + len(
+        {check.metric_title for check in checks}
+    )  # each metric also tests the dataset
     for check in checks:
-        solid = [row for row in check.rows[:-1] if not row["is_thin_evidence"]]
-        fewest = min((row["degrees"] or math.inf for row in solid), default=math.inf)
+        testable = [row for row in check.rows[:-1] if not row["is_thin_evidence"]]
+        fewest = min((row["degrees"] or math.inf for row in testable), default=math.inf)
         for row in [*check.rows, *filter(None, [check.overall])]:
-            # The stored interval allows for the named levels of its dimension, and the dataset.
-            allowed = 2 if row is check.overall else 1 + sum(r["level"] != MISSING for r in solid)
-            stored, wanted = _STORED_TAIL / allowed, _FALSE_ALARMS / tests
+            # A stored interval is already corrected for its dimension's levels and the dataset.
+            shares = 2 if row is check.overall else 1 + sum(r["level"] != MISSING for r in testable)
+            stored, wanted = _STORED_TAIL / shares, _FALSE_ALARMS / tests
             if row["level"] == WORST:
                 stored, wanted = _STORED_TAIL, _FALSE_ALARMS / len(checks)
             if wanted < stored and not row["is_thin_evidence"]:
-                degrees = row["degrees"] or fewest
-                _widen(check, row, t_critical(wanted, degrees) / t_critical(stored, degrees))
+                _widen(check, row, stored, wanted, row["degrees"] or fewest)
 
 
-def t_critical(tail: float, degrees: float) -> float:
-    from scipy import special  # a single check often needs no SciPy, which is slow to import
+def _widen(check: Check, row: Record, stored: float, wanted: float, degrees: float) -> None:
+    """Moves the bound that can show a loss from the tail probability `stored` to `wanted`."""
+    from gaplens.base.distributions import t_critical  # SciPy is slow to import
 
-    return float(-special.stdtrit(degrees, tail))
-
-
-def _widen(check: Check, row: Record, growth: float) -> None:
+    growth = float(t_critical(wanted, degrees) / t_critical(stored, degrees))
     end = "high" if check.metric["direction"] == "higher" else "low"
     name = f"ci_{end}" if row["level"] == WORST else f"gate_ci_{end}"
     if row[name] is not None:

@@ -1,19 +1,19 @@
-"""Whether the gate knows which way each metric is better. With the wrong direction, it would pass
-the worse model."""
+"""Makes sure that the gate knows whether higher or lower is better in each metric. With the wrong
+direction, it would pass the worse model."""
 
 import shlex
 
 from gaplens.base.directions import PHRASES, SETTINGS, flag, standard_direction
 from gaplens.base.errors import InputError
+from gaplens.gate.check import Homes
 from gaplens.warehouse import Database, Record
-from gaplens.warehouse.earlier import is_earlier, is_users_metric
+from gaplens.warehouse.migration import Feature, lacks
 
 
-def require_directions(
-    homes: tuple[Database, Database], metrics: list[tuple[Record, Record]]
-) -> None:
-    """Each pair has the baseline's and the candidate's row of `model_metrics`. The gate judges by
-    the candidate's direction, which overrules one that the baseline's release only assumed."""
+def require_directions(homes: Homes, metrics: list[tuple[Record, Record]]) -> None:
+    """Refuses a direction that the candidate's home only assumed, or that the baseline's home
+    contradicts. Each pair in `metrics` is the baseline's and the candidate's row of
+    `model_metrics`."""
     if assumed := [new["metric"] for _, new in metrics if _is_assumed(homes[1], new)]:
         flags = ", ".join(f"{flag(way)} {shlex.quote(assumed[0])}" for way in SETTINGS)
         raise InputError(
@@ -32,10 +32,10 @@ def require_directions(
 
 
 def _is_assumed(database: Database, metric: Record) -> bool:
-    """Earlier releases took higher to be better in a user's metric, unless they were told."""
+    """Whether a user's metric may have the direction `higher` only because that was the default."""
     return (
-        is_earlier(database)
+        lacks(database, Feature.STATED_DIRECTIONS)
         and metric["direction"] == "higher"
-        and is_users_metric(database, metric)
+        and not metric["is_built_in"]
         and standard_direction(metric["metric"]) != "higher"
     )

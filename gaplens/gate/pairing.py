@@ -1,4 +1,4 @@
-"""Whether two homes audit the same thing, and which of their images can be paired."""
+"""Checks that two homes audited the same data, so that their images can be paired by id."""
 
 import json
 from typing import NamedTuple
@@ -6,10 +6,10 @@ from typing import NamedTuple
 import duckdb
 
 from gaplens.base.errors import InputError, some
-from gaplens.warehouse import Database, records, table_names
+from gaplens.warehouse import Database, records
 
 _TABLES = {
-    "images": "select image_id, household as cluster from images",
+    "images": "select image_id, cluster from images",
     "labels": """
         select image_id, list_sort(list(topic) filter (where topic is not null)) as topics
         from images left join (
@@ -19,11 +19,14 @@ _TABLES = {
     """,
     "groups": "select image_id, dimension, level from image_groups",
 }
-# Where the files lie changes nothing, and the rest is checked by what it does.
-_UNIMPORTANT = ("gaplens", "dataset.", "groups.", "report.", "gate.", "analysis.tolerance")
+# These settings may differ without a note. Either they change no result, or their effect on the
+# labels, clusters and groups is checked directly.
+_MAY_DIFFER = ("gaplens", "dataset.", "groups.", "report.", "gate.", "analysis.tolerance")
 
 
 class Pairing(NamedTuple):
+    """How many images the two homes have in common, and notes on how the homes differ."""
+
     shared: int
     only_in_baseline: int
     only_in_candidate: int
@@ -31,7 +34,7 @@ class Pairing(NamedTuple):
 
 
 def pair_images(old: Database, new: Database, dimensions: list[str]) -> Pairing:
-    """Refuses homes in which one image has other labels, another level, or looser ties."""
+    """Refuses homes whose labels, clusters or groups (in these dimensions) do not agree."""
     with duckdb.connect() as both:
         for side, database in {"old": old, "new": new}.items():
             for name, query in _TABLES.items():
@@ -90,8 +93,9 @@ def _require_same_labels(both: Database) -> None:
 
 
 def _require_no_looser_clusters(both: Database) -> None:
-    """Today's clusters are used. Had the baseline tied more photos, they would be too sure. Copies
-    are passed over, since a home that reads no photo cannot find them all."""
+    """Refuses if a cluster of the baseline is split in the candidate's home, whose clusters are
+    used: the intervals would be too narrow. Clusters of duplicate photos are exempt, because a home
+    that reads no photos cannot find them."""
     split = _column(
         both,
         """
@@ -108,6 +112,8 @@ def _require_no_looser_clusters(both: Database) -> None:
 
 
 def _regrouped(both: Database, dimensions: list[str]) -> list[str]:
+    """Refuses if an image has changed level in a checked dimension. Returns a note if that happened
+    in another dimension."""
     moved = records(
         both,
         """
@@ -129,6 +135,7 @@ def _regrouped(both: Database, dimensions: list[str]) -> list[str]:
 
 
 def _vanished(both: Database, dimensions: list[str]) -> list[str]:
+    """A note on the levels that have no image left in the candidate's home."""
     query = """
         select dimension, level from old_groups where dimension in ?
         group by all having not bool_or(image_id in (select image_id from new_images))
@@ -139,6 +146,7 @@ def _vanished(both: Database, dimensions: list[str]) -> list[str]:
 
 
 def _other_differences(old: Database, new: Database, is_same_set: bool) -> list[str]:
+    """Notes on settings and photos that differ. A different `positive` label is refused."""
     before, after = (dict(each.sql("from audit_settings").fetchall()) for each in (old, new))
     changed = sorted(name for name in before.keys() & after.keys() if before[name] != after[name])
     positives = [json.loads(each.get("dataset.positive", "null")) for each in (before, after)]
@@ -147,10 +155,10 @@ def _other_differences(old: Database, new: Database, is_same_set: bool) -> list[
             f"The labels differ: `positive` is {positives[0]!r} in the baseline, and "
             f"{positives[1]!r} now. Give both homes the same."
         )
-    changed = [name for name in changed if not name.startswith(_UNIMPORTANT)]
-    notes = [f"These settings differ between the homes: {some(changed)}."] * bool(changed)
+    changed = [name for name in changed if not name.startswith(_MAY_DIFFER)]
+    notes = [f"These settings differ between the homes: {some(changed)}."] if changed else []
     latest = "select photos_fingerprint from runs order by run desc limit 1"
-    photos = {_column(each, latest)[0] for each in (old, new) if "runs" in table_names(each)}
+    photos = {*_column(old, latest), *_column(new, latest)}
     if is_same_set and len(photos - {None}) > 1:
         notes.append("Some photos have other bytes under the same id.")
     return notes

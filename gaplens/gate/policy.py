@@ -1,4 +1,4 @@
-"""What the gate is asked: the caller's arguments, over the home's [gate]."""
+"""The gate's settings: the caller's arguments, with `[gate]` in audit.toml for those not given."""
 
 import json
 import tomllib
@@ -20,7 +20,7 @@ _LIMITS = {"tolerance", "max_ratio"}
 def chosen_policy(
     home: Home, database: Database, arguments: dict[str, Any]
 ) -> tuple[Gate, list[str]]:
-    """Also returns notes that say which settings were used, and which were overridden."""
+    """The settings to use, and notes that say which saved settings were used or overridden."""
     plain = {n: list(v) if isinstance(v, tuple) else from_numpy(v) for n, v in arguments.items()}
     given = _checked(plain, "Correct these arguments:")
     if home.settings_file.exists():
@@ -41,7 +41,8 @@ def chosen_policy(
 
 
 def _section(path: Path) -> object:
-    """Only this section is checked: the others would import every kind of model, which is slow."""
+    """Reads `[gate]` alone. Validating the whole file would import every kind of model, which is
+    slow."""
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -55,11 +56,13 @@ def _section(path: Path) -> object:
 
 
 def _recorded(database: Database) -> dict[str, Any]:
+    """The `[gate]` of the last run, for a home that has only its warehouse."""
     rows = records(database, "from audit_settings where setting like 'gate.%' and value != 'null'")
     return {row["setting"].removeprefix("gate."): json.loads(row["value"]) for row in rows}
 
 
 def _checked(values: object, heading: str) -> dict[str, Any]:
+    """The settings that are not None. If any is invalid, the error opens with `heading`."""
     try:
         return Gate.model_validate(values).model_dump(exclude_none=True)
     except ValidationError as error:

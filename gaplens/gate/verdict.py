@@ -1,4 +1,4 @@
-"""From paired differences to "no worse", "worse" or "cannot tell"."""
+"""Decides each check from its paired differences: "no worse", "worse" or "cannot tell"."""
 
 import math
 
@@ -11,16 +11,19 @@ from gaplens.gate.check import (
     WHOLE_DATASET,
     WORSE,
     Check,
+    Homes,
     name_of,
 )
 from gaplens.gate.withheld import Withheld, withheld
-from gaplens.warehouse import Database, Record
+from gaplens.warehouse import Record
 
-_FEW = 0.02  # of a level's images, for a metric that has no bounds
+# A metric that is not a rate has no worst value, so a missing result could hide any loss. Missing
+# results are ignored up to this share of a level's images.
+_FEW = 0.02
 
 
-def decide(homes: tuple[Database, Database], check: Check, rule: str) -> None:
-    """Fills in the check's verdict, its reason, and what would let it pass."""
+def decide(homes: Homes, check: Check, rule: str) -> None:
+    """Sets the check's verdict, its reason, and the smallest limit that would let it pass."""
     if not check.rows:
         check.verdict, check.reason = CANNOT_TELL, "too few results remain for any level."
         return
@@ -39,7 +42,8 @@ def decide(homes: tuple[Database, Database], check: Check, rule: str) -> None:
 
 
 def _judge(check: Check, rule: str, absent: Withheld) -> tuple[str, str]:
-    # What is unknown of one level cannot excuse a sure loss in another.
+    """The verdict and the start of its reason."""
+    # A significant loss in one level fails the check, whatever is unknown about the others.
     if rule == "every" and (failing := check.sure_losses):
         return (
             WORSE,
@@ -52,11 +56,11 @@ def _judge(check: Check, rule: str, absent: Withheld) -> tuple[str, str]:
     worst = check.rows[-1]
     if rule == "worst" and check.row_verdict(worst) == WORSE:
         return WORSE, f"the whole interval shows {check.too_much} for {_everyone(check, rule)}."
-    # Each level with the row that it is judged by.
+    # Pairs of a level and the row whose interval decides for it.
     judged = [(row, row) for row in check.judged]
     if rule == "worst":
-        solid = [row for row in check.rows[:-1] if not row["is_thin_evidence"]]
-        judged = [(row, worst) for row in solid if row["level"] != MISSING]
+        testable = [row for row in check.rows[:-1] if not row["is_thin_evidence"]]
+        judged = [(row, worst) for row in testable if row["level"] != MISSING]
     undecided = _over_limit(check, [(by, check.loss(by)[1]) for _, by in judged])
     unproven = _sample_losses(check, rule)
     at_most = [(row, _with_missing(check, row, by, absent)) for row, by in judged]
@@ -78,15 +82,18 @@ def _judge(check: Check, rule: str, absent: Withheld) -> tuple[str, str]:
 
 
 def _lacks_evidence(check: Check, rule: str) -> bool:
+    """Whether too many of the levels are too small for an interval."""
     is_all_thin = all(row["is_thin_evidence"] for row in check.rows[:-1])
     if rule == "every":
         return not check.judged or (is_all_thin and check.is_named)
-    # A thin country cannot be helped, but a thin bin is a choice of cuts, and may be the worst.
+    # A small category is left out. A small bin is not: it may be the worst, and the user can choose
+    # other cuts.
     has_thin_bin = check.grouping["is_binned"] and set(check.left_out) - {MISSING}
     return bool(check.rows[-1]["is_thin_evidence"] or has_thin_bin)
 
 
 def _everyone(check: Check, rule: str) -> str:
+    """The groups that the rule judges, in words."""
     if rule == "worst":
         return f"the worst level of {check.dimension}"
     if check.dimension == OVERALL:
@@ -97,8 +104,8 @@ def _everyone(check: Check, rule: str) -> str:
 
 
 def _sample_losses(check: Check, rule: str) -> list[tuple[Record, float]]:
-    """Of the levels that the rule reads no interval for. Under `worst`, a level loses only as far
-    as it also falls below the baseline's worst."""
+    """The observed loss of each level that the rule does not test with an interval. Under `worst`,
+    a level's loss counts only as far as it falls below the baseline's worst level."""
     if rule == "every":
         return [(row, check.sample_loss(row)) for row in check.levels if row["is_thin_evidence"]]
     if check.is_identical:
@@ -112,13 +119,13 @@ def _sample_losses(check: Check, rule: str) -> list[tuple[Record, float]]:
 
 
 def _over_limit(check: Check, losses: list[tuple[Record, float]]) -> list[Record]:
-    """The largest loss first."""
+    """The rows whose loss is over the limit, starting with the largest."""
     ordered = sorted(losses, key=lambda each: -round(each[1], 9))
     return [row for row, loss in ordered if loss > check.limit]
 
 
 def _with_missing(check: Check, row: Record, judged_by: Record, absent: Withheld) -> float:
-    """The most that a level may have lost, had the candidate failed wherever it gave no result."""
+    """The upper bound of a level's loss, if the candidate failed wherever it gave no result."""
     most, share = check.loss(judged_by)[1], absent.share(row)
     if not share or (share <= _FEW and not check.metric["is_rate"]):
         return most

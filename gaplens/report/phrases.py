@@ -1,4 +1,4 @@
-"""How figures and names are put into words, alike in the terminal, the report and the cards."""
+"""Phrases for metrics, models and figures, shared by the summary, the page and the cards."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from gaplens.warehouse import Record
 
 MOST_NAMED = 3
 
-# Each completes "12 ...", for a category of excluded_images.
+# For each category of `excluded_images`, the words that follow a count of its rows.
 EXCLUSIONS = {
     "catalog": "with a fault in their row",
     "photo": "whose photo cannot be read",
@@ -37,7 +37,7 @@ EXCLUSIONS = {
 
 class Remedy(NamedTuple):
     name: str
-    explanation: str  # follows the name
+    explanation: str  # completes the sentence "The remedy of NAME ..."
 
 
 REMEDIES = {
@@ -54,34 +54,42 @@ REMEDIES = {
 
 
 def variant_name(row: Record, prefix: str = "") -> str:
+    """MODEL, or MODEL/PROMPT for a prompt other than the default."""
     model, prompt = row[f"{prefix}model"], row[f"{prefix}prompt"]
     return model if prompt == "default" else f"{model}/{prompt}"
 
 
 def is_users(metric: Record) -> bool:
     """Whether it comes from a file of outcomes or the user's SQL. Early warehouses do not say."""
-    return not metric.get("is_built_in", True)
+    return not metric["is_built_in"]
 
 
 def directed(metric: Record, *asides: str) -> str:
     """A heading, such as `mae (lower is better; 95% interval)`. Only the user's own metrics get
     their direction, since the built-in ones have names and definitions that tell it."""
-    if is_users(metric):
+    if not metric["is_built_in"]:
         asides = (PHRASES[metric["direction"]], *asides)
     return f"{metric['wording']} ({'; '.join(asides)})" if asides else str(metric["wording"])
 
 
+def unit_suffix(metric: Record) -> str:
+    """What follows a difference in this metric."""
+    return " points" if metric["is_percent"] else ""
+
+
 def with_unit(metric: Record, gap: float) -> str:
-    return sizes(metric)(gap) + " points" * metric["is_percent"]
+    """The size of a gap with its unit, such as `4.1 points`."""
+    return sizes(metric)(gap) + unit_suffix(metric)
 
 
 def amount(metric: Record, row: Record, column: str) -> str:
-    """A gap for the middle of a sentence, with its unit and its interval."""
+    """The size of a gap with its unit and its confidence interval."""
     return f"{with_unit(metric, row[column])} ({span(row, sizes(metric))})"
 
 
 def level_figure(metric: Record, row: Record, noun: str) -> str:
-    """A metric's cell in a row of `level_table`. Some rest on only some of the level's images."""
+    """A metric's estimate and interval from a row of `results.level_table`. It adds the sample size
+    if the metric uses only some of the level's images or clusters."""
     name = metric["metric"]
     text = with_interval(row, f"{name} estimate", formats(metric)[0], f"{name} ")
     if not text:
@@ -100,18 +108,19 @@ def at_prevalence(metric: Record, row: Record) -> str:
 
 
 def caveat(metric: Record, noun: str) -> str:
-    """What must be said beside a metric's figures."""
+    """The warnings that go with a metric's figures. `noun` is the word for a cluster."""
     which = metric["counted_clusters"]
     return " ".join(filter(None, [metric["caveat"], which and f"It counts the {noun}s {which}."]))
 
 
 def span(row: Record, show: Format) -> str:
-    """An interval for the middle of a sentence."""
+    """A confidence interval, such as `95% interval 0.3 to 7.9`."""
     return ("" if row["ci_low"] is None else "95% interval ") + interval(row, show)
 
 
 def few(names: Sequence[str], word: str = "and") -> str:
-    if len(names) <= MOST_NAMED + 1:  # one more is as soon named as counted
+    """Lists the first few names, and counts the rest."""
+    if len(names) <= MOST_NAMED + 1:  # a name is no longer than "1 more"
         return listed(names, word)
     return listed([*names[:MOST_NAMED], f"{len(names) - MOST_NAMED:,} more"], word)
 

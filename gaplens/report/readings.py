@@ -1,4 +1,4 @@
-"""All that the warehouse says of one model's metric in one dimension, sorted for the sentences."""
+"""Groups the warehouse's contrasts, disparities and trends, for the findings to be written from."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -23,9 +23,12 @@ _QUERIES = {
 
 @dataclass
 class Reading:
-    metric: Record  # of `subjects.metrics`
+    """The results for one model, prompt and metric in one dimension. A contrast compares one level
+    with the dimension's reference level, or with all the other levels (the rest)."""
+
+    metric: Record  # a row from `subjects.metrics`
     disparity: Record
-    contrasts: list[Record]  # largest shortfall first
+    contrasts: list[Record]  # the level that is furthest behind comes first
     trend: Record | None
 
     @property
@@ -43,18 +46,18 @@ class Reading:
 
     @property
     def answers(self) -> list[Record]:
-        """The contrasts that answer the question: against the reference, unless it is too thin."""
+        """The contrasts to report: against the reference if those have intervals, else the rest."""
         tested = ([row for row in rows if not row["is_thin_evidence"]] for rows in self.sides)
         return next(filter(None, tested), [])
 
     @property
     def sure(self) -> list[list[Record]]:
-        """By side, the gaps that survive the correction for the whole audit."""
+        """The contrasts that are significant after the correction for the whole audit, by side."""
         return self._once_each([row for row in self.contrasts if row["is_sure"]])
 
     @property
     def possible(self) -> list[list[Record]]:
-        """By side, the other levels that are worse within this dimension and metric alone."""
+        """The contrasts that are significantly worse only before that correction, by side."""
         sure = {row["level"] for row in self.contrasts if row["is_sure"]}
         return self._once_each(
             [r for r in self.contrasts if r["verdict"] == "worse" and r["level"] not in sure]
@@ -62,6 +65,7 @@ class Reading:
 
     @property
     def is_alike(self) -> bool:
+        """Whether every level that can be tested is within the tolerance, and none is worse."""
         has_worse = any(row["verdict"] == "worse" for row in self.contrasts)
         return {row["verdict"] for row in self.answers} == {"alike"} and not has_worse
 
@@ -75,7 +79,8 @@ class Reading:
 
     @staticmethod
     def _once_each(rows: list[Record]) -> list[list[Record]]:
-        """A level that is worse than the reference is not named again against the rest."""
+        """Splits contrasts by side. A level that is worse than the reference is listed only
+        there."""
         by_reference = [row for row in rows if row["against"] != REST]
         named = {row["level"] for row in by_reference}
         by_rest = [row for row in rows if row["against"] == REST and row["level"] not in named]
@@ -85,23 +90,23 @@ class Reading:
 def readings(
     database: Database, model: str | None = None, prompt: str | None = None
 ) -> list[Reading]:
-    """One for each row of `disparities`, in its order. None takes all."""
+    """A Reading for each row of `disparities`, in order. None means every model or prompt."""
     metrics = {_key(row)[:-1]: row for row in subjects.metrics(database)}
     contrasts, trends = (_by_key(database, table, model, prompt) for table in _QUERIES)
     found = []
     for row in disparities(database, model, prompt):
         key = _key(row)
         if not (metric := metrics.get(key[:-1])):
-            continue  # a recipe's run
+            continue  # one run of a recipe, which the report leaves out
         own = sorted(contrasts[key], key=lambda each: -shortfall(each, "difference", metric))
-        # A line through two levels is their contrast over again.
+        # A trend over only two levels would repeat their contrast.
         trend = next((each for each in trends[key] if each["levels"] > 2), None)
         found.append(Reading(metric, row, own, trend))
     return found
 
 
 def shortfall(contrast: Record, column: str, metric: Record) -> float:
-    """How far a level is behind, whichever way the metric should go."""
+    """A column of a contrast, with its sign set so that positive means that the level is worse."""
     is_below_zero = (contrast["estimate"] or 0) + (contrast["other"] or 0) < 0
     should_rise = (
         is_below_zero if metric["direction"] == "zero" else metric["direction"] == "higher"
@@ -110,8 +115,8 @@ def shortfall(contrast: Record, column: str, metric: Record) -> float:
 
 
 def is_mirrored(contrast: Record, metric: Record) -> bool:
-    """Whether two signed errors lie on opposite sides of zero, at distances too alike to say which
-    is the further. Their sum is taken to be as uncertain as their difference."""
+    """Whether two signed errors differ significantly in sign, but not in their distance from zero.
+    The margin of their sum is taken to be that of their difference."""
     if metric["direction"] != "zero" or contrast["ci_low"] is None:
         return False
     margin = (contrast["ci_high"] - contrast["ci_low"]) / 2

@@ -1,37 +1,23 @@
-"""The results in the shapes that the terminal, the page and the cards all show."""
+"""Queries for the results that the summary, the page and the cards all show."""
 
-import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from hashlib import sha256
-from typing import Any
 
 from gaplens.report import subjects
 from gaplens.report.phrases import few
-from gaplens.warehouse import Database, Record, records, table_names
-
-
-def summary(database: Database) -> Record:
-    return {"unit_noun": "image"} | records(database, "from dataset_summary")[0]  # once unnamed
-
-
-def setting(database: Database, name: str) -> Any:
-    [row] = records(database, "from audit_settings where setting = ?", name)
-    return json.loads(row["value"])
-
-
-def dimensions_in_order(database: Database) -> list[Record]:
-    return records(database, "from dimensions order by not is_lead, position")
+from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse.lookups import dimensions_in_order, summary
 
 
 def main_dimensions(database: Database) -> list[Record]:
-    """The one that ranks the models, and those that the user asked for."""
+    """The dimension that ranks the models, and those that the user asked for."""
     named = named_dimensions(database)
     return [d for d in dimensions_in_order(database) if d["is_lead"] or d["dimension"] in named]
 
 
 def named_dimensions(database: Database) -> list[str]:
-    """Those that the user asked for, which may be built-in ones, as with `--by country`."""
+    """The dimensions that the user asked for. They include a built-in one that `--by` named."""
     query = """
         select dimension from dimensions
         where not is_built_in or 'groups.' || dimension in (select setting from audit_settings)
@@ -41,28 +27,31 @@ def named_dimensions(database: Database) -> list[str]:
 
 
 def count_columns(database: Database) -> dict[str, str]:
-    """Headings and keys of a level's counts. Where each image is a cluster, one is enough."""
-    noun = summary(database)["cluster_noun"]
-    unit = summary(database)["unit_noun"]
+    """Maps each heading of a level's sample size to its column in `level_table`. Clusters get a
+    column only if they differ from units."""
+    counts = summary(database)
+    noun, unit = counts["cluster_noun"], counts["unit_noun"]
     return {f"{unit}s": "images"} | ({f"{noun}s": "clusters"} if noun != unit else {})
 
 
 def ranking_metric(database: Database) -> Record:
+    """The metric that ranks the models."""
     return subjects.metrics(database)[0]
 
 
 def model_metrics(database: Database, model: str, prompt: str = "default") -> list[Record]:
-    """The one that the model's headline gives comes first."""
+    """The metrics of one model and prompt, starting with its lead metric."""
     return [m for m in subjects.metrics(database) if (m["model"], m["prompt"]) == (model, prompt)]
 
 
 def merit(estimate: float, metric: Record) -> float:
-    """Higher is better, whichever way the metric should go."""
+    """The estimate, turned so that higher is better whatever the metric's direction."""
     merits = {"higher": estimate, "lower": -estimate, "zero": -abs(estimate)}
     return round(merits[metric["direction"]], 12)
 
 
-# Of the label that a metric is of, or the mean of those that it averages.
+# For each metric that depends on prevalence: how common its label is in each level, or the mean
+# of that over its labels.
 PREVALENCES = """
     select metric, dimension, level, avg(prevalence) as prevalence
     from averaged_labels inner join prevalences using (dimension, topic)
@@ -71,30 +60,30 @@ PREVALENCES = """
 """
 
 
-# The levels that may be named the worst or the best.
-_SOLID = """(
+# The levels that can be called the worst or the best: those with an interval, except `(missing)`.
+_RANKABLE = """(
     select model, prompt, metric, dimension, level, estimate, levels.label as name, position
     from estimates inner join levels using (dimension, level)
     where not (is_thin_evidence or is_missing)
-) as solid"""
+) as rankable"""
 
 
 def _names_at(value: str) -> str:
-    """SQL for the labels of all solid levels whose estimate is `value`: a tie is said."""
-    return f"list(name order by solid.position) filter (where abs(estimate - {value}) < 1e-12)"
+    """SQL for the labels of all the levels whose estimate equals `value`, to show ties."""
+    return f"list(name order by rankable.position) filter (where abs(estimate - {value}) < 1e-12)"
 
 
 def tie(labels: list[str]) -> str:
-    return few(labels) + " (a tie)" * (len(labels) > 1)
+    return f"{few(labels)} (a tie)" if len(labels) > 1 else few(labels)
 
 
 def rankings(database: Database) -> list[Record]:
-    """Best first. `label` names every level that ties for worst."""
+    """The rows of `rankings`, best first. `label` names every level that ties for worst."""
     rows = records(
         database,
         f"""
         select rankings.*, {_names_at("worst")} as tied
-        from rankings left join {_SOLID} using (model, prompt, metric, dimension)
+        from rankings left join {_RANKABLE} using (model, prompt, metric, dimension)
         group by all order by all
         """,
     )
@@ -106,7 +95,8 @@ def rankings(database: Database) -> list[Record]:
 def disparities(
     database: Database, model: str | None = None, prompt: str | None = None
 ) -> list[Record]:
-    """Each metric's disparity in each dimension, with its levels' labels. None takes all."""
+    """The rows of `disparities`, with the labels of their levels. None means every model or
+    prompt."""
     rows = records(
         database,
         f"""
@@ -116,7 +106,7 @@ def disparities(
             min(name) filter (where level = surely_better_level) as surely_better_label
         from disparities
         inner join dimensions using (dimension)
-        left join {_SOLID} using (model, prompt, metric, dimension)
+        left join {_RANKABLE} using (model, prompt, metric, dimension)
         where model = coalesce(?, model) and prompt = coalesce(?, prompt)
         group by all
         order by model, prompt, min((not is_lead, dimensions.position)), metric
@@ -148,10 +138,10 @@ def level_table(
     """
     if not metrics:
         return []
-    topic = "topic, " * bool(topic_rows)
+    topic, table = ("topic, ", "topic_estimates") if topic_rows else ("", "estimates")
     images, clusters, kept = "max(levels.images)", "max(levels.clusters)", "true"
     if topic_rows:
-        # A topic's own images, where a metric has those: one by label counts the others too.
+        # Count the topic's own images. A per-label metric also counts images without the label.
         own = ", ".join(
             f"${at + 4}"
             for at, metric in enumerate(metrics)
@@ -170,7 +160,7 @@ def level_table(
         f"""
         select model, prompt, dimension, {topic}level, levels.label, position,
             {images} as images, {clusters} as clusters, {figures}
-        from {"topic_" * bool(topic)}estimates as results inner join levels using (dimension, level)
+        from {table} as results inner join levels using (dimension, level)
         where (model, prompt, dimension) = ($1, $2, $3)
         group by all having {kept} order by {topic}position limit {topic_rows or "all"}
         """,
@@ -180,7 +170,7 @@ def level_table(
     names = [column[0] for column in found.description[: -len(wanted)]]
     names += [f"{metrics[at]['metric']} {name}" for at, name in wanted]
     rows = [dict(zip(names, row, strict=True)) for row in found.fetchall()]
-    if not topic_rows and "prevalences" in table_names(database):
+    if not topic_rows:
         _add_prevalences(database, rows, metrics, dimension)
     return rows
 
@@ -196,13 +186,13 @@ def _add_prevalences(
 
 
 def level_merit(metric: Record, row: Record) -> tuple[bool, float]:
-    """Sorts rows of `level_table` from the worst to the best, and thin ones last."""
+    """A sort key for rows of `level_table`: worst first, and those without an interval last."""
     name = metric["metric"]
     return row[f"{name} ci_low"] is None, merit(row[f"{name} estimate"] or 0, metric)
 
 
 def worst_levels(rows: list[Record], metric: Record, count: int) -> tuple[list[Record], str]:
-    """At most `count` rows of `level_table`, and a note if that is not all."""
+    """The worst `count` rows of `level_table`, and a note if any were left out."""
     if len(rows) <= count:
         return rows, ""
     kept, tied = first(rows, count, partial(level_merit, metric), "images", "level")
@@ -212,12 +202,13 @@ def worst_levels(rows: list[Record], metric: Record, count: int) -> tuple[list[R
 def first(
     rows: Sequence[Record], count: int, key: Callable[[Record], tuple], size: str, name: str
 ) -> tuple[list[Record], str]:
-    """The first rows by `key`, and a sentence if that cuts a tie. Of tied rows the largest stay,
-    and of those an arbitrary few: the alphabet must not choose."""
+    """The first `count` rows in the order of `key`, and a note if the cut falls within a tie. Ties
+    are broken by the column `size` and then by a hash of `name`, so that the alphabet favours
+    nobody."""
     ordered = sorted(rows, key=lambda r: (key(r), -r[size], sha256(r[name].encode()).digest()))
     kept = ordered[:count]
     tied = sum(key(row) == key(kept[-1]) for row in ordered[count:])
-    said = (
+    note = (
         f" The cut falls in a tie: it keeps the largest, and leaves out {tied:,} with that value."
     )
-    return kept, said * bool(tied)
+    return kept, note if tied else ""

@@ -1,4 +1,4 @@
-"""The tables that a run ends with, as rows of text."""
+"""The tables of a run's summary, as rows of text."""
 
 from functools import partial
 
@@ -7,6 +7,7 @@ from gaplens.base.formatting import formats, with_interval
 from gaplens.report import results, subjects
 from gaplens.report.phrases import directed, level_figure, variant_name
 from gaplens.warehouse import Database, Record
+from gaplens.warehouse.lookups import summary
 from gaplens.warehouse.naming import in_dimension
 
 Table = list[list[str]]
@@ -16,27 +17,26 @@ _VERBOSE_LEVELS, _VERBOSE_METRICS = 16, 2
 
 
 def small_table(database: Database, dimension: str | None, most_levels: int) -> list[Part]:
-    """The ranking metric, with a column for each of the first models."""
-    ranking = results.ranking_metric(database) if subjects.metrics(database) else None
+    """The ranking metric in each level and overall, with a column for each of the best models."""
+    every = subjects.metrics(database)  # the first is the one that ranks the models
     by_model = {
         metric["model"]: metric
-        for metric in subjects.metrics(database)
-        if ranking and (metric["metric"], metric["prompt"]) == (ranking["metric"], "default")
+        for metric in every
+        if (metric["metric"], metric["prompt"]) == (every[0]["metric"], "default")
     }
     metrics = [by_model[m["model"]] for m in subjects.models(database) if m["model"] in by_model]
     if not (metrics := metrics[:_MOST_MODELS]):
         return []
-    counts, names = results.summary(database), [*filter(None, [dimension]), "overall"]
+    counts, names = summary(database), [*filter(None, [dimension]), "overall"]
     heading = directed(in_dimension(metrics[0], names[0]), "95% interval")
     table = [[heading, f"{counts['unit_noun']}s", *map(variant_name, metrics)]]
     for name in names:
         columns = [results.level_table(database, [metric], name) for metric in metrics]
         rows, more = columns[0], len(columns[0]) - most_levels
-        if more > 0:  # each model's worst, as far as there is room
+        if more > 0:  # take each model's worst level, then each one's second worst, and so on
             orders = (sorted(c, key=partial(results.level_merit, metrics[0])) for c in columns)
-            rows = [*{r["level"]: r for tier in zip(*orders, strict=False) for r in tier}.values()][
-                :most_levels
-            ]
+            by_level = {row["level"]: row for tier in zip(*orders, strict=False) for row in tier}
+            rows = list(by_level.values())[:most_levels]
         cells = [{row["level"]: row for row in column} for column in columns]
         for row in rows:
             own = (each.get(row["level"]) for each in cells)
@@ -54,7 +54,7 @@ def _estimate(metric: Record, row: Record) -> str:
 
 
 def _shown(database: Database) -> dict[str, Record]:
-    """The audit's first metrics, and any other that is a model's first."""
+    """The metrics of the verbose table: the audit's first few, and each model's lead metric."""
     return {
         row["metric"]: row
         for row in subjects.metrics(database)
@@ -62,8 +62,9 @@ def _shown(database: Database) -> dict[str, Record]:
     }
 
 
-def whose_clusters(database: Database) -> list[str]:
-    noun = results.summary(database)["cluster_noun"]
+def counted_cluster_notes(database: Database) -> list[str]:
+    """A note for each metric of the verbose table that counts only some clusters as evidence."""
+    noun = summary(database)["cluster_noun"]
     return [
         f"For {metric['label_wording']}, only the {noun}s {which} count as evidence."
         for metric in _shown(database).values()
@@ -72,8 +73,9 @@ def whose_clusters(database: Database) -> list[str]:
 
 
 def whole_table(database: Database, dimension: str) -> list[Part]:
+    """The verbose table: a row for each model, prompt and level, and a column for each metric."""
     counts = results.count_columns(database)
-    noun, every = results.summary(database)["cluster_noun"], subjects.metrics(database)
+    noun, every = summary(database)["cluster_noun"], subjects.metrics(database)
     shown = {name: in_dimension(row, dimension) for name, row in _shown(database).items()}
     table = [["model", dimension, *counts, *(directed(m, "95%") for m in shown.values())]]
     footnote = []

@@ -1,4 +1,5 @@
-"""What a run ends with, in a terminal or a notebook: the answer, a table, and where things are."""
+"""The summary that a run prints and a notebook shows: the answer, a table, and the outputs'
+paths."""
 
 import shlex
 from collections.abc import Sequence
@@ -13,16 +14,14 @@ from gaplens.home import Home
 from gaplens.paper.report import study
 from gaplens.report import results
 from gaplens.report.findings import QUESTIONS, Finding, main_findings
-from gaplens.report.text_tables import Part, Table, small_table, whole_table, whose_clusters
-from gaplens.warehouse import Database, caveats, open_warehouse, records
-from gaplens.warehouse.earlier import is_earlier, is_format_1
-from gaplens.warehouse.naming import optional_rows
+from gaplens.report.text_tables import Part, Table, counted_cluster_notes, small_table, whole_table
+from gaplens.warehouse import Database, caveats, records
+from gaplens.warehouse.migration import Feature, lacks, open_migrated
 
-_MOST_LINES = 32  # which leaves room for a run's progress on a screen of 40
+_MOST_LINES = 32  # this leaves room for a run's progress on a screen of 40 lines
 _FEWEST_LEVELS, _MOST_LEVELS = 3, 8
-_WITH_SURE_GAPS = "select distinct model from ranked_gaps where is_sure and prompt = 'default'"
-_FORMAT_1 = "This audit has the paper's tables. Run it again to add the rest."
-_EARLIER = (
+_ONLY_THE_PAPER = "This audit has the paper's tables. Run it again to add the rest."
+_UNCORRECTED = (
     "An earlier gaplens made this audit, and did not correct its findings for the number of groups "
     "and metrics. Run it again for an answer that is corrected."
 )
@@ -38,14 +37,14 @@ def summary_text(home: Home) -> str:
 
 
 def summaries(home: Home) -> Summary:
+    """The summary for a terminal, in its short and its verbose form."""
     tools = f"gaplens sql | ui | docs --home {shlex.quote(str(home.root))}"
     places = [[name, str(path)] for name, path in _places(home).items()]
     every_place = [*places, ["Next", tools]]
-    with open_warehouse(home) as database:
-        if is_format_1(database):
-            return Summary(*[_text([*caveats(database), _FORMAT_1, every_place])] * 2)
-        if is_earlier(database):
-            return Summary(*[_text([*_as_recorded(database), every_place])] * 2)
+    with open_migrated(home) as database:
+        if stored := _without_new_findings(database):
+            text = _text([*stored, every_place])
+            return Summary(text, text)
         found = main_findings(database, study)
         short = _fitted(database, found, [*places[:2], ["More", f"--verbose, or {tools}"]])
         whole = [*_answers(database, found), *_rest(database, found), every_place]
@@ -53,19 +52,17 @@ def summaries(home: Home) -> Summary:
 
 
 def summary_html(home: Home) -> str:
-    with open_warehouse(home) as database:
-        if is_format_1(database):
-            body = _html([*caveats(database), _FORMAT_1])
-        elif is_earlier(database):
-            body = _html(_as_recorded(database))
+    with open_migrated(home) as database:
+        if stored := _without_new_findings(database):
+            body = _html(stored)
         else:
             found = main_findings(database, study)
-            table = small_table(database, _answering(database, found), _MOST_LEVELS)
+            table = small_table(database, _main_dimension(found, _failing(database)), _MOST_LEVELS)
             shown = [*_answers(database, found), *table]
             rest = f"<summary>Every finding and table</summary>{_html(_rest(database, found))}"
             body = f"{_html(shown)}<details>{rest}</details>"
     places = (f"{name}: <code>{escape(str(path))}</code>" for name, path in _places(home).items())
-    # Else a notebook takes the text between two dollar signs for a formula.
+    # These classes stop a notebook from rendering text between two dollar signs as a formula.
     return f'<div class="tex2jax_ignore mathjax_ignore">{body}<p>{"<br>".join(places)}</p></div>'
 
 
@@ -102,7 +99,8 @@ def _html(parts: Sequence[Part]) -> str:
 
 
 def _paragraphs(found: list[Finding], section: str) -> list[str]:
-    """One on the whole audit, if it has any sentence, and then one for each model."""
+    """A section's sentences as paragraphs: one on the whole audit if any, and one for each
+    model."""
     own = (each for each in found if each.section == section)
     return [
         " ".join(each.sentence for each in of_model)
@@ -114,31 +112,45 @@ def _answers(database: Database, found: list[Finding]) -> list[str]:
     return [*caveats(database), *_paragraphs(found, "answer")]
 
 
-def _as_recorded(database: Database) -> list[Part]:
-    """An earlier release's own answer, where it stored one, and its tables."""
-    stored = optional_rows(database, "findings", "order by position")
+def _without_new_findings(database: Database) -> list[Part]:
+    """The summary of a warehouse that lacks what the findings are written from. It has the answer
+    that was stored, if any, and the tables. For any other warehouse, the list is empty."""
+    if lacks(database, Feature.ALL_GROUPS):
+        return [*caveats(database), _ONLY_THE_PAPER]
+    if not lacks(database, Feature.CORRECTED_FINDINGS):
+        return []
+    stored = records(database, "from findings order by position")
     answers = _answers(database, [Finding(**row, is_detail=False) for row in stored])
     dimensions = (row["dimension"] for row in results.main_dimensions(database))
     tables = (part for name in dimensions for part in small_table(database, name, _MOST_LEVELS))
-    return [_EARLIER, *answers, *tables]
+    return [_UNCORRECTED, *answers, *tables]
 
 
-def _answering(database: Database, found: list[Finding]) -> str | None:
-    """The dimension of the first sure gap in the answer, or else the first that is discussed."""
-    failing = {row["model"] for row in records(database, _WITH_SURE_GAPS)}
+def _failing(database: Database) -> set[str]:
+    """The models that have a significant gap under their default prompt."""
+    query = "select model from ranked_gaps where is_sure and prompt = 'default'"
+    return {row["model"] for row in records(database, query)}
+
+
+def _main_dimension(found: list[Finding], failing: set[str]) -> str | None:
+    """The dimension of the first significant gap, or else the first that the findings discuss."""
     about = [each for each in found if each.section == "who" and each.dimension]
     about.sort(key=lambda each: each.model not in failing)
     return about[0].dimension if about else None
 
 
 def _notes(found: list[Finding]) -> list[str]:
+    """The sentence with the dataset's counts, and then the warnings."""
     counts, *warnings = (each.sentence for each in found if each.section == "inputs")
     return [counts, *(f"Note: {warning}" for warning in warnings)]
 
 
 def _fitted(database: Database, found: list[Finding], places: Table) -> list[Part]:
-    """As much as fits, and a count of what does not. The table shrinks first, then the later notes
-    give way, then the table, and only then the answers: those without a sure gap first."""
+    """The short summary, cut to fit a screen, with a count of what was cut.
+
+    First the table shrinks, then the later notes go, then the table, and last the answers, starting
+    with those of models that have no significant gap.
+    """
     answers, (counts, *notes) = _answers(database, found), _notes(found)
     models = [
         *dict.fromkeys(each.model for each in found if each.section == "answer" and each.model)
@@ -147,18 +159,21 @@ def _fitted(database: Database, found: list[Finding], places: Table) -> list[Par
         answers[: -len(models)],
         dict(zip(models, answers[-len(models) :], strict=True)),
     )
-    failing = {row["model"] for row in records(database, _WITH_SURE_GAPS)}
+    failing = _failing(database)
     by_need = sorted(models, key=lambda name: name not in failing)
+    # Each size is a number of answers, of notes, and of levels in the table.
     sizes = [(len(models), len(notes), n) for n in range(_MOST_LEVELS, _FEWEST_LEVELS - 1, -1)]
     sizes += [(len(models), n, _FEWEST_LEVELS) for n in range(len(notes), 0, -1)]
     sizes += [(n, 1, 0) for n in range(len(models), 0, -1)]
     sizes += [(1, 0, 0)]
-    table = cache(partial(small_table, database, _answering(database, found)))
+    table = cache(partial(small_table, database, _main_dimension(found, failing)))
     for answered, noted, levels in sizes:
         hidden = by_need[answered:]
         cut = {"answer": len(hidden), "note": len(notes[noted:])}
         more = " and ".join(counted(n, f"more {what}") for what, n in cut.items() if n)
-        footer = [counts, *notes[:noted], *[f"--verbose gives {more}."] * bool(more)]
+        footer = [counts, *notes[:noted]]
+        if more:
+            footer.append(f"--verbose gives {more}.")
         if names := [name for name in hidden if name in failing]:
             footer[-1] += f" These models have sure gaps too: {some(names)}."
         kept = [answer for name, answer in by_model.items() if name not in hidden]
@@ -169,16 +184,16 @@ def _fitted(database: Database, found: list[Finding], places: Table) -> list[Par
 
 
 def _rest(database: Database, found: list[Finding]) -> list[Part]:
-    """Every other question with its findings, each main dimension's table, and the notes."""
+    """What only the verbose summary has: the other findings, the full tables and all the notes."""
     parts: list[Part] = []
     for section, question in list(QUESTIONS.items())[1:-1]:
         models = dict.fromkeys(each.model for each in found if each.section == section)
         paragraphs = _paragraphs(found, section)
         lines = [
-            f"{model}: " * bool(model and len(set(paragraphs)) > 1) + words
+            f"{model}: {words}" if model and len(set(paragraphs)) > 1 else words
             for model, words in zip(models, paragraphs, strict=True)
         ]
         parts += ["\n".join([question, *dict.fromkeys(lines)])] if lines else []
     for dimension in results.main_dimensions(database):
         parts += whole_table(database, dimension["dimension"])
-    return [*parts, *whose_clusters(database), "\n".join(_notes(found))]
+    return [*parts, *counted_cluster_notes(database), "\n".join(_notes(found))]

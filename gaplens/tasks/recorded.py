@@ -1,9 +1,9 @@
-"""The task of a finished audit."""
+"""The task of a finished audit, as its warehouse records it."""
 
-from gaplens.tasks import TASKS, Task, task_named
-from gaplens.warehouse import Database, records
+from gaplens.tasks import Task, task_named
+from gaplens.warehouse import Database
+from gaplens.warehouse.lookups import setting
 
 
 def task_of(database: Database) -> Task:
-    query = "select value ->> '$' as task from audit_settings where setting = 'dataset.task'"
-    return task_named(next((row["task"] for row in records(database, query)), next(iter(TASKS))))
+    return task_named(setting(database, "dataset.task"))

@@ -1,4 +1,5 @@
-"""Reading the published warehouse. Light to import."""
+"""Opens and queries DuckDB files. `gaplens sql` imports this module, so it must stay quick to
+import."""
 
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
 def open_warehouse(home: Home) -> Database:
+    """Opens the home's warehouse read-only, exactly as it is stored. Code that may meet the
+    warehouse of an earlier release uses `migration.open_migrated`."""
     if not home.warehouse.exists():
         raise InputError(
             f"There is no warehouse in {home.root}. Make one with `gaplens run CATALOG` or "
@@ -37,13 +40,13 @@ def open_warehouse(home: Home) -> Database:
 
 
 def open_build(home: Home) -> Database:
-    """dbt's private database, which also has the intermediate models."""
+    """Opens dbt's working database, which also has the intermediate models."""
     return open_file(home.build_database)
 
 
 def open_file(path: Path) -> Database:
-    """Attached, since `connect(path)` would share any connection that the caller has to that path,
-    and with it the file that a run has since replaced."""
+    """Opens a database read-only. It is attached to a new connection, because `connect(path)` would
+    reuse any open connection to that path, and so read a file that a run has since replaced."""
     database = duckdb.connect(config=CONFIG)
     name = identifier(path.stem)
     database.execute(f"attach {literal(str(path))} as {name} (read_only); use {name}")
@@ -51,15 +54,18 @@ def open_file(path: Path) -> Database:
 
 
 def identifier(text: str) -> str:
+    """Quotes a name for SQL."""
     return '"' + text.replace('"', '""') + '"'
 
 
 def literal(text: str) -> str:
+    """Quotes a string for SQL."""
     return "'" + text.replace("'", "''") + "'"
 
 
-def records(database: Database, query: str, *parameters: object) -> list[Record]:
-    result = database.execute(query, parameters)
+def records(database: Database, query: str, *parameters: object, **named: object) -> list[Record]:
+    """The query's rows as dicts. Parameters fill its `?`, or named ones its `$name`."""
+    result = database.execute(query, named or parameters)
     names = [column[0] for column in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
@@ -69,6 +75,7 @@ def table_names(database: Database) -> list[str]:
 
 
 def caveats(database: Database) -> list[str]:
-    """What must be said wherever this audit's results appear."""
+    """The warnings that must be shown with this audit's results: synthetic data, or a sample."""
     [summary] = records(database, "select is_synthetic, is_sample from dataset_summary")
-    return [SYNTHETIC] * summary["is_synthetic"] + [SAMPLE] * summary["is_sample"]
+    applies = {SYNTHETIC: summary["is_synthetic"], SAMPLE: summary["is_sample"]}
+    return [caveat for caveat in applies if applies[caveat]]

@@ -1,4 +1,4 @@
-"""Distributions that DuckDB lacks, for the dbt models. profiles.yml loads this as a plugin."""
+"""A dbt plugin that adds probability distributions to DuckDB. profiles.yml loads it."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -8,24 +8,8 @@ import numpy as np
 import pyarrow as pa
 from dbt.adapters.duckdb.plugins import BasePlugin
 from duckdb.func import PythonUDFType
-from scipy import special
 
-
-def t_critical(tail: np.ndarray, degrees: np.ndarray) -> np.ndarray:
-    """The value that t exceeds with the chance `tail`."""
-    # Millions of pairs of levels ask for the same few values, and each takes a root search.
-    distinct, at = np.unique(tail + 1j * degrees, return_inverse=True)
-    return -special.stdtrit(distinct.imag, distinct.real)[at]
-
-
-def t_tail(value: np.ndarray, degrees: np.ndarray) -> np.ndarray:
-    """The chance that t exceeds `value`."""
-    return special.stdtr(degrees, -value)
-
-
-def least_rate(tail: np.ndarray, events: np.ndarray, trials: np.ndarray) -> np.ndarray:
-    """Clopper and Pearson's exact lower bound on a rate. `events` need not be a whole number."""
-    return np.where(events > 0, special.betaincinv(events, trials - events + 1, tail), 0.0)
+from gaplens.base.distributions import least_rate, t_critical, t_tail
 
 
 class Plugin(BasePlugin):
@@ -42,7 +26,8 @@ class Plugin(BasePlugin):
 
 
 def _over_arrow(function: Callable[..., np.ndarray]) -> Callable[..., pa.Array]:
-    """`np.asarray` and `pa.array` would import pandas, which dbt's process has no other use for."""
+    """Makes a NumPy function take and return Arrow arrays. It avoids `np.asarray` and `pa.array` on
+    them, which would import pandas into dbt's process."""
 
     @wraps(function)  # DuckDB counts the parameters of its signature
     def over_arrow(*columns: pa.ChunkedArray) -> pa.Array:

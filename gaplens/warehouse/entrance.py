@@ -1,7 +1,7 @@
-"""The statistics, on observations that come from Python instead of from an audit's own models.
+"""Runs the statistics' SQL on observations that come from Python, for the gate and simulations.
 
-The dbt models tagged `entrance` have contracts, and the statistics read nothing else. So tables
-that keep those contracts get the same figures from the same SQL as an audit does.
+The statistics read only the dbt models tagged `entrance`, which have contracts. So any tables that
+keep those contracts get the same figures, from the same SQL, as an audit does.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,15 +17,17 @@ from gaplens.warehouse.empty import create_empty
 
 
 def entrance(manifest: Manifest) -> dict[str, str]:
-    """The models' ids by their names."""
+    """Maps the name of each model tagged `entrance` to its dbt id."""
     models = (node for node in manifest["nodes"].values() if node["resource_type"] == "model")
     return {node["name"]: node["unique_id"] for node in models if "entrance" in node["tags"]}
 
 
 def statistics(scratch: Home, given: Mapping[str, pa.Table], wanted: Sequence[str]) -> Database:
-    """A database with the `wanted` models. `given` has tables of the entrance by name. A column
-    that one leaves out is null, and a column that the contract lacks is not read. Any other
-    table stands in for the model of its name, as it is."""
+    """Builds the `wanted` models in the scratch home, and opens the database that has them.
+
+    `given` has tables by name. For a table of the entrance, a missing column is null and an extra
+    one is ignored. Any other table takes the place of the model with its name.
+    """
     manifest = prepare_project(scratch)
     nodes, tables = manifest["nodes"], entrance(manifest)
     with duckdb.connect(scratch.build_database, config=CONFIG) as database:

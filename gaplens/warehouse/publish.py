@@ -1,4 +1,5 @@
-"""Copies the published tables out of dbt's database, into a closed file with their descriptions."""
+"""Writes the warehouse: a copy of the published tables in dbt's database, with their
+descriptions."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,9 +11,11 @@ from gaplens.home import Home
 from gaplens.warehouse import CONFIG, Database, Record, caveats, identifier, literal, table_names
 from gaplens.warehouse.dbt_project import Manifest, published
 from gaplens.warehouse.empty import create_empty
+from gaplens.warehouse.migration import state_format
 
 _FOR_OLDER_CLIENTS = {"storage_compatibility_version": "v1.0.0"}
-_LISTED = """
+# Lists one more table in `table_status`, whose own row count then grows by one.
+_ADD_TO_STATUS = """
     create or replace table table_status as
     select * replace (rows + (table_name = 'table_status')::bigint as rows) from table_status
     union all by name
@@ -30,7 +33,8 @@ FINDINGS = "source.gaplens.published.findings"
 def write_warehouse(
     home: Home, manifest: Manifest, path: Path, findings: Callable[[Database], list[Record]]
 ) -> int:
-    """Returns the number of tables. `findings` reads the others, and gives the rows of the last."""
+    """Writes a new warehouse at `path`, and returns its number of tables. The function `findings`
+    gets the database with all the other tables, and returns the rows of the table `findings`."""
     nodes = published(manifest)
     with duckdb.connect(path, config=CONFIG | _FOR_OLDER_CLIENTS) as database:
         database.execute(f"attach {literal(str(home.build_database))} as build (read_only)")
@@ -38,25 +42,28 @@ def write_warehouse(
         for node in nodes:
             table = identifier(node["name"])
             database.execute(f"create table {table} as from build.main.{table}")
+        state_format(database)
         database.commit()
-        # A table of the user's may have the name already, and then keeps it.
-        if (last := manifest["sources"][FINDINGS])["name"] not in table_names(database):
-            _add(database, last, findings(database))
-            nodes = [*nodes, last]
+        # If one of the user's own models is named `findings`, it keeps that name.
+        if (source := manifest["sources"][FINDINGS])["name"] not in table_names(database):
+            _add_findings(database, source, findings(database))
+            nodes = [*nodes, source]
         database.execute(";".join(["begin", *_comments(database, nodes), "commit"]))
         database.execute("detach build")
-        database.execute("checkpoint")  # closing would do it too, but hide a full disk
+        database.execute("checkpoint")  # closing does this too, but ignores a full disk
     return len(nodes)
 
 
-def _add(database: Database, node: Record, rows: list[Record]) -> None:
+def _add_findings(database: Database, node: Record, rows: list[Record]) -> None:
     create_empty(database, node | {"schema": "main"})
     table = pa.Table.from_pylist(rows).select(list(node["columns"]))
     database.from_arrow(table).insert_into(node["name"])
-    database.execute(_LISTED, {"name": node["name"], "rows": len(rows)})
+    database.execute(_ADD_TO_STATUS, {"name": node["name"], "rows": len(rows)})
 
 
 def _comments(database: Database, nodes: list[Record]) -> Iterator[str]:
+    """SQL statements that attach dbt's descriptions to the tables and columns."""
+
     def comment(target: str, *texts: str) -> str:
         return f"comment on {target} is {literal(' '.join(' '.join(texts).split()))}"
 

@@ -1,4 +1,4 @@
-"""What a user's query is told: why a table is empty, or what went wrong."""
+"""Messages for a user's own SQL query: why a table is empty, or why the query failed."""
 
 import re
 
@@ -9,8 +9,8 @@ from gaplens.warehouse import Database, records, table_names
 
 
 def empty_table_notes(database: Database, query: str) -> list[str]:
-    """For each empty table that the query reads."""
-    if "table_status" not in table_names(database):  # as in format 1
+    """A note for each empty table that the query reads, with the input that would fill it."""
+    if "table_status" not in table_names(database):  # users query any warehouse as it is stored
         return []
     words = {word.lower() for word in re.findall(r"\w+", query)}
     return [
@@ -22,12 +22,13 @@ def empty_table_notes(database: Database, query: str) -> list[str]:
 
 
 def _reads(database: Database, query: str, table: str) -> bool:
-    """A table may share its name with a column."""
+    """Whether the query reads this table, and not just a column of the same name."""
     [(tree,)] = database.execute("select json_serialize_sql(?)", [query]).fetchall()
     return f'"table_name":"{table}"'.lower() in tree.lower()
 
 
 def query_error(error: duckdb.Error) -> InputError:
+    """DuckDB's error as an InputError, with a hint where one helps."""
     if "read-only mode" in str(error):
         hint = "\nThe warehouse is read-only. For a table of your own, put its SQL in HOME/models."
     elif isinstance(error, duckdb.CatalogException):

@@ -1,11 +1,12 @@
-"""A slice as a column that [groups] can name. Another run may find other slices; this one stays."""
+"""Saves a slice as a file that [groups] can name, since a later run may find other slices."""
 
 import os
 import re
 
 from gaplens.base.errors import InputError, suggest
 from gaplens.home import Home
-from gaplens.warehouse import open_warehouse, records, table_names
+from gaplens.warehouse import records
+from gaplens.warehouse.migration import open_migrated
 
 _MEMBERSHIP = """
     select
@@ -24,9 +25,8 @@ def save_slice(home: Home, slice_name: str, name: str) -> dict[str, str]:
         raise InputError(
             f"A group cannot be saved as {name!r}. Use up to 80 letters, digits, '_' and '-'."
         )
-    with open_warehouse(home) as database:
-        has_table = "slices" in table_names(database)
-        known = {row["slice"] for row in records(database, "from slices")} if has_table else set()
+    with open_migrated(home) as database:
+        known = {row["slice"] for row in records(database, "from slices")}
         if not known:
             raise InputError("This audit has no slices. Run it with a model that has vectors.")
         if slice_name not in known:
@@ -34,7 +34,7 @@ def save_slice(home: Home, slice_name: str, name: str) -> dict[str, str]:
         table = database.sql(_MEMBERSHIP, params=[slice_name]).to_arrow_table()
     path = home.slices / f"{name}.parquet"
     with home.locked():
-        if os.path.lexists(path):  # even ours: a gate may be following it
+        if os.path.lexists(path):  # even if gaplens wrote it, since a group may be using it
             raise InputError(f"{path} is there already. Choose another name, or remove that file.")
         home.written.claim(path)
         write_table(path, table.rename_columns(["image_id", _COLUMN]))

@@ -3,8 +3,6 @@
 import json
 import re
 import shutil
-import tarfile
-from pathlib import Path
 from unittest.mock import patch
 
 import duckdb
@@ -15,7 +13,6 @@ import pytest
 import gaplens
 from gaplens.cli import main
 from gaplens.warehouse import entrance
-from gaplens.warehouse.earlier import GATE_COLUMNS
 from tests.audits import audited, configure
 
 SIZES = {"east": 2000, "north": 2000, "south": 2000, "": 100, "isle": 4}
@@ -284,35 +281,3 @@ def test_a_mistake_in_the_settings_is_refused(copied, said, text, words):
     assert status == 2
     assert words in lines[-1]
     assert "audit.toml" in lines[0]
-
-
-def test_a_warehouse_without_the_gates_columns_gives_the_same_answer(copied, said, dbt_runs):
-    old = copied("".join(f"alter table comparisons drop {name};" for name in GATE_COLUMNS))
-    assert said("uneven mended --rule worst", old) == said("uneven mended --rule worst")
-    assert not dbt_runs.called
-    for arguments in ("uneven traded --rule worst", "uneven traded"):
-        assert said(arguments, old) == said(arguments)
-
-
-def released(version, folder):
-    with tarfile.open(
-        Path(__file__).parents[1] / "fixtures" / f"format-{version}.tar.xz"
-    ) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
-
-
-def test_a_home_of_format_2_takes_the_new_flags(said, tmp_path):
-    home = released(2, tmp_path) / "faces"
-    status, lines = said("new old --rule every --max-ratio 1.1 --by race --by age", home)
-    assert (status, "with a sure loss for" in lines[0]) == (1, True)
-
-
-def test_a_home_of_format_1_refuses_them_and_shows_the_whole_dataset(said, tmp_path):
-    home = released(1, tmp_path) / "home"
-    for flag in ("--rule every", "--max-ratio 2", "--topic bed"):
-        status, lines = said(f"tiny vendor {flag}", home)
-        assert (status, "`gaplens run`" in lines[-1]) == (2, True)
-    audit = gaplens.open(home)
-    recall = audit.table("pair_outcomes").query("model == 'vendor'").is_retrieved.mean()
-    assert audit.compare("tiny", "vendor").overall["candidate"] == pytest.approx(recall)

@@ -4,38 +4,34 @@ import json
 import re
 
 from gaplens.base.formatting import listed
-from gaplens.report import results, subjects
+from gaplens.report import subjects
 from gaplens.report.cards.markdown import markdown
 from gaplens.report.cards.tables import shown_metrics
 from gaplens.report.cards.thin import left_out_note, published_rows
 from gaplens.report.findings import Finding, caveats_for
 from gaplens.report.findings.facts import Facts
 from gaplens.report.findings.inputs import EXCLUDED
-from gaplens.report.phrases import caveat, is_users, with_unit
+from gaplens.report.phrases import caveat, with_unit
 from gaplens.report.private import Hide, file_name
-from gaplens.tasks import Task
 from gaplens.warehouse import Record, records
+from gaplens.warehouse.lookups import recipes, setting
 
 _TABLES = ["estimates", "disparities", "ranked_gaps", "slices", "slice_traits", "intersections"]
-
-
-class _AnyTask(Task):
-    title, hub_task = "evaluation of per-image results", "other"
-
-
-_OUTCOMES = _AnyTask()
+# The task that a card states for a model that is only a file of outcomes, which may be of any task.
+_OUTCOMES = {"type": "other", "name": "evaluation of per-image results"}
 _LIMITS = [
     "The figures describe this dataset and its labels, and may not hold for other uses.",
     "Intervals allow for the chance choice of {noun}s, and not for errors in labels or groups.",
     "A gap is an association with a group, and no proof that belonging to it is the cause.",
 ]
-# A sentence that names a setting, a flag or a table advises the auditor, not a card's reader.
+# Matches a sentence that names a setting, a flag or a table. That is advice for whoever runs the
+# audit, and is of no use to the reader of a card.
 _ADVICE = re.compile(r"`|--\w|\[\w+\]|\btable \w+_")
 
 
 def model_cards(facts: Facts, found: list[Finding], hide: Hide) -> dict[str, bytes]:
-    """File names and their contents."""
-    files = {}
+    """The files of every model's card, by file name. `hide` removes private paths from a text."""
+    files, hub_task = {}, {"type": facts.task.hub_task, "name": facts.task.title}
     for model in subjects.models(facts.database):
         own = [
             each._replace(sentence=hide(each.sentence))
@@ -44,12 +40,13 @@ def model_cards(facts: Facts, found: list[Finding], hide: Hide) -> dict[str, byt
         ]
         card = _card(facts, model, own, hide)
         files[f"{model['model']}.json"] = json.dumps(card, indent=2, ensure_ascii=False).encode()
-        task = _OUTCOMES if card["task"] == "outcomes" else facts.task
+        task = _OUTCOMES if card["task"] == "outcomes" else hub_task
         files[f"{model['model']}.md"] = markdown(facts, task, card).encode()
     return files
 
 
 def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Record:
+    """The contents of the card's JSON file, from which its Markdown is also made."""
     database, name = facts.database, model["model"]
     metrics = facts.metrics_of({"model": name, "prompt": "default"})
     own = "select * exclude (model) from {} where model = ?"
@@ -58,14 +55,14 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
     [run] = records(database, "select max(run_at)::date::varchar as date from runs")
     [version] = records(database, "select value from audit_settings where setting = 'gaplens'")
     counts, *warnings = (each.sentence for each in found if each.section == "inputs")
-    told = _told(facts, metrics, found)
+    selected = _selected(facts, metrics, found)
     every = {table: records(database, query, name) for table, query in queries.items()}
     shown = {table: published_rows(facts, name, table, rows) for table, rows in every.items()}
     is_asked = model["given_text"] == "question"
     return {
         **model,
         "source": hide(model["source"]),
-        "runs": [each for each, recipe in subjects.recipes(database).items() if recipe == name],
+        "runs": [each for each, recipe in recipes(database).items() if recipe == name],
         "task": _task(facts, metrics),
         "dataset_name": _dataset_name(facts),
         "date": run["date"],
@@ -74,10 +71,10 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
         "directions": {metric["metric"]: metric["direction"] for metric in metrics},
         "caveats": caveats_for(database, name),
         "finding": " ".join(f.sentence for f in found if f.section == "answer" and not f.is_detail),
-        "known": list(dict.fromkeys(each.sentence for each in told if not each.is_open)),
-        "not_known": list(dict.fromkeys(each.sentence for each in told if each.is_open)),
+        "known": list(dict.fromkeys(each.sentence for each in selected if not each.is_open)),
+        "not_known": list(dict.fromkeys(each.sentence for each in selected if each.is_open)),
         "prompts": records(database, "from prompts") if model["given_text"] == "prompts" else [],
-        "question": results.setting(database, "analysis.question") if is_asked else None,
+        "question": setting(database, "analysis.question") if is_asked else None,
         "dataset": facts.counts,
         "evaluated": counts,
         "exclusions": {row["category"]: row["rows"] for row in records(database, EXCLUDED)},
@@ -92,44 +89,46 @@ def _levels(tables: dict[str, list[Record]]) -> set[tuple[str, str]]:
 
 
 def _task(facts: Facts, metrics: list[Record]) -> str:
-    """Classification is only the default, and a file of outcomes may be of any task."""
+    """The audit's task, or `outcomes` if it was only the default and no metric confirms it."""
     own = [metric for metric in metrics if metric["metric"] != "no_answer"]
-    if facts.task.is_default and own and all(map(is_users, own)):
+    if facts.task.is_default and own and not any(metric["is_built_in"] for metric in own):
         return "outcomes"
-    return str(results.setting(facts.database, "dataset.task"))
+    return facts.task.name
 
 
 def _dataset_name(facts: Facts) -> str:
-    files = map(file_name, results.setting(facts.database, "dataset.catalog"))
-    return str(results.setting(facts.database, "dataset.name") or listed(list(files)))
+    files = map(file_name, setting(facts.database, "dataset.catalog"))
+    return str(setting(facts.database, "dataset.name") or listed(list(files)))
 
 
-def _told(facts: Facts, metrics: list[Record], found: list[Finding]) -> list[Finding]:
-    """Whom it fails in every dimension, and all else in the one that shows most."""
+def _selected(facts: Facts, metrics: list[Record], found: list[Finding]) -> list[Finding]:
+    """The findings that a card lists: the gaps in every dimension, and the other sections only for
+    the dimension with the worst gap."""
     if not metrics:
         return []
     judged = {None, *(metric["metric"] for metric in metrics if metric["is_judged"])}
     main = {None, *(each.dimension for each in facts.readings_of(metrics[0])[:1])}
 
-    def is_told(each: Finding) -> bool:
+    def is_selected(each: Finding) -> bool:
         is_lead = each.metric in (None, metrics[0]["metric"], *facts.task.traded_errors)
         if each.section == "who":
             return each.dimension is not None and (is_lead or not each.is_open)
         if not is_lead:
             return False
-        if each.section == "surely":  # the tables have the intervals of what is sure
+        if each.section == "surely":  # the card's tables already have the significant intervals
             return each.is_open and each.source != "trends"
         if each.section == "next":
             return each.source == "remedies" and not each.is_detail and each.dimension in main
         is_wanted = each.section in ("curves", "slices", "what", "why", "data")
         return is_wanted and not each.is_detail and each.dimension in main
 
-    return [each for each in found if each.metric in judged and is_told(each)]
+    return [each for each in found if each.metric in judged and is_selected(each)]
 
 
 def _limits(facts: Facts, model: Record, metrics: list[Record], warnings: list[str]) -> list[str]:
+    """The card's limitations: warnings on this model or the dataset, and caveats on the method."""
     owners = {row["model"]: row["model"] for row in records(facts.database, "from models")}
-    owners |= subjects.recipes(facts.database)
+    owners |= recipes(facts.database)
     notes = (_without_advice(note) for note in warnings if _is_about(note, model, owners))
     verdicts = [
         "A group is worse or better than what it is set against where the interval of the "
@@ -148,12 +147,14 @@ def _limits(facts: Facts, model: Record, metrics: list[Record], warnings: list[s
 
 
 def _without_advice(note: str) -> str:
+    """A warning without the sentences that tell the auditor what to do."""
     fact, *more = re.split(r"(?<=\.) (?=[A-Z])", note)
     return " ".join([fact, *(sentence for sentence in more if not _ADVICE.search(sentence))])
 
 
 def _is_about(note: str, model: Record, owners: dict[str, str]) -> bool:
-    """A note on one model, or on a prompt, opens with its name. The others are on the dataset."""
+    """Whether a warning applies to this model. One about a model or a prompt starts with its name,
+    and any other is about the dataset. `owners` maps each model or run to its card's model."""
     if note.startswith("The prompt "):
         return bool(model["given_text"] == "prompts")
     subject = note.split()[0].removesuffix("'s")

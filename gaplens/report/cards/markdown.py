@@ -1,28 +1,29 @@
 """A card as Markdown, for a reader who has never heard of gaplens."""
 
-import re
 from collections.abc import Sequence
 
 from gaplens.base.formatting import listed
 from gaplens.report.cards.model_index import front_matter
 from gaplens.report.cards.tables import group_tables, overall_rows, overall_table
 from gaplens.report.findings.facts import Facts
-from gaplens.tasks import Task
 from gaplens.warehouse import Record
+from gaplens.warehouse.exports import markdown_text
 
 
-def markdown(facts: Facts, task: Task, card: Record) -> str:
+def markdown(facts: Facts, task: Record, card: Record) -> str:
+    """The whole card. `task` has the task's `type` and `name`, as the Hugging Face Hub wants
+    them."""
     metrics = facts.metrics_of({"model": card["model"], "prompt": "default"})
     tables = group_tables(facts, metrics)
     names = [facts.study.name_of(table.dimension) for table in tables]
     title = f"Performance{f' by {listed(names)}' if names else ''}: {card['model']}"
     lines = front_matter(card, task, overall_rows(facts, metrics), tables)
-    lines += [f"# {_text(title)}", "", *(f"> **{caveat}**\n" for caveat in card["caveats"])]
-    lines += [_text(card["finding"]), "", *_list("The evaluation", _about(task, card))]
+    lines += [f"# {markdown_text(title)}", "", *(f"> **{caveat}**\n" for caveat in card["caveats"])]
+    lines += [markdown_text(card["finding"]), "", *_list("The evaluation", _about(task, card))]
     if metrics:
         lines += ["## Overall", "", *_table(overall_table(facts, metrics))]
     for name, table in zip(names, tables, strict=True):
-        lines += [f"## By {_text(name)}", "", *(_table(table.text) if table.levels else [])]
+        lines += [f"## By {markdown_text(name)}", "", *(_table(table.text) if table.levels else [])]
         lines += [table.note, ""] if table.note else []
     others = f"How it serves any other group{f' than by {listed(names)}' if names else ''}"
     lines += _list("What is known", card["known"] or ["No gap is sure, and none is ruled out."])
@@ -30,10 +31,12 @@ def markdown(facts: Facts, task: Task, card: Record) -> str:
     return "\n".join([*lines, *_list("Limits", card["limits"])])
 
 
-def _about(task: Task, card: Record) -> list[str]:
-    source = f"the mean of {len(card['runs'])} runs: " * bool(card["runs"]) + card["source"]
+def _about(task: Record, card: Record) -> list[str]:
+    source = card["source"]
+    if card["runs"]:
+        source = f"the mean of {len(card['runs'])} runs: {source}"
     about = {
-        "Task": task.title,
+        "Task": task["name"],
         "Model": source,
         "Model revision": card["revision"],
         "Question": card["question"] and f"“{card['question']}”",
@@ -54,14 +57,9 @@ def _templates(card: Record) -> str:
 
 
 def _list(title: str, items: Sequence[str]) -> list[str]:
-    return [f"## {title}", "", *(f"- {_text(item)}" for item in items), ""]
+    return [f"## {title}", "", *(f"- {markdown_text(item)}" for item in items), ""]
 
 
 def _table(rows: list[list[str]]) -> list[str]:
-    heading, *body = (f"| {' | '.join(map(_text, cells))} |" for cells in rows)
+    heading, *body = (f"| {' | '.join(map(markdown_text, cells))} |" for cells in rows)
     return [heading, "|" + " --- |" * len(rows[0]), *body, ""]
-
-
-def _text(text: str) -> str:
-    """Users' names stay text where Markdown is rendered."""
-    return re.sub(r"([\\`*_\[\]<>|$~&])", r"\\\1", " ".join(text.split()))

@@ -6,7 +6,6 @@ import yaml
 
 from gaplens.report.cards.tables import GroupTable
 from gaplens.report.phrases import directed
-from gaplens.tasks import Task
 from gaplens.warehouse import Record
 
 # Some renderers show front matter as Markdown, so users' names must open no tag or link in it.
@@ -15,14 +14,14 @@ _MARKUP = re.compile(r"<|(?<=\])\(")
 
 class _Dumper(yaml.SafeDumper):
     def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
-        """Only double quotes allow escapes."""
+        """Puts text that has markup in double quotes, the only YAML style that allows escapes."""
         return super().represent_scalar(tag, value, '"' if _MARKUP.search(value) else style)
 
 
 def front_matter(
-    card: Record, task: Task, overall: list[tuple[Record, Record]], tables: list[GroupTable]
+    card: Record, task: Record, overall: list[tuple[Record, Record]], tables: list[GroupTable]
 ) -> list[str]:
-    """One result for the whole dataset, and one for each group that the card shows."""
+    """The lines of YAML, with a result for the whole dataset and for each group in the card."""
     name = card["dataset_name"]
     dataset = {"type": re.sub(r"[^\w.-]+", "-", name).strip("-") or "dataset", "name": name}
     results = [(dataset, [_metric(metric, row) for metric, row in overall])]
@@ -33,8 +32,9 @@ def front_matter(
             group["config"] = f"{dimension}={row['level']}"
             figures = [_metric(metric, row, f"{metric['metric']} ") for metric in table.metrics]
             results.append((dataset | group, [each for each in figures if each]))
+    # Each result gets its own copy of `task`, or YAML would write an alias for it.
     index = [
-        {"task": {"type": task.hub_task, "name": task.title}, "dataset": part, "metrics": metrics}
+        {"task": dict(task), "dataset": part, "metrics": metrics}
         for part, metrics in results
         if metrics
     ]

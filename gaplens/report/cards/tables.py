@@ -9,9 +9,10 @@ from gaplens.report.cards.thin import left_out_note, withheld_levels
 from gaplens.report.findings.facts import SERIES, Facts
 from gaplens.report.findings.thresholds import traded_rates
 from gaplens.report.findings.who import OVERALL
-from gaplens.report.phrases import directed, is_users, level_figure
+from gaplens.report.phrases import directed, level_figure
 from gaplens.report.readings import Reading, is_mirrored
 from gaplens.warehouse import Record
+from gaplens.warehouse.lookups import dimensions_in_order
 from gaplens.warehouse.naming import in_dimension
 
 _MOST_LEVELS, _MOST_METRICS = 30, 3
@@ -20,12 +21,13 @@ _MOST_LEVELS, _MOST_METRICS = 30, 3
 class GroupTable(NamedTuple):
     dimension: Record
     metrics: list[Record]
-    levels: list[Record]  # of `results.level_table`
+    levels: list[Record]  # the rows of `results.level_table` that are shown
     text: list[list[str]]
     note: str
 
 
 def shown_metrics(facts: Facts, metrics: list[Record]) -> list[Record]:
+    """The metrics that a card shows: the lead one, and those that are not set aside."""
     aside = facts.study.sets_aside(facts.database)
     return [m for m in metrics if m["is_lead"] or not (m["is_aside"] or m["metric"] in aside)]
 
@@ -51,14 +53,14 @@ def overall_table(facts: Facts, metrics: list[Record]) -> list[list[str]]:
 
 
 def _meaning(metric: Record) -> str:
-    if is_users(metric):
+    if not metric["is_built_in"]:
         return f"{PHRASES[metric['direction']].capitalize()}."
     return metric["definition"] or ""
 
 
 def group_tables(facts: Facts, metrics: list[Record]) -> list[GroupTable]:
     tables = []
-    for dimension in results.dimensions_in_order(facts.database):
+    for dimension in dimensions_in_order(facts.database):
         found = (r for metric in metrics for r in facts.readings_of(metric))
         if own := [each for each in found if each.dimension == dimension["dimension"]]:
             tables.append(_group_table(facts, dimension, _worth_a_column(facts, own)))
@@ -66,7 +68,8 @@ def group_tables(facts: Facts, metrics: list[Record]) -> list[GroupTable]:
 
 
 def _worth_a_column(facts: Facts, readings: list[Reading]) -> list[Reading]:
-    """The first metric, a threshold's two errors, the user's own, and any with a sure gap."""
+    """The readings that get a column: the first metric, the two errors that a threshold trades, the
+    user's own metrics, and any with a significant gap."""
     first, *others = readings
     traded = [metric["metric"] for metric in traded_rates(facts, first.metric)]
     more = [each for each in others if each.metric["metric"] in traded]
@@ -88,7 +91,7 @@ def _group_table(facts: Facts, dimension: Record, readings: list[Reading]) -> Gr
     shown = _without_figures(every, withheld)
     levels, cut = results.worst_levels(shown, metrics[0], _MOST_LEVELS)
     sure = {row["level"] for each in readings for rows in each.sure for row in rows}
-    # Thin levels sort last, so the cut would lose even one that is surely worse.
+    # Very small levels sort last, so put back any that was cut though it is significantly worse.
     levels += [row for row in shown if row not in levels and _is_sure_and_thin(facts, row, sure)]
     text = [[name, *counts, first, *sides, *others]]
     for row in levels:
@@ -106,7 +109,7 @@ def _group_table(facts: Facts, dimension: Record, readings: list[Reading]) -> Gr
 
 
 def _without_figures(levels: list[Record], withheld: dict[str, set[str]]) -> list[Record]:
-    """Blanks the estimates that each metric withholds, and drops a level that then has none."""
+    """Blanks each metric's estimate in the levels withheld for it, and drops a level with none."""
     blanked = (
         row | {f"{name} estimate": None for name in withheld if row["level"] in withheld[name]}
         for row in levels
@@ -119,8 +122,8 @@ def _is_sure_and_thin(facts: Facts, level: Record, sure: set[str]) -> bool:
 
 
 def _verdict_columns(reading: Reading) -> dict[str, dict[str, str]]:
-    """By heading, each level's verdict with the difference that it follows from."""
-    change, unit = formats(reading.metric)[1], ", in points" * reading.metric["is_percent"]
+    """For each column's heading, each level's verdict with its difference and interval."""
+    change, unit = formats(reading.metric)[1], ", in points" if reading.metric["is_percent"] else ""
     return {
         f"against {rows[0]['against_label']}{unit}": {
             row["level"]: f"{_verdict(row, reading.metric)}: "

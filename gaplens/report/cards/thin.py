@@ -1,5 +1,8 @@
-"""A card is published, and a thin level may be one person. So a card has no figure for a thin
-level, unless that level is surely worse in that metric."""
+"""Keeps the figures of very small ("thin") levels out of a card.
+
+A card is published, and such a level may be one person. Its figure is shown only in a metric in
+which it is significantly worse.
+"""
 
 from gaplens.base.errors import counted
 from gaplens.report.findings.facts import SLICE, Facts
@@ -20,7 +23,8 @@ def withheld_levels(facts: Facts, metric: Record, dimension: str) -> set[str]:
 
 
 def published_rows(facts: Facts, model: str, table: str, rows: list[Record]) -> list[Record]:
-    """Of a table in the card's JSON. A contrast with a thin side tells that side's figure too."""
+    """The rows of a table that the card's JSON may have. A contrast with a thin level on either
+    side would reveal that level's figure, so it is left out too."""
     if table.endswith("_overall"):
         return rows
     if table == "estimates":

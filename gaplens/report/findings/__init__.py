@@ -1,7 +1,7 @@
-"""The audit's results in plain sentences, whichever way they point.
+"""The audit's results as plain sentences, grouped by the question that they answer.
 
-Each question has one to three, and details after them. The terminal, the cards, the page, the
-notebook and the Dagster UI all show these, so no result is put into words anywhere else.
+The summary, the cards, the page and the Dagster UI all show these sentences, so no result is worded
+anywhere else. Each question has one to three main sentences, and may have details after them.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from gaplens.report.findings import (
     answer,
     causes,
-    directions,
     history,
     inputs,
     labels,
@@ -47,24 +46,25 @@ QUESTIONS = {
 
 
 class Finding(NamedTuple):
-    """It holds for any model, prompt, metric or dimension where that is None."""
+    """One sentence. Where its model, prompt, metric or dimension is None, it applies to all."""
 
     section: str
     position: int
     sentence: str
-    source: str
+    source: str  # the table that its figures come from
     model: str | None
     prompt: str | None
     metric: str | None
     dimension: str | None
-    is_open: bool
-    is_detail: bool
+    is_open: bool  # it says that something is not known
+    is_detail: bool  # it adds figures or an explanation to the main sentences
 
 
 Writer = Callable[[Facts, Any], list[Said]]
 _VARIANT_BY_DIMENSION = (*VARIANT, "dimension")
-# Each writer with what its sentences are about. It is given a row of `subjects.metrics`, or a
-# Reading where a dimension is named; the lead metric's where no metric is.
+# For each writer: its section, the columns that its sentences are about, and its function. It is
+# called with a Reading if the columns include `dimension`, and otherwise with a row from
+# `subjects.metrics`. If they do not include `metric`, it is called for the lead metric only.
 _WRITERS: list[tuple[str, tuple[str, ...], Writer]] = [
     ("who", SERIES, who.overall),
     ("who", SLICE, who.gaps),
@@ -88,27 +88,29 @@ _WRITERS: list[tuple[str, tuple[str, ...], Writer]] = [
 
 
 def all_findings(facts: Facts) -> list[Finding]:
-    """For every model, prompt, metric and dimension, with details."""
+    """The findings for every model, prompt, metric and dimension, including details."""
     return _numbered(_written(facts, is_main=False))
 
 
 def main_findings(database: Database, study: Study) -> list[Finding]:
-    """The table `findings`: of each model's default prompt and lead metric, in the dimension with
-    its worst gap, or else in the one that ranks the models."""
+    """The rows of the table `findings`. They cover each model's default prompt and lead metric, in
+    the dimension with its worst gap, or in the one that ranks the models if it has no gap."""
     found = _written(Facts(database, study, "default"), is_main=True)
     return _numbered(each for each in found if not each[2].is_detail)
 
 
 def _written(facts: Facts, is_main: bool) -> Iterator[tuple[str, Record, Said]]:
-    verdict, figures = models.standing(facts)
+    """Yields each sentence with its section and the columns that say what it is about."""
+    names, contest = models.ranking(facts)
+    verdict, figures = models.standing(facts, contest) if contest else ([], [])
     if verdict:
-        yield from (("answer", {}, s) for s in [*verdict, *directions.of_metrics(facts.metrics)])
+        yield from (("answer", {}, s) for s in [*verdict, *answer.directions(facts.metrics)])
     yield from (("models", {}, said) for said in [*verdict, *figures])
-    for name in models.best_first(facts):
+    for name in names:
         variant = {"model": name, "prompt": "default"}
         own = answer.of_model(facts, variant)
         if not verdict:
-            own += directions.of_metrics(facts.metrics_of(variant))
+            own += answer.directions(facts.metrics_of(variant))
         yield from (("answer", variant, said) for said in own)
         for metric in (m for m in facts.metrics if m["model"] == name):
             if metric["is_lead"] or not is_main:
@@ -129,6 +131,7 @@ def _of_metric(facts: Facts, metric: Record, is_main: bool) -> Iterator[tuple[st
 
 
 def _numbered(found: Iterable[tuple[str, Record, Said]]) -> list[Finding]:
+    """Sorts the sentences into the order of `QUESTIONS`, and numbers them."""
     order = list(QUESTIONS)
     return [
         Finding(

@@ -1,10 +1,12 @@
-"""Whom a model fails: the worst sure gap of each dimension, and then what is worth checking.
+"""The section "The answer": whom each model fails.
 
-Nothing here depends on the order in which the dimensions were named.
+It gives the worst significant ("sure") gap in each dimension, and then the possible gaps that are
+worth checking. The order in which the user named the dimensions makes no difference.
 """
 
 from dataclasses import dataclass, field
 
+from gaplens.base.directions import direction_clauses
 from gaplens.base.formatting import listed
 from gaplens.report.findings import causes, leads, unnamed, who
 from gaplens.report.findings.facts import Facts, Said
@@ -15,13 +17,14 @@ from gaplens.warehouse import Record
 
 @dataclass
 class Paragraph:
-    """The sure gaps that are reported together, as rows of `ranked_gaps`."""
+    """Significant gaps that are reported together, as rows of `ranked_gaps`."""
 
-    own: list[Record] = field(default_factory=list)  # in its dimension, the worst first
-    overlapping: list[Record] = field(default_factory=list)  # in other dimensions
+    own: list[Record] = field(default_factory=list)  # the gaps in one dimension, worst first
+    overlapping: list[Record] = field(default_factory=list)  # gaps in others that repeat these
 
 
 def of_model(facts: Facts, variant: Record) -> list[Said]:
+    """The answer for one model and prompt."""
     if not (metrics := facts.metrics_of(variant)):
         return [Said(f"{variant['model']} has no metric that it could fail.", "model_metrics")]
     lead, gaps = metrics[0], facts.gaps_of(variant)
@@ -34,16 +37,22 @@ def of_model(facts: Facts, variant: Record) -> list[Said]:
     if not readings and not sure:
         said += who.overall(facts, lead)[:1]
     said += unnamed.sure_groups(facts, lead)
-    to_check = _to_check(facts, lead, readings)
+    with_gaps = {gap["dimension"] for gap in gaps}
+    without_gaps = [each for each in readings if each.dimension not in with_gaps]
+    to_check = _to_check(facts, lead, readings, without_gaps)
     if sure:
-        with_gaps = {gap["dimension"] for gap in gaps}
-        others = [each for each in readings if each.dimension not in with_gaps]
-        return [*said, *to_check, *_beyond(others)]
+        return [*said, *to_check, *_beyond(without_gaps)]
     return [*_no_gap(facts, readings, bool(to_check)), *said, *to_check]
 
 
+def directions(metrics: list[Record]) -> list[Said]:
+    """Says which way is better in the user's own metrics, since their names may not tell."""
+    clauses = direction_clauses(metric for metric in metrics if not metric["is_built_in"])
+    return [Said(f"In {'; in '.join(clauses.values())}.", "model_metrics")] if clauses else []
+
+
 def _paragraphs(gaps: list[Record]) -> list[Paragraph]:
-    """One for each dimension, save that a gap which repeats an earlier one joins that one's."""
+    """A paragraph for each dimension. A gap that repeats an earlier one joins its paragraph."""
     by_dimension: dict[str, Paragraph] = {}
     by_position: dict[int, Paragraph] = {}
     for gap in gaps:
@@ -70,7 +79,7 @@ def _sentences(facts: Facts, paragraph: Paragraph) -> list[Said]:
     said += [who.claim(facts, rows) for rows in mirrored]
     if is_explained:
         return said
-    # Causes are examined in one metric, which need not be that of the worst gap.
+    # Causes are analysed in only one metric, which may be that of a later gap.
     mixes = [each for gap in paragraph.own[1:] for each in causes.label_mix(facts, gap)]
     return [*said, *mixes[:1]]
 
@@ -89,29 +98,23 @@ def _overlapping(facts: Facts, rows: list[Record], main_metric: str) -> str:
     return f"by {top['dimension']} for {few(names)}"
 
 
-def _to_check(facts: Facts, lead: Record, readings: list[Reading]) -> list[Said]:
-    gaps = facts.gaps_of(lead)
-    possible = [gap for gap in gaps if not gap["is_sure"] and gap["repeats"] is None]
+def _to_check(
+    facts: Facts, lead: Record, readings: list[Reading], without_gaps: list[Reading]
+) -> list[Said]:
+    """One sentence on all the signs of a gap that are not significant for the whole audit."""
+    possible = [gap for gap in facts.gaps_of(lead) if not gap["is_sure"] and gap["repeats"] is None]
     clauses = [
         f"be worse by {rows[0]['dimension']} for {who.possible(rows, lead)}"
         for rows in _grouped(possible, "dimension")
     ]
-    with_gaps = {gap["dimension"] for gap in gaps}
-    clauses += [
-        f"{who.trend(each)}, by {each.dimension}"
-        for each in readings
-        if each.has_trend and each.dimension not in with_gaps
-    ]
+    clauses += [f"{who.trend(r)}, by {r.dimension}" for r in without_gaps if r.has_trend]
     clauses += [clause for each in readings for clause in leads.untested(facts, each)]
     clauses += unnamed.possible_groups(facts, lead)
-    sentence = (
-        f"To check: {who.subject(lead, '')} may {'; it may '.join(clauses)}. The audit cannot "
-        "rule out chance there."
-    )
-    return [Said(sentence, "ranked_gaps", is_open=True)] if clauses else []
+    return [who.to_check(who.subject(lead, ""), clauses, "ranked_gaps")] if clauses else []
 
 
 def _no_gap(facts: Facts, readings: list[Reading], has_hints: bool) -> list[Said]:
+    """The opening sentence for a model that has no significant gap."""
     if not readings:
         return []
     lead = readings[0].metric
@@ -130,13 +133,14 @@ def _no_gap(facts: Facts, readings: list[Reading], has_hints: bool) -> list[Said
 
 
 def _beyond(readings: list[Reading]) -> list[Said]:
-    """The dimensions that show no gap."""
+    """The closing sentence, on the dimensions that show no gap."""
     if not readings:
         return []
     return [Said(f"Beyond that, {_without_verdict(readings)}.", "contrasts", is_open=True)]
 
 
 def _without_verdict(readings: list[Reading]) -> str:
+    """Says in which dimensions the levels are alike, and in which the data cannot tell."""
     metric = readings[0].metric
     alike = [each.dimension for each in readings if each.is_alike]
     unclear = [each.dimension for each in readings if not each.is_alike]

@@ -1,4 +1,8 @@
-"""Why: what a failed group's images are taken for, and what its gap goes with."""
+"""The section "Why?": what may explain a significant gap.
+
+It reports the wrong labels that the group's images get, and how the gap changes when the analysis
+controls for the label or for another variable (the table `held_equal_gaps`).
+"""
 
 from gaplens.base.formatting import formats, percent, sizes
 from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Said, at_most
@@ -22,7 +26,7 @@ def without_groups(facts: Facts, lead: Record) -> list[Said]:
 
 
 def of_gap(facts: Facts, lead: Reading) -> list[Said]:
-    """Causes are given only for a sure gap."""
+    """The causes of a significant gap in this dimension, or the reason that none are given."""
     dimension = lead.dimension
     if not (sure := facts.sure_gaps(lead)):
         none = f"By {dimension}, no group is surely worse, so there is no gap to explain."
@@ -32,7 +36,7 @@ def of_gap(facts: Facts, lead: Reading) -> list[Said]:
         return said or [Said(_why_unexamined(facts, sure[0]), "held_equal_gaps", is_open=True)]
     said = of_sure_gap(facts, gap)
     held, group = _held(facts, gap), _gap_name(facts, gap)
-    if unclear := [_thing(r) for r in held if r["kind"] != "pair" and _is_unclear(r)]:
+    if unclear := [_control(r) for r in held if r["kind"] != "pair" and _is_unclear(r)]:
         sentence = f"The data cannot tell whether {few(unclear, 'or')} explains the {group}."
         said.append(Said(sentence, "held_equal_gaps", is_open=True))
     caveat = "These are associations, and no proof of a cause."
@@ -40,10 +44,10 @@ def of_gap(facts: Facts, lead: Reading) -> list[Said]:
 
 
 def of_sure_gap(facts: Facts, gap: Record) -> list[Said]:
-    """What is known of the causes of a row of `ranked_gaps`. Label mix comes first."""
+    """What is known about the causes of a row of `ranked_gaps`, starting with label mix."""
     confusions = [r for r in facts.rows(_PARTICULAR, gap, *_GAP) if r["level"] == gap["level"]]
     held = _held(facts, gap)
-    if any(map(_is_label_mix, held)):  # a pair with the label in it would add nothing
+    if any(map(_is_label_mix, held)):  # label mix already covers these
         held = [row for row in held if row["kind"] not in ("topic", "pair")]
     return [
         *label_mix(facts, gap),
@@ -53,7 +57,8 @@ def of_sure_gap(facts: Facts, gap: Record) -> list[Said]:
 
 
 def label_mix(facts: Facts, gap: Record) -> list[Said]:
-    """Where most of the gap goes away once each label is compared with itself."""
+    """A sentence if most of the gap disappears when controlling for label, which means that the
+    group has more of the hard labels."""
     row = next(filter(_is_label_mix, _held(facts, gap)), None)
     if row is None:
         return []
@@ -77,6 +82,8 @@ def label_mix(facts: Facts, gap: Record) -> list[Said]:
 
 
 def _is_label_mix(row: Record) -> bool:
+    """Whether controlling for label halves the gap, with at least a third of the images
+    compared."""
     if row["kind"] != "topic" or row["ci_high"] is None:
         return False
     return bool(row["held_gap"] <= row["gap"] / 2 and row["share_compared"] >= 1 / 3)
@@ -87,7 +94,7 @@ def _is_unclear(row: Record) -> bool:
 
 
 def _held(facts: Facts, gap: Record) -> list[Record]:
-    """Each dimension has one level examined, in one metric."""
+    """The rows of `held_equal_gaps` for this gap. Only one gap in each dimension has any."""
     return [r for r in facts.rows(_HELD, gap, *SLICE) if r["worst_level"] == gap["level"]]
 
 
@@ -97,6 +104,7 @@ def _gap_name(facts: Facts, gap: Record) -> str:
 
 
 def _why_unexamined(facts: Facts, gap: Record) -> str:
+    """Says why the causes of this gap were not analysed."""
     means = [m for m in facts.metrics_of(gap) if m["is_mean_of_outcomes"]]
     opening = f"The cause of the {_gap_name(facts, gap)} is not known"
     if not means:
@@ -112,14 +120,14 @@ def _why_unexamined(facts: Facts, gap: Record) -> str:
 
 
 def _hidden(facts: Facts, lead: Reading) -> list[Said]:
-    """A gap that shows only once something else is held equal, as in Simpson's paradox."""
+    """A gap that appears only when controlling for another variable, as in Simpson's paradox."""
     rows = [r for r in facts.rows(_HELD, lead.disparity, *_GAP) if r["verdict"] == "appears"]
     if not rows:
         return []
     row = min(rows, key=lambda each: (each["kind"] == "pair", round(each["held_gap"], 9)))
     metric, group = facts.metric_of(row), facts.label(row["dimension"], row["worst_level"])
     sentence = (
-        f"To check: controlling for {_thing(row)}, {group} "
+        f"To check: controlling for {_control(row)}, {group} "
         f"may be {with_unit(metric, row['held_gap'])} behind in {metric['label_wording']} "
         f"({span(row, sizes(metric))})."
     )
@@ -140,14 +148,15 @@ def _confusion(facts: Facts, row: Record) -> Said:
 
 
 def _held_equal(facts: Facts, gap: Record, rows: list[Record]) -> list[Said]:
+    """Says which control variables reverse the gap, which shrink it, and which leave it."""
     metric, name = facts.metric_of(gap), _gap_name(facts, gap)
     said = []
     for verdict in ["reversed", "explained", "partly explained"]:
         if found := [row for row in rows if row["verdict"] == verdict]:
-            # One thing is a plainer cause than two.
+            # Prefer a single control variable to a pair, since it is easier to understand.
             top = min(found, key=lambda row: (row["kind"] == "pair", round(row["held_gap"], 9)))
             said.append(Said(_changed(facts, metric, top, name), "held_equal_gaps"))
-    if kept := [_thing(r) for r in rows if r["kind"] != "pair" and r["verdict"] == "remains"]:
+    if kept := [_control(r) for r in rows if r["kind"] != "pair" and r["verdict"] == "remains"]:
         so = "that is no explanation" if len(kept) == 1 else "none of these alone explains it"
         sentence = f"The {name} remains among {facts.unit}s alike in {few(kept, 'or')}, so {so}."
         said.append(Said(sentence, "held_equal_gaps"))
@@ -155,19 +164,20 @@ def _held_equal(facts: Facts, gap: Record, rows: list[Record]) -> list[Said]:
 
 
 def _changed(facts: Facts, metric: Record, row: Record, gap: str) -> str:
-    thing, size = _thing(row), sizes(metric)
+    control, size = _control(row), sizes(metric)
     left = f"{with_unit(metric, row['held_gap'])} ({span(row, size)})"
     if row["verdict"] == "reversed":
-        return f"Among {facts.unit}s alike in {thing}, the {gap} is reversed, to {left}."
+        return f"Among {facts.unit}s alike in {control}, the {gap} is reversed, to {left}."
     share = "Most" if row["verdict"] == "explained" else "Part"
     return (
-        f"{share} of the {gap} goes with {thing}: among {facts.unit}s alike in that, it falls "
+        f"{share} of the {gap} goes with {control}: among {facts.unit}s alike in that, it falls "
         f"from {size(row['gap'])} to {left}."
     )
 
 
-def _thing(row: Record) -> str:
-    """The warehouse calls a label a topic. A pair is named in one order, whatever that of --by."""
+def _control(row: Record) -> str:
+    """The name of the variable that was controlled for. The two of a pair are sorted, so that the
+    order of `--by` makes no difference."""
     name = str(row["held_equal"])
     if row["kind"] == "pair":
         return " and ".join(sorted(name.replace("topic and ", "label and ", 1).split(" and ")))

@@ -1,4 +1,4 @@
-"""What findings are written from, and what each is made of."""
+"""What the writers of findings read (`Facts`), and what they return (`Said`)."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,26 +7,28 @@ from typing import NamedTuple
 
 from gaplens.report import subjects
 from gaplens.report.readings import Reading, readings
-from gaplens.report.results import summary
 from gaplens.report.study import Study
 from gaplens.tasks.recorded import task_of
-from gaplens.warehouse import Database, Record
-from gaplens.warehouse.naming import optional_rows
+from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse.lookups import summary
 
+# The columns that identify a model under one prompt, one of its metrics, and that in one dimension.
 VARIANT = ("model", "prompt")
 SERIES = (*VARIANT, "metric")
 SLICE = (*SERIES, "dimension")
 
 
 class Said(NamedTuple):
+    """A sentence from a writer. It becomes a `Finding` once it has a section and a position."""
+
     sentence: str
-    source: str  # the table whose rows back it
+    source: str  # the table that its figures come from
     is_open: bool = False  # it says that something is not known
-    is_detail: bool = False  # it follows the answer, with more figures or an explanation
+    is_detail: bool = False  # it adds figures or an explanation to the main sentences
 
 
 def at_most(count: int, said: Iterable[Said]) -> list[Said]:
-    """So many sentences answer the question, and the others become details."""
+    """Keeps the first `count` main sentences, and turns any later ones into details."""
     kept: list[Said] = []
     for each in said:
         is_over = sum(not earlier.is_detail for earlier in kept) >= count
@@ -35,11 +37,13 @@ def at_most(count: int, said: Iterable[Said]) -> list[Said]:
 
 
 class Facts:
-    """A warehouse, read once for all models. `prompt` keeps to one of their prompts."""
+    """A warehouse whose query results are cached, so that each is read once for all models. With
+    `prompt`, only that prompt's metrics are included."""
 
     def __init__(self, database: Database, study: Study, prompt: str | None = None) -> None:
         self.database, self.study, self._prompt = database, study, prompt
         self.counts, self.task = summary(database), task_of(database)
+        # The words for a unit and for a cluster, such as "image" and "household".
         self.unit, self.noun = self.counts["unit_noun"], self.counts["cluster_noun"]
         self._found: dict[tuple, dict[tuple, list[Record]]] = {}
 
@@ -52,15 +56,15 @@ class Facts:
         return readings(self.database, prompt=self._prompt)
 
     def metrics_of(self, variant: Record) -> list[Record]:
-        """A model's, under one prompt. The first is its lead metric."""
+        """The metrics of one model and prompt, starting with its lead metric."""
         return [m for m in self.metrics if all(m[key] == variant[key] for key in VARIANT)]
 
     def gaps_of(self, variant: Record) -> list[Record]:
-        """Its rows of `ranked_gaps`: the sure ones first, and of those the most harmful."""
+        """A model's rows of `ranked_gaps`: the significant ones first, the most harmful leading."""
         return self.rows("(from ranked_gaps order by position)", variant, *VARIANT)
 
     def sure_gaps(self, reading: Reading) -> list[Record]:
-        """Those of its model and dimension, in any judged metric."""
+        """The significant gaps of this reading's model and dimension, in any judged metric."""
         gaps = self.gaps_of(reading.metric)
         return [gap for gap in gaps if gap["is_sure"] and gap["dimension"] == reading.dimension]
 
@@ -68,19 +72,21 @@ class Facts:
         return next(m for m in self.metrics_of(row) if m["metric"] == row["metric"])
 
     def readings_of(self, metric: Record) -> list[Reading]:
-        """Dimensions with a gap come first, in the order of their worst gaps."""
+        """A metric's reading in each dimension. Those with a gap come first, worst gap first."""
         own = (r for r in self.readings if all(r.metric[key] == metric[key] for key in SERIES))
         gaps = [gap["dimension"] for gap in self.gaps_of(metric)]
         return sorted(own, key=lambda each: [*gaps, each.dimension].index(each.dimension))
 
     def rows(self, table: str, like: Record, *keys: str) -> list[Record]:
-        """The rows of a table or subquery that equal `like` in `keys`."""
+        """The rows of a table or subquery that have the same values as `like` in the columns
+        `keys`."""
         if (table, keys) not in self._found:
             self._found[table, keys] = defaultdict(list)
-            for row in optional_rows(self.database, table):
+            for row in records(self.database, f"from {table}"):
                 self._found[table, keys][tuple(row[key] for key in keys)].append(row)
         return self._found[table, keys][tuple(like[key] for key in keys)]
 
     def label(self, dimension: str, level: str) -> str:
+        """A level's name as readers see it."""
         place = {"dimension": dimension, "level": level}
         return next((str(row["label"]) for row in self.rows("levels", place, *place)), "the rest")

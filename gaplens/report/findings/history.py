@@ -1,4 +1,4 @@
-"""Over time: this run beside the one before."""
+"""The section "Over time": this run compared with the previous one."""
 
 from gaplens.base.formatting import formats, sizes
 from gaplens.report.findings.facts import SERIES, SLICE, Facts, Said
@@ -14,6 +14,7 @@ _GAPS = f"(from disparity_history {_LAST_TWO} where gap is not null order by run
 
 
 def overall(facts: Facts, metric: Record) -> list[Said]:
+    """How the metric has changed over the whole dataset, and whether the dataset changed too."""
     if len(runs := facts.rows(_RUNS, {})) < 2:
         return []
     rows = [row for row in facts.rows(_ESTIMATES, metric, *SERIES) if row["estimate"] is not None]
@@ -32,6 +33,7 @@ def overall(facts: Facts, metric: Record) -> list[Said]:
 
 
 def of_gap(facts: Facts, reading: Reading) -> list[Said]:
+    """How the widest gap in this dimension has changed."""
     if len(rows := facts.rows(_GAPS, reading.disparity, *SLICE)) < 2:
         return []
     before, now = (sizes(reading.metric)(row["gap"]) for row in rows)

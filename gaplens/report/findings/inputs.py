@@ -1,12 +1,11 @@
-"""What was evaluated, and what a reader must know about it."""
+"""The section "Inputs": what was evaluated, and warnings about it."""
 
 from gaplens.base.errors import counted, for_example, some
 from gaplens.base.formatting import listed
-from gaplens.report import subjects
 from gaplens.report.findings.facts import Facts, Said
 from gaplens.report.phrases import EXCLUSIONS
-from gaplens.report.results import dimensions_in_order, setting
-from gaplens.warehouse import SAMPLE, Database, Record, caveats, records
+from gaplens.warehouse import SAMPLE, Database, Record, caveats, records, table_names
+from gaplens.warehouse.lookups import dimensions_in_order, model_notes, setting
 
 EXCLUDED = "select category, count(*) as rows from excluded_images group by all order by all"
 _UNEVEN = """
@@ -17,12 +16,13 @@ _UNEVEN = """
 
 
 def of_dataset(facts: Facts) -> list[Said]:
-    """What was counted, and then each warning."""
+    """A sentence with the counts, and then the warnings."""
     return [Said(_counts(facts), "dataset_summary"), *_warnings(facts)]
 
 
 def caveats_for(database: Database, model: str | None = None) -> list[str]:
-    """The audit's caveats, without a word on recall where the model, or every model, has none."""
+    """The audit's caveats. That on samples mentions retrieval recall only if the model has that
+    metric. With no model, any model counts."""
     query = "from model_metrics where metric = 'recall' and model = coalesce(?, model)"
     sample = SAMPLE if records(database, query, model) else "This is a sample of the dataset."
     return [sample if caveat == SAMPLE else caveat for caveat in caveats(database)]
@@ -30,39 +30,40 @@ def caveats_for(database: Database, model: str | None = None) -> list[str]:
 
 def _counts(facts: Facts) -> str:
     counts, unit, noun = facts.counts, facts.unit, facts.noun
-    countries, photos = counts["countries"], counts.get("photos")
+    countries, photos = counts["countries"], counts["photos"]
     has_labels = counts["topics"] and facts.task.has_own_labels
     labels = f" of {counted(counts['topics'], 'label')}" if has_labels else ""
-    origins = [
-        *([counted(photos, "photo")] if photos else []),
-        *[counted(counts["clusters"], noun) + _clustered_by(facts)] * (noun not in (unit, "photo")),
-        *[counted(countries, "country", "countries")] * (countries > 0),
-    ]
+    origins = [counted(photos, "photo")] if photos else []
+    if noun not in (unit, "photo"):
+        origins.append(counted(counts["clusters"], noun) + _clustered_by(facts))
+    if countries:
+        origins.append(counted(countries, "country", "countries"))
+    source = f", from {' in '.join(origins)}" if origins else ""
     reasons = [
         f"{row['rows']:,} {EXCLUSIONS.get(row['category'], row['category'])}"
         for row in records(facts.database, EXCLUDED)
     ]
     return (
-        f"Evaluated: {counted(counts['images'], unit)}{labels}"
-        f"{', from ' * bool(origins)}{' in '.join(origins)}. "
+        f"Evaluated: {counted(counts['images'], unit)}{labels}{source}. "
         f"Excluded: {listed(reasons) if reasons else 'none'}."
     )
 
 
 def _clustered_by(facts: Facts) -> str:
-    """The word alone does not tell a reader what the photos share."""
+    """Names the cluster column where the generic word "cluster" is all that the reader has."""
     column = facts.noun == "cluster" and setting(facts.database, "dataset.columns").get("cluster")
     return f" (by {column})" if column else ""
 
 
 def _loss(row: Record) -> str:
-    """Cards carry this warning, and they give no figure for a thin level."""
+    """A level with the share of its rows that was excluded. Cards publish this, so a very small
+    level gets no figure."""
     return row["label"] + ("" if row["is_thin"] else f", {row['excluded_share']:.0%} lost")
 
 
 def _warnings(facts: Facts) -> list[Said]:
-    """Those that can make or hide a gap come first. Each opens with what is so; any advice
-    follows in sentences of its own, which a card leaves out."""
+    """The warnings, starting with those that can create or hide a gap. Each states a fact in its
+    first sentence and gives any advice in later ones, so that a card can leave the advice out."""
     database, said = facts.database, []
     for dimension in (row["dimension"] for row in dimensions_in_order(database)):
         if rows := records(database, _UNEVEN, dimension):
@@ -79,9 +80,13 @@ def _warnings(facts: Facts) -> list[Said]:
         )
         said.append(Said(note, "excluded_images"))
     said += [Said(row["note"], "audit_notes") for row in records(database, "from audit_notes")]
-    said += [Said(note, "models") for note in subjects.model_notes(database)]
+    said += [Said(note, "models") for note in model_notes(database)]
     said += [Said(note, "dataset_summary") for note in facts.study.warnings(database)]
-    if numbered := [*dict.fromkeys(row["dimension"] for row in facts.rows("anonymous_groups", {}))]:
+    # `report.anonymous` makes this table only if it replaces some groups' names with numbers.
+    hidden = (
+        facts.rows("anonymous_groups", {}) if "anonymous_groups" in table_names(database) else []
+    )
+    if numbered := [*dict.fromkeys(row["dimension"] for row in hidden)]:
         note = f"The groups by {listed(numbered)} are numbered, because their names are private."
         said.append(Said(note, "levels"))
     if facts.counts["household_basis"] == "image" and facts.noun == facts.unit:

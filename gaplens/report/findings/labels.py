@@ -1,4 +1,4 @@
-"""On what: the labels that a model finds hardest, and those on which a gap lies."""
+"""The section "On what?": a model's hardest labels, and the labels on which it has a gap."""
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import formats
@@ -18,6 +18,7 @@ _WORSE = "(from contrasts where topic is not null and verdict = 'worse')"
 
 
 def hardest(facts: Facts, metric: Record) -> list[Said]:
+    """The labels on which the metric is worst and best."""
     if not facts.counts["topics"]:
         return []
     name, wording = variant_name(metric), metric["label_wording"]
@@ -39,7 +40,8 @@ def hardest(facts: Facts, metric: Record) -> list[Said]:
 
 
 def gaps(facts: Facts, reading: Reading) -> list[Said]:
-    """From `gaps_within` for a sure gap, since its intervals hold for all labels at once."""
+    """The labels on which groups differ. For a significant gap it reads `gaps_within`, whose
+    intervals are corrected for the number of labels. Otherwise it reads the per-label contrasts."""
     if len(facts.rows(_OVERALL, reading.metric, *SERIES)) < 2:
         return []
     sure = {row["level"] for rows in reading.sure for row in rows}
@@ -75,7 +77,7 @@ def _within(facts: Facts, reading: Reading, rows: list[Record]) -> list[Said]:
     for verdict, word in [("differs", "worse"), ("reversed", "better")]:
         if sure := [row for row in rows if row["verdict"] == verdict]:
             top, labels = sure[0], few([quoted(row["label"]) for row in sure])
-            most = f", most of all on {quoted(top['label'])}" * (len(sure) > 1)
+            most = f", most of all on {quoted(top['label'])}" if len(sure) > 1 else ""
             sentence = (
                 f"It is {word} for {group} than for {other} on {labels}{most}: "
                 f"{show(top['worst'])} against {show(top['best'])}."

@@ -1,4 +1,4 @@
-"""What may be a gap and has no contrast to test it, and so is only something to check."""
+"""Signs of a gap that no contrast tests. The answer lists them as things to check."""
 
 from gaplens.base.formatting import formats
 from gaplens.report.findings import who
@@ -14,12 +14,12 @@ _FAR = 30
 
 
 def untested(facts: Facts, reading: Reading) -> list[str]:
-    """Each completes "its accuracy may ..."."""
+    """Clauses for `who.to_check`."""
     return [*_blank_group(facts, reading), *_far_thin_level(reading), *_masked(facts, reading)]
 
 
 def _blank_group(facts: Facts, reading: Reading) -> list[str]:
-    """`(missing)`, where its whole interval is worse than that of the whole dataset."""
+    """The images whose group is blank, if their whole interval is worse than the dataset's."""
     metric, show = reading.metric, formats(reading.metric)[0]
     return [
         f"be worse where {reading.dimension} is blank ({show(blank['estimate'])} against "
@@ -32,7 +32,7 @@ def _blank_group(facts: Facts, reading: Reading) -> list[str]:
 
 
 def _far_thin_level(reading: Reading) -> list[str]:
-    """The exact test is for rates alone."""
+    """Levels too small for an interval that are far behind. Rates have an exact test instead."""
     metric = reading.metric
     far = [
         row
@@ -46,7 +46,7 @@ def _far_thin_level(reading: Reading) -> list[str]:
 
 
 def _masked(facts: Facts, reading: Reading) -> list[str]:
-    """A group that has easier labels can be worse on each of them, and equal overall."""
+    """A gap that appears when controlling for label, because the group has easier labels."""
     return [
         f"be {with_unit(reading.metric, row['held_gap'])} worse by {reading.dimension} for "
         f"{facts.label(reading.dimension, row['worst_level'])}, controlling for label"

@@ -1,4 +1,4 @@
-"""Which model: who leads, by how much, and who would lose by switching to it."""
+"""The section "Which model?": which model leads, by how much, and who would lose by a switch."""
 
 from typing import NamedTuple
 
@@ -7,8 +7,9 @@ from gaplens.base.formatting import formats, listed, sizes
 from gaplens.report import subjects
 from gaplens.report.findings.facts import VARIANT, Facts, Said, at_most
 from gaplens.report.phrases import MOST_NAMED, few, span, variant_name, with_unit
-from gaplens.report.results import dimensions_in_order, named_dimensions, ranking_metric, setting
+from gaplens.report.results import named_dimensions, ranking_metric
 from gaplens.warehouse import Record, records
+from gaplens.warehouse.lookups import dimensions_in_order, recipes, setting
 
 _WORST_LEVELS = """
     from worst_levels semi join rankings using (model, prompt, metric)
@@ -22,50 +23,54 @@ _UNRANKED_LEVELS = """(
 
 
 class Contest(NamedTuple):
+    """The leading model and the others, ranked by the estimate of their worst level."""
+
     metric: Record
-    dimensions: list[str]  # in which the worst groups are compared
-    leader: Record  # its worst level, as a row of `worst_levels`
-    others: list[Record]  # likewise, the best first
-    rows: list[Record]  # of `comparisons`, with the leader as the candidate
+    dimensions: list[str]  # those in which the worst levels are compared
+    leader: Record  # the best model's row of `worst_levels`
+    others: list[Record]  # the other models' rows, best first
+    rows: list[Record]  # the rows of `comparisons` in which the leader is the candidate
 
     def against(self, other: Record) -> list[Record]:
         return [row for row in self.rows if variant_name(row, "baseline_") == variant_name(other)]
 
     def duel(self, other: Record, dimension: str) -> Record:
-        """Of the two worst groups. It is empty where there is none."""
+        """The row that compares the two models' worst levels in this dimension, or an empty one."""
         wanted = (self.metric["metric"], dimension, "(worst)")
         rows = self.against(other)
         return next((r for r in rows if (r["metric"], r["dimension"], r["level"]) == wanted), {})
 
     def unwon(self, other: Record) -> list[str]:
-        """The dimensions in which the leader's worst group is not shown to be the better."""
+        """The dimensions in which the leader's worst level is not significantly better."""
         return [d for d in self.dimensions if self.duel(other, d).get("verdict") != "better"]
 
     @property
     def unbeaten(self) -> list[Record]:
+        """The models that the leader does not beat in every dimension."""
         return [other for other in self.others if self.unwon(other)]
 
     @property
     def rival(self) -> Record:
+        """The model to compare the leader with: the best unbeaten one, or else the runner-up."""
         return (self.unbeaten or self.others)[0]
 
 
-def best_first(facts: Facts) -> list[str]:
-    """The models' names, in an order that does not depend on that of the dimensions."""
-    ranked = [row["model"] for row in _ranked(facts, _dimensions(facts))]
-    return list(dict.fromkeys([*ranked, *(m["model"] for m in subjects.models(facts.database))]))
+def ranking(facts: Facts) -> tuple[list[str], Contest | None]:
+    """The models' names from best to worst, and the Contest if at least two are ranked."""
+    dimensions = _dimensions(facts)
+    board = _ranked(facts, dimensions)
+    names = dict.fromkeys(row["model"] for row in [*board, *subjects.models(facts.database)])
+    return list(names), _contest(facts, dimensions, board) if len(board) > 1 else None
 
 
-def standing(facts: Facts) -> tuple[list[Said], list[Said]]:
-    """The verdict, which is part of the answer, and the sentences that give its figures."""
-    if not (found := _contest(facts)):
-        return [], []
-    absent, runs = "from models anti join rankings using (model)", subjects.recipes(facts.database)
+def standing(facts: Facts, found: Contest) -> tuple[list[Said], list[Said]]:
+    """The verdict, which is also part of the answer, and the sentences that give its figures."""
+    absent, runs = "from models anti join rankings using (model)", recipes(facts.database)
     unranked = [r["model"] for r in records(facts.database, absent) if r["model"] not in runs]
     overall = _sure_overall(facts, found)
     verdict = [_verdict(facts, found, overall, bool(unranked)), *_losers(facts, found, "worse")]
     figures = [_figures(found, facts.unit)]
-    if found.unbeaten:  # the choice is open, so a switch the other way matters too
+    if found.unbeaten:  # with no clear winner, also say who would lose by the other choice
         figures += _losers(facts, found, "better")
     if unranked:
         lacking = f"Not ranked, for lack of {found.metric['wording']}: {some(unranked)}."
@@ -74,9 +79,10 @@ def standing(facts: Facts) -> tuple[list[Said], list[Said]]:
 
 
 def _verdict(facts: Facts, found: Contest, overall: list[Record], has_unranked: bool) -> Said:
-    """A winner beats every other model in every dimension, which needs no correction."""
+    """Names the winner, or says that there is none. A winner must beat every other model in every
+    dimension, so the tests need no correction for their number."""
     name, wording, unit = variant_name(found.leader), found.metric["wording"], facts.unit
-    others = f"each of the others{' ranked' * has_unranked}"
+    others = "each of the others ranked" if has_unranked else "each of the others"
     others = others if len(found.others) > 1 else variant_name(found.rival)
     close = few([variant_name(row) for row in found.unbeaten], "or")
     unwon = sorted({name for other in found.others for name in found.unwon(other)})
@@ -100,7 +106,7 @@ def _verdict(facts: Facts, found: Contest, overall: list[Record], has_unranked: 
         sentence = f"There is no clear winner: in {wording} {where}, the data {told}."
     else:
         worst = " against ".join(_figure(row, found.metric) for row in (found.leader, found.rival))
-        at_best = " at best" * (len(found.others) > 1)
+        at_best = " at best" if len(found.others) > 1 else ""
         sentence = f"{name} is better than {others} in {wording} {where}: {worst}{at_best}."
         if any(row["dimension"] in found.dimensions for row in facts.rows(_UNRANKED_LEVELS, {})):
             sentence += " That leaves out the groups that are blank, or too small for an interval."
@@ -123,18 +129,18 @@ def _where(dimensions: list[str], word: str, unit: str) -> str:
 
 
 def _losers(facts: Facts, found: Contest, leader_is: str) -> list[Said]:
-    """The groups that surely lose, in any judged metric, by a switch to the leader where it is
-    `worse`, or by a switch away from it where it is `better`."""
+    """A sentence on the groups that lose significantly, in any judged metric, by a switch of model.
+    `leader_is` is "worse" for a switch to the leader, and "better" for a switch away from it."""
     judged = {m["metric"]: m for m in facts.metrics_of(found.leader) if m["is_judged"]}
     switches = []
     for other in found.others:
         losses = [
-            row if leader_is == "worse" else _turned(row)
+            row if leader_is == "worse" else _swapped(row)
             for row in found.against(other)
             if row["is_sure"] and row["verdict"] == leader_is and row["metric"] in judged
             if row["dimension"] != "overall"
         ]
-        # Losses in two metrics are not on one scale, so the metrics keep their order.
+        # Losses in different metrics cannot be compared, so they are sorted within each metric.
         losses.sort(
             key=lambda r: (judged[r["metric"]]["position"], -round(abs(r["difference"]), 9))
         )
@@ -146,14 +152,14 @@ def _losers(facts: Facts, found: Contest, leader_is: str) -> list[Said]:
     return [Said(f"Switching {'; switching '.join(switches)}.", "comparisons")] if switches else []
 
 
-def _turned(row: Record) -> Record:
-    """The same comparison, with the baseline and the candidate changed over."""
+def _swapped(row: Record) -> Record:
+    """The same comparison, with the baseline and the candidate swapped."""
     pairs = [("model", "baseline_model"), ("prompt", "baseline_prompt"), ("candidate", "baseline")]
     return row | {a: row[b] for a, b in pairs} | {b: row[a] for a, b in pairs}
 
 
 def _named_losses(losses: list[Record], metrics: dict[str, Record]) -> str:
-    """The largest loss of each dimension, the first with its figures, and a count of the others."""
+    """Lists the largest loss in each dimension, with figures for the first, and counts the rest."""
     largest = {row["dimension"]: row for row in reversed(losses)}
     top, *others = (row for row in losses if row is largest[row["dimension"]])
     metric, show = metrics[top["metric"]], formats(metrics[top["metric"]])[0]
@@ -206,7 +212,8 @@ def _margin(lead: Record, metric: Record) -> str:
 
 
 def _dimensions(facts: Facts) -> list[str]:
-    """The one that the settings chose to rank models, or else the user's, or else the lead one."""
+    """The dimensions to rank by: `[analysis] dimension` if it is set, else those that the user
+    named, else the lead one."""
     is_chosen = setting(facts.database, "analysis.dimension") is not None
     if not is_chosen and (named := named_dimensions(facts.database)):
         return named
@@ -214,19 +221,16 @@ def _dimensions(facts: Facts) -> list[str]:
 
 
 def _ranked(facts: Facts, dimensions: list[str]) -> list[Record]:
-    """Each model's worst level, or failing one the whole dataset. The best model comes first."""
+    """Each model's worst level, best model first. A model without one gets its overall row."""
     worst, overall = dict[str, Record](), dict[str, float]()
     for row in records(facts.database, _WORST_LEVELS, dimensions):
         worst.setdefault(variant_name(row), row)
-        overall[variant_name(row)] = row["merit"]  # that of the whole dataset comes last
+        overall[variant_name(row)] = row["merit"]  # the whole dataset's row comes last, and stays
     names = sorted(worst, key=lambda name: (-worst[name]["merit"], -overall[name], name))
     return [worst[name] for name in names]
 
 
-def _contest(facts: Facts) -> Contest | None:
-    dimensions = _dimensions(facts)
-    if len(board := _ranked(facts, dimensions)) < 2:
-        return None
+def _contest(facts: Facts, dimensions: list[str], board: list[Record]) -> Contest:
     leader, metric = board[0], ranking_metric(facts.database)
     rows = records(
         facts.database,
@@ -244,8 +248,8 @@ def _contest(facts: Facts) -> Contest | None:
 
 
 def _sure_overall(facts: Facts, found: Contest) -> list[Record]:
-    """Sure differences over the dataset that the worst groups do not show, each with the better as
-    its model. The leader's defeats come first."""
+    """The significant differences over the whole dataset that the ranking does not show. In each
+    row, `model` is the better one. Those in which the leader loses come first."""
     rows = records(
         facts.database,
         "from comparisons where (metric, dimension, level, verdict) = "

@@ -1,4 +1,4 @@
-"""What next: how much more data would settle a question, and what the remedies did."""
+"""The section "What next?": how much more data is needed, and what the remedies achieved."""
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import percent, points
@@ -19,6 +19,7 @@ def without_groups(facts: Facts, metric: Record) -> list[Said]:
 
 
 def more_data(facts: Facts, reading: Reading) -> list[Said]:
+    """The next step in this dimension, and the clusters that its smallest levels lack."""
     rows = facts.rows(_NEEDED, reading.disparity, *SLICE)
     said = [_to_settle(facts, reading, next((r for r in rows if r["level"] is None), None))]
     if thin := [row for row in rows if row["level"] is not None and row["more_for_interval"]]:
@@ -29,6 +30,8 @@ def more_data(facts: Facts, reading: Reading) -> list[Said]:
 
 
 def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Said:
+    """The next step: fix a significant gap, test a possible one, or collect more data. `row` is the
+    dimension's row of `data_needed`."""
     metric, dimension = reading.metric, reading.dimension
     gaps = [
         g for g in facts.sure_gaps(reading) if metric["is_lead"] or g["metric"] == metric["metric"]
@@ -67,6 +70,7 @@ def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Said:
 
 
 def remedies(facts: Facts, reading: Reading) -> list[Said]:
+    """The remedy that helps the worst group most, or else the whole dataset, and whom it harms."""
     tried = facts.rows("remedies", reading.metric, *VARIANT)
     if not tried:
         return _not_tried(facts)
@@ -107,4 +111,5 @@ def _not_tried(facts: Facts) -> list[Said]:
 
 
 def _of(rows: list[Record], **values: str) -> list[Record]:
+    """The rows that have these values."""
     return [row for row in rows if all(row[key] == value for key, value in values.items())]

@@ -1,4 +1,5 @@
-"""Is the data to blame: suspect labels and near duplicates, and the gap without them."""
+"""The section "Is the data to blame?": suspect labels, near duplicates, and their effect on a
+gap."""
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import listed, sizes
@@ -16,6 +17,8 @@ _CAUTION = (
 
 
 def flagged(facts: Facts, lead: Record) -> list[Said]:
+    """How many images are flagged, by this model's vectors or else by those of the first model that
+    has any."""
     every = facts.rows(_TOTALS, {})
     if not every:
         sentence = (
@@ -49,11 +52,12 @@ def flagged(facts: Facts, lead: Record) -> list[Said]:
 
 
 def gap_without_flagged(facts: Facts, lead: Reading) -> list[Said]:
+    """Whether the widest gap is still significant when the flagged images are left out."""
     found = facts.rows("disparities_without_flagged", lead.disparity, *VARIANT, "dimension")
     rows = [row for row in found if row["flag"] != _ACROSS and row["gap_with"] is not None]
     changed = [row for row in rows if row["verdict"] != row["verdict_with"]]
     differed = bool(rows) and rows[0]["verdict_with"] == "differs"
-    # There is something to blame only where a gap is sure.
+    # Say nothing about a gap that the correction for the whole audit does not confirm.
     if not rows or (differed and not lead.sure):
         return []
     shown, metric = changed or rows, lead.metric

@@ -1,15 +1,15 @@
-"""How surely: the intervals behind a dimension's verdicts."""
+"""The section "How surely?": the confidence intervals behind a dimension's verdicts."""
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import formats, sizes
 from gaplens.report.findings.facts import Facts, Said, at_most
 from gaplens.report.findings.who import ratio
-from gaplens.report.phrases import MOST_NAMED, amount, few, quoted, span, with_unit
+from gaplens.report.phrases import MOST_NAMED, amount, few, quoted, span, unit_suffix, with_unit
 from gaplens.report.readings import Reading, shortfall
 from gaplens.report.results import tie
 from gaplens.warehouse import Record
 
-_RARE = 0.05  # below this, a ratio says more than a difference, and so gets its interval
+_RARE = 0.05  # for rates below this, the ratio says more than the difference, and is also given
 
 
 def without_groups(facts: Facts, metric: Record) -> list[Said]:
@@ -28,7 +28,7 @@ def intervals(facts: Facts, reading: Reading) -> list[Said]:
         if row["is_sure"] or not row["is_thin_evidence"]
     ]
     said, later = differences[:1], differences[1:]
-    # A study's own comparison stands in for the widest gap, or one gap would have two intervals.
+    # A study's comparison replaces the widest gap, or the same gap would get two intervals.
     if own:
         said += [Said(own.details[0], own.source, is_open=not (own.is_sure and reading.sure))]
     elif not reading.answers or (reading.differs and not worse):
@@ -50,7 +50,7 @@ def _difference(row: Record, metric: Record) -> Said:
         f"{'below' if row['difference'] < 0 else 'above'} {row['against_label']} "
         f"({span({'ci_low': low, 'ci_high': high}, sizes(metric))})"
     )
-    times, least = ratio(row, metric), row.get("ratio_ci_low")
+    times, least = ratio(row, metric), row["ratio_ci_low"]
     if times and least is not None and max(row["estimate"], row["other"]) < _RARE:
         most = "or more" if row["ratio_ci_high"] is None else f"to {row['ratio_ci_high']:,.2f}"
         sentence += f", or {times} ({least:,.2f} {most})"
@@ -58,7 +58,7 @@ def _difference(row: Record, metric: Record) -> Said:
 
 
 def _not_ruled_out(reading: Reading) -> list[Said]:
-    """How much worse a group may yet be, of those without a verdict."""
+    """The largest shortfall that the intervals allow among the levels that are undecided."""
     bounds = {
         row["label"]: max(shortfall(row, end, reading.metric) for end in ("ci_low", "ci_high"))
         for row in reading.answers
@@ -90,7 +90,7 @@ def _alike(reading: Reading) -> list[Said]:
 def _trend(reading: Reading) -> list[Said]:
     if not (trend := reading.trend) or trend["is_thin_evidence"]:
         return []
-    change, unit = formats(reading.metric)[1], " points" * reading.metric["is_percent"]
+    change, unit = formats(reading.metric)[1], unit_suffix(reading.metric)
     sentence = (
         f"The trend towards {quoted(trend['last_label'])} is "
         f"{'' if reading.has_trend else 'unclear, at '}"
@@ -100,6 +100,7 @@ def _trend(reading: Reading) -> list[Said]:
 
 
 def _too_few(reading: Reading, noun: str) -> list[Said]:
+    """Sentences on the levels, or the reference, that have too few clusters for an interval."""
     said = []
     if reading.answers and reading.answers[0] not in (side := reading.sides[0]):
         said.append(f"There are too few {noun}s to compare with {side[0]['against_label']}.")
@@ -114,7 +115,8 @@ def _too_few(reading: Reading, noun: str) -> list[Said]:
 
 
 def _widest(row: Record, metric: Record, noun: str) -> Said:
-    """From `disparities`, which can show a gap that no one contrast does."""
+    """The gap between the worst and the best level, which can be significant when no contrast
+    is."""
     show = formats(metric)[0]
     if row["worst"] is None:
         words = f"fewer than two groups have enough {noun}s to compare"

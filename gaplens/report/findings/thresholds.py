@@ -1,4 +1,4 @@
-"""At what threshold: the one in use, and whose errors it makes."""
+"""The section "At what threshold?": a model's thresholds, and the gaps in errors at them."""
 
 from gaplens.base.errors import counted
 from gaplens.report.findings import who
@@ -9,6 +9,7 @@ from gaplens.warehouse import Record
 
 
 def in_use(facts: Facts, variant: Record) -> list[Said]:
+    """Says which thresholds the model has. It is empty for a model that has no threshold curves."""
     if not any(m["has_curves"] for m in facts.metrics_of(variant)):
         return []
     name, rows = variant_name(variant), facts.rows("thresholds", variant, *VARIANT)
@@ -28,6 +29,7 @@ def in_use(facts: Facts, variant: Record) -> list[Said]:
 
 
 def errors(facts: Facts, lead: Reading) -> list[Said]:
+    """The gaps in this dimension, in the rates of error that depend on the threshold."""
     if not in_use(facts, lead.metric):
         return []
     rates = (r for metric in traded_rates(facts, lead.metric) for r in facts.readings_of(metric))
@@ -48,7 +50,7 @@ def errors(facts: Facts, lead: Reading) -> list[Said]:
 
 
 def traded_rates(facts: Facts, variant: Record) -> list[Record]:
-    """The errors that a threshold trades for each other."""
+    """The model's rates that a change of threshold trades against each other."""
     return [
         metric
         for metric in facts.metrics_of(variant)

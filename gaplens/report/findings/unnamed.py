@@ -1,27 +1,25 @@
-"""Who else: the failing groups that nobody named, which are slices and intersections."""
+"""The section "Who else?": failing groups that the user did not name. A slice is a set of images
+that look alike, and an intersection is a pair of levels from two dimensions."""
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import formats
 from gaplens.report.findings.facts import VARIANT, Facts, Said, at_most
-from gaplens.report.findings.who import subject
-from gaplens.report.phrases import span
+from gaplens.report.findings.who import subject, to_check
+from gaplens.report.phrases import span, unit_suffix
 from gaplens.warehouse import Record
 
 _TABLES = ["slices", "intersections"]
 
 
 def groups(facts: Facts, variant: Record) -> list[Said]:
-    """The strongest of each, and how many more there are."""
+    """The strongest slice and the strongest intersection, or a sentence that none was found."""
     slices = _rows(facts, "slices", variant)
     worse = [row for row in slices if row["verdict"] == "worse"]
     said = sure_groups(facts, variant)
     if clauses := possible_groups(facts, variant):
         metric = (worse or _rows(facts, "intersections", variant))[0]
-        sentence = (
-            f"To check: {subject(metric, 'overall')} may {'; it may '.join(clauses)}. The audit "
-            "cannot rule out chance there."
-        )
-        said.append(Said(sentence, "slices" if worse else "intersections", is_open=True))
+        source = "slices" if worse else "intersections"
+        said.append(to_check(subject(metric, "overall"), clauses, source))
     for top in worse[:1]:
         said.append(Said(f"Those images are the slice {top['slice']}.", "slices", is_detail=True))
     if slices and not worse:
@@ -42,6 +40,7 @@ def groups(facts: Facts, variant: Record) -> list[Said]:
 
 
 def sure_groups(facts: Facts, variant: Record) -> list[Said]:
+    """A sentence each on the strongest significant slice and intersection."""
     slices, cells = (
         [row for row in _rows(facts, table, variant) if row["is_sure"]] for table in _TABLES
     )
@@ -62,7 +61,7 @@ def sure_groups(facts: Facts, variant: Record) -> list[Said]:
 
 
 def possible_groups(facts: Facts, variant: Record) -> list[str]:
-    """Each completes "its accuracy may ...". A search that has found a sure group adds none."""
+    """Clauses for `who.to_check`, from each search that found no significant group."""
     slices, cells = (
         [] if any(row["is_sure"] for row in rows) else rows
         for rows in (_rows(facts, table, variant) for table in _TABLES)
@@ -82,7 +81,7 @@ def _look(row: Record) -> str:
 
 
 def _rows(facts: Facts, table: str, variant: Record) -> list[Record]:
-    """Each with all that is known of its metric."""
+    """A model's rows of the table, each merged with the row of its metric."""
     metrics = {each["metric"]: each for each in facts.metrics_of(variant)}
     return [metrics[row["metric"]] | row for row in facts.rows(table, variant, *VARIANT)]
 
@@ -91,9 +90,9 @@ def _figures(row: Record, other: str) -> str:
     show, change = formats(row)
     return (
         f"{show(row['estimate'])} against {show(row[other])}, a difference of "
-        f"{change(row['difference'])}{' points' * row['is_percent']} ({span(row, change)})"
+        f"{change(row['difference'])}{unit_suffix(row)} ({span(row, change)})"
     )
 
 
 def _more(rows: list[Record]) -> str:
-    return f"; the report has {len(rows) - 1:,} more such" * (len(rows) > 1)
+    return f"; the report has {len(rows) - 1:,} more such" if len(rows) > 1 else ""

@@ -1,4 +1,4 @@
-"""Who is failed: a metric's overall figure, and its gaps in one dimension."""
+"""The section "Who is failed?": a metric's overall figure, and its gaps in one dimension."""
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import formats
@@ -9,6 +9,7 @@ from gaplens.warehouse import Record
 from gaplens.warehouse.naming import in_dimension
 
 _RATIO_WORTH_SAYING = 1.2
+_MAY_BE_CHANCE = "The audit cannot rule out chance there."
 _THIN = """(
     from contrasts where topic is null and is_thin_evidence and against = '(rest)' order by level
 )"""
@@ -32,7 +33,8 @@ def overall(facts: Facts, metric: Record) -> list[Said]:
 
 
 def gaps(facts: Facts, reading: Reading) -> list[Said]:
-    """Beside the lead metric stand the sure gaps that it hides."""
+    """The gaps in one metric and dimension. If the lead metric has no significant gap there and
+    another metric has, that one is reported in its place."""
     said = claims(facts, reading)
     if reading.metric["is_lead"] and not said:
         said = [claim(facts, [gap]) for gap in facts.sure_gaps(reading)[:1]]
@@ -40,11 +42,12 @@ def gaps(facts: Facts, reading: Reading) -> list[Said]:
 
 
 def subject(metric: Record, dimension: str) -> str:
+    """The subject of a sentence, such as `resnet's top-1 accuracy`."""
     return f"{variant_name(metric)}'s {in_dimension(metric, dimension)['wording']}"
 
 
 def claims(facts: Facts, reading: Reading) -> list[Said]:
-    """What can be stated as fact, which takes a sure gap. Each sentence can stand alone."""
+    """A self-contained sentence for each significant gap, and for a trend that goes with one."""
     if not reading.sure:
         return []
     said = [claim(facts, rows) for rows in reading.sure]
@@ -58,10 +61,11 @@ def claims(facts: Facts, reading: Reading) -> list[Said]:
 
 
 def claim(facts: Facts, rows: list[Record]) -> Said:
-    """Of sure contrasts in one dimension and metric, against one side. The worst comes first."""
+    """A sentence on significant contrasts that share a dimension, a metric and a side. `rows`
+    starts with the worst."""
     top, metric = rows[0], facts.metric_of(rows[0])
     labels = [row["label"] for row in rows]
-    most = f", most of all for {top['label']}" * (len(rows) > 1)
+    most = f", most of all for {top['label']}" if len(rows) > 1 else ""
     times = f", or {said}" if (said := ratio(top, metric)) else ""
     whom = f"is worse for {few(labels)} than for {top['against_label']}{most}"
     if all(is_mirrored(row, metric) for row in rows):
@@ -78,10 +82,11 @@ def claim(facts: Facts, rows: list[Record]) -> Said:
 
 
 def hints(reading: Reading) -> list[Said]:
-    """What may be a gap, but does not survive the correction for the whole audit."""
+    """A sentence on a possible gap, which is not significant after correcting for the whole
+    audit."""
     metric, dimension = reading.metric, reading.dimension
     opening = f"To check: by {dimension}, {subject(metric, dimension)} may"
-    why = "The audit cannot rule out chance there."
+    why = _MAY_BE_CHANCE
     if not metric["is_judged"]:
         why = "The audit's verdict does not cover this metric."
     found = [
@@ -95,9 +100,15 @@ def hints(reading: Reading) -> list[Said]:
     return [Said(f"{opening} {words}. {why}", source, True) for words, source in found[:1]]
 
 
+def to_check(whose_metric: str, clauses: list[str], source: str) -> Said:
+    """One sentence on possible gaps. Each clause completes "its accuracy may ..."."""
+    sentence = f"To check: {whose_metric} may {'; it may '.join(clauses)}. {_MAY_BE_CHANCE}"
+    return Said(sentence, source, is_open=True)
+
+
 def possible(rows: list[Record], metric: Record) -> str:
-    """Such as `A (74.0% against 90.0%) and B`. A thin level gets no figure, since that could be
-    one person's, and these sentences are published in cards."""
+    """Names levels, as in `A (74.0% against 90.0%) and B`. A very small level gets no figure, since
+    it could be one person's, and cards publish these sentences."""
     top, *others = rows
     aside = "a very small group" if top["is_thin_evidence"] else figures(top, metric)
     return few([f"{top['label']} ({aside})", *(row["label"] for row in others)])
@@ -110,6 +121,7 @@ def trend(reading: Reading) -> str:
 
 
 def no_gap(reading: Reading) -> Said:
+    """Says that all levels are within the tolerance, or else that the data cannot tell."""
     metric, dimension = reading.metric, reading.dimension
     if not reading.is_alike:
         whether = f"{subject(metric, dimension)} differs by {dimension}"
@@ -129,16 +141,17 @@ def figures(row: Record, metric: Record) -> str:
 
 
 def ratio(row: Record, metric: Record) -> str:
-    """Such as `2.4 times the errors`, where the metric has errors to count."""
+    """Such as `2.4 times the errors`. Empty if the ratio is small, or is not one of errors."""
     if (row["ratio"] or 0) < _RATIO_WORTH_SAYING or not metric["is_comparable"]:
         return ""
     if metric["direction"] == "higher" and not metric["is_percent"]:
-        return ""  # what an AUROC lacks of 1 is no count of errors
+        return ""  # one minus an AUROC, say, is not a rate of errors
     what = "the errors" if metric["direction"] == "higher" else "as high"
     return f"{row['ratio']:,.1f} times {what}"
 
 
 def _smallest_groups(facts: Facts, pool: Record, metric: Record) -> str:
+    """Names the small levels that the contrast `pool` tests together."""
     thin = facts.rows(_THIN, pool, *SLICE)
     thin = sorted(thin, key=lambda row: -shortfall(row, "difference", metric))
     return (

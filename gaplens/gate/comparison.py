@@ -1,16 +1,13 @@
-"""The gate's answer, for a terminal, a pull request, a script or a notebook."""
+"""`Comparison`: the gate's result as text, Markdown, JSON or a DataFrame."""
 
 import json
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from gaplens.base.terminal import aligned
-from gaplens.gate import Decision
-from gaplens.gate.check import CANNOT_TELL, WORST, Check, name_of
-from gaplens.gate.comparison import advice, table, wording
-from gaplens.report.phrases import is_users
-from gaplens.warehouse import Database, Record
-from gaplens.warehouse.earlier import GATE_COLUMNS
+from gaplens.gate import advice, table, wording
+from gaplens.gate.check import CANNOT_TELL, GATE_COLUMNS, WORST, Check, Decision, Homes, name_of
+from gaplens.warehouse import Record
 from gaplens.warehouse.exports import markdown_table, markdown_text
 
 if TYPE_CHECKING:
@@ -22,8 +19,11 @@ _COLUMNS = [*_FIGURES.split(), *GATE_COLUMNS]
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Of several checks, the fields from `metric` to `levels`, `topic`, `overall` and `direction`
-    are those of the first with the gravest verdict."""
+    """The result of `Audit.compare`.
+
+    If there are several checks, `metric`, `dimension`, `topic`, `tolerance`, `max_ratio`, `levels`,
+    `overall` and `direction` describe the first of those with the worst verdict.
+    """
 
     verdict: str
     """`"no worse"`, `"worse"` or `"cannot tell"`."""
@@ -91,7 +91,7 @@ class Comparison:
 
 
 def comparison_of(
-    result: Decision, baseline: str, candidate: str, homes: tuple[Database, Database]
+    result: Decision, baseline: str, candidate: str, homes: Homes, study_notes: wording.StudyNotes
 ) -> Comparison:
     deciding, images = _described(result.deciding), None
     if result.pairing:
@@ -105,7 +105,7 @@ def comparison_of(
         baseline=baseline,
         candidate=candidate,
         images=images,
-        notes=wording.notes(result, homes),
+        notes=wording.notes(result, homes, study_notes),
         rule=result.rule,
         direction=deciding["direction"],
         revisions={"baseline": old, "candidate": new},
@@ -116,6 +116,8 @@ def comparison_of(
 
 
 def _described(check: Check) -> Record:
+    """A check as an entry of `Comparison.checks`."""
+
     def figures(row: Record) -> Record:
         is_thin_loss = row["is_thin_evidence"] and row["level"] != WORST
         is_thin_loss = is_thin_loss and check.sample_loss(row) > check.limit
@@ -130,7 +132,7 @@ def _described(check: Check) -> Record:
         "is_rate": check.metric["is_rate"],
         "is_percent": check.metric["is_percent"],
         "direction": check.metric["direction"],
-        "is_built_in": not is_users(check.metric),
+        "is_built_in": check.metric["is_built_in"],
         "dimension": check.dimension,
         "topic": check.topic,
         "tolerance": check.tolerance,

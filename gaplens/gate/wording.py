@@ -1,22 +1,25 @@
-"""The gate's answer in words."""
+"""The sentences of the gate's output: its headline, its reason and its notes."""
 
 import re
+from collections.abc import Callable
 
 from gaplens.base.errors import some
-from gaplens.gate import Decision
-from gaplens.gate.check import NO_WORSE, WORSE, full_name, name_of
-from gaplens.paper.report.phrases import gap_change
-from gaplens.report.subjects import model_notes
+from gaplens.gate.check import NO_WORSE, WORSE, Decision, Homes, full_name, name_of
 from gaplens.warehouse import Database, Record, caveats
+from gaplens.warehouse.lookups import model_notes
 
 _MOST_REASONS = 2
 
+# Gives a study's notes on the row of `comparisons` that compares the two worst levels.
+StudyNotes = Callable[[Database, Record], list[str]]
+
 
 def headline(result: Decision, baseline: str, candidate: str) -> str:
+    """The verdict, both models with their revisions, and each level with a significant loss."""
     verdict = result.deciding.verdict
     old, new = map(_revision, result.models)
     text = f"{verdict.capitalize()}: {candidate} ({new}) against {baseline} ({old})"
-    # Losses in two metrics are not on one scale, so the metrics keep their order.
+    # Losses in different metrics cannot be compared, so they are sorted within each metric.
     metrics = [check.metric["metric"] for check in result.checks]
     name = full_name if len({check.dimension for check in result.checks}) > 1 else name_of
     losses = [
@@ -26,11 +29,13 @@ def headline(result: Decision, baseline: str, candidate: str) -> str:
     ]
     losses.sort(key=lambda loss: loss[:2])
     if names := dict.fromkeys(each for *_, each in losses):
-        text += f", {'but ' * (verdict != WORSE)}with a sure loss for {some(names)}"
+        but = "" if verdict == WORSE else "but "
+        text += f", {but}with a sure loss for {some(names)}"
     return text
 
 
 def reason(result: Decision) -> str:
+    """Why the verdict is what it is. Of many checks, it gives the reasons of the first few."""
     checks, verdict = result.checks, result.deciding.verdict
     if len(checks) == 1:
         return checks[0].reason
@@ -46,7 +51,8 @@ def reason(result: Decision) -> str:
     return f"{len(alike)} of {len(checks)} checks say so. {each}"
 
 
-def notes(result: Decision, homes: tuple[Database, Database]) -> list[str]:
+def notes(result: Decision, homes: Homes, study_notes: StudyNotes) -> list[str]:
+    """Caveats on the data, the models and the metrics, and on how two homes differ."""
     found = [caveat for home in homes for caveat in caveats(home)]
     for home, model in zip(homes, result.models, strict=True):
         found += model_notes(home, model["model"])
@@ -65,11 +71,11 @@ def notes(result: Decision, homes: tuple[Database, Database]) -> list[str]:
     else:
         for check in result.checks:
             if check.topic is None and check.rows and check.rows[-1]["difference"] is not None:
-                found += gap_change(homes[0], check.rows[-1])
+                found += study_notes(homes[0], check.rows[-1])
     return [*dict.fromkeys(found + result.notes)]
 
 
 def _revision(model: Record) -> str:
-    """A hash, cut as git cuts one."""
+    """The model's revision. A hash is shortened to eight digits."""
     found = re.fullmatch(r"(?:sha256:)?([0-9a-f]{8})[0-9a-f]*", model["revision"])
     return found[1] if found else model["revision"]

@@ -1,19 +1,22 @@
-"""The gate's table, in the report's units. It fits a screen, with the failures first."""
+"""The table in the gate's output. It shows the failures first, and is cut to fit a screen.
 
-from gaplens.base.directions import PHRASES
+In this module, a check is an entry of `Comparison.checks`.
+"""
+
+from gaplens.base.directions import direction_clauses
 from gaplens.base.errors import counted, some
-from gaplens.base.formatting import formats, listed, sizes, with_interval
+from gaplens.base.formatting import formats, sizes, with_interval
 from gaplens.gate.check import CANNOT_TELL, NO_WORSE, OVERALL, WHOLE_DATASET, WORSE, WORST
 from gaplens.warehouse import Record
 
 _MOST_LEVELS = 12
-_GRAVITY = {WORSE: 0, CANNOT_TELL: 1, NO_WORSE: 2, None: 3}
+_SEVERITY = {WORSE: 0, CANNOT_TELL: 1, NO_WORSE: 2, None: 3}
 
 Line = tuple[Record, Record]  # an entry of `Comparison.checks`, and one of its rows
 
 
 def cells(checks: list[Record], rule: str) -> list[list[str]]:
-    """A header and rows. A verdict stands only beside the interval that it follows from."""
+    """The header and the rows. A row shows a verdict only if the rule judges its interval."""
     is_every, is_one = rule == "every", len(checks) == 1
     has_ratio = any(check["max_ratio"] for check in checks)
     unit = " in points" if all(check["is_percent"] for check in checks) else ""
@@ -32,14 +35,17 @@ def cells(checks: list[Record], rule: str) -> list[list[str]]:
                 check["wording"],
                 names[0] if is_whole else f"{check['dimension']} = {names[0]}",
             ]
-        changes = [*_changes(check, row, "gate_" if is_every else ""), ""][: 1 + has_ratio]
+        changes = _changes(check, row, "gate_" if is_every else "")
+        if has_ratio and not check["max_ratio"]:
+            changes.append("")
         verdict = (row["gate_verdict"] or "not judged") if is_every or row["level"] == WORST else ""
         table.append([*names, show(row["baseline"]), show(row["candidate"]), *changes, verdict])
     return table
 
 
 def remarks(checks: list[Record], rule: str) -> list[str]:
-    """What follows the table."""
+    """The sentences under the table: the rows that were cut, the metrics' directions, and any loss
+    that the rule `worst` lets pass."""
     found = []
     if hidden := _lines(checks, rule)[0][_MOST_LEVELS:]:
         verdicts = [row["gate_verdict"] or "not judged" for _, row in hidden]
@@ -64,20 +70,18 @@ def remarks(checks: list[Record], rule: str) -> list[str]:
 
 
 def _directions(checks: list[Record]) -> list[str]:
-    """The names of the built-in metrics tell their direction, and the user's need not."""
-    found = []
-    for direction, phrase in PHRASES.items():
-        own = [check for check in checks if check["direction"] == direction]
-        if direction != "zero":
-            own = [check for check in own if not check["is_built_in"]]
-        if names := list(dict.fromkeys(check["wording"] for check in own)):
-            distances = ", so its figures here are distances from zero" * (direction == "zero")
-            found.append(f"In {listed(names)}, {phrase}{distances}.")
+    """Says which way is better in the user's own metrics, and in those that should be near zero."""
+    clauses = direction_clauses(
+        c for c in checks if not c["is_built_in"] or c["direction"] == "zero"
+    )
+    found = [f"In {clauses[way]}." for way in ("lower", "higher") if way in clauses]
+    if "zero" in clauses:
+        found.append(f"In {clauses['zero']}, so its figures here are distances from zero.")
     return found
 
 
 def _lines(checks: list[Record], rule: str) -> tuple[list[Line], list[Line]]:
-    """The levels, the gravest first, and then the rows that are always shown."""
+    """The rows for levels, with the worst verdicts first, and the rows that are never cut."""
     by_metric = {check["wording"]: check for check in reversed(checks) if check["overall"]}
     wholes = [(check, check["overall"]) for check in reversed(by_metric.values())]
     worst = [(check, check["levels"][-1]) for check in checks if check["levels"]]
@@ -88,23 +92,23 @@ def _lines(checks: list[Record], rule: str) -> tuple[list[Line], list[Line]]:
         for row in check["levels"][:-1]
     ]
     if rule == "every":
-        levels.sort(key=_gravity)
+        levels.sort(key=_severity)
     elif len(checks) == 1:
         wholes += worst
     else:
-        levels = sorted(worst, key=_gravity)
+        levels = sorted(worst, key=_severity)
     return _with_figures(levels), _with_figures(wholes)
 
 
-def _gravity(line: Line) -> tuple[int, float]:
-    """Among rows of one verdict, the loss that is largest beside its limit comes first."""
+def _severity(line: Line) -> tuple[int, float]:
+    """A sort key: by verdict, and then by the size of the loss relative to its limit."""
     check, row = line
     loss = (row["difference"] or 0) * (-1 if check["direction"] == "higher" else 1)
     if check["max_ratio"]:
         size = (row["error_ratio"] or (float("inf") if loss > 0 else 0)) / check["max_ratio"]
     else:
         size = loss / (check["tolerance"] or 1)
-    return _GRAVITY[row["gate_verdict"]], -round(size, 9)
+    return _SEVERITY[row["gate_verdict"]], -round(size, 9)
 
 
 def _with_figures(lines: list[Line]) -> list[Line]:
@@ -112,10 +116,12 @@ def _with_figures(lines: list[Line]) -> list[Line]:
 
 
 def _changes(check: Record, row: Record, prefix: str) -> list[str]:
+    """The cell for the difference, and one for the ratio of errors if the check has such a
+    limit."""
     show = formats(check)[1]
     if check["max_ratio"]:
         return [show(row["difference"]), _ratio_cell(row)]
-    if row[f"{prefix}ci_low"] is None and not row["is_thin_evidence"]:  # as in format 1
+    if row[f"{prefix}ci_low"] is None and not row["is_thin_evidence"]:  # no interval was recorded
         return [show(row["difference"])]
     return [with_interval(row, "difference", show, prefix)]
 

@@ -1,8 +1,8 @@
-"""The rows of `comparisons` that no warehouse has: for two models in different homes, for one
-topic, or with the columns that an earlier release lacked.
+"""Computes rows of `comparisons` that the warehouse does not have: for models in two homes, for one
+topic, or for one run of a recipe.
 
-The observations go through the statistics' entrance, with today's clusters and groups, for the
-images that both homes have. One run of dbt serves all the checks.
+The observations of the units that both homes have go through the same SQL as in an audit, with the
+clusters and groups of the candidate's home. One run of dbt serves all the checks.
 """
 
 import tempfile
@@ -10,27 +10,25 @@ import tempfile
 import duckdb
 import pyarrow as pa
 
-from gaplens.gate.check import OVERALL, Check
-from gaplens.gate.withheld import NO_ANSWER
+from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL, Check, Homes, ModelMetrics
 from gaplens.home import Home
 from gaplens.warehouse import Database, Record, records, table_names
 from gaplens.warehouse.entrance import statistics
 
-# A recipe enters by its runs.
-_OBSERVATIONS = """
+# The two models are renamed `baseline` and `candidate`, since they may have the same name. The
+# runs of a recipe become `baseline/RUN`.
+_OBSERVATIONS = f"""
     select * replace (
         if(model = $model, $side, $side || '/' || model) as model, 'default' as prompt
     ), $side as side
     from observations
-    where prompt = $prompt and metric in $metrics
-        and (model = $model or model in (select run from replicates where model = $model))
+    where prompt = $prompt and metric in $metrics and {OF_MODEL}
 """
-_MISSING = """
+_MISSING = f"""
     select if(model = $model, $side, $side || '/' || model) as model, unit_id from missing_results
-    where metric is null
-        and (model = $model or model in (select run from replicates where model = $model))
+    where metric is null and {OF_MODEL}
 """
-# For a home that has no missing results to count: a zero for each image and run.
+# The rate of missing results in a home that has none: a zero for each image and run.
 _ALL_ANSWERED = f"""
     select
         coalesce($side || '/' || run, $side) as model, 'default' as prompt,
@@ -42,8 +40,8 @@ _ALL_ANSWERED = f"""
     ) left join (select run from replicates where model = $model) on true
 """
 _RUNS = "select distinct side as model, model as run from paired where model != side"
-# As in one home, a blank leaves its image out for both, unless the metric itself chose the images.
-# One topic's observations enter a second time, as a metric of their own.
+# Keeps the units that both models have a value for, except in metrics that choose their own units.
+# The observations of a topic that is checked are repeated under a metric name of their own.
 _PAIRED = """
     with shared as (
         select observations.* from observations inner join metrics using (metric)
@@ -73,16 +71,15 @@ _LEVELS = """
 """
 
 
-def compare_across(
-    homes: tuple[Database, Database],
-    entrants: tuple[list[Record], list[Record]],
+def recompute(
+    homes: Homes,
+    both_metrics: ModelMetrics,
     checks: list[Check],
 ) -> list[Record]:
-    """The rows, each with its `topic`. Each of `entrants` is one model's rows of `model_metrics`.
-    The baseline comes first."""
-    today, metrics = homes[1], _shared_metrics(*entrants)
+    """The rows that the checks need, each with a column `topic`."""
+    database, metrics = homes[1], _shared_metrics(*both_metrics)
     dimensions = [OVERALL, *(check.dimension for check in checks)]
-    # Every shared metric enters, asked for or not: together they tell whether two models are one.
+    # All shared metrics are included, since the SQL uses them to tell if two models are identical.
     wanted = [*((name, None) for name in metrics), *((c.metric["metric"], c.topic) for c in checks)]
     series = {repr(each): {"metric": each[0], "topic": each[1]} for each in wanted}
     described = [
@@ -90,29 +87,32 @@ def compare_across(
         for name, each in series.items()
     ]
     given = {
-        **_paired_observations(homes, entrants, metrics, series),
+        **_paired_observations(homes, both_metrics, metrics, series),
         "int_metrics": pa.Table.from_pylist(described),
-        "int_units": _table(today, _UNITS.format(units=_units(today, "cluster"))),
+        "int_units": _table(database, _UNITS.format(units=_units(database, "cluster"))),
         "int_unit_groups": _table(
-            today, _GROUPS.format(groups=_groups(today)), dimensions=dimensions
+            database, _GROUPS.format(groups=_groups(database)), dimensions=dimensions
         ),
-        "int_levels": _table(today, _LEVELS, dimensions=dimensions),
-        "stg_settings": _table(today, "select min_households as min_clusters from dataset_summary"),
+        "int_levels": _table(database, _LEVELS, dimensions=dimensions),
+        "stg_settings": _table(
+            database, "select min_households as min_clusters from dataset_summary"
+        ),
     }
-    if "person_1" in today.table("images").columns:  # earlier releases lack it
-        given["int_cluster_people"] = _table(today, _PEOPLE)
+    if "person_1" in database.table("images").columns:
+        given["int_cluster_people"] = _table(database, _PEOPLE)
     with (
         tempfile.TemporaryDirectory() as folder,
         statistics(Home(folder), given, ["comparisons"]) as database,
     ):
         rows = records(database, "from comparisons where model = 'candidate'")
-    old, new = (each[0] for each in entrants)
+    old, new = (each[0] for each in both_metrics)
     names = {"baseline_model": old["model"], "baseline_prompt": old["prompt"]}
     names |= {key: new[key] for key in ("model", "prompt")}
     return [row | names | series[row["metric"]] for row in rows]
 
 
 def _shared_metrics(old: list[Record], new: list[Record]) -> dict[str, Record]:
+    """The candidate's rows for the metrics that both have. One is a rate only if it is for both."""
     was_rate = {row["metric"]: row["is_rate"] for row in old}
     return {
         row["metric"]: row | {"is_rate": row["is_rate"] and was_rate[row["metric"]]}
@@ -122,13 +122,14 @@ def _shared_metrics(old: list[Record], new: list[Record]) -> dict[str, Record]:
 
 
 def _paired_observations(
-    homes: tuple[Database, Database],
-    entrants: tuple[list[Record], list[Record]],
+    homes: Homes,
+    both_metrics: ModelMetrics,
     metrics: dict[str, Record],
     series: dict[str, Record],
 ) -> dict[str, pa.Table]:
+    """The tables `observations`, `replicates` and `missing_results` for the two models together."""
     sides, missing = [], []
-    for side, home, (row, *_) in zip(("baseline", "candidate"), homes, entrants, strict=True):
+    for side, home, (row, *_) in zip(("baseline", "candidate"), homes, both_metrics, strict=True):
         who = {"side": side, "model": row["model"]}
         sides.append(_table(home, _OBSERVATIONS, **who, prompt=row["prompt"], metrics=[*metrics]))
         missing.append(_table(home, _MISSING, **who))
