@@ -108,7 +108,7 @@ print(audit, audit.table("models"), audit.compare("vendor", "vendor"), *sys.modu
     words = subprocess.check_output(
         [sys.executable, "-c", code], cwd=notebook[0], text=True
     ).split()
-    assert "gaplens.audit" in words
+    assert "gaplens.api" in words
     assert not {"dagster", "dbt", "matplotlib", "torch"} & set(words)
 
 

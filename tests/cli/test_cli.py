@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 from importlib.metadata import version
+from io import StringIO
 
 import pandas as pd
 import pytest
@@ -51,7 +52,7 @@ def test_bad_input_exits_2_before_a_photo_is_read(catalog, tiny_clip, capsys, se
     write_catalog(home / "bare.csv", without(ROWS, "country", "region", "income"))
     assert quickly(home) == 2
     assert words in capsys.readouterr().err
-    assert not (home / "cache" / "photos").exists()
+    assert not (home / ".gaplens" / "cache" / "photos").exists()
 
 
 def test_a_mistyped_model_is_not_kept_in_the_settings(catalog, capsys):
@@ -87,7 +88,7 @@ def test_run_writes_settings_and_then_follows_them(catalog, tiny_clip, capsys):
 
 @pytest.mark.parametrize("command", ["run", "demo"])
 def test_a_home_with_results_takes_no_other_dataset(built_copy, catalog, capsys, command):
-    assert quickly(built_copy, *[catalog] * (command == "run"), command=command) == 2
+    assert quickly(built_copy, *([catalog] if command == "run" else []), command=command) == 2
     assert "another --home" in capsys.readouterr().err
 
 
@@ -117,26 +118,25 @@ def test_sql_formats(built, monkeypatch, capsys, form, words):
     assert words in re.sub(" +", " ", capsys.readouterr().out)
 
 
-def test_sql_takes_a_piped_script_and_explains_itself(built):
+def test_sql_takes_a_piped_script_and_explains_itself(built, monkeypatch, capsys):
     script = ".tables\nselect 'Up'\n.upper();\n.describe runs\nfrom remedies;\n"
-    result = gaplens("sql", "--format", "csv", "--home", built, input=script)
-    assert all(words in result.stdout for words in ("\nimages,95,", "\nUP\n", "run_at,TIMESTAMP"))
-    assert result.stderr.startswith("remedies is empty in this audit. It needs `remedies = true`")
-    typo = gaplens("sql", "selec 1", "--home", built)
-    assert (typo.returncode, "syntax" in typo.stderr, "read-only" in typo.stderr) == (
-        2,
-        True,
-        False,
-    )
+    monkeypatch.setattr("sys.stdin", StringIO(script))
+    assert main(["sql", "--format", "csv", "--home", str(built)]) == 0
+    out, err = capsys.readouterr()
+    assert all(words in out for words in ("\nimages,95,", "\nUP\n", "run_at,TIMESTAMP"))
+    assert err.startswith("remedies is empty in this audit. It needs `remedies = true`")
+    assert main(["sql", "selec 1", "--home", str(built)]) == 2
+    err = capsys.readouterr().err
+    assert ("syntax" in err, "read-only" in err) == (True, False)
 
 
 def test_the_version():
     assert gaplens("--version").stdout == f"gaplens {version('gaplens')}\n"
 
 
-def test_sql_cannot_write(built):
-    result = gaplens("sql", "delete from images", "--home", built)
-    assert (result.returncode, "attached in read-only mode" in result.stderr) == (2, True)
+def test_sql_cannot_write(built, capsys):
+    assert main(["sql", "delete from images", "--home", str(built)]) == 2
+    assert "attached in read-only mode" in capsys.readouterr().err
     assert column(built, "select count(*) from images") == [95]
 
 

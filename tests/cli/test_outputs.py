@@ -31,7 +31,7 @@ def one_line(text):
 
 def test_every_place_shows_the_same_answer(built):
     answer = column(built, f"select sentence from findings where section = 'answer' and {OWN}")
-    with dg.DagsterInstance.from_config(str(built / "dagster")) as instance:
+    with dg.DagsterInstance.from_config(str(built / ".gaplens" / "dagster")) as instance:
         event = instance.get_latest_materialization_event(dg.AssetKey("report"))
         messages = [each.message for each in instance.all_logs(event.run_id)]
     places = [

@@ -90,20 +90,22 @@ def test_what_a_release_never_computed_is_not_invented(released, release, presen
 
 
 @pytest.mark.parametrize(
-    ("release", "words"),
+    ("release", "words", "stored_no_gaps"),
     [
-        ("fac0527", "This audit has the paper's tables. Run it again"),
-        ("bf6d307", "race: Black"),
-        ("bf6d307-incomes", "quartile: poor"),
-        ("83b3900", "is worse for Black"),
+        ("fac0527", "This audit has the paper's tables. Run it again", 0),
+        ("bf6d307", "race: Black", 0),
+        ("bf6d307-incomes", "quartile: poor", 0),
+        ("83b3900", "old's top-1 accuracy is worse for Black", 1),
     ],
 )
-def test_the_summary_has_what_was_stored_and_claims_no_more(released, release, words):
+def test_the_summary_has_what_was_stored_and_claims_no_more(
+    released, release, words, stored_no_gaps
+):
     audit = gaplens.open(released[release])
     for summary in (" ".join(repr(audit).split()), audit._repr_html_().replace("&#x27;", "'")):
         assert words in summary
         assert "Run it again" in summary
-        assert "No group is shown to be worse" not in summary
+        assert summary.count("No group is shown to be worse") == stored_no_gaps
 
 
 def test_a_table_of_the_users_is_not_taken_for_one_that_came_later(released, edited):
