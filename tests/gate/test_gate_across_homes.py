@@ -106,7 +106,7 @@ def test_an_unset_baseline_home_is_no_pass(built, monkeypatch):
             "update image_groups set level = 'rich' where image_id = '003-0-0'",
             "rich in the baseline",
         ),
-        ("update images set household = country", "The clusters differ"),
+        ("update images set cluster = country", "The clusters differ"),
         ("update images set image_id = image_id || '.jpg'", "share no image id"),
         ("update model_metrics set own_sql_digest = 'a'", "by different SQL"),
         (
