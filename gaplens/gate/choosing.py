@@ -38,7 +38,7 @@ def chosen_checks(homes: Homes, metrics: ModelMetrics, policy: "Gate") -> list[C
     checks = []
     for before, metric in chosen:
         tolerance, max_ratio = limits(database, before, metric, chosen[0][1], policy)
-        topics = [_topic(database, metric, name) for name in policy.topic or []]
+        topics: list[str | None] = [_topic(database, metric, name) for name in policy.topic or []]
         estimated = _estimated_dimensions(homes, before, metric)
         by = policy.by or [name for name in dimensions if name in estimated] or [OVERALL]
         [metric] = named(database, [metric])

@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL, Check, Homes, ModelMetrics
 from gaplens.home import Home
-from gaplens.warehouse import Database, Record, records, table_names
+from gaplens.tasks.recorded import task_of
+from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.entrance import statistics
 
 # The two models are renamed `baseline` and `candidate`, since they may have the same name. The
@@ -45,7 +46,7 @@ _RUNS = "select distinct side as model, model as run from paired where model != 
 _PAIRED = """
     with shared as (
         select observations.* from observations inner join metrics using (metric)
-        where unit_id in (from old_units) and unit_id in (select unit_id from units)
+        where unit_id in (select unit_id from old_units) and unit_id in (select unit_id from units)
         qualify own_sql_digest is not null or metrics.unit = 'label'
             or count(distinct side) over (partition by metric, unit_id) = 2
     )
@@ -54,14 +55,12 @@ _PAIRED = """
     where series.topic is null or shared.topic = series.topic
 """
 _UNITS = "select unit_id, dense_rank() over (order by cluster) as cluster_id from ({units})"
-_PEOPLE = f"""
+_PEOPLE = """
     select distinct cluster_id, dense_rank() over (order by person) as person_id
-    from ({_UNITS.format(units="select image_id as unit_id, * from images")}) inner join (
-        select image_id as unit_id, unnest([person_1, person_2]) as person from images
-    ) using (unit_id)
+    from ({units}) inner join ({people}) using (unit_id)
     where person is not null
 """
-_GROUPS = "from ({groups}) where dimension in $dimensions"
+_SETTINGS = "select min_households as min_clusters from dataset_summary"
 _LEVELS = """
     select
         row_number() over (order by dimension, position) as level_id,
@@ -71,11 +70,7 @@ _LEVELS = """
 """
 
 
-def recompute(
-    homes: Homes,
-    both_metrics: ModelMetrics,
-    checks: list[Check],
-) -> list[Record]:
+def recompute(homes: Homes, both_metrics: ModelMetrics, checks: list[Check]) -> list[Record]:
     """The rows that the checks need, each with a column `topic`."""
     database, metrics = homes[1], _shared_metrics(*both_metrics)
     dimensions = [OVERALL, *(check.dimension for check in checks)]
@@ -89,22 +84,13 @@ def recompute(
     given = {
         **_paired_observations(homes, both_metrics, metrics, series),
         "int_metrics": pa.Table.from_pylist(described),
-        "int_units": _table(database, _UNITS.format(units=_units(database, "cluster"))),
-        "int_unit_groups": _table(
-            database, _GROUPS.format(groups=_groups(database)), dimensions=dimensions
-        ),
-        "int_levels": _table(database, _LEVELS, dimensions=dimensions),
-        "stg_settings": _table(
-            database, "select min_households as min_clusters from dataset_summary"
-        ),
+        **_units_and_groups(database, dimensions),
     }
-    if "person_1" in database.table("images").columns:
-        given["int_cluster_people"] = _table(database, _PEOPLE)
     with (
         tempfile.TemporaryDirectory() as folder,
-        statistics(Home(folder), given, ["comparisons"]) as database,
+        statistics(Home(folder), given, ["comparisons"]) as built,
     ):
-        rows = records(database, "from comparisons where model = 'candidate'")
+        rows = records(built, "from comparisons where model = 'candidate'")
     old, new = (each[0] for each in both_metrics)
     names = {"baseline_model": old["model"], "baseline_prompt": old["prompt"]}
     names |= {key: new[key] for key in ("model", "prompt")}
@@ -119,6 +105,23 @@ def _shared_metrics(old: list[Record], new: list[Record]) -> dict[str, Record]:
         for row in new
         if row["metric"] in was_rate
     }
+
+
+def _units_and_groups(database: Database, dimensions: list[str]) -> dict[str, pa.Table]:
+    """The tables of the entrance that describe the dataset: its units, clusters and levels."""
+    task = task_of(database)
+    units = _UNITS.format(units=task.units_sql)
+    groups = f"from ({task.unit_groups_sql}) where dimension in $dimensions"
+    tables = {
+        "int_units": _table(database, units),
+        "int_unit_groups": _table(database, groups, dimensions=dimensions),
+        "int_levels": _table(database, _LEVELS, dimensions=dimensions),
+        "stg_settings": _table(database, _SETTINGS),
+    }
+    if task.people_sql:
+        people = _PEOPLE.format(units=units, people=task.people_sql)
+        tables["int_cluster_people"] = _table(database, people)
+    return tables
 
 
 def _paired_observations(
@@ -145,29 +148,13 @@ def _paired_observations(
         named = [each | {"name": name} for name, each in series.items()]
         both.register("series", pa.Table.from_pylist(named))
         for name, home in zip(("old_units", "units"), homes, strict=True):
-            both.register(name, _table(home, _units(home)))
+            both.register(name, _table(home, task_of(home).units_sql))
         both.register("paired", paired := _table(both, _PAIRED))
         return {
             "observations": paired,
             "replicates": _table(both, _RUNS),
             "missing_results": pa.concat_tables(missing),
         }
-
-
-def _units(home: Database, *more: str) -> str:
-    """Where the units are objects, their photos are units too."""
-    columns = "".join(f", {name}" for name in more)
-    photos = f" union all select unit_id{columns} from photos" * _has_photos(home)
-    return f"select image_id as unit_id{columns} from images{photos}"
-
-
-def _groups(home: Database) -> str:
-    photos = " union all select unit_id, dimension, level from photo_groups" * _has_photos(home)
-    return f"select image_id as unit_id, dimension, level from image_groups{photos}"
-
-
-def _has_photos(home: Database) -> bool:
-    return "photo_groups" in table_names(home)
 
 
 def _table(database: Database, query: str, **parameters: object) -> pa.Table:

@@ -30,7 +30,6 @@ EXCLUSIONS = {
     "unnamed": "with only labels that some model has no class for",
     "unlabelled": "with no label",
     "exclude": "on the list of those to exclude",
-    "crowd": "marked as a crowd",
     "sample": "outside the sample",
 }
 

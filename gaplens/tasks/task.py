@@ -21,6 +21,8 @@ class Task:
     unit_noun = "image"  # what one row of the catalog is
     has_own_labels = True  # false if the task makes up its label, so that a count would mislead
     is_default = False  # an audit that names no task gets it, so its name proves nothing
+    # For each of its own categories of `excluded_images`, the words that follow a count of rows.
+    exclusions: Mapping[str, str] = {}
 
     # The catalog.
     suffix: str | None = None  # a catalog with this file extension implies the task
@@ -35,6 +37,11 @@ class Task:
     max_ratio: float | None = None  # the default under [analysis], for a task with rare errors
     has_threshold_curves = True  # whether its per-label metrics come from scores that can be cut
     has_remedies = False
+
+    # Queries on the published tables, from which the gate rebuilds the input of the statistics.
+    units_sql = "select image_id as unit_id, cluster from images"
+    unit_groups_sql = "select image_id as unit_id, dimension, level from image_groups"
+    people_sql: str | None = None  # `unit_id` and `person`, if a unit can show several people
 
     def read_catalog(self, request: "CatalogRequest") -> "Catalog":
         raise NotImplementedError

@@ -12,13 +12,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum, auto
 
-import duckdb
-
 from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.warehouse import Database, literal, open_warehouse
 
 WAREHOUSE_FORMAT = 3
+# A warehouse states its format in the name of an empty schema, so that it needs no extra table.
+_FORMAT_SCHEMA = "gaplens_format_"
 
 
 class Feature(StrEnum):
@@ -158,8 +158,8 @@ _STEPS = [
 
 
 def state_format(database: Database) -> None:
-    """Records the format in a warehouse that is being written. A macro adds no table to it."""
-    database.execute(f"create macro warehouse_format() as {WAREHOUSE_FORMAT}")
+    """Records the format in a warehouse that is being written."""
+    database.execute(f"create schema {_FORMAT_SCHEMA}{WAREHOUSE_FORMAT}")
 
 
 @contextmanager
@@ -183,10 +183,9 @@ def lacks(database: Database, feature: Feature) -> bool:
 
 
 def _stated_format(database: Database) -> int | None:
-    try:
-        return int(database.execute("select warehouse_format()").fetchall()[0][0])
-    except duckdb.CatalogException:
-        return None
+    query = "select schema_name from duckdb_schemas() where starts_with(schema_name, ?)"
+    found = database.execute(query, [_FORMAT_SCHEMA]).fetchall()
+    return int(found[0][0].removeprefix(_FORMAT_SCHEMA)) if found else None
 
 
 def _add_views(database: Database) -> None:

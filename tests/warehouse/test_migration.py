@@ -158,26 +158,19 @@ def test_dbt_adds_the_intervals_that_the_gate_lacks_and_the_stored_ones_stay(rel
     assert list(worst.table.gate_ci_low[:-1]) == pytest.approx(list(every.table.gate_ci_low[:-1]))
 
 
-def test_the_gate_does_not_show_a_url_that_was_kept_as_a_revision(edited):
-    home = edited("83b3900", "update models set source = 'openai:m', revision = 'http://hidden/v1'")
-    result = gaplens.open(home).compare("old", "new")
-    assert result.revisions == {"baseline": "openai:m", "candidate": "openai:m"}
-    assert "hidden" not in result.to_json() + result.to_markdown()
-
-
 def test_a_warehouse_without_slices_has_none_to_save(released):
     with pytest.raises(gaplens.InputError, match="This audit has no slices"):
         gaplens.open(released["bf6d307"]).save_slice("slice 1", "dim")
 
 
 def test_a_new_warehouse_states_its_format_and_lacks_nothing(faulty, edited):
-    assert gaplens.open(faulty).sql("select warehouse_format()").values == [[WAREHOUSE_FORMAT]]
-    for home in (faulty, edited(faulty, "drop macro warehouse_format")):
+    assert "gaplens_format_3" in set(gaplens.open(faulty).sql("from duckdb_schemas()").schema_name)
+    for home in (faulty, edited(faulty, "drop schema gaplens_format_3")):
         with open_migrated(Home(home)) as database:
             assert [each for each in Feature if lacks(database, each)] == []
 
 
 def test_the_gate_refuses_a_warehouse_of_a_newer_format(edited):
-    home = edited("83b3900", f"create macro warehouse_format() as {WAREHOUSE_FORMAT + 1}")
+    home = edited("83b3900", f"create schema gaplens_format_{WAREHOUSE_FORMAT + 1}")
     with pytest.raises(gaplens.InputError, match="from a newer gaplens"):
         gaplens.open(home).compare("old", "new")

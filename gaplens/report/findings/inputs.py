@@ -39,8 +39,9 @@ def _counts(facts: Facts) -> str:
     if countries:
         origins.append(counted(countries, "country", "countries"))
     source = f", from {' in '.join(origins)}" if origins else ""
+    words = {**EXCLUSIONS, **facts.task.exclusions}
     reasons = [
-        f"{row['rows']:,} {EXCLUSIONS.get(row['category'], row['category'])}"
+        f"{row['rows']:,} {words.get(row['category'], row['category'])}"
         for row in records(facts.database, EXCLUDED)
     ]
     return (

@@ -16,8 +16,14 @@ class ObjectDetection(Task):
     title = "object detection"
     hub_task = "object-detection"
     unit_noun = "object"
+    exclusions: Mapping[str, str] = {"crowd": "marked as a crowd"}
     suffix = ".json"
     has_threshold_curves = False
+    # Photos are units too, for the metrics that count false detections.
+    units_sql = f"{Task.units_sql} union all select unit_id, cluster from photos"
+    unit_groups_sql = f"""
+        {Task.unit_groups_sql} union all select unit_id, dimension, level from photo_groups
+    """
 
     def counted_unit(self, metric: Mapping[str, Any]) -> str:
         """A false detection belongs to no object, so the metrics that use them count photos."""

@@ -20,6 +20,7 @@ class Verification(Task):
     metrics = ("false_match_rate", "false_non_match_rate", "auroc", "no_answer")
     traded_errors = ("false_non_match_rate", "false_match_rate")
     max_ratio = 1.25
+    people_sql = "select image_id as unit_id, unnest([person_1, person_2]) as person from images"
 
     def read_catalog(self, request: "CatalogRequest") -> "Catalog":
         from gaplens.tasks.verification.catalog import read_catalog
