@@ -39,7 +39,8 @@ def write_empty_sources(home: Home):
             columns = (f"null::{c['data_type']} as {name}" for name, c in source["columns"].items())
             table = duckdb.sql(f"select {', '.join(columns)} limit 0").to_arrow_table()
             name = source["name"]
-            write_table(home.source("scores/none" if name == "scores" else name), table)
+            path = home.scores / "none.parquet" if name == "scores" else home.source(name)
+            write_table(path, table)
 
 
 def built(folder: Path, catalog: pd.DataFrame, sources: dict, tables: list[str]):

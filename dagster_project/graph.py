@@ -14,7 +14,7 @@ from dagster_project.assets import (
     paper,
     vectors,
 )
-from gaplens.steps.fingerprints import code_version
+from gaplens.steps.dependencies import code_version
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import RESULT_TABLES, tables_of
 from gaplens.warehouse.dbt_project import Manifest

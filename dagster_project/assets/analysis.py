@@ -19,7 +19,7 @@ from gaplens.analysis import remedies, review, slices
 from gaplens.analysis.slices.vocabulary import vocabulary
 from gaplens.models.job import Job
 from gaplens.steps import provenance
-from gaplens.steps.own_files import make_way, named_paths
+from gaplens.steps.dependencies import named_paths
 from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import Manifest
@@ -49,9 +49,10 @@ def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefiniti
         if analysis.remedies:
             announce(context, "Remedies")
         with fingerprinted(context, audit), open_build(audit.home) as database:
-            make_way(audit, audit.home.remedies)
+            named = named_paths(audit.settings, audit.home.root)
+            audit.home.written.clear(audit.home.remedies, keep=named)
             jobs = _jobs(audit, audit.models_with_vectors if analysis.remedies else [])
-            tables = remedies.remedy_tables(database, jobs, analysis.seed, named_paths(audit))
+            tables = remedies.remedy_tables(database, jobs, analysis.seed, named)
             yield from save_tables(audit, tables)
 
     reviewed: Keys = [*labelled, table_key("near_duplicates")]

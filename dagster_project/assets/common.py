@@ -22,7 +22,7 @@ from gaplens.warehouse.exports import rounded
 AuditParam = dg.ResourceParam[AuditPlan]
 Results = Iterator[dg.MaterializeResult[Any]]
 Keys = Sequence[str | dg.AssetKey]
-# Steps that can refuse their input go before the hours of encoding.
+# Op tags. A step that can refuse its input runs early, before the hours of encoding.
 EARLY = {"dagster/priority": 1}
 LATE = {"dagster/priority": -1}  # for a step that may wait for another process
 
@@ -33,6 +33,7 @@ class Refusal(dg.Failure, InputError):
 
 @contextmanager
 def plainly() -> Iterator[None]:
+    """Has Dagster show an InputError by its message, without a stack trace."""
     try:
         yield
     except InputError as error:
@@ -40,6 +41,7 @@ def plainly() -> Iterator[None]:
 
 
 def announce(context: dg.AssetExecutionContext, message: str) -> None:
+    """Prints a progress line, and adds it to the run's log."""
     context.instance.report_engine_event(message, context.run)
     print(message, file=sys.stderr, flush=True)
 
@@ -59,11 +61,12 @@ def describe(audit: AuditPlan, rows: int, head: pa.Table) -> dict[str, Any]:
 
 
 def note(audit: AuditPlan) -> dict[str, Any]:
+    """Metadata that warns of the demo's synthetic data. It is empty for any other audit."""
     return {"note": SYNTHETIC} if audit.settings.dataset.synthetic else {}
 
 
 def written(audit: AuditPlan, key: str | list[str], *paths: Path) -> dg.MaterializeResult[Any]:
-    """The result of an asset that is these Parquet files."""
+    """The result of an asset that is stored in these Parquet files."""
     rows = sum(pq.read_metadata(path).num_rows for path in paths)
     with pq.ParquetFile(paths[0]) as file:
         head = pa.Table.from_batches(islice(file.iter_batches(PREVIEW_ROWS), 1), file.schema_arrow)
@@ -71,12 +74,12 @@ def written(audit: AuditPlan, key: str | list[str], *paths: Path) -> dg.Material
 
 
 def table_key(name: str) -> dg.AssetKey:
-    """Of a table as Python computed it. The dbt model that publishes it has the plain name."""
+    """The key of a table that Python computes. dbt's model of it has the plain name."""
     return dg.AssetKey(["computed", name])
 
 
 def table_specs(manifest: Manifest, group: str, names: str, deps: Keys) -> list[dg.AssetSpec]:
-    """Described as their dbt sources are."""
+    """A spec for each of the space-separated table names, with its dbt source's description."""
     about = {source["name"]: source["description"] for source in manifest["sources"].values()}
     return [
         dg.AssetSpec(table_key(name), deps=deps, description=about[name], group_name=group)
@@ -85,7 +88,7 @@ def table_specs(manifest: Manifest, group: str, names: str, deps: Keys) -> list[
 
 
 def save_tables(audit: AuditPlan, tables: Mapping[str, pa.Table]) -> Results:
-    audit.home.written.claim(*map(audit.home.table, tables))
+    """Writes tables that dbt will read, and yields each one's result."""
     for name, table in tables.items():
         write_table(audit.home.table(name), table)
         yield dg.MaterializeResult(

@@ -12,7 +12,7 @@ from typing import Any
 import dagster as dg
 
 from dagster_project.assets.given import INPUTS
-from gaplens.steps.fingerprints import digest
+from gaplens.steps.dependencies import digest
 from gaplens.warehouse.dbt_project import Manifest
 from gaplens.warehouse.own.files import is_own
 
@@ -36,9 +36,9 @@ _CHECKS = {
 
 
 def asset_key(node: Node) -> dg.AssetKey:
-    """The user's own go under `own`, so that they cannot take the name of a Python asset."""
+    """The user's models get the prefix `own`, so they cannot take a Python asset's name."""
     name = [node["source_name"], node["name"]] if "source_name" in node else node["name"]
-    key = dg.AssetKey(_chosen(node).get("asset_key") or name)
+    key = dg.AssetKey(_dagster_meta(node).get("asset_key") or name)
     return key.with_prefix("own") if is_own(node) else key
 
 
@@ -65,8 +65,8 @@ def asset_spec(manifest: Manifest, node: Node) -> dg.AssetSpec:
         description=f"{node['description']}\n\n{sql}".strip(),
         metadata={"dagster/column_schema": dg.TableSchema(columns)} if columns else {},
         skippable=True,
-        group_name=_chosen(node).get("group"),
-        owners=_chosen(node).get("owners"),
+        group_name=_dagster_meta(node).get("group"),
+        owners=_dagster_meta(node).get("owners"),
         code_version=_code_version(manifest, node),
         tags=dict.fromkeys(filter(_TAG.fullmatch, node["tags"]), ""),
         kinds={"dbt", "duckdb"},
@@ -74,8 +74,8 @@ def asset_spec(manifest: Manifest, node: Node) -> dg.AssetSpec:
 
 
 def tested_model(manifest: Manifest, test: Node) -> str | None:
-    """The asset that a data test is a check of. A test of several names it in `meta`."""
-    read, named = test["depends_on"]["nodes"], _chosen(test).get("ref")
+    """The model that a data test checks. A test that reads several names one in `meta`."""
+    read, named = test["depends_on"]["nodes"], _dagster_meta(test).get("ref")
     model = read[0] if len(read) == 1 else test.get("attached_node")
     model = f"model.gaplens.{named['name']}" if named else model
     return model if model in manifest["nodes"] and is_asset(manifest["nodes"][model]) else None
@@ -84,11 +84,11 @@ def tested_model(manifest: Manifest, test: Node) -> str | None:
 def check_specs(
     manifest: Manifest, tested: Mapping[str, dg.AssetKey]
 ) -> dict[str, dg.AssetCheckSpec]:
-    """`tested` has each test's asset, by the test's unique id."""
+    """A check for each data test. `tested` has each test's asset, by the test's unique id."""
     specs, uses = {}, Counter[tuple[dg.AssetKey, str]]()
     for key, asset in tested.items():
         test = manifest["nodes"][key]
-        name, description = _named(test)
+        name, description = _check_name_and_description(test)
         uses[asset, name] += 1  # dbt lets two tests of a model share a name, and Dagster does not
         specs[key] = dg.AssetCheckSpec(
             name if uses[asset, name] == 1 else f"{name}_{digest(key)[:8]}",
@@ -100,12 +100,13 @@ def check_specs(
     return specs
 
 
-def _chosen(node: Node) -> Node:
+def _dagster_meta(node: Node) -> Node:
+    """The `dagster` section of the node's `meta`."""
     return (node["config"].get("meta") or node["meta"]).get("dagster", {})
 
 
 def _parent_keys(manifest: Manifest, node: Node) -> list[dg.AssetKey]:
-    """An ephemeral model is no asset, so its own parents stand for it."""
+    """The assets that the node reads. An ephemeral model is replaced by its own parents."""
     keys = []
     for name in manifest["parent_map"][node["unique_id"]]:
         parent = manifest["sources"].get(name) or manifest["nodes"][name]
@@ -115,7 +116,7 @@ def _parent_keys(manifest: Manifest, node: Node) -> list[dg.AssetKey]:
 
 
 def _code_version(manifest: Manifest, node: Node) -> str:
-    """Of the SQL, and of the macros that it calls."""
+    """A hash of the node's SQL and of every macro that it calls."""
     waiting, macros = list(node["depends_on"]["macros"]), {}
     while waiting:
         if (name := waiting.pop()) not in macros:
@@ -124,7 +125,7 @@ def _code_version(manifest: Manifest, node: Node) -> str:
     return digest(node["checksum"], sorted(macros.items()))
 
 
-def _named(test: Node) -> tuple[str, str]:
+def _check_name_and_description(test: Node) -> tuple[str, str]:
     kind = test.get("test_metadata") or {}
     if is_own(test) or kind.get("name") not in _CHECKS:
         return re.sub(r"\W", "_", test["name"]), test["description"] or test["name"]

@@ -13,7 +13,7 @@ from gaplens.base.files import write_table
 from gaplens.data import copies, measures, rejections
 from gaplens.data.read import NO_LABEL
 from gaplens.steps import absences, preflight
-from gaplens.steps.own_files import make_way
+from gaplens.steps.dependencies import named_paths
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.rejections import admitted_ids, photo_faults
 from gaplens.steps.results import RESULT_TABLES, write_results
@@ -35,7 +35,7 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
             write_table(home.source(name), table)
     dropped = [folder.name for folder in home.models.glob("*") if folder.name not in audit.models]
     for model in dropped:
-        make_way(audit, home.models / model)
+        home.written.clear(home.models / model, keep=named_paths(audit.settings, home.root))
     forget(home, vector_keys(dropped, dropped))
     catalog = audit.catalog
     facts = [counted(len(catalog.units), "row")]

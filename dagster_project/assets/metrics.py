@@ -3,13 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from graphlib import TopologicalSorter
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import dagster as dg
 import duckdb
 
-from dagster_project.assets.common import AuditParam, announce, describe, note, plainly
+from dagster_project.assets.common import AuditParam, announce, describe, note
 from dagster_project.assets.dbt_specs import (
     Node,
     asset_key,
@@ -39,11 +38,12 @@ class _Step(NamedTuple):
     """One run of dbt. Models and tests are by their unique ids."""
 
     models: dict[str, dg.AssetSpec]
-    tests: list[str]  # one of a source, or of several models, is no asset's check
+    tests: list[str]  # all data tests, including those that are no asset's check
     checks: dict[str, dg.AssetCheckSpec]
 
 
 def metric_assets(manifest: Manifest) -> list[dg.AssetsDefinition]:
+    """The two dbt steps: one before Python's analyses, and one for the models that read them."""
     sources = manifest["sources"]
     computed = (key for key, source in sources.items() if source["source_name"] == _COMPUTED)
     late = descendants(manifest, computed) & manifest["nodes"].keys()
@@ -58,9 +58,9 @@ def metric_assets(manifest: Manifest) -> list[dg.AssetsDefinition]:
     def dbt_build(context: dg.AssetExecutionContext, audit: AuditParam) -> Iterator[Any]:
         announce(context, "Metrics: dbt build")
         if context.selected_asset_keys == dbt_build.keys:
-            # Starting afresh leaves nothing stale, or half written.
+            # A full build starts from an empty database, so no stale or partial table is left.
             forget(audit.home, [*dbt_build.keys, *dbt_build_analysis.keys])
-            delete_database(_claimed_database(audit))
+            delete_database(audit.home.build_database)
         yield from _build(context, audit, manifest, before)
 
     @assets(after)
@@ -85,6 +85,8 @@ def _step(manifest: Manifest, ids: Iterable[str]) -> _Step:
 def _build(
     context: dg.AssetExecutionContext, audit: AuditPlan, manifest: Manifest, step: _Step
 ) -> Iterator[Any]:
+    """Runs the step's selected models and tests in dbt, and yields their results. A model whose
+    table would be empty for this audit is not run: its table is created without rows."""
     nodes, chosen = manifest["nodes"], context.selected_asset_keys
     chosen_checks = context.selected_asset_check_keys
     models = {node: spec.key for node, spec in step.models.items() if spec.key in chosen}
@@ -96,7 +98,7 @@ def _build(
         skipped = needless.union(
             test for test in tests if needless.intersection(manifest["parent_map"][test])
         )
-        with duckdb.connect(_claimed_database(audit), config=CONFIG) as database:
+        with duckdb.connect(audit.home.build_database, config=CONFIG) as database:
             database.begin()
             empty = {
                 node["unique_id"]: Glimpse(create_empty(database, node), rows=0)
@@ -107,7 +109,7 @@ def _build(
         wanted = {*models, *tests} - skipped
         outcomes: dict[str, Outcome] = {}
         with closing(run_dbt(audit.home, *_BUILD, only=wanted)) as running:
-            for node in _as_settled(manifest, wanted, running, outcomes):
+            for node in _in_dependency_order(manifest, wanted, running, outcomes):
                 outcome = outcomes.get(node)
                 status = "needless" if node in skipped else outcome and outcome.status
                 if node in models and status in ("success", "needless"):
@@ -120,14 +122,14 @@ def _build(
         raise_on_failure(outcomes.values())
 
 
-def _as_settled(
+def _in_dependency_order(
     manifest: Manifest,
     awaited: Collection[str],
     running: Iterator[Outcome],
     outcomes: dict[str, Outcome],
 ) -> Iterator[str]:
-    """Every node, while dbt is `running`: an `awaited` one once it is in `outcomes`, which this
-    fills. None comes before its parents, or Dagster would take it for stale."""
+    """Yields every node's id, and fills `outcomes` from the running dbt. An `awaited` node is
+    yielded once dbt has finished it. Parents come first, or Dagster would show a child as stale."""
     order, ready = TopologicalSorter[str](manifest["parent_map"]), list[str]()
     order.prepare()
     is_running = True
@@ -143,13 +145,6 @@ def _as_settled(
             yield from settled
             order.done(*settled)
             ready = [node for node in ready if node not in settled]
-
-
-def _claimed_database(audit: AuditPlan) -> Path:
-    path = audit.home.build_database
-    with plainly():
-        audit.home.written.claim(path, path.with_name(f"{path.name}.wal"))
-    return path
 
 
 def _upstream_keys(manifest: Manifest, nodes: Iterable[str]) -> list[dg.AssetKey]:
@@ -180,7 +175,7 @@ def _preview(audit: AuditPlan, node: Node, built: Glimpse) -> dict[str, Any]:
 def _check_result(
     key: dg.AssetCheckKey, test: Node, outcome: Outcome | None
 ) -> dg.AssetCheckResult:
-    """A table that was left empty has no `outcome`."""
+    """The result of a data test. `outcome` is None if it was skipped, as its table is empty."""
     is_warning = test["config"]["severity"].lower() == "warn"
     found = {"failing rows": outcome.failures, "query": outcome.query} if outcome else {}
     return dg.AssetCheckResult(

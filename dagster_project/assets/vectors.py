@@ -7,7 +7,7 @@ from dagster_project.assets.freshness import fingerprinted
 from gaplens.analysis.slices.vocabulary import phrase_vectors, vocabulary
 from gaplens.models.entries import kind_classes
 from gaplens.steps import vectors
-from gaplens.steps.own_files import make_way
+from gaplens.steps.dependencies import named_paths
 
 
 def vector_keys(with_images: list[str], with_texts: list[str]) -> list[dg.AssetKey]:
@@ -30,7 +30,8 @@ def _text_vectors(model: str) -> dg.AssetsDefinition:
         with fingerprinted(context, audit):
             job = audit.jobs[model]
             paths = vectors.write_text_vectors(job)
-            make_way(audit, paths[0].parent, paths)
+            named = named_paths(audit.settings, audit.home.root)
+            audit.home.written.clear(paths[0].parent, keep=named | set(paths))
             # The search for slices needs these later. Cache them while the model is loaded.
             phrase_vectors(job, vocabulary(audit.settings.analysis, audit.files))
             return written(audit, key, *paths)

@@ -2,7 +2,6 @@
 
 import dagster as dg
 
-from dagster_project.assets import given
 from dagster_project.graph import build_definitions, shape_of
 from dagster_project.runs.instance import open_instance
 from gaplens.steps.plan import AuditPlan
@@ -10,13 +9,13 @@ from gaplens.steps.sources import SOURCES
 
 
 def execute(audit: AuditPlan, only_image_vectors: bool = False) -> dg.ExecuteInProcessResult:
-    """The caller holds the home's lock."""
+    """Runs the whole graph, or only as far as the image vectors. The caller holds the lock."""
     resource = dg.ResourceDefinition.hardcoded_resource(audit)
     definitions = build_definitions(shape_of(audit), resource)
     selection = None
     if only_image_vectors:
         models = audit.models_with_image_vectors
-        selection = [given.INPUTS, *map(dg.AssetKey, SOURCES)]
+        selection = [dg.AssetKey(name) for name in SOURCES]
         selection += [dg.AssetKey(["image_vectors", model]) for model in models]
     with open_instance(audit.home) as instance:
         # With the lock in hand, any run still marked as started was killed.

@@ -22,15 +22,17 @@ from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Dataset, Settings, load_settings
 
+# The variable that has the path of a server's saved shape.
 _HANDED_DOWN = "GAPLENS_SHAPE_FROM_{pid}"
-_SERVERS = 5  # that may serve one home at a time
+_SERVERS = 5  # the most servers that may show one home at a time
 
 
 class CannotStart(dg.DagsterError, InputError):
-    """Dagster would bury any other error of a resource under one of its own."""
+    """An error in the audit's resource. Dagster would hide any other class behind its own."""
 
 
 def served_definitions(home: Home) -> dg.Definitions:
+    """The definitions for the UI. Each run locks the home and reads the settings again."""
     inherited = os.environ.get(_HANDED_DOWN.format(pid=os.getppid()))
     shape = Shape(*json.loads(Path(inherited).read_bytes())) if inherited else _load(home)
 
@@ -49,6 +51,7 @@ def served_definitions(home: Home) -> dg.Definitions:
 
 
 def _load(home: Home) -> Shape:
+    """Works out the graph's shape, and saves it for the processes that run it."""
     # A home without settings still shows the graph; a run then says how to start an audit.
     blank = Settings(dataset=Dataset(catalog=["catalog.csv"]))
     audit = AuditPlan(
@@ -59,13 +62,14 @@ def _load(home: Home) -> Shape:
     for old in sorted(path.parent.glob("*.json"), key=os.path.getmtime)[:-_SERVERS]:
         old.unlink()
     os.environ[_HANDED_DOWN.format(pid=os.getpid())] = str(path)
-    if os.environ.get("DAGSTER_HOME") == str(home.dagster):  # a large catalog takes a while
+    if os.environ.get("DAGSTER_HOME") == str(home.dagster):
+        # In a thread, since reading a large catalog would delay the UI.
         threading.Thread(target=_mark_changes, args=[audit], daemon=True).start()
     return shape
 
 
 def _mark_changes(audit: AuditPlan) -> None:
-    # The next run reports bad input.
+    # Bad input is ignored here, since the next run reports it.
     with suppress(InputError), dg.DagsterInstance.from_config(str(audit.home.dagster)) as instance:
         report_changes(audit, instance)
 

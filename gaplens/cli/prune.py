@@ -4,16 +4,15 @@ from argparse import Namespace
 
 from embeddings.cache.shards import delete_from
 from gaplens.home import Home
-from gaplens.steps.plan import AuditPlan
+from gaplens.running.unused import unused_caches
 from gaplens.steps.settings import load_settings
-from gaplens.steps.unused import unused_caches
 
 
 def prune(arguments: Namespace) -> None:
     home = Home(arguments.home)
     settings = load_settings(home.settings_file)
     with home.locked():
-        unused = unused_caches(AuditPlan(home, settings))
+        unused = unused_caches(home, settings)
         sizes = {folder: sum(p.stat().st_size for p in files) for folder, files in unused.items()}
         for folder, size in sizes.items():
             print(f"{size / 1e6:10,.1f} MB  {folder.relative_to(home.root)}")

@@ -11,6 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from dagster_project.runs.instance import dagster_home
 from gaplens.base.errors import InputError
 from gaplens.home import Home
+from gaplens.steps.preflight import check_inputs_are_safe
 from gaplens.steps.settings import load_settings
 
 _HOST = "127.0.0.1"
@@ -43,8 +44,9 @@ def docs(arguments: Namespace) -> None:
 
 
 def _ready_home(arguments: Namespace) -> Home:
+    """Returns the home, once its settings and the port have been checked."""
     home = Home(arguments.home)
-    load_settings(home.settings_file)
+    check_inputs_are_safe(home, load_settings(home.settings_file))
     try:
         socket.create_server((_HOST, arguments.port)).close()
     except (OSError, OverflowError) as error:

@@ -31,7 +31,6 @@ class Home:
         self.own_models = self.root / "models"
         self.inputs = self.root / "inputs"
         self.scores = self.root / "parquet" / "scores"
-        self.parquet = self.scores.parent
         self.written = Written(self.root)
 
         # Working state. dbt's project names `sources` and `build_database` by relative paths.
@@ -42,15 +41,14 @@ class Home:
         self.dbt = self.work / "dbt"
         self.build_database = self.work / "build.duckdb"
         self.dagster = self.work / "dagster"
-        self.fingerprints = self.work / "fingerprints.json"
-        self.last_run = self.work / "last_run.json"
+        self.state = self.work / "state.json"
         self.report_digests = self.work / "report-digests.json"
 
         self._saved: list[tuple[Path, bytes | None, bytes | None]] = []  # content before and after
 
     def source(self, name: str) -> Path:
         """A file that dbt reads."""
-        return (self.parquet if name.startswith("scores/") else self.sources) / f"{name}.parquet"
+        return self.sources / f"{name}.parquet"
 
     def table(self, name: str) -> Path:
         """A table that Python computes, and dbt publishes."""

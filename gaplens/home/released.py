@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from gaplens.base.files import columns_of, is_plain_file, read_table
 from gaplens.home.format import read_format
+from gaplens.home.work import is_figure_memo
 from gaplens.home.written import read_record
 
 _SOURCES = """answers attributes axes catalog dimension_parts imported_outcomes imported_predictions
@@ -86,8 +87,7 @@ def leftovers(root: Path, written: Collection[str]) -> list[Path]:
     found = [root / name for name in _LOCKS if is_lock(root / name)]
     if _has_record(root):
         found.append(root / _RECORD)
-    memos = root.glob("cache/figures/**/*.parquet")
-    found += [path for path in memos if columns_of(path)[:3] == ["key", "svg", "png"]]
+    found += filter(is_figure_memo, root.glob("cache/figures/**/*.parquet"))
     if "build/dbt/dbt_project.yml" in written:
         found += _dbt_outputs(root, written)
     return found
@@ -149,17 +149,17 @@ def _written_without_a_record(root: Path) -> Iterator[Path]:
     prompts = {"default"} | _listed(root, "prompt") | {prompt for _, prompt in scores.values()}
     has_begun = "catalog_row" in columns_of(root / "parquet" / "catalog.parquet")
     if has_begun:
-        yield from [*scores, *step_files(root, models, prompts), *remedy_files(root, models)]
+        yield from [*scores, *_step_files(root, models, prompts), *_remedy_files(root, models)]
     if has_begun or carded:
-        yield from build_files(root)
+        yield from _build_files(root)
         yield root / "dagster" / "history"
     if carded:
-        yield from [*output_files(root, carded), *remedy_files(root, carded)]
+        yield from [*_output_files(root, carded), *_remedy_files(root, carded)]
     elif columns_of(root / "parquet" / "tables" / "audit_settings.parquet"):
-        yield from output_files(root, models)
+        yield from _output_files(root, models)
 
 
-def step_files(root: Path, models: Collection[str], prompts: Collection[str]) -> list[Path]:
+def _step_files(root: Path, models: Collection[str], prompts: Collection[str]) -> list[Path]:
     names = [*_SOURCES.split(), *(f"tables/{name}" for name in _TABLES.split())]
     names += [f"models/{model}/image_vectors" for model in models]
     for model, prompt in product(models, prompts):
@@ -168,15 +168,15 @@ def step_files(root: Path, models: Collection[str], prompts: Collection[str]) ->
     return [folder / "fingerprints.json", *(folder / f"{name}.parquet" for name in names)]
 
 
-def build_files(root: Path) -> list[Path]:
+def _build_files(root: Path) -> list[Path]:
     return [root / "build" / name for name in ("build.duckdb", "build.duckdb.wal", "last_run.json")]
 
 
-def remedy_files(root: Path, models: Collection[str]) -> list[Path]:
+def _remedy_files(root: Path, models: Collection[str]) -> list[Path]:
     return [root / f"remedies/{m}/{name}.parquet" for m, name in product(models, _REMEDIES.split())]
 
 
-def output_files(root: Path, models: Collection[str]) -> list[Path]:
+def _output_files(root: Path, models: Collection[str]) -> list[Path]:
     report = root / "report"
     data, figures = _DATA_OF_ALL.split(), ["prompt-gains"]
     for model in models:
@@ -219,7 +219,7 @@ def _is_a_card(path: Path) -> bool:
 
 
 def _is_a_frame(path: Path) -> bool:
-    """Arrow wrote ours, and without the notes that pandas adds to a file that the user saves."""
+    """Whether gaplens saved this DataFrame. It used Arrow, and left out pandas's metadata."""
     if not (_FRAME.fullmatch(path.name) and columns_of(path)):
         return False
     about = pq.read_metadata(path)

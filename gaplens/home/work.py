@@ -51,3 +51,10 @@ def run_lock(file: Path, root: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_figure_memo(path: Path) -> bool:
+    """Whether the file is a drawn figure that gaplens cached."""
+    from gaplens.base.files import columns_of, is_plain_file
+
+    return is_plain_file(path) and columns_of(path)[:3] == ["key", "svg", "png"]

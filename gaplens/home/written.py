@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -32,7 +32,7 @@ class Written:
         names, starts = self._names(), tuple(f"{self._name(folder)}/" for folder in folders)
         paths = [self._root / name for name in names if name.startswith(starts)]
         for folder in folders:
-            if folder.is_relative_to(self._work):
+            if folder.is_relative_to(self._work) and not folder.is_symlink():
                 paths += folder.rglob("*")
         return sorted(path for path in paths if self._is_ours(path, names))
 
@@ -67,6 +67,15 @@ class Written:
                     path.unlink()
                     remove_empty_folders(path.parent, self._root)
                 names.discard(self._name(path))
+
+    def clear(self, folder: Path, keep: Set[Path]) -> None:
+        """Deletes gaplens's files in the folder, except those in `keep` or in a folder of it."""
+        # A folder further up, such as an `image_root` that holds the whole home, keeps nothing.
+        keep = keep - set(folder.parents)
+        files = self.under(folder)
+        self.delete(
+            path for path in files if keep.isdisjoint([path, path.resolve(), *path.parents])
+        )
 
     def forget_missing(self) -> None:
         """Drops the names of files that are gone, so that a new file there counts as the user's."""

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+from gaplens.base.files import read_table
 from gaplens.home import Home
 from gaplens.paper.analysis.topic_names import topic_names_ahead
 from gaplens.running import demo
@@ -14,12 +15,13 @@ from gaplens.running.settings_file import (
     with_directions,
     with_grouping,
 )
-from gaplens.steps.own_files import check_outputs_are_free
 from gaplens.steps.plan import AuditPlan
-from gaplens.steps.preflight import check_dataset, check_names
+from gaplens.steps.preflight import check_dataset, check_names, check_outputs_are_free
 from gaplens.steps.settings import parse_settings
-from gaplens.warehouse.dbt_runs import ready_dbt
+from gaplens.warehouse.dbt_runs import prepare_project, ready_dbt
 from gaplens.warehouse.invoking import stop_unfinished_command
+from gaplens.warehouse.own.files import own_files
+from gaplens.warehouse.own.outside import reads_outside
 
 
 def as_asked(home: Home, request: Request) -> AuditPlan:
@@ -73,3 +75,14 @@ def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:
         from dagster_project.runs.execute import execute
 
         execute(audit, only_image_vectors)
+
+
+def may_differ_next_time(home: Home) -> bool:
+    """Whether a rerun could give other results although no watched file has changed: it retries a
+    photo or a question that failed, or the user's SQL reads something outside the warehouse."""
+    reasons = read_table(home.source("rejected_rows"), ["reason"])["reason"].to_pylist()
+    categories = read_table(home.source("answers"), ["category"])["category"].to_pylist()
+    if "model" in categories or any(reason.startswith("the file cannot") for reason in reasons):
+        return True
+    files = own_files(home)
+    return bool(files) and reads_outside(prepare_project(home), files)

@@ -38,6 +38,7 @@ class AuditPlan:
     announce: Callable[[str], None] = lambda line: None
 
     def __post_init__(self) -> None:
+        self.hashes: dict[str, str] = {}  # of its dependencies, as `content_hash` works them out
         self.run = Run(announce=lambda line: self.announce(line))
         models = {name: with_true_kind(each, self.home.root) for name, each in self.models.items()}
         self.settings = self.settings.model_copy(update={"models": models})

@@ -2,25 +2,62 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from itertools import product
 from pathlib import Path
 
+from embeddings.cache.shards import CACHE_KINDS
 from embeddings.photos.files import MISSING, Photo, stamp_photos
+from gaplens.analysis.fitting import REMEDIES
 from gaplens.analysis.slices.vocabulary import vocabulary
-from gaplens.base.errors import InputError, section_of, suggest
-from gaplens.config import Settings
+from gaplens.base.errors import InputError, section_of, some, suggest
 from gaplens.data import Catalog
 from gaplens.data.files import expand
 from gaplens.data.names import clean_topic
 from gaplens.data.rejections import require_few_faults
+from gaplens.home import Home
 from gaplens.models.job import Job
 from gaplens.models.model import Model
 from gaplens.models.outputs import MetricValues
-from gaplens.steps.own_files import check_inputs_are_safe
+from gaplens.steps.dependencies import named_paths
 from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import Settings
 from gaplens.steps.unnamed import require_few_unnamed
 from gaplens.tasks import TASKS, Task, task_named
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.own.files import own_files
+
+
+def check_outputs_are_free(audit: AuditPlan) -> None:
+    """Refuses if a file of the user's is in the way of a main output. The other outputs are checked
+    as they are written."""
+    home, settings = audit.home, audit.settings
+    files = [home.warehouse, home.report / "index.html"]
+    files += [home.report / "cards" / f"{model}.md" for model in audit.models]
+    if settings.analysis.remedies:
+        pairs = product(audit.models_with_vectors, REMEDIES)
+        remedies = {home.remedies / model / f"{remedy}.parquet" for model, remedy in pairs}
+        files += remedies - named_paths(settings, home.root)
+    folders = [home.history, home.scores, *(home.cache / kind for kind in CACHE_KINDS)]
+    if not settings.report.photos:
+        folders.append(home.private)
+    home.written.require_free(files, folders)
+    if others := sorted({*home.scores.glob("*.parquet")} - {*home.written.under(home.scores)}):
+        raise InputError(
+            f"gaplens did not write {some(others)}, and would read every Parquet file in that "
+            "folder as this audit's scores. Move what is yours elsewhere, or use another --home."
+        )
+
+
+def check_inputs_are_safe(home: Home, settings: Settings) -> None:
+    """Refuses an input that a run would replace. The cache and models' vectors may be inputs."""
+    outputs = set(home.written.under(home.scores, home.report, home.private))
+    for path in sorted(named_paths(settings, home.root)):
+        is_kept = path.is_relative_to(home.cache) or path.is_relative_to(home.models)
+        if path in outputs or (path.is_relative_to(home.work) and not is_kept):
+            raise InputError(
+                f"{path} lies where each run writes afresh, so this run would destroy it. Copy "
+                f"it elsewhere, and name the copy in {home.settings_file}."
+            )
 
 
 def check_names(audit: AuditPlan) -> None:
@@ -40,7 +77,7 @@ def check_names(audit: AuditPlan) -> None:
 def check_dataset(audit: AuditPlan) -> None:
     """Reads the catalog, and checks every setting that refers to it."""
     settings, settings_file = audit.settings, audit.home.settings_file
-    check_inputs_are_safe(audit)
+    check_inputs_are_safe(audit.home, settings)
     require_few_faults(audit.catalog, {}, settings.dataset.max_excluded_share, settings_file)
     if not audit.scope.topics:
         raise InputError(

@@ -62,10 +62,6 @@ def copy_project(home: Home) -> str:
     return digest
 
 
-def check_project_is_free(home: Home) -> None:
-    pass
-
-
 def project_lock(home: Home) -> FileLock:
     """The UI copies and parses the project without the home's lock, which a run may hold."""
     home.prepare()

@@ -1,0 +1,37 @@
+"""The parts of the cache that the settings have no use for."""
+
+from pathlib import Path
+
+from embeddings.cache.ledger import Ledger
+from embeddings.cache.shards import CACHE_KINDS, cache_files, sentence_cache
+from gaplens.home import Home
+from gaplens.home.work import is_figure_memo
+from gaplens.models.model import Runnable
+from gaplens.steps.dependencies import named_paths
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import Settings
+
+
+def unused_caches(home: Home, settings: Settings) -> dict[Path, list[Path]]:
+    """The files to delete, by folder. A folder is used or unused as a whole: a photo that the
+    catalog lacks today may be on a disk that is not mounted, so its vector stays with its model."""
+    audit, root, options = AuditPlan(home, settings), home.cache, settings.embedding.options
+    used = {Ledger(root, options).folder}
+    for name, model in audit.models.items():
+        used.add(root / "figures" / name)
+        if isinstance(model, Runnable):
+            used.update(model.caches(name, audit.found[name], root, options))
+    if audit.topic_model:
+        used.add(sentence_cache(root, audit.topic_model).folder)
+    for path in named_paths(settings, home.root):
+        used.update([path, *path.parents])
+    unused = {}
+    for kind in [*CACHE_KINDS, "figures"]:
+        for folder in sorted((root / kind).glob("*")):
+            if folder.is_symlink() or used & {folder, folder.resolve()}:
+                continue
+            # The cache may be a link to a folder that has the user's files too.
+            figures = [*filter(is_figure_memo, folder.glob("*"))] if kind == "figures" else []
+            if files := figures or cache_files(folder):
+                unused[folder] = files
+    return unused
