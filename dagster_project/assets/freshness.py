@@ -39,7 +39,7 @@ def fingerprinted(
     made, deps = context.selected_asset_keys, context.assets_def.asset_deps
     if reads is None:
         reads = [key for each in made for key in deps[each]]
-    audit.announce = partial(announce, context)
+    audit.run.announce = partial(announce, context)
     with plainly():
         _refuse_stale(audit, set(reads) - made - {INPUTS})
         fingerprints = _fingerprints(audit, made)

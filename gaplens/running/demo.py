@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont
 from gaplens.base.files import write_bytes
 from gaplens.base.installed import require_installed
 from gaplens.home import Home
+from gaplens.steps.settings import Settings
 
 CATALOG = "demo/catalog.csv"
 _SIZE = 256
@@ -28,6 +29,10 @@ _OBJECTS = {
 _LOVED = ["\uf7a6", "\uf06b", "\uf02d", "\uf1b9"]  # a guitar, a gift, a book, a car
 _REGIONS = {"Avenholm": "North", "Brisavia": "North", "Corvantis": "South", "Dunmarra": "South"}
 _HOUSEHOLDS = 24
+
+
+def is_demo(settings: Settings) -> bool:
+    return settings.dataset.catalog == [CATALOG] and settings.dataset.synthetic
 
 
 def generate(home: Path) -> None:
@@ -50,13 +55,15 @@ def generate(home: Path) -> None:
             hardship = min(1, max(0, 1.2 - 1.4 * wealth + generator.gauss(0, 0.08)))
             contents[catalog.parent / f"{image_id}.jpg"] = _picture(glyph, hardship, generator)
             writer.writerow([image_id, f"{image_id}.jpg", topic, *household])
-    contents[catalog] = text.getvalue().encode()  # last, since it says that all are there
+    contents[catalog] = text.getvalue().encode()  # last, so that it implies the pictures exist
     Home(home).written.claim(*contents)
     for path, content in contents.items():
         write_bytes(path, content)
 
 
 def _picture(glyph: str, hardship: float, generator: random.Random) -> bytes:
+    """A JPEG of an icon. From hardship 0 to 1 it gets smaller, darker, blurred and cluttered."""
+
     def colour(low: int, high: int) -> tuple[int, ...]:
         return tuple(generator.randint(low, high) for _ in range(3))
 

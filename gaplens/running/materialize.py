@@ -6,15 +6,10 @@ from gaplens.base.files import read_table
 from gaplens.home import Home
 from gaplens.paper.analysis.topic_names import topic_names_ahead
 from gaplens.running import demo
+from gaplens.running.demo_settings import demo_text, put_demo_aside
+from gaplens.running.flags import models_with_directions, with_directions, with_grouping
 from gaplens.running.request import Request
-from gaplens.running.settings_file import (
-    audit_text,
-    demo_text,
-    models_with_directions,
-    put_demo_aside,
-    with_directions,
-    with_grouping,
-)
+from gaplens.running.settings_file import audit_text
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.preflight import check_dataset, check_names, check_outputs_are_free
 from gaplens.steps.settings import parse_settings

@@ -122,9 +122,7 @@ DEPENDENCIES = {
 
 def content_hash(audit: AuditPlan, name: str) -> str:
     """The hash of one dependency. It is worked out once in a run, so every step sees the same."""
-    if name not in audit.hashes:
-        audit.hashes[name] = digest(DEPENDENCIES[name].content(audit))
-    return audit.hashes[name]
+    return audit.run.once(("dependency", name), lambda: digest(DEPENDENCIES[name].content(audit)))
 
 
 def fingerprint(audit: AuditPlan, up_to_scores: bool = False) -> str:

@@ -35,11 +35,9 @@ class AuditPlan:
     settings: Settings
     # The callables that `gaplens.run` was given as models, by name.
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
-    announce: Callable[[str], None] = lambda line: None
+    run: Run = field(default_factory=Run)
 
     def __post_init__(self) -> None:
-        self.hashes: dict[str, str] = {}  # of its dependencies, as `content_hash` works them out
-        self.run = Run(announce=lambda line: self.announce(line))
         models = {name: with_true_kind(each, self.home.root) for name, each in self.models.items()}
         self.settings = self.settings.model_copy(update={"models": models})
 

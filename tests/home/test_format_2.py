@@ -228,7 +228,11 @@ def test_every_argument_of_run_still_has_its_effect(tmp_path):
             force=True,
         )
     audit = execute.call_args.args[0]
-    assert (audit.home.root, audit.is_forced, audit.settings.dataset.sample) == (tmp_path, True, 30)
+    assert (audit.home.root, audit.run.is_forced, audit.settings.dataset.sample) == (
+        tmp_path,
+        True,
+        30,
+    )
     saved = tomlkit.parse((tmp_path / "audit.toml").read_text())
     assert saved["dataset"]["columns"] == {"topics": "gender", "cluster": "person"}
     assert (saved["dataset"]["positive"], [*saved["groups"]]) == ("Female", ["race"])

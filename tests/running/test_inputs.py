@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from gaplens.models.shared.prompts import prompt_texts
 
 from benchmarks.seeded import write_catalog
 from gaplens.home import Home
@@ -116,7 +115,7 @@ def test_prompts_encode_no_image_again(home, capsys):
     sources = up_to_dbt(home)
     assert " 0 photos read" in capsys.readouterr().err
     plan = AuditPlan(Home(home), load_settings(home / "audit.toml"))
-    assert {name: prompt_texts(plan, name)["bed"] for name in ("default", "both", "uses")} == {
+    assert {name: plan.prompts.texts(name)["bed"] for name in ("default", "both", "uses")} == {
         "default": ["This is a photo of bed"],
         "both": ["a bed", "{0} bed"],
         "uses": ["This is a photo of sleeping"],

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import tomlkit
-from gaplens.models.shared.prompts import prompt_texts
 
 from benchmarks.shards import write_dataset
 from embeddings.vectors.blocks import read_vectors
@@ -129,7 +128,7 @@ def test_geode_gets_country_and_region_results(tmp_path, follow, capsys):
     assert "results by income are left out" in said
     assert "treat images as independent" in said
     audit = embedded(home)
-    assert prompt_texts(audit, "default")["hand_soap"] == ["This is a photo of hand soap"]
+    assert audit.prompts.texts("default")["hand_soap"] == ["This is a photo of hand soap"]
 
 
 @pytest.mark.real_pipeline
@@ -167,7 +166,7 @@ def shards(tmp_path):
 def test_webdataset(shards, follow):
     audit = embedded(follow("WebDataset", "embed")[0])
     assert list(audit.catalog.grouping.dimensions) == ["income_ds", "income_meta", "region"]
-    assert prompt_texts(audit, "default")["rug"] == ["a Rug", "Rug at home"]
+    assert audit.prompts.texts("default")["rug"] == ["a Rug", "Rug at home"]
 
 
 def test_datacomps_protocol_lets_every_class_compete(shards, follow):

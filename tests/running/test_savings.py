@@ -15,8 +15,8 @@ from gaplens.data.group_tables import grouping_tables
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from gaplens.steps.sources import positive_label
 from tests.audits import all_tables, assert_same_tables, audited, configure, query
+from tests.plans import rows_and_notes
 
 ROWS = 48
 SPELLINGS = ["{:d}", "{:.1f}", "{:.2f}", "{:.18e}"]
@@ -134,8 +134,8 @@ def test_dbt_would_read_the_table_itself_however_it_was_saved(tmp_path, seed):
         catalog = audit.catalog
         assert {e.image_id: (e.topics, e.groups, e.place) for e in catalog.usable} == expected, way
         assert grouping_tables(catalog)["axes"]["level_order"][0].as_py() == ["3", "1", "2"]
-        assert positive_label(audit) == "1"
-        said, _ = audit.settings.models["m"].read(audit, "m")
+        assert audit.scope.positive == "1"
+        said, _ = rows_and_notes(audit, "m")
         assert {row["image_id"]: row["predicted"] for row in said.to_pylist()} == {
             image_id: text(row["prediction"]) for image_id, row in chosen.items()
         }, way
