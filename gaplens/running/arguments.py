@@ -1,5 +1,5 @@
-"""From Python's values to settings. A DataFrame becomes a file in HOME/inputs, so that the command
-and the UI can run the same audit again."""
+"""Turns the arguments of `gaplens.run` into settings. A DataFrame is saved in HOME/inputs, so that
+the command and the UI can run the same audit again."""
 
 import io
 import os
@@ -18,10 +18,11 @@ from gaplens.base.values import from_numpy
 from gaplens.home import Home
 from gaplens.models.entries import kind_classes, one_file_kinds
 from gaplens.running.frames import frame_table, is_frame
-from gaplens.running.settings_file import model_entry, stored
+from gaplens.running.locations import model_entry, stored
 
 Changes = dict[str, dict[str, Any]]
 Functions = dict[str, Callable[..., Any]]
+# The settings that are always a file, and those that are a file, a name or a value.
 _FILES = {"exclude", "file", "image_root", "label_map", "topics"}
 _FILES.update(name for kind in kind_classes().values() for name in kind.file_settings())
 _PERHAPS_FILES = {"classes", "threshold", "vocabulary"}
@@ -30,7 +31,8 @@ _PERHAPS_FILES = {"classes", "threshold", "vocabulary"}
 def changes_for(
     home: Home, catalog: Any, models: Any, settings: Mapping[str, Any]
 ) -> tuple[list[str], list[str], Changes, Functions]:
-    """The catalogs, the models' sources, the other settings, and the callables among them."""
+    """Returns the catalogs' paths, the sources of unnamed models, the changes to the settings, and
+    the models that are Python functions."""
     changes: Changes = {}
     for section, values in settings.items():
         if not isinstance(values, Mapping):
@@ -67,6 +69,7 @@ def changes_for(
 
 
 def where_for(where: Any) -> dict[str, Any]:
+    """The `where` argument as a list of values for each column."""
     if not isinstance(where, Mapping | None):
         raise InputError(f"`where` takes a dict such as {{'split': 'test'}}, not {where!r}.")
     return {
@@ -81,6 +84,7 @@ def _catalogs(home: Home, catalog: Any) -> list[Any]:
 
 
 def _model(home: Home, name: str, model: Any) -> dict[str, Any]:
+    """The settings of a model that is given as a source, a function or a dict."""
     if is_frame(model):
         ways = " or ".join(f"{{{kind!r}: frame}}" for kind in one_file_kinds())
         raise InputError(f"Say what the DataFrame of {name} holds: {ways}.")
@@ -99,6 +103,7 @@ def _name_of(function: Callable[..., Any]) -> str:
 
 
 def _with_files(home: Home, owner: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values with each DataFrame saved, and each path as audit.toml keeps it."""
     found = dict(values)
     for name, value in values.items():
         is_file = is_frame(value) or isinstance(value, str | os.PathLike)
@@ -129,7 +134,7 @@ def _text(value: Any, what: str) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """As TOML holds it. NumPy's numbers and arrays become Python's."""
+    """The value in types that TOML can hold. NumPy's numbers and arrays become Python's."""
     value = from_numpy(value)
     if isinstance(value, Mapping):
         return {str(name): _plain(each) for name, each in value.items()}

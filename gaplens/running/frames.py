@@ -1,4 +1,4 @@
-"""From a DataFrame to an Arrow table that reads as its owner sees it."""
+"""Converts a user's DataFrame to an Arrow table that keeps its values when saved as Parquet."""
 
 from contextlib import suppress
 from itertools import islice
@@ -18,7 +18,7 @@ _CELLS_TRIED = 20  # the first photos of a column may be damaged
 
 
 def is_frame(value: object) -> bool:
-    """Of pandas, polars or any library that speaks Arrow's stream protocol."""
+    """Whether it is a table of pandas, polars or any library with Arrow's stream protocol."""
     return hasattr(value, "__arrow_c_stream__")
 
 
@@ -40,7 +40,7 @@ def frame_table(frame: Any, name: str) -> pa.Table:
 
 
 def _column(cells: pd.Series) -> pa.Array:
-    """What Arrow has no plain type for becomes text: paths, intervals, numbers among words."""
+    """Converts a column. Values without a plain Arrow type, such as paths, become text."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes = pa.array(cells.cat.codes, mask=cells.isna().to_numpy())
         levels = _column(cells.cat.categories.to_series())
@@ -49,10 +49,11 @@ def _column(cells: pd.Series) -> pa.Array:
     with suppress(pa.ArrowException, OverflowError):
         if not isinstance((column := pa.array(cells)).type, pa.BaseExtensionType):
             return column
-    return pa.array(cells.astype(object).map(_written, na_action="ignore"), pa.string())
+    return pa.array(cells.astype(object).map(_cell_text, na_action="ignore"), pa.string())
 
 
 def _storable(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Converts the types that Parquet would change or refuse, and bytes that are not photos."""
     if pa.types.is_dictionary(column.type):
         whole = column.combine_chunks()
         levels = _storable(pa.chunked_array([whole.dictionary])).combine_chunks()
@@ -75,7 +76,7 @@ def _storable(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 
 
 def _is_photo(content: bytes) -> bool:
-    """Other bytes, such as hashes or the labels that h5py gives, are text."""
+    """Whether the bytes are an image, and not text such as a hash or a label from h5py."""
     try:
         original_pixels(content)
     except OSError:
@@ -85,5 +86,5 @@ def _is_photo(content: bytes) -> bool:
     return True
 
 
-def _written(cell: object) -> str:
+def _cell_text(cell: object) -> str:
     return ",".join(map(str, cell)) if isinstance(cell, list | tuple) else str(cell)

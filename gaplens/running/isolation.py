@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 @contextmanager
 def caller_undisturbed() -> Iterator[None]:
-    """Libraries set up logging and warning filters as they are imported and as they run. Their
-    chatter is kept from the caller's handlers, too."""
+    """Restores the loggers and warning filters, which libraries change as they load and run.
+    Within the block, log records below WARNING do not reach the caller's handlers."""
     named = logging.root.manager.loggerDict.values()
     loggers = [logging.root, *(each for each in named if isinstance(each, logging.Logger))]
     states = [(each.level, each.handlers[:], each.propagate, each.disabled) for each in loggers]

@@ -1,4 +1,4 @@
-"""From a request to a saved audit, and from that to its results."""
+"""Saves a request in the home's settings, and runs the audit that they describe."""
 
 from contextlib import ExitStack
 
@@ -58,6 +58,7 @@ def _save(home: Home, text: str) -> None:
 
 
 def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:
+    """Runs the graph. dbt and the topic model load in the background while Dagster is imported."""
     check_dataset(audit)
     with ExitStack() as ahead:
         if not only_image_vectors:

@@ -1,4 +1,4 @@
-"""What a run is asked for, beyond what the home's settings say already."""
+"""The arguments of one run, which add to the home's settings."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 class Request(NamedTuple):
     catalogs: Sequence[str] = ()
-    sources: Sequence[str] = ()
+    sources: Sequence[str] = ()  # of models, as `--model` takes them
     labels: Sequence[str] = ()
     by: Sequence[str] = ()
     clusters: Sequence[str] = ()
     sample: int | None = None
-    # By section and name, as in audit.toml. None removes one.
+    # Other settings, by section and name as in audit.toml. None removes a setting.
     changes: Mapping[str, Mapping[str, Any]] = {}
     is_demo: bool = False
     task: str | None = None
-    functions: Mapping[str, Callable[..., Any]] = {}  # by model, for those that `changes` names
+    functions: Mapping[str, Callable[..., Any]] = {}  # the models that are callables, by name
     directions: Sequence[tuple[str, str]] = ()  # a metric, and which way it is better
     has_no_clusters: bool = False
     where: Mapping[str, Any] = {}  # by column, a value or a list of them

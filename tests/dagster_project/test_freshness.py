@@ -71,7 +71,8 @@ def test_a_report_that_fails_leaves_the_old_warehouse(built_copy, monkeypatch):
 
 @pytest.mark.audit
 def test_only_a_changed_input_is_reported_to_dagster(tmp_path):
-    home = seeded_audit(tmp_path, households(4))
+    home = seeded_audit(tmp_path, households(4), prompts={"uses": {"topics": "uses.csv"}})
+    (home / "uses.csv").write_text("topic,text\nbed,sleeping\n")
     job = definitions(home).resolve_implicit_global_asset_job_def()
 
     def reported():
@@ -83,10 +84,24 @@ def test_only_a_changed_input_is_reported_to_dagster(tmp_path):
         for part, change in {
             "catalog": lambda: write_catalog(home / "catalog.csv", households(5)),
             "models": lambda: write_vectors(home, "m", households(5), 32, lambda _: 1.0),
+            "prompts": lambda: (home / "uses.csv").write_text("topic,text\nbed,resting\n"),
             "settings": lambda: edit_settings(home, lambda s: s["analysis"].update(seed=1)),
-            "code": lambda: (home / "models" / "mine.sql").write_text("select 1 as one"),
+            "SQL": lambda: (home / "models" / "mine.sql").write_text("select 1 as one"),
         }.items():
             job.execute_in_process(asset_selection=[INPUTS], instance=instance)
             assert reported() is None
             change()
             assert reported() == f"The {part} changed since the last run."
+
+
+@pytest.mark.audit
+def test_the_scores_outlast_a_change_to_the_vocabulary_but_not_to_the_settings(tmp_path):
+    (tmp_path / "phrases.txt").write_text("a dark room\n")
+    analysis = {"slices": True, "vocabulary": "phrases.txt"}
+    graph = definitions(home := seeded_audit(tmp_path, households(4), analysis=analysis))
+    assert materialize(graph, *SOURCES, *RESULTS, "image_vectors/m", "text_vectors/m").success
+    (home / "phrases.txt").write_text("a bright room\n")
+    assert materialize(graph, "rejected_rows").success
+    edit_settings(home, lambda settings: settings["analysis"].update(seed=1))
+    with pytest.raises(InputError, match="Out of date"):
+        materialize(graph, "rejected_rows")

@@ -3,23 +3,19 @@
 import pytest
 
 from benchmarks import seeded
+from argparse import Namespace
+from gaplens.base.errors import InputError
+from gaplens.cli import serve
 from gaplens.home import Home
-from gaplens.steps.plan import AuditPlan
+from gaplens.steps.dependencies import named_paths
 from gaplens.steps.settings import Settings
-from gaplens.steps.sources import remove_dropped_models
-from gaplens.steps.vectors import write_text_vectors
-from tests.audits import configure, quickly
+from tests.audits import audited, configure, quickly, seeded_audit, up_to_dbt
 from tests.data.test_layouts import put
 from tests.datasets import households
 
-OLD = "parquet/models/old"
+OLD = ".gaplens/sources/models/old"
 NAMED = f"{OLD}/kept/file"
 MODEL = {"scores": "scores.csv"}
-
-
-def audit_with(home, **sections):
-    usual = {"dataset": {"catalog": "catalog.csv"}, "models": {"m": MODEL}}
-    return AuditPlan(Home(home), Settings.model_validate(usual | sections))
 
 
 @pytest.mark.parametrize(
@@ -38,21 +34,31 @@ def audit_with(home, **sections):
 )
 def test_a_dropped_models_folder_keeps_what_the_settings_name(tmp_path, sections):
     kept, unused = put(tmp_path / NAMED, "mine"), put(tmp_path / OLD / "prompts" / "a", "")
-    Home(tmp_path).written.adopt([kept, unused])
     (tmp_path / "link").symlink_to(kept)
-    assert remove_dropped_models(audit_with(tmp_path, **sections)) == ["old"]
+    usual = {"dataset": {"catalog": "catalog.csv"}, "models": {"m": MODEL}}
+    named = named_paths(Settings.model_validate(usual | sections), tmp_path)
+    Home(tmp_path).written.clear(tmp_path / OLD, keep=named)
     assert (kept.read_text(), unused.exists()) == ("mine", False)
 
 
-def test_a_model_may_import_the_vectors_that_it_once_wrote(tmp_path):
-    rows = households(4)
-    seeded.write_catalog(tmp_path / "catalog.csv", rows)
-    model = seeded.write_vectors(tmp_path, "m", rows, 8, lambda row: 1.0)
-    content = (tmp_path / model["text_vectors"]).read_bytes()
-    own = put(Home(tmp_path).model_file("m", "prompts/bare"), content)
-    Home(tmp_path).written.adopt([own])
-    write_text_vectors(audit_with(tmp_path, models={"m": model | {"text_vectors": str(own)}}), "m")
-    assert own.read_bytes() == content
+def test_clearing_a_link_in_the_work_folder_leaves_what_it_leads_to(tmp_path):
+    home, mine = Home(tmp_path / "home"), put(tmp_path / "disk" / "mine", "mine")
+    home.models.mkdir(parents=True)
+    (home.models / "old").symlink_to(mine.parent)
+    home.written.clear(home.models / "old", keep=set())
+    assert mine.read_text() == "mine"
+
+
+@pytest.mark.audit
+def test_a_model_may_import_the_vectors_that_gaplens_once_wrote(tmp_path):
+    home = Home(audited(seeded_audit(tmp_path, households(4))))
+    images, unused = home.model_file("m", "image_vectors"), home.model_file("m", "prompts/default")
+    texts = put(home.model_file("new", "prompts/bare"), unused.read_bytes())
+    before = images.read_bytes(), texts.read_bytes()
+    model = {"image_vectors": str(images), "text_vectors": str(texts)}
+    up_to_dbt(configure(tmp_path, {"new": model}))
+    assert (images.read_bytes(), texts.read_bytes()) == before
+    assert not unused.exists()
 
 
 @pytest.mark.parametrize(
@@ -60,14 +66,17 @@ def test_a_model_may_import_the_vectors_that_it_once_wrote(tmp_path):
     [
         "report/data/models.csv",
         "parquet/scores/a.parquet",
-        "parquet/imported_scores.parquet",
-        "build/dbt/a.csv",
+        ".gaplens/sources/imported_scores.parquet",
+        ".gaplens/dbt/a.csv",
     ],
 )
 def test_an_input_that_runs_write_afresh_is_refused_and_left_whole(tmp_path, capsys, path):
     seeded.write_catalog(tmp_path / "catalog.csv", households(4))
+    Home(tmp_path).prepare()
     named = put(tmp_path / path, "mine")
     Home(tmp_path).written.adopt([named])
     assert quickly(configure(tmp_path, {"m": {"scores": path}})) == 2
     assert "lies where each run writes afresh" in capsys.readouterr().err
+    with pytest.raises(InputError, match="lies where each run writes afresh"):
+        serve._ready_home(Namespace(home=tmp_path, port=0))
     assert named.read_text() == "mine"

@@ -112,7 +112,7 @@ def test_prompts_encode_no_image_again(home, capsys):
     prompts = '[prompts]\nboth = ["a {topic}", "{0} {topic}"]\nuses = { topics = "uses.csv" }\n'
     edit(home, "[models.tiny]", prompts + "[models.tiny]")
     capsys.readouterr()
-    sources = up_to_dbt(home)
+    up_to_dbt(home)
     assert " 0 photos read" in capsys.readouterr().err
     plan = AuditPlan(Home(home), load_settings(home / "audit.toml"))
     assert {name: plan.prompts.texts(name)["bed"] for name in ("default", "both", "uses")} == {
@@ -121,7 +121,7 @@ def test_prompts_encode_no_image_again(home, capsys):
         "uses": ["This is a photo of sleeping"],
     }
     default, uses = (
-        pd.read_parquet(sources / "scores" / f"tiny+{name}.parquet") for name in ("default", "uses")
+        pd.read_parquet(Home(home).scores / f"tiny+{name}.parquet") for name in ("default", "uses")
     )
     assert set(default.topic[default.score != uses.score]) == {"bed"}
 

@@ -92,11 +92,24 @@ def test_the_tutorial_finds_what_it_planted_and_nothing_else(followed):
 @pytest.mark.parametrize(
     "name", ["choosing.md", "classification.md", "gate.md", "generative.md", "cards.md"]
 )
-def test_the_guides_settings_are_valid(name):
-    for text in manual.examples(name, "toml"):
+def test_every_setting_in_the_guides_is_read_as_it_is_written(name):
+    examples = manual.examples(name, "toml")
+    assert examples
+    for text in examples:
         sections = tomllib.loads(text)
         sections["dataset"] = {"catalog": "labels.csv"} | sections.get("dataset", {})
-        Settings.model_validate(sections)
+        read = Settings.model_validate(sections).model_dump(mode="json", by_alias=True)
+        assert_holds(read, sections)
+
+
+def assert_holds(read, written):
+    """The settings may add defaults, and may turn a single value into a list or a table."""
+    if isinstance(written, dict):
+        for name, value in written.items():
+            assert_holds(read[name], value)
+    else:
+        forms = [read, *read.values()] if isinstance(read, dict) else [read]
+        assert written in forms or [written] in forms
 
 
 def test_the_question_is_as_it_is_shown():

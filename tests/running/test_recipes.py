@@ -19,6 +19,7 @@ from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from tests import manual
 from tests.audits import audited, column, query
+from tests.catalogs import levels, usable
 from tests.data.test_layouts import hub_table, put
 from tests.datasets import households, picture, saved
 
@@ -90,7 +91,7 @@ def test_dollar_street(tmp_path, follow):
     write_layout(root / "images_v2.csv", root, rows, "imageRelPath")
     catalog = embedded(follow("Dollar Street", "embed")[0]).catalog
     assert list(catalog.grouping.dimensions) == ["quartile", "country", "region"]
-    assert len({entry.place for entry in catalog.usable}) == 6
+    assert len(set(usable(catalog, "cluster"))) == 6
 
 
 def test_fairface(tmp_path, follow):
@@ -103,7 +104,7 @@ def test_fairface(tmp_path, follow):
     catalog = embedded(follow("FairFace", "embed")[0]).catalog
     assert catalog.topics == ["f", "m"]
     assert catalog.grouping.dimensions == {"race": ["race"], "race+gender": ["race", "gender"]}
-    assert Counter(e.groups for e in catalog.usable) == {(r, g): 4 for r in "ABC" for g in "FM"}
+    assert Counter(levels(catalog)) == {(r, g): 4 for r in "ABC" for g in "FM"}
 
 
 def test_geode_gets_country_and_region_results(tmp_path, follow, capsys):
@@ -199,13 +200,13 @@ def test_hugging_face(tmp_path, follow):
         table = hub_table(part, [0, 1] * 6, skin_tone=["dark", "light", "medium"] * 4)
         put(tmp_path / "my_dataset" / "data" / f"{name}.parquet", table)
     catalog = embedded(follow("Hugging Face", "embed")[0]).catalog
-    assert Counter(e.groups for e in catalog.usable) == {
+    assert Counter(levels(catalog)) == {
         ("dark",): 8,
         ("light",): 8,
         ("medium",): 8,
     }
     assert (catalog.topics, "skin_tone" in catalog.grouping.dimensions) == (["lamp", "rug"], True)
-    assert [entry.region for entry in catalog.usable] == ["Americas"] * 24
+    assert usable(catalog, "region") == ["Americas"] * 24
 
 
 def test_folders_of_classes(tmp_path, follow):

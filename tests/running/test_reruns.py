@@ -8,6 +8,8 @@ import pytest
 from benchmarks.random_models import save_clip
 from benchmarks.seeded import write_catalog
 from gaplens.cli import main
+from gaplens.steps.dependencies import named_paths
+from gaplens.steps.settings import Settings
 from tests.audits import audited, configure, gaplens
 from tests.data.test_layouts import put
 from tests.datasets import households, picture, saved, without, write_photos
@@ -67,7 +69,7 @@ def test_any_change_is_noticed(home, monkeypatch, name):
     command, change = ["run", "--home", str(home)], CHANGES[name]
     runs = []
     monkeypatch.setattr("gaplens.running.materialize.materialize", runs.append)
-    monkeypatch.setattr("gaplens.steps.watched.own_sql_reads_outside", lambda _: False)  # no dbt
+    monkeypatch.setattr("gaplens.running.materialize.may_differ_next_time", lambda _: False)
     assert (main([*command, "--force"]), main(command), len(runs)) == (0, 0, 1)
     if callable(change):
         change(home)
@@ -93,3 +95,12 @@ def test_prune_frees_a_dropped_models_vectors_and_keeps_the_rest(built_copy, cap
     assert len(list(home.glob(".gaplens/cache/images/*"))) == 1
     audited(home, command="embed")
     assert " 0 photos read" in capsys.readouterr().err
+
+
+def test_a_catalog_on_the_hub_is_not_taken_for_a_local_file(tmp_path):
+    given = {"dataset": {"catalog": "hf://datasets/a/b/c.csv"}, "models": {"m": {"scores": "s.csv"}}}
+    given["analysis"] = {"topic_model": False}
+    assert named_paths(Settings.model_validate(given), tmp_path) == {
+        tmp_path / "s.csv",
+        tmp_path / "models",
+    }

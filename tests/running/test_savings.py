@@ -16,6 +16,7 @@ from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from tests.audits import all_tables, assert_same_tables, audited, configure, query
+from tests.catalogs import levels, usable
 from tests.plans import rows_and_notes
 
 ROWS = 48
@@ -132,7 +133,8 @@ def test_dbt_would_read_the_table_itself_however_it_was_saved(tmp_path, seed):
         home = saved(tmp_path / str(way), rows, way)
         audit = AuditPlan(Home(home), load_settings(home / "audit.toml"))
         catalog = audit.catalog
-        assert {e.image_id: (e.topics, e.groups, e.place) for e in catalog.usable} == expected, way
+        found = zip(usable(catalog, "image_id", "topics", "cluster"), levels(catalog), strict=True)
+        assert {name: (topics, groups, cluster) for (name, topics, cluster), groups in found} == expected, way
         assert grouping_tables(catalog)["axes"]["level_order"][0].as_py() == ["3", "1", "2"]
         assert audit.scope.positive == "1"
         said, _ = rows_and_notes(audit, "m")
