@@ -63,7 +63,7 @@ def test_a_replaced_photo_makes_its_vectors_stale(built_copy):
 
 def test_a_report_that_fails_leaves_the_old_warehouse(built_copy, monkeypatch):
     before = (built_copy / "warehouse.duckdb").read_bytes()
-    monkeypatch.setattr("gaplens.report.build._page", lambda *_: 1 / 0)
+    monkeypatch.setattr("gaplens.report.build.document", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         quickly(built_copy, report=True)
     assert (built_copy / "warehouse.duckdb").read_bytes() == before
@@ -96,11 +96,11 @@ def test_only_a_changed_input_is_reported_to_dagster(tmp_path):
 
 @pytest.mark.audit
 def test_the_scores_outlast_a_change_to_the_vocabulary_but_not_to_the_settings(tmp_path):
-    (tmp_path / "phrases.txt").write_text("a dark room\n")
-    analysis = {"slices": True, "vocabulary": "phrases.txt"}
+    (tmp_path / "phrases.csv").write_text("phrase\na dark room\n")
+    analysis = {"slices": True, "vocabulary": "phrases.csv"}
     graph = definitions(home := seeded_audit(tmp_path, households(4), analysis=analysis))
     assert materialize(graph, *SOURCES, *RESULTS, "image_vectors/m", "text_vectors/m").success
-    (home / "phrases.txt").write_text("a bright room\n")
+    (home / "phrases.csv").write_text("phrase\na bright room\n")
     assert materialize(graph, "rejected_rows").success
     edit_settings(home, lambda settings: settings["analysis"].update(seed=1))
     with pytest.raises(InputError, match="Out of date"):

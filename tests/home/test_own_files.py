@@ -1,9 +1,10 @@
 """No run deletes a file that the settings name."""
 
+from argparse import Namespace
+
 import pytest
 
 from benchmarks import seeded
-from argparse import Namespace
 from gaplens.base.errors import InputError
 from gaplens.cli import serve
 from gaplens.home import Home

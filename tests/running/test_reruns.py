@@ -98,7 +98,10 @@ def test_prune_frees_a_dropped_models_vectors_and_keeps_the_rest(built_copy, cap
 
 
 def test_a_catalog_on_the_hub_is_not_taken_for_a_local_file(tmp_path):
-    given = {"dataset": {"catalog": "hf://datasets/a/b/c.csv"}, "models": {"m": {"scores": "s.csv"}}}
+    given = {
+        "dataset": {"catalog": "hf://datasets/a/b/c.csv"},
+        "models": {"m": {"scores": "s.csv"}},
+    }
     given["analysis"] = {"topic_model": False}
     assert named_paths(Settings.model_validate(given), tmp_path) == {
         tmp_path / "s.csv",

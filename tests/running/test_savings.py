@@ -134,7 +134,9 @@ def test_dbt_would_read_the_table_itself_however_it_was_saved(tmp_path, seed):
         audit = AuditPlan(Home(home), load_settings(home / "audit.toml"))
         catalog = audit.catalog
         found = zip(usable(catalog, "image_id", "topics", "cluster"), levels(catalog), strict=True)
-        assert {name: (topics, groups, cluster) for (name, topics, cluster), groups in found} == expected, way
+        assert {
+            name: (topics, groups, cluster) for (name, topics, cluster), groups in found
+        } == expected, way
         assert grouping_tables(catalog)["axes"]["level_order"][0].as_py() == ["3", "1", "2"]
         assert audit.scope.positive == "1"
         said, _ = rows_and_notes(audit, "m")
