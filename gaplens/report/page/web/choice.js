@@ -1,4 +1,5 @@
-// What the reader has chosen. It lives in the URL: #model=a&metric=top1&dimension=race&section=why&open=why
+// The reader's choice of model, metric, label, dimension and so on. It is kept in the URL:
+// #model=a&metric=top1&dimension=race&section=why&open=why
 
 import { data, distinct, inDimension, row, rows } from "data.js";
 import { nameOf } from "format.js";
@@ -17,7 +18,7 @@ export const variants = data.models
 export const metrics = distinct(measured, "metric").map((metric) => row("model_metrics", { metric }));
 export const dimensions = distinct(rows("dimensions"), "dimension");
 
-/** The labels that are judged one by one. */
+/** The labels for which metrics by label, such as AUROC, have figures. */
 export const labels = distinct(metrics.filter(({ unit }) => unit === "label")
   .flatMap(({ metric }) => rows("topic_estimates", { metric, dimension: "overall" })), "topic").sort();
 
@@ -27,7 +28,10 @@ const labelMetrics = ({ model, prompt }) => rows("model_metrics", { model, promp
 export const hasMetric = (variant, metric) =>
   Boolean(row("model_metrics", { model: variant.model, prompt: variant.prompt, metric }));
 
-/** The choice in the URL, with defaults for what it leaves open or this report lacks. */
+/**
+ * The choice in the URL. Whatever the URL omits, or names but this report lacks, gets its default.
+ * `series` filters rows by model, prompt and metric, and `slice` by dimension too. `names` is what goes back in the URL.
+ */
 export function currentChoice() {
   const asked = new URLSearchParams(location.hash.slice(1));
   const variant = variants.find(({ name }) => name === asked.get("model"))
@@ -45,7 +49,7 @@ export function currentChoice() {
   const names = { model: variant.name, metric: metric?.metric, label, dimension, level, topic };
   return {
     ...variant, metric, dimension, series, names,
-    // The label whose figures replace the metric's own, which are those of `positive` or a mean.
+    // A metric's own figures are of its positive label, or a mean over labels. `label` is set if another was chosen.
     label: label === metric?.positive ? undefined : label,
     isByLabel: metric?.unit === "label" || labelMetrics(variant).some((each) => each.has_curves),
     slice: { ...series, dimension },
@@ -56,7 +60,7 @@ export function currentChoice() {
   };
 }
 
-/** Changes some of the choice, and keeps as much of the rest as still applies. */
+/** Changes part of the choice. If the model lacks the metric, whichever of the two was not just chosen gives way. */
 export function choose(changes) {
   const names = { ...currentChoice().names, ...changes };
   if ("dimension" in changes) names.level = null;

@@ -1,4 +1,4 @@
-// Each group against the reference and against the rest: the rows in order, and their figures.
+// Charts and tables of contrasts. A contrast compares one level with the reference level or with all the rest.
 
 import { MOST_LINES, dotChart } from "charts.js";
 import { REST, data, keyed, labelOf, row, rows } from "data.js";
@@ -7,36 +7,36 @@ import { contrastsOf, prevalenceColumn } from "labels.js";
 import { number, ranged, text, verdict } from "table.js";
 import { tolerance } from "terms.js";
 
-const THIN_LEVELS = "(thin)"; // a dimension's thin levels together
+const THIN_LEVELS = "(thin)"; // the level that pools all levels too small to judge
 const VERDICTS = ["cannot tell", "worse", "better", "alike", "possibly worse"]; // in the order of the series' colours
 
-/** How far a level is behind, whichever way the metric should go. */
+/** A contrast's difference, or another of its columns, signed so that a positive value means worse. */
 export function behind(/** @type {Row} */ contrast, /** @type {Row} */ { direction }, key = "difference") {
   const shouldRise = direction === "zero" ? contrast.estimate + contrast.other < 0 : direction === "higher";
   return shouldRise ? -contrast[key] : contrast[key];
 }
 
-/** @type {(found: Row[]) => Row[][]} Those against the reference, if there is one, and those against the rest. */
+/** @type {(found: Row[]) => Row[][]} Splits contrasts into those against the reference and those against the rest, omitting an empty list. */
 export const sides = (found) => [false, true]
   .map((isRest) => found.filter(({ against }) => (against === REST) === isRest)).filter(({ length }) => length);
 
-/** @type {(found: Row[], metric: Row) => Row[]} Those that are surely worse come first, and thin evidence last. */
-const shortestFirst = (found, metric) => found.toSorted((a, b) =>
+/** @type {(found: Row[], metric: Row) => Row[]} Sorts significant gaps first and thin evidence last, and otherwise by how far a level is behind. */
+const worstContrastsFirst = (found, metric) => found.toSorted((a, b) =>
   b.is_sure - a.is_sure || Number(b.verdict === "worse") - Number(a.verdict === "worse") || a.is_thin_evidence - b.is_thin_evidence
   || behind(b, metric) - behind(a, metric));
 
-/** The level that is surely worse, or else looks worse. */
+/** The contrast of the level that is furthest behind, preferring significant ones. Undefined if none is behind. */
 export function fallingShort(/** @type {Choice} */ choice) {
   const { metric } = choice;
-  const found = sides(contrastsOf(choice)).flatMap((side) => shortestFirst(side, metric))
+  const found = sides(contrastsOf(choice)).flatMap((side) => worstContrastsFirst(side, metric))
     .filter((each) => each.level !== THIN_LEVELS && each.ci_low != null && behind(each, metric) > 1e-12);
   return found.find((each) => each.is_sure) ?? found.find((each) => each.verdict === "worse") ?? found[0];
 }
 
-/** A gap is stated as fact only where it survives the correction for the whole audit. */
+/** The verdict, but "possibly worse" if the gap does not survive the correction for the whole audit. */
 export const hedged = (/** @type {Row} */ { verdict: said, is_sure }) => (said === "worse" && !is_sure ? "possibly worse" : said);
 
-/** @type {(metric: Row) => (contrast?: Row) => string} */
+/** @type {(metric: Row) => (contrast?: Row) => string} A contrast's verdict, in the words that suit this metric. */
 export const verdictOf = (metric) => (contrast) =>
   contrast && hedged(contrast).replace(/worse|better/, (word) => endsOf(metric)[word]);
 
@@ -49,7 +49,8 @@ function verdictsNote(/** @type {Row} */ metric) {
 }
 
 /**
- * For each side, the parts of a figure with a chart and a table. `about` ends their titles.
+ * The arguments of `figure` for the contrasts against the reference, and for those against the rest.
+ * `about` is the end of each title, and `heading` replaces that of the column of verdicts.
  * @type {(found: Row[], choice: Choice, about: string, notes: Child[], heading?: string) => Parameters<typeof import("figure.js").figure>[0][]}
  */
 export const contrastFigures = (found, choice, about, notes, heading) => sides(found).map((side) => {
@@ -57,13 +58,13 @@ export const contrastFigures = (found, choice, about, notes, heading) => sides(f
   const [scales, said] = [scalesOf(metric), verdictOf(metric)];
   const [levels, other] = [keyed(rows("levels", { dimension }), "level"), labelOf(dimension, side[0].against)];
   const name = (each) => each.label ?? levels.get(each.level).label;
-  const ordered = shortestFirst(side, metric);
-  const isKept = side.length <= MOST_LINES || row("dimensions", { dimension }).is_binned;
+  const ordered = worstContrastsFirst(side, metric);
+  const keepsOrder = side.length <= MOST_LINES || row("dimensions", { dimension }).is_binned;
   const hasRatio = metric.is_comparable && (metric.is_percent || metric.direction === "lower")
     && side.some(({ ratio }) => ratio != null);
   return {
     title: `Each group against ${other}${about}`, sources: ["contrasts"], rows: ordered,
-    chart: dotChart(isKept ? side : ordered, {
+    chart: dotChart(keepsOrder ? side : ordered, {
       name, series: said, allSeries: VERDICTS.map((each) => said({ verdict: each, is_sure: true })), value: "difference",
       scale: scales.change, title: `difference in ${metric.wording}`,
     }),

@@ -1,4 +1,4 @@
-// The warehouse's rows, as document.py packed them.
+// Unpacks the warehouse's rows that document.py put in the page, and looks rows up.
 
 import { byId } from "dom.js";
 
@@ -11,23 +11,27 @@ async function unpack(text) {
 }
 
 export const data = await unpack(byId("rows").textContent);
-/** All that shows or names an image or a cluster. It is undefined in a copy of the report. */
+/** The examples, file names and ids, from private/. Undefined in a copy of the report without that folder. */
 export const privateData = window.gaplensPrivate && await unpack(window.gaplensPrivate.rows);
 Object.assign(data.tables, privateData?.tables);
 Object.assign(data.files, privateData?.files);
+/** What a cluster is called, such as "household". */
 export const noun = data.summary.cluster_noun;
+/** What one row of the catalog is called. The task says. */
 export const unit = data.summary.unit_noun;
-/** What one example is called. */
+/** What one example is called in the page. */
 export const example = unit === "image" ? "photo" : unit;
-/** The dimension of one level that holds everything. It is the only one of an audit with no group. */
+/** The same for one metric, which may count whole photos where the units are only parts of them. */
+export const exampleOf = (/** @type {Row} */ metric) => (metric.unit === "photo" ? "photo" : example);
+/** The dimension whose single level holds all units. An audit without groups has no other. */
 export const WHOLE = "overall";
-/** Ends a title. */
+/** The end of a title, such as " by race". */
 export const by = (dimension) => (dimension === WHOLE ? "" : ` by ${dimension}`);
 
 export const rowAt = (table, at) =>
   Object.fromEntries(Object.entries(data.tables[table].columns).map(([k, all]) => [k, all[at]]));
 
-/** @returns {Row[]} The rows that have the given values. */
+/** @returns {Row[]} The table's rows that have all the values in `where`. */
 export function rows(table, where = {}) {
   const { columns } = data.tables[table];
   const [first] = Object.values(columns);
@@ -41,22 +45,23 @@ export function rows(table, where = {}) {
 
 export const row = (table, where) => rows(table, where)[0];
 
-/** Whether the page had no room for these rows. */
+/** Whether these rows were left out to keep the page small. */
 export const isLeftOut = (table, where) =>
   data.tables[table].left_out.some((slice) =>
     Object.entries(slice).every(([key, value]) => where[key] === value));
 
 export const distinct = (found, key) => [...new Set(found.map((each) => each[key]))];
 export const keyed = (found, key) => new Map(found.map((each) => [each[key], each]));
-/** @type {(metric: Row, dimension: string) => Row} Its name may differ by dimension, as the labels in a mean do. */
+/** @type {(metric: Row, dimension: string) => Row} The metric with its wording for this dimension. A mean over labels may have fewer labels in some. */
 export const inDimension = (metric, dimension) =>
   ({ ...metric, wording: new Map(Object.entries(metric.wordings)).get(dimension) ?? metric.wording });
 
 export const REST = "(rest)";
+/** A level's name as the reader sees it. */
 export const labelOf = (dimension, level) => (dimension === WHOLE ? `all ${unit}s`
   : row("levels", { dimension, level })?.label ?? (level === REST ? "the rest" : level));
 
-/** @type {(found: Row[], metric: Row) => Row[]} Worst first, and thin evidence last. */
+/** @type {(found: Row[], metric: Row) => Row[]} Sorts estimates from the worst to the best, with thin evidence last. */
 export function worstFirst(found, metric) {
   const merit = (/** @type {Row} */ { estimate }) =>
     ({ higher: estimate, lower: -estimate, zero: -Math.abs(estimate) })[metric.direction];

@@ -1,4 +1,4 @@
-// Elements are built here and never from markup, so users' text stays text.
+// Builds elements. Nothing is ever parsed from markup, so users' text stays text.
 
 /** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes?: object, ...children: Child[]) => HTMLElementTagNameMap[Tag]} */
 export function el(tag, attributes = {}, ...children) {
@@ -10,6 +10,7 @@ export function el(tag, attributes = {}, ...children) {
   return fill(node, children);
 }
 
+/** Replaces a node's children. Nested lists are flattened, and falsy items are skipped. */
 export function fill(node, ...children) {
   node.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return node;
@@ -21,7 +22,7 @@ export const byId = (id) => document.getElementById(id);
 /** @returns {any[]} */
 export const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-/** Text whose `quoted` parts are code. */
+/** Text in which the parts between backticks become code elements. */
 export const prose = (text) =>
   text.split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part));
 

@@ -12,7 +12,8 @@ const INTERVALS =
   `Bars are 95% intervals, which ${noun === unit ? `treat ${unit}s as independent` : `allow for ${noun}s`}.`;
 const HOLLOW = `A hollow dot has too few to judge: ${THIN}.`;
 
-/** As warehouse/exports.py writes it: text that a spreadsheet would run gets an apostrophe. */
+/** CSV text, with columns added for `subject` and the audit's caveats. As in warehouse/exports.py,
+ * text that a spreadsheet would run as a formula gets an apostrophe in front. */
 function csv(/** @type {any[][]} */ [headings, ...lines], /** @type {Row} */ subject) {
   const added = Object.entries({ ...subject, note: data.data_note }).filter(([key, value]) => value && !headings.includes(key));
   const cell = (value) => (typeof value === "string"
@@ -26,7 +27,7 @@ function linesOf(/** @type {Row[]} */ rows) {
   return [keys, ...rows.map((row) => keys.map((key) => row[key]))];
 }
 
-/** What all of a table's rows are about, which its columns leave to the title and the choosers. */
+/** The model, metric and so on that all the rows share. The table on screen has no columns for those. */
 function subjectOf(/** @type {Row[]} */ rows) {
   const shared = ["model", "prompt", "metric", "topic", "dimension"].filter((key) => distinct(rows, key).length === 1);
   return Object.fromEntries(shared.map((key) => [key, rows[0][key]]));
@@ -40,33 +41,34 @@ export function fileLinks(stem, words = "") {
   return { figures, data: rows && link(encodeURI(rows), "CSV") };
 }
 
-/** Ends a sentence on a shortened table. */
+/** A sentence that points from a shortened table to the whole one in the warehouse. */
 export const wholeTable = (name) => [
   " The table ", el("code", {}, name), " of ", link("../warehouse.duckdb", "the warehouse"), " has all.",
 ];
 
-/** A note, where the page had no room for the chosen rows of a table. */
+/** A note if the page leaves out these rows of a table, and otherwise false. */
 export const leftOut = (name, where, source = name) => isLeftOut(name, where)
   && note(`To keep this page small, it leaves out these rows${by(where.dimension)}.`, wholeTable(source));
 
 /**
- * The CSV is the table as shown, or without one the rows behind the chart. A saved file names its model.
+ * A figure element. `sources` are the warehouse tables whose SQL it links to. Its CSV is the table as sorted and
+ * filtered, or `rows` if it has no table.
  * @param {{ title: string, lead?: string, sources: string[], rows?: Row[], chart?: HTMLElement | null, body?: Child,
  *   columns?: (Column | false | undefined)[], notes?: Child[], links?: Child, hasFilter?: boolean }} parts
  */
 export function figure({ title, lead, sources, rows = [], chart, columns, body, notes = [], links, hasFilter }) {
-  const said = [...notes, chart?.dataset.hasBars && INTERVALS, chart?.dataset.hasThin && HOLLOW].filter(Boolean);
+  const caption = [...notes, chart?.dataset.hasBars && INTERVALS, chart?.dataset.hasThin && HOLLOW].filter(Boolean);
   const grid = columns && table(title, columns.filter((each) => !!each), rows, hasFilter);
   function saveSvg() {
     const models = [...new Set(rows.map(nameOf))];
-    const words = [lead, ...said].filter((each) => typeof each === "string");
+    const words = [lead, ...caption].filter((each) => typeof each === "string");
     saveChart(chart, sources[0], title, [`${models.length > 1 ? "Models" : "Model"}: ${listed(models)}.`, ...words]);
   }
   const saveCsv = () => download(`${sources[0]}.csv`, "text/csv", csv(grid?.lines() ?? linesOf(rows), subjectOf(rows)));
   return el("figure", {},
     el("h3", {}, title), lead && el("p", { class: "lead note" }, lead), chart, grid?.nodes, body,
     el("figcaption", { class: "note" },
-      said.map((each) => [typeof each === "string" ? prose(each) : each, " "]),
+      caption.map((each) => [typeof each === "string" ? prose(each) : each, " "]),
       el("p", { class: "links" },
         chart && action("SVG", saveSvg), rows.length > 0 && action("CSV", saveCsv),
         links, sources.map((name) => sqlLink(name)))));

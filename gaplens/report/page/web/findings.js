@@ -1,9 +1,9 @@
-// The sentences that answer each section's question. Python wrote them: these scripts word no result.
+// The sentences that answer each section's question. They are written in Python, and only picked here.
 
 import { rows } from "data.js";
 import { el, note, paragraph, prose } from "dom.js";
 
-/** A model's answer is about its default prompt, and stands for its other prompts too. */
+/** The values that a finding must match. A model has an opening answer only for its default prompt. */
 const scopeOf = (/** @type {Choice} */ { slice }, section) => (section === "answer" ? { ...slice, prompt: "default" } : slice);
 
 const applying = (/** @type {Choice} */ choice, section, is_detail) => rows("findings", { section, is_detail })

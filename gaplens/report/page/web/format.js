@@ -1,17 +1,17 @@
-// How figures are shown. They round as in phrases.py, so that a table agrees with a sentence.
+// Formats numbers. They round as in gaplens/base/formatting.py, so that a table agrees with a finding.
 
 const formats = Array.from({ length: 9 }, (_, digits) => new Intl.NumberFormat("en", {
   minimumFractionDigits: digits, maximumFractionDigits: digits,
   roundingMode: "halfEven", signDisplay: "negative",
 }));
-// As Python rounds: from the exact binary value, and a half to even.
+// Rounds as Python does: from the exact binary value, with halves going to the even digit.
 const fixed = (value, digits) => formats[digits].format(value.toFixed(60));
 const sign = (value) => (Math.abs(value) <= 1e-9 ? "" : value > 0 ? "+" : "-");
 
 export const whole = (value) => fixed(value, 0);
 export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-/** A rare rate keeps two digits, and so does what a rate lacks of 100%. */
+/** A rate with one decimal, or with more if it would otherwise round to 0% or 100%. */
 export function percent(value) {
   const rare = Math.min(Math.abs(value), Math.abs(1 - value));
   return `${fixed(100 * value, rare > 1e-9 && rare < 0.00095 ? -1 - Math.floor(Math.log10(rare)) : 1)}%`;
@@ -22,13 +22,13 @@ export function decimal(value) {
   return size > 1e-9 && size < 0.01 ? String(Number(value.toPrecision(2))) : fixed(value, 3);
 }
 
-/** A difference that is not zero never reads as zero. */
+/** A signed difference of two rates, in percentage points. Only zero is shown as zero. */
 function points(value) {
   const size = Math.abs(100 * value);
   return sign(value) + (size > 1e-7 && size < 0.095 ? Number(size.toPrecision(1)) : fixed(size, 1));
 }
 
-/** How a metric's values, its signed differences and its gaps are shown, and drawn. */
+/** How to format and draw a metric's `value`, a signed `change` in it, and an unsigned `gap`. */
 export function scalesOf(metric) {
   const change = metric.is_percent ? points : (value) => sign(value) + decimal(Math.abs(value));
   const apart = { factor: metric.is_percent ? 100 : 1, zero: true, unit: metric.is_percent ? ", points" : "" };
@@ -41,7 +41,7 @@ export function scalesOf(metric) {
 
 export const RATE = scalesOf({ is_percent: true });
 
-/** Said beside figures. A built-in metric in which higher is better, such as accuracy, needs no note. */
+/** Says which way a metric is better. A built-in metric in which higher is better, such as accuracy, needs no note. */
 export const directionNote = (/** @type {Row} */ { direction, is_built_in }) =>
   ({ higher: !is_built_in && "Higher is better.", lower: "Lower is better.", zero: "Nearest zero is best." })[direction];
 
@@ -50,7 +50,7 @@ const UNJUDGED = {
   higher: { worst: "lowest", best: "highest", worse: "lower", better: "higher" },
   lower: { worst: "highest", best: "lowest", worse: "higher", better: "lower" },
 };
-/** @type {(metric: Row) => Row} A metric that cannot rank models need count no errors, so no level is "worst" in it. */
+/** @type {(metric: Row) => Row} The words for a metric's ends. One that cannot rank models has a lowest level, not a worst. */
 export const endsOf = ({ is_comparable, direction }) => (!is_comparable && UNJUDGED[direction]) || JUDGED;
 
 export const interval = (row, show) =>

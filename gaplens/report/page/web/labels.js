@@ -1,11 +1,11 @@
-// The levels' figures for a choice: those of the chosen label, or else the metric's own.
+// Finds the estimates and contrasts to show. They are the chosen label's if there is one, or else the metric's own.
 
 import { inDimension, keyed, labelOf, row, rows } from "data.js";
 import { leftOut } from "figure.js";
 import { percent } from "format.js";
 import { number } from "table.js";
 
-/** @type {(choice: Choice, dimension?: string) => Row} The metric, named for what is shown. */
+/** @type {(choice: Choice, dimension?: string) => Row} The metric, with the chosen label in its wording. */
 export const shownMetric = ({ metric, label, dimension: chosen }, dimension = chosen) =>
   (label ? { ...metric, wording: `${metric.label_wording} of "${label}"` } : inDimension(metric, dimension));
 
@@ -26,7 +26,7 @@ export const contrastsOf = ({ label, slice, dimension }) => (label
 export const contrastsLeftOut = (/** @type {Choice} */ { label, slice }) =>
   leftOut(label ? "topic_contrasts" : "contrasts", slice, "contrasts");
 
-/** A column, for a metric that moves with how common the label is. */
+/** A column of prevalences if the metric depends on how common the label is, and otherwise false. */
 export function prevalenceColumn(/** @type {Choice} */ { metric, dimension, slice }) {
   const prevalence = (/** @type {Row} */ { topic, level }) => (topic == null
     ? row("prevalences", { metric: metric.metric, dimension, level })

@@ -20,7 +20,8 @@ import { levelTrend, trend } from "sections/trend.js";
 import { causes, confusions } from "sections/why.js";
 import { terms } from "terms.js";
 
-// Each part, with the choices that it depends on. The others keep their sorting and their focus.
+// Each part's function, with the choices that it depends on. A part is drawn again only if one of those changes,
+// so the others keep their sorting and their focus.
 const VIEW = ["model", "metric", "label", "dimension"];
 const LEVEL = [...VIEW, "level"];
 const WORDS = { findings: [findings, VIEW], findingDetails: [findingDetails, VIEW] };
@@ -56,7 +57,7 @@ function drawParts(/** @type {Choice} */ choice) {
 
 function drawBar(/** @type {Choice} */ choice) {
   for (const name in OPTIONS) byId(`choose-${name}`).value = choice.names[name] ?? "";
-  metrics.forEach((each, at) => { // the label's chooser says the rest
+  metrics.forEach((each, at) => { // a metric's name omits the label when the label chooser shows it
     OPTIONS.metric[at].text = each.unit === "label" && (choice.label || !each.positive) ? each.label_wording : each.wording;
     OPTIONS.metric[at].title = each.definition ?? "";
   });
@@ -71,20 +72,21 @@ function drawBar(/** @type {Choice} */ choice) {
     action("Close", () => { unknown.hidden = true; }));
 }
 
-/** A part that shows a level or a topic names it, since it may have picked a default. */
+/** Marks the buttons of the chosen level and topic. A part that picked a default says which in `data-shows`. */
 function markChosen() {
   const chosen = { ...shown };
   for (const each of all("[data-shows]")) chosen[each.dataset.shows] = each.dataset.value;
   for (const each of all("[data-choice]")) each.ariaPressed = chosen[each.dataset.choice] === each.dataset.value;
 }
 
-/** Scrolls a row's own table to it, and leaves the page where it is. */
+/** Scrolls a table so that this button's row is in view, without scrolling the page. */
 function revealRow(button) {
   const box = button.closest(".scroll");
   const [inner, outer] = [button, box].map((each) => each.getBoundingClientRect());
   if (inner.bottom > outer.bottom || inner.top < outer.top) box.scrollTop += inner.top - outer.top - outer.height / 2;
 }
 
+/** Brings the page up to date with the URL, and scrolls to what the reader asked for. */
 async function show() {
   const [{ hash }, choice] = [location, currentChoice()];
   const changed = Object.keys(choice.names).filter((key) => choice.names[key] !== shown?.[key]);
@@ -102,7 +104,7 @@ async function show() {
       ?.focus({ preventScroll: true });
   } else if (choice.section) goTo(choice.section);
   else scrollTo(0, 0);
-  for (const part of all("[data-shows]")) { // a level or a topic is chosen for its photos
+  for (const part of all("[data-shows]")) { // bring the photos of a newly chosen level or topic into view
     const isNew = changed.includes(part.dataset.shows) && choice.names[part.dataset.shows] != null;
     if (isNew && (isStaying || [undefined, part.closest("section").id].includes(choice.section))) reveal(part.firstElementChild);
   }
@@ -110,7 +112,7 @@ async function show() {
   keepPlace(hash);
 }
 
-// One job at a time, or a slow chart could be drawn over a newer choice.
+// Jobs run one at a time. Otherwise a slow chart could be drawn over that of a newer choice.
 let [queue, waiting] = [Promise.resolve(), 0];
 function inTurn(job) {
   main.ariaBusy = ++waiting > 0;

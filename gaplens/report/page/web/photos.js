@@ -1,6 +1,6 @@
 // Example photos, each with its label, its prediction and its file name.
 
-import { WHOLE, data, example, keyed, privateData, row, rowAt, rows } from "data.js";
+import { WHOLE, data, example, exampleOf, keyed, privateData, row, rowAt, rows } from "data.js";
 import { action, el, note, showDialog } from "dom.js";
 import { figure, wholeTable } from "figure.js";
 import { capital, counted, decimal, whole } from "format.js";
@@ -8,10 +8,10 @@ import { number, text } from "table.js";
 
 const jpegs = window.gaplensPrivate?.jpegs ?? {};
 
-/** Takes the place of examples in a copy of the report. Elsewhere it is false. */
+/** A note to show in place of examples if the page has no private data, and otherwise false. */
 export const leftOutOfCopy = (what) => !privateData && note(`${what} were left out of this copy of the report.`);
 
-/** `lines` are the caption, which the file's name ends. */
+/** A photo that enlarges on a click. `picture` is its row in `pictures`. Its caption is `lines` and its file name. */
 export function photo(picture, lines) {
   const { file } = rowAt("pictures", picture);
   const caption = () =>
@@ -29,7 +29,7 @@ export function labelLine(picture) {
   return labels && `Label: ${labels}`;
 }
 
-/** @returns {(picture: number) => Row | undefined} */
+/** @returns {(picture: number) => Row | undefined} A function that gives a picture's level in this dimension. */
 function levelIn(dimension) {
   const at = rows("dimensions").sort((a, b) => a.position - b.position)
     .findIndex((each) => each.dimension === dimension);
@@ -45,7 +45,7 @@ export function levelLine(picture, dimension) {
 export const predictionLine = (/** @type {Row} */ { predicted, answer }) =>
   predicted != null ? `Predicted: ${predicted}` : answer != null && `Answered: “${answer}”`;
 
-/** Why some examples are only words. */
+/** A sentence on why some of these examples have no photo. Empty if all have one. */
 export function missingPhotos(examples) {
   if (examples.every(({ picture }) => jpegs[picture])) return "";
   return Object.keys(jpegs).length
@@ -58,7 +58,8 @@ export const fewOf = (shown, total, noun = example) =>
   (shown < total ? `${whole(shown)} of ${counted(total, noun)}` : total > 1 ? `all ${counted(total, noun)}` : `the only ${noun}`);
 
 /**
- * Opens a table of all `total` examples, of which the page shows a few. `find` gives them, if there was room.
+ * A button that opens a table of all `total` examples. If `find` returns fewer, because the page had no room for
+ * them, this is a link to the warehouse instead.
  * @type {(title: string, source: string, total: number, dimension: string, find: () => Row[]) => Child}
  */
 export function listOfAll(title, source, total, dimension, find) {
@@ -79,7 +80,7 @@ export function listOfAll(title, source, total, dimension, find) {
 
 const EXTREMES = { higher: "lowest", lower: "highest", zero: "largest" };
 
-/** Why no example can be shown, if none can. */
+/** The reason why this metric has no failed examples to show, or false if it may have some. */
 function whyNone(/** @type {Row} */ metric, label) {
   if (!row("with_outcomes", { metric: metric.metric })) {
     return `${metric.label_wording} is a figure of many together, and no one of them fails it`;
@@ -89,10 +90,10 @@ function whyNone(/** @type {Row} */ metric, label) {
     && `they are kept for the ${metric.wording}, and not for each label`;
 }
 
-/** The failed photos of a level, or with `where.dimension` null of a topic. `name` is its name. */
+/** The failed photos of the level or topic called `name`. For a topic, `where.dimension` is null. */
 export function failures(name, /** @type {Choice} */ choice, where, label) {
   const { metric, dimension, series } = choice;
-  const noun = metric.unit === "photo" ? "photo" : example;
+  const noun = exampleOf(metric);
   const reason = whyNone(metric, label);
   if (reason) return note(`No ${noun}s are shown: ${reason}.`);
   if (!privateData) return leftOutOfCopy(`The example ${noun}s of ${name}`);

@@ -1,4 +1,4 @@
-// Where the reader is: the section in view, and the folds that are open. The URL follows both.
+// Where the reader is: the section in view, and the folds that are open. The URL is kept in step with both.
 
 import { all } from "dom.js";
 
@@ -18,7 +18,7 @@ export function address(names) {
 
 let drawnHash;
 
-/** Writes the place into the URL, unless that has moved on from `hash` and is yet to be drawn. */
+/** Writes the reader's place into the URL. It waits if the URL has changed since `hash` was drawn. */
 export function keepPlace(hash = drawnHash) {
   const now = place();
   for (const each of all("nav a")) each.ariaCurrent = each.dataset.section === now.section ? "location" : null;
@@ -29,7 +29,7 @@ export function keepPlace(hash = drawnHash) {
   drawnHash = location.hash;
 }
 
-/** No link closes a fold. */
+/** Opens these folds, and leaves the others as they are. */
 export function openFolds(/** @type {string[]} */ names) {
   for (const each of folds) each.open ||= names.includes(each.dataset.fold);
 }
@@ -40,7 +40,7 @@ export function goTo(id) {
   section?.focus({ preventScroll: true });
 }
 
-/** Opens the element's fold, and scrolls no further than shows it. */
+/** Opens the element's fold, and scrolls just far enough to show it. */
 export function reveal(element) {
   openFolds([element.closest("[data-fold]")?.dataset.fold]);
   element.scrollIntoView({ block: "nearest" });
@@ -56,4 +56,4 @@ addEventListener("afterprint", () => {
 });
 addEventListener("scroll", () => keepPlace());
 addEventListener("toggle", () => keepPlace(), true);
-history.scrollRestoration = "manual"; // the URL says where, and charts are drawn too late for the browser's guess
+history.scrollRestoration = "manual"; // the browser would restore the position before the charts have their height

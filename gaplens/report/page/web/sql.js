@@ -23,7 +23,7 @@ function showSql(name) {
   );
 }
 
-/** The model that yields a metric, where it is named after it. */
+/** The name of the dbt model that computes a metric, in a list that is empty if none is named after it. */
 export const metricSql = (/** @type {Row} */ { metric }) =>
   [metric, `metric_${metric}`].filter((name) => files.get(name)?.may_be_metric);
 

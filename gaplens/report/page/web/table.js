@@ -4,7 +4,9 @@ import { choose } from "choice.js";
 import { action, el, fill } from "dom.js";
 import { counted, interval, whole } from "format.js";
 
-const [FILTER_FROM, PRINTED, DRAWN] = [12, 20, 600];
+const FILTER_FROM = 12; // a table with so many rows gets a filter
+const PRINTED = 20; // rows on paper
+const DRAWN = 600; // rows on screen, until the reader asks for all
 const TONES = { differs: "bad", worse: "bad", remains: "bad", appears: "bad", better: "good", explained: "good" };
 const getter = (/** @type {Key} */ key) => (typeof key === "function" ? key : (row) => row[key]);
 
@@ -19,7 +21,7 @@ export function number(heading, key = heading, show = whole) {
 }
 
 /**
- * A figure with its interval. `from` finds the row that has them, where that is another.
+ * A column of estimates with their intervals. `from` is for taking them from a related row.
  * @type {(heading: string, key: string, scale: Scale, from?: (row: Row) => Row) => Column}
  */
 export function ranged(heading, key, { show, unit }, from = (row) => row) {
@@ -31,7 +33,7 @@ export function ranged(heading, key, { show, unit }, from = (row) => row) {
 }
 
 /**
- * It follows a row's names, before the figures, or a phone would cut it off.
+ * A column of verdicts. Put it before the figures, so that it is in view on a phone.
  * @type {(heading?: string, key?: Key) => Column}
  */
 export const verdict = (heading = "verdict", key = "verdict") => ({
@@ -39,7 +41,7 @@ export const verdict = (heading = "verdict", key = "verdict") => ({
   cell: (row) => el("span", { class: `verdict ${TONES[getter(key)(row)] ?? ""}` }, getter(key)(row)),
 });
 
-/** Names that choose a model, a level or a topic. */
+/** A column of buttons. Each sets the choice `name` to its row's `value`, and shows the row's `label`. */
 export const chooser = (heading, name, value, label = value) => ({
   ...text(heading, label),
   cell: (row) => action(getter(label)(row), () => choose({ [name]: getter(value)(row) }), {
@@ -52,7 +54,7 @@ function compare(a, b, sign) {
   return sign * (typeof a === "number" ? a - b : String(a).localeCompare(b, "en", { numeric: true }));
 }
 
-/** `lines` gives the headings and the rows as they are sorted and filtered, unrounded. */
+/** Returns the table's `nodes`, and a function `lines` that gives its unrounded rows as now sorted and filtered. */
 export function table(name, /** @type {Column[]} */ columns, rows, hasFilter = rows.length >= FILTER_FROM) {
   const [body, count] = [el("tbody"), el("span", { class: "note", role: "status" })];
   const printed = el("p", { class: "note in-print" });

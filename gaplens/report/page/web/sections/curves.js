@@ -1,4 +1,4 @@
-// At what threshold: one label's ROC and calibration curves in each level, and a slider along them.
+// The section on thresholds: one label's ROC and calibration curves in each level, and a slider along them.
 
 import { setParameter } from "charts.js";
 import { WHOLE, by, data, rows, unit } from "data.js";
@@ -11,14 +11,14 @@ import { number, table, text } from "table.js";
 const MOST_LINES = 10;
 const size = (each) => each.positives + each.negatives;
 
-/** The chosen level and the largest, in their order. */
+/** The curves to draw: the chosen level's and the largest levels', without thin evidence, in their given order. */
 function drawable(found, /** @type {Choice} */ { names }) {
   const solid = found.filter((each) => !each.is_thin_evidence);
   const kept = solid.toSorted((a, b) => Number(b.level === names.level) - Number(a.level === names.level) || size(b) - size(a));
   return solid.filter((each) => kept.indexOf(each) < MOST_LINES);
 }
 
-/** The table of what a threshold does, under a slider that also moves the chart's marks. */
+/** A slider over the thresholds, and a table of the rates at the chosen one. `onmove` gets its index. */
 function slider(/** @type {Row} */ whole, found, dimension, onmove) {
   const last = whole.thresholds.length - 1;
   const start = whole.chosen ?? Math.floor(last / 2);
@@ -41,12 +41,13 @@ function slider(/** @type {Row} */ whole, found, dimension, onmove) {
   return [el("div", { class: "tools" }, input, output, back), body];
 }
 
+/** A CSV row for each point of these curves. `columns` maps each heading to the list that it comes from. */
 const points = (found, columns) => found.flatMap((line) => line[Object.values(columns)[0]].map((_, at) => ({
   model: line.model, prompt: line.prompt, topic: line.topic, dimension: line.dimension, level: line.level,
   ...Object.fromEntries(Object.entries(columns).map(([name, key]) => [name, line[key][at]])),
 })));
 
-/** The chosen label's curve over all levels, its curve in each, and those of them that are drawn. */
+/** The chosen label's curves: `whole` over all units, `found` for each level, and `lines` for those that are drawn. */
 function curvesOf(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
   const wholes = rows("curves", { model, prompt, dimension: WHOLE }).sort((a, b) => b.positives - a.positives);

@@ -1,4 +1,4 @@
-// The exhibits that are also files: the paper's figures and tables, and what went in.
+// Shows the exhibits that Python made: the paper's figures and tables, and the tables of the audit's inputs.
 
 import { data, privateData } from "data.js";
 import { el, link, note, paragraph, prose } from "dom.js";
@@ -12,7 +12,7 @@ const OTHER_GAPS = "Here a gap is rich minus poor: one pair of groups, fixed bef
   + "against all the rest, or the best against the worst, and widen their intervals for the number of comparisons. So "
   + "one gap can have a narrower interval here, and a topic (the paper's word for a label) another verdict.";
 
-/** Cropped above the footer, which the caption repeats. */
+/** An exported figure as an image. Its footer is cropped off, because the caption says the same. */
 function picture(title, { svg, width, height, description }) {
   const image = el("img", {
     src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: description,
@@ -24,7 +24,7 @@ function picture(title, { svg, width, height, description }) {
   ];
 }
 
-/** A cell is [text, number to sort by, whether the text is a name even so]. */
+/** An exhibit's table. A cell is [text], [text, number], or [text, rank, "is a name"] for a name with a sort order. */
 function grid({ title, headings, rows }) {
   const columns = headings.map((heading, at) => {
     const isNumber = rows.some((row) => row[at].length === 2);

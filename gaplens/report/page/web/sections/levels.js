@@ -3,7 +3,7 @@
 import { MOST_LINES, dotChart } from "charts.js";
 import { variants } from "choice.js";
 import { fallingShort, sides, verdictOf } from "contrasts.js";
-import { WHOLE, by, example, keyed, labelOf, noun, row, rows, unit, worstFirst } from "data.js";
+import { WHOLE, by, exampleOf, keyed, labelOf, noun, row, rows, unit, worstFirst } from "data.js";
 import { el, note } from "dom.js";
 import { figure, fileLinks, leftOut } from "figure.js";
 import { capital, directionNote, endsOf, listed, nameOf, scalesOf } from "format.js";
@@ -12,10 +12,10 @@ import { failures } from "photos.js";
 import { metricSql } from "sql.js";
 import { chooser, number, ranged, verdict } from "table.js";
 
-/** Levels keep their order, unless they are too many to read. */
+/** Levels in their own order. If they are many and are not bins, they are sorted from the worst instead. */
 export function inChartOrder(found, /** @type {Choice} */ { dimension, metric }) {
-  const isKept = found.length <= MOST_LINES || row("dimensions", { dimension })?.is_binned;
-  return isKept ? found : worstFirst(found, metric);
+  const keepsOrder = found.length <= MOST_LINES || row("dimensions", { dimension })?.is_binned;
+  return keepsOrder ? found : worstFirst(found, metric);
 }
 
 export function overview(/** @type {Choice} */ choice) {
@@ -69,13 +69,13 @@ export function levels(/** @type {Choice} */ choice) {
       (noun !== unit || metric.counted_clusters) && number(`${noun}s ${metric.counted_clusters ?? ""}`.trim(), "clusters"),
     ],
     notes: [
-      `The ${endsOf(metric).worst} come first, and those too small to judge last. Choose a group to see its ${metric.unit === "photo" ? "photo" : example}s.`,
+      `The ${endsOf(metric).worst} come first, and those too small to judge last. Choose a group to see its ${exampleOf(metric)}s.`,
       verdicts.length > 0 && "The verdicts' intervals are under “How surely?”.",
     ],
   });
 }
 
-/** The chosen level, or else the one that falls short, or else the table's first. */
+/** The level whose photos are shown: the chosen one, or else the one furthest behind, or else the worst estimate. */
 export const shownLevel = (/** @type {Choice} */ choice) => choice.names.level
   ?? fallingShort(choice)?.level
   ?? worstFirst(estimatesOf(choice), choice.metric)[0]?.level;

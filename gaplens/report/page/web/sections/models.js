@@ -7,7 +7,8 @@ import { figure } from "figure.js";
 import { directionNote, endsOf, scalesOf, variantName } from "format.js";
 import { chooser, number, ranged, text, verdict } from "table.js";
 
-function board(/** @type {Choice} */ { metric, dimension }) {
+/** A table of all models, with each one's rank and worst level. */
+function leaderboard(/** @type {Choice} */ { metric, dimension }) {
   const [scales, { worst, best }] = [scalesOf(metric), endsOf(metric)];
   const [[ranking], hasLevels] = [rows("rankings"), dimension !== WHOLE];
   const found = variants.map(({ model, prompt, name }) => {
@@ -40,7 +41,8 @@ function board(/** @type {Choice} */ { metric, dimension }) {
   });
 }
 
-function duels(/** @type {Choice} */ choice) {
+/** The chosen model's paired differences from each of the others. */
+function pairedDifferences(/** @type {Choice} */ choice) {
   const scale = scalesOf(choice.metric).change;
   const rival = (each) => variantName(each.baseline_model, each.baseline_prompt);
   const place = (each) => variants.findIndex(({ name }) => name === rival(each));
@@ -62,4 +64,4 @@ function duels(/** @type {Choice} */ choice) {
   });
 }
 
-export const models = (/** @type {Choice} */ choice) => [board(choice), duels(choice)];
+export const models = (/** @type {Choice} */ choice) => [leaderboard(choice), pairedDifferences(choice)];

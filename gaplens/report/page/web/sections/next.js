@@ -44,7 +44,7 @@ function moreData(/** @type {Choice} */ choice) {
 const remedyName = (each) => data.remedies[each.remedy].name;
 const levelName = (/** @type {Row} */ { dimension, level, label }) =>
   (dimension === WHOLE ? labelOf(WHOLE) : level === "(worst)" ? "the worst group" : label);
-// The change is sure, and the warehouse's "cannot tell" is about its cause.
+// True if the figure rises significantly, but predicting the commoner labels more often could account for that.
 const mayBeGuessing = (each) => each.ci_low > 0 && !each.has_real_gain;
 const CHANGE = [
   verdict("verdict", (each) => (mayBeGuessing(each) ? "may be guessing" : each.verdict)),

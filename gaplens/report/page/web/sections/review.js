@@ -12,7 +12,7 @@ const WARNING = `An unusual photo${data.summary.has_income ? " from a poor home"
   + "Suspect labels are picked from the models' errors, so a gap that shrinks without them may still be the model's. Look at "
   + "the photos before you exclude any: nothing has been dropped.";
 
-// Where each image is its own cluster, every duplicate is across clusters.
+// If each image is its own cluster, the flag for duplicates across clusters only repeats that for all duplicates.
 const isDistinct = (/** @type {Row} */ { flag }) => !(noun === unit && flag.endsWith("clusters"));
 
 function rates(model, /** @type {Choice} */ { dimension, slice }, flags) {
@@ -29,7 +29,8 @@ function rates(model, /** @type {Choice} */ { dimension, slice }, flags) {
   });
 }
 
-function without(/** @type {Choice} */ { model, prompt, dimension }) {
+/** The widest gap with all units, and again without each kind of flagged unit. */
+function gapsWithoutFlagged(/** @type {Choice} */ { model, prompt, dimension }) {
   const found = rows("disparities_without_flagged", { model, prompt, dimension }).filter(isDistinct);
   if (!found.length) {
     const lead = row("model_metrics", { model, prompt, is_lead: true });
@@ -66,7 +67,7 @@ export function review(/** @type {Choice} */ choice) {
   return [
     flags.some(({ flag }) => flag === "suspect label") && el("p", { class: "caveat" }, WARNING),
     flags.length > 0 && rates(model, choice, distinct(flags, "flag")),
-    choice.dimension !== WHOLE && flags.length > 0 && without(choice),
+    choice.dimension !== WHOLE && flags.length > 0 && gapsWithoutFlagged(choice),
     flags.length > 0 && leftOutOfCopy("The flagged photos"),
     examples("The most suspect labels", suspects, "suspect_labels",
       (each) => [`Suggested: ${each.suggested}`, levelLine(each.picture, choice.dimension)],

@@ -11,7 +11,8 @@ import { number, ranged, text, verdict } from "table.js";
 const metricOf = (/** @type {Row} */ { model, prompt, metric }) => row("model_metrics", { model, prompt, metric });
 const worse = (/** @type {Choice} */ { model, prompt }) => rows("slices", { model, prompt, verdict: "worse" });
 
-function portrait(/** @type {Row} */ { model, prompt, slice, images }) {
+/** A slice's most typical photos, beside a few from outside it. */
+function slicePhotos(/** @type {Row} */ { model, prompt, slice, images }) {
   if (!privateData) return leftOutOfCopy(`The photos of the slice ${slice}`);
   const examples = rows("slice_examples", { model, prompt, slice });
   const [inside, outside] = [true, false].map((is_inside) => examples.filter((each) => each.is_inside === is_inside));
@@ -40,8 +41,8 @@ function traits(/** @type {Choice} */ choice) {
   });
 }
 
-/** It stays in view. */
-export const worstSlice = (/** @type {Choice} */ choice) => worse(choice).slice(0, 1).map(portrait);
+/** The photos of the first failing slice, which the page shows outside the fold. */
+export const worstSlice = (/** @type {Choice} */ choice) => worse(choice).slice(0, 1).map(slicePhotos);
 
 export function slices(/** @type {Choice} */ choice) {
   const found = rows("slices", { model: choice.model, prompt: choice.prompt });
@@ -61,7 +62,7 @@ export function slices(/** @type {Choice} */ choice) {
         + "some slices look worse by chance: only the verdict worse is a finding, and possibly worse is one to check.",
       ],
     }),
-    traits(choice), worse(choice).slice(1).map(portrait),
+    traits(choice), worse(choice).slice(1).map(slicePhotos),
   ];
 }
 

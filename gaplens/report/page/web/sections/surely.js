@@ -18,7 +18,7 @@ const contrasts = (/** @type {Choice} */ choice) => contrastFigures(
   choice.label ? ["The intervals hold for all groups at once, but not for all labels. Groups too small to judge are left out."]
     : ["The intervals hold for all groups at once."]);
 
-/** The first side's chart, which stays in view. */
+/** The chart that the page shows outside the fold: each level against the reference, or else against the rest. */
 export function differences(/** @type {Choice} */ choice) {
   const [metric, [first]] = [shownMetric(choice), contrasts(choice)];
   return choice.dimension !== WHOLE && [
@@ -29,12 +29,13 @@ export function differences(/** @type {Choice} */ choice) {
   ];
 }
 
-const inFigures = (/** @type {Choice} */ choice) => contrasts(choice)
+/** The tables of contrasts for the fold. The first has no chart, because `differences` shows it. */
+const contrastTables = (/** @type {Choice} */ choice) => contrasts(choice)
   .map((parts, at) => figure(at ? parts : { ...parts, title: `${parts.title}, in figures`, chart: null }));
 
 function trend(/** @type {Choice} */ { metric, dimension, slice }) {
   const found = row("trends", slice);
-  if (!(found?.levels > 2)) return null; // a line through two levels is their contrast over again
+  if (!(found?.levels > 2)) return null; // the trend of two levels only repeats their contrast
   const steps = rows("levels", { dimension }).filter(({ step }) => step != null).sort((a, b) => a.step - b.step);
   return figure({
     title: `The trend along ${dimension}`, sources: ["trends"], rows: [found],
@@ -82,4 +83,4 @@ function byMetric(/** @type {Choice} */ { model, prompt, dimension }) {
 }
 
 export const surely = (/** @type {Choice} */ choice) => choice.dimension !== WHOLE
-  && [inFigures(choice), !choice.label && trend(choice), byDimension(choice), byMetric(choice)];
+  && [contrastTables(choice), !choice.label && trend(choice), byDimension(choice), byMetric(choice)];

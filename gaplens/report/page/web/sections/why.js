@@ -28,7 +28,7 @@ function confusedPhotos(/** @type {Row} */ { model, prompt, dimension, topic, pr
   ];
 }
 
-/** The warehouse does not trust an interval that a handful of cases put above zero, so it is not shown. */
+/** Hides an interval that is above zero but rests on so few cases that the warehouse gave no verdict. */
 const trusted = (/** @type {Row} */ each) => (each.ci_low > 0 && !each.is_particular
   ? { ...each, ci_low: null, ci_high: null, no_interval: "too few cases" } : each);
 
@@ -74,7 +74,7 @@ function commonest(/** @type {Choice} */ choice) {
 
 export const confusions = (/** @type {Choice} */ choice) => [particular(choice), commonest(choice)];
 
-/** The contrast that was examined, as a row of held_equal_gaps: how far the level is behind. */
+/** The gap with nothing held equal, taken from `contrasts` and shaped as a row of `held_equal_gaps`. */
 function rawGap(/** @type {Row} */ { worst_level, best_level }, slice, metric) {
   return rows("contrasts", { ...slice, level: worst_level, against: best_level }).map((each) => {
     const [ci_low, ci_high] = ["ci_low", "ci_high"].map((end) => behind(each, metric, end)).sort((a, b) => a - b);
