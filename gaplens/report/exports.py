@@ -11,9 +11,9 @@ from gaplens.report.findings import caveats_for
 from gaplens.report.private import Hide
 from gaplens.report.rendering import Rendered, render
 from gaplens.report.results import summary
-from gaplens.report.subjects import model_notes
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.exports import write_csv
+from gaplens.warehouse.lookups import model_notes
 
 _COLUMNS_WITH_PATHS = {"reason", "source", "value", "topics_file", "file", "first_at"}
 # An exhibit whose rows have such a column is private. That covers every exhibit with photos, since

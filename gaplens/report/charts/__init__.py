@@ -78,7 +78,7 @@ def curve_panels(lines: Sequence[Record], x_title: str, y_title: str, is_roc: bo
         for at, (x, y) in enumerate(zip(line["x"], line["y"], strict=True))
     ]
     blanks = {
-        "side": {1: 350, 2: 290}.get(len(topics), 180),
+        "side": {1: 350, 2: 300}.get(len(topics), 200),
         "ticks": 5 if len(topics) <= 2 else 2,
         "xTitle": x_title,
         "yTitle": y_title,
@@ -92,7 +92,8 @@ def curve_panels(lines: Sequence[Record], x_title: str, y_title: str, is_roc: bo
         "params": [{"name": "topics", "value": [fit(f'"{t}"', 22).split("\n") for t in topics]}],
         "facet": {"field": "panel", "header": header},
         "columns": 3,
-        "resolve": {"axis": {"x": "independent", "y": "independent"}},
+        # Shared axes are faster to draw, but would also appear under the gaps in an unfilled row.
+        "resolve": {"axis": {"x": "independent" if len(topics) % 3 else "shared"}},
         "spec": _filled("curves", ["diagonal", "lines", "solid"], blanks),
     }
     return partial(_as_svg, spec)

@@ -8,6 +8,7 @@ from gaplens.report.charts import MOST_SERIES, curve_panels
 from gaplens.report.curves import CURVES, FEWEST_IN_BIN
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
 from gaplens.warehouse import Database, Record
+from gaplens.warehouse.lookups import recipes
 
 _MOST_LABELS = 6
 _AXIS_TITLES = {
@@ -20,7 +21,7 @@ def exported_models(database: Database) -> set[str]:
     """The models whose curves are exported: of those with curves, the best and every recipe."""
     with_curves = {m["model"] for m in subjects.metrics(database) if m["has_curves"]}
     ranked = [row["model"] for row in subjects.models(database) if row["model"] in with_curves]
-    return with_curves & {*ranked[:1], *subjects.recipes(database).values()}
+    return with_curves & {*ranked[:1], *recipes(database).values()}
 
 
 def exhibits(view: View) -> ExhibitSet:

@@ -25,6 +25,7 @@ from gaplens.report.phrases import REMEDIES, caveat
 from gaplens.report.study import Study
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Record
+from gaplens.warehouse.lookups import recipes
 
 _MOST_BYTES = 19_000_000  # small enough to mail; photos get the room that the rest leaves
 
@@ -53,7 +54,7 @@ def document(
         "caveats": caveats,
         "data_note": data_note(audit.summary),
         "models": models,
-        "recipes": sorted(set(subjects.recipes(database).values())),
+        "recipes": sorted(set(recipes(database).values())),
         "fewest_in_bin": FEWEST_IN_BIN,
         "files": _addresses(exports.public, ""),
         "sql": sql_files(exports.home, database),

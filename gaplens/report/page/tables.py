@@ -88,7 +88,8 @@ TABLES = {
 
 
 def page_tables(database: Database) -> dict[str, Record]:
-    return {name: _read(database, table) for name, table in TABLES.items()}
+    has_recipes = bool(records(database, "from replicates limit 1"))
+    return {name: _read(database, table, has_recipes) for name, table in TABLES.items()}
 
 
 def by_column(rows: list[Record]) -> Record:
@@ -97,23 +98,26 @@ def by_column(rows: list[Record]) -> Record:
     return {"columns": columns, "left_out": []}
 
 
-def _read(database: Database, table: PageTable) -> Record:
+def _read(database: Database, table: PageTable, has_recipes: bool) -> Record:
     """A table by column, with its floats rounded. `left_out` names the parts that did not fit."""
     relation = database.sql(table.query)
-    if "prompt" in relation.columns:
+    if has_recipes and "prompt" in relation.columns:
         # Leave out the single runs of each recipe. An anti join would lose the rows' order.
         of_runs = "list_contains((select coalesce(list(run), []) from replicates), model)"
         table = table._replace(query=f"from ({table.query}) where not {of_runs}")
-    left_out = _over_budget(database, table, relation.columns) if table.budget else []
-    shown = ", ".join(
+    rounded = ", ".join(
         f"""if(isfinite("{name}"), printf('%.{table.digits}g', "{name}")::double, null)"""
         if kind == "DOUBLE"
         else f'"{name}"'
         for name, kind in zip(relation.columns, relation.types, strict=True)
     )
-    kept = f"where not list_contains($1, [{', '.join(left_out[0])}])" if left_out else ""
-    parameters = [[list(each.values()) for each in left_out]] if left_out else []
-    rows = database.execute(f"select {shown} from ({table.query}) {kept}", parameters).fetchall()
+    query, left_out = f"select {rounded} from ({table.query})", []
+    limit = table.budget + 1 if table.budget else "all"
+    rows = database.execute(f"{query} limit {limit}").fetchall()
+    if 0 < table.budget < len(rows):
+        left_out = _over_budget(database, table, relation.columns)
+        query += f" where not list_contains($1, [{', '.join(left_out[0])}])"
+        rows = database.execute(query, [[list(part.values()) for part in left_out]]).fetchall()
     columns = zip(relation.columns, zip(*rows, strict=True), strict=False)
     return {"columns": dict(columns), "left_out": left_out}
 
