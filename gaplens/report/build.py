@@ -17,12 +17,12 @@ from gaplens.report.exports import ExportedSet, Exports
 from gaplens.report.findings import Facts, all_findings, caveats_for
 from gaplens.report.page.document import document
 from gaplens.report.private import folder_hider
-from gaplens.report.results import summary
 from gaplens.report.saving import replace_files
 from gaplens.report.study import Study
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.tasks import Task
 from gaplens.warehouse import open_file
+from gaplens.warehouse.lookups import summary
 
 
 def write_report(

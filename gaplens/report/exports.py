@@ -10,10 +10,9 @@ from gaplens.report.exhibits import Exhibit, ExhibitSet, Legend, Slot, Unsupport
 from gaplens.report.findings import caveats_for
 from gaplens.report.private import Hide
 from gaplens.report.rendering import Rendered, render
-from gaplens.report.results import summary
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.exports import write_csv
-from gaplens.warehouse.lookups import model_notes
+from gaplens.warehouse.lookups import model_notes, summary
 
 _COLUMNS_WITH_PATHS = {"reason", "source", "value", "topics_file", "file", "first_at"}
 # An exhibit whose rows have such a column is private. That covers every exhibit with photos, since
@@ -106,7 +105,8 @@ def _stem(slot: Slot, model: str | None) -> str:
 
 def _interval_note(counts: Record) -> str:
     noun = counts["cluster_noun"]
-    method = "treat images as independent" if noun == "image" else "allow for clustering"
+    is_clustered = noun != counts["unit_noun"]
+    method = "allow for clustering" if is_clustered else f"treat {noun}s as independent"
     fewest = f"{counts['min_households']} {noun}s"
     return f"Intervals are 95% and {method}. Under {fewest} is thin evidence."
 

@@ -41,8 +41,10 @@ from gaplens.steps.settings import load_settings
 from gaplens.paper.analysis.topic_names import topic_name_vectors, topic_names_ahead
 
 home = Home(sys.argv[1])
-with topic_names_ahead(audit := AuditPlan(home, load_settings(home.settings_file))):
-    print(topic_name_vectors(audit)[1].tolist())
+audit = AuditPlan(home, load_settings(home.settings_file))
+arguments = audit.topic_model, sys.argv[2:], home.cache, audit.run
+with topic_names_ahead(*arguments):
+    print(topic_name_vectors(*arguments)[1].tolist())
 assert "torch" not in sys.modules
 """
 
@@ -142,6 +144,6 @@ def test_a_models_own_code_is_not_run(folder, tmp_path, file, old, new):
 @pytest.mark.audit  # another process imports torch
 def test_an_audit_of_files_gets_the_same_vectors_from_another_process(tmp_path):
     home = seeded_audit(tmp_path / "home", households(), analysis={"topic_model": MINILM})
-    printed = subprocess.check_output([sys.executable, "-c", AHEAD, home])
+    printed = subprocess.check_output([sys.executable, "-c", AHEAD, home, *sorted(TOPICS)])
     expected = embed_sentences(tmp_path / "cache", resolve(MINILM), sorted(TOPICS))
     np.testing.assert_allclose(json.loads(printed), expected, atol=1e-6)

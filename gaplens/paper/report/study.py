@@ -6,9 +6,9 @@ from gaplens.base.formatting import formats
 from gaplens.paper.report.phrases import GAP_NAMES, income_ranges
 from gaplens.report import subjects
 from gaplens.report.phrases import span, variant_name
-from gaplens.report.results import dimensions_in_order, summary
 from gaplens.report.study import OwnFinding
 from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse.lookups import dimensions_in_order, summary
 
 if TYPE_CHECKING:
     from gaplens.report.exhibits import ExhibitSet, View

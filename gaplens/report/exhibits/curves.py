@@ -3,12 +3,12 @@ The page can draw all of them."""
 
 from functools import partial
 
-from gaplens.report import results, subjects
+from gaplens.report import subjects
 from gaplens.report.charts import MOST_SERIES, curve_panels
 from gaplens.report.curves import CURVES, FEWEST_IN_BIN
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
 from gaplens.warehouse import Database, Record
-from gaplens.warehouse.lookups import recipes
+from gaplens.warehouse.lookups import dimensions_in_order, recipes
 
 _MOST_LABELS = 6
 _AXIS_TITLES = {
@@ -26,7 +26,7 @@ def exported_models(database: Database) -> set[str]:
 
 def exhibits(view: View) -> ExhibitSet:
     """The model's curves for each level of the dimension that ranks the models."""
-    dimensions = results.dimensions_in_order(view.database)
+    dimensions = dimensions_in_order(view.database)
     name = dimensions[0]["dimension"] if dimensions else "overall"
     found = view.rows(f"({CURVES})", "and dimension = ?", name)
     lines = [row for topic in _topics(view, found) for row in found if row["topic"] == topic]

@@ -8,6 +8,7 @@ from gaplens.report.charts import dot_chart
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
 from gaplens.report.phrases import at_prevalence, caveat, directed
 from gaplens.warehouse import Record
+from gaplens.warehouse.lookups import dimensions_in_order
 from gaplens.warehouse.naming import in_dimension
 
 _MOST_LEVELS_DRAWN = 30
@@ -17,7 +18,7 @@ _MOST_TOPIC_ROWS = 2000
 def exhibits(view: View) -> ExhibitSet:
     """Each dimension gets a CSV. The main ones also get a figure, and a CSV by topic."""
     slots, main = [], results.main_dimensions(view.database)
-    for dimension in results.dimensions_in_order(view.database):
+    for dimension in dimensions_in_order(view.database):
         # The files are numbered, because a dimension's name is the user's text.
         name, stem = dimension["dimension"], f"dimension-{dimension['position']}"
         slots.append(Slot(stem, f"By {name}", partial(levels, name, dimension in main)))
