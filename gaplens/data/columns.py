@@ -188,7 +188,8 @@ class Table:
         }
 
     def cells_at(self, at: int | None) -> list[Any]:
-        return [None] * len(self.row_numbers) if at is None else list(self.sheet.columns[at])
+        """The sheet's own list of cells, which the caller must not change."""
+        return [None] * len(self.row_numbers) if at is None else self.sheet.columns[at]
 
     def keep_rows(self, is_kept: Iterable[bool]) -> None:
         positions = list(compress(range(len(self.row_numbers)), is_kept))

@@ -10,7 +10,6 @@ from benchmarks.detection_coverage import coverage
 from gaplens.config.gate import Gate
 from gaplens.gate import gate
 from gaplens.home import Home
-from gaplens.tasks.detection.annotated import distorted_metrics
 from gaplens.tasks.detection.tables import MATCHES
 from gaplens.warehouse import open_warehouse
 from tests import manual
@@ -102,7 +101,7 @@ def test_a_perfect_detector_finds_all_of_a_crowd_and_only_recall_is_capped(tmp_p
     expected = recalls(evaluated(truth, results))
     assert dict(zip(found["image_id"], found["recall"], strict=True)) == expected
     assert sum(expected.values()) == 100
-    assert distorted_metrics(audit.catalog) == ["ap"]
+    assert audit.task.scoring.distorted_metrics(audit.catalog) == ["ap"]
 
 
 @pytest.mark.audit

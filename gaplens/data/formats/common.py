@@ -91,20 +91,21 @@ def without_blank_rows(sheet: Sheet) -> Sheet:
 def conceal_signatures(sheet: Sheet) -> None:
     """Replaces each signed URL by a SignedUrl, which does not show its signature. URLs in a column
     that differ only in a token, which may be what names the photo, are told apart by its hash."""
+    # The header is concealed too, because in a bare list of URLs it is the first of them.
     for column, cells in enumerate(sheet.columns):
-        # The header is treated as a cell, since in a bare list of URLs it is the first of them.
-        cells = [sheet.header[column], *cells]
         urls = {
             at: url
-            for at, cell in enumerate(cells)
+            for at, cell in enumerate(chain([sheet.header[column]], cells))
             if isinstance(cell, str)
             and "://" in cell
             and isinstance(url := concealed(cell.strip()), SignedUrl)
         }
+        if not urls:
+            continue
         tokens: dict[str, set[str]] = defaultdict(set)
         for url in filter(may_identify, urls.values()):
             tokens[url].add(url.signed)
+        cells = [sheet.header[column], *cells]
         for at, url in urls.items():
             cells[at] = concealed(url, tells_apart=True) if len(tokens[url]) > 1 else url
-        if urls:
-            sheet.header[column], *sheet.columns[column] = cells
+        sheet.header[column], *sheet.columns[column] = cells
