@@ -12,7 +12,7 @@ from embeddings.photos.signatures import concealed
 from embeddings.vectors.imported import import_vectors
 from gaplens.base.errors import InputError
 from gaplens.home import Home
-from gaplens.steps.fingerprints import Fingerprints
+from gaplens.steps.dependencies import content_hash
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.preflight import check_dataset
 from gaplens.steps.settings import load_settings
@@ -57,7 +57,7 @@ def test_signing_again_changes_no_id_and_fetches_nothing(web, tmp_path, scheme):
         assert (each(audit.catalog, "image_id"), audit.catalog.notes) == (plain, [])
         photos = audit.catalog.photos.values()
         assert {fault_of(photo, tmp_path / "cache") for photo in photos} == {None}
-        seen.append((Fingerprints(audit).rows, audit.photos.stamps, web.requests["GET"]))
+        seen.append((content_hash(audit, "catalog"), audit.photos.stamps, web.requests["GET"]))
     assert seen[0] == seen[1]
     assert contents(audit.catalog) == PHOTOS
 
