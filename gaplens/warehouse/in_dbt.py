@@ -58,6 +58,8 @@ def run(asked: Invocation, project: bytes) -> Iterator[Outcome]:
         node.tags += [_CHOSEN] * (key in (asked.only or ()))
         if node.resource_type == "seed":  # it may have been parsed in another home
             node.root_path = asked.folder
+        else:  # otherwise dbt inlines the ephemeral models only in this process's first run
+            node.extra_ctes, node.extra_ctes_injected = [], False
     if asked.only is not None:
         asked.arguments.extend(["--select", f"tag:{_CHOSEN}", "--indirect-selection=empty"])
     finished: SimpleQueue[Any] = SimpleQueue()
