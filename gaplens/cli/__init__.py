@@ -9,13 +9,10 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
-import gaplens
-from gaplens.base.directions import flag as direction_flag
 from gaplens.base.environment import collect_garbage_seldom
 from gaplens.base.errors import InputError, first_line
 from gaplens.cli.interrupts import interrupts_kept, is_interrupt
-from gaplens.models import KINDS
-from gaplens.tasks import TASKS
+from gaplens.cli.parser import build_parser
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _IN_USE_ON_WINDOWS = (5, 32)  # the error codes for access denied and for a sharing violation
@@ -25,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command and returns its exit status. `argv` defaults to the process's arguments."""
     try:
         with interrupts_kept():
-            return _run(_parser().parse_args(argv))
+            return _run(build_parser().parse_args(argv))
     except InputError as error:
         print(f"gaplens: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -80,160 +77,3 @@ def _explain(error: BaseException) -> int:
         print(f"gaplens: {error}. Use a --home that you can write to.", file=sys.stderr)
         return BAD_INPUT
     raise error
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
-    return int(text)
-
-
-def _column_and_value(text: str) -> tuple[str, str]:
-    column, equals, value = text.partition("=")
-    if not (column.strip() and equals):
-        raise argparse.ArgumentTypeError(f"{text!r} is not COLUMN=VALUE, such as split=test")
-    return column.strip(), value.strip()
-
-
-class _Version(argparse.Action):
-    """Looks the version up only when it is asked for, since that is slow."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        print(f"gaplens {gaplens.__version__}")
-        parser.exit()
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="gaplens", description="Find out whom a vision model fails."
-    )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(name: str, module: str, purpose: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=purpose, description=purpose)
-        sub.add_argument("--home", metavar="DIR", help="default: $GAPLENS_HOME, else ./audit")
-        sub.set_defaults(handler=f"{module}.{name}")
-        return sub
-
-    demo = command("demo", "audits", "audit a small generated dataset")
-    run = command("run", "audits", "run a whole audit")
-    for sub in (demo, run):
-        sub.add_argument(
-            "--force",
-            action="store_true",
-            help="run even if nothing has changed, and ask a served model with no revision again",
-        )
-        sub.add_argument(
-            "--verbose", action="store_true", help="print every finding, table and note"
-        )
-    for sub in (run, command("embed", "audits", "read the catalog and compute image vectors only")):
-        sub.add_argument("catalog", nargs="*", metavar="CATALOG", help="default: audit.toml's")
-        sub.add_argument(
-            "--model",
-            action="append",
-            default=[],
-            metavar="SOURCE",
-            help=", ".join(filter(None, KINDS.values())) + "; repeat it for several",
-        )
-        sub.add_argument(
-            "--task",
-            help=", ".join(f"{name} ({summary})" for name, summary in TASKS.items()),
-        )
-        sub.add_argument(
-            "--label",
-            action="append",
-            default=[],
-            metavar="COLUMN",
-            help="the column of labels; with --task multi-label, repeat it for 0/1 columns",
-        )
-        sub.add_argument(
-            "--by",
-            action="append",
-            default=[],
-            metavar="GROUP",
-            help="a column to compare by, or an intersection such as race+gender; repeat it",
-        )
-        clusters = sub.add_mutually_exclusive_group()
-        clusters.add_argument(
-            "--cluster",
-            action="append",
-            default=[],
-            metavar="COLUMN",
-            help="what ties photos together: a person, a home; twice for a pair's two people",
-        )
-        clusters.add_argument(
-            "--no-cluster",
-            action="store_true",
-            help="treat the rows as independent, even if a column such as person_id repeats",
-        )
-        sub.add_argument(
-            "--where",
-            action="append",
-            default=[],
-            type=_column_and_value,
-            metavar="COLUMN=VALUE",
-            help="use only these rows, as in split=test; repeat it for more values or columns",
-        )
-        sub.add_argument("--sample", type=_positive, metavar="N", help="use about N photos")
-    better = {"lower": "lower values", "higher": "higher values", "zero": "values nearer zero"}
-    for direction, best in better.items():
-        run.add_argument(
-            direction_flag(direction),
-            action="append",
-            default=[],
-            metavar="COLUMN",
-            help=f"a metric in an outcomes file for which {best} are better; repeat it for several",
-        )
-
-    sub = command("sql", "sql", "query the warehouse, or open a shell on it")
-    sub.add_argument("query", nargs="?", metavar="QUERY")
-    sub.add_argument(
-        "--format", choices=["table", "csv", "json", "markdown", "latex"], default="table"
-    )
-
-    sub = command("compare", "compare", "gate a model on how it serves each group")
-    sub.epilog = (
-        "Flags override [gate] in audit.toml. "
-        "Exit status: 0 no worse, 1 worse, 3 cannot tell, 2 bad input."
-    )
-    sub.add_argument("baseline", metavar="BASELINE", help="MODEL or MODEL/PROMPT")
-    sub.add_argument("candidate", metavar="CANDIDATE", help="MODEL or MODEL/PROMPT")
-    sub.add_argument(
-        "--rule",
-        choices=["every", "worst"],
-        help="judge every level and the whole dataset (the default), or only the worst level",
-    )
-    for flag, name, default in [
-        ("--by", "DIMENSION", "all of them"),
-        ("--metric", "METRIC", "the lead one and those that it can hide"),
-        ("--topic", "TOPIC", "all together"),
-    ]:
-        sub.add_argument(flag, action="append", metavar=name, help=f"repeat it; default: {default}")
-    sub.add_argument(
-        "--tolerance", type=float, metavar="T", help="allowed loss (default: 0.02 for a rate)"
-    )
-    sub.add_argument(
-        "--max-ratio", type=float, metavar="R", help="instead: errors may grow by this factor"
-    )
-    sub.add_argument("--baseline-home", metavar="DIR", help="an earlier audit, which has BASELINE")
-    sub.add_argument("--format", choices=["text", "markdown", "json"], default="text")
-
-    sub = command("analogies", "analogies", "say what a topic looks like to a model")
-    sub.add_argument("topic", metavar="TOPIC")
-    sub.add_argument("--country", metavar="C")
-    sub.add_argument("--quartile", metavar="Q", help="poor, low-mid, up-mid or rich")
-    sub.add_argument("--model", metavar="NAME", help="default: every model")
-    sub.add_argument("--top", type=_positive, default=3, metavar="K", help="per cell (default: 3)")
-
-    sub = command("save", "save", "save a slice as a column for [groups]")
-    sub.add_argument("slice", metavar="SLICE", help="its name in the table `slices`")
-    sub.add_argument("name", metavar="NAME", help="what to call the group")
-
-    sub = command("prune", "prune", "free the cache of what the settings no longer use")
-    sub.add_argument("--dry-run", action="store_true", help="only say what would be freed")
-
-    for name, purpose, port in [("ui", "the Dagster UI", 3000), ("docs", "dbt docs", 8080)]:
-        sub = command(name, "serve", f"serve {purpose} on loopback")
-        sub.add_argument("--port", type=_positive, default=port, help=f"default: {port}")
-    return parser

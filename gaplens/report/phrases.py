@@ -5,18 +5,7 @@ from typing import NamedTuple
 
 from gaplens.base.directions import PHRASES
 from gaplens.base.errors import counted
-from gaplens.base.formatting import (  # noqa: F401
-    Format,
-    decimal,
-    formats,
-    interval,
-    listed,
-    percent,
-    points,
-    signed,
-    sizes,
-    with_interval,
-)
+from gaplens.base.formatting import Format, formats, interval, listed, percent, sizes, with_interval
 from gaplens.warehouse import Record
 
 MOST_NAMED = 3
@@ -56,11 +45,6 @@ def variant_name(row: Record, prefix: str = "") -> str:
     """MODEL, or MODEL/PROMPT for a prompt other than the default."""
     model, prompt = row[f"{prefix}model"], row[f"{prefix}prompt"]
     return model if prompt == "default" else f"{model}/{prompt}"
-
-
-def is_users(metric: Record) -> bool:
-    """Whether it comes from a file of outcomes or the user's SQL. Early warehouses do not say."""
-    return not metric["is_built_in"]
 
 
 def directed(metric: Record, *asides: str) -> str:

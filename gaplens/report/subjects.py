@@ -3,7 +3,7 @@ training runs, it covers the mean and leaves out the runs."""
 
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record, records
-from gaplens.warehouse.lookups import model_notes, recipes  # noqa: F401
+from gaplens.warehouse.lookups import recipes
 from gaplens.warehouse.naming import named
 
 _DECIDING = """

@@ -144,7 +144,8 @@ def test_frames_as_people_hold_them(asked, tmp_path, tiny_clip):
         index=pd.Index([10, 11], name="image_id"),
     )
     _, catalog = asked(frame, {"tiny": tiny_clip}, by=[["age", "7"]], sample=np.int64(9))
-    assert [(e.image_id, list(e.topics), e.photo.location) for e in catalog.entries] == [
+    rows = catalog.table.to_pylist()
+    assert [(r["image_id"], r["topics"], catalog.photos[r["image_id"]].location) for r in rows] == [
         ("10", ["cat"], str(tmp_path / "a.jpg")),
         ("11", ["dog"], str(tmp_path / "b.jpg")),
     ]
@@ -168,7 +169,7 @@ def test_later_calls_add_replace_and_remove(asked, tmp_path):
     second, catalog = asked(models={"a": None, "b": model}, by="race", settings=changes)
     assert (list(second["models"]), second["groups"]) == (["b"], {"race": "race"})
     assert second["dataset"]["columns"] == {"topics": "a", "cluster": "race"}
-    assert sum(bool(entry.exclusion) for entry in catalog.entries) == 3
+    assert len(catalog.units) - len(catalog.usable_units) == 3
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import pytest
 
 from benchmarks.seeded import write_catalog
 from gaplens.cli import main
+from gaplens.home import Home
 from tests.audits import audited, column, configure, gaplens, quickly, up_to_dbt
 from tests.datasets import households, without, write_photos
 
@@ -77,7 +78,7 @@ def test_run_writes_settings_and_then_follows_them(catalog, tiny_clip, capsys):
     scores = catalog.with_name("vendor.csv")
     scores.write_text("id,score\n" + "".join(f"{row['id']},0.2\n" for row in ROWS))
     sources = up_to_dbt(home, "--model", f"scores:{scores}")
-    assert {path.stem.partition("+")[2] for path in sources.glob("scores/*+*")} == {
+    assert {path.stem.partition("+")[2] for path in Home(home).scores.glob("*+*")} == {
         "default",
         "bare",
     }
