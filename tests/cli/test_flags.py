@@ -18,7 +18,7 @@ def saved_by(home, *arguments):
     with (
         patch("gaplens.warehouse.invoking.start_dbt"),
         patch("gaplens.running.materialize.materialize"),
-        patch("gaplens.steps.watched.watched_inputs", return_value=None),
+        patch("gaplens.steps.dependencies.watched_files", return_value=None),
         patch("gaplens.running.summary.summaries", return_value=("", "")),
     ):
         status = main(["run", *map(str, arguments), "--home", str(home)])

@@ -4,8 +4,6 @@ tests/home has those that need a new run, such as an old baseline for a new cand
 """
 
 import shutil
-import tarfile
-from pathlib import Path
 from unittest.mock import patch
 
 import duckdb
@@ -17,6 +15,7 @@ from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.warehouse import entrance
 from gaplens.warehouse.migration import WAREHOUSE_FORMAT, Feature, lacks, open_migrated
+from tests.releases import released_home
 
 ARCHIVES = {
     "fac0527": ("format-1", "home"),
@@ -33,8 +32,8 @@ def released(tmp_path_factory):
     for release, (archive, home) in ARCHIVES.items():
         folders[release] = tmp_path_factory.mktemp(release)
         path = folders[release] / "warehouse.duckdb"
-        with tarfile.open(Path(__file__).parents[1] / "fixtures" / f"{archive}.tar.xz") as opened:
-            contents[path] = opened.extractfile(f"{home}/warehouse.duckdb").read()
+        whole = released_home(archive, tmp_path_factory.mktemp("whole"), home)
+        contents[path] = (whole / path.name).read_bytes()
         path.write_bytes(contents[path])
         path.chmod(0o444)
     yield folders
