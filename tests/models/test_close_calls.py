@@ -84,7 +84,8 @@ def test_every_decision_equals_the_exact_models(home, tiny_clip, monkeypatch):
     models |= {name: {"source": tiny_clip, "threshold": rate} for name, rate in rates.items()}
     sections = {"analysis": {"choices": 4}, "dataset": {"positive": "bed"}}
     planned(home, models, embedding=EXACT, **sections)
-    scores = pd.read_parquet(up_to_dbt(home) / "scores/m+default.parquet")
+    up_to_dbt(home)
+    scores = pd.read_parquet(Home(home).scores / "m+default.parquet")
     exact = written_vectors(home)
     models["cut"] = {"source": tiny_clip, "threshold": float(scores.score.median())}
     planned(home, models, embedding=EXACT, **sections)

@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import tarfile
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -21,6 +19,7 @@ from gaplens.warehouse.dbt_runs import prepare_project
 from tests.audits import audited, column, configure, query
 from tests.data.test_layouts import put
 from tests.plans import rows_and_notes
+from tests.releases import released_home
 
 GENERATOR = np.random.default_rng(0)
 ROWS = pd.DataFrame(
@@ -194,8 +193,7 @@ def test_todays_direction_overrules_one_that_an_earlier_release_assumed(home, tm
 
 
 def test_the_gate_refuses_a_direction_that_an_earlier_release_assumed(tmp_path):
-    with tarfile.open(Path(__file__).parents[1] / "fixtures/format-2.tar.xz") as archive:
-        archive.extract("home/warehouse.duckdb", tmp_path, filter="data")
+    released_home("format-2", tmp_path)
 
     def gate(name):
         home = with_direction(tmp_path / "home", tmp_path / name, "error", name, "higher")

@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.shared import DATA
 from gaplens.cli import main
+from gaplens.home import Home
 from gaplens.warehouse import SYNTHETIC
 from tests.audits import audited, column, configure, gaplens, query, up_to_dbt
 from tests.datasets import needs_shared_data
@@ -16,28 +17,33 @@ pytestmark = pytest.mark.audit
 CATALOG = DATA / "photos" / "catalog.csv"
 
 
-@needs_shared_data
-@pytest.mark.parametrize(
-    ("embedding", "every", "tolerance"),
-    [({}, 1, 0.004), ({"decode": "exact", "precision": "float32"}, 4, 0.0005)],
-    ids=["by default", "in exact mode"],
-)
-def test_siglip_2_matches_the_reference(tmp_path, embedding, every, tolerance):
-    rows, models = pd.read_csv(CATALOG)[::every], {"siglip2": {"source": "siglip2"}}
-    rows.to_csv(tmp_path / "catalog.csv")
-    configure(tmp_path, models, dataset={"image_root": str(CATALOG.parent)}, embedding=embedding)
-    actual = pd.read_parquet(up_to_dbt(tmp_path) / "scores" / "siglip2+default.parquet")
+def distances_from_reference(home):
+    actual = pd.read_parquet(Home(home).scores / "siglip2+default.parquet")
     both = actual.astype({"image_id": str, "topic": str}).merge(
         pd.read_csv(DATA / "photos" / "reference_scores_siglip2.csv"), on=["image_id", "topic"]
     )
-    assert len(both) == len(rows) * 3
-    assert (both.score_x - both.score_y).abs().max() <= tolerance
+    return (both.score_x - both.score_y).abs()
 
 
 @needs_shared_data
-def test_43_photos_do_not_tell_siglip_2_from_siglip(tmp_path, capsys):
+def test_siglip_2_matches_the_reference_in_exact_mode(tmp_path):
+    rows, models = pd.read_csv(CATALOG)[::4], {"siglip2": {"source": "siglip2"}}
+    rows.to_csv(tmp_path / "catalog.csv")
+    exact = {"decode": "exact", "precision": "float32"}
+    configure(tmp_path, models, dataset={"image_root": str(CATALOG.parent)}, embedding=exact)
+    up_to_dbt(tmp_path)
+    distances = distances_from_reference(tmp_path)
+    assert len(distances) == len(rows) * 3
+    assert distances.max() <= 0.0005
+
+
+@needs_shared_data
+def test_43_photos_match_the_reference_and_do_not_tell_siglip_2_from_siglip(tmp_path, capsys):
     download_or_skip("siglip")
     home = audited(tmp_path, CATALOG, "--model", "siglip2", "--model", "siglip")
+    distances = distances_from_reference(home)
+    assert len(distances) == 43 * 3
+    assert distances.max() <= 0.004
     assert column(home, "select (images, households) from dataset_summary") == [(43, 29)]
     assert set(column(home, "select verdict from model_comparisons")) == {"cannot tell"}
     assert "There is no clear winner" in capsys.readouterr().out
