@@ -11,7 +11,7 @@ import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gaplens.analysis.slices.vocabulary import vocabulary
 from gaplens.data.files import expand, locate
@@ -31,10 +31,20 @@ _PACKAGES = [
 class Dependency(NamedTuple):
     content: Callable[[AuditPlan], object]  # its `repr` is hashed
     # The paths, patterns and URLs that the settings give for it. Some may name nothing.
-    named: Callable[[Settings], Iterable[str | None]] = lambda settings: []
+    named: Callable[[Settings], Iterable[str | Literal[False] | None]] = lambda settings: []
     # The other files and folders that it is read from.
     found: Callable[[AuditPlan], Iterable[str | Path]] = lambda audit: []
     affects_scores: bool = True  # if not, the catalog, vectors and scores outlast a change to it
+
+
+@cache
+def code_version() -> str:
+    """A hash of all of gaplens's Python, as this process first saw it."""
+    return digest([path.read_bytes() for each in _PACKAGES for path in sorted(each.rglob("*.py"))])
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:24]
 
 
 def _catalog(audit: AuditPlan) -> object:
@@ -87,6 +97,7 @@ DEPENDENCIES = {
         lambda audit: audit.settings, found=lambda audit: [audit.home.settings_file]
     ),
     "code": Dependency(lambda _: [code_version(), project_files()], found=lambda _: _code_files()),
+    # The user's SQL is in the home's folder `models`.
     "SQL": Dependency(
         lambda audit: own_files(audit.home), named=lambda _: ["models"], affects_scores=False
     ),
@@ -158,16 +169,6 @@ def named_paths(settings: Settings, root: Path) -> set[Path]:
         places.append(locate(settings.dataset.image_root, str(root)))
     paths = [Path(each) for place in places if "://" not in place for each in expand(place)]
     return {each for path in paths for each in (path, path.resolve())}
-
-
-@cache
-def code_version() -> str:
-    """A hash of all of gaplens's Python, as this process first saw it."""
-    return digest([path.read_bytes() for each in _PACKAGES for path in sorted(each.rglob("*.py"))])
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:24]
 
 
 def _named_places(settings: Settings, root: Path) -> list[str]:

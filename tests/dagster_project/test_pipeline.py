@@ -12,7 +12,7 @@ import pytest
 from gaplens.cli import main
 from gaplens.config import Analysis, Dataset, Embedding, Group, Report
 from gaplens.home import Home
-from gaplens.models import kind_classes
+from gaplens.models.entries import kind_classes
 from gaplens.steps.sources import SOURCES
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import published
@@ -114,8 +114,14 @@ def test_models_read_only_their_own_layer_or_an_earlier_one():
         "paper": 3,
         "status": 4,
     }
+
+    def layer(node):
+        if node["config"]["materialized"] == "ephemeral":  # a task's addition to shared models
+            return layers["marts" if node["name"].endswith("_notes") else "intermediate"]
+        return next(layers[folder] for folder in node["fqn"] if folder in layers)
+
     nodes = manifest()["nodes"]
-    models = {name: layers[n["fqn"][1]] for name, n in nodes.items() if name.startswith("model.")}
+    models = {name: layer(node) for name, node in nodes.items() if name.startswith("model.")}
     reads = [(name, p) for name in models for p in manifest()["parent_map"][name] if p in models]
     assert len(reads) > 100
     assert [(name, parent) for name, parent in reads if models[parent] > models[name]] == []

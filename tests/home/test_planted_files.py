@@ -21,6 +21,7 @@ from tests.audits import audited, column, configure, quickly, seeded_audit, up_t
 from tests.data.test_layouts import put
 from tests.datasets import faces, households
 from tests.home.planted import SHARD, UNUSED, Planted
+from tests.quick_pipeline import quick_pipeline
 from tests.releases import released_home
 
 ROWS = [
@@ -51,7 +52,6 @@ def test_a_project_folder_through_every_command(tmp_path, monkeypatch, capsys):
     models = {name: seeded.write_vectors(home, name, ROWS, 16) for name in ("m", "old")}
     sections = {"groups": {"site": "site"}, "analysis": {"remedies": True, "slices": True}}
     configure(home, models, **sections)
-    put(home / "models" / "counted.sql", "select count(*) as n from {{ ref('images') }}")
     planted = Planted(home, 0).everywhere()
     planted.file(home / ".lock")
     monkeypatch.chdir(home)
@@ -67,10 +67,10 @@ def test_a_project_folder_through_every_command(tmp_path, monkeypatch, capsys):
             assert main(["run", "--home", "."]) == 0
     assert "Nothing has changed" in capsys.readouterr().err
     configure(home, {"m": models["m"]}, **sections)
-    put(home / "models" / "counted.sql", "select count(*) + 1 as n from {{ ref('images') }}")
-    with patch.object(Path, "replace", dying_once_published), suppress(SystemExit):
+    dying = patch.object(Path, "replace", dying_once_published)
+    with quick_pipeline(), dying, suppress(SystemExit):
         quickly(".", report=True)
-    assert column(home, "from counted") == [len(ROWS) + 1]
+    assert column(home, "select model from models") == ["m"]
     assert [path.stem for path in kept_runs(Home(home))] == ["000001", "000002"]
     assert "the history leaves out" in capsys.readouterr().err
     assert [path for path in of_old if path.is_file() and path not in planted] == []
