@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -28,6 +27,7 @@ from embeddings.options import Options
 from embeddings.photos.files import Photo, stamp_photos
 from gaplens.base.errors import InputError
 from gaplens.base.files import read_table
+from tests.releases import released_home
 
 CPU = Options(device="cpu")
 PROMPTS = {"bed": ["a bed"], "stove": ["a stove"]}
@@ -152,9 +152,7 @@ def test_only_the_models_own_files_make_its_revision(folder):
 
 
 def test_a_format_1_cache_is_used_before_and_after_the_readme_changes(tmp_path, monkeypatch):
-    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "format-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    home = tmp_path / "home"
+    home = released_home("format-1", tmp_path)
     [ledger] = home.glob("cache/photos/*/*.parquet")
     audited = [Path(path).name for path in read_table(ledger)["location"].to_pylist()]
     stamps, _ = stamp_photos(Photo(str(home / "photos" / name)) for name in audited)
