@@ -1,10 +1,11 @@
 """What the rest of gaplens may ask a task.
 
-The gate and the summary read a task's words, and must start quickly. So this module and each
-task's `__init__.py` import the code that reads files only inside the methods that need it.
+The gate and the summary read a task's words, and must start quickly. So the modules `catalog`
+and `scoring` of a task's folder, which read files, are imported only when they are used.
 """
 
 from collections.abc import Collection, Mapping
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -44,12 +45,12 @@ class Task:
     people_sql: str | None = None  # `unit_id` and `person`, if a unit can show several people
 
     def read_catalog(self, request: "CatalogRequest") -> "Catalog":
-        raise NotImplementedError
+        return import_module(f"{self.__module__}.catalog").read_catalog(request)
 
     @property
     def scoring(self) -> "Scoring":
         """The outputs of models that it can judge, and how it matches each to the truth."""
-        raise NotImplementedError
+        return import_module(f"{self.__module__}.scoring").SCORING
 
     def mismatch(self, kind: str, task: str) -> str:
         """Why a model of this kind cannot be in an audit of `task`, to follow the model's heading.

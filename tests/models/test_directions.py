@@ -187,7 +187,9 @@ def test_two_homes_must_agree(home, tmp_path):
 def test_todays_direction_overrules_one_that_an_earlier_release_assumed(home, tmp_path):
     baseline = with_direction(home, tmp_path / "old", "mae", "mae", "higher")
     with duckdb.connect(baseline / "warehouse.duckdb") as database:
-        database.execute("drop table ranked_gaps")  # which makes it an earlier release's
+        database.execute(
+            "drop schema gaplens_format_3; alter table model_metrics drop is_judged"
+        )  # which makes it an earlier release's
     result = gaplens.open(home).compare("old", "rising", baseline_home=baseline)
     assert (result.verdict, result.metric) == ("worse", "mae")
 

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gaplens.tasks.task import Task
 
 if TYPE_CHECKING:
-    from gaplens.data import Catalog, CatalogRequest
     from gaplens.data.photos import Photos
-    from gaplens.tasks.scoring import Scoring
 
 
 class ObjectDetection(Task):
@@ -34,17 +32,6 @@ class ObjectDetection(Task):
         from gaplens.tasks.detection.crops import object_crops
 
         return object_crops(photos, ids)
-
-    def read_catalog(self, request: "CatalogRequest") -> "Catalog":
-        from gaplens.tasks.detection.catalog import read_catalog
-
-        return read_catalog(request)
-
-    @property
-    def scoring(self) -> "Scoring":
-        from gaplens.tasks.detection.scoring import SCORING
-
-        return SCORING
 
     def mismatch(self, kind: str, task: str) -> str:
         if task != self.name:

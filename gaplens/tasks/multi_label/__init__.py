@@ -1,12 +1,6 @@
 """Multi-label classification: a model says yes or no to each label for each image."""
 
-from typing import TYPE_CHECKING
-
 from gaplens.tasks.task import Task
-
-if TYPE_CHECKING:
-    from gaplens.data import Catalog, CatalogRequest
-    from gaplens.tasks.scoring import Scoring
 
 
 class MultiLabel(Task):
@@ -14,17 +8,6 @@ class MultiLabel(Task):
     title = "multi-label image classification"
     hub_task = "image-classification"
     are_labels_exclusive = False
-
-    def read_catalog(self, request: "CatalogRequest") -> "Catalog":
-        from gaplens.tasks.multi_label.catalog import read_catalog
-
-        return read_catalog(request)
-
-    @property
-    def scoring(self) -> "Scoring":
-        from gaplens.tasks.multi_label.scoring import SCORING
-
-        return SCORING
 
     def mismatch(self, kind: str, task: str) -> str:
         return (

@@ -1,12 +1,6 @@
 """Verification: a model says whether two photos show the same person."""
 
-from typing import TYPE_CHECKING
-
 from gaplens.tasks.task import Task
-
-if TYPE_CHECKING:
-    from gaplens.data import Catalog, CatalogRequest
-    from gaplens.tasks.scoring import Scoring
 
 
 class Verification(Task):
@@ -21,17 +15,6 @@ class Verification(Task):
     traded_errors = ("false_non_match_rate", "false_match_rate")
     max_ratio = 1.25
     people_sql = "select image_id as unit_id, unnest([person_1, person_2]) as person from images"
-
-    def read_catalog(self, request: "CatalogRequest") -> "Catalog":
-        from gaplens.tasks.verification.catalog import read_catalog
-
-        return read_catalog(request)
-
-    @property
-    def scoring(self) -> "Scoring":
-        from gaplens.tasks.verification.scoring import SCORING
-
-        return SCORING
 
     def mismatch(self, kind: str, task: str) -> str:
         return (
