@@ -14,7 +14,8 @@ from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.running import Request
-from gaplens.running.settings_file import audit_text, demo_text
+from gaplens.running.demo_settings import demo_text
+from gaplens.running.settings_file import audit_text
 from tests.audits import audited, column, configure, only_svg, query, quickly, seeded_audit
 from tests.datasets import households, write_photos
 from tests.pages import (
