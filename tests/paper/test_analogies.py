@@ -28,7 +28,7 @@ def home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("gaplens.paper.analysis.analogies._BLOCK_CELLS", 7)
         patch.setattr(
-            "dagster_project.assets.paper.topic_name_vectors", lambda _: (TOPICS, NAME_VECTORS)
+            "dagster_project.assets.paper.topic_name_vectors", lambda *_: (TOPICS, NAME_VECTORS)
         )
         return audited(home)
 
