@@ -14,7 +14,7 @@ from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from tests import audits
+from tests import audits, catalogs
 
 
 def proposed(vectors, labels, phrases=None):
@@ -97,7 +97,7 @@ def test_a_groups_file_is_joined_by_id(tmp_path):
         return planned(tmp_path, groups={"light": group}).catalog
 
     found = catalog("id,lux\n2.0,Dark\n0,bright\n0,bright\n99,dark\n")
-    assert [entry.groups[0] or None for entry in found.entries[:3]] == ["bright", None, "dim"]
+    assert [level for level, *_ in catalogs.levels(found)[:3]] == ["bright", None, "dim"]
     assert "light.csv lacks 78 of the images, so they are (missing)." in found.notes
     assert "The catalog lacks 1 of the ids in light.csv. For example: '99'." in found.notes
     for text, message in [

@@ -17,7 +17,7 @@ from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from tests import audits
+from tests import audits, catalogs
 from tests.pages import report_page
 
 IMAGES = layout(1)
@@ -170,9 +170,10 @@ def test_a_saved_slice_is_a_group_and_replaces_nothing(ungrouped, capsys):
 
     grouped = home / "grouped.toml"
     grouped.write_text(f"{before}\n[groups]\n{capsys.readouterr().out.splitlines()[-1]}\n")
-    entries = AuditPlan(Home(home), load_settings(grouped)).catalog.entries
-    assert {e.image_id for e in entries if e.groups == ("in slice",)} == members
-    assert {e.groups for e in entries} == {("in slice",), ("rest",)}
+    catalog = AuditPlan(Home(home), load_settings(grouped)).catalog
+    levels = dict(zip(catalogs.usable(catalog, "image_id"), catalogs.levels(catalog), strict=True))
+    assert {image_id for image_id, level in levels.items() if level == ("in slice",)} == members
+    assert set(levels.values()) == {("in slice",), ("rest",)}
 
     (mine := home / "slices/mine.parquet").write_text("mine")
     for arguments, message in [

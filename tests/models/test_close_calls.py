@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from gaplens.steps.unused import unused_caches
 from PIL import Image
 
 from benchmarks import seeded
@@ -20,7 +21,6 @@ from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from gaplens.steps.unused import unused_caches
 from tests import datasets
 from tests.audits import audited, configure, query, up_to_dbt
 

@@ -219,7 +219,7 @@ def test_outcomes_need_no_labels(tmp_path):
     TRUTH.drop(columns="label").to_csv(tmp_path / "catalog.csv", index=False)
     configure(tmp_path, {"x": {"outcomes": "boxes.csv"}}, groups={"site": "site"})
     catalog = AuditPlan(Home(tmp_path), load_settings(tmp_path / "audit.toml")).catalog
-    assert (len(catalog.usable), catalog.topics) == (600, ["(no label)"])
+    assert (len(catalog.usable_units), catalog.topics) == (600, ["(no label)"])
 
 
 def test_loose_ids_match_by_file_name_and_strange_labels_are_noted(tmp_path):

@@ -26,9 +26,9 @@ def vocabulary(analysis: Analysis, user_files: UserFiles) -> list[str]:
         table = user_files.table(analysis.vocabulary, _COLUMNS)
     table.require(_COLUMNS, "Write `phrase` above the phrases, in the first row.")
     sheet, phrases = table.sheet, set()
-    for (row, cells), cell in zip(sheet.rows, table.column("phrase"), strict=True):
+    for row, cell in zip(table.row_numbers, table.column("phrase"), strict=True):
         phrase = tidy(as_text(cell))
-        if not 0 < len(phrase) <= MAX_PHRASE_LENGTH or any(cells[len(sheet.header) :]):
+        if not 0 < len(phrase) <= MAX_PHRASE_LENGTH or row in sheet.overlong_rows:
             raise InputError(
                 f"{sheet.location}, row {row}: give one phrase of at most {MAX_PHRASE_LENGTH} "
                 "characters, in quotation marks if it holds a comma."
