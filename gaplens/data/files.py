@@ -61,12 +61,6 @@ class Sheet:
         folder, name = posixpath.split(without_query(signed(self.location)).replace(os.sep, "/"))
         self.name, self.folder = self.name or name, self.folder or concealed(folder)
 
-    @property
-    def rows(self) -> list[tuple[int, list[Any]]]:
-        """Each row's number and cells. The last cell says whether the row is overlong."""
-        rows = zip(self.row_numbers, *self.columns, strict=True)
-        return [(number, [*cells, number in self.overlong_rows]) for number, *cells in rows]
-
     def set_columns(self, columns: Mapping[str, list[Any]]) -> Self:
         """Fills the sheet with these columns, and numbers its rows from 1."""
         self.header, self.columns = list(columns), list(columns.values())

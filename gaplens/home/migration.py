@@ -16,6 +16,9 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
+
+import tomlkit
 
 from embeddings.cache.shards import CACHE_KINDS, cache_files, is_cache_folder
 from gaplens.base.errors import InputError
@@ -37,6 +40,7 @@ class Plan:
     kept: list[str] = field(default_factory=list)  # files of `moves` to copy, being the user's too
     links: dict[str, str] = field(default_factory=dict)  # each new link's target
     deletions: list[str] = field(default_factory=list)
+    has_old_settings: bool = False
 
 
 def migrate(root: Path) -> None:
@@ -61,6 +65,7 @@ def _plan(root: Path) -> Plan:
     plan = Plan(outputs=[name for name in files if not _WORKING_STATE.match(name)])
     if not released.is_released_home(root):  # it is new, or has lost its work folder
         return plan
+    plan.has_old_settings = True
     for name in filter(_WORKING_STATE.match, files):
         if name == "parquet/report-digests.json":
             plan.moves[name] = _hidden("report-digests.json")
@@ -135,6 +140,19 @@ def _carry_out(root: Path, plan: Plan) -> None:
     for folder in {(root / name).parent for name in [*plan.moves, *plan.deletions]}:
         delete_scratch_files(folder, "*")
         remove_empty_folders(folder, root)
+    if plan.has_old_settings:
+        _rename_settings(root / "audit.toml")
+
+
+def _rename_settings(file: Path) -> None:
+    """Formats 1 and 2 took `min_households` under [analysis], which is now only `min_clusters`."""
+    text = file.read_text("utf-8-sig") if file.exists() else ""
+    analysis = tomllib.loads(text).get("analysis") if "min_households" in text else None
+    if isinstance(analysis, dict) and "min_households" in analysis:
+        document: Any = tomlkit.parse(text)
+        del document["analysis"]["min_households"]
+        document["analysis"].setdefault("min_clusters", analysis["min_households"])
+        write_bytes(file.resolve(), tomlkit.dumps(document).encode())
 
 
 def _named_by_settings(root: Path, plan: Plan) -> set[str]:

@@ -19,6 +19,7 @@ from dagster_project.runs.instance import dagster_home
 from gaplens.base.errors import InputError
 from gaplens.cli import main
 from gaplens.home import Home
+from gaplens.steps.settings import load_settings
 from tests.home.planted import SHARD, Planted, put
 from tests.releases import RELEASED_HOMES, released_home, tree
 
@@ -293,3 +294,12 @@ def test_reading_changes_nothing_and_takes_no_lock(tmp_path, release, name):
     assert len(audit.table("images")) > 100
     assert str(home) in repr(audit)
     assert (tree(home), home.stat().st_mtime_ns) == before
+
+
+@pytest.mark.parametrize("lines", ["min_households = 8", "min_households = 8\nmin_clusters = 8"])
+def test_the_old_name_of_min_clusters_is_renamed(home, lines):
+    file = home / "audit.toml"
+    file.write_text(f'[dataset]\ncatalog = "catalog.csv" # mine\n[analysis]\n{lines}\nseed = 3\n')
+    analysis = load_settings(migrated(home) / "audit.toml").analysis
+    assert (analysis.min_clusters, analysis.seed) == (8, 3)
+    assert "# mine" in file.read_text()
