@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from gaplens.data.group_tables import grouping_tables
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
@@ -137,7 +136,7 @@ def test_dbt_would_read_the_table_itself_however_it_was_saved(tmp_path, seed):
         assert {
             name: (topics, groups, cluster) for (name, topics, cluster), groups in found
         } == expected, way
-        assert grouping_tables(catalog)["axes"]["level_order"][0].as_py() == ["3", "1", "2"]
+        assert catalog.sources()["axes"]["level_order"][0].as_py() == ["3", "1", "2"]
         assert audit.scope.positive == "1"
         said, _ = rows_and_notes(audit, "m")
         assert {row["image_id"]: row["predicted"] for row in said.to_pylist()} == {
