@@ -12,15 +12,13 @@ import pytest
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-# These start first, in this order, so that neither worker is left to end alone. The first two do
-# not both use `built`, or one would wait while the other builds it.
-SLOWEST = ["faults", "real_models", "ui", "report", "own_sql", "planted_files", "published", "vlm"]
-SLOWEST += ["gate_defaults", "whole_audit", "verdict_rates", "missing_results"]
-SLOWEST += ["pipeline", "predictions", "detection", "intervals", "report_page", "contrasts", "ray"]
-SLOWEST += ["format_2", "api", "recipes", "verification", "slices", "gate_rules", "comparison"]
-SLOWEST += ["classifiers", "paper_model", "corrections", "gate_across_homes", "chest_xrays"]
-SLOWEST += ["inputs", "format_1", "new_metric", "new_kind", "savings", "own_sources", "freshness"]
-SLOWEST += ["encoders"]
+# These files start first, in this order, so that both workers finish at about the same time. The
+# first two must not both use `built`, or one worker would wait while the other builds it.
+SLOWEST = ["faults", "real_models", "ui", "own_sql", "private", "ray", "report", "manual", "api"]
+SLOWEST += ["vlm", "pipeline", "published", "report_browsers", "detection", "planted_files"]
+SLOWEST += ["guesses", "recipes", "chest_xrays", "verdict_rates", "label_metrics", "gate_rules"]
+SLOWEST += ["directions", "new_metric", "new_kind", "own_sources", "comparison", "predictions"]
+SLOWEST += ["close_calls", "whole_audit", "missing_results", "report_page", "paper_model"]
 # In these files, every test runs dbt.
 ONLY_AUDITS = ["intervals", "contrasts", "new_metric", "new_kind"]
 # These files test what dbt and Dagster do, so all their tests have the marker `real_pipeline`.
@@ -29,7 +27,8 @@ REAL_PIPELINE = ["faults", "ui", "pipeline", "own_sql", "own_sources", "new_metr
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file goes to one worker, so that its audits are built once."""
+    """Sends all tests of a file to one worker, so that its audits are built once. Files with the
+    same name in different folders share a worker and their place in the lists above."""
 
     def group(item):
         return item.path.stem.removeprefix("test_")
@@ -55,14 +54,14 @@ def pytest_runtest_protocol(item):
 
 
 def shares_an_audit(item):
-    """An audit that tests share is `built`, `faulty`, `scored`, or a fixture of their module."""
+    """Whether the test uses `built`, `faulty`, `scored`, or any fixture with module scope."""
     scopes = {found[-1].scope for found in item._fixtureinfo.name2fixturedefs.values()}
     return not {"built", "faulty", "scored"}.isdisjoint(item.fixturenames) or "module" in scopes
 
 
 @pytest.fixture(autouse=True)
 def only_marked_tests_start_dbt(request, tmp_path_factory):
-    """Whichever process starts dbt, it leaves a copy of the project in the test's folders."""
+    """Fails a test that audits without the marker. Every audit leaves a copy of the dbt project."""
     base = tmp_path_factory.getbasetemp()
     earlier = set(base.iterdir())
     yield
@@ -84,7 +83,7 @@ def tiny_clip(tmp_path_factory):
 
 
 def shared_home(tmp_path_factory, name, make):
-    """The first worker that needs it builds it, and each reads a copy of its own."""
+    """Returns this worker's copy of a home. The first worker that needs the home builds it."""
     from filelock import FileLock
 
     base = tmp_path_factory.getbasetemp()
@@ -150,7 +149,7 @@ def built_copy(built, tmp_path):
 
 @pytest.fixture
 def own_cache(tmp_path, monkeypatch):
-    """In place of the user's folder of prepared models."""
+    """A temporary folder that replaces the user's cache of prepared models."""
     monkeypatch.setattr("embeddings.models.prepared.user_cache_path", lambda _: tmp_path / "user")
     return tmp_path / "user"
 

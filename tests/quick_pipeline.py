@@ -124,14 +124,16 @@ def _build(database, node, query):
         signature = f"{name}({config['parameters']})"
         database.execute(f"create or replace function {signature} as table ({query}\n)")
         return _outcome(node, "success")
-    has_contract = config["contract"]["enforced"]
-    if has_contract:
-        query = f"select {', '.join(map(identifier, node['columns']))} from ({query}\n)"
     kind = "view" if config["materialized"] == "view" else "table"
-    database.execute(f"create or replace {kind} {name} as {query}")
-    if has_contract:
-        declared = [database.dtype(column["data_type"]) for column in node["columns"].values()]
-        assert database.sql(f"from {name}").types == declared, f"{name} breaks its contract"
+    create = f"create or replace {kind} {name} as"
+    database.execute(f"{create} {query}")
+    if config["contract"]["enforced"]:
+        built = database.sql(f"from {name}")
+        declared = {key: database.dtype(each["data_type"]) for key, each in node["columns"].items()}
+        assert dict(zip(built.columns, built.types, strict=True)) == declared, f"{name}'s contract"
+        if built.columns != list(declared):  # dbt puts the columns in the contract's order
+            rows = name if kind == "table" else f"({query}\n)"
+            database.execute(f"{create} select {', '.join(map(identifier, declared))} from {rows}")
     return _outcome(node, "success")
 
 
