@@ -1,7 +1,7 @@
 """Reading a catalog of images, and its columns as lists."""
 
 from gaplens.config import Dataset
-from gaplens.data import CatalogRequest
+from gaplens.data.catalog import CatalogRequest
 from gaplens.tasks.classification.catalog import read_catalog
 
 

@@ -1,20 +1,33 @@
-"""A catalog that has been read, and what the rest of gaplens may ask it."""
+"""What a run asks of the reader of its catalog, and the catalog that it gets."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from embeddings.photos.files import Photo
 from embeddings.photos.signatures import SignedUrl
-from gaplens.data import hashes, paper
+from gaplens.config import Dataset, Group
+from gaplens.data import hashes
 from gaplens.data.arrays import TEXT, distinct, with_columns
 from gaplens.data.files import ListedClasses
 from gaplens.data.group_tables import grouping_tables
 from gaplens.data.grouping import Grouping
+from gaplens.data.paper_columns import UNIT_COLUMNS
 from gaplens.data.rows import PEOPLE
+
+
+class CatalogRequest(NamedTuple):
+    dataset: Dataset
+    base: str  # the folder that relative paths start from
+    seed: int
+    needs_photos: bool
+    groups: Mapping[str, Group] | None = None
+    needs_labels: bool = True
+    needs_groups: bool = True
 
 
 @dataclass
@@ -30,7 +43,9 @@ class Catalog:
     other_ids: dict[str, list[str]]  # for each other column that could name the images, its cells
     found_cluster: str | None  # the column that is used as the cluster, where the user named none
     cluster_noun: str
-    traits: paper.Traits
+    has_households: bool  # if not, any clusters are of another kind, and may span countries
+    is_like_dollar_street: bool
+    has_filled_regions: bool  # the regions were looked up from the countries
     asked_topics: Sequence[str] = ()  # those for which the catalog has a yes or no in each row
 
     @property
@@ -73,7 +88,10 @@ class Catalog:
     @cached_property
     def content_hash(self) -> str:
         """A hash of what the files say about the units, in whatever order and format."""
-        return hashes.content_hash(paper.as_typed(self.table, self.traits), self._hashed_extras())
+        rows = self.table
+        if self.has_filled_regions:  # those may change when the country library does
+            rows = with_columns(rows, {"region": pa.nulls(len(rows), TEXT)})
+        return hashes.content_hash(rows, self._hashed_extras())
 
     def _hashed_extras(self) -> list[str]:
         """Lines for `content_hash` about what the files say beside the rows."""
@@ -88,7 +106,7 @@ class Catalog:
         """The catalog as the tables that dbt reads, by the name of each source."""
         units = self.units
         absent = {n: pa.nulls(len(units), TEXT) for n in PEOPLE if n not in units.column_names}
-        names = ["catalog_row", "image_id", "file", "file_row", *paper.UNIT_COLUMNS, *PEOPLE]
+        names = ["catalog_row", "image_id", "file", "file_row", *UNIT_COLUMNS, *PEOPLE]
         rows = with_columns(units, absent).select(names).rename_columns({"cluster": "place"})
         return {
             "catalog": rows,
@@ -116,11 +134,3 @@ class Catalog:
     @property
     def has_incomes(self) -> bool:
         return bool(pc.count(self.usable_units["income"]).as_py())
-
-    @property
-    def has_households(self) -> bool:
-        return self.traits.has_households
-
-    @property
-    def is_like_dollar_street(self) -> bool:
-        return self.traits.is_like_dollar_street

@@ -11,6 +11,7 @@ from embeddings.photos.signatures import SignedUrl
 from gaplens.base.errors import InputError, some
 from gaplens.config import MAX_LEVELS
 from gaplens.data.arrays import distinct, first_row
+from gaplens.data.catalog import CatalogRequest
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
 from gaplens.data.grouping import Grouping
@@ -18,7 +19,6 @@ from gaplens.data.levels import order_notes
 from gaplens.data.links import query_notes
 from gaplens.data.names import clean_topic, lookalike_note, run_together_note
 from gaplens.data.numerals import is_fraction, same_number_note
-from gaplens.data.request import CatalogRequest
 from gaplens.data.rows import position_of
 
 MAX_TOPICS = 5_000

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from gaplens.base.errors import InputError, counted, some
 from gaplens.config import Dataset
-from gaplens.data import paper
 from gaplens.data.columns import CLUSTER, Table, all_names, first_heading, plain_name, role_of
+from gaplens.data.paper_columns import CLUSTER_SCOPE
 
 _PEOPLE = (
     "person|subject|subj|patient|identity|participant|speaker|signer|individual|volunteer|actor"
@@ -56,7 +56,7 @@ def find_cluster(
             found[column] = values
     sure = [column for column, values in found.items() if surely_names_people(column, values)]
     if current := first_heading(tables, CLUSTER):
-        scopes = map(str.casefold, all_names(tables, paper.CLUSTER_SCOPE))
+        scopes = map(str.casefold, all_names(tables, CLUSTER_SCOPE))
         clusters = list(zip(_cells(tables, current), scopes, strict=True)) if sure else []
         if others := [column for column in sure if not _lies_within(found[column], clusters)]:
             raise _question(tables[0], {c: _cells(tables, c) for c in [current, *others]})

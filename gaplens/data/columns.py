@@ -8,10 +8,10 @@ from itertools import chain, compress
 from typing import Any, Literal
 
 from gaplens.base.errors import InputError, some, suggest
-from gaplens.data import paper
 from gaplens.data.files import ListedClasses, Request, Sheet, as_text, distinct_cells, map_cells
 from gaplens.data.formats import read_sheet
 from gaplens.data.numerals import plain_whole
+from gaplens.data.paper_columns import PAPER_ROLES
 
 Names = Mapping[str, Sequence[str]]  # for each role, the names that its column may have
 Overrides = Mapping[str, str | list[str] | Literal[False]]
@@ -26,7 +26,7 @@ CATALOG_NAMES: Names = {
     ],
     "topics": ["topics", "topic", "labels", "label", "object"],
     CLUSTER: ["household", "household_id", "place", "cluster", "cluster_id"],
-    **paper.ROLES,
+    **PAPER_ROLES,
 }
 # ChestX-ray14's name for its files. It may also count rows, so any other name wins.
 LAST_ID_NAME = "image_index"

@@ -7,12 +7,12 @@ import pyarrow.compute as pc
 
 from gaplens.base.errors import InputError, for_example
 from gaplens.data.arrays import Column, distinct, look_up, with_columns
+from gaplens.data.catalog import CatalogRequest
 from gaplens.data.columns import ID_NAMES, Names, Table
 from gaplens.data.files import as_text, locate
 from gaplens.data.formats import catalog_files
 from gaplens.data.identities import no_shared_ids
 from gaplens.data.numerals import plain_whole
-from gaplens.data.request import CatalogRequest
 from gaplens.data.rows import is_usable
 
 _REASON_NAMES = ["reason", "why", "note", "comment"]

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pyarrow as pa
 
 from gaplens.base.errors import InputError, for_example
+from gaplens.data.catalog import CatalogRequest
 from gaplens.data.columns import ID_NAMES, Table
 from gaplens.data.files import as_text, locate
 from gaplens.data.grouping import Axis
 from gaplens.data.identities import no_shared_ids
-from gaplens.data.request import CatalogRequest
 
 
 def join_column(

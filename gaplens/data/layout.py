@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from gaplens.base.errors import InputError, some
 from gaplens.config import Dataset, Group
-from gaplens.data import paper
+from gaplens.data.catalog import CatalogRequest
 from gaplens.data.columns import (
     CATALOG_NAMES,
     LAST_ID_NAME,
@@ -20,7 +20,7 @@ from gaplens.data.files import as_text, below_common_folder, locate
 from gaplens.data.formats import catalog_files
 from gaplens.data.grouping import column_roles
 from gaplens.data.paper.households import settle_place_column
-from gaplens.data.request import CatalogRequest
+from gaplens.data.paper_columns import PAPER_ROLES
 from gaplens.data.splits import split_of_each, splits_among
 
 _MAP_IT = 'Add it, or name it in audit.toml under [dataset.columns]: {role} = "your column".'
@@ -114,7 +114,7 @@ def default_groups(tables: Sequence[Table]) -> dict[str, Group]:
     names = first.sheet.groups
     if first.has_removed_rows:  # `where` may have left a column with only one value
         names = [name for name in names if len(_texts_in_column(tables, name)) > 1]
-    if not names and first.listed_classes and first.positions.keys().isdisjoint(paper.ROLES):
+    if not names and first.listed_classes and first.positions.keys().isdisjoint(PAPER_ROLES):
         names = [first.heading("topics") or ""]
     groups = {name: Group(column=name) for name in names}
     for table in tables:

@@ -9,7 +9,7 @@ from embeddings.engines.local import Engine, ImageEmbedder
 from embeddings.options import Options
 from embeddings.photos.files import Photo, stamp_photos
 from embeddings.photos.quality import Quality
-from gaplens.data import Catalog
+from gaplens.data.catalog import Catalog
 
 
 class Contents(NamedTuple):

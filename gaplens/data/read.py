@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from embeddings.photos.signatures import SignedUrl
-from gaplens.data import Catalog, CatalogRequest, checks, clusters, exclusions, layout, links
+from gaplens.data import checks, clusters, exclusions, layout, links
 from gaplens.data.arrays import with_columns
+from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.columns import Table
 from gaplens.data.files import locate
 from gaplens.data.grouping import Grouping
@@ -47,13 +48,13 @@ class CatalogReader:
         found_cluster = self.find_cluster()
         rows = self.add_labels(self._read_rows(built_in.required_roles(self.groups)))
         self.notes += [note for table in tables for note in table.sheet.notes]
-        rows, traits = built_in.add_columns(
+        rows = built_in.add_columns(
             rows,
             self.groups,
             may_have_households=self.may_have_households and not found_cluster,
             may_be_dollar_street=self.may_be_dollar_street and not found_cluster,
         )
-        grouping = built_in.find_grouping(rows, self.groups, traits)
+        grouping = built_in.find_grouping(rows, self.groups)
         rows = mark_repeats(self._add_levels(rows, grouping))
         checks.check_label_limits(rows)
         check_levels(rows, grouping)
@@ -74,8 +75,10 @@ class CatalogReader:
             unchosen_ids=self.unchosen_ids,
             other_ids=other_ids(tables),
             found_cluster=found_cluster,
-            cluster_noun=traits.cluster_noun,
-            traits=traits,
+            cluster_noun="household" if built_in.has_households else "cluster",
+            has_households=built_in.has_households,
+            is_like_dollar_street=built_in.is_like_dollar_street,
+            has_filled_regions=built_in.has_filled_regions,
         )
 
     def open_tables(self) -> list[Table]:

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gaplens.base.errors import InputError, some
-from gaplens.data import Catalog
 from gaplens.data.arrays import count_values, look_up, with_columns
+from gaplens.data.catalog import Catalog
 from gaplens.data.rows import position_of
 
 

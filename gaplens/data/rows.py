@@ -25,10 +25,10 @@ import pyarrow.compute as pc
 
 from embeddings.photos.files import Photo
 from gaplens.base.errors import some
-from gaplens.data import paper
 from gaplens.data.arrays import TEXT, TEXTS, Column, with_columns
 from gaplens.data.columns import CLUSTER, Table, all_names
 from gaplens.data.names import one_spelling
+from gaplens.data.paper_columns import UNIT_COLUMNS
 
 # The two clusters of a unit that belongs to two, such as a pair of photos.
 PEOPLE = ["person_1", "person_2"]
@@ -110,7 +110,7 @@ def position_of(row: Mapping[str, Any]) -> str:
 def value_columns(rows: pa.Table) -> list[str]:
     """The columns that describe a unit, wherever its row and its photo are stored. `PEOPLE` are
     not among them, because the cluster is made of those."""
-    first = ["image_id", *paper.UNIT_COLUMNS, "topics", "unknown_topics"]
+    first = ["image_id", *UNIT_COLUMNS, "topics", "unknown_topics"]
     skipped = {*first, *_BOOKKEEPING, *PEOPLE}
     return first + [name for name in rows.column_names if name not in skipped]
 

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from gaplens.base.errors import section_of
 from gaplens.config import Embedding
-from gaplens.data import Catalog
+from gaplens.data.catalog import Catalog
 from gaplens.data.photos import Photos
 from gaplens.data.rejections import require_few_faults
 from gaplens.data.user_files import UserFiles

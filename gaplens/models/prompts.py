@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gaplens.base.errors import InputError, some
 from gaplens.config import Prompt
-from gaplens.data import Catalog
+from gaplens.data.catalog import Catalog
 from gaplens.data.files import as_text
 from gaplens.data.names import clean_topic, tidy
 from gaplens.data.user_files import UserFiles

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gaplens.config import Settings
-from gaplens.data import Catalog
 from gaplens.data.arrays import Column, distinct, map_distinct
+from gaplens.data.catalog import Catalog
 from gaplens.data.clusters import names_people, surely_names_people
 from gaplens.data.columns import plain_name
 from gaplens.data.rows import PEOPLE

@@ -13,7 +13,7 @@ from typing import Any
 from embeddings.models.checkpoints import Checkpoint, resolve
 from embeddings.photos.storage import open_binary
 from gaplens.base.errors import InputError
-from gaplens.data import Catalog, CatalogRequest
+from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.photos import Photos
 from gaplens.data.user_files import UserFiles
 from gaplens.home import Home

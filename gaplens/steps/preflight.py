@@ -10,7 +10,7 @@ from embeddings.photos.files import MISSING, Photo, stamp_photos
 from gaplens.analysis.fitting import REMEDIES
 from gaplens.analysis.slices.vocabulary import vocabulary
 from gaplens.base.errors import InputError, section_of, some, suggest
-from gaplens.data import Catalog
+from gaplens.data.catalog import Catalog
 from gaplens.data.files import expand
 from gaplens.data.names import clean_topic
 from gaplens.data.rejections import require_few_faults

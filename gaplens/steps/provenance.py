@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from embeddings.photos.signatures import without_signatures
 from gaplens.base.errors import for_example
-from gaplens.data import Catalog
+from gaplens.data.catalog import Catalog
 from gaplens.home import Home
 from gaplens.models.job import Job
 from gaplens.models.outputs import Answers

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gaplens.base.files import read_table
-from gaplens.data import Catalog
+from gaplens.data.catalog import Catalog
 from gaplens.home import Home
 from gaplens.models.job import Job
 from gaplens.tasks.tables import ANSWERS

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from gaplens.data import Catalog
+from gaplens.data.catalog import Catalog
 from gaplens.models.job import Job
 from gaplens.models.outputs import MetricValues, Output, Rows
 from gaplens.tasks.tables import OUTCOMES, Source

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gaplens.data import Catalog, CatalogRequest
+    from gaplens.data.catalog import Catalog, CatalogRequest
     from gaplens.data.photos import Photos
     from gaplens.tasks.scoring import Scoring
 

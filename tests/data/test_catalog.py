@@ -12,7 +12,7 @@ from benchmarks.seeded import write_catalog
 from benchmarks.shared import DATA
 from gaplens.base.errors import InputError
 from gaplens.config import Dataset, Group
-from gaplens.data import CatalogRequest
+from gaplens.data.catalog import CatalogRequest
 from gaplens.data.names import one_spelling, split_topics
 from gaplens.data.numbers import read_numbers
 from gaplens.data.read import CatalogReader

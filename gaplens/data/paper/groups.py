@@ -7,9 +7,9 @@ import pyarrow as pa
 from gaplens.base.errors import some
 from gaplens.config import Dataset, Group
 from gaplens.data.arrays import with_columns
-from gaplens.data.columns import Table
+from gaplens.data.columns import CLUSTER, Table
 from gaplens.data.grouping import Grouping, find_grouping
-from gaplens.data.paper import INCOME_BINS, Traits, households
+from gaplens.data.paper import INCOME_BINS, households
 from gaplens.data.paper.countries import find_regions, merge_countries
 from gaplens.data.paper.incomes import read_incomes, settle_unread_incomes
 from gaplens.data.rows import text_column
@@ -35,29 +35,27 @@ class BuiltInGroups:
 
     def add_columns(
         self, rows: pa.Table, groups: Groups, may_have_households: bool, may_be_dollar_street: bool
-    ) -> tuple[pa.Table, Traits]:
-        """The rows with a country, a region and an income, and what those say of the catalog."""
+    ) -> pa.Table:
+        """Adds each row's country, region and income, and sets the attributes that those decide."""
         tables, notes = self._tables, self._notes
         countries = merge_countries(text_column(tables, "country"), notes)
         rows = with_columns(rows, {"country": countries, "income": self._incomes})
         may_have_households = may_have_households and households.may_have(tables, self._dataset)
-        names_households = may_have_households and households.are_named(tables)
-        is_dollar_street = may_be_dollar_street and households.are_like_dollar_streets(
-            rows, tables[0], names_households
+        names_households = may_have_households and self._has(CLUSTER)
+        self.is_like_dollar_street = is_like = (
+            may_be_dollar_street
+            and households.are_like_dollar_streets(rows, tables[0], names_households)
         )
+        self.has_households = names_households or (may_have_households and is_like)
         notes += self._income_notes
-        rows = settle_unread_incomes(rows, tables, is_dollar_street and not groups, notes)
+        rows = settle_unread_incomes(rows, tables, is_like and not groups, notes)
         is_region_taken = "region" in groups and groups["region"].column != "region"
-        fills_regions = not (self._has("region") or is_region_taken)
-        if fills_regions:
-            regions = find_regions(countries, tables, notes)
-        else:
-            regions = text_column(tables, "region")
-        has_households = names_households or (may_have_households and is_dollar_street)
-        traits = Traits(has_households, is_dollar_street, fills_regions)
-        return with_columns(rows, {"region": regions}), traits
+        self.has_filled_regions = not (self._has("region") or is_region_taken)
+        if self.has_filled_regions:
+            return with_columns(rows, {"region": find_regions(countries, tables, notes)})
+        return with_columns(rows, {"region": text_column(tables, "region")})
 
-    def find_grouping(self, rows: pa.Table, groups: Groups, traits: Traits) -> Grouping:
+    def find_grouping(self, rows: pa.Table, groups: Groups) -> Grouping:
         """The user's groups, and then each built-in one whose column the catalog has."""
         roles = {role for table in self._tables for role in table.positions}
         if rows["region"].null_count < len(rows):
@@ -71,7 +69,7 @@ class BuiltInGroups:
         grouping = find_grouping(groups, built_in, self._tables, roles)
         # `--by income` gives the quartiles under another name. Only the paper's audit needs both.
         is_repeated = list(grouping.dimensions.values()).count([INCOME_BINS]) > 1
-        if is_repeated and not traits.is_like_dollar_street and INCOME_BINS not in groups:
+        if is_repeated and not self.is_like_dollar_street and INCOME_BINS not in groups:
             del grouping.dimensions[INCOME_BINS]
         return grouping
 

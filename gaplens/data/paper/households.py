@@ -38,10 +38,6 @@ def may_have(tables: Sequence[Table], dataset: Dataset) -> bool:
     return not plain_name(names[-1]).startswith("cluster")
 
 
-def are_named(tables: Sequence[Table]) -> bool:
-    return any(CLUSTER in table.positions for table in tables)
-
-
 def are_like_dollar_streets(rows: pa.Table, table: Table, names_households: bool) -> bool:
     """Whether the photos come from households, each with a country and an income of its own.
     Unless a column names the households, their incomes must tell them apart."""

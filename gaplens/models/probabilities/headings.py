@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
-from gaplens.data import Catalog
+from gaplens.data.catalog import Catalog
 from gaplens.data.label_finder import label_finder
 from gaplens.data.names import bare
 

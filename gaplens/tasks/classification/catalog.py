@@ -1,6 +1,6 @@
 """A catalog in which each row is an image with its labels, as the general reader takes it."""
 
-from gaplens.data import Catalog, CatalogRequest
+from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.read import CatalogReader
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from gaplens.data import Catalog, CatalogRequest, clusters
+from gaplens.data import clusters
+from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.columns import CLUSTER, Table
 from gaplens.data.read import CatalogReader
 from gaplens.tasks.detection.annotated import annotated_tables

@@ -10,6 +10,7 @@ from embeddings.photos.decode import THUMBNAIL_SIZE, decode, thumbnail
 from embeddings.photos.files import PhotoReader, stamp_photos
 from embeddings.photos.frames import Box, frame_of
 from gaplens.data.photos import Photos
+from gaplens.tasks.detection.catalog import CocoCatalog
 from gaplens.tasks.detection.coco.truth import Annotation
 from gaplens.tasks.detection.coco.views import annotated_view
 
@@ -19,6 +20,7 @@ _LEAST_SIDE = 24
 
 def object_crops(catalog_photos: Photos, object_ids: Collection[str]) -> dict[str, bytes | None]:
     """A JPEG of each object, or None if its photo cannot be read. Each photo is decoded once."""
+    assert isinstance(catalog_photos.catalog, CocoCatalog)
     truth, options = catalog_photos.catalog.truth, catalog_photos.options
     by_photo: dict[str, list[Annotation]] = {}
     for each in truth.annotations:

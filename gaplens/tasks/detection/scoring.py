@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from gaplens.data import Catalog
+from gaplens.data.catalog import Catalog
 from gaplens.models.outputs import FoundBoxes, ListedDetections
 from gaplens.tasks.detection.catalog import CocoCatalog
 from gaplens.tasks.detection.from_boxes import match_boxes

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from gaplens.data import Catalog, CatalogRequest, layout
+from gaplens.data import layout
+from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.columns import Table, label_columns
 from gaplens.data.read import CatalogReader
 from gaplens.tasks.multi_label import labels

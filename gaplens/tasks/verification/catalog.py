@@ -6,8 +6,9 @@ from dataclasses import replace
 import pyarrow as pa
 
 from gaplens.base.errors import InputError
-from gaplens.data import Catalog, CatalogRequest, layout
+from gaplens.data import layout
 from gaplens.data.arrays import TEXT, distinct, with_columns
+from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.clusters import has_no_clusters
 from gaplens.data.columns import Table, label_columns
 from gaplens.data.labels import add_topics

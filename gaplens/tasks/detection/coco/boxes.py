@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from embeddings.photos.frames import Box
 from gaplens.base.errors import InputError, counted, for_example
-from gaplens.tasks.detection.coco.truth import BOX_FORM, Annotation, Box, Truth
+from gaplens.tasks.detection.coco.truth import BOX_FORM, Annotation, Truth
 
 LARGEST_FRACTION = 1.5  # an unclipped box may reach past the photo's edge
 

@@ -8,7 +8,7 @@ from typing import Any
 from embeddings.photos.storage import reading, unpacked_suffix
 from gaplens.base.errors import InputError
 from gaplens.config import Group
-from gaplens.data import CatalogRequest
+from gaplens.data.catalog import CatalogRequest
 from gaplens.data.columns import CLUSTER, Table, plain_name, role_of, with_overrides
 from gaplens.data.files import ListedClasses, Sheet
 from gaplens.data.grouping import column_roles

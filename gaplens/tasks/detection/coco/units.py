@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gaplens.base.errors import InputError
-from gaplens.data import CatalogRequest
 from gaplens.data.arrays import TEXT, Column, distinct_rows, is_among, look_up, with_columns
+from gaplens.data.catalog import CatalogRequest
 from gaplens.data.columns import Table, plain_name
 from gaplens.data.exclusions import exclude, open_exclusions
 from gaplens.data.files import as_text
