@@ -1,8 +1,4 @@
-"""The ways in which input goes wrong: it stops the run, or it costs one photo or one answer."""
-
-from gaplens.base.errors import InputError
-
-__all__ = ["InputError", "PhotoError", "RejectedError", "RequestError"]
+"""The errors that cost one photo or one answer. An `InputError` stops the whole run instead."""
 
 
 class PhotoError(Exception):
@@ -10,8 +6,8 @@ class PhotoError(Exception):
 
 
 class RequestError(Exception):
-    """A question that got no whole answer, and may get one next time. The message is the reason."""
+    """A question got no complete answer, but may get one next time. The message is the reason."""
 
 
 class RejectedError(RequestError):
-    """A question turned down as malformed: the settings' fault, unless others got through."""
+    """A question was rejected as malformed. Unless others got through, the settings are wrong."""

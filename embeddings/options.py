@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 @dataclass(frozen=True)
 class Options:
     device: str = "auto"
-    precision: Literal["auto", "float32"] = "auto"  # auto: the fastest type that is faithful
+    precision: Literal["auto", "float32"] = "auto"  # auto is the fastest accurate one
     decode: Literal["draft", "exact"] = "draft"
     exif_orientation: bool = True
     batch_size: int | None = None  # None: chosen for the device
@@ -21,14 +21,14 @@ class Options:
 
 
 class Threads(NamedTuple):
-    """Whole batches on separate cores beat one batch split across them: no core waits."""
+    """Each worker runs whole batches, which is faster than splitting one batch across cores."""
 
     workers: int = 1
-    each: int = 1  # with which a worker runs the model
+    each: int = 1  # the threads with which each worker runs the model
 
 
 def usable_cores() -> int:
-    """Within this process's affinity and its container's CPU quota."""
+    """The number of cores, within this process's affinity and its container's CPU quota."""
     from joblib import cpu_count
 
     return cpu_count()

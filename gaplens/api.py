@@ -18,8 +18,8 @@ from gaplens.home import Home
 from gaplens.paper.report.phrases import gap_change
 from gaplens.running import Request, audit_as_asked, undone_on_failure
 from gaplens.running.isolation import caller_undisturbed
-from gaplens.running.summary import summary_html, summary_text
-from gaplens.warehouse import Database, identifier, open_warehouse, table_names
+from gaplens.running.summary import summaries, summary_html
+from gaplens.warehouse import identifier, open_warehouse, table_names
 from gaplens.warehouse.migration import open_migrated
 from gaplens.warehouse.querying import empty_table_notes, query_error
 from gaplens.warehouse.saved_slices import save_slice
@@ -43,7 +43,7 @@ class Audit:
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         self._home = Home(home)
-        self._open().close()
+        open_warehouse(self._home).close()
 
     @property
     def home(self) -> Path:
@@ -55,7 +55,7 @@ class Audit:
 
     def table(self, name: str) -> "pd.DataFrame":
         """A whole table. `table_status` lists them all."""
-        with self._open() as database:
+        with open_warehouse(self._home) as database:
             if name not in (names := table_names(database)):
                 raise InputError(f"No table is named {name!r}. {suggest(name, names)}")
         return self._frame(f"from {identifier(name)}", (), {})
@@ -116,7 +116,7 @@ class Audit:
         return save_slice(self._home, slice_name, name)
 
     def __repr__(self) -> str:
-        return summary_text(self._home)
+        return summaries(self._home).short
 
     def _repr_html_(self) -> str:
         return summary_html(self._home)
@@ -124,7 +124,7 @@ class Audit:
     def _frame(
         self, query: str, parameters: tuple[object, ...], frames: "dict[str, pd.DataFrame]"
     ) -> "pd.DataFrame":
-        with self._open() as database:
+        with open_warehouse(self._home) as database:
             try:
                 if not database.extract_statements(query):
                     raise InputError("The query is empty.")
@@ -136,9 +136,6 @@ class Audit:
             for note in empty_table_notes(database, query):
                 warnings.warn(note, stacklevel=3)
         return result
-
-    def _open(self) -> Database:
-        return open_warehouse(self._home)
 
 
 def run(

@@ -1,1 +1,1 @@
-"""What has been computed, kept by content."""
+"""Caches of vectors, answers and other outputs, keyed by the content of each photo or text."""

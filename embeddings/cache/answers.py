@@ -36,20 +36,21 @@ class AnswerSet(Shards):
         settings = answerer.settings
         pixels = [settings.image_size, options.decode, options.exif_orientation]
         self._recipe = [*answerer.identity(options), settings.max_tokens, *pixels]
-        self._recipe += ["constrained"] * settings.constrained
+        if settings.constrained:
+            self._recipe.append("constrained")
         super().__init__(root / "answers", self._recipe)
         if settings.revision not in (None, self.name):
             self.folder = self._folder_of(settings.revision)
 
     @property
     def name(self) -> str | None:
-        """None until it is started. A set from an earlier release has no label, and takes its name
-        from its first shard."""
+        """It is None until the set is started. A set from an earlier release has no label, and
+        takes its name from its first shard."""
         return next((path.stem.partition("-")[2] for path in self.paths()), None)
 
     @property
     def state(self) -> str | None:
-        """None while it has no answer."""
+        """STARTED, FORCED or FINISHED, or None while the set has no answer."""
         paths = self.paths()
         if all(path.name.startswith(_LABEL) for path in paths):
             return None
@@ -61,7 +62,7 @@ class AnswerSet(Shards):
         return hashlib.sha256(f"{self.folder.name} {time}".encode()).hexdigest()[:8]
 
     def start(self, name: str, state: str) -> None:
-        """The answers so far move to the folder of the revision that their name stands for."""
+        """Starts a new set. The earlier answers move to the folder of a revision of their name."""
         if self.state:
             self.folder.rename(self._folder_of(self.name))
         else:

@@ -1,4 +1,4 @@
-"""What reading each photo gave, so that an unchanged photo is never read again."""
+"""Records each photo's hash, fault and quality, so that an unchanged one is not read again."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -30,7 +30,7 @@ _SCHEMA = pa.schema(
 
 
 class Reading(NamedTuple):
-    content_hash: str | None  # None: the bytes could not be had, so the next run tries again
+    content_hash: str | None  # None if the file could not be read; the next run tries again
     fault: str | None = None
 
 

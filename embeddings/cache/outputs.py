@@ -23,10 +23,10 @@ _SCHEMA = pa.schema(
 
 
 class OutputCache(Shards):
-    """Without a recipe it lasts for one run, and touches no file."""
+    """Without a recipe, the cache lasts for one run and touches no file."""
 
     def __init__(self, root: Path, recipe: Sequence[object] | None, code: str = "") -> None:
-        """`code` is a hash of the function's file. `codes` are those that made its outputs."""
+        """`code` is a hash of the function's file. `codes` are the hashes behind cached outputs."""
         super().__init__(root / "functions", recipe or [])
         self.is_kept, self.code = recipe is not None, code
         self.known: dict[str, Output] = {}

@@ -1,4 +1,4 @@
-"""Append-only folders of Parquet shards, each named for all that shapes its contents."""
+"""Append-only folders of Parquet shards, each named for a hash of all that affects its rows."""
 
 import hashlib
 import json
@@ -32,7 +32,7 @@ def is_cache_folder(folder: Path) -> bool:
 
 
 def cache_files(folder: Path) -> list[Path]:
-    """What a cache wrote in this folder."""
+    """The files that a cache wrote in this folder. Any others are the user's."""
     if not is_cache_folder(folder):
         return []
     paths = [*_shards_in(folder), *(folder / name for name in _BESIDE_SHARDS)]
@@ -57,7 +57,7 @@ class Shards:
         self._seen: set[Path] = set()
 
     def paths(self) -> list[Path]:
-        """Oldest first."""
+        """The shards, oldest first."""
         return _shards_in(self.folder)
 
     def unseen_paths(self) -> list[Path]:
@@ -74,7 +74,7 @@ class Shards:
 
 
 class Maker(NamedTuple):
-    """What made some vectors. Files that an earlier release wrote do not say."""
+    """How some vectors were made. Files from an earlier release do not record it."""
 
     device: str = "unknown"
     precision: str = "unknown"
@@ -113,7 +113,7 @@ class VectorCache(Shards):
         self.known.update(dict.fromkeys(keys, maker))
 
     def precision(self, choose: Callable[[], str]) -> str:
-        """The one type in which this cache is filled, on whichever machine: the first chosen."""
+        """The precision in which every machine fills this cache. The first to choose decides."""
         record = self.folder / "precision.txt"
         if not record.exists():
             chosen = choose()
@@ -124,7 +124,8 @@ class VectorCache(Shards):
         return record.read_text()
 
     def blocks(self, key_by_name: Mapping[str, str]) -> Iterator[Block]:
-        """Each name's vector, once. Several names may share a key, as copies of a photo do."""
+        """Yields each name's vector once. Several names may share a key, as copies of a photo
+        do."""
         names_by_key: dict[str, list[str]] = {}
         for name, key in key_by_name.items():
             names_by_key.setdefault(key, []).append(name)
@@ -158,8 +159,8 @@ def sentence_cache(root: Path, checkpoint: Checkpoint) -> VectorCache:
 def _model_cache(
     parent: Path, checkpoint: Checkpoint, recipe: Callable[[Checkpoint], Sequence[object]]
 ) -> VectorCache:
-    """Takes over the shards of the model's former revision, which the next edit to its README
-    would put out of reach."""
+    """Opens a model's cache. Shards under an earlier release's revision are moved into it, since
+    that revision changes with any file of the folder, even its README."""
     former, current = Shards(parent, recipe(checkpoint.former)), Shards(parent, recipe(checkpoint))
     if former.folder != current.folder and former.folder.exists():
         current.folder.mkdir(exist_ok=True)

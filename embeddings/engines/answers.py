@@ -49,13 +49,13 @@ def option_in(answerer: Answerer, answer: Answer, options: list[str]) -> int | N
 
 
 class Answers(NamedTuple):
-    """Each question's id is in exactly one of the three."""
+    """Each question's id is in exactly one of `answers`, `faults` and `failures`."""
 
     answers: dict[str, Answer]
     faults: dict[str, str]  # the photo cannot be used
     failures: dict[str, str]  # no answer this time, and none is cached
     asked: int
-    precisions: list[str]  # in which the answers were made
+    precisions: list[str]  # those in which the answers were made
 
 
 def ask_photos(
@@ -198,11 +198,9 @@ def _turned_down(answerer: Answerer, error: RejectedError) -> InputError:
 def _outcomes(
     attempt: Callable[[Question], _Outcome], waiting: deque[Question], concurrency: int
 ) -> Generator[dict[Question, _Outcome], None, None]:
-    """What has finished, at least once a second, until all has or too many fail in a row.
-
-    Questions go one at a time at first and after a failure, so that a wrong key costs one request
-    and a server that is down costs a few.
-    """
+    """Yields the finished questions at least once a second, until all are done or too many fail in
+    a row. Questions go one at a time at first and after a failure, so that a wrong key costs one
+    request and a server that is down costs a few."""
     running: dict[Future[_Outcome], Question] = {}
     width, failures = 1, 0
     pool = ThreadPoolExecutor(concurrency)

@@ -15,12 +15,13 @@ from tqdm import tqdm
 
 from embeddings.cache.outputs import OutputCache
 from embeddings.errors import PhotoError
-from embeddings.models.boxes import FORM, as_boxes
 from embeddings.models.function import Predict, described
 from embeddings.models.outputs import (
+    BOXES_FORM,
     Output,
     Scores,
     ShapeError,
+    as_boxes,
     as_output,
     form_of,
     per_photo,
@@ -45,14 +46,14 @@ class Job(NamedTuple):
 class Caller:
     """Threads decode ahead. The function runs in the caller's thread, one batch at a time."""
 
-    title: str  # of the function, in messages
+    title: str  # how messages name the function
     cache: OutputCache
     options: Options
     batch_size: int
-    image_size: int | None  # None: whole photos
-    width: int | None  # of a row of numbers, where the settings name the classes
+    image_size: int | None  # if None, the function gets photos at full size
+    width: int | None  # the number of classes that the settings name, if any
     finds_boxes: bool = False
-    _views: dict[Job, tuple[Frame, Size]] = field(default_factory=dict)  # of the photos under way
+    _views: dict[Job, tuple[Frame, Size]] = field(default_factory=dict)  # for photos in progress
 
     def fill(self, predict: Predict, jobs: list[Job]) -> None:
         unsaved: dict[str, Output] = {}
@@ -139,7 +140,7 @@ class Caller:
             "Correct it, or leave the photo out with `exclude` under [dataset]."
             if cause
             else "For each image of the list, it must return "
-            + (f"{FORM}." if self.finds_boxes else "a label or probabilities by label.")
+            + (f"{BOXES_FORM}." if self.finds_boxes else "a label or probabilities by label.")
         )
         kept = (
             "What it has finished is kept for as long as its `revision` stays."

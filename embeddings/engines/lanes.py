@@ -23,7 +23,7 @@ Caches = Mapping[Checkpoint, VectorCache]
 
 
 class Lane:
-    """One device. It loads a model when a photo first lacks it."""
+    """The models on one device. Each is loaded when a photo first needs its vector."""
 
     def __init__(self, caches: Caches, options: Options, threads: Threads) -> None:
         self._caches, self._options, self._threads = caches, options, threads
@@ -46,7 +46,7 @@ class Plan(NamedTuple):
     lanes: list[Lane]
     workers: int
     batch_size: int
-    threads_each: int | None  # torch's, in each worker; None where no model runs
+    threads_each: int | None  # torch's threads in each worker, or None if no model runs
 
     def share_cores(self) -> None:
         if self.threads_each:
@@ -82,8 +82,8 @@ def plan_work(caches: Caches, options: Options, cores: int | None) -> Plan:
 
 
 def _match_precision(runner: "Runner[Any]", cache: VectorCache, threads: Threads) -> None:
-    """New photos are encoded as the cache's others were. They are often a new group, and a type of
-    their own would move its scores alone."""
+    """Sets the precision of the cached vectors. New photos are often a new group, and another
+    precision would shift that group's scores alone."""
     from embeddings.models import precisions
 
     former = "float16" if runner.device.type == "cuda" else "float32"  # in earlier releases

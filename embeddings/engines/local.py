@@ -39,7 +39,8 @@ class ImageEmbedder:
         cores: int | None = None,
         needs_quality: bool = False,
     ) -> None:
-        """Quality is measured in passing. `needs_quality` has a photo read for that alone."""
+        """Quality is measured whenever a photo is decoded. With `needs_quality`, a photo is decoded
+        for that alone."""
         self.root, self.options, self._needs_quality = root, options, needs_quality
         distinct = {checkpoint.identity: checkpoint for checkpoint in checkpoints}.values()
         self.caches = {each: image_cache(root, each, options) for each in distinct}
@@ -47,7 +48,7 @@ class ImageEmbedder:
         self._cores = cores
 
     def embed(self, stamps: Stamps, engine: Engine | None = None) -> dict[Photo, Reading]:
-        """Brings the caches up to date, and says what each photo turned out to be."""
+        """Brings the caches up to date, and returns each photo's content hash or fault."""
         if pending := self.pending(stamps):
             for checkpoint, cache in self.caches.items():
                 if checkpoint.run_with(self.options) == self.options.exact:
@@ -111,14 +112,16 @@ class ImageEmbedder:
         if not stamps[photo] or reading is None or reading.content_hash is None:
             return False
         content_hash, fault = reading.content_hash, reading.fault
-        return bool(fault) or not (self._lacking(content_hash) or self._must_look(content_hash))
+        return bool(fault) or not (
+            self._models_lacking(content_hash) or self._needs_decoding(content_hash)
+        )
 
-    def _must_look(self, content_hash: str) -> bool:
-        """Whether it has to be decoded even if no model lacks it."""
+    def _needs_decoding(self, content_hash: str) -> bool:
+        """Whether the photo must be decoded even if no model lacks its vector."""
         ledger = self.ledger
         return content_hash not in (ledger.qualities if self._needs_quality else ledger.decodable)
 
-    def _lacking(self, content_hash: str) -> list[Checkpoint]:
+    def _models_lacking(self, content_hash: str) -> list[Checkpoint]:
         return [each for each, cache in self.caches.items() if content_hash not in cache.known]
 
     def _encode_batch(
@@ -146,8 +149,8 @@ class ImageEmbedder:
     ) -> tuple[bytes | None, Quality | None]:
         """Adds the photo to the batch of each model that lacks it. Returns its thumbnail and its
         quality, if the ledger lacks them."""
-        runners = {each: lane.runner(each) for each in self._lacking(content_hash)}
-        if not runners and not self._must_look(content_hash):
+        runners = {each: lane.runner(each) for each in self._models_lacking(content_hash)}
+        if not runners and not self._needs_decoding(content_hash):
             return None, None
         sizes = [
             runner.encoder.input_size if each.run_with(self.options).decode == "draft" else WHOLE

@@ -29,7 +29,7 @@ class _Worker:
         cpus: float,
         gpus: float,
     ) -> None:
-        if gpus:  # it sees only its own, and must not fall back to the CPU where nobody is told
+        if gpus:  # a worker sees only its own GPU, and must not silently fall back to the CPU
             options = replace(options, device="mps" if sys.platform == "darwin" else "cuda")
         self._unseen = [p for p in [root, *(c.path for c in checkpoints)] if not p.exists()]
         self._embedder = ImageEmbedder(root, checkpoints, options, max(1, int(cpus)))
@@ -46,7 +46,7 @@ class _Worker:
             self._embedder.refresh()
             for _ in self._embedder.encode(self._embedder.pending(chunk)):
                 pass
-        except InputError as error:  # raised, it would come back buried in Ray's tracebacks
+        except InputError as error:  # if it were raised, Ray's tracebacks would bury it
             return {"photos": 0, "error": str(error)}
         return {"photos": len(chunk), "error": ""}
 
@@ -80,7 +80,8 @@ def encode_on_ray(
 def share_out(
     nodes: Sequence[dict[str, float]], actors: int | None, device: str
 ) -> tuple[int, float, float]:
-    """Actors, and the CPUs and GPUs of each. By default one for each GPU, else for each node."""
+    """Returns the number of actors, and the CPUs and GPUs of each. By default there is one actor
+    for each GPU, or else for each node."""
     kind = "GPU" if device != "cpu" and any(node.get("GPU") for node in nodes) else "CPU"
     usable = [node for node in nodes if node.get(kind) and node.get("CPU")]
     if not usable:

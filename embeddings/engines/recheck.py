@@ -125,7 +125,7 @@ def _encode(embedder: ImageEmbedder, images: list[ReadPhoto], engine: Engine | N
 def _looked_up(
     cache: VectorCache, keys: list[str], reduce: Callable[[Matrix], Matrix] = lambda each: each
 ) -> Matrix:
-    """A row for each key, in their order. `reduce` is applied to one block at a time."""
+    """Returns a row for each key, in order. `reduce` is applied to one block at a time."""
     blocks = cache.blocks({str(at): key for at, key in enumerate(keys)})
     places, parts = zip(*((names, reduce(vectors)) for names, vectors in blocks), strict=True)
     return np.concatenate(parts)[np.argsort(np.concatenate(places).astype(int))]

@@ -12,7 +12,7 @@ _PROBABILITY_NOISE = 0.05  # a server's batching moves probabilities a little
 
 
 def chosen_questions(cached: Sequence[Question], most: int) -> list[Question]:
-    """A quarter of them at most. The order of photos' hashes spreads them over the dataset."""
+    """Picks at most a quarter of them. Sorting by the photos' hashes makes the sample random."""
     return sorted(cached)[: min(most, math.ceil(len(cached) / 4))]
 
 
@@ -22,8 +22,8 @@ def sign_of_change(
     ask: Callable[[Sequence[Question]], Mapping[Question, Answer]],
     option_in: Callable[[Question, Answer], Hashable],
 ) -> str | None:
-    """What shows that the server has changed, or None if nothing does. `ask` leaves out the
-    questions that fail."""
+    """Describes the evidence that the server has changed, or returns None if there is none. `ask`
+    leaves out the questions that fail."""
     fresh = ask(chosen)
     before, now = ({each.served_by for each in side.values()} - {None} for side in (cached, fresh))
     if before and now and not before & now:
@@ -31,7 +31,7 @@ def sign_of_change(
     differing = [question for question in fresh if not _agree(cached[question], fresh[question])]
     if not differing:
         return None
-    # A server that samples differs from itself, which two more answers to each question show.
+    # Two more answers to each question show whether the server just answers at random.
     rounds = [fresh, ask(differing), ask(differing)]
     repeats = {q: [each[q] for each in rounds if q in each] for q in differing}
     if not all(_agree(fresh[q], answer) for q in differing for answer in repeats[q]):

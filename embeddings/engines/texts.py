@@ -25,7 +25,7 @@ def embed_prompts(
     cache = text_cache(root, checkpoint, options)
     texts = sorted({text for texts in texts_by_key.values() for text in texts})
     if _confused_pair(texts_by_key, _look_up(cache, texts)):
-        # A tokenizer that was missing then may be there now, under the same hub commit.
+        # The tokenizer may have been missing when these were cached, and be there now.
         cache.clear()
         cache = text_cache(root, checkpoint, options)
     if new := [text for text in texts if text not in cache.known]:
@@ -49,7 +49,7 @@ def embed_prompts(
 def embed_phrases(
     root: Path, checkpoint: Checkpoint, options: Options, phrases: Sequence[str]
 ) -> dict[str, Matrix]:
-    """No figure rests on these, so two that the model cannot tell apart stop nothing."""
+    """No figure depends on phrases, so it is no error if the model encodes two of them alike."""
     cache = text_cache(root, checkpoint, options)
     if new := [phrase for phrase in phrases if phrase not in cache.known]:
         _fill(cache, new, loading.load(checkpoint, options).encode_texts)

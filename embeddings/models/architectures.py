@@ -18,7 +18,7 @@ _KINDS: dict[str, Callable[[Config], bool]] = {
 
 
 def kind_of(name: str, base: Path) -> str | None:
-    """Of ORG/NAME or FOLDER. It downloads the config alone."""
+    """The kind of the model at ORG/NAME or in FOLDER. Only its config is downloaded."""
     try:
         config = read_config(local_folder(name, base) or config_folder(name))
     except InputError:  # finding the whole model then says what is wrong

@@ -1,13 +1,19 @@
 """From a model's name to its files on disk and their revision, without loading it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from embeddings.models.architectures import local_folder
-from embeddings.models.folders import Found, find_local, has_vocabulary, weight_suffixes
+from embeddings.models.folders import (
+    Found,
+    Preprocessing,
+    find_local,
+    has_vocabulary,
+    weight_suffixes,
+)
 from embeddings.models.hub import SETUP_FILES, find_on_hub
-from embeddings.models.open_clip_catalog import Preprocessing, find_built_in, find_tokenizer
 from embeddings.options import Options
 from gaplens.base.errors import InputError, suggest
 from gaplens.base.installed import require_installed
@@ -33,14 +39,14 @@ class Checkpoint:
     architecture: str | None = None
     tag: str | None = None
     preprocessing: Preprocessing = ()
-    tokenizer: Found | None = None  # where it is in a repository of its own
+    tokenizer: Found | None = None  # if the tokenizer has a repository of its own
     allow_pickle: bool = False
     trust_remote_code: bool = False
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """What decides image vectors. The path is left out, so that a moved model keeps them."""
-        return *self._weights, *(() if self.tag else self.preprocessing)  # a tag implies its own
+        """All that affects image vectors. It has no path, so a moved model keeps its cache."""
+        return *self._weights, *(() if self.tag else self.preprocessing)  # a tag implies it
 
     @property
     def text_identity(self) -> tuple[object, ...]:
@@ -48,7 +54,7 @@ class Checkpoint:
 
     @property
     def former(self) -> "Checkpoint":
-        """This model as it was known when a local folder's every file counted."""
+        """The checkpoint as earlier releases identified it, by every file of its folder."""
         return replace(self, revision=self.former_revision or self.revision)
 
     def run_with(self, options: Options) -> Options:
@@ -73,6 +79,8 @@ def resolve(
     if library == "open_clip" and name.startswith(("local-dir:", "hf-hub:")):
         return _resolve_open_clip_folder(source, base, allow_pickle)
     if library == "open_clip" and "/" in name:
+        from embeddings.models.open_clip_catalog import find_built_in, find_tokenizer
+
         architecture, pretrained = name.split("/", 1)
         found, tag, preprocessing = find_built_in(architecture, pretrained, base, allow_pickle)
         require_weights(source, found.path, allow_pickle)
@@ -95,19 +103,33 @@ def resolve_transformers(
     if folder := local_folder(name, base):
         found = find_local(folder)
     else:
-        weights = ["model*.safetensors", "*/model.safetensors"]
-        weights += ["pytorch_model*.bin"] * allow_pickle
-        setup = SETUP_FILES + ["*.py"] * trust_remote_code + ["*.jinja"] * is_chat
         usual = ["config.json", "tokenizer_config.json"]
         usual += ["*processor_config.json|1_Pooling/config.json"]  # for photos, or for sentences
-        usual += ["chat_template.*", "generation_config.json"] * is_chat
-        found = find_on_hub(name, weights, setup, usual)
+        setup = [*SETUP_FILES]
+        if is_chat:
+            setup.append("*.jinja")
+            usual += ["chat_template.*", "generation_config.json"]
+        weights = ["model*.safetensors", "*/model.safetensors"]
+        found = download(name, allow_pickle, trust_remote_code, usual, setup, weights)
     require_weights(source, found.path, allow_pickle)
-    if not trust_remote_code:  # a model's own tokenizer may keep its words in any file
+    if not trust_remote_code:  # a model's own tokenizer may keep its vocabulary in any file
         _require_vocabulary(source, found.path)
     return Checkpoint(
         source, "hf", *found, allow_pickle=allow_pickle, trust_remote_code=trust_remote_code
     )
+
+
+def download(
+    name: str,
+    allow_pickle: bool,
+    trust_remote_code: bool,
+    usual: Sequence[str],
+    setup: Sequence[str] = ("*.json",),
+    weights: Sequence[str] = ("model*.safetensors",),
+) -> Found:
+    """Fetches a transformers or timm model, with its pickles and code only if they are allowed."""
+    weights = [*weights, "pytorch_model*.bin"] if allow_pickle else weights
+    return find_on_hub(name, weights, [*setup, "*.py"] if trust_remote_code else setup, usual)
 
 
 def _resolve_open_clip_folder(source: str, base: Path, allow_pickle: bool) -> Checkpoint:
@@ -115,7 +137,7 @@ def _resolve_open_clip_folder(source: str, base: Path, allow_pickle: bool) -> Ch
     if place == "local-dir":
         found = find_local(base / Path(name).expanduser())
     else:
-        weights = ["open_clip*.safetensors"] + ["open_clip*.bin"] * allow_pickle
+        weights = ["open_clip*.safetensors", *(["open_clip*.bin"] if allow_pickle else [])]
         usual = ["open_clip_config.json", "tokenizer_config.json"]
         found = find_on_hub(name, weights, SETUP_FILES, usual)
     require_weights(source, found.path, allow_pickle)
@@ -138,7 +160,7 @@ def require_weights(source: str, path: Path, allow_pickle: bool) -> None:
 
 
 def _require_vocabulary(source: str, folder: Path) -> None:
-    # Without one, transformers makes up an empty tokenizer, to which all words are alike.
+    # Without one, transformers makes up an empty tokenizer, which encodes all words alike.
     if not has_vocabulary(folder):
         raise InputError(
             f"{source} has no tokenizer files at {folder}. Save the model's tokenizer there with "

@@ -12,9 +12,8 @@ from embeddings.models.architectures import (
     local_folder,
     read_config,
 )
-from embeddings.models.checkpoints import Checkpoint, require_weights
+from embeddings.models.checkpoints import Checkpoint, download, require_weights
 from embeddings.models.folders import find_local
-from embeddings.models.hub import find_on_hub
 from embeddings.options import Options
 from gaplens.base.errors import InputError, suggest
 from gaplens.base.installed import require_installed
@@ -26,8 +25,8 @@ _ACTIVATIONS = {"single_label_classification": "softmax", "multi_label_classific
 class ClassifierCheckpoint(Checkpoint):
     """Its vector for a photo is the unit features, followed by one logit for each class."""
 
-    classes: tuple[str, ...] = field(default=(), compare=False)  # a nameless one is its number
-    activation: str | None = None  # where the config says
+    classes: tuple[str, ...] = field(default=(), compare=False)  # numbers, if they lack names
+    activation: str | None = None  # if the config states one
 
     def run_with(self, options: Options) -> Options:
         """A classifier is always exact. Draft decoding alone moves a ResNet's probabilities by up
@@ -52,9 +51,8 @@ def resolve_classifier(
             "settings that only a classifier has, such as `label_map`."
         )
     if not found:
-        weights = ["model*.safetensors"] + ["pytorch_model*.bin"] * allow_pickle
-        usual = ["config.json"] + ["preprocessor_config.json"] * (not is_timm(config))
-        found = find_on_hub(name, weights, ["*.json"] + ["*.py"] * trust_remote_code, usual)
+        usual = ["config.json"] if is_timm(config) else ["config.json", "preprocessor_config.json"]
+        found = download(name, allow_pickle, trust_remote_code, usual)
         config = read_config(found.path)
     # timm would take a pickle before safetensors of any other name.
     file = "model.safetensors" if is_timm(config) and not allow_pickle else ""

@@ -35,15 +35,15 @@ def request_fields(letters: str) -> dict[str, Any]:
 
 
 def letter_probabilities(answer: str, logprobs: Any, letters: str) -> list[float] | None:
-    """From the alternatives to the token that holds the answer's letter. A server lists only the
-    likeliest, so there are none where the letters that it left out could matter."""
+    """Reads each letter's probability from the alternatives to the answer's token. A server lists
+    only the likeliest, so this returns None if the letters that it left out could matter."""
     if not (choice := _CHOICE.fullmatch(answer)):
         return None
     try:
         *_, token = (each for each in logprobs["content"] if _letter_in(each) == choice[1])
         listed = [(_letter_in(each), math.exp(each["logprob"])) for each in token["top_logprobs"]]
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
-        return None  # servers that have none say so in many ways
+        return None  # servers without log probabilities leave them out in many ways
     chances = [sum(chance for said, chance in listed if said == letter) for letter in letters]
     if not sum(chances) > 0:
         return None

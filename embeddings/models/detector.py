@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from embeddings.models.architectures import local_folder, read_config
-from embeddings.models.checkpoints import Checkpoint, require_weights
+from embeddings.models.checkpoints import Checkpoint, download, require_weights
 from embeddings.models.folders import find_local
 from embeddings.models.function import Predict
-from embeddings.models.hub import find_on_hub
 from gaplens.base.errors import InputError, first_line
 from gaplens.base.installed import require_installed
 
@@ -22,9 +21,8 @@ def resolve_detector(
     if folder := local_folder(name, base):
         found = find_local(folder)
     else:
-        weights = ["model*.safetensors"] + ["pytorch_model*.bin"] * allow_pickle
         usual = ["config.json", "preprocessor_config.json"]
-        found = find_on_hub(name, weights, ["*.json"] + ["*.py"] * trust_remote_code, usual)
+        found = download(name, allow_pickle, trust_remote_code, usual)
     require_weights(source, found.path, allow_pickle)
     return Checkpoint(
         source,
@@ -36,7 +34,7 @@ def resolve_detector(
 
 
 def detector_classes(checkpoint: Checkpoint) -> list[str]:
-    """By number. A nameless one is its number."""
+    """The classes' names, in order. A class without a name is called by its number."""
     names = read_config(checkpoint.path).get("id2label") or {"1": "LABEL_1"}
     numbers = map(str, range(max(map(int, names)) + 1))
     return [at if names.get(at) in (None, f"LABEL_{at}") else str(names[at]) for at in numbers]
@@ -64,7 +62,7 @@ def load_detector(checkpoint: Checkpoint, device_name: str) -> Predict:
     has_limit = "top_k" in inspect.signature(post_process).parameters
 
     def detect(image: Any) -> Any:
-        """One at a time: padding to a batch's size would move the boxes."""
+        """Photos go one at a time, since padding to a batch's size would move the boxes."""
         with torch.inference_mode(), without_tf32(), needing_memory(device, checkpoint.source):
             output = model(**processor(images=[image], return_tensors="pt").to(device))
             sizes = [(image.height, image.width)]

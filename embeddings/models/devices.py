@@ -1,4 +1,4 @@
-"""Which devices run the models, and what is said when one fails."""
+"""Picks the devices that run the models, and explains it when one fails."""
 
 import shutil
 import sys
@@ -69,7 +69,7 @@ def needing_memory(device: torch.device, source: str, advice: str = "") -> Itera
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):
             raise
-        elsewhere = ', or set `device = "cpu"` under [embedding]' * (device.type != "cpu")
+        elsewhere = "" if device.type == "cpu" else ', or set `device = "cpu"` under [embedding]'
         raise InputError(
             f"{device} ran out of memory for {source}. Free it, or audit fewer or smaller models "
             f"at a time{elsewhere}.{advice}"
@@ -77,7 +77,7 @@ def needing_memory(device: torch.device, source: str, advice: str = "") -> Itera
 
 
 def _checked(name: str) -> torch.device:
-    """Runs a kernel, which merely allocating does not."""
+    """Runs a kernel on the device, since allocating memory alone would not show a fault."""
     return torch.ones(1, device=name).add(1).device
 
 

@@ -1,10 +1,10 @@
 """The interface that a model library implements."""
 
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-    from torch import Tensor, nn
+    from torch import Tensor
 
 Inputs = dict[str, "Tensor"]
 
@@ -12,14 +12,11 @@ Inputs = dict[str, "Tensor"]
 class ImageModel(Protocol):
     """A model with its own preprocessing. Features need not be of unit length."""
 
-    @property
-    def model(self) -> "nn.Module": ...
-
-    @property
-    def input_size(self) -> int: ...
+    model: Any  # a torch module
+    input_size: int
 
     def prepare_image(self, image: "Image", /) -> Inputs:
-        """A batch of one."""
+        """Returns a batch of one image."""
 
     def image_features(self, inputs: Inputs) -> "Tensor": ...
 

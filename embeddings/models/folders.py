@@ -4,9 +4,12 @@ import hashlib
 from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gaplens.base.errors import InputError
+
+# The preprocessing settings that differ from open_clip's default, which is OpenAI's.
+Preprocessing = tuple[tuple[str, Any], ...]
 
 PICKLES = {".bin", ".pt", ".pth"}
 _VOCABULARIES = [
@@ -17,7 +20,7 @@ _VOCABULARIES = [
     ["*.tiktoken"],
     ["tekken.json"],
 ]
-# What no library reads to run a model. A file that is not known to be such counts as part of it.
+# No library reads these files to run a model. Every other file counts towards its revision.
 _INCIDENTAL = [
     *("readme*", "licen[cs]e*", "notice*", "changelog*", "citation*", "authors*"),
     *("*.md", "*.rst", "*.txt", "*.pdf", "*.html", "*.ipynb", "*.csv", "*.log", "*.pyc", "*~"),

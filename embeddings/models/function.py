@@ -76,7 +76,8 @@ def _importing_from(folder: Path) -> Iterator[None]:
 
 
 def described(error: BaseException) -> str:
-    """With the last line outside any library that it came through. The first is our own call."""
+    """The error with the last file and line outside any library. The traceback's first frame is
+    skipped, since it is gaplens's own call."""
     frames = traceback.extract_tb(error.__traceback__)[1:]
     libraries = tuple(map(sysconfig.get_path, ["stdlib", "purelib", "platlib"]))
     own = [frame for frame in frames if not frame.filename.startswith(libraries)] or frames

@@ -45,7 +45,7 @@ class AnswerSettings:
     spot_checks: int = 16
 
     def refuse(self, names: Sequence[str], reason: str, remedy: str) -> None:
-        """Another family's settings would be ignored."""
+        """Refuses the settings of another family of models, which would be ignored."""
         if given := [f"`{name}`" for name in names if getattr(self, name)]:
             raise InputError(f"{reason}, so it takes no {' or '.join(given)}. {remedy}")
 
@@ -61,11 +61,10 @@ class Answerer(Protocol):
     path: Path | None  # its files, if it runs here
 
     def identity(self, options: Options) -> list[object]:
-        """What decides the answer to a given JPEG and question, beside the settings of all
-        families."""
+        """All that affects the answers, apart from the settings that every family has."""
 
     def precision(self, options: Options, begun: str | None) -> str:
-        """The type to run in, given that of the answers so far. It may be UNKNOWN."""
+        """The precision to run in, given that of the cached answers. It may be UNKNOWN."""
 
     def open(self, options: Options, precision: str) -> AbstractContextManager[Ask]: ...
 

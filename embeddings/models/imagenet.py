@@ -33,7 +33,7 @@ def is_synset(text: str) -> bool:
 
 @cache
 def synsets_by_count(count: int) -> dict[str, int]:
-    """The place of each WordNet id."""
+    """The position of each WordNet id among the model's outputs."""
     subset = _subset(count)
     synsets = _timm_data().ImageNetInfo(subset).label_names() if subset else []
     return {name: at for at, name in enumerate(synsets)}

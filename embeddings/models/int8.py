@@ -1,45 +1,25 @@
 """An image tower in 8-bit integers, on OpenVINO.
 
 Plain int8 spoils these models' vectors: a few channels are far larger than the rest, and take the
-whole range. So both sides of each product are first turned by one Hadamard matrix, which evens the
+whole range. So both sides of each product are first rotated by a Hadamard matrix, which evens the
 channels out and leaves the product as it was, and each group of channels has a scale of its own.
 Nothing is calibrated, so no sample of photos decides whose vectors are the more exact.
 """
 
 import math
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from scipy.linalg import hadamard
 
-from embeddings.models import compiled
-from embeddings.models.compiled import ops
-from embeddings.models.encoder import ImageModel, Inputs
-from embeddings.options import Threads
+from embeddings.models.compiled import INT8_GROUP, ops
 
-_GROUP = 64
-_TURN = (hadamard(32) / 32**0.5).astype(np.float32)
-
-
-def image_features(
-    model: ImageModel, example: Inputs, threads: Threads, folder: Path
-) -> Callable[[Inputs], torch.Tensor]:
-    compiler = partial(compile_graph, threads=threads)
-    return compiled.image_features(model, example, compiler, folder / "int8", quantize)
-
-
-def compile_graph(graph: Any, threads: Threads) -> compiled.Run:
-    """All but the products stays in float32."""
-    return compiled.compile_graph(graph, threads, DYNAMIC_QUANTIZATION_GROUP_SIZE=_GROUP)
+_ROTATION = (hadamard(32) / 32**0.5).astype(np.float32)
 
 
 def quantize(graph: Any) -> None:
     """Rounds the weights. OpenVINO then rounds what they multiply, token by token, as it runs."""
-    turned: dict[Any, Any] = {}  # query, key and value share their input
+    rotated: dict[Any, Any] = {}  # query, key and value share their input
     nodes = graph.get_ordered_ops()
     layers = list(filter(_is_layer, nodes))
     constants = [node for node in nodes if node.get_type_name() == "Constant"]
@@ -47,21 +27,24 @@ def quantize(graph: Any) -> None:
         raise ValueError("most of its weights are not in a transformer's layers")
     for node in layers:
         rows, weights = node.input_values()
-        if rows not in turned:
-            blocks = ops.matmul(ops.reshape(rows, [-1, len(_TURN)], False), _TURN, False, True)
-            turned[rows] = ops.reshape(blocks, ops.shape_of(rows), False)
-        node.input(0).replace_source_output(turned[rows].output(0))
+        if rows not in rotated:
+            blocks = ops.matmul(
+                ops.reshape(rows, [-1, len(_ROTATION)], False), _ROTATION, False, True
+            )
+            rotated[rows] = ops.reshape(blocks, ops.shape_of(rows), False)
+        node.input(0).replace_source_output(rotated[rows].output(0))
         node.input(1).replace_source_output(_rounded(weights.get_node().data).output(0))
     graph.validate_nodes_and_infer_types()
 
 
 def _is_layer(node: Any) -> bool:
-    """Tokens times weights. The last projection, of one row, is cheap and stays exact."""
+    """Whether the node multiplies tokens by weights. The final projection is cheap, and stays
+    exact."""
     if node.get_type_name() != "MatMul" or not node.get_transpose_b():
         return False
     rows, weights = node.input_values()
     is_weights = weights.get_node().get_type_name() == "Constant" and len(weights.shape) == 2
-    return is_weights and weights.shape[1] % _GROUP == 0 and rows.partial_shape.rank == 3
+    return is_weights and weights.shape[1] % INT8_GROUP == 0 and rows.partial_shape.rank == 3
 
 
 def _size(tensors: list[Any]) -> int:
@@ -69,8 +52,8 @@ def _size(tensors: list[Any]) -> int:
 
 
 def _rounded(weights: np.ndarray) -> Any:
-    """Turned, and in the form that OpenVINO knows as compressed: (codes - zeros) * scales."""
-    groups = (weights.reshape(-1, len(_TURN)) @ _TURN).reshape(len(weights), -1, _GROUP)
+    """The rotated weights in OpenVINO's compressed form: (codes - zeros) * scales."""
+    groups = (weights.reshape(-1, len(_ROTATION)) @ _ROTATION).reshape(len(weights), -1, INT8_GROUP)
     lowest, highest = (end(groups, axis=-1, keepdims=True, initial=0) for end in (np.min, np.max))
     scales = np.maximum((highest - lowest) / 255, np.float32(1e-30))
     zeros = np.rint(-lowest / scales)

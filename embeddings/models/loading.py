@@ -21,7 +21,7 @@ _loading = threading.Lock()
 
 def load(checkpoint: Checkpoint, options: Options) -> "Runner[Any]":
     """The model on the first of the devices, loaded in float32 at first use and then shared."""
-    from embeddings.models.classifier_runner import ClassifierRunner
+    from embeddings.models.classifier import ClassifierRunner
     from embeddings.models.devices import pick_devices
     from embeddings.models.runner import Runner
 

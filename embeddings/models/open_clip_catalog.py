@@ -1,22 +1,22 @@
-"""open_clip's built-in architectures: their weights, their preprocessing and their tokenizers."""
+"""open_clip's built-in architectures: their weights, their preprocessing and their tokenizers.
+
+Importing this module takes seconds.
+"""
 
 from pathlib import Path
 from typing import Any
 
-from embeddings.models.folders import PICKLES, Found, find_local
+import open_clip
+
+from embeddings.models.folders import PICKLES, Found, Preprocessing, find_local
 from embeddings.models.hub import SETUP_FILES, find_on_hub
 from gaplens.base.errors import InputError, some, suggest
-
-# The settings in which it differs from open_clip's default, which is OpenAI's.
-Preprocessing = tuple[tuple[str, Any], ...]
 
 
 def find_built_in(
     architecture: str, pretrained: str, base: Path, allow_pickle: bool
 ) -> tuple[Found, str | None, Preprocessing]:
-    """For TAG, FILE or FILE@TAG: the weights, their tag if they are published, and their pixels."""
-    import open_clip
-
+    """For TAG, FILE or FILE@TAG, returns the weights, their tag if any, and the preprocessing."""
     if architecture not in open_clip.list_models():
         raise InputError(
             f"open_clip has no architecture {architecture!r}. "
@@ -31,24 +31,20 @@ def find_built_in(
 
 
 def text_settings(architecture: str) -> dict[str, Any]:
-    import open_clip
-
     config = open_clip.get_model_config(architecture)
     return config.get("text_cfg") or config.get("multimodal_cfg") or {}
 
 
 def find_tokenizer(architecture: str) -> Found | None:
-    """Left to itself, open_clip would take the newest from the hub at every load."""
+    """Pins the tokenizer, since open_clip would take the newest from the hub at every load."""
     settings = text_settings(architecture)
     if not settings.get("hf_tokenizer_name"):
         return None
-    usual = ["tokenizer_config.json"] + ["config.json"] * ("hf_model_name" in settings)
+    usual = ["tokenizer_config.json", *(["config.json"] if "hf_model_name" in settings else [])]
     return find_on_hub(settings["hf_tokenizer_name"], [], SETUP_FILES, usual)
 
 
 def _find_published(architecture: str, tag: str, allow_pickle: bool) -> Found:
-    import open_clip
-
     published = open_clip.get_pretrained_cfg(architecture, tag)
     if not published.get("hf_hub"):
         tags = open_clip.list_pretrained_tags_by_model(architecture)
@@ -63,15 +59,13 @@ def _find_published(architecture: str, tag: str, allow_pickle: bool) -> Found:
         )
     repository, _, file = published["hf_hub"].rpartition("/")
     safe = str(Path(file).with_suffix(".safetensors")) if file else "open_clip_model.safetensors"
-    wanted = [safe] + [file or "open_clip_pytorch_model.bin"] * allow_pickle
+    wanted = [safe, file or "open_clip_pytorch_model.bin"] if allow_pickle else [safe]
     found = find_on_hub(repository, wanted)
     present = [found.path / name for name in wanted if (found.path / name).exists()]
     return found._replace(path=(present or [found.path / safe])[0])
 
 
 def _preprocessing_of_file(architecture: str, file: str, like: str) -> Preprocessing:
-    import open_clip
-
     tags = open_clip.list_pretrained_tags_by_model(architecture)
     if like:
         if like not in tags:
@@ -97,8 +91,6 @@ def _preprocessing_of_file(architecture: str, file: str, like: str) -> Preproces
 
 
 def _preprocessing_of_tag(architecture: str, tag: str) -> Preprocessing:
-    import open_clip
-
     published = open_clip.get_pretrained_cfg(architecture, tag)
     default = open_clip.transform.PreprocessCfg()
     return tuple(

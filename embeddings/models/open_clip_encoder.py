@@ -43,7 +43,7 @@ class OpenClipEncoder:
         return {"tokens": self._tokenizer(texts)}
 
     def would_truncate(self, text: str) -> bool:
-        # The tokenizers cut in silence. Given more room, a text that fits adds only padding.
+        # The tokenizers truncate silently. In a longer context, a text that fits adds only padding.
         context = self._tokenizer.context_length
         overflow, padding = self._tokenizer([text, ""], context_length=context + 2)[:, context:]
         return not torch.equal(overflow, padding)

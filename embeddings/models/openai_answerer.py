@@ -103,7 +103,7 @@ class OpenAIAnswerer:
             kind, message = type(error), self._redacted(str(error), key)
         if kind is not InputError:  # the reason for a failure is published, with the report
             message = self._without_address(message)
-        raise kind(message[:600])  # out here, it carries no trace of the error that it replaces
+        raise kind(message[:600])  # outside the `except`, so the original error is not chained
 
     def _body(self, jpeg: bytes, question: str, letters: str) -> dict[str, Any]:
         photo = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"

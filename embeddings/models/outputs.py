@@ -12,7 +12,7 @@ from embeddings.photos.frames import Frame, Size
 
 
 class Scores(NamedTuple):
-    classes: tuple[str, ...] | None  # None where only their places tell them apart
+    classes: tuple[str, ...] | None  # None if the classes are known only by position
     values: NDArray[np.float64]
 
 
@@ -23,15 +23,15 @@ class Boxes(NamedTuple):
     size: Size  # of the image that the detector was shown
 
 
-Output = str | Scores | Boxes  # an empty label is no answer
+BOXES_FORM = 'a list of {"label": name, "score": number, "bbox": [x, y, width, height]}'
+Output = str | Scores | Boxes  # an empty label means that there is no answer
 
 
 class ShapeError(Exception):
-    """The message says what came back, to follow "it returned"."""
+    """A function returned something unusable. The message follows the words `it returned`."""
 
 
 def per_photo(returned: Any, count: int) -> list[Any]:
-    """One item for each photo of the batch."""
     returned = plain(getattr(returned, "logits", returned))
     if hasattr(returned, "columns") and hasattr(returned, "to_numpy"):  # a DataFrame
         return per_photo(
@@ -84,7 +84,7 @@ def row_of(width: int) -> str:
 
 @lru_cache(maxsize=16)
 def shared(classes: tuple[str, ...]) -> tuple[str, ...]:
-    """One copy of the names for all photos."""
+    """Interns the names, so that all photos share one copy of them."""
     return classes
 
 
@@ -94,3 +94,30 @@ def plain(value: Any) -> Any:
         value = value.detach().cpu()
         value = (value.double() if value.is_floating_point() else value).numpy()
     return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
+def as_boxes(item: Any, frame: Frame, size: Size) -> Boxes:
+    """Also takes a transformers pipeline's list, and torchvision's boxes, labels and scores."""
+    try:
+        if isinstance(item, Mapping):
+            parts = zip(item["labels"], item["scores"], plain(item["boxes"]), strict=True)
+            found = [(label, score, _from_corners(*box)) for label, score, box in parts]
+        else:
+            found = [(each["label"], each["score"], _box(each)) for each in item]
+        rows = [[*map(float, box), float(plain(score))] for _, score, box in found]
+        values = np.array(rows, np.float64).reshape(len(found), 5)
+    except (TypeError, ValueError, KeyError, IndexError):
+        raise ShapeError(f"{reprlib.repr(item)}, which are no detections") from None
+    if not np.isfinite(values).all():
+        raise ShapeError("a box or a score that is NaN or infinite")
+    return Boxes(tuple(str(plain(label)) for label, _, _ in found), values, frame, size)
+
+
+def _box(detection: Mapping[str, Any]) -> Any:
+    if "bbox" in detection:
+        return plain(detection["bbox"])
+    return _from_corners(*(detection["box"][name] for name in ("xmin", "ymin", "xmax", "ymax")))
+
+
+def _from_corners(x: float, y: float, right: float, bottom: float) -> list[float]:
+    return [x, y, right - x, bottom - y]

@@ -1,4 +1,4 @@
-"""The types in which a device runs a model faster than in float32, and pictures to try them on."""
+"""The precisions in which a device is faster than in float32, and pictures to test them on."""
 
 import hashlib
 import platform
@@ -18,15 +18,16 @@ from embeddings.options import Threads
 
 _LEAST_SPEED_UP = 1.25
 
-# The seconds that a model takes in a type. It may give up once they would pass the limit.
+# Gives the seconds that a model takes in a precision. It may give up if they would pass the limit.
 Timer = Callable[[str, float], float]
 
 
 def fast_precisions(
     device: torch.device, suited: list[str], timer: Timer, threads: Threads, folder: Path
 ) -> list[str]:
-    """Fastest first. On a CPU the model is timed in each `suited` type, since flags mislead: a Xeon
-    with bfloat16 instructions but no AMX takes nearly twice as long with them."""
+    """Lists the precisions, fastest first. On a CPU the model is timed in each `suited` one, since
+    CPU flags mislead: a Xeon with bfloat16 instructions but no AMX is nearly twice as slow in
+    it."""
     if device.type != "cpu":
         return ["float16"] if device.type == "cuda" else []
 
@@ -35,7 +36,7 @@ def fast_precisions(
         return {each: spent for each in suited if (spent := timer(each, limit)) < limit}
 
     seconds = remembered(folder / f"timed-{_machine(threads, suited)}", clearly_faster)
-    # Noise must not settle a near tie, as on an EPYC. int8 takes it.
+    # int8 wins a near tie, as on an EPYC, so that timing noise does not decide.
     return sorted(seconds, key=lambda p: seconds[p] * (1 if p == "int8" else _LEAST_SPEED_UP))
 
 
@@ -45,7 +46,7 @@ def can_run(precision: str, device: torch.device) -> bool:
 
 
 def probes() -> list[Image.Image]:
-    """Detail at every scale, as in a photo. Made up, so that no user's photo decides the type."""
+    """Synthetic pictures with detail at every scale. No user's photo may decide the precision."""
     random, pictures = np.random.default_rng(0), []
     for size in [(256, 256), (384, 256), (256, 384), (512, 512)]:
         layers = [
@@ -57,7 +58,7 @@ def probes() -> list[Image.Image]:
 
 
 def _machine(threads: Threads, suited: list[str]) -> str:
-    """Hosts with other CPUs may share the folder."""
+    """A hash of the CPU and its use, since hosts with other CPUs may share the folder."""
     cpu = [platform.node()]
     with suppress(OSError):
         said = Path("/proc/cpuinfo").read_text()

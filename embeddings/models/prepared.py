@@ -1,4 +1,4 @@
-"""What takes seconds to make ready for a model, kept in the user's cache folder for every home."""
+"""Converted models and timings, kept in the user's cache folder and shared by all homes."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ _VALUE = "value.json"
 
 
 def prepared_folder(identity: tuple[object, ...]) -> Path:
-    """Named for the weights, and for all the code that reads and converts them."""
+    """The folder is named for the weights, and for all the code that reads and converts them."""
     code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
     recipe = repr([identity, code, *map(_version, _LIBRARIES)])
     return user_cache_path("gaplens") / "models" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
@@ -27,7 +27,7 @@ def prepared_folder(identity: tuple[object, ...]) -> Path:
 
 def keep(path: Path, write: Callable[[Path], object]) -> None:
     """Makes the folder `path`, inside a prepared folder, whole or not at all. `write` fills it."""
-    with suppress(OSError, RuntimeError):  # a user who has no room for it only waits longer
+    with suppress(OSError, RuntimeError):  # if it cannot be saved, it is just made again
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             (written := Path(scratch, path.name)).mkdir()
@@ -35,7 +35,7 @@ def keep(path: Path, write: Callable[[Path], object]) -> None:
             for file in written.iterdir():
                 with file.open("rb+") as content:
                     os.fsync(content.fileno())
-            shutil.rmtree(path, ignore_errors=True)  # it could not be read
+            shutil.rmtree(path, ignore_errors=True)  # any earlier copy was unreadable
             written.rename(path)
         models = sorted(path.parents[1].glob("[0-9a-f]" * 16), key=os.path.getmtime)
         for folder in models[:-MOST_MODELS]:
@@ -43,7 +43,7 @@ def keep(path: Path, write: Callable[[Path], object]) -> None:
 
 
 def remembered(path: Path, compute: Callable[[], Any]) -> Any:
-    """What `compute` gives, kept as JSON in the folder `path`."""
+    """Returns the result of `compute`, which is cached as JSON in the folder `path`."""
     try:
         return json.loads((path / _VALUE).read_bytes())
     except (OSError, ValueError):

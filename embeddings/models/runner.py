@@ -23,19 +23,22 @@ from embeddings.options import Threads, usable_cores
 from embeddings.vectors.blocks import Matrix, unit
 from gaplens.base.errors import InputError, first_line
 
-# A vector should keep a cosine of 0.998 to the exact one. Draft decoding takes half of that room,
-# and the worst of many photos strays about twice as far as the worst of a few probes.
+# A vector should keep a cosine of 0.998 to the exact one. Draft decoding uses half of that margin,
+# and the worst of many photos drifts about twice as far as the worst of a few probes.
 LOWEST_COSINE = 0.9995
 # With fewer weights than this, a CPU waits for decoding and not for the image tower.
 SMALL_TOWER = 5_000_000
 
-
 Model = TypeVar("Model", bound=ImageModel)
+
+
+def batched(prepared: list[Inputs]) -> Inputs:
+    return {name: torch.cat([one[name] for one in prepared]) for name in prepared[0]}
 
 
 class Runner(Generic[Model]):
     """Safe to encode with from many threads. On a CPU they run side by side; on a GPU they take
-    turns. Only the image tower leaves float32: texts are few, and each is in every image's score.
+    turns. Only the image tower leaves float32: texts are few, and each affects every image's score.
     """
 
     def __init__(
@@ -62,7 +65,7 @@ class Runner(Generic[Model]):
         self.precision = precision
 
     def choose_precision(self, threads: Threads) -> str:
-        """Takes on the device's fastest type that this model's vectors survive."""
+        """Switches to the device's fastest precision in which the vectors stay accurate."""
         faster = [] if self._is_small() else self.fast_precisions(threads)
         self._make_exact()
         if not faster:
@@ -83,13 +86,13 @@ class Runner(Generic[Model]):
         return "float32"
 
     def fast_precisions(self, threads: Threads) -> list[str]:
-        """It may leave the model in any type."""
+        """Timing them may leave the model in any precision."""
         suited = [each for each in ("int8", "bfloat16") if precisions.can_run(each, self.device)]
         timer = partial(self._seconds, threads)
         return precisions.fast_precisions(self.device, suited, timer, threads, self._prepared)
 
     def encode_images(self, prepared: list[Inputs]) -> Matrix:
-        batch = {name: torch.cat([one[name] for one in prepared]) for name in prepared[0]}
+        batch = batched(prepared)
         if self._compiled:
             return self._encode(self._compiled, batch)
         dtype = getattr(torch, self.precision)
@@ -116,14 +119,14 @@ class Runner(Generic[Model]):
         return prepared_folder(self._identity)
 
     def _exact_vectors(self, probes: list[Inputs]) -> Matrix:
-        """Kept, as float32 is most of the check's time. The faster type is still tried anew."""
+        """They are cached, since computing them in float32 takes most of the check's time."""
         pixels = b"".join(tensor.numpy().tobytes() for one in probes for tensor in one.values())
         kept = self._prepared / f"probes-{hashlib.sha256(pixels).hexdigest()[:16]}"
         rows = remembered(kept, lambda: [self.encode_images([one])[0].tolist() for one in probes])
         return np.array(rows, np.float32)
 
     def _seconds(self, threads: Threads, precision: str, limit: float) -> float:
-        """For a worker's batch. The best of a few tries, as a busy machine disturbs some."""
+        """Times one worker's batch. It takes the best of two tries, as the machine may be busy."""
         probes = list(map(self.encoder.prepare_image, precisions.probes()))
 
         def best(batch: list[Inputs]) -> float:
@@ -143,13 +146,14 @@ class Runner(Generic[Model]):
         print(f"  {self.source} does not run in {precision}: {reason}", file=sys.stderr)
 
     def _compile(self, precision: str, threads: Threads) -> Callable[[Inputs], torch.Tensor] | None:
-        """What gives the image features in this type, where torch does not."""
+        """Returns a compiled image tower for this precision, or None if torch runs it."""
         if precision != "int8":
             return None
-        from embeddings.models import int8
+        from embeddings.models import compiled, int8
 
         example = self.encoder.prepare_image(precisions.probes()[0])
-        return int8.image_features(self.encoder, example, threads, self._prepared)
+        folder = self._prepared / "int8"
+        return compiled.image_features(self.encoder, example, threads, folder, int8.quantize)
 
     def _finish(self, features: Matrix) -> Matrix:
         return unit(features)

@@ -15,19 +15,20 @@ from embeddings.errors import RejectedError
 from embeddings.models.checkpoints import resolve_transformers
 from embeddings.models.free_text import without_reasoning
 from embeddings.models.generative import UNKNOWN, Answer, AnswerSettings, Ask, unfinished
-from embeddings.models.letter_scores import ANSWER_SO_FAR, score_letters
 from embeddings.models.loading import explaining_errors
 from embeddings.models.weights import load_weights
 from embeddings.options import Options, usable_cores
 from gaplens.base.errors import InputError, first_line, suggest
 
-# Off CUDA float32 is faster, so only weights of more bytes than this stay in their 16 bits.
+# Without CUDA float32 is faster, so only weights of more bytes than this stay in 16 bits.
 LARGE = 4e9
+# A constrained answer is started for the model, since many would not begin with the letter.
+ANSWER_SO_FAR = "Answer:"
 
 
 class TransformersAnswerer:
     address: str | None = None
-    concurrency = 1  # and no batches: an answer must not depend on its neighbours' padding
+    concurrency = 1  # nor are questions batched, since padding could change an answer
 
     def __init__(self, source: str, base: Path, settings: AnswerSettings) -> None:
         settings.refuse(
@@ -51,7 +52,7 @@ class TransformersAnswerer:
         if (asked := self.settings.dtype or options.precision) != "auto":
             return asked
         is_cuda = pick_devices(options.device)[0].type == "cuda"
-        if begun == UNKNOWN:  # as the release that did not record it
+        if begun == UNKNOWN:  # an earlier release made the cached answers, and chose like this
             return "bfloat16" if is_cuda else "float32"
         if begun:
             return begun
@@ -77,7 +78,7 @@ class TransformersAnswerer:
         device_map = (device.type != "cpu" and self.settings.device_map) or device
         spread = ' `device_map = "auto"` spreads a model over every GPU and the host.'
         with (
-            needing_memory(device, self.source, spread * (device.type == "cuda")),
+            needing_memory(device, self.source, spread if device.type == "cuda" else ""),
             explaining_errors(checkpoint),
         ):
             model = load_weights(
@@ -107,10 +108,12 @@ class TransformersAnswerer:
             {"type": "image", "image": Image.open(io.BytesIO(jpeg))},
             {"type": "text", "text": question},
         ]
-        begun = {"role": "assistant", "content": [{"type": "text", "text": ANSWER_SO_FAR}]}
+        chat = [{"role": "user", "content": content}]
+        if letters:
+            chat.append({"role": "assistant", "content": [{"type": "text", "text": ANSWER_SO_FAR}]})
         try:
             inputs = processor.apply_chat_template(
-                [{"role": "user", "content": content}, *[begun] * bool(letters)],
+                chat,
                 add_generation_prompt=not letters,
                 continue_final_message=bool(letters),
                 tokenize=True,
@@ -123,7 +126,7 @@ class TransformersAnswerer:
             raise RejectedError(f"the processor rejected the question: {reason}") from error
         inputs = inputs.to(model.device, dtype=model.dtype)
         if letters:
-            return score_letters(model, processor.tokenizer, inputs, letters)
+            return _score_letters(model, processor.tokenizer, inputs, letters)
         return _generate(model, processor, inputs, self.settings.max_tokens)
 
 
@@ -153,3 +156,34 @@ def _image_options(processor: Any) -> set[str]:
         processor.valid_processor_kwargs.__annotations__["images_kwargs"],
     ]
     return {name for each in declarations for name in getattr(each, "__annotations__", ())}
+
+
+def _score_letters(model: Any, tokenizer: Any, inputs: Any, letters: str) -> Answer:
+    """Finds the probability of each option's letter, in one pass over the question."""
+    import torch
+
+    step = model.generate(
+        **inputs,
+        do_sample=False,
+        num_beams=1,
+        max_new_tokens=1,
+        output_logits=True,  # as the model gave them, before any penalty
+        return_dict_in_generate=True,
+    )
+    logits = step.logits[0][0].cpu().double()
+    scores = torch.stack([logits[_tokens(tokenizer, letter)].logsumexp(0) for letter in letters])
+    probabilities = scores.softmax(0)
+    if probabilities.isnan().any():
+        raise InputError(
+            f'The model overflows in {model.dtype}. Set its `dtype` to "bfloat16" or "float32".'
+        )
+    # A tie goes to the earlier letter, and the options' order is random.
+    return Answer(letters[int(probabilities.argmax())], probabilities.tolist())
+
+
+def _tokens(tokenizer: Any, letter: str) -> list[int]:
+    """The letter's tokens with and without a leading space, which most vocabularies tell apart."""
+    forms = (tokenizer.encode(form, add_special_tokens=False) for form in (letter, f" {letter}"))
+    if tokens := {form[0] for form in forms if len(form) == 1} - {tokenizer.unk_token_id}:
+        return sorted(tokens)
+    raise InputError(f"The model has no token for the letter {letter}. Remove `constrained`.")

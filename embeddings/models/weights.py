@@ -11,7 +11,7 @@ _SENTENCE_MODULES = {"Transformer", "Pooling", "Dense", "Normalize"}
 
 
 def load_weights(auto_class: Any, checkpoint: Checkpoint, dtype: Any, **placement: Any) -> Any:
-    """A transformers model, with all of its weights."""
+    """Loads a transformers model, and refuses one that lacks any of its weights."""
     _silence_transformers()
     model, loading = auto_class.from_pretrained(
         checkpoint.path,

@@ -112,7 +112,7 @@ def _without_trailer(content: bytes) -> bytes | None:
 
 
 def original_pixels(content: bytes) -> int:
-    """From the header of a photo that has decoded."""
+    """The number of pixels, from the header of a photo that is known to decode."""
     width, height = Image.open(io.BytesIO(content), formats=_FORMATS).size
     return width * height
 
@@ -124,14 +124,14 @@ def thumbnail(image: Image.Image) -> bytes:
 
 
 def downscaled(image: Image.Image, longest_side: int) -> bytes:
-    """What a generative model is shown. It is the same JPEG whether it runs here or is served."""
+    """The JPEG that a generative model is shown, whether it runs here or is served."""
     small = image.copy()
     small.thumbnail((longest_side, longest_side), Image.Resampling.LANCZOS)
     return _bare_jpeg(small, quality=95)
 
 
 def _bare_jpeg(image: Image.Image, quality: int) -> bytes:
-    """Pixels alone: EXIF could tell where a family lives."""
+    """Encodes the pixels without metadata, since EXIF could tell where a family lives."""
     image.info.clear()
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=quality)
@@ -162,7 +162,7 @@ def _to_rgb(image: Image.Image) -> Image.Image:
 
 
 def _from_deep_grey(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips everything above 255 to white."""
+    """Scales 12-bit or 16-bit grey to 8 bits. Pillow would clip everything above 255 to white."""
     levels = np.asarray(image)
     if image.mode == "F" or levels.min() < 0 or levels.max() > 0xFFFF:
         raise PhotoError("its pixels have no fixed range: save it with 8 or 16 bits a channel")

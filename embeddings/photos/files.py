@@ -42,7 +42,7 @@ class Photo(NamedTuple):
 
 
 def stamp_photos(photos: Iterable[Photo]) -> tuple[dict[Photo, str], dict[Photo, str]]:
-    """Without reading any: a stamp for each photo that is there, and a reason for each that is not.
+    """Returns a stamp for each photo that exists and a reason for each other one. None is read.
 
     A stamp changes when the file does. It is empty where the server gives no way to tell.
     """
@@ -122,8 +122,8 @@ class _Container:
 
 
 def read_arrow(location: str) -> pa.Table:
-    """A stream, as Hugging Face saves one, or the file form of pandas and polars, which starts
-    with its name. A local file is mapped, not read."""
+    """Reads an Arrow stream, as Hugging Face saves one, or an Arrow file, as pandas and polars do.
+    A local file is memory-mapped."""
     with open_binary(location) as file:
         content = file.read() if "://" in location else pa.memory_map(location).read_buffer()
         opener = pa.ipc.open_file if bytes(content[:6]) == b"ARROW1" else pa.ipc.open_stream

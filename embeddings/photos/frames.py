@@ -35,7 +35,7 @@ class Frame(NamedTuple):
         return (self.height, self.width) if is_swapped else (self.width, self.height)
 
     def moved(self, box: Box, is_upright: bool, size: Size, to_upright: bool, to_size: Size) -> Box:
-        """A box on one view of the photo, of any size, as it lies on another."""
+        """Maps a box from one view of the photo, of any size, to another."""
         x, y, width, height = box
         (across, down), (to_across, to_down) = size, to_size
         if self.is_turned and is_upright != to_upright:
@@ -50,7 +50,7 @@ class Frame(NamedTuple):
 
 
 def frame_of(content: bytes) -> Frame:
-    """Of a photo that has decoded."""
+    """The photo must be known to decode."""
     image, orientation = Image.open(io.BytesIO(content)), 1
     with suppress(Exception):  # as in decoding, broken EXIF turns nothing
         orientation = int(image.getexif().get(ExifTags.Base.Orientation, 1))

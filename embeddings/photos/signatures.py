@@ -12,7 +12,7 @@ _SECRET = re.compile(
     r".*(signature|token|secret|credential|password).*"
     r"|sig|hmac|hdnts|jwt|rlkey|auth|authorization|auth[_-]?key|api[_-]?key"
 )
-# What is sent with a secret, and is no part of which file is meant.
+# These parameters come with a secret, and do not say which file is meant.
 _TERMS = re.compile(
     r"exp|expires|expiry|expires[_-]?(at|in)|policy|key-pair-id|hash-algorithm|keyname|urlprefix"
     r"|x-(amz|goog)-.*|x-id|x-oss-(date|expires|additional-headers)|(aws|oss)accesskeyid"
@@ -57,7 +57,7 @@ def signed(url: str) -> str:
 
 
 def without_signatures(text: str) -> str:
-    """For text that may quote URLs."""
+    """Removes the signatures of any URLs in the text."""
     return re.sub(r"""(?i)https?://[^\s"]*[^\s"',.)]""", lambda url: concealed(url[0]), text)
 
 
@@ -68,7 +68,7 @@ def parameters(url: str) -> list[str]:
 
 
 def may_identify(url: SignedUrl) -> bool:
-    """A service signs a file's URL. A token of another kind may be all that names the file."""
+    """Whether its token may be all that names the file. A storage service's signature never is."""
     return not any(map(_OF_A_SERVICE.fullmatch, parameters(url.signed)))
 
 

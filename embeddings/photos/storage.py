@@ -70,7 +70,7 @@ def unpacked_suffix(location: str) -> str:
 
 
 def file_system(location: str) -> tuple[fsspec.AbstractFileSystem, str]:
-    """The file system, and the path within it."""
+    """Returns the file system, and the path within it."""
     try:
         return fsspec.url_to_fs(location, use_listings_cache=False)
     except (ImportError, ValueError) as error:
@@ -81,15 +81,15 @@ def file_system(location: str) -> tuple[fsspec.AbstractFileSystem, str]:
 
 
 def forget_listings() -> None:
-    """What a file system learnt earlier in this process would hide a changed file. Not all heed
-    `use_listings_cache`, so each is made anew."""
+    """Drops fsspec's cached file systems, whose listings would hide a changed file. Some of them
+    ignore `use_listings_cache`."""
     for kind in list(fsspec.registry.values()):
         kind.clear_instance_cache()
 
 
 @contextmanager
 def open_binary(location: str) -> Iterator[IO[bytes]]:
-    """For reading from start to end. Unlike fsspec.open, takes `*` and `[` as they are."""
+    """Opens a file to read from start to end. Unlike fsspec.open, it does not expand `*` or `[`."""
     opener = partial(web.streamed, is_packed=suffix_of(location) in UNPACKERS)
     with reading(location), (opener if is_web(location) else _open)(location) as file:
         yield file
@@ -97,14 +97,14 @@ def open_binary(location: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_seekable(location: str, read_ahead: int = 2**16) -> Iterator[IO[bytes]]:
-    """For Parquet, xlsx and tar. `read_ahead` is the least that one request fetches."""
+    """Opens a file for random access. `read_ahead` is the least that one request fetches."""
     opener = web.seekable if is_web(location) else _open
     with reading(location), opener(location, read_ahead) as file:
         yield file
 
 
 def size_and_stamp(location: str) -> tuple[int, str] | None:
-    """None for what is no file. The stamp is empty where a server gives no way to tell versions."""
+    """Returns None if it is not a file. The stamp is empty if a server gives no version."""
     with reading(location):
         if is_web(location):
             size, marks = web.version(location)
@@ -124,7 +124,7 @@ def size_and_stamp(location: str) -> tuple[int, str] | None:
 
 
 def is_file(location: str) -> bool:
-    """Raises where it cannot tell, as when a server is busy."""
+    """Raises ReadError if it cannot tell, as when a server is busy."""
     try:
         return size_and_stamp(location) is not None
     except ReadError as error:

@@ -48,7 +48,7 @@ def root_reason(error: BaseException) -> str:
 
 
 def version(url: str) -> tuple[int, list[str]]:
-    """The size, or 0 where the server does not say, and what tells this version from the next."""
+    """Returns the size, or 0 if it is not stated, and the headers that identify the version."""
     reply = _request("HEAD", url, _PLAIN)
     # A signed link is good for GET alone, and some servers know no HEAD.
     if not reply.ok and reply.status_code not in RETRY.status_forcelist:
@@ -62,7 +62,7 @@ def version(url: str) -> tuple[int, list[str]]:
 def streamed(url: str, is_packed: bool) -> Iterator[IO[bytes]]:
     """Reading raises if the reply breaks off.
 
-    A packed file stays so, though servers often call its packing the reply's encoding.
+    A compressed file stays compressed, even if the server declares that as the reply's encoding.
     """
     with _get(url, _PLAIN if is_packed else None) as reply:
         reply.raw.decode_content, reply.raw.auto_close = not is_packed, False
@@ -71,7 +71,7 @@ def streamed(url: str, is_packed: bool) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def seekable(url: str, read_ahead: int) -> Iterator[IO[bytes]]:
-    """By ranges, or as a temporary copy where the server sends only whole files."""
+    """Reads by range requests, or from a temporary copy if the server sends only whole files."""
     with ExitStack() as stack:
         with _get(url, _PLAIN | {"Range": "bytes=0-0"}) as reply:
             if reply.status_code == requests.codes.partial_content:
@@ -128,7 +128,7 @@ def _request(method: str, url: str, headers: Mapping[str, str] | None) -> reques
         )
     except requests.RequestException as error:
         reason = without_signatures(root_reason(error))
-    raise ConnectionError(reason)  # out here, no traceback shows the errors that quote the URL
+    raise ConnectionError(reason)  # outside the `except`, so no chained error shows the URL
 
 
 def _checked(reply: requests.Response) -> requests.Response:

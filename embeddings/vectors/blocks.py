@@ -50,7 +50,7 @@ def read_blocks(path: Path) -> Iterator[Block]:
 
 
 def read_vectors(path: Path) -> dict[str, Matrix]:
-    """A whole file by key: for text vectors, which are few."""
+    """Reads a whole file into memory, which suits text vectors since they are few."""
     return {
         key: vector
         for keys, vectors in read_blocks(path)

@@ -4,6 +4,8 @@ Each subcommand's `handler` is `MODULE.FUNCTION` in this folder, which is import
 """
 
 import argparse
+from collections.abc import Callable
+from typing import Any
 
 import gaplens
 from gaplens.base.directions import flag as direction_flag
@@ -22,6 +24,14 @@ def _column_and_value(text: str) -> tuple[str, str]:
     if not (column.strip() and equals):
         raise argparse.ArgumentTypeError(f"{text!r} is not COLUMN=VALUE, such as split=test")
     return column.strip(), value.strip()
+
+
+def _repeatable(
+    parser: Any, flag: str, metavar: str, purpose: str, parse: Callable[[str], object] = str
+) -> None:
+    parser.add_argument(
+        flag, action="append", default=[], type=parse, metavar=metavar, help=purpose
+    )
 
 
 class _Version(argparse.Action):
@@ -58,62 +68,50 @@ def build_parser() -> argparse.ArgumentParser:
         )
     for sub in (run, command("embed", "audits", "read the catalog and compute image vectors only")):
         sub.add_argument("catalog", nargs="*", metavar="CATALOG", help="default: audit.toml's")
-        sub.add_argument(
+        _repeatable(
+            sub,
             "--model",
-            action="append",
-            default=[],
-            metavar="SOURCE",
-            help=", ".join(filter(None, KINDS.values())) + "; repeat it for several",
-        )
+            "SOURCE",
+            ", ".join(filter(None, KINDS.values())) + "; repeat it for several")
         sub.add_argument(
             "--task",
             help=", ".join(f"{name} ({summary})" for name, summary in TASKS.items()),
         )
-        sub.add_argument(
+        _repeatable(
+            sub,
             "--label",
-            action="append",
-            default=[],
-            metavar="COLUMN",
-            help="the column of labels; with --task multi-label, repeat it for 0/1 columns",
-        )
-        sub.add_argument(
+            "COLUMN",
+            "the column of labels; with --task multi-label, repeat it for 0/1 columns")
+        _repeatable(
+            sub,
             "--by",
-            action="append",
-            default=[],
-            metavar="GROUP",
-            help="a column to compare by, or an intersection such as race+gender; repeat it",
-        )
+            "GROUP",
+            "a column to compare by, or an intersection such as race+gender; repeat it")
         clusters = sub.add_mutually_exclusive_group()
-        clusters.add_argument(
+        _repeatable(
+            clusters,
             "--cluster",
-            action="append",
-            default=[],
-            metavar="COLUMN",
-            help="what ties photos together: a person, a home; twice for a pair's two people",
-        )
+            "COLUMN",
+            "what ties photos together: a person, a home; twice for a pair's two people")
         clusters.add_argument(
             "--no-cluster",
             action="store_true",
             help="treat the rows as independent, even if a column such as person_id repeats",
         )
-        sub.add_argument(
+        _repeatable(
+            sub,
             "--where",
-            action="append",
-            default=[],
-            type=_column_and_value,
-            metavar="COLUMN=VALUE",
-            help="use only these rows, as in split=test; repeat it for more values or columns",
-        )
+            "COLUMN=VALUE",
+            "use only these rows, as in split=test; repeat it for more values or columns",
+            _column_and_value)
         sub.add_argument("--sample", type=_positive, metavar="N", help="use about N photos")
     better = {"lower": "lower values", "higher": "higher values", "zero": "values nearer zero"}
     for direction, best in better.items():
-        run.add_argument(
+        _repeatable(
+            run,
             direction_flag(direction),
-            action="append",
-            default=[],
-            metavar="COLUMN",
-            help=f"a metric in an outcomes file for which {best} are better; repeat it for several",
-        )
+            "COLUMN",
+            f"a metric in an outcomes file for which {best} are better; repeat it for several")
 
     sub = command("sql", "sql", "query the warehouse, or open a shell on it")
     sub.add_argument("query", nargs="?", metavar="QUERY")

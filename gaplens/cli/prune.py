@@ -1,18 +1,23 @@
 """`gaplens prune`: frees the cache of what the settings no longer use."""
 
 from argparse import Namespace
+from pathlib import Path
 
-from embeddings.cache.shards import delete_from
+from embeddings.cache.ledger import Ledger
+from embeddings.cache.shards import CACHE_KINDS, cache_files, delete_from, sentence_cache
 from gaplens.home import Home
-from gaplens.running.unused import unused_caches
-from gaplens.steps.settings import load_settings
+from gaplens.home.work import is_figure_memo
+from gaplens.models.model import Runnable
+from gaplens.steps.dependencies import named_paths
+from gaplens.steps.plan import AuditPlan
+from gaplens.steps.settings import Settings, load_settings
 
 
 def prune(arguments: Namespace) -> None:
     home = Home(arguments.home)
     settings = load_settings(home.settings_file)
     with home.locked():
-        unused = unused_caches(home, settings)
+        unused = _unused_caches(home, settings)
         sizes = {folder: sum(p.stat().st_size for p in files) for folder, files in unused.items()}
         for folder, size in sizes.items():
             print(f"{size / 1e6:10,.1f} MB  {folder.relative_to(home.root)}")
@@ -24,3 +29,28 @@ def prune(arguments: Namespace) -> None:
         if not arguments.dry_run:
             for folder, files in unused.items():
                 delete_from(folder, files)
+
+
+def _unused_caches(home: Home, settings: Settings) -> dict[Path, list[Path]]:
+    """The files to delete, by folder. A folder is used or unused as a whole: a photo that the
+    catalog lacks today may be on a disk that is not mounted, so its vector stays with its model."""
+    audit, root, options = AuditPlan(home, settings), home.cache, settings.embedding.options
+    used = {Ledger(root, options).folder}
+    for name, model in audit.models.items():
+        used.add(root / "figures" / name)
+        if isinstance(model, Runnable):
+            used.update(model.caches(name, audit.found[name], root, options))
+    if audit.topic_model:
+        used.add(sentence_cache(root, audit.topic_model).folder)
+    for path in named_paths(settings, home.root):
+        used.update([path, *path.parents])
+    unused = {}
+    for kind in [*CACHE_KINDS, "figures"]:
+        for folder in sorted((root / kind).glob("*")):
+            if folder.is_symlink() or used & {folder, folder.resolve()}:
+                continue
+            # The cache may be a link to a folder that has the user's files too.
+            figures = [*filter(is_figure_memo, folder.glob("*"))] if kind == "figures" else []
+            if files := figures or cache_files(folder):
+                unused[folder] = files
+    return unused

@@ -65,12 +65,10 @@ def _dot_command(database: Database, line: str) -> duckdb.DuckDBPyRelation:
             raise EOFError
         case [".tables"]:
             return database.sql(_TABLES)
-        case [".describe", table] if table in table_names(database):
-            return database.sql(_COLUMNS, params=[table])
         case [".describe", table]:
-            raise InputError(
-                f"No table is named {table!r}. {suggest(table, table_names(database))}"
-            )
+            if table not in (names := table_names(database)):
+                raise InputError(f"No table is named {table!r}. {suggest(table, names)}")
+            return database.sql(_COLUMNS, params=[table])
     raise InputError(_HELP)
 
 
@@ -90,7 +88,6 @@ def _show(result: duckdb.DuckDBPyRelation, form: str) -> None:
 
 
 def _rounded(result: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
-    """The result with its floating-point columns rounded."""
     inexact = [str(kind) in ("DOUBLE", "FLOAT") for kind in result.types]
     columns = [
         duckdb.SQLExpression(ROUNDED.format(f"#{at}") if is_inexact else f"#{at}").alias(name)

@@ -1,16 +1,188 @@
-"""audit.toml, parsed and checked. docs/settings.md describes each setting."""
+"""The sections of audit.toml. docs/settings.md describes each setting.
 
-from gaplens.config.groups import MAX_LEVELS, Group
-from gaplens.config.sections import Analysis, Dataset, Embedding, Prompt, Report
-from gaplens.config.settings import Settings
+`gaplens.steps.settings` adds [models], whose entries only the kinds of model can check.
+"""
 
-__all__ = [
-    "MAX_LEVELS",
-    "Analysis",
-    "Dataset",
-    "Embedding",
-    "Group",
-    "Prompt",
-    "Report",
-    "Settings",
-]
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from embeddings.models.questions import DEFAULT_QUESTION, MAX_OPTIONS
+from embeddings.options import Options
+from gaplens.config.base import Section
+from gaplens.config.groups import MAX_GROUPS, Cell, Group
+
+DEFAULT_PROMPT = "This is a photo of {topic}"
+_LONGEST_NAME = 80
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+OneOrMore = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+Answer = Literal["no", "yes", "unknown"]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Dataset(Section):
+    catalog: OneOrMore
+    task: str = "classification"
+    image_root: str | None = None
+    columns: dict[str, str | Annotated[list[str], Field(min_length=1)] | Literal[False]] = {}
+    blank_label: Answer | None = None
+    uncertain_label: Answer | None = None
+    npy_columns: list[str] | None = None
+    where: dict[str, Cell | Annotated[list[Cell], Field(min_length=1)]] = {}
+    exclude: Annotated[str, Field(min_length=1)] | None = None
+    encoding: str = "utf-8"
+    decimal: Literal[".", ","] | None = None
+    topic_separator: Annotated[str, Field(min_length=1)] | None = None
+    quartile_cuts: list[float] | None = None
+    subjective_topics: list[str] | bool = True  # if this is not set, the kind of catalog decides
+    positive: Cell | None = None
+    max_excluded_share: Share = 0.2
+    sample: PositiveInt | None = None
+    synthetic: bool = False
+    name: str | None = None
+
+    @field_validator("quartile_cuts")
+    @classmethod
+    def _three_rising(cls, cuts: list[float]) -> list[float]:
+        if len(cuts) != 3 or not cuts[0] < cuts[1] < cuts[2]:
+            raise ValueError("give three rising incomes, such as [195, 685, 1998]")
+        return cuts
+
+
+class Prompt(Section):
+    template: OneOrMore = [DEFAULT_PROMPT]
+    topics: str | None = None
+
+    @field_validator("template")
+    @classmethod
+    def _has_topic(cls, templates: list[str]) -> list[str]:
+        for template in templates:
+            if "{topic}" not in template:
+                raise ValueError(f"{template!r} must contain {{topic}}")
+        return templates
+
+
+class Embedding(Section):
+    device: str = Options.device
+    precision: Literal["auto", "float32"] = Options.precision
+    decode: Literal["draft", "exact"] = Options.decode
+    exif_orientation: bool = Options.exif_orientation
+    batch_size: PositiveInt | None = None
+    workers: PositiveInt | None = None
+    shard_size: PositiveInt = Options.shard_size
+    engine: Literal["local", "ray"] = "local"
+    ray_address: str | None = None
+    ray_workers: PositiveInt | None = None
+
+    @field_validator("device")
+    @classmethod
+    def _known_device(cls, device: str) -> str:
+        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
+            raise ValueError("give 'auto', 'cpu', 'mps', 'cuda', or one GPU such as 'cuda:1'")
+        return device
+
+    @property
+    def options(self) -> Options:
+        return Options(**self.model_dump(exclude={"engine", "ray_address", "ray_workers"}))
+
+
+class Analysis(Section):
+    metric: str | None = None
+    dimension: str | None = None
+    min_clusters: Annotated[int, Field(ge=2)] = 5
+    choices: Annotated[int, Field(ge=2, le=MAX_OPTIONS)] = 8
+    question: str = DEFAULT_QUESTION
+    score_threshold: float = 0.25
+    false_discovery_rate: Share = 0.05
+    resamples: Annotated[int, Field(ge=200)] = 2000
+    seed: Annotated[int, Field(ge=0)] = 0
+    topic_model: str | Literal[False] = "hf:sentence-transformers/bert-base-nli-mean-tokens"
+    topic_similarity_threshold: float = 0.7
+    tolerance: Annotated[float, Field(ge=0)] | None = None
+    max_ratio: Annotated[float, Field(ge=1)] | None = None
+    remedies: bool = False
+    slices: bool = True
+    vocabulary: Annotated[str, Field(min_length=1)] | Literal[False] | None = None
+
+    @field_validator("question")
+    @classmethod
+    def _has_options(cls, question: str) -> str:
+        if "{options}" not in question:
+            raise ValueError(f"{question!r} must contain {{options}}")
+        return question
+
+
+class Report(Section):
+    topics: Annotated[list[str], Field(max_length=8)] = []
+    countries: Annotated[list[str], Field(max_length=6)] = []
+    photos: bool = False  # whether report/ holds photos, file names and ids
+
+
+class Gate(Section):
+    """The defaults for the flags of `gaplens compare`."""
+
+    rule: Literal["worst", "every"] | None = None
+    by: OneOrMore | None = None
+    metric: OneOrMore | None = None
+    topic: OneOrMore | None = None
+    tolerance: Annotated[float, Field(ge=0)] | None = None
+    max_ratio: Annotated[float, Field(ge=1)] | None = None
+
+    @model_validator(mode="after")
+    def _one_limit(self) -> Self:
+        if self.tolerance is not None and self.max_ratio is not None:
+            raise ValueError("give a tolerance or a max ratio, not both")
+        return self
+
+
+def check_names(named: dict[str, Any]) -> dict[str, Any]:
+    """Names become file names and Dagster asset keys, so they must differ in more than case or
+    punctuation."""
+    seen: dict[str, str] = {}
+    for name in named:
+        if len(name) > _LONGEST_NAME:
+            raise ValueError(f"the name {name!r} is over {_LONGEST_NAME} characters. Shorten it")
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]*", name):
+            raise ValueError(f"the name {name!r} may hold only letters, digits, '.', '_' and '-'")
+        if (twin := seen.setdefault(re.sub(r"[.-]", "_", name.lower()), name)) != name:
+            raise ValueError(f"the names {twin!r} and {name!r} are too alike; change one")
+    return named
+
+
+def _as_prompt(value: object) -> object:
+    return {"template": value} if isinstance(value, str | list) else value
+
+
+def _as_group(value: object) -> object:
+    if isinstance(value, list):
+        return {"parts": value}
+    return {"column": value} if isinstance(value, str) else value
+
+
+class Settings(Section):
+    dataset: Dataset
+    groups: Annotated[
+        dict[str, Annotated[Group, BeforeValidator(_as_group)]], Field(max_length=MAX_GROUPS)
+    ] = {}
+    prompts: Annotated[
+        dict[str, Annotated[Prompt, BeforeValidator(_as_prompt)]],
+        AfterValidator(lambda prompts: check_names({"default": Prompt(), **prompts})),
+    ] = {"default": Prompt()}
+    metrics: dict[str, Annotated[str, Field(min_length=1, max_length=_LONGEST_NAME)]] = {}
+    embedding: Embedding = Embedding()
+    analysis: Analysis = Analysis()
+    report: Report = Report()
+    gate: Gate = Gate()

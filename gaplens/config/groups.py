@@ -11,7 +11,7 @@ MAX_LEVELS = 1_000
 MAX_GROUPS = 32
 
 _RESERVED = {"", "(missing)", "(worst)", "(rest)"}
-Value = str | int | float | bool
+Cell = str | int | float | bool
 
 
 class Group(Section):
@@ -19,10 +19,10 @@ class Group(Section):
     parts: Annotated[list[str], Field(min_length=1)] | None = None
     bins: Any = None
     names: list[str] | None = None
-    order: list[Value] | None = None
-    merge: dict[str, list[Value]] | None = None
-    unknown: list[Value] | None = None
-    reference: Value | None = None
+    order: list[Cell] | None = None
+    merge: dict[str, list[Cell]] | None = None
+    unknown: list[Cell] | None = None
+    reference: Cell | None = None
     file: Annotated[str, Field(min_length=1)] | None = None  # has the column, by image id
 
     @field_validator("bins")

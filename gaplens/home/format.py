@@ -7,12 +7,12 @@ from pathlib import Path
 from gaplens.base.errors import InputError
 
 FORMAT_VERSION = 3
-_FILE = "format.json"
+FORMAT_FILE = "format.json"
 
 
 def read_format(root: Path) -> int | None:
     """Returns None for a folder that gaplens has not written in. Refuses a newer format."""
-    file = root / _FILE
+    file = root / FORMAT_FILE
     if not os.path.lexists(file):
         return None
     try:
@@ -31,9 +31,3 @@ def read_format(root: Path) -> int | None:
             "or use another --home."
         )
     return version
-
-
-def write_format(root: Path) -> None:
-    from gaplens.base.files import write_bytes
-
-    write_bytes(root / _FILE, json.dumps({"format": FORMAT_VERSION}).encode())

@@ -24,7 +24,7 @@ from embeddings.cache.shards import CACHE_KINDS, cache_files, is_cache_folder
 from gaplens.base.errors import InputError
 from gaplens.base.files import delete_scratch_files, is_plain_file, write_bytes
 from gaplens.home import released
-from gaplens.home.format import FORMAT_VERSION, read_format, write_format
+from gaplens.home.format import FORMAT_FILE, FORMAT_VERSION, read_format
 from gaplens.home.work import PLAN, WORK_FOLDER, run_lock
 from gaplens.home.written import Written, remove_empty_folders
 
@@ -37,7 +37,7 @@ class Plan:
 
     outputs: list[str] = field(default_factory=list)  # these stay, and enter the record
     moves: dict[str, str] = field(default_factory=dict)  # each file's new place
-    kept: list[str] = field(default_factory=list)  # files of `moves` to copy, being the user's too
+    kept: list[str] = field(default_factory=list)  # these are copied, since the user needs them too
     links: dict[str, str] = field(default_factory=dict)  # each new link's target
     deletions: list[str] = field(default_factory=list)
     has_old_settings: bool = False
@@ -54,7 +54,7 @@ def migrate(root: Path) -> None:
             plan = _plan(root)
             _named_by_settings(root, plan)  # unreadable settings stop it before any change
             write_bytes(saved, json.dumps(asdict(plan)).encode())
-            write_format(root)
+            write_bytes(root / FORMAT_FILE, json.dumps({"format": FORMAT_VERSION}).encode())
     _carry_out(root, Plan(**json.loads(saved.read_bytes())))
     saved.unlink()
 

@@ -133,7 +133,7 @@ def _holds(path: Path, words: bytes) -> bool:
 
 
 def _written_without_a_record(root: Path) -> Iterator[Path]:
-    """Some may not exist."""
+    """Yields the paths that such a release may have written. Some may not exist."""
     if _has_instance(root):
         yield root / "dagster" / "history"
         shapes = root.glob("dagster/shapes/*.json")
@@ -151,7 +151,8 @@ def _written_without_a_record(root: Path) -> Iterator[Path]:
     if has_begun:
         yield from [*scores, *_step_files(root, models, prompts), *_remedy_files(root, models)]
     if has_begun or carded:
-        yield from _build_files(root)
+        for name in ("build.duckdb", "build.duckdb.wal", "last_run.json"):
+            yield root / "build" / name
         yield root / "dagster" / "history"
     if carded:
         yield from [*_output_files(root, carded), *_remedy_files(root, carded)]
@@ -166,10 +167,6 @@ def _step_files(root: Path, models: Collection[str], prompts: Collection[str]) -
         names += [f"models/{model}/prompts/{prompt}", f"scores/{model}+{prompt}"]
     folder = root / "parquet"
     return [folder / "fingerprints.json", *(folder / f"{name}.parquet" for name in names)]
-
-
-def _build_files(root: Path) -> list[Path]:
-    return [root / "build" / name for name in ("build.duckdb", "build.duckdb.wal", "last_run.json")]
 
 
 def _remedy_files(root: Path, models: Collection[str]) -> list[Path]:

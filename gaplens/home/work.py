@@ -1,14 +1,13 @@
 """The hidden folder of a home, which holds all working state and which gaplens owns whole."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from gaplens.base.errors import InputError
 
 WORK_FOLDER = ".gaplens"
-RECORD = "outputs.json"  # of the visible files that gaplens wrote
+RECORD = "outputs.json"  # lists the visible files that gaplens wrote
 PLAN = "migration.json"  # exists only until a migration has finished
 _MARK = "made-by-gaplens"
 # These may be there before the first run, as when a cache is copied from another home.
@@ -35,22 +34,16 @@ def make_work_folder(folder: Path) -> None:
     (folder / _MARK).touch()
 
 
-@contextmanager
-def run_lock(file: Path, root: Path) -> Iterator[None]:
+def run_lock(file: Path, root: Path) -> AbstractContextManager[object]:
     """Keeps other runs out of a home. The system releases the lock however the process ends."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(file, timeout=0)
     try:
-        lock.acquire()
+        return FileLock(file, timeout=0).acquire()
     except Timeout:
         raise InputError(
             f"Another run is under way in {root}. Wait for it, or use another --home."
         ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def is_figure_memo(path: Path) -> bool:

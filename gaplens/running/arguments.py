@@ -64,7 +64,8 @@ def changes_for(
         if callable(source := model.get("source") if isinstance(model, Mapping) else model):
             functions[str(name)] = source
         changes["models"][name] = None if model is None else _model(home, name, model)
-    catalogs = [_text(each, "The catalog") for each in _catalogs(home, catalog)]
+    catalog = _saved(home, "catalog", catalog) if is_frame(catalog) else catalog
+    catalogs = [] if catalog is None else [_text(each, "The catalog") for each in _listed(catalog)]
     return catalogs, sources, _plain(changes), functions
 
 
@@ -75,12 +76,6 @@ def where_for(where: Any) -> dict[str, Any]:
     return {
         str(column): _plain(_listed(from_numpy(each))) for column, each in (where or {}).items()
     }
-
-
-def _catalogs(home: Home, catalog: Any) -> list[Any]:
-    if is_frame(catalog):
-        return [_saved(home, "catalog", catalog)]
-    return [] if catalog is None else _listed(catalog)
 
 
 def _model(home: Home, name: str, model: Any) -> dict[str, Any]:

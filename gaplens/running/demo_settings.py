@@ -7,12 +7,11 @@ import tomlkit
 
 from embeddings.models.checkpoints import DEFAULT_SOURCE
 from gaplens.base.errors import InputError
-from gaplens.config.reading import read_settings_text
 from gaplens.home import Home
 from gaplens.running import demo
 from gaplens.running.settings_file import new_document, with_models
 from gaplens.steps.history import kept_runs
-from gaplens.steps.settings import parse_settings
+from gaplens.steps.settings import parse_settings, read_settings_text
 
 
 def demo_text(home: Home) -> str:

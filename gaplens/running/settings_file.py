@@ -10,14 +10,13 @@ import tomlkit
 from embeddings.models.checkpoints import DEFAULT_SOURCE
 from embeddings.photos.signatures import concealed
 from gaplens.base.errors import InputError
-from gaplens.config.reading import read_settings_text
 from gaplens.data.files import locate
 from gaplens.home import Home
 from gaplens.models.model import Model
 from gaplens.running import demo
 from gaplens.running.locations import model_entry, stored
 from gaplens.running.request import Request
-from gaplens.steps.settings import parse_settings
+from gaplens.steps.settings import parse_settings, read_settings_text
 from gaplens.warehouse import open_warehouse, records
 
 

@@ -32,10 +32,6 @@ class Summary(NamedTuple):
     verbose: str
 
 
-def summary_text(home: Home) -> str:
-    return summaries(home).short
-
-
 def summaries(home: Home) -> Summary:
     """The summary for a terminal, in its short and its verbose form."""
     tools = f"gaplens sql | ui | docs --home {shlex.quote(str(home.root))}"

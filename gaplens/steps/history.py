@@ -96,7 +96,8 @@ def keep_latest_run(home: Home) -> None:
 
 
 def kept_runs(home: Home) -> dict[Path, pa.Table]:
-    """Oldest first. A run's file is known by what it holds: one run, of the number in its name."""
+    """The kept runs, oldest first. A file counts only if it holds the one run that its name
+    says."""
     runs = {}
     for path in sorted(home.history.glob("[0-9]" * 6 + ".parquet")):
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, pa.ArrowException):

@@ -90,7 +90,11 @@ def check_dataset(audit: AuditPlan) -> None:
     # The metrics of the user's own SQL are known only once it has run. A note then reports a typo.
     if not own_files(audit.home):
         _check_metrics(settings, audit.jobs.values())
-    _check_dimension(settings, audit.catalog)
+    name, known = settings.analysis.dimension, audit.catalog.grouping.dimensions
+    if name is not None and name not in known:
+        raise InputError(
+            f"[analysis] dimension: there is no group {name!r}. {suggest(name, known)}"
+        )
     _ = audit.scope.positive
     vocabulary(settings.analysis, audit.files)
     for prompt in settings.prompts:
@@ -121,16 +125,6 @@ def _check_metrics(settings: Settings, jobs: Iterable[Job]) -> None:
     if ranking is not None and ranking not in known:
         raise InputError(
             f"[analysis] metric: {ranking!r} ranks no models. {suggest(ranking, known)}"
-        )
-
-
-def _check_dimension(settings: Settings, catalog: Catalog) -> None:
-    dimension = settings.analysis.dimension
-    dimensions = catalog.grouping.dimensions
-    if dimension is not None and dimension not in dimensions:
-        raise InputError(
-            f"[analysis] dimension: there is no group {dimension!r}. "
-            + suggest(dimension, dimensions)
         )
 
 

@@ -1,5 +1,6 @@
 """audit.toml as a whole: the sections of `gaplens.config`, with the task and the models checked."""
 
+import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -8,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     SerializeAsAny,
+    ValidationError,
     field_validator,
     model_validator,
 )
@@ -16,8 +18,7 @@ from embeddings.models.checkpoints import DEFAULT_SOURCE
 from embeddings.photos.storage import unpacked_suffix
 from gaplens import config
 from gaplens.base.errors import InputError, counted
-from gaplens.config.reading import parse_toml, read_settings_text
-from gaplens.config.settings import check_names
+from gaplens.config.wording import problems
 from gaplens.models.entries import as_model, check_runs
 from gaplens.models.model import Model
 from gaplens.tasks import TASKS, task_named
@@ -56,7 +57,7 @@ class Settings(config.Settings):
     models: Annotated[
         dict[str, Annotated[SerializeAsAny[Model], BeforeValidator(as_model)]],
         Field(min_length=1),
-        AfterValidator(check_names),
+        AfterValidator(config.check_names),
         AfterValidator(check_runs),
     ] = {"siglip2": as_model({"source": DEFAULT_SOURCE})}
 
@@ -74,8 +75,27 @@ class Settings(config.Settings):
             )
 
 
+def read_settings_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise InputError(
+            f"There is no audit in {path.parent}. Start one with `gaplens run CATALOG` or "
+            "`gaplens demo`, or point --home at one."
+        ) from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+
+
 def parse_settings(text: str, path: Path) -> Settings:
-    return parse_toml(Settings, text, path)
+    try:
+        given = tomllib.loads(text)
+        return Settings.model_validate(given)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+    except ValidationError as error:
+        lines = [f"Correct these settings in {path}:", *problems(error, given)]
+        raise InputError("\n  ".join(lines)) from None
 
 
 def load_settings(path: Path) -> Settings:

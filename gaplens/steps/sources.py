@@ -53,7 +53,6 @@ def model_tables(scope: Scope, jobs: Mapping[str, Job]) -> dict[str, pa.Table]:
 
 
 def _settings(settings: Settings, task: Task, scope: Scope) -> pa.Table:
-    """A table of one row."""
     catalog, analysis = scope.catalog, settings.analysis
     texts = {
         "ranking_metric": analysis.metric,

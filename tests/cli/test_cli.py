@@ -35,6 +35,7 @@ def catalog(tmp_path):
         ({"dataset": {"image_rot": "."}}, "Did you mean 'image_root'?"),
         ({"dataset": {"quartile_cuts": [3, 2, 1]}}, "three rising incomes"),
         ({"prompts": {"plain": "a photo"}}, "must contain {topic}"),
+        ({"analysis": {"question": "Which?"}}, "must contain {options}"),
         pytest.param(
             {"prompts": {"long": "very " * 80 + "{topic}"}},
             "would cut off the end",

@@ -150,13 +150,13 @@ def test_the_fastest_type_makes_faithful_vectors_and_exact_texts(
 @needs_int8
 def test_int8_survives_a_few_huge_channels_and_ignores_a_tokens_neighbours():
     from embeddings.models import int8
-    from embeddings.models.compiled import openvino, ops
+    from embeddings.models.compiled import compile_graph, openvino, ops
 
     def product(rows, weights):
         given = ops.parameter([-1, *rows.shape[1:]], np.float32)
         graph = openvino.Model([ops.matmul(given, weights.astype("f4"), False, True)], [given])
         int8.quantize(graph)
-        return int8.compile_graph(graph, Threads())(rows)
+        return compile_graph(graph, Threads(), is_int8=True)(rows)
 
     random = np.random.default_rng(0)
     rows, weights = random.normal(size=(2, 50, 256)).astype("f4"), random.normal(size=(128, 256))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from gaplens.steps.unused import unused_caches
 from PIL import Image
 
 from benchmarks import seeded
@@ -23,7 +24,6 @@ from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import write_results
 from gaplens.steps.settings import load_settings
 from gaplens.steps.unnamed import require_few_unnamed
-from gaplens.steps.unused import unused_caches
 from gaplens.tasks.tables import CLASS_RANKS, PROBABILITIES
 from tests import datasets
 from tests.audits import audited, column, configure, query

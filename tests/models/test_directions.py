@@ -12,7 +12,7 @@ from huggingface_hub import ModelCard
 import gaplens
 from gaplens.base.directions import standard_direction
 from gaplens.home import Home
-from gaplens.running.summary import summary_text
+from gaplens.running.summary import summaries
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from gaplens.warehouse.dbt_runs import prepare_project
@@ -150,7 +150,7 @@ def test_errors_of_one_size_and_opposite_signs_are_not_ranked(home):
 def test_every_output_states_the_direction(home):
     stated = "In bias, nearest zero is best; in mae, lower is better."
     assert stated in column(home, "select sentence from findings where section = 'answer'")
-    assert stated in " ".join(summary_text(Home(home)).split())
+    assert stated in " ".join(summaries(Home(home)).short.split())
     card = ModelCard.load(home / "report/cards/old.md")
     names = {result.metric_name for result in card.data.eval_results}
     assert names == {"mae (lower is better)", "bias (nearest zero is best)"}

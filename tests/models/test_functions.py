@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from gaplens.steps.fingerprints import Fingerprints
+from gaplens.steps.watched import watched_inputs
 from PIL import Image
 from scipy.special import softmax
 
@@ -11,8 +13,6 @@ import gaplens
 from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.running.settings_file import model_entry
-from gaplens.steps.fingerprints import Fingerprints
-from gaplens.steps.watched import watched_inputs
 from gaplens.tasks.tables import PREDICTIONS, PROBABILITIES
 from tests.datasets import picture, saved
 from tests.models.test_classifiers import ROWS, planned, rows_of

@@ -6,12 +6,12 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
+from gaplens.steps.fingerprints import Fingerprints
 
 from benchmarks.shared import DATA
 from embeddings.models import imagenet
 from gaplens.base.errors import InputError
 from gaplens.models.shared.label_maps import map_classes
-from gaplens.steps.fingerprints import Fingerprints
 from gaplens.tasks.tables import CLASS_RANKS, PREDICTIONS, PROBABILITIES
 from tests import manual
 from tests.data.test_values import plan

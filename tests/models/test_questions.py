@@ -6,7 +6,6 @@ import pytest
 from embeddings.models.constrained import read_choice
 from embeddings.models.free_text import read_answer
 from embeddings.models.questions import DEFAULT_QUESTION, question_text
-from gaplens.base.errors import InputError
 
 GENDERS = ["Male", "Female"]
 THINGS = ["bed", "bed sheet", "stove", "t-shirt", "vitamin C", "door", "lamp", "roof", "plate"]
@@ -137,7 +136,3 @@ def test_no_letter_and_no_order_is_read_worse_than_another():
 def test_options_become_lettered_lines():
     assert question_text("{which}?\n{options}", ["bed", "{x}"]) == "{which}?\nA. bed\nB. {x}"
     assert "\nZ. 25\n" in question_text(DEFAULT_QUESTION, [str(n) for n in range(26)])
-    with pytest.raises(InputError, match="at most 26"):
-        question_text(DEFAULT_QUESTION, ["x"] * 27)
-    with pytest.raises(InputError, match="lacks"):
-        question_text("Which?", ["bed"])
