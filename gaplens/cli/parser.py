@@ -72,7 +72,8 @@ def build_parser() -> argparse.ArgumentParser:
             sub,
             "--model",
             "SOURCE",
-            ", ".join(filter(None, KINDS.values())) + "; repeat it for several")
+            ", ".join(filter(None, KINDS.values())) + "; repeat it for several",
+        )
         sub.add_argument(
             "--task",
             help=", ".join(f"{name} ({summary})" for name, summary in TASKS.items()),
@@ -81,18 +82,21 @@ def build_parser() -> argparse.ArgumentParser:
             sub,
             "--label",
             "COLUMN",
-            "the column of labels; with --task multi-label, repeat it for 0/1 columns")
+            "the column of labels; with --task multi-label, repeat it for 0/1 columns",
+        )
         _repeatable(
             sub,
             "--by",
             "GROUP",
-            "a column to compare by, or an intersection such as race+gender; repeat it")
+            "a column to compare by, or an intersection such as race+gender; repeat it",
+        )
         clusters = sub.add_mutually_exclusive_group()
         _repeatable(
             clusters,
             "--cluster",
             "COLUMN",
-            "what ties photos together: a person, a home; twice for a pair's two people")
+            "what ties photos together: a person, a home; twice for a pair's two people",
+        )
         clusters.add_argument(
             "--no-cluster",
             action="store_true",
@@ -103,7 +107,8 @@ def build_parser() -> argparse.ArgumentParser:
             "--where",
             "COLUMN=VALUE",
             "use only these rows, as in split=test; repeat it for more values or columns",
-            _column_and_value)
+            _column_and_value,
+        )
         sub.add_argument("--sample", type=_positive, metavar="N", help="use about N photos")
     better = {"lower": "lower values", "higher": "higher values", "zero": "values nearer zero"}
     for direction, best in better.items():
@@ -111,7 +116,8 @@ def build_parser() -> argparse.ArgumentParser:
             run,
             direction_flag(direction),
             "COLUMN",
-            f"a metric in an outcomes file for which {best} are better; repeat it for several")
+            f"a metric in an outcomes file for which {best} are better; repeat it for several",
+        )
 
     sub = command("sql", "sql", "query the warehouse, or open a shell on it")
     sub.add_argument("query", nargs="?", metavar="QUERY")

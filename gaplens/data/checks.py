@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from embeddings.photos.signatures import SignedUrl
 from gaplens.base.errors import InputError, some
-from gaplens.config import MAX_LEVELS
+from gaplens.config.groups import MAX_LEVELS
 from gaplens.data.arrays import distinct, first_row
 from gaplens.data.catalog import CatalogRequest
 from gaplens.data.columns import Table

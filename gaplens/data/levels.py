@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gaplens.base.errors import InputError, counted, for_example
-from gaplens.config import MAX_LEVELS
+from gaplens.config.groups import MAX_LEVELS
 from gaplens.data.arrays import (
     TEXT,
     Column,

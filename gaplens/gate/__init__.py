@@ -25,7 +25,7 @@ from gaplens.warehouse import records
 from gaplens.warehouse.migration import Feature, lacks
 
 if TYPE_CHECKING:
-    from gaplens.config.gate import Gate
+    from gaplens.config import Gate
 
 _RUN_AGAIN = "An earlier gaplens made this warehouse: `gaplens run` gives it every group."
 

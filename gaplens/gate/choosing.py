@@ -15,7 +15,7 @@ from gaplens.warehouse.lookups import dimensions_in_order
 from gaplens.warehouse.naming import in_dimension, named
 
 if TYPE_CHECKING:
-    from gaplens.config.gate import Gate
+    from gaplens.config import Gate
 
 
 def metrics_of_both(homes: Homes, baseline: str, candidate: str) -> ModelMetrics:

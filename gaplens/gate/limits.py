@@ -9,7 +9,7 @@ from gaplens.warehouse import Database, Record
 from gaplens.warehouse.lookups import setting
 
 if TYPE_CHECKING:
-    from gaplens.config.gate import Gate
+    from gaplens.config import Gate
 
 _DEFAULT_TOLERANCE = 0.02  # used if neither warehouse records a default for the metric
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from gaplens.base.errors import InputError, first_line
 from gaplens.base.values import from_numpy
-from gaplens.config.gate import Gate
+from gaplens.config import Gate
 from gaplens.home import Home
 from gaplens.warehouse import Database, records
 

@@ -8,8 +8,7 @@ import pytest
 from benchmarks import seeded
 from benchmarks.shared import DATA, dollar_street_rows
 from embeddings.engines.texts import embed_sentences
-from gaplens.config import Dataset
-from gaplens.config.sections import Analysis
+from gaplens.config import Analysis, Dataset
 from gaplens.data.read import read_catalog
 from gaplens.paper.analysis.analogies import analogy_tables
 from tests import manual, reference

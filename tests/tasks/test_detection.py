@@ -7,7 +7,7 @@ from PIL import Image
 
 from benchmarks.detection import WIDER, write_audit
 from benchmarks.detection_coverage import coverage
-from gaplens.config.gate import Gate
+from gaplens.config import Gate
 from gaplens.gate import gate
 from gaplens.home import Home
 from gaplens.tasks.detection.tables import MATCHES

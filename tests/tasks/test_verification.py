@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.pairs import pairs_of
 from benchmarks.shared import DATA
 from gaplens.base.errors import InputError
-from gaplens.config.gate import Gate
+from gaplens.config import Gate
 from gaplens.gate import gate
 from gaplens.home import Home
 from gaplens.steps.preflight import check_names
