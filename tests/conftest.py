@@ -67,7 +67,8 @@ def only_marked_tests_start_dbt(request, tmp_path_factory):
     yield
     if not request.node.get_closest_marker("audit"):
         for folder in set(base.iterdir()) - earlier:
-            if any(folder.rglob("dbt/dbt_project.yml")):
+            # The migration's tests plant the copy that earlier releases kept in build/.
+            if any(p.parts[-3] != "build" for p in folder.rglob("dbt/dbt_project.yml")):
                 pytest.fail(
                     "This test starts dbt, which is too slow for `make test-quick`. Mark it with "
                     "@pytest.mark.audit, or share an audit that another test builds.",
