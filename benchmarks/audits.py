@@ -12,7 +12,8 @@ from scipy import stats
 
 from gaplens.home import Home
 from gaplens.paper.report import study
-from gaplens.report.findings import Facts, answer
+from gaplens.report.findings import answer
+from gaplens.report.findings.facts import Facts
 from gaplens.warehouse.dbt_project import PACKAGED_PROJECT
 from gaplens.warehouse.entrance import statistics
 

@@ -7,7 +7,8 @@ import pandas as pd
 import yaml
 
 from gaplens.paper.report import study
-from gaplens.report.findings import Facts, all_findings
+from gaplens.report.findings import all_findings
+from gaplens.report.findings.facts import Facts
 from gaplens.warehouse.dbt_project import PACKAGED_PROJECT
 
 SERIES = {"model": "m", "prompt": "default", "metric": "top1"}

@@ -12,17 +12,19 @@ from gaplens.home import Home
 from gaplens.report import subjects
 from gaplens.report.anonymous import anonymize
 from gaplens.report.cards import model_cards
+from gaplens.report.document import document
 from gaplens.report.exhibits import View, comparison, curves, groups, inputs
-from gaplens.report.exports import ExportedSet, Exports
-from gaplens.report.findings import Facts, all_findings, caveats_for
-from gaplens.report.page.document import document
+from gaplens.report.exports import Exports
+from gaplens.report.findings import all_findings
+from gaplens.report.findings.facts import Facts
+from gaplens.report.findings.inputs import caveats_for
+from gaplens.report.page.examples import Examples
 from gaplens.report.private import folder_hider
 from gaplens.report.saving import replace_files
 from gaplens.report.study import Study
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.tasks import Task
-from gaplens.warehouse import open_file
-from gaplens.warehouse.lookups import summary
+from gaplens.warehouse import Record, open_file
 
 
 def write_report(
@@ -37,8 +39,9 @@ def write_report(
     """Writes the report of the given warehouse file. Returns the page's path and its headline."""
     topics = [clean_topic(topic) for topic in settings.report.topics]
     report_settings = settings.report.model_copy(update={"topics": topics})
-    exports = Exports(home, folder_hider(settings, home.root))
+    thumbnails = Thumbnails(task, photos)
     with open_file(warehouse) as database:
+        exports = Exports(home, folder_hider(settings, home.root), Examples(database, thumbnails))
         if not settings.report.photos:
             anonymize(database, settings, photos.catalog)
         facts = Facts(database, study)
@@ -49,7 +52,7 @@ def write_report(
         for name, card in model_cards(facts, findings, exports.hide).items():
             exports.public[f"cards/{name}"] = card
         caveats = caveats_for(database)
-        audit = View(database, summary(database), report_settings, Thumbnails(task, photos))
+        audit = View(database, facts.counts, report_settings, thumbnails)
         shown = _export_exhibits(audit, exports, study)
         page = document(audit, exports, shown, study, findings)
     private_folder = home.report if settings.report.photos else home.private
@@ -61,12 +64,12 @@ def write_report(
     return home.report / "index.html", " ".join([*caveats, *answer])
 
 
-def _export_exhibits(audit: View, exports: Exports, study: Study) -> dict[str, list[ExportedSet]]:
+def _export_exhibits(audit: View, exports: Exports, study: Study) -> dict[str, list[Record]]:
     """Adds the files of all exhibits to `exports`. Returns those that the page shows, by their
     place in it. The page draws its own groups, curves and comparisons, so those are only files."""
     models = [replace(audit, model=row["model"]) for row in subjects.models(audit.database)]
     with_curves = curves.exported_models(audit.database)
-    shown: dict[str, list[ExportedSet]] = {"paper": [], "collecting": []}
+    shown: dict[str, list[Record]] = {"paper": [], "collecting": []}
     for view in [*models, audit]:
         exports.add(groups.exhibits(view) if view.model else comparison.EXHIBITS, view)
         if view.model in with_curves:

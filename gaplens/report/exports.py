@@ -3,11 +3,12 @@
 import io
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from gaplens.home import Home
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Legend, Slot, Unsupported, View, require
-from gaplens.report.findings import caveats_for
+from gaplens.report.findings.inputs import caveats_for
+from gaplens.report.page.examples import Examples
+from gaplens.report.page.exhibits import for_page
 from gaplens.report.private import Hide
 from gaplens.report.rendering import Rendered, render
 from gaplens.warehouse import Database, Record
@@ -22,45 +23,32 @@ _PRIVATE_COLUMN = re.compile(
 )
 
 
-class Exported(NamedTuple):
-    """An exhibit whose files have been collected."""
-
-    slot: Slot
-    stem: str  # the path of its files under data/ and figures/, without a suffix
-    exhibit: Exhibit
-    is_private: bool
-    figure: Rendered | None
-
-
-class ExportedSet(NamedTuple):
-    """What became of an `ExhibitSet` for one model, or for the whole audit if `model` is None."""
-
-    definition: ExhibitSet
-    model: str | None
-    exported: list[Exported]
-    left_out: dict[str, list[str]]  # the titles of the unsupported exhibits, by reason
-
-
 @dataclass
 class Exports:
     """The report's files, kept in memory until all of them can be written together."""
 
     home: Home
     hide: Hide  # removes the user's folders from a text
+    examples: Examples  # numbers the photos in galleries
     public: dict[str, bytes] = field(default_factory=dict)  # by path under report/
     private: dict[str, bytes] = field(default_factory=dict)  # by path under private/
+    private_exhibits: list[Record] = field(default_factory=list)  # for the page's private script
 
-    def add(self, exhibits: ExhibitSet, view: View) -> ExportedSet:
-        """Makes each exhibit of the set that the audit supports, and adds its files."""
-        result = ExportedSet(exhibits, view.model, [], {})
+    def add(self, exhibits: ExhibitSet, view: View) -> Record:
+        """Makes each exhibit of the set that the audit supports, and adds its files. Returns the
+        set for the public part of the page, with the titles of those left out by reason."""
+        shown, left_out = [], dict[str, list[str]]()
         for slot in exhibits.slots:
             try:
-                result.exported.append(self._export(slot, view, exhibits.legend))
+                shown.append(self._export(slot, view, exhibits.legend))
             except Unsupported as reason:
-                result.left_out.setdefault(str(reason), []).append(slot.title)
-        return result
+                left_out.setdefault(str(reason), []).append(slot.title)
+        heading = {"title": exhibits.title, "introduction": exhibits.introduction}
+        return heading | {"model": view.model, "exhibits": shown, "left_out": left_out}
 
-    def _export(self, slot: Slot, view: View, legend: Legend | None) -> Exported:
+    def _export(self, slot: Slot, view: View, legend: Legend | None) -> Record:
+        for need in slot.needs:
+            need(view)
         exhibit = slot.make(view)
         require(exhibit.rows, "this model has no results for it")
         for key in _COLUMNS_WITH_PATHS & exhibit.rows[0].keys():
@@ -71,9 +59,13 @@ class Exports:
         files[f"data/{stem}.csv"] = _csv(exhibit.rows, data_note(view.summary))
         figure = figure_of(self.home, view.database, view.model, slot, exhibit, legend)
         if figure:
-            for suffix in ("svg", "png", "pdf"):
-                files[f"figures/{stem}.{suffix}"] = getattr(figure, suffix)
-        return Exported(slot, stem, exhibit, is_private, figure)
+            contents = {"svg": figure.svg.encode(), "png": figure.png, "pdf": figure.pdf}
+            files |= {f"figures/{stem}.{suffix}": each for suffix, each in contents.items()}
+        shown = for_page(slot, stem, exhibit, figure, self.examples)
+        if not is_private:
+            return shown
+        self.private_exhibits.append(shown)
+        return {"title": shown["title"], "stem": stem, "is_private": True}
 
 
 def figure_of(

@@ -65,17 +65,16 @@ def with_unit(metric: Record, gap: float) -> str:
     return sizes(metric)(gap) + unit_suffix(metric)
 
 
-def amount(metric: Record, row: Record, column: str) -> str:
-    """The size of a gap with its unit and its confidence interval."""
-    return f"{with_unit(metric, row[column])} ({span(row, sizes(metric))})"
+def level_estimate(metric: Record, row: Record) -> str:
+    """A metric's estimate and interval, from a row of `results.level_table`."""
+    name = metric["metric"]
+    return with_interval(row, f"{name} estimate", formats(metric)[0], f"{name} ")
 
 
 def level_figure(metric: Record, row: Record, noun: str) -> str:
-    """A metric's estimate and interval from a row of `results.level_table`. It adds the sample size
-    if the metric uses only some of the level's images or clusters."""
+    """The same, with the sample size if the metric uses only some of the level's images."""
     name = metric["metric"]
-    text = with_interval(row, f"{name} estimate", formats(metric)[0], f"{name} ")
-    if not text:
+    if not (text := level_estimate(metric, row)):
         return ""
     images, clusters = row[f"{name} observations"], row[f"{name} clusters"]
     if images < row["images"]:

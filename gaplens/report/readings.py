@@ -1,24 +1,10 @@
-"""Groups the warehouse's contrasts, disparities and trends, for the findings to be written from."""
+"""A `Reading` holds the contrasts, disparity and trend that a finding is written from."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
-from gaplens.report import subjects
-from gaplens.report.results import disparities
-from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse import Record
 
 REST, THIN_LEVELS = "(rest)", "(thin)"
-_SERIES = ("model", "prompt", "metric")
-_OF_MODEL = "topic is null and model = coalesce(?, model) and prompt = coalesce(?, prompt)"
-_QUERIES = {
-    "contrasts": f"from contrasts where {_OF_MODEL}",
-    "trends": f"""
-        from trends inner join (
-            select dimension, arg_max(label, step) as last_label from levels group by dimension
-        ) using (dimension)
-        where {_OF_MODEL}
-    """,
-}
 
 
 @dataclass
@@ -87,24 +73,6 @@ class Reading:
         return [side for side in (by_reference, by_rest) if side]
 
 
-def readings(
-    database: Database, model: str | None = None, prompt: str | None = None
-) -> list[Reading]:
-    """A Reading for each row of `disparities`, in order. None means every model or prompt."""
-    metrics = {_key(row)[:-1]: row for row in subjects.metrics(database)}
-    contrasts, trends = (_by_key(database, table, model, prompt) for table in _QUERIES)
-    found = []
-    for row in disparities(database, model, prompt):
-        key = _key(row)
-        if not (metric := metrics.get(key[:-1])):
-            continue  # one run of a recipe, which the report leaves out
-        own = sorted(contrasts[key], key=lambda each: -shortfall(each, "difference", metric))
-        # A trend over only two levels would repeat their contrast.
-        trend = next((each for each in trends[key] if each["levels"] > 2), None)
-        found.append(Reading(metric, row, own, trend))
-    return found
-
-
 def shortfall(contrast: Record, column: str, metric: Record) -> float:
     """A column of a contrast, with its sign set so that positive means that the level is worse."""
     is_below_zero = (contrast["estimate"] or 0) + (contrast["other"] or 0) < 0
@@ -122,16 +90,3 @@ def is_mirrored(contrast: Record, metric: Record) -> bool:
     margin = (contrast["ci_high"] - contrast["ci_low"]) / 2
     one, other = contrast["estimate"], contrast["other"]
     return bool(one * other < 0 and abs(one + other) < margin < abs(one - other))
-
-
-def _key(row: Record) -> tuple:
-    return (*(row[name] for name in _SERIES), row.get("dimension"))
-
-
-def _by_key(
-    database: Database, table: str, model: str | None, prompt: str | None
-) -> dict[tuple, list[Record]]:
-    found = defaultdict(list)
-    for row in records(database, _QUERIES[table], model, prompt):
-        found[_key(row)].append(row)
-    return found

@@ -19,52 +19,38 @@ FONT = "DejaVu Sans"  # matplotlib ships it, so it is there even on a machine wi
 _PNG_DPI = 130
 
 
-class Svg(NamedTuple):
+class Rendered(NamedTuple):
     """A drawn figure. Only those that the page shows as pictures need a size and a description."""
 
-    text: str
+    svg: str
     width: float = 0  # in inches
     height: float = 0  # without the footer
     description: str = ""  # for screen readers
+    png: bytes = b""  # `render` adds this and the PDF
+    pdf: bytes = b""
 
 
 # A `functools.partial` that takes the text of the footer and draws the figure. Its repr is part of
 # the cache's key, so its arguments must be all the data that the figure shows.
-Drawing = Callable[[str], Svg]
-
-
-class Rendered(NamedTuple):
-    """A figure's three files, with the size and the description from its `Svg`."""
-
-    svg: bytes
-    png: bytes
-    pdf: bytes
-    width: float
-    height: float
-    description: str
+Drawing = Callable[[str], Rendered]
 
 
 def render(drawing: Drawing, footer: str, cache_file: Path) -> Rendered:
     """The figure's files. They come from the cache if its data, footer and code are unchanged."""
-    key = _cache_key(drawing, footer)
+    # The addresses of functions in the repr differ from run to run, so they are removed.
+    call = re.sub(r"(<function \S+) at 0x\w+>", r"\1>", repr(drawing))
+    key = hashlib.sha256("\n".join([call, footer, _code_digest()]).encode()).hexdigest()
     if columns_of(cache_file):  # it exists and is not damaged
         [cached] = read_table(cache_file).to_pylist()
         if cached.pop("key") == key:
             return Rendered(**cached)
     _register_font()
-    svg = drawing(footer)
+    figure = drawing(footer)
     # Converting the SVG is four times as fast as having matplotlib write a PDF with real fonts.
-    png = vl_convert.svg_to_png(svg.text, ppi=_PNG_DPI * 72 / 96)
-    pdf = vl_convert.svg_to_pdf(svg.text)
-    figure = Rendered(svg.text.encode(), png, pdf, svg.width, svg.height, svg.description)
+    png = vl_convert.svg_to_png(figure.svg, ppi=_PNG_DPI * 72 / 96)
+    figure = figure._replace(png=png, pdf=vl_convert.svg_to_pdf(figure.svg))
     write_table(cache_file, pa.Table.from_pylist([{"key": key, **figure._asdict()}]))
     return figure
-
-
-def _cache_key(drawing: Drawing, footer: str) -> str:
-    # The addresses of functions in the repr differ from run to run, so they are removed.
-    call = re.sub(r"(<function \S+) at 0x\w+>", r"\1>", repr(drawing))
-    return hashlib.sha256("\n".join([call, footer, _code_digest()]).encode()).hexdigest()
 
 
 @cache

@@ -1,10 +1,10 @@
 """Queries for the results that the summary, the page and the cards all show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from hashlib import sha256
+from itertools import product
 
-from gaplens.report import subjects
 from gaplens.report.phrases import few
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.lookups import dimensions_in_order, summary
@@ -32,16 +32,6 @@ def count_columns(database: Database) -> dict[str, str]:
     counts = summary(database)
     noun, unit = counts["cluster_noun"], counts["unit_noun"]
     return {f"{unit}s": "images"} | ({f"{noun}s": "clusters"} if noun != unit else {})
-
-
-def ranking_metric(database: Database) -> Record:
-    """The metric that ranks the models."""
-    return subjects.metrics(database)[0]
-
-
-def model_metrics(database: Database, model: str, prompt: str = "default") -> list[Record]:
-    """The metrics of one model and prompt, starting with its lead metric."""
-    return [m for m in subjects.metrics(database) if (m["model"], m["prompt"]) == (model, prompt)]
 
 
 def merit(estimate: float, metric: Record) -> float:
@@ -120,8 +110,9 @@ def disparities(
     return rows
 
 
-def of_metric(rows: Sequence[Record], metric: Record) -> list[Record]:
-    return [row for row in rows if row["metric"] == metric["metric"]]
+def matching(rows: Iterable[Record], **values: object) -> list[Record]:
+    """The rows that have these values in these columns."""
+    return [row for row in rows if all(row[key] == value for key, value in values.items())]
 
 
 _FIGURES = ["estimate", "ci_low", "ci_high", "observations"]
@@ -138,51 +129,34 @@ def level_table(
     """
     if not metrics:
         return []
+    asked = {"model": metrics[0]["model"], "prompt": metrics[0]["prompt"], "dimension": dimension}
     topic, table = ("topic, ", "topic_estimates") if topic_rows else ("", "estimates")
     images, clusters, kept = "max(levels.images)", "max(levels.clusters)", "true"
     if topic_rows:
         # Count the topic's own images. A per-label metric also counts images without the label.
-        own = ", ".join(
-            f"${at + 4}"
-            for at, metric in enumerate(metrics)
-            if metric["unit"] != "label" and metric["images_by_topic"]
-        )
-        counted = f" filter (where metric in [{own}])" if own else ""
-        images, clusters = f"max(observations){counted}", f"max(results.clusters){counted}"
+        own = [m["metric"] for m in metrics if m["unit"] != "label" and m["images_by_topic"]]
+        asked["own"], counted = own, "filter (where len($own) = 0 or list_contains($own, metric))"
+        images, clusters = f"max(observations) {counted}", f"max(results.clusters) {counted}"
         kept = f"{images} > 0"
-    wanted = [(at, name) for at in range(len(metrics)) for name in _FIGURES]
-    wanted += [(at, "clusters") for at in range(len(metrics))]
-    figures = ", ".join(
-        f'max(results.{name}) filter (where metric = ${at + 4}) as "{at} {name}"'
-        for at, name in wanted
-    )
-    found = database.execute(
-        f"""
+    query = f"""
         select model, prompt, dimension, {topic}level, levels.label, position,
-            {images} as images, {clusters} as clusters, {figures}
+            {images} as images, {clusters} as clusters,
+            list(struct_pack(metric, {", ".join(_FIGURES)}, results.clusters)) as figures
         from {table} as results inner join levels using (dimension, level)
-        where (model, prompt, dimension) = ($1, $2, $3)
+        where (model, prompt, dimension) = ($model, $prompt, $dimension)
         group by all having {kept} order by {topic}position limit {topic_rows or "all"}
-        """,
-        [metrics[0]["model"], metrics[0]["prompt"], dimension, *(m["metric"] for m in metrics)],
-    )
-    # A metric's name is the user's text, so it stays out of the SQL.
-    names = [column[0] for column in found.description[: -len(wanted)]]
-    names += [f"{metrics[at]['metric']} {name}" for at, name in wanted]
-    rows = [dict(zip(names, row, strict=True)) for row in found.fetchall()]
-    if not topic_rows:
-        _add_prevalences(database, rows, metrics, dimension)
+    """
+    rows, names = records(database, query, **asked), [metric["metric"] for metric in metrics]
+    for row in rows:
+        figures = {each["metric"]: each for each in row.pop("figures")}
+        for name, column in [*product(names, _FIGURES), *product(names, ["clusters"])]:
+            row[f"{name} {column}"] = figures.get(name, {}).get(column)
+    found = [] if topic_rows else matching(records(database, PREVALENCES), dimension=dimension)
+    for name in names:
+        shares = {r["level"]: r["prevalence"] for r in matching(found, metric=name)}
+        for row in rows if shares else ():
+            row[f"{name} prevalence"] = shares.get(row["level"])
     return rows
-
-
-def _add_prevalences(
-    database: Database, rows: list[Record], metrics: list[Record], dimension: str
-) -> None:
-    found = records(database, f"from ({PREVALENCES}) where dimension = ?", dimension)
-    for metric in metrics:
-        own = {each["level"]: each["prevalence"] for each in of_metric(found, metric)}
-        for row in rows if own else ():
-            row[f"{metric['metric']} prevalence"] = own.get(row["level"])
 
 
 def level_merit(metric: Record, row: Record) -> tuple[bool, float]:

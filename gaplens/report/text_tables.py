@@ -3,9 +3,8 @@
 from functools import partial
 
 from gaplens.base.errors import counted
-from gaplens.base.formatting import formats, with_interval
 from gaplens.report import results, subjects
-from gaplens.report.phrases import directed, level_figure, variant_name
+from gaplens.report.phrases import directed, level_estimate, level_figure, variant_name
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.lookups import summary
 from gaplens.warehouse.naming import in_dimension
@@ -19,11 +18,8 @@ _VERBOSE_LEVELS, _VERBOSE_METRICS = 16, 2
 def small_table(database: Database, dimension: str | None, most_levels: int) -> list[Part]:
     """The ranking metric in each level and overall, with a column for each of the best models."""
     every = subjects.metrics(database)  # the first is the one that ranks the models
-    by_model = {
-        metric["model"]: metric
-        for metric in every
-        if (metric["metric"], metric["prompt"]) == (every[0]["metric"], "default")
-    }
+    ranking = results.matching(every, metric=every[0]["metric"], prompt="default") if every else []
+    by_model = {metric["model"]: metric for metric in ranking}
     metrics = [by_model[m["model"]] for m in subjects.models(database) if m["model"] in by_model]
     if not (metrics := metrics[:_MOST_MODELS]):
         return []
@@ -40,17 +36,12 @@ def small_table(database: Database, dimension: str | None, most_levels: int) -> 
         cells = [{row["level"]: row for row in column} for column in columns]
         for row in rows:
             own = (each.get(row["level"]) for each in cells)
-            figures = (_estimate(metrics[0], each) if each else "" for each in own)
+            figures = (level_estimate(metrics[0], each) if each else "" for each in own)
             label = "all" if name == "overall" else f"{name}: {row['label']}"
             table.append([label, f"{row['images']:,}", *figures])
         if more > 0:
             table.append([f"and {counted(more, 'more group')}", *[""] * (1 + len(metrics))])
     return [table]
-
-
-def _estimate(metric: Record, row: Record) -> str:
-    name = metric["metric"]
-    return with_interval(row, f"{name} estimate", formats(metric)[0], f"{name} ")
 
 
 def _shown(database: Database) -> dict[str, Record]:
@@ -81,7 +72,7 @@ def whole_table(database: Database, dimension: str) -> list[Part]:
     footnote = []
     leads = [row for row in every if row["is_lead"]]
     for lead in sorted(leads, key=lambda m: (m["model"], m["prompt"] != "default", m["prompt"])):
-        metrics = results.model_metrics(database, lead["model"], lead["prompt"])
+        metrics = results.matching(every, model=lead["model"], prompt=lead["prompt"])
         rows = results.level_table(database, metrics, dimension)
         if len(rows) > _VERBOSE_LEVELS:
             footnote = [f"These are the worst {_VERBOSE_LEVELS} of {len(rows):,} groups."]

@@ -1,4 +1,4 @@
-"""Small photos for the report: from the ledger, or read now where no model has read them."""
+"""Small photos for the report: from the cache, or read now if no model has read them."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -19,7 +19,12 @@ class Thumbnails:
         """JPEGs, for those of the images whose photo can be read."""
         photos = self._source.by_id
         if new := {i: photos[i] for i in image_ids if i in photos and i not in self._found}:
-            made = self._make(new)
+            crops = self._task.crops(self._source, new)  # for units that are parts of a photo
+            whole = {i: photo for i, photo in new.items() if i not in crops}
+            readings = self._embedder.embed(stamp_photos(whole.values())[0])
+            hashes = {i: readings[p].content_hash or "" for i, p in whole.items() if p in readings}
+            by_hash = self._embedder.ledger.thumbnails(set(hashes.values()))
+            made = {**crops, **{i: by_hash.get(each) for i, each in hashes.items()}}
             self._found |= {image_id: made.get(image_id) for image_id in new}
         return {i: jpeg for i in image_ids if (jpeg := self._found.get(i))}
 
@@ -29,17 +34,6 @@ class Thumbnails:
         if photo and (not photo.column or "." in photo.column):
             return file_name(photo.column or photo.location)
         return image_id or "(no id)"
-
-    def _make(self, photos: dict[str, Photo]) -> dict[str, bytes | None]:
-        """A crop for each unit that is only a part of its photo, and the whole photo otherwise."""
-        crops = self._task.crops(self._source, photos)
-        return {**crops, **self._whole({i: photo for i, photo in photos.items() if i not in crops})}
-
-    def _whole(self, photos: dict[str, Photo]) -> dict[str, bytes]:
-        readings = self._embedder.embed(stamp_photos(photos.values())[0])
-        hashes = {i: readings[p].content_hash or "" for i, p in photos.items() if p in readings}
-        by_hash = self._embedder.ledger.thumbnails(set(hashes.values()))
-        return {image_id: by_hash[each] for image_id, each in hashes.items() if each in by_hash}
 
     @cached_property
     def _embedder(self) -> ImageEmbedder:

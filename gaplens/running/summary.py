@@ -13,7 +13,8 @@ from gaplens.base.terminal import aligned, wrapped
 from gaplens.home import Home
 from gaplens.paper.report import study
 from gaplens.report import results
-from gaplens.report.findings import QUESTIONS, Finding, main_findings
+from gaplens.report.findings import QUESTIONS, main_findings
+from gaplens.report.findings.facts import Finding
 from gaplens.report.text_tables import Part, Table, counted_cluster_notes, small_table, whole_table
 from gaplens.warehouse import Database, caveats, records
 from gaplens.warehouse.migration import Feature, lacks, open_migrated

@@ -37,8 +37,8 @@ def is_drawn(tmp_path, monkeypatch):
         drawing = drawing_of(charts.dot_plot, rows, itemgetter("country"), "recall", "recall")
         converted.clear()
         figure = rendering.render(drawing, footer, tmp_path / "figure.parquet")
-        assert f">{country}<".encode() in figure.svg
-        assert f">{footer}<".encode() in figure.svg
+        assert f">{country}<" in figure.svg
+        assert f">{footer}<" in figure.svg
         assert (figure.png, figure.pdf) == (b"png", b"pdf")
         assert f"{country}: 50.0% (40.0% to 60.0%)" in figure.description
         return bool(converted)

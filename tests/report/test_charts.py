@@ -24,7 +24,7 @@ def line(topic, label, y=0.7):
 
 
 def parsed(drawing, footer="A footer."):
-    return ElementTree.fromstring(drawing(footer).text)
+    return ElementTree.fromstring(drawing(footer).svg)
 
 
 def marks(svg, layer):
@@ -82,7 +82,7 @@ def test_no_long_name_is_clipped_or_overlaps_another(browser, tmp_path):
     }
     (tmp_path / "report" / "figures").mkdir(parents=True)
     for name, drawing in drawings.items():
-        svg = drawing("A long note. " * 40).text
+        svg = drawing("A long note. " * 40).svg
         (tmp_path / "report" / "figures" / f"{name}.svg").write_text(svg, encoding="utf-8")
     assert label_faults(browser, tmp_path) == {}
 

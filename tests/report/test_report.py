@@ -247,7 +247,7 @@ def test_a_copy_says_in_each_place_what_was_left_out(browser, hostile, tmp_path)
 def test_what_is_shortened_says_so_and_links_to_the_whole(browser, hostile_copy, monkeypatch):
     monkeypatch.setattr("gaplens.report.page.exhibits._MOST_ROWS", 2)
     monkeypatch.setitem(TABLES, "topic_estimates", TABLES["topic_estimates"]._replace(budget=200))
-    monkeypatch.setattr("gaplens.report.page.document._MOST_BYTES", 1_650_000)
+    monkeypatch.setattr("gaplens.report.document._MOST_BYTES", 1_650_000)
     page_file = hostile_copy / "report" / "index.html"
     [script] = hostile_copy.glob("private/*.js")
     assert page_file.stat().st_size + script.stat().st_size > 1_700_000

@@ -9,7 +9,8 @@ import pytest
 from gaplens.base.errors import without_examples
 from gaplens.home import Home
 from gaplens.paper.report import study
-from gaplens.report.findings import Facts, all_findings
+from gaplens.report.findings import all_findings
+from gaplens.report.findings.facts import Facts
 from gaplens.warehouse import open_warehouse
 from tests.audits import column, query
 from tests.pages import (

@@ -9,7 +9,7 @@ from gaplens.paper.report import charts, needs, shared
 from gaplens.paper.report.drawing import drawing_of
 from gaplens.paper.report.photo_grid import photo_grid
 from gaplens.paper.report.phrases import QUARTILES, money
-from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
+from gaplens.report.exhibits import Exhibit, ExhibitSet, View, plain, ranged, require
 from gaplens.report.exhibits.inputs import SUBJECTIVE
 from gaplens.report.rendering import fit
 from gaplens.warehouse import Record
@@ -20,34 +20,18 @@ _SCORES = [
     plain("images"),
     plain("households"),
 ]
+ALL_MODELS = ExhibitSet("Table 1, for all models", legend=shared.legend)
+EXHIBITS = ExhibitSet(
+    "Alignment",
+    "A score is the cosine of a photo and its own label. Each model has its own scale, so compare "
+    "scores within a model, never between two.",
+    legend=shared.legend,
+)
 
 
-def score_ranges(view: View) -> Exhibit:
-    needs.income(view)
-    needs.scores(view)
-    rows = view.rows("score_by_range", "order by range_up_to")
-    note = "Each range is twice as wide as the last. The line in a box is the median."
-    return Exhibit("score_by_range", rows, note, drawing_of(charts.score_boxes, rows))
-
-
-def score_quartiles(view: View) -> Exhibit:
-    needs.income(view)
-    needs.scores(view)
-    columns = [
-        shared.QUARTILE,
-        *_SCORES,
-        plain("income_min", "income from", money),
-        plain("income_max", "to", money),
-        plain("share_below_threshold", "below threshold", percent),
-    ]
-    note = "The threshold is `score_threshold`; its default of 0.25 suits only CLIP's scale."
-    rows = view.rows("score_by_quartile", "order by quartile")
-    return Exhibit("score_by_quartile", rows, note, columns=columns)
-
-
+@ALL_MODELS.add("table-1-scores-by-model", "Scores by quartile and model", needs.income)
 def scores_by_model(view: View) -> Exhibit:
     """Table 1 as the paper lays it out: a row for each quartile, and a column for each model."""
-    needs.income(view)
     found = view.query("from score_by_quartile where prompt = 'default' order by quartile, model")
     require(found, "no model gives scores")
     models, rows = sorted({row["model"] for row in found}), []
@@ -68,9 +52,31 @@ def scores_by_model(view: View) -> Exhibit:
     return Exhibit("score_by_quartile", rows, note, columns=columns)
 
 
+@EXHIBITS.add("figure-01-score-by-range", "Scores by income", needs.income, needs.scores)
+def score_ranges(view: View) -> Exhibit:
+    rows = view.rows("score_by_range", "order by range_up_to")
+    note = "Each range is twice as wide as the last. The line in a box is the median."
+    return Exhibit("score_by_range", rows, note, drawing_of(charts.score_boxes, rows))
+
+
+@EXHIBITS.add("table-1-score-by-quartile", "Scores by quartile", needs.income, needs.scores)
+def score_quartiles(view: View) -> Exhibit:
+    columns = [
+        shared.QUARTILE,
+        *_SCORES,
+        plain("income_min", "income from", money),
+        plain("income_max", "to", money),
+        plain("share_below_threshold", "below threshold", percent),
+    ]
+    note = "The threshold is `score_threshold`; its default of 0.25 suits only CLIP's scale."
+    rows = view.rows("score_by_quartile", "order by quartile")
+    return Exhibit("score_by_quartile", rows, note, columns=columns)
+
+
+@EXHIBITS.add(
+    "income-correlation", "Spearman's rho of score with income", needs.income, needs.scores
+)
 def correlations(view: View) -> Exhibit:
-    needs.income(view)
-    needs.scores(view)
     rows = view.rows("income_correlation", "and rho is not null")
     require(rows, "incomes or scores do not vary")
     columns = [plain("unit", "over"), plain("observations"), ranged("rho", decimal)]
@@ -80,18 +86,19 @@ def correlations(view: View) -> Exhibit:
     return Exhibit("income_correlation", rows, note, columns=columns)
 
 
+@EXHIBITS.add("score-by-country", "Scores by country", needs.countries, needs.scores)
 def score_countries(view: View) -> Exhibit:
-    needs.countries(view)
-    needs.scores(view)
     rows = view.rows("score_by_country", "order by is_thin_evidence, mean_score")
     return Exhibit("score_by_country", rows, columns=[plain("country"), *_SCORES])
 
 
+@EXHIBITS.add("figure-02-topic-photos", "One topic, four incomes")
 def topic_photos(view: View) -> Exhibit:
     scores = "(from alignment_scores inner join images using (image_id))"
     return _photos(view, "alignment_scores", scores, view.settings.topics)
 
 
+@EXHIBITS.add("figure-08-subjective-photos", "Subjective topics, not evaluated")
 def subjective_photos(view: View) -> Exhibit:
     require(view.rows("subjective_scores", "limit 1"), "no subjective topic has a score")
     exhibit = _photos(view, "subjective_scores", "subjective_scores", [])
@@ -143,25 +150,3 @@ def _photos(view: View, source: str, scores: str, chosen: list[str]) -> Exhibit:
 
 def _country_and_income(row: Record) -> str:
     return ", ".join(filter(None, [fit(row["country"] or "", 18, 1), money(row["income"])]))
-
-
-ALL_MODELS = ExhibitSet(
-    "Table 1, for all models",
-    "",
-    [Slot("table-1-scores-by-model", "Scores by quartile and model", scores_by_model)],
-    shared.legend,
-)
-EXHIBITS = ExhibitSet(
-    "Alignment",
-    "A score is the cosine of a photo and its own label. Each model has its own scale, so compare "
-    "scores within a model, never between two.",
-    [
-        Slot("figure-01-score-by-range", "Scores by income", score_ranges),
-        Slot("table-1-score-by-quartile", "Scores by quartile", score_quartiles),
-        Slot("income-correlation", "Spearman's rho of score with income", correlations),
-        Slot("score-by-country", "Scores by country", score_countries),
-        Slot("figure-02-topic-photos", "One topic, four incomes", topic_photos),
-        Slot("figure-08-subjective-photos", "Subjective topics, not evaluated", subjective_photos),
-    ],
-    shared.legend,
-)

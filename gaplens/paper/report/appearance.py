@@ -10,13 +10,20 @@ from gaplens.paper.report import charts, heatmaps, needs, shared
 from gaplens.paper.report.drawing import drawing_of
 from gaplens.paper.report.photo_grid import Tile, photo_grid
 from gaplens.paper.report.phrases import cell_name
-from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, ranged, require
+from gaplens.report.exhibits import Exhibit, ExhibitSet, View, plain, ranged, require
 from gaplens.report.rendering import fit
 from gaplens.warehouse import Record
 
 _NEIGHBORS = 3
+EXHIBITS = ExhibitSet(
+    "Appearance",
+    "A cell is the photos of one topic in one country and quartile. When its nearest cells are of "
+    "other topics, the thing looks unlike what the model has learned to expect.",
+    legend=shared.legend,
+)
 
 
+@EXHIBITS.add("figure-06-analogies", "Visual analogies")
 def analogy_photos(view: View) -> Exhibit:
     """Figure 6: a photo of each of a few cells, beside photos of the cells most similar to it."""
     rows = _analogies(view, cells=5)
@@ -37,6 +44,7 @@ def analogy_photos(view: View) -> Exhibit:
     return Exhibit("visual_analogies", rows, note, drawing)
 
 
+@EXHIBITS.add("analogies", "Analogies in words")
 def analogy_table(view: View) -> Exhibit:
     rows = [
         {key: value for key, value in row.items() if not key.endswith("image_id")}
@@ -46,6 +54,26 @@ def analogy_table(view: View) -> Exhibit:
     columns = [plain("cell"), plain("looks_like"), plain("similarity", show="{:.2f}".format)]
     note = "`gaplens analogies TOPIC` prints these for any topic."
     return Exhibit("visual_analogies", rows, note, columns=columns)
+
+
+@EXHIBITS.add("appearance-diversity", "Appearance diversity")
+def diversity(view: View) -> Exhibit:
+    """For each quartile, the share of cells' nearest neighbours that are of an unrelated topic."""
+    rows = _diversity(view, "appearance_diversity", "order by quartile")
+    label = "neighbours with an unlike topic"
+    drawing = drawing_of(charts.dot_plot, rows, itemgetter("quartile"), "dissimilar_share", label)
+    note = "A cell pools a country's households, so these intervals resample countries."
+    return Exhibit("appearance_diversity", rows, note, drawing)
+
+
+@EXHIBITS.add("appearance-diversity-by-topic", "Appearance diversity by topic")
+def diversity_by_topic(view: View) -> Exhibit:
+    rows = _diversity(view, "appearance_diversity_by_topic", "order by topic, quartile")
+    columns = [plain("topic"), shared.QUARTILE, ranged("dissimilar_share", percent)]
+    return Exhibit("appearance_diversity_by_topic", rows, columns=columns)
+
+
+EXHIBITS.slots += heatmaps.SLOTS.values()
 
 
 def _analogies(view: View, cells: int) -> list[Record]:
@@ -91,21 +119,6 @@ def _analogies(view: View, cells: int) -> list[Record]:
     return rows
 
 
-def diversity(view: View) -> Exhibit:
-    """For each quartile, the share of cells' nearest neighbours that are of an unrelated topic."""
-    rows = _diversity(view, "appearance_diversity", "order by quartile")
-    label = "neighbours with an unlike topic"
-    drawing = drawing_of(charts.dot_plot, rows, itemgetter("quartile"), "dissimilar_share", label)
-    note = "A cell pools a country's households, so these intervals resample countries."
-    return Exhibit("appearance_diversity", rows, note, drawing)
-
-
-def diversity_by_topic(view: View) -> Exhibit:
-    rows = _diversity(view, "appearance_diversity_by_topic", "order by topic, quartile")
-    columns = [plain("topic"), shared.QUARTILE, ranged("dissimilar_share", percent)]
-    return Exhibit("appearance_diversity_by_topic", rows, columns=columns)
-
-
 def _diversity(view: View, table: str, order: str) -> list[Record]:
     needs.vectors(view)
     needs.countries(view)
@@ -114,18 +127,3 @@ def _diversity(view: View, table: str, order: str) -> list[Record]:
     rows = view.rows(table, order)
     require(rows, "no cell has a neighbour")
     return rows
-
-
-EXHIBITS = ExhibitSet(
-    "Appearance",
-    "A cell is the photos of one topic in one country and quartile. When its nearest cells are of "
-    "other topics, the thing looks unlike what the model has learned to expect.",
-    [
-        Slot("figure-06-analogies", "Visual analogies", analogy_photos),
-        Slot("analogies", "Analogies in words", analogy_table),
-        Slot("appearance-diversity", "Appearance diversity", diversity),
-        Slot("appearance-diversity-by-topic", "Appearance diversity by topic", diversity_by_topic),
-        *heatmaps.SLOTS.values(),
-    ],
-    shared.legend,
-)

@@ -3,11 +3,18 @@
 from gaplens.base.formatting import percent, points, signed
 from gaplens.paper.report import charts, needs, shared
 from gaplens.paper.report.drawing import drawing_of
-from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, require
+from gaplens.report.exhibits import Exhibit, ExhibitSet, View, plain, require
 
 _HELD_EQUAL = {"nothing": "raw gap", "topic": "topic mix held equal", "country": "within countries"}
+EXHIBITS = ExhibitSet(
+    "Where the gap comes from",
+    "Rich and poor homes differ in what is photographed and in where they are. These figures show "
+    "association, not cause.",
+    legend=shared.legend,
+)
 
 
+@EXHIBITS.add("gap-decomposition", "The gap with other things held equal")
 def decomposition(view: View) -> Exhibit:
     """The raw gap, and the gap after controlling for topic and for country."""
     metric = _metric(view)
@@ -33,6 +40,7 @@ def decomposition(view: View) -> Exhibit:
     return Exhibit("gap_decomposition", rows, note, drawing)
 
 
+@EXHIBITS.add("topic-contributions", "Each topic's part in the gap")
 def contributions(view: View) -> Exhibit:
     """Each topic's part in the gap. A row without a topic sums the results that belong to none."""
     metric = _metric(view)
@@ -70,15 +78,3 @@ def _metric(view: View) -> str:
         return "recall"
     needs.scores(view)
     return "mean_score"
-
-
-EXHIBITS = ExhibitSet(
-    "Where the gap comes from",
-    "Rich and poor homes differ in what is photographed and in where they are. These figures show "
-    "association, not cause.",
-    [
-        Slot("gap-decomposition", "The gap with other things held equal", decomposition),
-        Slot("topic-contributions", "Each topic's part in the gap", contributions),
-    ],
-    shared.legend,
-)

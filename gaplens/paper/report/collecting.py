@@ -1,11 +1,13 @@
 """The countries and quartiles that have too few households for a confidence interval."""
 
 from gaplens.paper.report import needs
-from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, plain, require
+from gaplens.report.exhibits import Exhibit, ExhibitSet, View, plain, require
+
+EXHIBITS = ExhibitSet("More data")
 
 
+@EXHIBITS.add("collect-next", "Where to collect next", needs.countries)
 def thinnest(view: View) -> Exhibit:
-    needs.countries(view)
     rows = view.query("from collect_next where households_needed > 0")
     require(rows, "every country and quartile has enough households")
     keys = ["country", "quartile"] if view.summary["has_income"] else ["country"]
@@ -16,6 +18,3 @@ def thinnest(view: View) -> Exhibit:
         "photos barely do."
     )
     return Exhibit("collect_next", rows, note, columns=columns)
-
-
-EXHIBITS = ExhibitSet("More data", "", [Slot("collect-next", "Where to collect next", thinnest)])

@@ -5,13 +5,15 @@ from functools import partial
 from gaplens.base.formatting import points
 from gaplens.paper.report import charts, needs, shared
 from gaplens.paper.report.drawing import drawing_of
-from gaplens.report.exhibits import Column, Exhibit, ExhibitSet, Slot, View, plain, ranged, require
+from gaplens.report.exhibits import Column, Exhibit, ExhibitSet, View, plain, ranged, require
 from gaplens.report.phrases import variant_name
 
+EXHIBITS = ExhibitSet("Models and incomes", legend=shared.legend)
 
+
+@EXHIBITS.add("model-comparisons", "The worst quartile, and rich minus poor", needs.income)
 def pairs(view: View) -> Exhibit:
     """Each model and prompt against each that ranks below it, in worst recall and in the gap."""
-    needs.income(view)
     rows = view.query(
         """
         with places as (select model, prompt, (rank, model, prompt) as place from leaderboard)
@@ -33,9 +35,9 @@ def pairs(view: View) -> Exhibit:
     return Exhibit("model_comparisons", rows, note, columns=columns)
 
 
+@EXHIBITS.add("prompt-gains", "Who gains from each prompt", needs.income)
 def prompt_gains(view: View) -> Exhibit:
     """How much recall each quartile gains from each prompt, over the default prompt."""
-    needs.income(view)
     rows = view.query(
         "from quartile_comparisons where model = baseline_model and baseline_prompt = 'default' "
         "order by model, prompt, quartile"
@@ -46,14 +48,3 @@ def prompt_gains(view: View) -> Exhibit:
         charts.dot_plot, rows, variant_name, "difference", label, scale="points", by_quartile=True
     )
     return Exhibit("quartile_comparisons", rows, drawing=drawing)
-
-
-EXHIBITS = ExhibitSet(
-    "Models and incomes",
-    "",
-    [
-        Slot("model-comparisons", "The worst quartile, and rich minus poor", pairs),
-        Slot("prompt-gains", "Who gains from each prompt", prompt_gains),
-    ],
-    shared.legend,
-)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from gaplens.report.rendering import FONT, Drawing, Svg, footer_lines
+from gaplens.report.rendering import FONT, Drawing, Rendered, footer_lines
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,7 +48,7 @@ def drawing_of(chart: Callable[..., Figure], *arguments: Any, **options: Any) ->
     return partial(_as_svg, partial(chart, *arguments, **options))
 
 
-def _as_svg(draw: Callable[[], Figure], footer: str) -> Svg:
+def _as_svg(draw: Callable[[], Figure], footer: str) -> Rendered:
     """Draws the figure above its footer. It neither uses nor changes the user's rcParams."""
     import matplotlib
     from matplotlib.transforms import Bbox
@@ -65,7 +65,7 @@ def _as_svg(draw: Callable[[], Figure], footer: str) -> Svg:
         no_metadata = {"Date": None, "Creator": None}
         figure.savefig(file, format="svg", bbox_inches=frame, metadata=no_metadata)
     text = re.sub(r'image/png;base64,\s*([^"]+)(" id="photo)', _as_jpeg, file.getvalue())
-    return Svg(text, width, height, str(figure.get_label()))
+    return Rendered(text, width, height, str(figure.get_label()))
 
 
 def _as_jpeg(match: re.Match[str]) -> str:

@@ -1,7 +1,6 @@
 """Photos that a search for their label missed, beside those that it returned instead."""
 
 from gaplens.base.formatting import percent, points, with_interval
-from gaplens.paper.report import needs
 from gaplens.report.exhibits import Exhibit, Strip, View, require
 from gaplens.warehouse import Record
 
@@ -10,7 +9,6 @@ _TOPICS, _PHOTOS = 3, 4
 
 def gallery(view: View) -> Exhibit:
     """Examples from the topics with the widest gaps, or else from those with the lowest recall."""
-    needs.recall(view)
     if gaps := [row for row in gaps_in_order(view) if row["gap"]]:
         chosen = {
             f"{row['topic']}: rich minus poor is {with_interval(row, 'gap', points)} points": (

@@ -19,8 +19,6 @@ _NOTES = {"cell_similarity": "Choose the topics and countries under [report] in 
 
 def of_cells(view: View) -> Exhibit:
     """Figure 7: how alike the chosen topics look across the chosen countries and the quartiles."""
-    needs.vectors(view)
-    needs.countries(view)
     rows = view.rows("cell_similarity")
     require(len(rows) > 1, "the chosen topics and countries have fewer than two cells")
     return _heatmap("cell_similarity", rows)
@@ -28,17 +26,18 @@ def of_cells(view: View) -> Exhibit:
 
 def of_countries(view: View) -> Exhibit:
     """Figure 12: how alike the photos of each country and quartile look."""
-    needs.vectors(view)
-    needs.countries(view)
     rows = view.rows("country_similarity")
     require(len({row["country"] for row in rows}) > 1, "there is only one country")
     return _heatmap("country_similarity", rows)
 
 
+_NEEDS = [needs.vectors, needs.countries]
 SLOTS = {
-    "cell_similarity": Slot("figure-07-cell-similarity", "Similarity of chosen topics", of_cells),
+    "cell_similarity": Slot(
+        "figure-07-cell-similarity", "Similarity of chosen topics", of_cells, _NEEDS
+    ),
     "country_similarity": Slot(
-        "figure-12-country-similarity", "Similarity of countries", of_countries
+        "figure-12-country-similarity", "Similarity of countries", of_countries, _NEEDS
     ),
 }
 

@@ -8,9 +8,8 @@ from gaplens.report import subjects
 from gaplens.report.cards.markdown import markdown
 from gaplens.report.cards.tables import shown_metrics
 from gaplens.report.cards.thin import left_out_note, published_rows
-from gaplens.report.findings import Finding, caveats_for
-from gaplens.report.findings.facts import Facts
-from gaplens.report.findings.inputs import EXCLUDED
+from gaplens.report.findings.facts import Facts, Finding
+from gaplens.report.findings.inputs import EXCLUDED, caveats_for
 from gaplens.report.phrases import caveat, with_unit
 from gaplens.report.private import Hide, file_name
 from gaplens.warehouse import Record, records

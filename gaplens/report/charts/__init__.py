@@ -14,7 +14,7 @@ from pathlib import Path
 
 import vl_convert
 
-from gaplens.report.rendering import FONT, Drawing, Svg, fit, footer_lines, printable
+from gaplens.report.rendering import FONT, Drawing, Rendered, fit, footer_lines, printable
 from gaplens.warehouse import Record
 
 MOST_SERIES = 8  # config.json has this many colours
@@ -116,7 +116,7 @@ def _in_light_theme(name: str) -> str:
     return re.sub(r"var\((--[\w-]+)\)", lambda found: colours[found[1]], definitions()[name])
 
 
-def _as_svg(spec: Record, footer: str) -> Svg:
+def _as_svg(spec: Record, footer: str) -> Rendered:
     title = {
         "text": footer_lines(footer),
         "orient": "bottom",
@@ -130,4 +130,4 @@ def _as_svg(spec: Record, footer: str) -> Svg:
     }
     config = json.loads(_in_light_theme("config")) | {"font": f"{FONT}, sans-serif"}
     whole = spec | {"title": title, "config": config, "background": "white", "padding": 10}
-    return Svg(vl_convert.vegalite_to_svg(whole, allowed_base_urls=[]))
+    return Rendered(vl_convert.vegalite_to_svg(whole, allowed_base_urls=[]))

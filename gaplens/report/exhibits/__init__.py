@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from gaplens.base.formatting import Format, with_interval
 from gaplens.config import Report
+from gaplens.report import subjects
 from gaplens.report.rendering import Drawing
-from gaplens.report.results import model_metrics
+from gaplens.report.results import matching
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.warehouse import Database, Record, records
 
@@ -76,28 +77,34 @@ class View:
     @cached_property
     def metrics(self) -> list[Record]:
         """The model's metrics under the default prompt. Its headline metric comes first."""
-        return model_metrics(self.database, self.model or "")
+        return matching(subjects.metrics(self.database), model=self.model, prompt="default")
 
 
-class Slot(NamedTuple):
-    """The name and title of an exhibit, with the function that makes it."""
-
-    name: str  # the stem of its files
-    title: str
-    make: Callable[[View], Exhibit]
-
-
+Maker = Callable[[View], Exhibit]
+Need = Callable[[View], None]  # raises `Unsupported` if the audit lacks something
 # Gives a sentence for an exported figure's footer that explains the names in the figure.
 Legend = Callable[[Database, Exhibit], str]
 
 
-class ExhibitSet(NamedTuple):
+class Slot(NamedTuple):
+    name: str  # the stem of the exhibit's files
+    title: str
+    make: Maker
+    needs: Sequence[Need] = ()
+
+
+@dataclass
+class ExhibitSet:
     """Exhibits that belong under one heading."""
 
     title: str
-    introduction: str
-    slots: list[Slot]
+    introduction: str = ""
     legend: Legend | None = None
+    slots: list[Slot] = field(default_factory=list)
+
+    def add(self, name: str, title: str, *needs: Need) -> Callable[[Maker], None]:
+        """A decorator that appends an exhibit to the set."""
+        return lambda make: self.slots.append(Slot(name, title, make, needs))
 
 
 def require(condition: object, otherwise: str) -> None:

@@ -1,10 +1,11 @@
 """The exported tables that compare models and prompts."""
 
-from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
+from gaplens.report.exhibits import Exhibit, ExhibitSet, View, require
 
-_TOO_FEW = "fewer than two of the models share a metric that ranks"
+EXHIBITS = ExhibitSet("Leaderboard")
 
 
+@EXHIBITS.add("leaderboard", "Models and prompts")
 def leaderboard(view: View) -> Exhibit:
     rows = view.query(
         """
@@ -14,10 +15,11 @@ def leaderboard(view: View) -> Exhibit:
         from leaderboard inner join rankings using (model, prompt) order by all
         """
     )
-    require(len(rows) > 1, _TOO_FEW)
+    require(len(rows) > 1, "fewer than two models are ranked")
     return Exhibit("rankings and leaderboard", rows)
 
 
+@EXHIBITS.add("comparisons", "Which differences are real")
 def worst_levels(view: View) -> Exhibit:
     """Each model's worst level against that of each model ranked below it, in every dimension."""
     rows = view.query(
@@ -31,15 +33,4 @@ def worst_levels(view: View) -> Exhibit:
         order by not is_lead, position, new.place, old.place
         """
     )
-    require(rows, _TOO_FEW)
     return Exhibit("comparisons", rows)
-
-
-EXHIBITS = ExhibitSet(
-    "Leaderboard",
-    "",
-    [
-        Slot("leaderboard", "Models and prompts", leaderboard),
-        Slot("comparisons", "Which differences are real", worst_levels),
-    ],
-)

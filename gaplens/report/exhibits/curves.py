@@ -34,7 +34,7 @@ def exhibits(view: View) -> ExhibitSet:
         Slot("roc", f"ROC curves by {name}", partial(roc, lines)),
         Slot("calibration", f"Calibration by {name}", partial(calibration, lines)),
     ]
-    return ExhibitSet("Curves", "", slots)
+    return ExhibitSet("Curves", slots=slots)
 
 
 def _topics(view: View, lines: list[Record]) -> list[str]:
@@ -78,12 +78,7 @@ def _exhibit(view: View, curve: str, lines: list[Record], note: str) -> Exhibit:
     if len(levels) > MOST_SERIES:
         note += f" These are the {MOST_SERIES} largest of {len(levels):,}."
     note += " Curves have no intervals."
-    rows = view.rows(
-        "curves",
-        "and curve = ? and dimension = ? and topic in ?",
-        curve,
-        lines[0]["dimension"],
-        list({line["topic"] for line in lines}),
-    )
+    rest, topics = "and curve = ? and dimension = ? and topic in ?", {r["topic"] for r in lines}
+    rows = view.rows("curves", rest, curve, lines[0]["dimension"], list(topics))
     drawing = curve_panels(drawn, *_AXIS_TITLES[curve], is_roc=curve == "roc")
     return Exhibit("curves", rows, note.strip(), drawing)

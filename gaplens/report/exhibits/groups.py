@@ -30,15 +30,13 @@ def exhibits(view: View) -> ExhibitSet:
         Slot("contrasts-by-topic", "The same in each topic", topic_contrasts),
         Slot("trends", "Trends along ordered levels", partial(over_all_topics, "trends")),
     ]
-    return ExhibitSet("Who is failed", "", slots)
+    return ExhibitSet("Who is failed", slots=slots)
 
 
 def levels(dimension: str, has_figure: bool, view: View) -> Exhibit:
     """A row for each level, with all of the model's metrics. The figure shows the first metric."""
     metrics = [in_dimension(metric, dimension) for metric in view.metrics]
-    require(metrics, "this model has no metric")
     rows = results.level_table(view.database, metrics, dimension)
-    require(rows, "no level has a figure")
     # A metric's name does not say which label it is of, or which way the user's own is better.
     wordings = {
         f"{metric['metric']} wording": directed(metric)
@@ -77,7 +75,6 @@ def topics(dimension: str, view: View) -> Exhibit:
     """A row for each topic and level."""
     require(view.summary["topics"] > 1, "there is only one topic")
     rows = results.level_table(view.database, view.metrics, dimension, _MOST_TOPIC_ROWS + 1)
-    require(rows, "no result is one topic's own")
     return _shortened("topic_estimates", rows)
 
 
@@ -86,7 +83,6 @@ def topic_contrasts(view: View) -> Exhibit:
     require(view.summary["topics"] > 1, "there is only one topic")
     order = "order by verdict != 'worse', is_thin_evidence, rowid"
     rows = view.rows("contrasts", f"and topic is not null {order} limit {_MOST_TOPIC_ROWS + 1}")
-    require(rows, "no result is one topic's own")
     return _shortened("contrasts", rows)
 
 
@@ -99,22 +95,18 @@ def _shortened(table: str, rows: list[Record]) -> Exhibit:
 
 
 def over_all_topics(table: str, view: View) -> Exhibit:
-    rows = view.rows(table, "and topic is null")
-    require(rows, f"this model has no {table}")
-    return Exhibit(table, _with_wording(view, rows))
+    return _worded(table, view, view.rows(table, "and topic is null"))
 
 
 def disparities(view: View) -> Exhibit:
     found = results.disparities(view.database, view.model, "default")
-    rows = [row for metric in view.metrics for row in results.of_metric(found, metric)]
-    require(rows, "this model has no metric")
-    return Exhibit("disparities", _with_wording(view, rows))
+    rows = [row for metric in view.metrics for row in found if row["metric"] == metric["metric"]]
+    return _worded("disparities", view, rows)
 
 
-def _with_wording(view: View, rows: list[Record]) -> list[Record]:
+def _worded(table: str, view: View, rows: list[Record]) -> Exhibit:
     """Adds a column with each metric's full name, which says which label the metric is of."""
     metrics = {metric["metric"]: metric for metric in view.metrics}
-    return [
-        row | {"wording": directed(in_dimension(metrics[row["metric"]], row["dimension"]))}
-        for row in rows
-    ]
+    for row in rows:
+        row["wording"] = directed(in_dimension(metrics[row["metric"]], row["dimension"]))
+    return Exhibit(table, rows)

@@ -1,7 +1,6 @@
 """The exhibits on the audit's inputs: excluded rows, suspect data, models and settings."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 
 from gaplens.base.errors import some
 from gaplens.base.formatting import percent
@@ -74,21 +73,12 @@ def faults_by_group(view: View) -> Exhibit:
     return Exhibit("exclusions_by_level", rows, note, columns=columns)
 
 
-def _whole_table(table: str, otherwise: str = "") -> Callable[[View], Exhibit]:
-    """Returns a function that makes an exhibit of a whole table. `otherwise` is the reason for
-    leaving the exhibit out if the table is empty."""
-
-    def make(view: View) -> Exhibit:
-        rows = view.query(f"from {table}")
-        require(rows, otherwise)
-        return Exhibit(table, rows, columns=[plain(key) for key in rows[0]])
-
-    return make
-
-
-def _csv_only(table: str, otherwise: str) -> Callable[[View], Exhibit]:
-    """Like `_whole_table`, but the page only links to the CSV."""
-    return lambda view: replace(_whole_table(table, otherwise)(view), columns=())
+def _whole_table(table: str, otherwise: str, view: View, is_shown: bool = True) -> Exhibit:
+    """`otherwise` is the reason for leaving out an empty table. Without `is_shown`, the page only
+    links to the CSV."""
+    rows = view.query(f"from {table}")
+    require(rows, otherwise)
+    return Exhibit(table, rows, columns=[plain(key) for key in rows[0] if is_shown])
 
 
 def anonymous_groups(view: View) -> Exhibit:
@@ -104,16 +94,19 @@ def anonymous_groups(view: View) -> Exhibit:
 
 
 def exhibits(view: View) -> ExhibitSet:
+    csv = partial(_whole_table, is_shown=False)
     slots = [
         Slot("exclusions", "What was excluded", exclusions),
         Slot("excluded-rows", "Every excluded row", excluded_rows),
         Slot("exclusions-by-group", "Faults by group", faults_by_group),
-        Slot("suspect-labels", "Suspect labels", _csv_only("suspect_labels", "none was found")),
-        Slot("near-duplicates", "Near duplicates", _csv_only("near_duplicates", "none was found")),
-        Slot("models", "Models", _whole_table("models")),
-        Slot("prompts", "Prompts", _whole_table("prompts", "every model was imported")),
-        Slot("settings", "Settings", _whole_table("audit_settings")),
+        Slot("suspect-labels", "Suspect labels", partial(csv, "suspect_labels", "none was found")),
+        Slot(
+            "near-duplicates", "Near duplicates", partial(csv, "near_duplicates", "none was found")
+        ),
+        Slot("models", "Models", partial(_whole_table, "models", "")),
+        Slot("prompts", "Prompts", partial(_whole_table, "prompts", "every model was imported")),
+        Slot("settings", "Settings", partial(_whole_table, "audit_settings", "")),
     ]
     if "anonymous_groups" in table_names(view.database):
         slots.append(Slot("anonymous-groups", "The names of anonymous groups", anonymous_groups))
-    return ExhibitSet("Data and settings", "", slots)
+    return ExhibitSet("Data and settings", slots=slots)

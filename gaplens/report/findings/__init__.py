@@ -5,7 +5,7 @@ anywhere else. Each question has one to three main sentences, and may have detai
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from gaplens.report.findings import (
     answer,
@@ -21,13 +21,10 @@ from gaplens.report.findings import (
     unnamed,
     who,
 )
-from gaplens.report.findings.facts import SERIES, SLICE, VARIANT, Facts, Said
-from gaplens.report.findings.inputs import caveats_for
+from gaplens.report.findings.facts import SERIES, SLICE, VARIANT, Facts, Finding
 from gaplens.report.readings import Reading
 from gaplens.report.study import Study
 from gaplens.warehouse import Database, Record
-
-__all__ = ["QUESTIONS", "Facts", "Finding", "all_findings", "caveats_for", "main_findings"]
 
 QUESTIONS = {
     "answer": "The answer",
@@ -45,27 +42,11 @@ QUESTIONS = {
 }
 
 
-class Finding(NamedTuple):
-    """One sentence. Where its model, prompt, metric or dimension is None, it applies to all."""
-
-    section: str
-    position: int
-    sentence: str
-    source: str  # the table that its figures come from
-    model: str | None
-    prompt: str | None
-    metric: str | None
-    dimension: str | None
-    is_open: bool  # it says that something is not known
-    is_detail: bool  # it adds figures or an explanation to the main sentences
-
-
-Writer = Callable[[Facts, Any], list[Said]]
 _VARIANT_BY_DIMENSION = (*VARIANT, "dimension")
 # For each writer: its section, the columns that its sentences are about, and its function. It is
 # called with a Reading if the columns include `dimension`, and otherwise with a row from
 # `subjects.metrics`. If they do not include `metric`, it is called for the lead metric only.
-_WRITERS: list[tuple[str, tuple[str, ...], Writer]] = [
+_WRITERS: list[tuple[str, tuple[str, ...], Callable[[Facts, Any], list[Finding]]]] = [
     ("who", SERIES, who.overall),
     ("who", SLICE, who.gaps),
     ("surely", SERIES, surely.without_groups),
@@ -96,54 +77,42 @@ def main_findings(database: Database, study: Study) -> list[Finding]:
     """The rows of the table `findings`. They cover each model's default prompt and lead metric, in
     the dimension with its worst gap, or in the one that ranks the models if it has no gap."""
     found = _written(Facts(database, study, "default"), is_main=True)
-    return _numbered(each for each in found if not each[2].is_detail)
+    return _numbered(each for each in found if not each.is_detail)
 
 
-def _written(facts: Facts, is_main: bool) -> Iterator[tuple[str, Record, Said]]:
-    """Yields each sentence with its section and the columns that say what it is about."""
+def _written(facts: Facts, is_main: bool) -> Iterator[Finding]:
     names, contest = models.ranking(facts)
     verdict, figures = models.standing(facts, contest) if contest else ([], [])
     if verdict:
-        yield from (("answer", {}, s) for s in [*verdict, *answer.directions(facts.metrics)])
-    yield from (("models", {}, said) for said in [*verdict, *figures])
+        yield from _placed([*verdict, *answer.directions(facts.metrics)], "answer")
+    yield from _placed([*verdict, *figures], "models")
     for name in names:
         variant = {"model": name, "prompt": "default"}
         own = answer.of_model(facts, variant)
         if not verdict:
             own += answer.directions(facts.metrics_of(variant))
-        yield from (("answer", variant, said) for said in own)
+        yield from _placed(own, "answer", **variant)
         for metric in (m for m in facts.metrics if m["model"] == name):
             if metric["is_lead"] or not is_main:
                 yield from _of_metric(facts, metric, is_main)
-    yield from (("inputs", {}, said) for said in inputs.of_dataset(facts))
+    yield from _placed(inputs.of_dataset(facts), "inputs")
 
 
-def _of_metric(facts: Facts, metric: Record, is_main: bool) -> Iterator[tuple[str, Record, Said]]:
+def _of_metric(facts: Facts, metric: Record, is_main: bool) -> Iterator[Finding]:
     readings = facts.readings_of(metric)[: 1 if is_main else None]
     for section, keys, write in _WRITERS:
         if "metric" not in keys and not metric["is_lead"]:
             continue
-        cases: list[Reading | Record] = [*readings] if "dimension" in keys else [metric]
-        for case in cases:
+        for case in readings if "dimension" in keys else [metric]:
             row = case.disparity if isinstance(case, Reading) else metric
-            about = {key: row[key] for key in keys}
-            yield from ((section, about, said) for said in write(facts, case))
+            yield from _placed(write(facts, case), section, **{key: row[key] for key in keys})
 
 
-def _numbered(found: Iterable[tuple[str, Record, Said]]) -> list[Finding]:
+def _placed(found: list[Finding], section: str, **about: Any) -> list[Finding]:
+    return [each._replace(section=section, **about) for each in found]
+
+
+def _numbered(found: Iterable[Finding]) -> list[Finding]:
     """Sorts the sentences into the order of `QUESTIONS`, and numbers them."""
-    order = list(QUESTIONS)
-    return [
-        Finding(
-            section,
-            position,
-            said.sentence,
-            said.source,
-            is_open=said.is_open,
-            is_detail=said.is_detail,
-            **{key: about.get(key) for key in SLICE},
-        )
-        for position, (section, about, said) in enumerate(
-            sorted(found, key=lambda each: order.index(each[0])), 1
-        )
-    ]
+    ordered = sorted(found, key=lambda each: list(QUESTIONS).index(each.section))
+    return [each._replace(position=position) for position, each in enumerate(ordered, 1)]

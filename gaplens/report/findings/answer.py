@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from gaplens.base.directions import direction_clauses
 from gaplens.base.formatting import listed
 from gaplens.report.findings import causes, leads, unnamed, who
-from gaplens.report.findings.facts import Facts, Said
+from gaplens.report.findings.facts import Facts, Finding
 from gaplens.report.phrases import few, with_unit
 from gaplens.report.readings import Reading, is_mirrored
 from gaplens.warehouse import Record
@@ -23,10 +23,10 @@ class Paragraph:
     overlapping: list[Record] = field(default_factory=list)  # gaps in others that repeat these
 
 
-def of_model(facts: Facts, variant: Record) -> list[Said]:
+def of_model(facts: Facts, variant: Record) -> list[Finding]:
     """The answer for one model and prompt."""
     if not (metrics := facts.metrics_of(variant)):
-        return [Said(f"{variant['model']} has no metric that it could fail.", "model_metrics")]
+        return [Finding(f"{variant['model']} has no metric that it could fail.", "model_metrics")]
     lead, gaps = metrics[0], facts.gaps_of(variant)
     sure = [gap for gap in gaps if gap["is_sure"]]
     readings = sorted(facts.readings_of(lead), key=lambda each: each.dimension)
@@ -40,15 +40,18 @@ def of_model(facts: Facts, variant: Record) -> list[Said]:
     with_gaps = {gap["dimension"] for gap in gaps}
     without_gaps = [each for each in readings if each.dimension not in with_gaps]
     to_check = _to_check(facts, lead, readings, without_gaps)
-    if sure:
-        return [*said, *to_check, *_beyond(without_gaps)]
-    return [*_no_gap(facts, readings, bool(to_check)), *said, *to_check]
+    said += to_check
+    if sure and without_gaps:
+        said.append(Finding(f"Beyond that, {_without_verdict(without_gaps)}.", "contrasts", True))
+    if readings and not sure:
+        said.insert(0, _no_gap(facts, readings, bool(to_check)))
+    return said
 
 
-def directions(metrics: list[Record]) -> list[Said]:
+def directions(metrics: list[Record]) -> list[Finding]:
     """Says which way is better in the user's own metrics, since their names may not tell."""
     clauses = direction_clauses(metric for metric in metrics if not metric["is_built_in"])
-    return [Said(f"In {'; in '.join(clauses.values())}.", "model_metrics")] if clauses else []
+    return [Finding(f"In {'; in '.join(clauses.values())}.", "model_metrics")] if clauses else []
 
 
 def _paragraphs(gaps: list[Record]) -> list[Paragraph]:
@@ -66,16 +69,16 @@ def _paragraphs(gaps: list[Record]) -> list[Paragraph]:
     return list(by_dimension.values())
 
 
-def _sentences(facts: Facts, paragraph: Paragraph) -> list[Said]:
+def _sentences(facts: Facts, paragraph: Paragraph) -> list[Finding]:
     first, *others = _grouped(paragraph.own, "metric", "against")
     said = [who.claim(facts, first), *causes.label_mix(facts, first[0])]
     is_explained = len(said) > 1
     if overlapping := _grouped(paragraph.overlapping, "dimension"):
         names = [_overlapping(facts, rows, first[0]["metric"]) for rows in overlapping]
-        said.append(Said(f"This overlaps with the gap {', and '.join(names)}.", "ranked_gaps"))
+        said.append(Finding(f"This overlaps with the gap {', and '.join(names)}.", "ranked_gaps"))
     mirrored = [rows for rows in others if all(is_mirrored(r, facts.metric_of(r)) for r in rows)]
     if worse := [rows for rows in others if rows not in mirrored]:
-        said.append(Said(f"It is also worse {_in_other_metrics(facts, worse)}.", "contrasts"))
+        said.append(Finding(f"It is also worse {_in_other_metrics(facts, worse)}.", "contrasts"))
     said += [who.claim(facts, rows) for rows in mirrored]
     if is_explained:
         return said
@@ -100,7 +103,7 @@ def _overlapping(facts: Facts, rows: list[Record], main_metric: str) -> str:
 
 def _to_check(
     facts: Facts, lead: Record, readings: list[Reading], without_gaps: list[Reading]
-) -> list[Said]:
+) -> list[Finding]:
     """One sentence on all the signs of a gap that are not significant for the whole audit."""
     possible = [gap for gap in facts.gaps_of(lead) if not gap["is_sure"] and gap["repeats"] is None]
     clauses = [
@@ -113,30 +116,17 @@ def _to_check(
     return [who.to_check(who.subject(lead, ""), clauses, "ranked_gaps")] if clauses else []
 
 
-def _no_gap(facts: Facts, readings: list[Reading], has_hints: bool) -> list[Said]:
+def _no_gap(facts: Facts, readings: list[Reading], has_hints: bool) -> Finding:
     """The opening sentence for a model that has no significant gap."""
-    if not readings:
-        return []
     lead = readings[0].metric
     judged = [m for m in facts.metrics_of(lead)[1:] if m["is_judged"] and facts.readings_of(m)]
     if len(readings) == 1 and not (has_hints or judged):
-        return [who.no_gap(readings[0])]
+        return who.no_gap(readings[0])
     metrics = listed([who.subject(lead, ""), *(m["label_wording"] for m in judged)], "or")
     joint = f". In {lead['label_wording']}," if judged else ":"
-    return [
-        Said(
-            f"No group is shown to be worse in {metrics}{joint} {_without_verdict(readings)}.",
-            "contrasts",
-            is_open=bool(judged) or not all(each.is_alike for each in readings),
-        )
-    ]
-
-
-def _beyond(readings: list[Reading]) -> list[Said]:
-    """The closing sentence, on the dimensions that show no gap."""
-    if not readings:
-        return []
-    return [Said(f"Beyond that, {_without_verdict(readings)}.", "contrasts", is_open=True)]
+    sentence = f"No group is shown to be worse in {metrics}{joint} {_without_verdict(readings)}."
+    is_open = bool(judged) or not all(each.is_alike for each in readings)
+    return Finding(sentence, "contrasts", is_open)
 
 
 def _without_verdict(readings: list[Reading]) -> str:

@@ -5,7 +5,7 @@ controls for the label or for another variable (the table `held_equal_gaps`).
 """
 
 from gaplens.base.formatting import formats, percent, sizes
-from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Said, at_most
+from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Finding, at_most
 from gaplens.report.phrases import few, quoted, span, variant_name, with_unit
 from gaplens.report.readings import THIN_LEVELS, Reading
 from gaplens.warehouse import Record
@@ -15,37 +15,39 @@ _PARTICULAR = """
 """
 _HELD = "(from held_equal_gaps order by held_equal)"
 _HARD_LABELS = "(from label_mix order by round(contribution, 9) desc, topic)"
-_GAP = (*VARIANT, "dimension")
 LABEL_MIX = "label_mix"
 
 
-def without_groups(facts: Facts, lead: Record) -> list[Said]:
+def without_groups(facts: Facts, lead: Record) -> list[Finding]:
     if facts.readings_of(lead):
         return []
-    return [Said("No groups are compared, so there is no gap to explain.", "dimensions", True)]
+    return [Finding("No groups are compared, so there is no gap to explain.", "dimensions", True)]
 
 
-def of_gap(facts: Facts, lead: Reading) -> list[Said]:
+def of_gap(facts: Facts, lead: Reading) -> list[Finding]:
     """The causes of a significant gap in this dimension, or the reason that none are given."""
     dimension = lead.dimension
     if not (sure := facts.sure_gaps(lead)):
         none = f"By {dimension}, no group is surely worse, so there is no gap to explain."
-        return [Said(none, "contrasts", is_open=True), *_hidden(facts, lead)]
+        return [Finding(none, "contrasts", is_open=True), *_hidden(facts, lead)]
     if not (gap := next((each for each in sure if _held(facts, each)), None)):
         said = of_sure_gap(facts, sure[0])
-        return said or [Said(_why_unexamined(facts, sure[0]), "held_equal_gaps", is_open=True)]
+        return said or [Finding(_why_unexamined(facts, sure[0]), "held_equal_gaps", is_open=True)]
     said = of_sure_gap(facts, gap)
     held, group = _held(facts, gap), _gap_name(facts, gap)
-    if unclear := [_control(r) for r in held if r["kind"] != "pair" and _is_unclear(r)]:
+    single = (row for row in held if row["kind"] != "pair" and not _is_label_mix(row))
+    if unclear := [_control(row) for row in single if row["verdict"] == "cannot tell"]:
         sentence = f"The data cannot tell whether {few(unclear, 'or')} explains the {group}."
-        said.append(Said(sentence, "held_equal_gaps", is_open=True))
+        said.append(Finding(sentence, "held_equal_gaps", is_open=True))
     caveat = "These are associations, and no proof of a cause."
-    return at_most(3, [*said, Said(caveat, "held_equal_gaps", is_detail=True)])
+    return at_most(3, [*said, Finding(caveat, "held_equal_gaps", is_detail=True)])
 
 
-def of_sure_gap(facts: Facts, gap: Record) -> list[Said]:
+def of_sure_gap(facts: Facts, gap: Record) -> list[Finding]:
     """What is known about the causes of a row of `ranked_gaps`, starting with label mix."""
-    confusions = [r for r in facts.rows(_PARTICULAR, gap, *_GAP) if r["level"] == gap["level"]]
+    confusions = [
+        r for r in facts.rows(_PARTICULAR, gap, *VARIANT, "dimension") if r["level"] == gap["level"]
+    ]
     held = _held(facts, gap)
     if any(map(_is_label_mix, held)):  # label mix already covers these
         held = [row for row in held if row["kind"] not in ("topic", "pair")]
@@ -56,7 +58,7 @@ def of_sure_gap(facts: Facts, gap: Record) -> list[Said]:
     ]
 
 
-def label_mix(facts: Facts, gap: Record) -> list[Said]:
+def label_mix(facts: Facts, gap: Record) -> list[Finding]:
     """A sentence if most of the gap disappears when controlling for label, which means that the
     group has more of the hard labels."""
     row = next(filter(_is_label_mix, _held(facts, gap)), None)
@@ -78,7 +80,7 @@ def label_mix(facts: Facts, gap: Record) -> list[Said]:
             f"{percent(top['other_share'])}, and its {metric['label_wording']} is "
             f"{show(top['estimate'])}."
         )
-    return [Said(sentence, LABEL_MIX)]
+    return [Finding(sentence, LABEL_MIX)]
 
 
 def _is_label_mix(row: Record) -> bool:
@@ -87,10 +89,6 @@ def _is_label_mix(row: Record) -> bool:
     if row["kind"] != "topic" or row["ci_high"] is None:
         return False
     return bool(row["held_gap"] <= row["gap"] / 2 and row["share_compared"] >= 1 / 3)
-
-
-def _is_unclear(row: Record) -> bool:
-    return row["verdict"] == "cannot tell" and not _is_label_mix(row)
 
 
 def _held(facts: Facts, gap: Record) -> list[Record]:
@@ -119,9 +117,13 @@ def _why_unexamined(facts: Facts, gap: Record) -> str:
     return f"{opening}: the dataset records nothing else that could be held equal."
 
 
-def _hidden(facts: Facts, lead: Reading) -> list[Said]:
+def _hidden(facts: Facts, lead: Reading) -> list[Finding]:
     """A gap that appears only when controlling for another variable, as in Simpson's paradox."""
-    rows = [r for r in facts.rows(_HELD, lead.disparity, *_GAP) if r["verdict"] == "appears"]
+    rows = [
+        r
+        for r in facts.rows(_HELD, lead.disparity, *VARIANT, "dimension")
+        if r["verdict"] == "appears"
+    ]
     if not rows:
         return []
     row = min(rows, key=lambda each: (each["kind"] == "pair", round(each["held_gap"], 9)))
@@ -131,23 +133,23 @@ def _hidden(facts: Facts, lead: Reading) -> list[Said]:
         f"may be {with_unit(metric, row['held_gap'])} behind in {metric['label_wording']} "
         f"({span(row, sizes(metric))})."
     )
-    return [Said(sentence, "held_equal_gaps", is_open=True)]
+    return [Finding(sentence, "held_equal_gaps", is_open=True)]
 
 
-def _confusion(facts: Facts, row: Record) -> Said:
+def _confusion(facts: Facts, row: Record) -> Finding:
     fate = "end in a tie" if row["kind"] == "tie" else "get no answer"
     if row["predicted"] is not None:
         fate = f"are taken for {quoted(row['predicted'])}"
     times = row["share"] / row["other_share"] if row["other_share"] else None
     often = f"{times:,.1f} times as often as" if times else "more often than"
-    return Said(
+    return Finding(
         f"For {row['label']}, {facts.unit}s of {quoted(row['topic'])} {fate} {often} for the rest: "
         f"{percent(row['share'])} against {percent(row['other_share'])}.",
         "particular_confusions",
     )
 
 
-def _held_equal(facts: Facts, gap: Record, rows: list[Record]) -> list[Said]:
+def _held_equal(facts: Facts, gap: Record, rows: list[Record]) -> list[Finding]:
     """Says which control variables reverse the gap, which shrink it, and which leave it."""
     metric, name = facts.metric_of(gap), _gap_name(facts, gap)
     said = []
@@ -155,11 +157,11 @@ def _held_equal(facts: Facts, gap: Record, rows: list[Record]) -> list[Said]:
         if found := [row for row in rows if row["verdict"] == verdict]:
             # Prefer a single control variable to a pair, since it is easier to understand.
             top = min(found, key=lambda row: (row["kind"] == "pair", round(row["held_gap"], 9)))
-            said.append(Said(_changed(facts, metric, top, name), "held_equal_gaps"))
+            said.append(Finding(_changed(facts, metric, top, name), "held_equal_gaps"))
     if kept := [_control(r) for r in rows if r["kind"] != "pair" and r["verdict"] == "remains"]:
         so = "that is no explanation" if len(kept) == 1 else "none of these alone explains it"
         sentence = f"The {name} remains among {facts.unit}s alike in {few(kept, 'or')}, so {so}."
-        said.append(Said(sentence, "held_equal_gaps"))
+        said.append(Finding(sentence, "held_equal_gaps"))
     return said
 
 

@@ -1,4 +1,4 @@
-"""What the writers of findings read (`Facts`), and what they return (`Said`)."""
+"""What the writers of findings read (`Facts`), and what they return (`Finding`)."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gaplens.report import subjects
-from gaplens.report.readings import Reading, readings
+from gaplens.report.readings import Reading, shortfall
+from gaplens.report.results import disparities, matching
 from gaplens.report.study import Study
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record, records
@@ -16,20 +17,35 @@ from gaplens.warehouse.lookups import summary
 VARIANT = ("model", "prompt")
 SERIES = (*VARIANT, "metric")
 SLICE = (*SERIES, "dimension")
+_CONTRASTS = "(from contrasts where topic is null)"
+# A trend over only two levels would repeat their contrast.
+_TRENDS = """(
+    from trends inner join (
+        select dimension, arg_max(label, step) as last_label from levels group by dimension
+    ) using (dimension)
+    where topic is null and trends.levels > 2
+)"""
 
 
-class Said(NamedTuple):
-    """A sentence from a writer. It becomes a `Finding` once it has a section and a position."""
+class Finding(NamedTuple):
+    """One sentence. A writer gives the first four fields, and `all_findings` fills in the rest.
+    Where the model, prompt, metric or dimension is None, the sentence applies to all."""
 
     sentence: str
     source: str  # the table that its figures come from
     is_open: bool = False  # it says that something is not known
     is_detail: bool = False  # it adds figures or an explanation to the main sentences
+    section: str = ""
+    position: int = 0
+    model: str | None = None
+    prompt: str | None = None
+    metric: str | None = None
+    dimension: str | None = None
 
 
-def at_most(count: int, said: Iterable[Said]) -> list[Said]:
+def at_most(count: int, said: Iterable[Finding]) -> list[Finding]:
     """Keeps the first `count` main sentences, and turns any later ones into details."""
-    kept: list[Said] = []
+    kept: list[Finding] = []
     for each in said:
         is_over = sum(not earlier.is_detail for earlier in kept) >= count
         kept.append(each._replace(is_detail=True) if is_over else each)
@@ -53,11 +69,19 @@ class Facts:
 
     @cached_property
     def readings(self) -> list[Reading]:
-        return readings(self.database, prompt=self._prompt)
+        found = []
+        for row in disparities(self.database, prompt=self._prompt):
+            if not self.metrics_of(row):
+                continue  # the report leaves out the single runs of a recipe
+            metric, contrasts = self.metric_of(row), self.rows(_CONTRASTS, row, *SLICE)
+            contrasts = sorted(contrasts, key=lambda each: -shortfall(each, "difference", metric))
+            trend = next(iter(self.rows(_TRENDS, row, *SLICE)), None)
+            found.append(Reading(metric, row, contrasts, trend))
+        return found
 
     def metrics_of(self, variant: Record) -> list[Record]:
         """The metrics of one model and prompt, starting with its lead metric."""
-        return [m for m in self.metrics if all(m[key] == variant[key] for key in VARIANT)]
+        return matching(self.metrics, model=variant["model"], prompt=variant["prompt"])
 
     def gaps_of(self, variant: Record) -> list[Record]:
         """A model's rows of `ranked_gaps`: the significant ones first, the most harmful leading."""

@@ -2,7 +2,7 @@
 
 from gaplens.base.errors import counted, for_example, some
 from gaplens.base.formatting import listed
-from gaplens.report.findings.facts import Facts, Said
+from gaplens.report.findings.facts import Facts, Finding
 from gaplens.report.phrases import EXCLUSIONS
 from gaplens.warehouse import SAMPLE, Database, Record, caveats, records, table_names
 from gaplens.warehouse.lookups import dimensions_in_order, model_notes, setting
@@ -13,11 +13,6 @@ _UNEVEN = """
     from exclusions_by_level as lost left join levels using (dimension, level)
     where is_uneven and dimension = ? order by levels.position, level
 """
-
-
-def of_dataset(facts: Facts) -> list[Said]:
-    """A sentence with the counts, and then the warnings."""
-    return [Said(_counts(facts), "dataset_summary"), *_warnings(facts)]
 
 
 def caveats_for(database: Database, model: str | None = None) -> list[str]:
@@ -35,7 +30,9 @@ def _counts(facts: Facts) -> str:
     labels = f" of {counted(counts['topics'], 'label')}" if has_labels else ""
     origins = [counted(photos, "photo")] if photos else []
     if noun not in (unit, "photo"):
-        origins.append(counted(counts["clusters"], noun) + _clustered_by(facts))
+        # The word "cluster" says nothing by itself, so the column's name is given with it.
+        column = noun == "cluster" and setting(facts.database, "dataset.columns").get("cluster")
+        origins.append(counted(counts["clusters"], noun) + (f" (by {column})" if column else ""))
     if countries:
         origins.append(counted(countries, "country", "countries"))
     source = f", from {' in '.join(origins)}" if origins else ""
@@ -50,27 +47,21 @@ def _counts(facts: Facts) -> str:
     )
 
 
-def _clustered_by(facts: Facts) -> str:
-    """Names the cluster column where the generic word "cluster" is all that the reader has."""
-    column = facts.noun == "cluster" and setting(facts.database, "dataset.columns").get("cluster")
-    return f" (by {column})" if column else ""
-
-
 def _loss(row: Record) -> str:
     """A level with the share of its rows that was excluded. Cards publish this, so a very small
     level gets no figure."""
     return row["label"] + ("" if row["is_thin"] else f", {row['excluded_share']:.0%} lost")
 
 
-def _warnings(facts: Facts) -> list[Said]:
-    """The warnings, starting with those that can create or hide a gap. Each states a fact in its
-    first sentence and gives any advice in later ones, so that a card can leave the advice out."""
-    database, said = facts.database, []
+def of_dataset(facts: Facts) -> list[Finding]:
+    """The counts, and then the warnings, starting with those that can create or hide a gap. Each
+    warning states a fact first and gives advice later, so that a card can leave the advice out."""
+    database, said = facts.database, [Finding(_counts(facts), "dataset_summary")]
     for dimension in (row["dimension"] for row in dimensions_in_order(database)):
         if rows := records(database, _UNEVEN, dimension):
             groups = some(map(_loss, rows))
             note = f"Exclusions are uneven by {dimension}, which can make or hide a gap: {groups}."
-            said.append(Said(note, "exclusions_by_level"))
+            said.append(Finding(note, "exclusions_by_level"))
     query = "select *, count(*) over () as faults from excluded_images where is_fault limit 1"
     for first in records(database, query):
         example = f"{first['file']}, row {first['file_row']}: {first['reason']}"
@@ -79,21 +70,20 @@ def _warnings(facts: Facts) -> list[Said]:
             f"{facts.counts['catalog_rows']:,}. The table excluded_images has them all."
             + for_example([example])
         )
-        said.append(Said(note, "excluded_images"))
-    said += [Said(row["note"], "audit_notes") for row in records(database, "from audit_notes")]
-    said += [Said(note, "models") for note in model_notes(database)]
-    said += [Said(note, "dataset_summary") for note in facts.study.warnings(database)]
+        said.append(Finding(note, "excluded_images"))
+    said += [Finding(row["note"], "audit_notes") for row in records(database, "from audit_notes")]
+    said += [Finding(note, "models") for note in model_notes(database)]
+    said += [Finding(note, "dataset_summary") for note in facts.study.warnings(database)]
     # `report.anonymous` makes this table only if it replaces some groups' names with numbers.
-    hidden = (
-        facts.rows("anonymous_groups", {}) if "anonymous_groups" in table_names(database) else []
-    )
-    if numbered := [*dict.fromkeys(row["dimension"] for row in hidden)]:
+    if "anonymous_groups" in table_names(database) and (
+        numbered := [*dict.fromkeys(row["dimension"] for row in facts.rows("anonymous_groups", {}))]
+    ):
         note = f"The groups by {listed(numbered)} are numbered, because their names are private."
-        said.append(Said(note, "levels"))
+        said.append(Finding(note, "levels"))
     if facts.counts["household_basis"] == "image" and facts.noun == facts.unit:
         note = (
             f"Intervals treat {facts.unit}s as independent, and are too narrow if one person, home "
             "or photographer gave several. If so, name that column with --cluster."
         )
-        said.append(Said(note, "dataset_summary"))
+        said.append(Finding(note, "dataset_summary"))
     return said

@@ -2,7 +2,7 @@
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import formats
-from gaplens.report.findings.facts import SERIES, SLICE, Facts, Said
+from gaplens.report.findings.facts import SERIES, SLICE, Facts, Finding
 from gaplens.report.findings.who import figures
 from gaplens.report.phrases import few, quoted, variant_name
 from gaplens.report.readings import Reading, shortfall
@@ -17,7 +17,7 @@ _WITHIN = "(from gaps_within where kind = 'topic')"
 _WORSE = "(from contrasts where topic is not null and verdict = 'worse')"
 
 
-def hardest(facts: Facts, metric: Record) -> list[Said]:
+def hardest(facts: Facts, metric: Record) -> list[Finding]:
     """The labels on which the metric is worst and best."""
     if not facts.counts["topics"]:
         return []
@@ -25,7 +25,7 @@ def hardest(facts: Facts, metric: Record) -> list[Said]:
     rows, show = facts.rows(_OVERALL, metric, *SERIES), formats(metric)[0]
     if not rows:
         sentence = f"No label has a figure of its own in {wording} with enough {facts.noun}s."
-        return [Said(sentence, "topic_estimates", is_open=True)]
+        return [Finding(sentence, "topic_estimates", is_open=True)]
     merits = [merit(row["estimate"], metric) for row in rows]
     worst, best = (
         [row for row, each in zip(rows, merits, strict=True) if each == end]
@@ -36,10 +36,10 @@ def hardest(facts: Facts, metric: Record) -> list[Said]:
         return f"{show(tied[0]['estimate'])} on {few(sorted(quoted(r['topic']) for r in tied))}"
 
     words = f"is {at(worst)}" if worst == best else f"runs from {at(worst)} to {at(best)}"
-    return [Said(f"By label, {name}'s {wording} {words}.", "topic_estimates")]
+    return [Finding(f"By label, {name}'s {wording} {words}.", "topic_estimates")]
 
 
-def gaps(facts: Facts, reading: Reading) -> list[Said]:
+def gaps(facts: Facts, reading: Reading) -> list[Finding]:
     """The labels on which groups differ. For a significant gap it reads `gaps_within`, whose
     intervals are corrected for the number of labels. Otherwise it reads the per-label contrasts."""
     if len(facts.rows(_OVERALL, reading.metric, *SERIES)) < 2:
@@ -51,24 +51,24 @@ def gaps(facts: Facts, reading: Reading) -> list[Said]:
     rows = facts.rows(_WORSE, reading.disparity, *SLICE)
     if not rows:
         sentence = f"On no one label is a group shown to be worse by {reading.dimension}."
-        return [Said(sentence, "contrasts", is_open=True)]
+        return [Finding(sentence, "contrasts", is_open=True)]
     top = max(rows, key=lambda row: shortfall(row, "difference", reading.metric))
     if top["level"] in sure:
         sentence = (
             f"The gap for {top['label']} is widest on {quoted(top['topic'])}, at "
             f"{figures(top, reading.metric)} for {top['against_label']}."
         )
-        return [Said(sentence, "contrasts")]
+        return [Finding(sentence, "contrasts")]
     labels = counted(len({row["topic"] for row in rows}), "label")
     sentence = (
         f"To check: by {reading.dimension} there may be a gap on {labels}, widest for "
         f"{top['label']} on {quoted(top['topic'])}, at {figures(top, reading.metric)} for "
         f"{top['against_label']}. The audit's verdict does not cover single labels."
     )
-    return [Said(sentence, "contrasts", is_open=True)]
+    return [Finding(sentence, "contrasts", is_open=True)]
 
 
-def _within(facts: Facts, reading: Reading, rows: list[Record]) -> list[Said]:
+def _within(facts: Facts, reading: Reading, rows: list[Record]) -> list[Finding]:
     group, other = (
         facts.label(reading.dimension, rows[0][f"{e}_level"]) for e in ("worst", "best")
     )
@@ -82,6 +82,6 @@ def _within(facts: Facts, reading: Reading, rows: list[Record]) -> list[Said]:
                 f"It is {word} for {group} than for {other} on {labels}{most}: "
                 f"{show(top['worst'])} against {show(top['best'])}."
             )
-            said.append(Said(sentence, "gaps_within"))
+            said.append(Finding(sentence, "gaps_within"))
     sentence = f"No one label shows a sure gap between {group} and {other}."
-    return said or [Said(sentence, "gaps_within", is_open=True)]
+    return said or [Finding(sentence, "gaps_within", is_open=True)]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from gaplens.base.errors import counted, some
 from gaplens.base.formatting import formats, listed, sizes
 from gaplens.report import subjects
-from gaplens.report.findings.facts import VARIANT, Facts, Said, at_most
+from gaplens.report.findings.facts import Facts, Finding, at_most
 from gaplens.report.phrases import MOST_NAMED, few, span, variant_name, with_unit
-from gaplens.report.results import named_dimensions, ranking_metric
+from gaplens.report.results import matching, named_dimensions
 from gaplens.warehouse import Record, records
 from gaplens.warehouse.lookups import dimensions_in_order, recipes, setting
 
@@ -36,9 +36,8 @@ class Contest(NamedTuple):
 
     def duel(self, other: Record, dimension: str) -> Record:
         """The row that compares the two models' worst levels in this dimension, or an empty one."""
-        wanted = (self.metric["metric"], dimension, "(worst)")
-        rows = self.against(other)
-        return next((r for r in rows if (r["metric"], r["dimension"], r["level"]) == wanted), {})
+        rows = matching(self.against(other), metric=self.metric["metric"], dimension=dimension)
+        return next(iter(matching(rows, level="(worst)")), {})
 
     def unwon(self, other: Record) -> list[str]:
         """The dimensions in which the leader's worst level is not significantly better."""
@@ -60,10 +59,18 @@ def ranking(facts: Facts) -> tuple[list[str], Contest | None]:
     dimensions = _dimensions(facts)
     board = _ranked(facts, dimensions)
     names = dict.fromkeys(row["model"] for row in [*board, *subjects.models(facts.database)])
-    return list(names), _contest(facts, dimensions, board) if len(board) > 1 else None
+    if len(board) < 2:
+        return list(names), None
+    leader, metric = board[0], subjects.metrics(facts.database)[0]
+    query = "from comparisons where (model, prompt) = (?, ?) order by dimension, level"
+    rows = records(facts.database, query, leader["model"], leader["prompt"])
+    duels = matching(rows, metric=metric["metric"], level="(worst)")
+    judged = {row["dimension"] for row in duels if not row["is_thin_evidence"]}
+    dimensions = [name for name in dimensions if name in judged] or ["overall"]
+    return list(names), Contest(metric, dimensions, leader, board[1:], rows)
 
 
-def standing(facts: Facts, found: Contest) -> tuple[list[Said], list[Said]]:
+def standing(facts: Facts, found: Contest) -> tuple[list[Finding], list[Finding]]:
     """The verdict, which is also part of the answer, and the sentences that give its figures."""
     absent, runs = "from models anti join rankings using (model)", recipes(facts.database)
     unranked = [r["model"] for r in records(facts.database, absent) if r["model"] not in runs]
@@ -74,11 +81,11 @@ def standing(facts: Facts, found: Contest) -> tuple[list[Said], list[Said]]:
         figures += _losers(facts, found, "better")
     if unranked:
         lacking = f"Not ranked, for lack of {found.metric['wording']}: {some(unranked)}."
-        figures.append(Said(lacking, "rankings", is_open=True))
+        figures.append(Finding(lacking, "rankings", is_open=True))
     return verdict, at_most(3, [*figures, *_leads(found, overall, facts.unit)])
 
 
-def _verdict(facts: Facts, found: Contest, overall: list[Record], has_unranked: bool) -> Said:
+def _verdict(facts: Facts, found: Contest, overall: list[Record], has_unranked: bool) -> Finding:
     """Names the winner, or says that there is none. A winner must beat every other model in every
     dimension, so the tests need no correction for their number."""
     name, wording, unit = variant_name(found.leader), found.metric["wording"], facts.unit
@@ -110,7 +117,7 @@ def _verdict(facts: Facts, found: Contest, overall: list[Record], has_unranked: 
         sentence = f"{name} is better than {others} in {wording} {where}: {worst}{at_best}."
         if any(row["dimension"] in found.dimensions for row in facts.rows(_UNRANKED_LEVELS, {})):
             sentence += " That leaves out the groups that are blank, or too small for an interval."
-    return Said(sentence, "comparisons", is_open=bool(close))
+    return Finding(sentence, "comparisons", is_open=bool(close))
 
 
 def _figure(worst: Record, metric: Record) -> str:
@@ -128,7 +135,7 @@ def _where(dimensions: list[str], word: str, unit: str) -> str:
     return f"for the worst group by {few(dimensions, word)}"
 
 
-def _losers(facts: Facts, found: Contest, leader_is: str) -> list[Said]:
+def _losers(facts: Facts, found: Contest, leader_is: str) -> list[Finding]:
     """A sentence on the groups that lose significantly, in any judged metric, by a switch of model.
     `leader_is` is "worse" for a switch to the leader, and "better" for a switch away from it."""
     judged = {m["metric"]: m for m in facts.metrics_of(found.leader) if m["is_judged"]}
@@ -149,7 +156,9 @@ def _losers(facts: Facts, found: Contest, leader_is: str) -> list[Said]:
             switches.append(f"{switch} is surely worse for {_named_losses(losses, judged)}")
     if (more := len(switches) - MOST_NAMED) > 0:
         switches[MOST_NAMED:] = [f"between {counted(more, 'more pair')} also has a sure loss"]
-    return [Said(f"Switching {'; switching '.join(switches)}.", "comparisons")] if switches else []
+    return (
+        [Finding(f"Switching {'; switching '.join(switches)}.", "comparisons")] if switches else []
+    )
 
 
 def _swapped(row: Record) -> Record:
@@ -173,7 +182,7 @@ def _named_losses(losses: list[Record], metrics: dict[str, Record]) -> str:
     return listed(names)
 
 
-def _figures(found: Contest, unit: str) -> Said:
+def _figures(found: Contest, unit: str) -> Finding:
     top, rival = found.leader, variant_name(found.rival)
     duel, where = found.duel(found.rival, top["dimension"]), f"over all {unit}s, and there"
     if top["dimension"] != "overall":
@@ -183,14 +192,14 @@ def _figures(found: Contest, unit: str) -> Said:
         )
     is_tie = duel.get("difference") is not None and abs(duel["difference"]) < 1e-12
     lead = f"ties with {rival}, at" if is_tie else f"leads {rival} by"
-    return Said(
+    return Finding(
         f"{variant_name(top)} has {_figure(top, found.metric)} {where} {lead} "
         f"{_margin(duel, found.metric)}.",
         "comparisons",
     )
 
 
-def _leads(found: Contest, overall: list[Record], unit: str) -> list[Said]:
+def _leads(found: Contest, overall: list[Record], unit: str) -> list[Finding]:
     leads = [
         f"{variant_name(row)} leads {variant_name(row, 'baseline_')} by "
         + _margin(row, found.metric)
@@ -198,7 +207,7 @@ def _leads(found: Contest, overall: list[Record], unit: str) -> list[Said]:
     ]
     if more := len(overall) - len(leads):
         leads.append(f"and there are {more:,} more such leads")
-    return [Said(f"Over all {unit}s, {'; '.join(leads)}.", "comparisons")] if leads else []
+    return [Finding(f"Over all {unit}s, {'; '.join(leads)}.", "comparisons")] if leads else []
 
 
 def _margin(lead: Record, metric: Record) -> str:
@@ -228,23 +237,6 @@ def _ranked(facts: Facts, dimensions: list[str]) -> list[Record]:
         overall[variant_name(row)] = row["merit"]  # the whole dataset's row comes last, and stays
     names = sorted(worst, key=lambda name: (-worst[name]["merit"], -overall[name], name))
     return [worst[name] for name in names]
-
-
-def _contest(facts: Facts, dimensions: list[str], board: list[Record]) -> Contest:
-    leader, metric = board[0], ranking_metric(facts.database)
-    rows = records(
-        facts.database,
-        "from comparisons where (model, prompt) = (?, ?) order by dimension, level",
-        *(leader[key] for key in VARIANT),
-    )
-    judged = {
-        row["dimension"]
-        for row in rows
-        if (row["metric"], row["level"]) == (metric["metric"], "(worst)")
-        and not row["is_thin_evidence"]
-    }
-    dimensions = [name for name in dimensions if name in judged] or ["overall"]
-    return Contest(metric, dimensions, leader, board[1:], rows)
 
 
 def _sure_overall(facts: Facts, found: Contest) -> list[Record]:

@@ -3,33 +3,34 @@
 from gaplens.base.errors import counted
 from gaplens.base.formatting import percent, points
 from gaplens.report.findings import causes
-from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Said, at_most
+from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Finding, at_most
 from gaplens.report.phrases import REMEDIES, few, span, with_unit
 from gaplens.report.readings import Reading
+from gaplens.report.results import matching
 from gaplens.warehouse import Record
 
 _NEEDED = "(from data_needed where question != 'comparison')"
 
 
-def without_groups(facts: Facts, metric: Record) -> list[Said]:
+def without_groups(facts: Facts, metric: Record) -> list[Finding]:
     if facts.readings_of(metric):
         return []
     sentence = f"To learn whom it fails in {metric['label_wording']}, name groups to compare."
-    return [Said(sentence, "dimensions", is_open=True)]
+    return [Finding(sentence, "dimensions", is_open=True)]
 
 
-def more_data(facts: Facts, reading: Reading) -> list[Said]:
+def more_data(facts: Facts, reading: Reading) -> list[Finding]:
     """The next step in this dimension, and the clusters that its smallest levels lack."""
     rows = facts.rows(_NEEDED, reading.disparity, *SLICE)
     said = [_to_settle(facts, reading, next((r for r in rows if r["level"] is None), None))]
     if thin := [row for row in rows if row["level"] is not None and row["more_for_interval"]]:
         more = counted(sum(row["more_for_interval"] for row in thin), f"more {facts.noun}")
         sentence = f"Judging {few([row['label'] for row in thin])} at all would take {more}."
-        said.append(Said(sentence, "data_needed", is_open=True))
+        said.append(Finding(sentence, "data_needed", is_open=True))
     return at_most(1, said)
 
 
-def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Said:
+def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Finding:
     """The next step: fix a significant gap, test a possible one, or collect more data. `row` is the
     dimension's row of `data_needed`."""
     metric, dimension = reading.metric, reading.dimension
@@ -44,23 +45,23 @@ def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Said:
             f"The gap for {gaps[0]['label']} is sure already, so the next step is to {step}, and "
             "to check each release against it."
         )
-        return Said(sentence, "contrasts")
+        return Finding(sentence, "contrasts")
     if reading.possible:
         sentence = (
             f"To confirm or rule out the gap for {reading.possible[0][0]['label']}, test that "
             f"group on new {facts.noun}s."
         )
-        return Said(sentence, "contrasts", is_open=True)
+        return Finding(sentence, "contrasts", is_open=True)
     size = with_unit(metric, metric["tolerance"])
     if reading.is_alike or (row and row["is_settled"]):
         sentence = f"By {dimension}, a shortfall above {size} is ruled out for each group judged."
-        return Said(sentence, "contrasts" if reading.is_alike else "data_needed")
+        return Finding(sentence, "contrasts" if reading.is_alike else "data_needed")
     question = f"whether {metric['label_wording']} differs by {dimension}"
     if not (row and row["more_clusters"]):
         sentence = f"It would take more {facts.noun}s to settle {question}; how many is not known."
-        return Said(sentence, "data_needed", is_open=True)
+        return Finding(sentence, "data_needed", is_open=True)
     nouns = f"{facts.noun}s {metric['counted_clusters'] or ''}".strip()
-    return Said(
+    return Finding(
         f"To settle {question}, down to a gap of {size}, would take about "
         f"{float(format(row['more_clusters'], '.2g')):,.0f} more {nouns}, beside today's "
         f"{row['clusters']:,}.",
@@ -69,21 +70,23 @@ def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Said:
     )
 
 
-def remedies(facts: Facts, reading: Reading) -> list[Said]:
+def remedies(facts: Facts, reading: Reading) -> list[Finding]:
     """The remedy that helps the worst group most, or else the whole dataset, and whom it harms."""
     tried = facts.rows("remedies", reading.metric, *VARIANT)
     if not tried:
-        return _not_tried(facts)
-    judged = [m for m in facts.metrics_of(reading.metric) if _of(tried, metric=m["metric"])]
+        how = "`remedies = true` tries three on the default prompt of each model with vectors."
+        said = [Finding("No remedy was tried.", "remedies", is_open=True)]
+        return [*said, Finding(how, "remedies", is_detail=True)] if facts.task.has_remedies else []
+    judged = [m for m in facts.metrics_of(reading.metric) if matching(tried, metric=m["metric"])]
     metric = next((m for m in judged if m["metric"] == reading.metric["metric"]), judged[0])
-    wording, rows = metric["wording"], _of(tried, metric=metric["metric"])
-    worst = _of(rows, dimension=reading.dimension, level="(worst)", verdict="better")
-    whole = _of(rows, dimension="overall", verdict="better")
+    wording, rows = metric["wording"], matching(tried, metric=metric["metric"])
+    worst = matching(rows, dimension=reading.dimension, level="(worst)", verdict="better")
+    whole = matching(rows, dimension="overall", verdict="better")
     names = list(dict.fromkeys(row["remedy"] for row in tried))
     none = f"None of the {len(names)} remedies" if len(names) > 1 else "No remedy"
     none += f" tried is shown to help the worst group by {reading.dimension}"
     if not (worst or whole):
-        said = [Said(f"{none}, or the whole dataset.", "remedies", is_open=True)]
+        said = [Finding(f"{none}, or the whole dataset.", "remedies", is_open=True)]
     else:
         top = max(worst or whole, key=lambda row: round(row["difference"], 9))
         where = f"for the worst group by {reading.dimension}" if worst else "overall"
@@ -92,24 +95,11 @@ def remedies(facts: Facts, reading: Reading) -> list[Said]:
             f"{percent(top['before'])} to {percent(top['after'])}, or by "
             f"{points(top['difference'])} points ({span(top, points)})"
         )
-        said = [Said(f"The remedy of {gain}." if worst else f"{none}, but {gain}.", "remedies")]
-        if lost := _of(rows, remedy=top["remedy"], dimension=reading.dimension, verdict="worse"):
+        said = [Finding(f"The remedy of {gain}." if worst else f"{none}, but {gain}.", "remedies")]
+        if lost := matching(
+            rows, remedy=top["remedy"], dimension=reading.dimension, verdict="worse"
+        ):
             losers = few([row["label"] for row in lost])
-            said.append(Said(f"It surely makes things worse for {losers}.", "remedies"))
+            said.append(Finding(f"It surely makes things worse for {losers}.", "remedies"))
     about = (f"The remedy of {REMEDIES[n].name} {REMEDIES[n].explanation}." for n in names)
-    return [*said, *(Said(sentence, "remedies", is_detail=True) for sentence in about)]
-
-
-def _not_tried(facts: Facts) -> list[Said]:
-    if not facts.task.has_remedies:
-        return []
-    how = "`remedies = true` tries three on the default prompt of each model with vectors."
-    return [
-        Said("No remedy was tried.", "remedies", is_open=True),
-        Said(how, "remedies", is_detail=True),
-    ]
-
-
-def _of(rows: list[Record], **values: str) -> list[Record]:
-    """The rows that have these values."""
-    return [row for row in rows if all(row[key] == value for key, value in values.items())]
+    return [*said, *(Finding(sentence, "remedies", is_detail=True) for sentence in about)]

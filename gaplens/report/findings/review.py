@@ -3,7 +3,7 @@ gap."""
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import listed, sizes
-from gaplens.report.findings.facts import VARIANT, Facts, Said
+from gaplens.report.findings.facts import VARIANT, Facts, Finding
 from gaplens.report.phrases import with_unit
 from gaplens.report.readings import Reading
 from gaplens.warehouse import Record
@@ -16,7 +16,7 @@ _CAUTION = (
 )
 
 
-def flagged(facts: Facts, lead: Record) -> list[Said]:
+def flagged(facts: Facts, lead: Record) -> list[Finding]:
     """How many images are flagged, by this model's vectors or else by those of the first model that
     has any."""
     every = facts.rows(_TOTALS, {})
@@ -25,33 +25,33 @@ def flagged(facts: Facts, lead: Record) -> list[Said]:
             "Whether wrong labels or duplicate photos are to blame is not known: they are found "
             "in a model's image vectors, and this audit has reviewed none."
         )
-        return [Said(sentence, "flag_rates", is_open=True)]
+        return [Finding(sentence, "flag_rates", is_open=True)]
     reviewer = lead["model"] if lead["model"] in {r["model"] for r in every} else every[0]["model"]
     counts = {row["flag"]: row["flagged"] for row in every if row["model"] == reviewer}
-    images = counted(next(r["images"] for r in every if r["model"] == reviewer), "image")
+    images = counted(next(r["images"] for r in every if r["model"] == reviewer), facts.unit)
     if not any(counts.values()):
         sentence = (
             f"There is no sign of it: of {images}, none has a suspect label or a near duplicate "
             f"in {reviewer}'s view."
         )
-        return [Said(sentence, "flag_rates")]
+        return [Finding(sentence, "flag_rates")]
     sentence = (
         f"Of {images}, {reviewer} finds {counts[_SUSPECT]:,} with a suspect label and "
         f"{counts[_COPY]:,} with a near duplicate."
     )
-    said = [Said(sentence, "flag_rates")]
+    said = [Finding(sentence, "flag_rates")]
     if counts[_SUSPECT]:
-        said.append(Said(_CAUTION, "suspect_labels", is_detail=True))
+        said.append(Finding(_CAUTION, "suspect_labels", is_detail=True))
     if counts[_ACROSS]:
         sentence = (
             f"{counted(counts[_ACROSS], 'duplicate counts', 'duplicates count')} as independent "
             "evidence, which makes intervals too narrow."
         )
-        said.append(Said(sentence, "near_duplicates", is_detail=True))
+        said.append(Finding(sentence, "near_duplicates", is_detail=True))
     return said
 
 
-def gap_without_flagged(facts: Facts, lead: Reading) -> list[Said]:
+def gap_without_flagged(facts: Facts, lead: Reading) -> list[Finding]:
     """Whether the widest gap is still significant when the flagged images are left out."""
     found = facts.rows("disparities_without_flagged", lead.disparity, *VARIANT, "dimension")
     rows = [row for row in found if row["flag"] != _ACROSS and row["gap_with"] is not None]
@@ -81,4 +81,4 @@ def gap_without_flagged(facts: Facts, lead: Reading) -> list[Said]:
     else:
         sentence = f"Leaving out the flagged photos settles nothing: {widest}; neither is sure."
     is_open = bool(changed) or not differed
-    return [Said(sentence, "disparities_without_flagged", is_open)]
+    return [Finding(sentence, "disparities_without_flagged", is_open)]

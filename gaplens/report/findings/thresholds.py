@@ -2,13 +2,13 @@
 
 from gaplens.base.errors import counted
 from gaplens.report.findings import who
-from gaplens.report.findings.facts import VARIANT, Facts, Said, at_most
+from gaplens.report.findings.facts import VARIANT, Facts, Finding, at_most
 from gaplens.report.phrases import few, variant_name
 from gaplens.report.readings import Reading
 from gaplens.warehouse import Record
 
 
-def in_use(facts: Facts, variant: Record) -> list[Said]:
+def in_use(facts: Facts, variant: Record) -> list[Finding]:
     """Says which thresholds the model has. It is empty for a model that has no threshold curves."""
     if not any(m["has_curves"] for m in facts.metrics_of(variant)):
         return []
@@ -25,10 +25,10 @@ def in_use(facts: Facts, variant: Record) -> list[Said]:
         sentence = f"Each run of {name} has thresholds of its own, which serve all groups."
     else:
         sentence = f"{name} has no threshold, so only the order of its scores is judged."
-    return [Said(sentence, "thresholds")]
+    return [Finding(sentence, "thresholds")]
 
 
-def errors(facts: Facts, lead: Reading) -> list[Said]:
+def errors(facts: Facts, lead: Reading) -> list[Finding]:
     """The gaps in this dimension, in the rates of error that depend on the threshold."""
     if not in_use(facts, lead.metric):
         return []
@@ -44,7 +44,9 @@ def errors(facts: Facts, lead: Reading) -> list[Said]:
     if unclear:
         whether = f"the {few(unclear, 'or')} differs by {lead.dimension}"
         said.append(
-            Said(f"At that threshold, the data cannot tell whether {whether}.", "contrasts", True)
+            Finding(
+                f"At that threshold, the data cannot tell whether {whether}.", "contrasts", True
+            )
         )
     return at_most(2, said)
 

@@ -2,7 +2,7 @@
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import formats
-from gaplens.report.findings.facts import SERIES, SLICE, Facts, Said, at_most
+from gaplens.report.findings.facts import SERIES, SLICE, Facts, Finding, at_most
 from gaplens.report.phrases import few, quoted, span, variant_name, with_unit
 from gaplens.report.readings import THIN_LEVELS, Reading, is_mirrored, shortfall
 from gaplens.warehouse import Record
@@ -16,23 +16,20 @@ _THIN = """(
 OVERALL = "(from estimates where dimension = 'overall')"
 
 
-def overall(facts: Facts, metric: Record) -> list[Said]:
+def overall(facts: Facts, metric: Record) -> list[Finding]:
     show, units = formats(metric)[0], "photos" if metric["unit"] == "photo" else f"{facts.unit}s"
+    opening = f"Over all {units}, {subject(metric, 'overall')} is"
     said = [
-        Said(
-            f"Over all {units}, {subject(metric, 'overall')} is {show(row['estimate'])} "
-            f"({span(row, show)}).",
-            "estimates",
-        )
+        Finding(f"{opening} {show(row['estimate'])} ({span(row, show)}).", "estimates")
         for row in facts.rows(OVERALL, metric, *SERIES)
         if row["estimate"] is not None
     ]
     if metric["definition"]:
-        said.append(Said(metric["definition"], "metrics", is_detail=True))
+        said.append(Finding(metric["definition"], "metrics", is_detail=True))
     return said
 
 
-def gaps(facts: Facts, reading: Reading) -> list[Said]:
+def gaps(facts: Facts, reading: Reading) -> list[Finding]:
     """The gaps in one metric and dimension. If the lead metric has no significant gap there and
     another metric has, that one is reported in its place."""
     said = claims(facts, reading)
@@ -46,21 +43,21 @@ def subject(metric: Record, dimension: str) -> str:
     return f"{variant_name(metric)}'s {in_dimension(metric, dimension)['wording']}"
 
 
-def claims(facts: Facts, reading: Reading) -> list[Said]:
+def claims(facts: Facts, reading: Reading) -> list[Finding]:
     """A self-contained sentence for each significant gap, and for a trend that goes with one."""
     if not reading.sure:
         return []
     said = [claim(facts, rows) for rows in reading.sure]
     own = facts.study.finding(facts.database, reading.dimension, reading.metric)
     if own and own.is_sure:
-        said.append(Said(own.verdict, own.source))
+        said.append(Finding(own.verdict, own.source))
     if reading.has_trend:
         opening = f"By {reading.dimension}, {subject(reading.metric, reading.dimension)}"
-        said.append(Said(f"{opening} tends to {trend(reading)}.", "trends"))
+        said.append(Finding(f"{opening} tends to {trend(reading)}.", "trends"))
     return said
 
 
-def claim(facts: Facts, rows: list[Record]) -> Said:
+def claim(facts: Facts, rows: list[Record]) -> Finding:
     """A sentence on significant contrasts that share a dimension, a metric and a side. `rows`
     starts with the worst."""
     top, metric = rows[0], facts.metric_of(rows[0])
@@ -78,10 +75,10 @@ def claim(facts: Facts, rows: list[Record]) -> Said:
         sentence += f" That group has only {counted(top['clusters'], facts.noun)}."
     for pool in (row for row in rows if row["level"] == THIN_LEVELS):
         sentence += f" {_smallest_groups(facts, pool, metric)}"
-    return Said(sentence, "contrasts")
+    return Finding(sentence, "contrasts")
 
 
-def hints(reading: Reading) -> list[Said]:
+def hints(reading: Reading) -> list[Finding]:
     """A sentence on a possible gap, which is not significant after correcting for the whole
     audit."""
     metric, dimension = reading.metric, reading.dimension
@@ -97,13 +94,13 @@ def hints(reading: Reading) -> list[Said]:
     if reading.differs and not (found or reading.sure):
         low, high = (reading.disparity[f"surely_{end}_label"] for end in ("worse", "better"))
         found.append((f"be worse for {low} than for {high}", "disparities"))
-    return [Said(f"{opening} {words}. {why}", source, True) for words, source in found[:1]]
+    return [Finding(f"{opening} {words}. {why}", source, True) for words, source in found[:1]]
 
 
-def to_check(whose_metric: str, clauses: list[str], source: str) -> Said:
+def to_check(whose_metric: str, clauses: list[str], source: str) -> Finding:
     """One sentence on possible gaps. Each clause completes "its accuracy may ..."."""
     sentence = f"To check: {whose_metric} may {'; it may '.join(clauses)}. {_MAY_BE_CHANCE}"
-    return Said(sentence, source, is_open=True)
+    return Finding(sentence, source, is_open=True)
 
 
 def possible(rows: list[Record], metric: Record) -> str:
@@ -120,14 +117,14 @@ def trend(reading: Reading) -> str:
     return f"{way} from group to group, towards {quoted(reading.trend['last_label'])}"
 
 
-def no_gap(reading: Reading) -> Said:
+def no_gap(reading: Reading) -> Finding:
     """Says that all levels are within the tolerance, or else that the data cannot tell."""
     metric, dimension = reading.metric, reading.dimension
     if not reading.is_alike:
         whether = f"{subject(metric, dimension)} differs by {dimension}"
-        return Said(f"The data cannot tell whether {whether}.", "contrasts", is_open=True)
+        return Finding(f"The data cannot tell whether {whether}.", "contrasts", is_open=True)
     is_whole = not any(row["is_thin_evidence"] for row in reading.contrasts)
-    return Said(
+    return Finding(
         f"By {dimension}, {subject(metric, dimension)} is within "
         f"{with_unit(metric, metric['tolerance'])} of {reading.answers[0]['against_label']} in "
         f"every group{'' if is_whole else ' that is large enough to judge'}.",

@@ -1,1 +1,1 @@
-"""index.html: Python packs warehouse rows into it, and the scripts in `web/` show them."""
+"""The parts of index.html: the rows that Python packs, and the scripts in `web/` that show them."""

@@ -1,70 +1,39 @@
 """Converts exhibits to the JSON that `web/sections/exhibits.js` shows."""
 
 import re
-from collections.abc import Iterable
 
-from gaplens.report.exhibits import Column, Slot, Strip
-from gaplens.report.exports import Exported, ExportedSet
+from gaplens.report.exhibits import Column, Exhibit, Slot, Strip
 from gaplens.report.page.examples import Examples
+from gaplens.report.rendering import Rendered
 from gaplens.warehouse import Record
 
 _MOST_ROWS = 1500
+_FIGURE_FIELDS = ["svg", "width", "height", "description"]
 
 
-def shown_set(exhibits: ExportedSet, examples: Examples) -> Record:
-    """A set of exhibits for the public part of the page. A private one gives only its title and
-    stem, by which the page looks it up in the private script."""
-    return {
-        "title": exhibits.definition.title,
-        "introduction": exhibits.definition.introduction,
-        "model": exhibits.model,
-        "exhibits": [
-            {"title": _numbered(each.slot), "stem": each.stem, "is_private": True}
-            if each.is_private
-            else _shown(each, examples)
-            for each in exhibits.exported
-        ],
-        "left_out": exhibits.left_out,
-    }
+def for_page(
+    slot: Slot, stem: str, exhibit: Exhibit, figure: Rendered | None, examples: Examples
+) -> Record:
+    def strip(each: Strip) -> list[object]:
+        return [each.heading, [[examples.number(image), caption] for image, caption in each.photos]]
 
-
-def private_exhibits(sets: Iterable[ExportedSet], examples: Examples) -> list[Record]:
-    return [_shown(each, examples) for one in sets for each in one.exported if each.is_private]
-
-
-def _shown(exported: Exported, examples: Examples) -> Record:
-    exhibit, figure = exported.exhibit, exported.figure
+    # A figure or table from the paper has its number there in its name, and gets it in its title.
+    paper = re.match(r"(figure|table)-0?(\d+)", slot.name)
     rows = exhibit.rows[:_MOST_ROWS] if exhibit.columns else []
     return {
-        "title": _numbered(exported.slot),
-        "stem": exported.stem,
+        "title": f"{paper[1].title()} {paper[2]}. {slot.title}" if paper else slot.title,
+        "stem": stem,
         "note": exhibit.note,
         "sources": exhibit.source.split(" and "),
-        "figure": figure
-        and {
-            "svg": figure.svg.decode(),
-            "width": figure.width,
-            "height": figure.height,
-            "description": figure.description,
-        },
+        "figure": figure and {key: getattr(figure, key) for key in _FIGURE_FIELDS},
         "headings": [column.heading for column in exhibit.columns],
         "rows": [[_cell(column, row) for column in exhibit.columns] for row in rows],
         "all_rows": len(exhibit.rows),
         "gallery": [
-            [title, [_strip(strip, examples) for strip in strips if strip.photos]]
+            [title, [strip(each) for each in strips if each.photos]]
             for title, strips in exhibit.gallery.items()
         ],
     }
-
-
-def _strip(strip: Strip, examples: Examples) -> list[object]:
-    return [strip.heading, [[examples.number(image), caption] for image, caption in strip.photos]]
-
-
-def _numbered(slot: Slot) -> str:
-    """The title, after its number in the paper if its file name has one: `Figure 3. ...`."""
-    found = re.match(r"(figure|table)-0?(\d+)", slot.name)
-    return f"{found[1].title()} {found[2]}. {slot.title}" if found else slot.title
 
 
 def _cell(column: Column, row: Record) -> list[object]:

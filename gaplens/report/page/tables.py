@@ -8,8 +8,6 @@ from gaplens.warehouse import Database, Record, records
 
 
 class PageTable(NamedTuple):
-    """A table that the page includes."""
-
     query: str
     budget: int = 0  # the most rows to include, or 0 for all
     digits: int = 6  # significant digits of its floats

@@ -8,17 +8,16 @@ import base64
 import gzip
 import hashlib
 import json
-from itertools import chain
 
 import jinja2
 
 from gaplens.report import charts, findings, results, subjects
 from gaplens.report.curves import FEWEST_IN_BIN
 from gaplens.report.exhibits import View
-from gaplens.report.exports import ExportedSet, Exports, data_note
+from gaplens.report.exports import Exports, data_note
+from gaplens.report.findings.facts import Finding
+from gaplens.report.findings.inputs import caveats_for
 from gaplens.report.page import library
-from gaplens.report.page.examples import Examples
-from gaplens.report.page.exhibits import private_exhibits, shown_set
 from gaplens.report.page.lineage import sql_files, take_own_texts
 from gaplens.report.page.tables import by_column, page_tables
 from gaplens.report.phrases import REMEDIES, caveat
@@ -41,14 +40,14 @@ _templates = jinja2.Environment(
 def document(
     audit: View,
     exports: Exports,
-    exhibits: dict[str, list[ExportedSet]],
+    exhibits: dict[str, list[Record]],
     study: Study,
-    found: list[findings.Finding],
+    found: list[Finding],
 ) -> str:
     """The page's HTML. Adds the private script to `exports`, unless the page includes it."""
-    database, examples = audit.database, Examples(audit.database, audit.thumbnails)
+    database, examples = audit.database, exports.examples
     models, metrics = [r["model"] for r in subjects.models(database)], subjects.metrics(database)
-    caveats = findings.caveats_for(database)
+    caveats = caveats_for(database)
     data: Record = {
         "summary": audit.summary,
         "caveats": caveats,
@@ -62,13 +61,12 @@ def document(
         "legend": study.legend(database),
         "charts": charts.definitions(),
         "tables": _tables(audit, metrics, found),
+        **exhibits,
     }
-    for place, sets in exhibits.items():
-        data[place] = [shown_set(each, examples) for each in sets]
     includes_private = audit.settings.photos
     private_folder = "" if includes_private else f"../{exports.home.private.name}/"
     private = {
-        "exhibits": private_exhibits(chain(*exhibits.values()), examples),
+        "exhibits": exports.private_exhibits,
         "tables": examples.tables(),
         "files": _addresses(exports.private, private_folder),
         "sql": take_own_texts(data["sql"]),
@@ -103,7 +101,7 @@ def document(
     )
 
 
-def _tables(audit: View, metrics: list[Record], found: list[findings.Finding]) -> dict[str, Record]:
+def _tables(audit: View, metrics: list[Record], found: list[Finding]) -> dict[str, Record]:
     """The tables that the page's scripts read, including those that Python has added words to."""
     database, task, noun = audit.database, task_of(audit.database), audit.summary["cluster_noun"]
     worded = {
