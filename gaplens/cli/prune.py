@@ -17,7 +17,7 @@ def prune(arguments: Namespace) -> None:
     home = Home(arguments.home)
     settings = load_settings(home.settings_file)
     with home.locked():
-        unused = _unused_caches(home, settings)
+        unused = unused_caches(home, settings)
         sizes = {folder: sum(p.stat().st_size for p in files) for folder, files in unused.items()}
         for folder, size in sizes.items():
             print(f"{size / 1e6:10,.1f} MB  {folder.relative_to(home.root)}")
@@ -31,7 +31,7 @@ def prune(arguments: Namespace) -> None:
                 delete_from(folder, files)
 
 
-def _unused_caches(home: Home, settings: Settings) -> dict[Path, list[Path]]:
+def unused_caches(home: Home, settings: Settings) -> dict[Path, list[Path]]:
     """The files to delete, by folder. A folder is used or unused as a whole: a photo that the
     catalog lacks today may be on a disk that is not mounted, so its vector stays with its model."""
     audit, root, options = AuditPlan(home, settings), home.cache, settings.embedding.options

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from gaplens.steps.unused import unused_caches
 from PIL import Image
 
 from benchmarks import seeded
@@ -19,6 +18,7 @@ from embeddings.models.runner import Runner
 from embeddings.options import Options
 from embeddings.vectors.blocks import read_vectors
 from gaplens.base.errors import InputError
+from gaplens.cli.prune import unused_caches
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import write_results

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from gaplens.steps.unused import unused_caches
 from PIL import Image
 
 from benchmarks import seeded
@@ -18,6 +17,7 @@ from embeddings.photos.files import PhotoReader
 from embeddings.vectors import close_calls
 from embeddings.vectors.blocks import read_vectors, unit
 from gaplens.base.errors import InputError
+from gaplens.cli.prune import unused_caches
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
