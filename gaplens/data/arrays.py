@@ -43,7 +43,6 @@ def is_among(column: Column, texts: Collection[str]) -> Column:
 
 
 def has_items(lists: Column) -> Column:
-    """For a column of lists, whether each is not empty."""
     return pc.greater(pc.list_value_length(lists), 0)
 
 
@@ -58,3 +57,14 @@ def first_row(table: pa.Table) -> dict[str, Any]:
 def with_columns(table: pa.Table, columns: Mapping[str, Column]) -> pa.Table:
     """The table with these columns added, or put in the place of those of the same names."""
     return pa.table({name: table[name] for name in table.column_names} | dict(columns))
+
+
+def cells_of(column: pa.ChunkedArray) -> list[Any]:
+    """The column as Python values. A float32 becomes 0.1, and not 0.10000000149011612."""
+    if pa.types.is_float32(column.type) or pa.types.is_float16(column.type):
+        return [float(str(number)) for number in column.to_numpy()]
+    if column.type in (pa.string(), pa.large_string()):
+        # A long table repeats its ids and labels millions of times, so equal texts are shared.
+        texts = column.cast(pa.large_string()).combine_chunks().dictionary_encode("encode")
+        return list(map(texts.dictionary.to_pylist().__getitem__, texts.indices.to_numpy()))
+    return list(column.to_pylist())

@@ -59,7 +59,6 @@ class Catalog:
 
     @cached_property
     def photos(self) -> dict[str, Photo]:
-        """The photo of each usable row that has one, by image id."""
         return self.photos_of(self.table.filter(self.table["is_usable"]))
 
     def photos_of(self, rows: pa.Table) -> dict[str, Photo]:

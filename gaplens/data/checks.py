@@ -15,8 +15,8 @@ from gaplens.data.catalog import CatalogRequest
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
 from gaplens.data.grouping import Grouping
+from gaplens.data.identities import query_notes
 from gaplens.data.levels import order_notes
-from gaplens.data.links import query_notes
 from gaplens.data.names import clean_topic, lookalike_note, run_together_note
 from gaplens.data.numerals import is_fraction, same_number_note
 from gaplens.data.rows import position_of

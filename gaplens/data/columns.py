@@ -252,10 +252,8 @@ def first_heading(tables: Sequence[Table], role: str) -> str | None:
 
 
 def all_names(tables: Sequence[Table], role: str) -> list[str]:
-    """`Table.names` over all the tables."""
     return list(chain.from_iterable(table.names(role) for table in tables))
 
 
 def all_values(tables: Sequence[Table], role: str) -> list[Any]:
-    """`Table.values` over all the tables."""
     return list(chain.from_iterable(table.values(role) for table in tables))

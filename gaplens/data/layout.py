@@ -28,7 +28,6 @@ _FLAGS = " --label and --cluster do that for the labels and the clusters."
 
 
 def catalog_locations(request: CatalogRequest) -> list[str]:
-    """The files that `catalog` under [dataset] stands for."""
     paths = (locate(path, request.base) for path in request.dataset.catalog)
     return [location for path in paths for location in catalog_files(path)]
 

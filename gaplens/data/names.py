@@ -4,13 +4,15 @@ import ast
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from gaplens.base.errors import for_example, some
+from gaplens.base.iterables import grouped
 from gaplens.data.files import as_text
-from gaplens.data.numerals import plain_whole
+from gaplens.data.numerals import is_fraction, name_finder, plain_whole, same_numbers
 
 # Marks that show nothing. The two joiners are not among them: Persian and Hindi spell with those.
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
@@ -89,9 +91,7 @@ def _item(text: str) -> object:
 
 def lookalike_note(kind: str, names: Iterable[str | None]) -> list[str]:
     """A note on names that look alike. They are not merged, since Müller and Muller may differ."""
-    alike: dict[str, list[str]] = {}
-    for name in sorted(filter(None, set(names))):
-        alike.setdefault(bare(name), []).append(name)
+    alike = grouped((bare(name), name) for name in sorted(filter(None, set(names))))
     suspects = [" and ".join(map(repr, each)) for key, each in alike.items() if key and each[1:]]
     if not suspects:
         return []
@@ -128,3 +128,20 @@ def one_spelling(names: Sequence[str]) -> list[str | None]:
     best = {key: name for name, key in plain.items()}
     spellings = {name: best[plain[tidied[name]]] or None for name in typed}
     return list(map(spellings.__getitem__, names))
+
+
+def label_finder(topics: Iterable[str], beside: Iterable[object] = ()) -> Callable[[object], str]:
+    """A function that gives a cell's label as the catalog spells it, or else its cleaned text.
+
+    Numbers match by value, so `1.10` finds the label `1.1`. But if the cell's own column, `beside`,
+    holds both 1.1 and 1.10, they are taken for two versions and must match as text.
+    """
+    by_number, clean = name_finder(topics), cache(clean_topic)
+    twins = same_numbers(clean(as_text(cell)) for cell in beside)
+    versions = {text for each in twins for text in each if is_fraction(text)}
+
+    @cache
+    def find(text: str) -> str:
+        return text if text in versions else by_number(text)
+
+    return lambda cell: find(clean(as_text(cell)))

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from embeddings.photos.signatures import SignedUrl
-from gaplens.data import checks, clusters, exclusions, layout, links
+from gaplens.data import checks, clusters, exclusions, layout
 from gaplens.data.arrays import with_columns
 from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.columns import Table
 from gaplens.data.files import locate
 from gaplens.data.grouping import Grouping
-from gaplens.data.identities import identify, other_ids
+from gaplens.data.identities import identify, other_ids, signed_urls
 from gaplens.data.joined import join_column
 from gaplens.data.labels import add_topics, decode_one_hot, listed_classes, numbered_classes
 from gaplens.data.levels import add_levels, check_levels, take_stored_orders
@@ -110,7 +110,6 @@ class CatalogReader:
         return add_topics(rows, self.tables, self.dataset.topic_separator)
 
     def leave_out(self, rows: pa.Table) -> pa.Table:
-        """Applies `sample` and then `exclude`."""
         if self.dataset.sample:
             rows = mark_sample(rows, self.dataset.sample, self.request.seed)
         return exclusions.exclude_listed(rows, self.unchosen_ids, self.request, self.notes)
@@ -128,7 +127,7 @@ class CatalogReader:
         if self.request.needs_photos:
             required_roles = [*required_roles, "path"]
         rows = read_rows(self.tables, ids, photos, required_roles)
-        self._signed_urls = links.signed_urls(rows, photos)
+        self._signed_urls = signed_urls(rows, photos)
         return rows
 
     def _add_levels(self, rows: pa.Table, grouping: Grouping) -> pa.Table:

@@ -25,6 +25,7 @@ import pyarrow.compute as pc
 
 from embeddings.photos.files import Photo
 from gaplens.base.errors import some
+from gaplens.base.iterables import grouped
 from gaplens.data.arrays import TEXT, TEXTS, Column, with_columns
 from gaplens.data.columns import CLUSTER, Table, all_names
 from gaplens.data.names import one_spelling
@@ -97,7 +98,6 @@ def without_faults(rows: pa.Table) -> pa.Table:
 
 
 def is_usable(rows: pa.Table) -> Column:
-    """Whether each row has no fault, is not excluded, and is in the sample."""
     has_no_reason = pc.and_(rows["fault"].is_null(), rows["exclusion"].is_null())
     return pc.and_not(has_no_reason, rows["is_outside_sample"])
 
@@ -121,9 +121,7 @@ def mark_repeats(rows: pa.Table) -> pa.Table:
     sound = without_faults(rows)
     ids, counts = pc.value_counts(sound["image_id"]).flatten()
     repeated = sound.filter(pc.is_in(sound["image_id"], ids.filter(pc.greater(counts, 1))))
-    rows_by_id: dict[str, list[dict[str, Any]]] = {}
-    for row in repeated.to_pylist():
-        rows_by_id.setdefault(row["image_id"], []).append(row)
+    rows_by_id = grouped((row["image_id"], row) for row in repeated.to_pylist())
     compared, reasons = [*value_columns(rows), "photo"], np.full(len(rows), None)
     for first, *others in rows_by_id.values():
         if all(other[name] == first[name] for other in others for name in compared):

@@ -1,8 +1,9 @@
 """The words for a dataset's splits, and files and folders that are named with them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable
+
+from gaplens.base.iterables import grouped
 
 _HELD_OUT = r"test(ing)?|val(id(ation)?)?|dev|eval(uation)?"
 
@@ -37,7 +38,6 @@ def split_folders(names: Collection[str]) -> list[str]:
     """
     if all(map(_SPLIT.fullmatch, names)):
         return sorted(names)
-    alike = defaultdict(list)
-    for name in filter(_SPLIT.search, names):
-        alike[re.sub(r"\d", "", _SPLIT.sub("*", name)).lower()].append(name)
+    named = filter(_SPLIT.search, names)
+    alike = grouped((re.sub(r"\d", "", _SPLIT.sub("*", name)).lower(), name) for name in named)
     return sorted(name for each in alike.values() if splits_among(each) for name in each)

@@ -3,12 +3,11 @@
 from math import isfinite
 from typing import Any, Literal
 
-from embeddings.photos.storage import reading
 from gaplens.base.errors import InputError
 from gaplens.data.files import as_text
-from gaplens.data.json_files import as_box, read_json
+from gaplens.data.formats.common import read_json
 from gaplens.models.job import Job
-from gaplens.models.outputs import Detection, ListedDetections
+from gaplens.models.outputs import Detection, ListedDetections, as_box
 from gaplens.models.shared.mapped import Mapped
 from gaplens.models.shared.thresholds import Thresholded
 
@@ -34,8 +33,7 @@ class Detections(Mapped, Thresholded):
 
 
 def _read(location: str, encoding: str) -> list[Detection]:
-    with reading(location):
-        content = read_json(location, encoding)
+    content = read_json(location, encoding)
     records = content.get("annotations") if isinstance(content, dict) else content
     if not (records and isinstance(records, list)):
         raise InputError(

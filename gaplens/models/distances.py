@@ -1,6 +1,6 @@
 """A distance for each pair of photos. The smaller it is, the more alike they are."""
 
-from gaplens.models.shared.pair_scores import PairScorer
+from gaplens.models.similarities import PairScorer
 
 
 class Distances(PairScorer):

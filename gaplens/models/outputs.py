@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -120,3 +121,12 @@ class Answers(Rows):
 
 class MetricValues(Rows):
     """The values of the user's own metrics, which have been judged already."""
+
+
+def as_box(given: Any) -> Box | None:
+    """None unless it is a list of four finite numbers."""
+    try:
+        x, y, width, height = map(float, given if isinstance(given, list) else [])
+    except (TypeError, ValueError):
+        return None
+    return (x, y, width, height) if isfinite(x + y + width + height) else None

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from gaplens.base.errors import InputError, counted, some
 from gaplens.data.columns import Table
-from gaplens.data.label_finder import label_finder
 from gaplens.data.labels import class_vectors, hot_classes
+from gaplens.data.names import label_finder
 from gaplens.data.numerals import is_fraction, number_of
 from gaplens.models.job import Job
 from gaplens.models.outputs import Labels

@@ -13,8 +13,7 @@ import pyarrow.compute as pc
 from gaplens.base.errors import InputError, suggest
 from gaplens.config import Dataset
 from gaplens.data.catalog import Catalog
-from gaplens.data.label_finder import label_finder
-from gaplens.data.names import clean_topic
+from gaplens.data.names import clean_topic, label_finder
 from gaplens.warehouse.dbt_project import read_seed
 
 

@@ -11,8 +11,8 @@ from PIL import Image
 from embeddings.photos.decode import original_pixels
 from gaplens.base.errors import InputError, first_line
 from gaplens.base.values import with_named_index
+from gaplens.data.arrays import cells_of
 from gaplens.data.files import as_text
-from gaplens.data.typed import cells_of
 
 _CELLS_TRIED = 20  # the first photos of a column may be damaged
 

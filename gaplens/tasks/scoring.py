@@ -7,8 +7,18 @@ import pyarrow as pa
 
 from gaplens.data.catalog import Catalog
 from gaplens.models.job import Job
-from gaplens.models.outputs import MetricValues, Output, Rows
-from gaplens.tasks.tables import OUTCOMES, Source
+from gaplens.models.outputs import (
+    Cosines,
+    ImageScores,
+    MetricValues,
+    Output,
+    Rows,
+    ScoredClasses,
+    TopicScores,
+)
+from gaplens.models.shared.class_scores import topic_scores
+from gaplens.models.shared.topic_scores import topic_rows
+from gaplens.tasks.tables import OUTCOMES, PROBABILITIES, SCORES, Source
 
 # For each table, its rows and notes for the user. Millions of rows come as a stream of tables.
 Results = dict[Source, tuple[list[dict[str, Any]] | pa.Table | Iterator[pa.Table], list[str]]]
@@ -37,3 +47,25 @@ def unchanged(table: Source) -> Matcher:
 
 # Every task takes metrics that the user has computed.
 FOR_ANY_TASK: dict[type[Output], Matcher] = {MetricValues: unchanged(OUTCOMES)}
+
+
+def evaluated_classes(job: Job, output: ScoredClasses) -> dict[str, list[int]]:
+    """The classes that count as each evaluated topic."""
+    return {topic: output.by_topic[topic] for topic in job.scope.topics if topic in output.by_topic}
+
+
+def match_topic_scores(job: Job, output: ScoredClasses) -> Results:
+    by_topic = evaluated_classes(job, output)
+    rows = (
+        topic_rows(ids, list(by_topic), block, output.scores.is_probability)
+        for ids, block in topic_scores(output.scores, by_topic)
+    )
+    return {PROBABILITIES: (rows, output.notes)}
+
+
+FOR_LABEL_SCORES: dict[type[Output], Matcher] = FOR_ANY_TASK | {
+    Cosines: Matcher(lambda job, output: {}, []),  # dbt reads these from parquet/scores
+    ImageScores: unchanged(SCORES),
+    TopicScores: unchanged(PROBABILITIES),
+    ScoredClasses: Matcher(match_topic_scores, [PROBABILITIES]),
+}

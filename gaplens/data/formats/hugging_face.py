@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 from embeddings.photos.files import ARROW_SUFFIXES, Photo, read_arrow
 from embeddings.photos.storage import open_seekable, suffix_of
 from gaplens.base.errors import InputError
+from gaplens.data.arrays import cells_of
 from gaplens.data.files import Request, Sheet, locate
 from gaplens.data.formats.img2dataset import add_downloads
-from gaplens.data.typed import category_orders, cells_of
 
 # Photos with their metadata beside them, a hub repository, and what save_to_disk writes.
 _LAYOUTS = [["metadata.jsonl", "metadata.csv", "metadata.parquet"], ["*.parquet"], ["data-*.arrow"]]
@@ -51,7 +51,7 @@ def read(request: Request) -> Sheet:
         if name in columns and (classes := _class_names(feature)):
             numbered[name], cells = classes, enumerate(columns[name], 1)
             columns[name] = [_named(cell, classes, f"{location}, row {n}") for n, cell in cells]
-    sheet = Sheet(location, photo_columns=images, classes=numbered, orders=category_orders(table))
+    sheet = Sheet(location, photo_columns=images, classes=numbered, orders=_category_orders(table))
     sheet.set_columns({name: columns[name] for name in schema.names})
     add_downloads(sheet)
     return sheet
@@ -109,3 +109,12 @@ def _named(cell: Any, classes: Sequence[str], place: str) -> Any:
             "the label or the names."
         )
     return classes[cell] if cell >= 0 else None  # -1 marks an image with no label
+
+
+def _category_orders(table: pa.Table) -> dict[str, list[Any]]:
+    """For each column of ordered categories, the categories in their order."""
+    return {
+        name: column.combine_chunks().dictionary.to_pylist()
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if pa.types.is_dictionary(column.type) and column.type.ordered
+    }

@@ -14,6 +14,7 @@ from embeddings.photos.decode import SUFFIXES
 from embeddings.photos.files import Photo
 from embeddings.photos.storage import open_seekable
 from gaplens.base.errors import first_line, for_example, some
+from gaplens.base.iterables import grouped
 from gaplens.data.files import Sheet
 
 Sample = dict[str, Any]  # its columns, and under ".fault" why it cannot be used
@@ -33,9 +34,7 @@ class _Member(NamedTuple):
 
 def read_samples(sheet: Sheet) -> list[Sample]:
     """The shard's samples. Also fills in the sheet's notes and the names of its photo columns."""
-    by_key: dict[str, list[_Member]] = defaultdict(list)
-    for member in _members(sheet.location):
-        by_key[member.key].append(member)
+    by_key = grouped((member.key, member) for member in _members(sheet.location))
     parts = [part for members in by_key.values() for part in _with_whole_keys(members)]
     if any(members[0].key not in by_key for members in parts):
         sheet.notes.append(

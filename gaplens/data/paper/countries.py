@@ -8,6 +8,7 @@ import countryinfo
 import pyarrow.compute as pc
 
 from gaplens.base.errors import some
+from gaplens.base.iterables import grouped
 from gaplens.data.arrays import Column, count_values, distinct, look_up
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
@@ -24,15 +25,13 @@ class Country(NamedTuple):
 def merge_countries(countries: Column, notes: list[str]) -> Column:
     """Gives all names of a country, such as USA and United States, the best of those spellings."""
     counts = count_values(countries)
-    spellings: dict[Country, list[str]] = {}
 
     def preference(name: str) -> tuple[object, ...]:
         is_code = len(bare(name)) <= 3
         return is_code, name.isupper(), -counts[name], name.isascii(), name
 
-    for name in sorted(counts, key=preference):
-        if country := _find(name):
-            spellings.setdefault(country, []).append(name)
+    names = sorted(counts, key=preference)
+    spellings = grouped((country, name) for name in names if (country := _find(name)))
     merged = {other: best for best, *others in spellings.values() for other in others}
     if pairs := [f"{other!r} as {best!r}" for other, best in merged.items()]:
         notes.append(f"Countries with several names were merged: {some(pairs, 20)}.")

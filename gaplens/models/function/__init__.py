@@ -22,7 +22,7 @@ from embeddings.models.generative import NO_REVISION
 from embeddings.models.outputs import Scores
 from embeddings.options import Options
 from gaplens.base.errors import InputError, and_cached
-from gaplens.data.label_finder import label_finder
+from gaplens.data.names import label_finder
 from gaplens.models.function.scores import given_classes, read_scores
 from gaplens.models.job import Job
 from gaplens.models.model import Runnable

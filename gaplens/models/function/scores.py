@@ -10,12 +10,8 @@ from embeddings.models.outputs import Scores
 from gaplens.base.errors import InputError, suggest
 from gaplens.models.job import Job
 from gaplens.models.outputs import Activation, Block, ScoredClasses
-from gaplens.models.shared.class_names import ClassFinder
-from gaplens.models.shared.class_scores import (
-    activation_of,
-    as_given,
-    from_logits,
-)
+from gaplens.models.shared.class_scores import activation_of, as_given, from_logits
+from gaplens.models.shared.label_maps import ClassFinder
 from gaplens.models.shared.mapped import scored_classes
 
 _ROWS = 256

@@ -12,8 +12,15 @@ from gaplens.models.probabilities.all_classes import read_all_classes
 from gaplens.models.probabilities.cells import Grid
 from gaplens.models.probabilities.headings import WORDS, label_namer, readings
 from gaplens.models.probabilities.long import is_long, read_long
-from gaplens.models.probabilities.one_column import column_of_one_label, holds_vectors, read_vectors
-from gaplens.models.probabilities.wide import best_family, family_columns, read_wide, refuse_truth
+from gaplens.models.probabilities.wide import (
+    best_family,
+    column_of_one_label,
+    family_columns,
+    holds_vectors,
+    read_vectors,
+    read_wide,
+    refuse_truth,
+)
 from gaplens.models.shared.class_scores import as_given
 from gaplens.models.shared.imported import Imported, chosen_ids, open_table
 from gaplens.models.shared.mapped import Mapped, scored_classes

@@ -8,11 +8,18 @@ import numpy as np
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.data.columns import CATALOG_NAMES, Table, plain_name
 from gaplens.data.names import list_parts
-from gaplens.models.probabilities.cells import Grid, as_scores, first_rows, no_number, numbered
+from gaplens.models.probabilities.cells import (
+    Grid,
+    as_scores,
+    first_rows,
+    grid_of_rows,
+    numbered,
+    other_headings,
+)
 from gaplens.models.probabilities.headings import WORDS, readings
 from gaplens.models.probabilities.long import is_long
-from gaplens.models.probabilities.one_column import holds_vectors
-from gaplens.models.shared.class_names import ClassFinder
+from gaplens.models.probabilities.wide import holds_vectors
+from gaplens.models.shared.label_maps import ClassFinder
 
 _NO_CLASSES = {plain_name(n) for n in [*WORDS, *chain(*CATALOG_NAMES.values()), "y_true", "index"]}
 
@@ -108,20 +115,10 @@ def _from_columns(table: Table, ids: list[str]) -> Grid:
             f"{some(map(repr, header), 20)}. Name them alike, such as prob_0 and prob_1."
         )
     scores, places = np.column_stack(list(columns.values())), list(columns)
-    distinct, keys = numbered(ids)
-    firsts = first_rows(table, ids, keys, scores)
-    rest = [
-        h for at, h in enumerate(header) if h and at not in {table.positions["image_id"], *places}
-    ]
+    rest = other_headings(table, places)
     note = f"{table.sheet.location} has columns that are no classes: {some(map(repr, rest))}."
-    return Grid(
-        distinct,
-        [families[word][at] for at in places],
-        scores[firsts],
-        lambda row, column: no_number(table, firsts[row], places[column]),
-        [header[at] for at in places],
-        [note] if rest else [],
-    )
+    labels = [families[word][at] for at in places]
+    return grid_of_rows(table, ids, labels, scores, places, [note] if rest else [])
 
 
 def _is_class(heading: str, scores: np.ndarray) -> bool:

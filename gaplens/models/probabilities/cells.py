@@ -70,3 +70,27 @@ def numbered(names: Sequence[str]) -> tuple[list[str], Any]:
     """The distinct names in order of first use, and the index of each given name among them."""
     places = {name: at for at, name in enumerate(dict.fromkeys(names))}
     return list(places), np.fromiter(map(places.__getitem__, names), np.int64, len(names))
+
+
+def grid_of_rows(
+    table: Table,
+    ids: list[str],
+    labels: list[str],
+    scores: Scores,
+    places: list[int],
+    notes: list[str],
+) -> Grid:
+    """For a file with one row for each image. `places` has the position of each label's column."""
+    distinct, keys = numbered(ids)
+    firsts = first_rows(table, ids, keys, scores)
+
+    def lacks(row: int, column: int) -> str:
+        return no_number(table, firsts[row], places[column])
+
+    headings = [table.sheet.header[at] for at in places]
+    return Grid(distinct, labels, scores[firsts], lacks, headings, notes)
+
+
+def other_headings(table: Table, places: list[int]) -> list[str]:
+    used = {table.positions["image_id"], *places}
+    return [name for at, name in enumerate(table.sheet.header) if name and at not in used]

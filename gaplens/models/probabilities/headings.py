@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
 from gaplens.data.catalog import Catalog
-from gaplens.data.label_finder import label_finder
-from gaplens.data.names import bare
+from gaplens.data.names import bare, label_finder
 
 # Where a file has several, the earlier wins.
 WORDS = [

@@ -1,19 +1,62 @@
 """Which of a model's classes count as each topic: by its `label_map`, or else by name."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from embeddings.models import imagenet
 from gaplens.base.errors import InputError, counted, some, suggest
-from gaplens.data.label_finder import label_finder
+from gaplens.base.iterables import grouped
+from gaplens.data.names import clean_topic, label_finder
 from gaplens.models.job import Job
 from gaplens.models.model import LabelMap, MapRow
-from gaplens.models.shared.class_names import ClassFinder
 
 _NAMES = {
     "topic": ["topic", "topics", "label", "object"],
     "class": ["class", "class_index", "class_id", "index", "imagenet_index", "synset", "wnid"],
     "name": ["class_name", "name", "imagenet_name", "imagenet_synonym"],
 }
+
+
+class ClassFinder:
+    """A name may list synonyms, as in `studio couch, day bed`. With `is_ordered`, the names are in
+    the order of the model's outputs, so a number may stand for one."""
+
+    def __init__(self, names: Sequence[str], is_ordered: bool = False) -> None:
+        self.names, self._is_ordered = names, is_ordered
+        self._whole = grouped((_plain(name), at) for at, name in enumerate(names))
+        self._parts = grouped((p, at) for at, name in enumerate(names) for p in _synonyms(name))
+
+    def find(self, text: str) -> list[int]:
+        """By the whole name, else by a number or a WordNet id, else by any synonym."""
+        if found := self._whole.get(_plain(text)):
+            return found
+        if (number := self.number(text)) is not None:
+            return [number]
+        return self.by_synonym(text)
+
+    def by_synonym(self, text: str) -> list[int]:
+        return sorted({at for part in _synonyms(text) for at in self._parts.get(part, [])})
+
+    def number(self, text: str) -> int | None:
+        if not self._is_ordered or _plain(text) in self._whole:
+            return None
+        if re.fullmatch("[0-9]{1,9}", text):
+            return int(text) if int(text) < len(self.names) else None
+        if imagenet.is_synset(text):
+            at = imagenet.synsets_by_count(len(self.names)).get(text)
+            known = imagenet.names_by_count(len(self.names)) or []
+            return at if at is not None and at in self.by_synonym(known[at]) else None
+        return None
+
+
+def _plain(name: str) -> str:
+    """`Hand_soap` and `hand-soap` are `hand soap`, but `-1` is not `1`."""
+    return " ".join(re.sub(r"_|(?<=[^\W\d])-(?=[^\W\d])", " ", clean_topic(name)).split())
+
+
+def _synonyms(name: str) -> set[str]:
+    return {plain for part in re.split(r",(?!\d)", name) if (plain := _plain(part))}
 
 
 class ClassMap(NamedTuple):
@@ -95,9 +138,8 @@ def _classes_of(job: Job, row: MapRow, finder: ClassFinder) -> list[int]:
 
 def _by_name(job: Job, finder: ClassFinder) -> ClassMap:
     catalog, names = job.catalog, finder.names
-    exact: dict[str, list[int]] = {}
-    for at, label in enumerate(map(label_finder(catalog.topics, names), names)):
-        exact.setdefault(label, []).append(at)
+    label_of = label_finder(catalog.topics, names)
+    exact = grouped((label_of(name), at) for at, name in enumerate(names))
     by_topic = {t: found for t in catalog.topics if (found := exact.get(t) or finder.find(t))}
     numbered = [topic for topic in by_topic if finder.number(topic) is not None]
     notes = [

@@ -8,7 +8,7 @@ from pydantic import field_validator
 
 from gaplens.base.errors import InputError, some
 from gaplens.config.base import require_known
-from gaplens.data.label_finder import label_finder
+from gaplens.data.names import label_finder
 from gaplens.data.numbers import read_numbers
 from gaplens.models.job import Job
 from gaplens.models.model import Model

@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from gaplens.base.errors import InputError, counted, some
-from gaplens.data.label_finder import label_finder
+from gaplens.data.names import label_finder
 from gaplens.models.job import Job
 from gaplens.models.scope import Scope
 

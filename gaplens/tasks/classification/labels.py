@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Mapping
 import pyarrow as pa
 
 from gaplens.base.errors import InputError, counted, for_example, some
+from gaplens.base.iterables import grouped
 from gaplens.models.job import Job
 from gaplens.models.outputs import Labels
-from gaplens.models.shared.class_names import ClassFinder
-from gaplens.models.shared.label_maps import map_classes
+from gaplens.models.shared.label_maps import ClassFinder, map_classes
 from gaplens.tasks.scoring import Results
 from gaplens.tasks.tables import PREDICTIONS
 
@@ -91,10 +91,7 @@ def _meanings(job: Job, texts: list[str]) -> tuple[Meanings, bool, list[str]]:
     has other classes than the topics, and notes."""
     classes = job.model.class_names(job) or []
     mapped = map_classes(job, classes or texts, bool(classes), is_whole=bool(classes))
-    topics: dict[int, list[str]] = {}
-    for topic, members in mapped.by_topic.items():
-        for at in members:
-            topics.setdefault(at, []).append(topic)
+    topics = grouped((at, topic) for topic, members in mapped.by_topic.items() for at in members)
     finder, meanings = ClassFinder(classes, is_ordered=True), {}
     for place, text in enumerate(texts):
         members = finder.find(text) if classes else [place]

@@ -9,9 +9,9 @@ from embeddings.errors import PhotoError
 from embeddings.photos.decode import THUMBNAIL_SIZE, decode, thumbnail
 from embeddings.photos.files import PhotoReader, stamp_photos
 from embeddings.photos.frames import Box, frame_of
+from gaplens.base.iterables import grouped
 from gaplens.data.photos import Photos
 from gaplens.tasks.detection.catalog import CocoCatalog
-from gaplens.tasks.detection.coco.truth import Annotation
 from gaplens.tasks.detection.coco.views import annotated_view
 
 _CONTEXT = 1.8  # a crop's side, in its box's longer sides
@@ -22,10 +22,7 @@ def object_crops(catalog_photos: Photos, object_ids: Collection[str]) -> dict[st
     """A JPEG of each object, or None if its photo cannot be read. Each photo is decoded once."""
     assert isinstance(catalog_photos.catalog, CocoCatalog)
     truth, options = catalog_photos.catalog.truth, catalog_photos.options
-    by_photo: dict[str, list[Annotation]] = {}
-    for each in truth.annotations:
-        if each.object_id in object_ids:
-            by_photo.setdefault(each.image_id, []).append(each)
+    by_photo = grouped((a.image_id, a) for a in truth.annotations if a.object_id in object_ids)
     photos = {key: catalog_photos.by_id[objects[0].object_id] for key, objects in by_photo.items()}
     present, reader = stamp_photos(photos.values())[0], PhotoReader()
     crops: dict[str, bytes | None] = {o.object_id: None for each in by_photo.values() for o in each}

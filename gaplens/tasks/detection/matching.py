@@ -1,12 +1,13 @@
 """COCO's matching of detections to annotations, done by faster-coco-eval."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from embeddings.photos.frames import Box
+from gaplens.base.iterables import grouped
 from gaplens.models.outputs import Detection
 from gaplens.tasks.detection.coco.truth import Annotation
 
@@ -28,10 +29,10 @@ def match(
 
     Detections choose in order of score, so those past COCO's cap change no match of the others.
     """
-    objects = _by_cell((each.image_id, each.topic) for each in annotations)
+    objects = grouped(((each.image_id, each.topic), at) for at, each in enumerate(annotations))
     ranked = {
         cell: sorted(found, key=lambda at: -detections[at].score)
-        for cell, found in _by_cell(each[:2] for each in detections).items()
+        for cell, found in grouped((each[:2], at) for at, each in enumerate(detections)).items()
     }
     partners = np.full((len(detections), IOU_THRESHOLDS), -1, np.int32)
     ious = np.full(len(detections), np.nan)
@@ -59,13 +60,6 @@ def match(
     is_capped = np.zeros(len(detections), bool)
     is_capped[[at for found in ranked.values() for at in found[MOST_DETECTIONS:]]] = True
     return Matches(is_capped, partners, ious)
-
-
-def _by_cell(cells: Iterable[tuple[Any, ...]]) -> dict[tuple[Any, ...], list[int]]:
-    places: dict[tuple[Any, ...], list[int]] = {}
-    for at, cell in enumerate(cells):
-        places.setdefault(cell, []).append(at)
-    return places
 
 
 def _shape(box: Box | None, mask: Any) -> dict[str, Any]:

@@ -8,8 +8,7 @@ from collections.abc import Callable, Sequence
 from embeddings.photos.frames import Box
 from gaplens.base.errors import InputError
 from gaplens.models.outputs import Detection
-from gaplens.tasks.detection.coco.boxes import LARGEST_FRACTION
-from gaplens.tasks.detection.coco.truth import BOX_FORM, Annotation, Truth
+from gaplens.tasks.detection.coco.truth import BOX_FORM, LARGEST_FRACTION, Annotation, Truth
 from gaplens.tasks.detection.matching import match
 
 _PHOTOS = 60  # on which other readings are tried

@@ -1,6 +1,5 @@
 """The outputs that a multi-label audit can judge: any that score every label."""
 
-from gaplens.tasks.scoring import Scoring
-from gaplens.tasks.topic_scores import FOR_LABEL_SCORES
+from gaplens.tasks.scoring import FOR_LABEL_SCORES, Scoring
 
 SCORING = Scoring(FOR_LABEL_SCORES)

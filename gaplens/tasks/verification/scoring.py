@@ -7,7 +7,7 @@ from gaplens.models.job import Job
 from gaplens.models.outputs import PairScores
 from gaplens.tasks.scoring import FOR_ANY_TASK, Matcher, Results, Scoring
 from gaplens.tasks.tables import PROBABILITIES
-from gaplens.tasks.verification.pairs import SAME
+from gaplens.tasks.verification.catalog import SAME
 
 
 def match_pairs(job: Job, output: PairScores) -> Results:

@@ -14,10 +14,9 @@ from gaplens.data.files import ListedClasses, Sheet
 from gaplens.data.grouping import column_roles
 from gaplens.data.layout import catalog_locations
 from gaplens.data.where import apply_where, choose_rows
-from gaplens.tasks.detection.coco.boxes import box_notes, check_boxes
 from gaplens.tasks.detection.coco.fields import SIZE, Field, find_fields
 from gaplens.tasks.detection.coco.joins import KEYS, file_name
-from gaplens.tasks.detection.coco.truth import Annotation, Truth, read_truth
+from gaplens.tasks.detection.coco.truth import Annotation, Truth, box_notes, check_boxes, read_truth
 
 Columns = dict[str, list[Any]]
 _HEADER = ["object_id", "category", "image_id", "file_name"]

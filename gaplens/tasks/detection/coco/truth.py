@@ -1,18 +1,22 @@
-"""What a COCO file says is in each photo."""
+"""What a COCO file says is in each photo, and checks that its boxes are in COCO's form."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from embeddings.photos.frames import Box
-from gaplens.base.errors import InputError
+from gaplens.base.errors import InputError, counted, for_example
+from gaplens.base.iterables import grouped
 from gaplens.data.files import as_text
-from gaplens.data.json_files import as_box, read_json
+from gaplens.data.formats.common import read_json
 from gaplens.data.names import clean_topic
+from gaplens.models.outputs import as_box
 
 Record = dict[str, Any]
 BOX_FORM = "COCO's boxes are [x, y, width, height], in pixels"
+LARGEST_FRACTION = 1.5  # an unclipped box may reach past the photo's edge
 
 
 class Annotation(NamedTuple):
@@ -36,11 +40,7 @@ class Truth:
     @cached_property
     def boxes(self) -> dict[str, list[Box]]:
         """The annotated boxes of each photo, by image id."""
-        found: dict[str, list[Box]] = {}
-        for each in self.annotations:
-            if each.box:
-                found.setdefault(each.image_id, []).append(each.box)
-        return found
+        return grouped((each.image_id, each.box) for each in self.annotations if each.box)
 
     def size_of(self, image_id: str) -> tuple[int, int] | None:
         """The width and the height, where the file has them."""
@@ -104,3 +104,45 @@ def _annotation(
 
 def _is_size(value: Any) -> bool:
     return isinstance(value, int | float) and 1 <= value < 2**31
+
+
+def check_boxes(truth: Truth) -> None:
+    """Raises if the boxes seem to be fractions of the photo, or pairs of corners."""
+    boxes = [(each, each.box) for each in truth.annotations if each.box and not each.fault]
+    if not boxes:
+        return
+    if all(max(box) <= LARGEST_FRACTION for _, box in boxes):
+        raise _misread(truth, boxes[0][0], "fractions of the photo")
+    if all(width >= x and height >= y for _, (x, y, width, height) in boxes):
+        as_corners = [each for each, box in boxes if _fits_only_as_corners(truth, each, box)]
+        if 4 * len(as_corners) > len(boxes):
+            raise _misread(truth, as_corners[0], "corners")
+
+
+def box_notes(truth: Truth) -> Iterator[str]:
+    sound = [each for each in truth.annotations if not each.fault]
+    if flat := [each.object_id for each in sound if each.box and min(each.box[2:]) <= 0]:
+        yield (
+            f"No box can match the {counted(len(flat), 'annotation')} with no width or height. "
+            f"As in COCO, they count as missed.{for_example(flat, 3)}"
+        )
+    if ignored := [a for a in truth.annotations if a.fields.get("ignore") and not a.is_crowd]:
+        yield (
+            f"As in COCO, `ignore` has no effect on the {counted(len(ignored), 'annotation')} "
+            "with it. To leave them out, list them in `exclude` under [dataset]."
+        )
+
+
+def _fits_only_as_corners(truth: Truth, annotation: Annotation, box: Box) -> bool:
+    """Whether the photo's size or the stated area shows that the box is two corners."""
+    x, y, right, bottom = box
+    if (size := truth.size_of(annotation.image_id)) and right <= size[0] and bottom <= size[1]:
+        return x + right > 1.1 * size[0] or y + bottom > 1.1 * size[1]
+    return annotation.fields.get("area") == (right - x) * (bottom - y) != right * bottom
+
+
+def _misread(truth: Truth, example: Annotation, form: str) -> InputError:
+    return InputError(
+        f"{truth.location}: the boxes look like {form}, as {example.fields['bbox']} of annotation "
+        f"{example.object_id} does. {BOX_FORM}. Convert them."
+    )

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gaplens.base.errors import InputError
+from gaplens.base.iterables import grouped
 from gaplens.data.arrays import TEXT, Column, distinct_rows, is_among, look_up, with_columns
 from gaplens.data.catalog import CatalogRequest
 from gaplens.data.columns import Table, plain_name
@@ -69,9 +70,9 @@ def _exclude_crowds(rows: pa.Table, scenes: Scenes) -> pa.Table:
 def _share_clusters(rows: pa.Table, photos: Column, units: list[str]) -> pa.Table:
     """A photo is the cluster of its objects, unless any of them names a wider one."""
     named = distinct_rows(pa.table({"photo": photos, "cluster": rows["cluster"]}).drop_null())
-    names_by_photo: dict[str, list[str]] = {}
-    for row in named.sort_by("cluster").to_pylist():
-        names_by_photo.setdefault(row["photo"], []).append(row["cluster"])
+    names_by_photo = grouped(
+        (r["photo"], r["cluster"]) for r in named.sort_by("cluster").to_pylist()
+    )
     cluster_by_photo = {}
     for unit in units:
         cluster_by_photo[unit], *others = names_by_photo.get(unit, [unit])
