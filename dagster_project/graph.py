@@ -18,7 +18,7 @@ from gaplens.steps.dependencies import code_version
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import RESULT_TABLES, tables_of
 from gaplens.warehouse.dbt_project import Manifest
-from gaplens.warehouse.dbt_runs import prepare_project
+from gaplens.warehouse.parsed import read_manifest
 
 
 class Shape(NamedTuple):
@@ -40,11 +40,11 @@ def shape_of(audit: AuditPlan) -> Shape:
             steps.setdefault(model.vector_step, []).append(name)
             for table in tables_of(audit.task, model):
                 results[table.name].append(name)
-    return Shape(steps, audit.models_with_vectors, results, prepare_project(audit.home))
+    return Shape(steps, audit.models_with_vectors, results, read_manifest(audit.home))
 
 
-def build_definitions(shape: Shape, resource: dg.ResourceDefinition) -> dg.Definitions:
-    """`resource` gives each run the audit to work on."""
+def build_assets(shape: Shape, is_watched: bool) -> list[dg.AssetsDefinition]:
+    """Every asset. Each needs the resource `audit`. A run from the UI `is_watched`."""
     steps, with_texts, results, manifest = shape
     keys = vectors.vector_keys([model for names in steps.values() for model in names], with_texts)
     python = [
@@ -58,12 +58,11 @@ def build_definitions(shape: Shape, resource: dg.ResourceDefinition) -> dg.Defin
         history.run_files,
         outputs.output_assets(manifest),
     ]
-    version = code_version()
-    root, *rest = dg.map_asset_specs(lambda s: s.replace_attributes(code_version=version), python)
-    rest = list(dg.map_asset_specs(lambda s: s.merge_attributes(deps=[given.INPUTS]), rest))
-    return dg.Definitions(
-        assets=[root, *rest, *metrics.metric_assets(manifest)],
-        resources={"audit": resource},
-        # One process: imports cost seconds, and the steps share loaded models.
-        executor=dg.in_process_executor,
+    root, *rest = dg.map_asset_specs(
+        lambda spec: spec.replace_attributes(code_version=code_version(), kinds={"python"}), python
     )
+    rest += metrics.metric_assets(manifest, is_watched)
+    return [
+        root,
+        *dg.map_asset_specs(lambda spec: spec.merge_attributes(deps=[given.INPUTS]), rest),
+    ]

@@ -15,10 +15,10 @@ from gaplens.base.errors import InputError
 from gaplens.base.files import write_table
 from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import SYNTHETIC
-from gaplens.warehouse.dbt_messages import PREVIEW_ROWS
 from gaplens.warehouse.dbt_project import Manifest
 from gaplens.warehouse.exports import rounded
 
+PREVIEW_ROWS = 8
 AuditParam = dg.ResourceParam[AuditPlan]
 Results = Iterator[dg.MaterializeResult[Any]]
 Keys = Sequence[str | dg.AssetKey]
@@ -32,7 +32,7 @@ class Refusal(dg.Failure, InputError):
 
 
 @contextmanager
-def plainly() -> Iterator[None]:
+def input_errors_shown() -> Iterator[None]:
     """Has Dagster show an InputError by its message, without a stack trace."""
     try:
         yield
@@ -42,7 +42,7 @@ def plainly() -> Iterator[None]:
 
 def announce(context: dg.AssetExecutionContext, message: str) -> None:
     """Prints a progress line, and adds it to the run's log."""
-    context.instance.report_engine_event(message, context.run)
+    context.log.info(message)
     print(message, file=sys.stderr, flush=True)
 
 

@@ -1,31 +1,32 @@
-"""All that an audit depends on, as one asset whose data version is their fingerprint.
+"""All that an audit depends on, as one asset.
 
-Dagster compares an asset with its direct parents alone: staleness does not pass down the graph. So
+Its data version is new in each run, so an asset that a failed or cancelled run did not make again
+shows as stale. Dagster compares an asset with its direct parents alone: staleness does not pass down the graph. So
 every other asset names this one as a parent.
 """
 
 import dagster as dg
 
-from dagster_project.assets.common import AuditParam, plainly
+from dagster_project.assets.common import AuditParam, input_errors_shown
 from gaplens.home.state import changing_state
 from gaplens.steps import preflight
-from gaplens.steps.dependencies import DEPENDENCIES, content_hash, fingerprint, first_change
+from gaplens.steps.dependencies import DEPENDENCIES, content_hash, first_change
 from gaplens.steps.plan import AuditPlan
 
 INPUTS = dg.AssetKey("inputs")
 
 
 @dg.asset(key=INPUTS, group_name="given")
-def inputs(audit: AuditParam) -> dg.MaterializeResult:
+def inputs(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
     """audit.toml, the SQL, the catalog, the photos' sizes and times, and the models' revisions."""
-    with plainly():
+    with input_errors_shown():
         preflight.check_outputs_are_free(audit)
         preflight.check_names(audit)
         preflight.check_dataset(audit)
         hashes = {name: content_hash(audit, name) for name in DEPENDENCIES}
     with changing_state(audit.home.state) as state:
         state.dependencies = hashes
-    return dg.MaterializeResult(metadata=hashes, data_version=dg.DataVersion(fingerprint(audit)))
+    return dg.MaterializeResult(metadata=hashes, data_version=dg.DataVersion(context.run.run_id))
 
 
 def report_changes(audit: AuditPlan, instance: dg.DagsterInstance) -> None:

@@ -1,187 +1,131 @@
 """The dbt project: its models are assets, and its data tests their checks."""
 
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import chdir
 from graphlib import TopologicalSorter
-from typing import Any, NamedTuple
+from typing import Any
 
 import dagster as dg
 import duckdb
+from dagster_dbt import dbt_assets
 
-from dagster_project.assets.common import AuditParam, announce, describe, note
-from dagster_project.assets.dbt_specs import (
-    Node,
-    asset_key,
-    asset_spec,
-    check_specs,
-    is_asset,
-    is_run_by_audits,
-    tested_model,
-)
-from dagster_project.assets.freshness import fingerprinted, forget
+from dagster_project.assets.common import PREVIEW_ROWS, AuditParam, announce, describe
+from dagster_project.assets.dbt_build import dbt_build
+from dagster_project.assets.dbt_translator import Node, Translator, asset_key
+from dagster_project.assets.freshness import fingerprinted
 from gaplens.base.files import delete_database
 from gaplens.steps.plan import AuditPlan
-from gaplens.warehouse import CONFIG
-from gaplens.warehouse.dbt_messages import Glimpse, Outcome
-from gaplens.warehouse.dbt_project import Manifest, ancestors, descendants, published
-from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
+from gaplens.warehouse import CONFIG, Database, identifier, open_build
+from gaplens.warehouse.dbt_project import Manifest, ancestors, published
+from gaplens.warehouse.dbt_runs import raise_on_failure
 from gaplens.warehouse.empty import create_empty, needless_models
 from gaplens.warehouse.own.files import is_own
 from gaplens.warehouse.own.mistakes import raise_on_own_failure
+from gaplens.warehouse.parsed import copy_project
 
 # Python computes the tables of this source from dbt's, so dbt runs before it and again after.
-_COMPUTED = "analysis"
-_BUILD = ["build", "--no-write-json"]
+_AFTER_PYTHON = "source:analysis+"
+_LEFT_TO_THE_SUITE = "config.meta.is_left_to_the_suite:true resource_type:unit_test"
 
 
-class _Step(NamedTuple):
-    """One run of dbt. Models and tests are by their unique ids."""
-
-    models: dict[str, dg.AssetSpec]
-    tests: list[str]  # all data tests, including those that are no asset's check
-    checks: dict[str, dg.AssetCheckSpec]
-
-
-def metric_assets(manifest: Manifest) -> list[dg.AssetsDefinition]:
+def metric_assets(manifest: Manifest, is_watched: bool) -> list[dg.AssetsDefinition]:
     """The two dbt steps: one before Python's analyses, and one for the models that read them."""
-    sources = manifest["sources"]
-    computed = (key for key, source in sources.items() if source["source_name"] == _COMPUTED)
-    late = descendants(manifest, computed) & manifest["nodes"].keys()
-    before = _step(manifest, manifest["nodes"].keys() - late)
-    after = _step(manifest, late)
+    shared: dict[str, Any] = {"manifest": manifest, "dagster_dbt_translator": Translator()}
 
-    def assets(step: _Step) -> Any:
-        specs, checks = [*step.models.values()], [*step.checks.values()]
-        return dg.multi_asset(specs=specs, check_specs=checks, can_subset=True)
-
-    @assets(before)
-    def dbt_build(context: dg.AssetExecutionContext, audit: AuditParam) -> Iterator[Any]:
+    @dbt_assets(exclude=f"{_AFTER_PYTHON} {_LEFT_TO_THE_SUITE}", **shared)
+    def dbt_metrics(context: dg.AssetExecutionContext, audit: AuditParam) -> Iterator[Any]:
         announce(context, "Metrics: dbt build")
-        if context.selected_asset_keys == dbt_build.keys:
-            # A full build starts from an empty database, so no stale or partial table is left.
-            forget(audit.home, [*dbt_build.keys, *dbt_build_analysis.keys])
-            delete_database(audit.home.build_database)
-        yield from _build(context, audit, manifest, before)
+        is_whole = context.selected_asset_keys == dbt_metrics.keys
+        # A whole build starts from an empty database, so that no stale table is left in it.
+        deleted = dbt_analyses.keys if is_whole else set()
+        yield from _build(context, audit, manifest, is_watched, deleted)
 
-    @assets(after)
-    def dbt_build_analysis(context: dg.AssetExecutionContext, audit: AuditParam) -> Iterator[Any]:
-        yield from _build(context, audit, manifest, after)
+    @dbt_assets(select=_AFTER_PYTHON, exclude=_LEFT_TO_THE_SUITE, **shared)
+    def dbt_analyses(context: dg.AssetExecutionContext, audit: AuditParam) -> Iterator[Any]:
+        yield from _build(context, audit, manifest, is_watched, set())
 
-    return [dbt_build, dbt_build_analysis]
-
-
-def _step(manifest: Manifest, ids: Iterable[str]) -> _Step:
-    nodes = {key: manifest["nodes"][key] for key in sorted(ids)}
-    models = {key: asset_spec(manifest, node) for key, node in nodes.items() if is_asset(node)}
-    tests = [key for key, node in nodes.items() if is_run_by_audits(node)]
-    tested = {
-        test: models[model].key
-        for test in tests
-        if (model := tested_model(manifest, nodes[test])) in models
-    }
-    return _Step(models, tests, check_specs(manifest, tested))
+    return [dbt_metrics, dbt_analyses]
 
 
 def _build(
-    context: dg.AssetExecutionContext, audit: AuditPlan, manifest: Manifest, step: _Step
-) -> Iterator[Any]:
-    """Runs the step's selected models and tests in dbt, and yields their results. A model whose
-    table would be empty for this audit is not run: its table is created without rows."""
-    nodes, chosen = manifest["nodes"], context.selected_asset_keys
-    chosen_checks = context.selected_asset_check_keys
-    models = {node: spec.key for node, spec in step.models.items() if spec.key in chosen}
-    checks = {node: spec.key for node, spec in step.checks.items() if spec.key in chosen_checks}
-    tests = checks if context.is_subset else step.tests
-    # A view reads its inputs anew, so all that lies upstream must be up to date.
-    with fingerprinted(context, audit, _upstream_keys(manifest, models)):
-        needless = needless_models(audit.home, manifest, step.models)
-        skipped = needless.union(
-            test for test in tests if needless.intersection(manifest["parent_map"][test])
-        )
-        with duckdb.connect(audit.home.build_database, config=CONFIG) as database:
-            database.begin()
-            empty = {
-                node["unique_id"]: Glimpse(create_empty(database, node), rows=0)
-                for node in published(manifest)
-                if node["unique_id"] in needless and node["unique_id"] in models
-            }
-            database.commit()
-        wanted = {*models, *tests} - skipped
-        outcomes: dict[str, Outcome] = {}
-        with closing(run_dbt(audit.home, *_BUILD, only=wanted)) as running:
-            for node in _in_dependency_order(manifest, wanted, running, outcomes):
-                outcome = outcomes.get(node)
-                status = "needless" if node in skipped else outcome and outcome.status
-                if node in models and status in ("success", "needless"):
-                    built = outcome.built if outcome else empty.get(node)
-                    metadata = _preview(audit, nodes[node], built) if built else {}
-                    yield dg.MaterializeResult(asset_key=models[node], metadata=metadata)
-                elif node in checks and status in ("pass", "warn", "fail", "needless"):
-                    yield _check_result(checks[node], nodes[node], outcome)
-        raise_on_own_failure(audit.home, outcomes.values())
-        raise_on_failure(outcomes.values())
-
-
-def _in_dependency_order(
+    context: dg.AssetExecutionContext,
+    audit: AuditPlan,
     manifest: Manifest,
-    awaited: Collection[str],
-    running: Iterator[Outcome],
-    outcomes: dict[str, Outcome],
-) -> Iterator[str]:
-    """Yields every node's id, and fills `outcomes` from the running dbt. An `awaited` node is
-    yielded once dbt has finished it. Parents come first, or Dagster would show a child as stale."""
-    order, ready = TopologicalSorter[str](manifest["parent_map"]), list[str]()
-    order.prepare()
-    is_running = True
-    while is_running:
-        if outcome := next(running, None):
-            outcomes[outcome.node] = outcome
-        is_running = outcome is not None
-        while True:
-            ready += order.get_ready()
-            settled = [n for n in ready if n in outcomes or n not in awaited or not is_running]
-            if not settled:
-                break
-            yield from settled
-            order.done(*settled)
-            ready = [node for node in ready if node not in settled]
+    is_watched: bool,
+    deleted: Any,
+) -> Iterator[Any]:
+    """Builds the selected models and runs the selected checks.
+
+    A model whose table would be empty for this audit is not run, nor are its checks: the table is
+    created without rows. The models count as made only if the whole step succeeds, so that
+    "Re-execute from failure" builds them all again from the corrected SQL.
+    """
+    home, chosen = audit.home, context.selected_asset_keys
+    nodes = _models(manifest)
+    checked = {check.asset_key for check in context.selected_asset_check_keys}
+    with fingerprinted(context, audit, _upstream(manifest, nodes, chosen | checked), deleted):
+        copy_project(home)
+        if deleted:
+            delete_database(home.build_database)
+        ids = needless_models(home, manifest, {nodes[key]["unique_id"] for key in chosen})
+        with duckdb.connect(home.build_database, config=CONFIG) as database:
+            database.begin()
+            for node in published(manifest):
+                if node["unique_id"] in ids:
+                    create_empty(database, node)
+            database.commit()
+        needless = [".".join(manifest["nodes"][each]["fqn"]) for each in sorted(ids)]
+        events, failed = dbt_build(context, home, [_LEFT_TO_THE_SUITE, *needless], is_watched)
+        checks = [event for event in events if not isinstance(event, dg.Output)]
+        if failed:
+            yield from (check for check in checks if not getattr(check, "passed", True))
+            raise_on_own_failure(home, failed)
+            raise_on_failure(failed)
+        built = {e.metadata["unique_id"].value: e for e in events if isinstance(e, dg.Output)}
+        with chdir(home.dbt), open_build(home) as database:
+            results = [
+                _result(audit, database, node, built.get(node["unique_id"]))
+                for key, node in nodes.items()
+                if key in chosen
+            ]
+    yield from results
+    yield from checks
 
 
-def _upstream_keys(manifest: Manifest, nodes: Iterable[str]) -> list[dg.AssetKey]:
-    described = manifest["nodes"] | manifest["sources"]
-    read = (described[node] for node in ancestors(manifest, nodes))
-    return [asset_key(node) for node in read if _is_made_by_a_step(node)]
+def _models(manifest: Manifest) -> dict[dg.AssetKey, Node]:
+    """The nodes that are assets. Parents come first, or Dagster would show a child as stale."""
+    order = TopologicalSorter(manifest["parent_map"]).static_order()
+    nodes = (manifest["nodes"][key] for key in order if key in manifest["nodes"])
+    return {
+        asset_key(node): node
+        for node in nodes
+        if node["config"]["materialized"] not in ("ephemeral", "test")
+    }
 
 
-def _is_made_by_a_step(node: Node) -> bool:
-    return not is_own(node) if node["resource_type"] == "source" else is_asset(node)
+def _upstream(manifest: Manifest, nodes: dict[dg.AssetKey, Node], keys: Any) -> set[dg.AssetKey]:
+    """These assets and all above them, since a view reads its inputs anew each time."""
+    ids = {nodes[key]["unique_id"] for key in keys}
+    ids |= ancestors(manifest, ids)
+    sources = [node for node in manifest["sources"].values() if not is_own(node)]
+    return {asset_key(node) for node in [*nodes.values(), *sources] if node["unique_id"] in ids}
 
 
-def _preview(audit: AuditPlan, node: Node, built: Glimpse) -> dict[str, Any]:
-    schema = dg.TableSchema(
-        [
-            dg.TableColumn(name, kind.lower(), node["columns"].get(name, {}).get("description"))
-            for name, kind in built.columns
-        ]
-    )
-    metadata = {}
-    if built.rows is not None:
-        metadata = note(audit) | {"dagster/row_count": built.rows}
-    if built.rows:
-        metadata = describe(audit, built.rows, built.head)
-    return metadata | {"dagster/column_schema": schema}
-
-
-def _check_result(
-    key: dg.AssetCheckKey, test: Node, outcome: Outcome | None
-) -> dg.AssetCheckResult:
-    """The result of a data test. `outcome` is None if it was skipped, as its table is empty."""
-    is_warning = test["config"]["severity"].lower() == "warn"
-    found = {"failing rows": outcome.failures, "query": outcome.query} if outcome else {}
-    return dg.AssetCheckResult(
-        asset_key=key.asset_key,
-        check_name=key.name,
-        passed=not outcome or outcome.status == "pass",
-        severity=dg.AssetCheckSeverity.WARN if is_warning else dg.AssetCheckSeverity.ERROR,
-        metadata=found or {"note": "Not run: this audit leaves the table empty."},
-    )
+def _result(
+    audit: AuditPlan, database: Database, node: Node, built: dg.Output[None] | None
+) -> dg.MaterializeResult[Any]:
+    """dagster-dbt's metadata for a model, and a preview of its table."""
+    metadata = dict(built.metadata) if built else {"note": "This audit leaves the table empty."}
+    if built and node["config"]["materialized"] not in ("view", "table_function"):
+        table = database.sql(f"from {identifier(node['schema'])}.{identifier(node['name'])}")
+        head = table.limit(PREVIEW_ROWS).to_arrow_table()
+        metadata |= describe(audit, len(table), head)
+        metadata["dagster/column_schema"] = dg.TableSchema(
+            [
+                dg.TableColumn(
+                    name, str(kind).lower(), node["columns"].get(name, {}).get("description")
+                )
+                for name, kind in zip(table.columns, table.types, strict=True)
+            ]
+        )
+    return dg.MaterializeResult(asset_key=asset_key(node), metadata=metadata)

@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from dagster_project.assets.common import AuditParam, Results, announce, note
-from dagster_project.assets.dbt_specs import asset_key
+from dagster_project.assets.dbt_translator import asset_key
 from dagster_project.assets.freshness import fingerprinted
 from embeddings.cache.answers import finish_sets
 from gaplens.base.files import read_table, replacing
@@ -76,6 +76,6 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
         for key, metadata in found.items():
             yield dg.MaterializeResult(asset_key=key, metadata=metadata | note(audit))
         if _REPORT in found:  # the run's last word in the UI
-            context.instance.report_engine_event(answer, context.run)
+            context.log.info(answer)
 
     return publish

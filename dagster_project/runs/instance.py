@@ -21,7 +21,7 @@ compute_logs:
   module: dagster.core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 python_logs:
-  python_log_level: WARNING
+  python_log_level: INFO
 """
 
 
@@ -35,10 +35,4 @@ def dagster_home(home: Home) -> Path:
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
-    folder = dagster_home(home)
-    event_log = {
-        "module": "dagster_project.runs.event_log",
-        "class": "KeptOpenEventLog",
-        "config": {"base_dir": str(folder / "history" / "runs")},
-    }
-    return dg.DagsterInstance.local_temp(str(folder), overrides={"event_log_storage": event_log})
+    return dg.DagsterInstance.local_temp(str(dagster_home(home)))

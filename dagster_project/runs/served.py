@@ -15,7 +15,7 @@ from pathlib import Path
 import dagster as dg
 
 from dagster_project.assets.given import report_changes
-from dagster_project.graph import Shape, build_definitions, shape_of
+from dagster_project.graph import Shape, build_assets, shape_of
 from gaplens.base.errors import InputError
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
@@ -47,7 +47,12 @@ def served_definitions(home: Home) -> dg.Definitions:
                 raise CannotStart(str(error)) from None
             yield audit
 
-    return build_definitions(shape, current_audit)
+    return dg.Definitions(
+        assets=build_assets(shape, is_watched=True),
+        resources={"audit": current_audit},
+        # One process: imports cost seconds, and the steps share loaded models.
+        executor=dg.in_process_executor,
+    )
 
 
 def _load(home: Home) -> Shape:
@@ -78,7 +83,7 @@ def _require_shape(audit: AuditPlan, loaded: Shape) -> None:
     now, home = shape_of(audit), audit.home
     if now._replace(manifest={}) != loaded._replace(manifest={}):
         changed = f"The models in {home.settings_file}"
-    elif now.manifest["metadata"]["version"] != loaded.manifest["metadata"]["version"]:
+    elif now.manifest["metadata"] != loaded.manifest["metadata"]:
         changed = f"The files in {home.own_models}, or gaplens's own,"
     else:
         return

@@ -18,10 +18,6 @@ def audit_as_asked(home: Home, request: Request, force: bool, verbose: bool = Fa
         print("Nothing has changed, so 0 photos read. --force runs it anyway.", file=sys.stderr)
         return summary
 
-    from gaplens.warehouse.invoking import start_dbt
-
-    start_dbt()
-
     from gaplens.running import materialize
     from gaplens.running.summary import summaries
     from gaplens.steps.dependencies import watched_files

@@ -13,10 +13,9 @@ from gaplens.running.settings_file import audit_text
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.preflight import check_dataset, check_names, check_outputs_are_free
 from gaplens.steps.settings import parse_settings
-from gaplens.warehouse.dbt_runs import prepare_project, ready_dbt
-from gaplens.warehouse.invoking import stop_unfinished_command
 from gaplens.warehouse.own.files import own_files
 from gaplens.warehouse.own.outside import reads_outside
+from gaplens.warehouse.parsed import read_manifest
 
 
 def as_asked(home: Home, request: Request) -> AuditPlan:
@@ -58,15 +57,13 @@ def _save(home: Home, text: str) -> None:
 
 
 def materialize(audit: AuditPlan, only_image_vectors: bool = False) -> None:
-    """Runs the graph. dbt and the topic model load in the background while Dagster is imported."""
+    """Runs the graph."""
     check_dataset(audit)
+    read_manifest(audit.home)  # a mistake in the user's SQL shows before Dagster is imported
     with ExitStack() as ahead:
-        if not only_image_vectors:
-            if not audit.needs_photos:  # else this process imports torch anyway
-                model, topics = audit.topic_model, audit.scope.topics
-                ahead.enter_context(topic_names_ahead(model, topics, audit.home.cache, audit.run))
-            ready_dbt(audit.home)
-            ahead.callback(stop_unfinished_command)
+        if not (only_image_vectors or audit.needs_photos):  # else this process imports torch anyway
+            model, topics = audit.topic_model, audit.scope.topics
+            ahead.enter_context(topic_names_ahead(model, topics, audit.home.cache, audit.run))
 
         from dagster_project.runs.execute import execute
 
@@ -81,4 +78,4 @@ def may_differ_next_time(home: Home) -> bool:
     if "model" in categories or any(reason.startswith("the file cannot") for reason in reasons):
         return True
     files = own_files(home)
-    return bool(files) and reads_outside(prepare_project(home), files)
+    return bool(files) and reads_outside(read_manifest(home), files)

@@ -98,9 +98,7 @@ DEPENDENCIES = {
     ),
     "code": Dependency(lambda _: [code_version(), project_files()], found=lambda _: _code_files()),
     # The user's SQL is in the home's folder `models`.
-    "SQL": Dependency(
-        lambda audit: own_files(audit.home), named=lambda _: ["models"], affects_scores=False
-    ),
+    "SQL": Dependency(lambda audit: own_files(audit.home), named=lambda _: ["models"]),
     "catalog": Dependency(_catalog, named=_catalog_files),
     "photos": Dependency(
         _photos, found=lambda audit: [photo.location for photo in audit.photos.by_id.values()]
@@ -137,9 +135,10 @@ def content_hash(audit: AuditPlan, name: str) -> str:
 
 
 def fingerprint(audit: AuditPlan, up_to_scores: bool = False) -> str:
-    """One hash of all dependencies, or of those of the steps up to the scores."""
+    """One hash of all dependencies, or of those of the steps up to the scores. It leaves out the
+    user's SQL, which counts only for the tables that are made from it."""
     names = [name for name, each in DEPENDENCIES.items() if each.affects_scores or not up_to_scores]
-    return digest([content_hash(audit, name) for name in names])
+    return digest([content_hash(audit, name) for name in names if name != "SQL"])
 
 
 def first_change(audit: AuditPlan) -> str | None:

@@ -1,19 +1,10 @@
-"""The home's own copy of the dbt project, so that nothing is written beside the installed code."""
+"""The files of the dbt project, and questions about its manifest."""
 
 import csv
-import hashlib
 import json
-import shutil
 from collections.abc import Iterable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock
-
-from gaplens.base.files import write_bytes
-from gaplens.home import Home
-from gaplens.warehouse.own.files import write_in_project
 
 _PACKAGE = Path(__file__).parents[2] / "dagster_project"
 # In a wheel the project sits inside that package; in a checkout, beside it.
@@ -43,29 +34,6 @@ def project_files() -> dict[str, bytes]:
     }
     contents["dbt_project.yml"] += f"\nvars: {json.dumps(listed)}\n".encode()
     return contents
-
-
-def copy_project(home: Home) -> str:
-    """Copies the project, unless the home has this version. Returns the version."""
-    contents = project_files()
-    state = repr([contents, version("dbt-core"), version("dbt-duckdb")])
-    digest = hashlib.sha256(state.encode()).hexdigest()[:16]
-    # dbt's parse cache holds absolute paths, so a moved home needs a new one.
-    stamp, stamp_file = repr([digest, str(home.root)]).encode(), home.dbt / "version"
-    with project_lock(home):
-        if not (stamp_file.is_file() and stamp_file.read_bytes() == stamp):
-            stamp_file.unlink(missing_ok=True)
-            if home.dbt.exists():
-                shutil.rmtree(home.dbt)
-            write_in_project(home, contents)
-            write_bytes(stamp_file, stamp)
-    return digest
-
-
-def project_lock(home: Home) -> FileLock:
-    """The UI copies and parses the project without the home's lock, which a run may hold."""
-    home.prepare()
-    return FileLock(home.work / "dbt.lock")
 
 
 def read_seed(name: str) -> list[dict[str, str]]:

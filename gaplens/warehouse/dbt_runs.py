@@ -1,32 +1,66 @@
-"""Running the home's dbt project."""
+"""Runs dbt's command in a home, and reads what failed. An audit's own build goes through
+dagster-dbt instead, with the same command and options."""
 
-from collections.abc import Generator, Iterable, Set
+import json
+import subprocess
+from importlib.metadata import files
+from typing import Any, NamedTuple
 
+from gaplens.base.environment import without_variables
 from gaplens.home import Home
-from gaplens.warehouse.dbt_messages import Outcome
-from gaplens.warehouse.dbt_project import Manifest
-from gaplens.warehouse.invoking import invocation, invoke, warm_up
-from gaplens.warehouse.parsing import parse
+
+# Every path is relative to the project, so that one parse serves every home.
+OPTIONS = [
+    *["--project-dir", ".", "--profiles-dir", ".", "--target-path", "target"],
+    *["--log-path", "../logs", "--log-format-file", "text"],
+]
+# Variables with this prefix in the user's shell are meant for the user's other dbt projects.
+FOREIGN_VARIABLES = "DBT_"
+RESULTS = "target/run_results.json"
 
 
-def prepare_project(home: Home) -> Manifest:
-    return parse(home).manifest
+class DbtError(RuntimeError):
+    """dbt stopped before it ran a node, as it does for a project that it cannot parse."""
 
 
-def ready_dbt(home: Home) -> None:
-    """Lets dbt load the project while this process does other work."""
-    warm_up(home, parse(home).for_dbt)
+class Failure(NamedTuple):
+    """A model that could not be built, or a test that did not pass."""
+
+    node: dict[str, Any]  # as in the manifest
+    message: str
+    rows: int  # those that fail a test; 0 if the query itself failed
 
 
-def run_dbt(
-    home: Home, *arguments: str, target: str = "target", only: Set[str] | None = None
-) -> Generator[Outcome]:
-    """`only` selects nodes by their unique ids. dbt starts when the first outcome is asked for."""
-    asked = invocation(home, *arguments, target=target)._replace(only=only)
-    return invoke(asked, parse(home).for_dbt)
+def dbt_executable() -> str:
+    """The path of the installed command `gaplens-dbt`."""
+    return next(str(file.locate()) for file in files("gaplens") or [] if file.stem == "gaplens-dbt")
 
 
-def raise_on_failure(outcomes: Iterable[Outcome]) -> None:
-    failed = (each for each in outcomes if each.status in ("error", "fail"))
-    if failures := [f"{each.name}: {each.message}" for each in failed]:
-        raise RuntimeError("\n".join(["dbt failed.", *failures]))
+def run_dbt(home: Home, *arguments: str) -> list[Failure]:
+    """Runs a dbt command on the project that is in the home."""
+    (home.dbt / RESULTS).unlink(missing_ok=True)
+    command = [dbt_executable(), *arguments, *OPTIONS, "--quiet"]
+    with without_variables(FOREIGN_VARIABLES):
+        ran = subprocess.run(command, cwd=home.dbt, capture_output=True, encoding="utf-8")
+    if ran.returncode and not failures(home):
+        raise DbtError(ran.stdout + ran.stderr)
+    return failures(home)
+
+
+def failures(home: Home) -> list[Failure]:
+    """What failed in the home's last dbt command."""
+    if not (home.dbt / RESULTS).exists():
+        return []
+    results = json.loads((home.dbt / RESULTS).read_bytes())["results"]
+    if not (failed := [each for each in results if each["status"] in ("error", "fail")]):
+        return []
+    manifest = json.loads((home.dbt / "target" / "manifest.json").read_bytes())
+    nodes = manifest["nodes"] | manifest["unit_tests"]
+    return [
+        Failure(nodes[each["unique_id"]], each["message"], each["failures"] or 0) for each in failed
+    ]
+
+
+def raise_on_failure(failed: list[Failure]) -> None:
+    if lines := [f"{each.node['name']}: {each.message}" for each in failed]:
+        raise RuntimeError("\n".join(["dbt failed.", *lines]))

@@ -8,19 +8,20 @@ from filelock import FileLock
 from gaplens.base.files import delete_database
 from gaplens.home import Home
 from gaplens.warehouse import CONFIG, identifier, literal
-from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt
+from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
 from gaplens.warehouse.empty import create_empty
 from gaplens.warehouse.own.files import is_own
+from gaplens.warehouse.parsed import copy_project
 
 
 def generate_docs(home: Home) -> Path:
     """Returns the site's folder. dbt reads column types from a database, so it gets one without
     rows: the warehouse's tables, and each model or source that declares its types."""
-    manifest, folder = prepare_project(home), home.dbt / "docs"
-    path = home.dbt / "described" / "build.duckdb"  # as in profiles.yml
-    path.parent.mkdir(exist_ok=True)
-    with FileLock(path.with_name(".lock")):
-        delete_database(path)
+    home.prepare()
+    scratch = Home(home.work / "docs")
+    with FileLock(home.work / "docs.lock"):
+        manifest = copy_project(home, into=scratch)
+        delete_database(path := scratch.build_database)
         with duckdb.connect(path, config=CONFIG) as database:
             if home.warehouse.exists():
                 database.execute(f"attach {literal(str(home.warehouse))} as warehouse (read_only)")
@@ -30,5 +31,5 @@ def generate_docs(home: Home) -> Path:
                 if types and all(types) and not is_own(node):
                     database.execute(f"create schema if not exists {identifier(node['schema'])}")
                     create_empty(database, node)
-        raise_on_failure(run_dbt(home, "docs", "generate", "--target", "docs", target=folder.name))
-    return folder
+        raise_on_failure(run_dbt(scratch, "docs", "generate"))
+    return scratch.dbt / "target"

@@ -12,8 +12,9 @@ import pyarrow as pa
 from gaplens.home import Home
 from gaplens.warehouse import CONFIG, Database, identifier, open_build
 from gaplens.warehouse.dbt_project import Manifest, ancestors
-from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt
+from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
 from gaplens.warehouse.empty import create_empty
+from gaplens.warehouse.parsed import copy_project
 
 
 def entrance(manifest: Manifest) -> dict[str, str]:
@@ -28,7 +29,7 @@ def statistics(scratch: Home, given: Mapping[str, pa.Table], wanted: Sequence[st
     `given` has tables by name. For a table of the entrance, a missing column is null and an extra
     one is ignored. Any other table takes the place of the model with its name.
     """
-    manifest = prepare_project(scratch)
+    manifest = copy_project(scratch)
     nodes, tables = manifest["nodes"], entrance(manifest)
     with duckdb.connect(scratch.build_database, config=CONFIG) as database:
         for node in tables.values():
@@ -44,5 +45,6 @@ def statistics(scratch: Home, given: Mapping[str, pa.Table], wanted: Sequence[st
             database.execute(f"insert into {identifier(name)} by name from given")
     last = {f"model.gaplens.{name}" for name in wanted}
     steps = last | ancestors(manifest, last, tables.values())
-    raise_on_failure(run_dbt(scratch, "run", "--no-write-json", only=steps))
+    names = [nodes[step]["name"] for step in sorted(steps)]
+    raise_on_failure(run_dbt(scratch, "run", "--select", *names))
     return open_build(scratch)

@@ -13,7 +13,6 @@ from typing import Any
 import duckdb
 
 from gaplens.base.directions import PHRASES, standard_direction
-from gaplens.base.files import delete_database
 from gaplens.home import Home
 from gaplens.warehouse import CONFIG, open_file
 from gaplens.warehouse.dbt_project import Manifest, ancestors, published
@@ -28,11 +27,7 @@ _ALL_OUTCOMES, _ALL_VALUES = "model.gaplens.outcomes", "model.gaplens.int_metric
 _LATE_SOURCE = "analysis"
 
 
-def trial_database(home: Home) -> Path:
-    return home.dbt / "trial" / "build.duckdb"  # as in profiles.yml
-
-
-def prepare_trial(home: Home, manifest: Manifest) -> None:
+def prepare_trial(home: Home, manifest: Manifest, trial: Path) -> None:
     """Checks that the user's models read only published tables and each other, and then creates
     the trial's database, with an empty copy of each published table."""
     public = {node["unique_id"]: node for node in published(manifest) if not is_own(node)}
@@ -49,19 +44,16 @@ def prepare_trial(home: Home, manifest: Manifest) -> None:
             if parent not in public and not is_own(read):
                 problem = f"{read['name']} is no public table. `gaplens sql .tables` lists those."
                 raise _mistake(home, node, problem, read["name"])
-    path = trial_database(home)
-    path.parent.mkdir(exist_ok=True)
-    delete_database(path)
-    with duckdb.connect(path, config=CONFIG) as database:
+    with duckdb.connect(trial, config=CONFIG) as database:
         database.begin()
         for node in public.values():
             create_empty(database, node)
         database.commit()
 
 
-def find_metrics(home: Home, manifest: Manifest) -> list[Node]:
+def find_metrics(home: Home, manifest: Manifest, trial: Path) -> list[Node]:
     """Describes each of the user's metrics for metric_own.sql. The trial must have run."""
-    with open_file(trial_database(home)) as database:
+    with open_file(trial) as database:
         query = "select table_name, list(lower(column_name)) from duckdb_columns() group by all"
         columns = dict(database.sql(query).fetchall())
     metrics = []

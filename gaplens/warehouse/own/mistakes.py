@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gaplens.base.errors import InputError
 from gaplens.home import Home
-from gaplens.warehouse.dbt_messages import Outcome
+from gaplens.warehouse.dbt_runs import Failure
 from gaplens.warehouse.own.files import own_files, own_path
 
 
@@ -23,13 +23,14 @@ def mistake(home: Home, file: str, message: str, about: str | None = None) -> In
     )
 
 
-def raise_on_own_failure(home: Home, outcomes: Iterable[Outcome]) -> None:
+def raise_on_own_failure(home: Home, failures: Iterable[Failure]) -> None:
     """Raises an InputError for the first failure that one of the user's files caused."""
-    for each in [each for each in outcomes if each.status in ("error", "fail")]:
-        if file := own_path(each.file):
-            if each.status == "fail":
-                problem = f"{each.failures:,} rows fail the test {each.name}."
-                raise mistake(home, file, problem, each.tested)
+    for each in failures:
+        if file := own_path(each.node["original_file_path"]):
+            if each.rows:
+                problem = f"{each.rows:,} rows fail the test {each.node['name']}."
+                kind = each.node.get("test_metadata") or {}
+                raise mistake(home, file, problem, each.node.get("column_name") or kind.get("name"))
             raise _missing_file(home, file, each.message) or mistake(home, file, each.message)
         # metric_own.sql raises its errors as `<models/FILE> PROBLEM`.
         if refusal := re.search(r"<models/(.+?\.sql)> (.*)", each.message):
