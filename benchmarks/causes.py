@@ -17,7 +17,8 @@ from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
 from gaplens.steps.sources import source_tables
 from gaplens.warehouse import open_build
-from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt
+from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
+from gaplens.warehouse.parsed import copy_project
 
 TOPICS = np.array(list("abcde"))
 TOLERANCE = 0.1
@@ -34,7 +35,7 @@ LAYOUTS = {
 
 def write_empty_sources(home: Home):
     """Each file that dbt reads before any analysis, with its declared columns and no rows."""
-    for source in prepare_project(home)["sources"].values():
+    for source in copy_project(home)["sources"].values():
         if source["source_name"] == "parquet":
             columns = (f"null::{c['data_type']} as {name}" for name, c in source["columns"].items())
             table = duckdb.sql(f"select {', '.join(columns)} limit 0").to_arrow_table()
@@ -57,7 +58,7 @@ def built(folder: Path, catalog: pd.DataFrame, sources: dict, tables: list[str])
     for name, table in sources.items():
         table.to_parquet(home.source(name))
     selection = ["--indirect-selection=empty", "--select", *(f"+{name}" for name in tables)]
-    raise_on_failure(run_dbt(home, "build", "--no-write-json", *selection))
+    raise_on_failure(run_dbt(home, "build", *selection))
     with open_build(home) as database:
         return [database.sql(f"from {name} where dimension = 'group'").df() for name in tables]
 

@@ -31,7 +31,7 @@ evaluation.evaluate(), evaluation.accumulate(), evaluation.summarize()
 STEPS = {
     "reading the catalog": "gaplens.tasks.detection.catalog.read_catalog",
     "reading and matching the results": "dagster_project.assets.inputs.write_results",
-    "all of dbt": "dagster_project.assets.metrics.run_dbt",
+    "all of dbt": "dagster_project.assets.metrics.dbt_build",
 }
 
 

@@ -62,7 +62,5 @@ def build_assets(shape: Shape, is_watched: bool) -> list[dg.AssetsDefinition]:
         lambda spec: spec.replace_attributes(code_version=code_version(), kinds={"python"}), python
     )
     rest += metrics.metric_assets(manifest, is_watched)
-    return [
-        root,
-        *dg.map_asset_specs(lambda spec: spec.merge_attributes(deps=[given.INPUTS]), rest),
-    ]
+    rest = [*dg.map_asset_specs(lambda spec: spec.merge_attributes(deps=[given.INPUTS]), rest)]
+    return [root, *rest]

@@ -21,8 +21,8 @@ from dagster_project.runs.served import served_definitions
 from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.warehouse import open_build, open_warehouse, records, table_names
-from gaplens.warehouse.dbt_runs import prepare_project
 from gaplens.warehouse.distributions import Plugin
+from gaplens.warehouse.parsed import read_manifest
 
 
 def gaplens(*arguments, **options):
@@ -94,7 +94,6 @@ def quickly(home, *arguments, command="run", report=False, png_and_pdf=False):
         "dagster.DagsterInstance.handle_new_event": lambda *_, **__: None,
         "dagster.DagsterInstance.get_asset_records": lambda *_: [],
         "dagster.DagsterInstance.fetch_observations": lambda *_, **__: SimpleNamespace(records=[]),
-        "dagster_project.assets.metrics._preview": lambda *_: {},
     }
     if not report:
         stand_ins["gaplens.report.build.write_report"] = lambda *_: (home, "")
@@ -151,7 +150,7 @@ class DbtIsNext(Exception):
 
 def up_to_dbt(home, *arguments):
     """Runs an audit until dbt would build. Returns the folder of sources."""
-    stop = patch("dagster_project.assets.metrics.run_dbt", side_effect=DbtIsNext)
+    stop = patch("dagster_project.assets.metrics.dbt_build", side_effect=DbtIsNext)
     with stop, pytest.raises(DbtIsNext):
         quickly(home, *arguments)
     return Home(home).sources
@@ -183,4 +182,4 @@ def assert_same_tables(actual, expected, tolerance=1e-9):
 @cache
 def manifest():
     with tempfile.TemporaryDirectory() as folder:
-        return prepare_project(Home(folder))
+        return read_manifest(Home(folder))

@@ -12,27 +12,27 @@ import tempfile
 from contextlib import chdir, contextmanager
 from functools import cache
 from graphlib import TopologicalSorter
-from pathlib import Path
 from unittest.mock import Mock, patch
 
-import dagster as dg
 import duckdb
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from dagster_project.assets import metrics
-from dagster_project.graph import build_definitions, shape_of
+from dagster_project.assets.dbt_translator import asset_key
+from dagster_project.graph import build_assets, shape_of
 from dagster_project.runs import execute
 from gaplens.home import Home
-from gaplens.warehouse import CONFIG, dbt_runs, identifier, invoking, literal, open_build
-from gaplens.warehouse.dbt_messages import Outcome
-from gaplens.warehouse.dbt_runs import prepare_project, raise_on_failure, run_dbt
+from gaplens.warehouse import CONFIG, entrance, identifier, literal, open_build
+from gaplens.warehouse.dbt_runs import Failure, raise_on_failure, run_dbt
 from gaplens.warehouse.distributions import Plugin
 from gaplens.warehouse.own.files import own_files
+from gaplens.warehouse.parsed import copy_project, parsed_project, read_manifest
 
 CACHE = user_cache_path("gaplens-tests")
 _execute_in_dagster = execute.execute
-_defined = {}  # the steps that run dbt, by the version of the project
+_build_in_dbt = metrics.dbt_build
+_defined = {}  # the steps of each shape of graph, since defining them takes a second
 
 
 @contextmanager
@@ -40,7 +40,8 @@ def quick_pipeline():
     """Within the block, this module runs the steps, models, seeds and data tests of any audit."""
     with (
         patch.object(execute, "execute", _execute),
-        patch.multiple(dbt_runs, invoke=_invoke, warm_up=lambda *_: None),
+        patch.object(metrics, "dbt_build", _dbt_build),
+        patch.object(entrance, "run_dbt", _dbt_run),
         patch("os.fsync", lambda _: None),
     ):
         yield
@@ -50,8 +51,11 @@ def _execute(audit, only_image_vectors=False):
     """Calls each step's function in the order that Dagster would."""
     if only_image_vectors:
         return _execute_in_dagster(audit, only_image_vectors)
-    with patch.object(metrics, "metric_assets", _metric_assets):
-        steps = build_definitions(shape_of(audit), dg.ResourceDefinition.none_resource()).assets
+    shape = shape_of(audit)
+    known_as = repr(shape._replace(manifest=shape.manifest["metadata"]))
+    if known_as not in _defined:
+        _defined[known_as] = build_assets(shape, is_watched=False)
+    steps = _defined[known_as]
     step_of = {key: step for step in steps for key in step.keys}
     order = TopologicalSorter({s: {step_of[key] for key in s.dependency_keys} - {s} for s in steps})
     order.prepare()
@@ -63,19 +67,12 @@ def _execute(audit, only_image_vectors=False):
         order.done(step)
 
 
-def _metric_assets(manifest, define=metrics.metric_assets):
-    version = manifest["metadata"]["version"]
-    if version not in _defined:
-        _defined[version] = define(manifest)
-    return _defined[version]
-
-
 def _call(step, audit):
     context = Mock(
         assets_def=step,
         selected_asset_keys=step.keys,
         selected_asset_check_keys=step.check_keys,
-        is_subset=False,
+        run=Mock(run_id="quick"),
     )
     function = step.op.compute_fn.decorated_fn
     takes_context = "context" in inspect.signature(function).parameters
@@ -84,38 +81,50 @@ def _call(step, audit):
         list(results)
 
 
-def _invoke(asked, project):
-    """dbt still runs a home with SQL of its own, and its commands other than `build` and `run`."""
-    home = _home_of(asked.folder)
-    if asked.only is None or own_files(home):
-        return invoking.invoke(asked, project)
-    return _run(home, asked.only)
+def _dbt_build(context, home, excluded, is_watched):
+    """Selects the models and tests that `dbt build` would. It reports no events."""
+    if not isinstance(context, Mock):  # Dagster itself runs this step
+        return _build_in_dbt(context, home, excluded, is_watched)
+    nodes = read_manifest(home)["nodes"]
+    built = {key for key, node in nodes.items() if asset_key(node) in context.selected_asset_keys}
+    needless = {key for key in built if ".".join(nodes[key]["fqn"]) in excluded}
+    if own_files(home):
+        names = [".".join(nodes[key]["fqn"]) for key in built]
+        options = ["--indirect-selection", "buildable", "--exclude", *excluded]
+        return [], run_dbt(home, "build", "--select", *names, *options)
+    checks = {check.name for check in context.selected_asset_check_keys}
+    tests = {
+        key
+        for key, node in nodes.items()
+        if node["name"] in checks and needless.isdisjoint(node["depends_on"]["nodes"])
+    }
+    return [], _run(home, built - needless | tests)
 
 
-def _home_of(project_folder):
-    homes = (Home(parent) for parent in Path(project_folder).parents)
-    return next(home for home in homes if home.dbt == Path(project_folder))
+def _dbt_run(home, _command, _option, *names):
+    nodes = read_manifest(home)["nodes"]
+    return _run(home, {key for key, node in nodes.items() if node["name"] in names})
 
 
 def _run(home, chosen):
-    """Yields an outcome for each chosen node, as `run_dbt` does. An error in SQL is raised."""
-    manifest = prepare_project(home)
-    folder = _compiled(manifest["metadata"]["version"])
-    queries = json.loads((folder / "queries.json").read_text())
+    """Returns the tests that failed, as `run_dbt` does. An error in SQL is raised."""
+    manifest = read_manifest(home)
+    queries = json.loads((_compiled(parsed_project(home).name) / "queries.json").read_text())
     order = TopologicalSorter(manifest["parent_map"]).static_order()
-    nodes = [manifest["nodes"][key] for key in order if key in chosen]
+    failures = []
     with chdir(home.dbt), duckdb.connect(home.build_database, config=CONFIG) as database:
         Plugin.configure_connection(None, database)
         database.begin()
-        outcomes = [
-            _test(database, node, queries[node["unique_id"]])
-            if node["resource_type"] == "test"
-            else _build(database, node, queries[node["unique_id"]])
-            for node in nodes
-            if node["config"]["materialized"] != "ephemeral"
-        ]
+        for key in (key for key in order if key in chosen):
+            node, query = manifest["nodes"][key], queries[key]
+            if node["resource_type"] == "test":
+                [(rows,)] = database.execute(f"select count(*) from ({query}\n)").fetchall()
+                if rows and node["config"]["severity"].lower() != "warn":
+                    failures.append(Failure(node, f"Got {rows} results", rows))
+            elif node["config"]["materialized"] != "ephemeral":
+                _build(database, node, query)
         database.commit()
-    yield from outcomes
+    return failures
 
 
 def _build(database, node, query):
@@ -123,7 +132,7 @@ def _build(database, node, query):
     if config["materialized"] == "table_function":
         signature = f"{name}({config['parameters']})"
         database.execute(f"create or replace function {signature} as table ({query}\n)")
-        return _outcome(node, "success")
+        return
     kind = "view" if config["materialized"] == "view" else "table"
     create = f"create or replace {kind} {name} as"
     database.execute(f"{create} {query}")
@@ -134,20 +143,6 @@ def _build(database, node, query):
         if built.columns != list(declared):  # dbt puts the columns in the contract's order
             rows = name if kind == "table" else f"({query}\n)"
             database.execute(f"{create} select {', '.join(map(identifier, declared))} from {rows}")
-    return _outcome(node, "success")
-
-
-def _test(database, node, query):
-    [(failures,)] = database.execute(f"select count(*) from ({query}\n)").fetchall()
-    if not failures:
-        return _outcome(node, "pass", query=query)
-    status = "warn" if node["config"]["severity"].lower() == "warn" else "fail"
-    return _outcome(node, status, f"Got {failures} results", failures, query)
-
-
-def _outcome(node, status, message="", failures=0, query=None):
-    identity = node["unique_id"], node["name"], node["original_file_path"]
-    return Outcome(*identity, status, message, failures, tested=None, query=query, built=None)
 
 
 @cache
@@ -158,7 +153,8 @@ def _compiled(version):
     with FileLock(folder / "lock"), tempfile.TemporaryDirectory() as scratch:
         if not (folder / "queries.json").exists():
             home = Home(scratch)
-            raise_on_failure(run_dbt(home, "seed", "--no-write-json"))
+            copy_project(home)
+            raise_on_failure(run_dbt(home, "seed"))
             raise_on_failure(run_dbt(home, "compile", "--exclude", "resource_type:unit_test"))
             nodes = json.loads((home.dbt / "target" / "manifest.json").read_bytes())["nodes"]
             queries = {key: node.get("compiled_code") for key, node in nodes.items()}

@@ -25,13 +25,9 @@ from gaplens.warehouse.own.files import is_own
 from gaplens.warehouse.parsed import read_manifest
 
 # The first part of the key of each asset up to the scores.
-_UP_TO_SCORES = {*SOURCES, *(table.name for table in RESULT_TABLES), "scores"}
-_UP_TO_SCORES |= {
-    "image_vectors",
-    "text_vectors",
-    "rejected_rows",
-    "absent_results",
-    "photo_copies",
+_UP_TO_SCORES = {
+    *[*SOURCES, *(table.name for table in RESULT_TABLES), "image_vectors", "text_vectors"],
+    *["rejected_rows", "absent_results", "photo_copies", "scores"],
 }
 # Python's assets that the user's SQL can change, each with a table that it is made from.
 _MADE_FROM = {"computed/run_files": "estimates", "warehouse": "table_status"}

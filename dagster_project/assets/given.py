@@ -1,8 +1,8 @@
 """All that an audit depends on, as one asset.
 
 Its data version is new in each run, so an asset that a failed or cancelled run did not make again
-shows as stale. Dagster compares an asset with its direct parents alone: staleness does not pass down the graph. So
-every other asset names this one as a parent.
+shows as stale. Every other asset names this one as a parent, because Dagster compares an asset only
+with its direct parents.
 """
 
 import dagster as dg

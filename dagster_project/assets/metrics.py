@@ -1,7 +1,6 @@
 """The dbt project: its models are assets, and its data tests their checks."""
 
 from collections.abc import Iterator
-from contextlib import chdir
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -26,6 +25,7 @@ from gaplens.warehouse.parsed import copy_project
 # Python computes the tables of this source from dbt's, so dbt runs before it and again after.
 _AFTER_PYTHON = "source:analysis+"
 _LEFT_TO_THE_SUITE = "config.meta.is_left_to_the_suite:true resource_type:unit_test"
+_NOT_BUILT = "dbt did not run this model or its checks, since it has no rows in this audit."
 
 
 def metric_assets(manifest: Manifest, is_watched: bool) -> list[dg.AssetsDefinition]:
@@ -36,13 +36,11 @@ def metric_assets(manifest: Manifest, is_watched: bool) -> list[dg.AssetsDefinit
     def dbt_metrics(context: dg.AssetExecutionContext, audit: AuditParam) -> Iterator[Any]:
         announce(context, "Metrics: dbt build")
         is_whole = context.selected_asset_keys == dbt_metrics.keys
-        # A whole build starts from an empty database, so that no stale table is left in it.
-        deleted = dbt_analyses.keys if is_whole else set()
-        yield from _build(context, audit, manifest, is_watched, deleted)
+        yield from _build(context, audit, manifest, is_watched, starts_afresh=is_whole)
 
     @dbt_assets(select=_AFTER_PYTHON, exclude=_LEFT_TO_THE_SUITE, **shared)
     def dbt_analyses(context: dg.AssetExecutionContext, audit: AuditParam) -> Iterator[Any]:
-        yield from _build(context, audit, manifest, is_watched, set())
+        yield from _build(context, audit, manifest, is_watched, starts_afresh=False)
 
     return [dbt_metrics, dbt_analyses]
 
@@ -52,7 +50,7 @@ def _build(
     audit: AuditPlan,
     manifest: Manifest,
     is_watched: bool,
-    deleted: Any,
+    starts_afresh: bool,
 ) -> Iterator[Any]:
     """Builds the selected models and runs the selected checks.
 
@@ -60,36 +58,33 @@ def _build(
     created without rows. The models count as made only if the whole step succeeds, so that
     "Re-execute from failure" builds them all again from the corrected SQL.
     """
-    home, chosen = audit.home, context.selected_asset_keys
-    nodes = _models(manifest)
-    checked = {check.asset_key for check in context.selected_asset_check_keys}
-    with fingerprinted(context, audit, _upstream(manifest, nodes, chosen | checked), deleted):
+    home, models = audit.home, _models(manifest)
+    chosen = {n["unique_id"]: n for k, n in models.items() if k in context.selected_asset_keys}
+    checked = {models[check.asset_key]["unique_id"] for check in context.selected_asset_check_keys}
+    reads = _with_upstream(manifest, {*chosen, *checked})
+    with fingerprinted(context, audit, reads, deletes=models if starts_afresh else ()):
         copy_project(home)
-        if deleted:
+        if starts_afresh:  # so that no table of an earlier run is left
             delete_database(home.build_database)
-        ids = needless_models(home, manifest, {nodes[key]["unique_id"] for key in chosen})
+        needless = needless_models(home, manifest, chosen)
         with duckdb.connect(home.build_database, config=CONFIG) as database:
             database.begin()
             for node in published(manifest):
-                if node["unique_id"] in ids:
+                if node["unique_id"] in needless:
                     create_empty(database, node)
             database.commit()
-        needless = [".".join(manifest["nodes"][each]["fqn"]) for each in sorted(ids)]
-        events, failed = dbt_build(context, home, [_LEFT_TO_THE_SUITE, *needless], is_watched)
-        checks = [event for event in events if not isinstance(event, dg.Output)]
-        if failed:
-            yield from (check for check in checks if not getattr(check, "passed", True))
+        events: list[Any] = []
+        if {*chosen, *checked} - needless:
+            excluded = [_LEFT_TO_THE_SUITE, *(".".join(chosen[key]["fqn"]) for key in needless)]
+            events, failed = dbt_build(context, home, excluded, is_watched)
+            yield from (event for event in events if failed and not getattr(event, "passed", True))
             raise_on_own_failure(home, failed)
             raise_on_failure(failed)
         built = {e.metadata["unique_id"].value: e for e in events if isinstance(e, dg.Output)}
-        with chdir(home.dbt), open_build(home) as database:
-            results = [
-                _result(audit, database, node, built.get(node["unique_id"]))
-                for key, node in nodes.items()
-                if key in chosen
-            ]
+        with open_build(home) as database:
+            results = [_result(audit, database, chosen[key], built.get(key)) for key in chosen]
     yield from results
-    yield from checks
+    yield from (event for event in events if not isinstance(event, dg.Output))
 
 
 def _models(manifest: Manifest) -> dict[dg.AssetKey, Node]:
@@ -103,29 +98,25 @@ def _models(manifest: Manifest) -> dict[dg.AssetKey, Node]:
     }
 
 
-def _upstream(manifest: Manifest, nodes: dict[dg.AssetKey, Node], keys: Any) -> set[dg.AssetKey]:
+def _with_upstream(manifest: Manifest, ids: set[str]) -> list[dg.AssetKey]:
     """These assets and all above them, since a view reads its inputs anew each time."""
-    ids = {nodes[key]["unique_id"] for key in keys}
     ids |= ancestors(manifest, ids)
     sources = [node for node in manifest["sources"].values() if not is_own(node)]
-    return {asset_key(node) for node in [*nodes.values(), *sources] if node["unique_id"] in ids}
+    nodes = [*_models(manifest).values(), *sources]
+    return [asset_key(node) for node in nodes if node["unique_id"] in ids]
 
 
 def _result(
     audit: AuditPlan, database: Database, node: Node, built: dg.Output[None] | None
 ) -> dg.MaterializeResult[Any]:
     """dagster-dbt's metadata for a model, and a preview of its table."""
-    metadata = dict(built.metadata) if built else {"note": "This audit leaves the table empty."}
+    metadata: dict[str, Any] = dict(built.metadata) if built else {"note": _NOT_BUILT}
     if built and node["config"]["materialized"] not in ("view", "table_function"):
         table = database.sql(f"from {identifier(node['schema'])}.{identifier(node['name'])}")
         head = table.limit(PREVIEW_ROWS).to_arrow_table()
         metadata |= describe(audit, len(table), head)
-        metadata["dagster/column_schema"] = dg.TableSchema(
-            [
-                dg.TableColumn(
-                    name, str(kind).lower(), node["columns"].get(name, {}).get("description")
-                )
-                for name, kind in zip(table.columns, table.types, strict=True)
-            ]
-        )
+        about = {name: column["description"] for name, column in node["columns"].items()}
+        types = zip(table.columns, map(str, table.types), strict=True)
+        columns = [dg.TableColumn(name, kind.lower(), about.get(name)) for name, kind in types]
+        metadata["dagster/column_schema"] = dg.TableSchema(columns)
     return dg.MaterializeResult(asset_key=asset_key(node), metadata=metadata)

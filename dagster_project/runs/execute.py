@@ -17,9 +17,8 @@ def execute(audit: AuditPlan, only_image_vectors: bool = False) -> dg.ExecuteInP
         selection += [dg.AssetKey(["image_vectors", model]) for model in models]
     with open_instance(audit.home) as instance:
         # With the lock in hand, any run still marked as started was killed.
-        for record in instance.get_run_records(
-            dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])
-        ):
+        started = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])
+        for record in instance.get_run_records(started):
             instance.report_run_failed(record.dagster_run, "The process ended before the run did.")
         return dg.materialize(
             build_assets(shape_of(audit), is_watched=False),

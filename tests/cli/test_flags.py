@@ -16,7 +16,6 @@ from tests.audits import configure
 def saved_by(home, *arguments):
     """Runs until the settings are saved and the catalog is read. Returns the status and them."""
     with (
-        patch("gaplens.warehouse.invoking.start_dbt"),
         patch("gaplens.running.materialize.materialize"),
         patch("gaplens.steps.dependencies.watched_files", return_value=None),
         patch("gaplens.running.summary.summaries", return_value=("", "")),

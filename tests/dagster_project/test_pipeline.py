@@ -1,5 +1,6 @@
 """The real command with real dbt: the graph, the checks and the published warehouse."""
 
+import json
 import os
 import pty
 import re
@@ -16,7 +17,7 @@ from gaplens.models.entries import kind_classes
 from gaplens.steps.sources import SOURCES
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import published
-from gaplens.warehouse.dbt_runs import run_dbt
+from gaplens.warehouse.dbt_runs import RESULTS, run_dbt
 from gaplens.warehouse.publish import FINDINGS
 from tests import manual
 from tests.audits import (
@@ -128,8 +129,9 @@ def test_models_read_only_their_own_layer_or_an_earlier_one():
 
 
 def test_dbts_unit_tests_pass(built_copy):
-    results = [*run_dbt(Home(built_copy), "test", "--select", "test_type:unit", target="unit")]
-    assert [result.message for result in results if result.status != "pass"] == []
+    home = Home(built_copy)
+    assert run_dbt(home, "test", "--select", "test_type:unit") == []
+    results = json.loads((home.dbt / RESULTS).read_bytes())["results"]
     assert len(results) == len(manifest()["unit_tests"]) > 0
 
 

@@ -13,7 +13,7 @@ import gaplens
 from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.steps.settings import Settings
-from gaplens.warehouse.dbt_runs import run_dbt
+from gaplens.warehouse.empty import needless_models
 from tests.audits import all_tables, assert_same_tables, audited, column, manifest, query
 from tests.datasets import faces
 from tests.pages import moved_export
@@ -33,7 +33,6 @@ WITH_MEANS += [f"score_by_{name}" for name in ("quartile", "country", "region", 
 # So may a rate's, in the few cells where one large cluster holds most of the errors.
 WITH_HEAPS = ["topic_estimates", "recall_by_topic", "recall_by_topic_quartile"]
 REWORDED = {"wording": {"^recall$": "retrieval recall"}, "caveat": {"^Recall": "Retrieval recall"}}
-BUILT = {}  # by home, the models that dbt ran
 
 
 @pytest.fixture(scope="module", params=["home", "faces"])
@@ -43,12 +42,6 @@ def old(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def rerun(old):
-    def recording(*arguments, **options):
-        for outcome in run_dbt(*arguments, **options):
-            if outcome.node.startswith("model."):
-                BUILT.setdefault(old.name, set()).add(outcome.name)
-            yield outcome
-
     home = shutil.copytree(old, old.with_name("rerun"))
     # The changelog's step that keeps the earlier appearance diversity.
     settings = tomlkit.parse((home / "audit.toml").read_text())
@@ -56,8 +49,7 @@ def rerun(old):
     if old.name == "home":  # and the one that keeps income ahead of the user's groups
         settings["analysis"]["dimension"] = "quartile"
     (home / "audit.toml").write_text(tomlkit.dumps(settings))
-    with patch("dagster_project.assets.metrics.run_dbt", recording):
-        return audited(home, report=True)
+    return audited(home, report=True)
 
 
 def models(home):
@@ -161,7 +153,10 @@ def test_every_row_and_figure_is_equal(old, rerun):
 def test_dbt_builds_only_those_tables_of_the_paper_that_have_rows(old, rerun):
     models = (node for node in manifest()["nodes"].values() if node["resource_type"] == "model")
     paper = {node["name"] for node in models if node["fqn"][1] == "paper"}
-    built, steps = BUILT[old.name] & paper, {name for name in paper if name.startswith("paper_")}
+    ids = {f"model.gaplens.{name}" for name in paper}
+    needless = needless_models(Home(rerun), manifest(), manifest()["nodes"])
+    built = {key.rpartition(".")[2] for key in ids - needless}
+    steps = {name for name in paper if name.startswith("paper_")}
     filled = set(column(old, "select table_name from table_status where rows > 0"))
     assert built - steps == filled & paper
     if old.name == "faces":

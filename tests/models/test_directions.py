@@ -15,7 +15,7 @@ from gaplens.home import Home
 from gaplens.running.summary import summaries
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
-from gaplens.warehouse.dbt_runs import prepare_project
+from gaplens.warehouse.parsed import read_manifest
 from tests.audits import audited, column, configure, query
 from tests.data.test_layouts import put
 from tests.plans import rows_and_notes
@@ -216,7 +216,7 @@ def test_an_audit_without_labels_has_none_and_sql_must_give_a_direction(tmp_path
     put(tmp_path / "models/rmse.sql", sql)
     put(tmp_path / "models/drift.sql", sql)
     with pytest.raises(gaplens.InputError, match=r"drift\.sql.*which way is better"):
-        prepare_project(Home(tmp_path))
+        read_manifest(Home(tmp_path))
     put(tmp_path / "models/drift.sql", '{{ config(meta={"direction": "zero"}) }}\n' + sql)
     found = query(audited(tmp_path, report=True), "from model_metrics")
     expected = {"mae": "lower", "bias": "zero", "rmse": "lower", "drift": "zero"}

@@ -1,6 +1,7 @@
 """Runs that are killed, interrupted or out of room, through the real command and real dbt."""
 
 import os
+import re
 import resource
 import shutil
 import signal
@@ -15,10 +16,7 @@ import pytest
 
 from benchmarks.seeded import write_catalog
 from gaplens import run as run_audit
-from gaplens.base.processes import HelperEnded
 from gaplens.home import Home
-from gaplens.warehouse.dbt_runs import run_dbt
-from gaplens.warehouse.invoking import start_dbt
 from tests import reference
 from tests.audits import (
     all_tables,
@@ -126,50 +124,48 @@ def test_ctrl_c_keeps_the_last_results(built_copy, stage):
     assert quickly(built_copy, command="embed") == 0
 
 
+def working_dbt(run):
+    """Waits until the process `run` has a dbt that is building, and returns that."""
+    while True:
+        for child in psutil.Process(run).children():
+            with suppress(psutil.Error):
+                is_open = any(file.path.endswith("build.duckdb") for file in child.open_files())
+                if is_open and "build" in child.cmdline():
+                    return child
+        time.sleep(0.02)
+
+
 def test_a_run_that_alone_is_killed_takes_dbt_with_it(built_copy):
     with started("run", "--home", built_copy) as run:
-        read_until(run, "Metrics")
-        helpers = psutil.Process(run.pid).children()
+        dbt = working_dbt(run.pid)
         run.kill()
-        assert helpers
-        wait_for(lambda: not any(map(is_at_work, helpers)))
+        wait_for(lambda: not is_at_work(dbt))
+    assert "Done. PASS" not in last_dbt_command(built_copy)
 
 
-def test_dbts_death_is_explained_and_the_next_run_starts_another(built_copy):
-    running = run_dbt(Home(built_copy), "build")
-    process = start_dbt().call(os.getpid)
-    next(running)
-    os.kill(process, signal.SIGKILL)
-    with pytest.raises(HelperEnded, match=r"killed.*GAPLENS_MEMORY_LIMIT"):
-        list(running)
-    assert {each.status for each in run_dbt(Home(built_copy), "seed")} == {"success"}
+def last_dbt_command(home):
+    return (home / ".gaplens" / "logs" / "dbt.log").read_text().split("Running with dbt")[-1]
 
 
-def test_a_run_left_between_two_of_dbts_nodes_ends_dbt(built_copy, monkeypatch):
-    left = []
+def test_dbts_death_is_explained(built_copy):
+    with started("run", "--home", built_copy) as run:
+        working_dbt(run.pid).kill()
+        assert re.search(r"killed.*GAPLENS_MEMORY_LIMIT", run.stdout.read())
+        assert run.wait() == 1
 
-    def interrupted(audit, _):
-        left.extend([start_dbt(), run_dbt(audit.home, "build")])  # as a notebook's traceback would
-        next(left[1])
-        raise KeyboardInterrupt
 
-    monkeypatch.setattr("dagster_project.runs.execute.execute", interrupted)
+def test_an_interrupt_that_only_python_gets_ends_dbt_too(built_copy):
+    found = []
+
+    def interrupt():
+        found.append(working_dbt(os.getpid()))
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         run_audit(home=built_copy, force=True)
-    assert not left[0].is_alive
-
-
-def test_a_node_that_dbt_does_not_announce_is_still_reported(built_copy):
-    def break_seeds():
-        from dbt.task.seed import SeedRunner
-
-        SeedRunner.run_with_hooks = lambda *_: 1 / 0
-
-    start_dbt().call(break_seeds)
-    outcomes = list(run_dbt(Home(built_copy), "seed"))
-    start_dbt().end()
-    assert {each.status for each in outcomes} == {"error"}
-    assert "division by zero" in outcomes[0].message
+    assert not is_at_work(found[0])
+    assert "Done. PASS" not in last_dbt_command(built_copy)
 
 
 def test_a_full_disk_keeps_the_last_results(built_copy):

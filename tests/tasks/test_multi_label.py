@@ -124,7 +124,7 @@ def test_from_python_an_image_with_no_label_needs_a_result_too(tmp_path):
         "probabilities": HOT.query("id != 'b'").assign(Mass=0.25),
         "threshold": pd.DataFrame({"label": ["Mass", "Nodule"], "cut": [0.2, 0.6]}),
     }
-    stop = patch("dagster_project.assets.metrics.run_dbt", side_effect=DbtIsNext)
+    stop = patch("dagster_project.assets.metrics.dbt_build", side_effect=DbtIsNext)
     with stop, pytest.raises(DbtIsNext):
         gaplens.run(
             HOT.assign(Nodule=[1, 0, -1], site="north"),

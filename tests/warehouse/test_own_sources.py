@@ -4,8 +4,8 @@ import pytest
 
 import gaplens
 from gaplens.home import Home
-from gaplens.warehouse.dbt_runs import prepare_project
 from gaplens.warehouse.own.outside import reads_outside
+from gaplens.warehouse.parsed import read_manifest
 from tests.audits import audited, column, configure, up_to_dbt
 from tests.data.test_layouts import put
 from tests.datasets import faces
@@ -60,7 +60,7 @@ def test_a_metric_follows_its_source(tmp_path):
     put(home / "models" / "fee.sql", FEE)
     put(home / "models" / "ledger.yml", SOURCE.format("../fees.csv"))
     with pytest.raises(gaplens.InputError, match=r"ledger.yml, line 6: \S+ is a relative path"):
-        prepare_project(Home(home))
+        read_manifest(Home(home))
     put(home / "models" / "ledger.yml", SOURCE.format(fees))
     put(fees, "fee\n3\n")
     Home(home).written.claim(home / "report" / "index.html")

@@ -9,9 +9,7 @@ from scipy.stats import binomtest
 
 import gaplens
 from gaplens.home import Home
-from gaplens.warehouse.dbt_runs import prepare_project
-from gaplens.warehouse.own.files import own_files
-from gaplens.warehouse.own.first_look import refuse_plain_mistakes
+from gaplens.warehouse.parsed import read_manifest
 from tests import manual
 from tests.audits import audited, column, configure, definitions, manifest, query, quickly
 from tests.data.test_layouts import put
@@ -97,7 +95,7 @@ def test_a_table_of_ones_own_is_in_the_warehouse_and_the_graph(homes):
 
 
 def test_a_metric_of_ones_own_costs_no_built_in_node_its_description(homes):
-    built_in, with_own = manifest()["nodes"], prepare_project(Home(homes[1]))["nodes"]
+    built_in, with_own = manifest()["nodes"], read_manifest(Home(homes[1]))["nodes"]
     for key, node in built_in.items():
         assert with_own[key]["description"] == node["description"], key
 
@@ -154,45 +152,7 @@ def test_a_mistake_names_its_file_and_line_before_any_work(parsed, name, text, w
     put(parsed / "models" / "a.sql", "select 1 as one")
     put(parsed / "models" / name, text)
     with pytest.raises(gaplens.InputError, match=f"(?s){words}"):
-        prepare_project(Home(parsed))
-
-
-def first_look(home, files):
-    for name, text in files.items():
-        put(home / "models" / name, text)
-    refuse_plain_mistakes(Home(home), manifest(), own_files(Home(home)))
-
-
-@pytest.mark.audit
-def test_a_plain_mistake_shows_before_dbt_starts(tmp_path):
-    files = {"b.sql": "select 1 as one;\n", "a.sql": "select\n  two\nfrom {{ ref('b') }}"}
-    with pytest.raises(gaplens.InputError, match=r"a\.sql, line 2: .*two"):
-        first_look(tmp_path, files)
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"a.sql": "select t_tail(1, 2) as p"},
-        {"a.sql": "select mine from read_csv('/some/file.csv')"},
-        {"a.sql": "select {% if true %}1{% endif %}", "b.sql": "select x from {{ ref('a') }}"},
-        {"a.sql": "{{ config(enabled=false) }} selct"},
-        {"a.sql": "selct", "a.yml": "models: [{name: a, config: {enabled: false}}]"},
-        {"a.sql": "{# from {{ ref('b') }} #} from {{ ref('images') }}", "b.sql": "from a"},
-        {"a.sql": "from {{ ref('b') }}", "b.sql": "from {{ ref('a') }}"},
-        {"a.sql": "pivot {{ ref('estimates') }} on model using max(estimate) group by level"},
-        {"a.sql": "select 1 as one", "b.sql": "select rowid from {{ ref('a') }}"},
-        {"a.sql": "with images as (select 1) select image_id from {{ ref('images') }}"},
-        {"a.sql": "{{ config(tags='a') -}} select model from {{ ref('models') }} limit 1"},
-        {"a.sql": "select image_id from build.main.images"},
-        {"a.sql": "select 1; copy (select 1) to 'written.csv'"},
-    ],
-)
-@pytest.mark.audit
-def test_what_only_dbt_can_judge_is_left_to_it(tmp_path, monkeypatch, files):
-    monkeypatch.chdir(tmp_path)
-    first_look(tmp_path, files)
-    assert [path.name for path in tmp_path.iterdir()] == ["models"]
+        read_manifest(Home(parsed))
 
 
 def test_an_ephemeral_models_parents_stand_for_it_in_the_graph(parsed):
