@@ -25,7 +25,7 @@ _SEED = f"read_csv('{PACKAGED_PROJECT / 'seeds' / 'metrics.csv'}')"
 _REST_OF_THE_WAREHOUSE = f"""
     create table metrics as from {_SEED};
     create table dataset_summary as select 'cluster' as cluster_noun, 5 as min_households;
-    create table audit_settings (setting varchar, value varchar);
+    create table audit_settings as select 'dataset.task' as setting, '"classification"' as value;
     create table levels as from int_levels;
     create table dimensions as from int_dimensions;
 """

@@ -10,14 +10,14 @@ from gaplens.home.work import is_figure_memo
 from gaplens.models.model import Runnable
 from gaplens.steps.dependencies import named_paths
 from gaplens.steps.plan import AuditPlan
-from gaplens.steps.settings import Settings, load_settings
+from gaplens.steps.settings import load_settings
 
 
 def prune(arguments: Namespace) -> None:
     home = Home(arguments.home)
     settings = load_settings(home.settings_file)
     with home.locked():
-        unused = unused_caches(home, settings)
+        unused = unused_caches(AuditPlan(home, settings))
         sizes = {folder: sum(p.stat().st_size for p in files) for folder, files in unused.items()}
         for folder, size in sizes.items():
             print(f"{size / 1e6:10,.1f} MB  {folder.relative_to(home.root)}")
@@ -31,10 +31,10 @@ def prune(arguments: Namespace) -> None:
                 delete_from(folder, files)
 
 
-def unused_caches(home: Home, settings: Settings) -> dict[Path, list[Path]]:
+def unused_caches(audit: AuditPlan) -> dict[Path, list[Path]]:
     """The files to delete, by folder. A folder is used or unused as a whole: a photo that the
     catalog lacks today may be on a disk that is not mounted, so its vector stays with its model."""
-    audit, root, options = AuditPlan(home, settings), home.cache, settings.embedding.options
+    root, options = audit.home.cache, audit.settings.embedding.options
     used = {Ledger(root, options).folder}
     for name, model in audit.models.items():
         used.add(root / "figures" / name)
@@ -42,7 +42,7 @@ def unused_caches(home: Home, settings: Settings) -> dict[Path, list[Path]]:
             used.update(model.caches(name, audit.found[name], root, options))
     if audit.topic_model:
         used.add(sentence_cache(root, audit.topic_model).folder)
-    for path in named_paths(settings, home.root):
+    for path in named_paths(audit.settings, audit.home.root):
         used.update([path, *path.parents])
     unused = {}
     for kind in [*CACHE_KINDS, "figures"]:

@@ -45,6 +45,6 @@ def statistics(scratch: Home, given: Mapping[str, pa.Table], wanted: Sequence[st
             database.execute(f"insert into {identifier(name)} by name from given")
     last = {f"model.gaplens.{name}" for name in wanted}
     steps = last | ancestors(manifest, last, tables.values())
-    names = [nodes[step]["name"] for step in sorted(steps)]
+    names = [nodes[step]["name"] for step in sorted(steps & nodes.keys())]
     raise_on_failure(run_dbt(scratch, "run", "--select", *names))
     return open_build(scratch)

@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from gaplens.steps.fingerprints import Fingerprints
-from gaplens.steps.watched import watched_inputs
 from PIL import Image
 from scipy.special import softmax
 
@@ -13,6 +11,7 @@ import gaplens
 from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.running.settings_file import model_entry
+from gaplens.steps.dependencies import fingerprint, watched_files
 from gaplens.tasks.tables import PREDICTIONS, PROBABILITIES
 from tests.datasets import picture, saved
 from tests.models.test_classifiers import ROWS, planned, rows_of
@@ -96,7 +95,7 @@ def test_only_a_revision_spares_a_second_call(tmp_path):
         seen = []
         audit = given(tmp_path, lambda x: seen.extend(x) or ["bed"] * len(x), **settings)
         rows_of(audit, PREDICTIONS)
-        return len(seen), Fingerprints(audit).scores, watched_inputs(audit)
+        return len(seen), fingerprint(audit, up_to_scores=True), watched_files(audit)
 
     unversioned, same, new = (
         [calls(**s), calls(**s)] for s in ({}, {"revision": 1}, {"revision": 2})

@@ -6,12 +6,12 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
-from gaplens.steps.fingerprints import Fingerprints
 
 from benchmarks.shared import DATA
 from embeddings.models import imagenet
 from gaplens.base.errors import InputError
 from gaplens.models.shared.label_maps import map_classes
+from gaplens.steps.dependencies import fingerprint
 from gaplens.tasks.tables import CLASS_RANKS, PREDICTIONS, PROBABILITIES
 from tests import manual
 from tests.data.test_values import plan
@@ -60,10 +60,11 @@ def test_a_wrong_map_is_explained(tmp_path, text, message):
 
 
 def test_an_edit_to_the_map_makes_the_results_stale(tmp_path):
-    def fingerprint(text):
-        return Fingerprints(with_map(tmp_path, text, ["bed"], {"prediction": ["cot"]})).scores
+    def with_class(name):
+        audit = with_map(tmp_path, f"topic,class\nbed,{name}\n", ["bed"], {"prediction": ["cot"]})
+        return fingerprint(audit, up_to_scores=True)
 
-    assert fingerprint("topic,class\nbed,cot\n") != fingerprint("topic,class\nbed,crib\n")
+    assert with_class("cot") != with_class("crib")
 
 
 @pytest.mark.parametrize(
