@@ -14,8 +14,11 @@ from gaplens.home import Home
 from gaplens.paper.report import study
 from gaplens.report.findings import answer
 from gaplens.report.findings.facts import Facts
-from gaplens.warehouse.dbt_project import PACKAGED_PROJECT
+from gaplens.warehouse import table_names
+from gaplens.warehouse.dbt_project import PACKAGED_PROJECT, published
+from gaplens.warehouse.empty import create_empty
 from gaplens.warehouse.entrance import statistics
+from gaplens.warehouse.parsed import read_manifest
 
 # The last dimension has levels of very unequal size, of which some are thin.
 LEVELS = [[1] * 14, [1] * 2, [1] * 7, [3, 2, 1], [1] * 4, [40, 30, 15, 8, 3, 2, 1, 1]]
@@ -24,7 +27,8 @@ _SEED = f"read_csv('{PACKAGED_PROJECT / 'seeds' / 'metrics.csv'}')"
 # The tables of an audit that the answer reads, and that do not come from the statistics.
 _REST_OF_THE_WAREHOUSE = f"""
     create table metrics as from {_SEED};
-    create table dataset_summary as select 'cluster' as cluster_noun, 5 as min_households;
+    create table dataset_summary as
+        select 'image' as unit_noun, 'cluster' as cluster_noun, 5 as min_households;
     create table audit_settings as select 'dataset.task' as setting, '"classification"' as value;
     create table levels as from int_levels;
     create table dimensions as from int_dimensions;
@@ -200,7 +204,11 @@ def built(folder, catalog, observations, wanted=PUBLISHED, **given):
     with statistics(Home(Path(folder)), tables, wanted) as build:
         for name in [*wanted, "int_levels", "int_dimensions"]:
             database.from_arrow(build.table(name).to_arrow_table()).create(name)
-    return database.execute(_REST_OF_THE_WAREHOUSE)
+    present = table_names(database.execute(_REST_OF_THE_WAREHOUSE))
+    for node in published(read_manifest(Home(Path(folder)))):
+        if node["name"] not in present:
+            create_empty(database, node)
+    return database
 
 
 def answers(folder, catalog, observations, **given):

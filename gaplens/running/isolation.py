@@ -18,6 +18,8 @@ def caller_undisturbed() -> Iterator[None]:
         with warnings.catch_warnings():
             # Dagster leaves this behind wherever an event loop is running, as in a notebook.
             warnings.filterwarnings("ignore", "coroutine .*shutdown_asyncgens", RuntimeWarning)
+            # Its libraries use deprecated parts of each other, which the caller cannot mend.
+            warnings.simplefilter("ignore", DeprecationWarning)
             yield
     finally:
         for logger, (level, *rest) in zip(loggers, states, strict=True):

@@ -20,6 +20,7 @@ from embeddings.vectors.blocks import read_vectors
 from gaplens.base.errors import InputError
 from gaplens.cli.prune import unused_caches
 from gaplens.home import Home
+from gaplens.home.state import read_state
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import write_results
 from gaplens.steps.settings import load_settings
@@ -288,4 +289,4 @@ def test_a_classifiers_features_serve_the_review(home):
 
 
 def test_a_function_without_a_revision_is_never_taken_for_unchanged(home):
-    assert not Home(home).last_run.exists()
+    assert read_state(Home(home).state).finished_run is None
