@@ -77,14 +77,22 @@ def _build(
         if {*chosen, *checked} - needless:
             excluded = [_LEFT_TO_THE_SUITE, *(".".join(chosen[key]["fqn"]) for key in needless)]
             events, failed = dbt_build(context, home, excluded, is_watched)
-            yield from (event for event in events if failed and not getattr(event, "passed", True))
+            if failed:
+                yield from (check for check in _checks(events) if not check.passed)
             raise_on_own_failure(home, failed)
             raise_on_failure(failed)
         built = {e.metadata["unique_id"].value: e for e in events if isinstance(e, dg.Output)}
         with open_build(home) as database:
             results = [_result(audit, database, chosen[key], built.get(key)) for key in chosen]
     yield from results
-    yield from (event for event in events if not isinstance(event, dg.Output))
+    yield from _checks(events)
+
+
+def _checks(events: list[Any]) -> list[dg.AssetCheckResult]:
+    """dbt lets two tests of a model share a name. They make one check, which both must pass."""
+    results = (event for event in events if isinstance(event, dg.AssetCheckResult))
+    by_severity = sorted(results, key=lambda r: (not r.passed, r.severity.value == "ERROR"))
+    return list({(each.asset_key, each.check_name): each for each in by_severity}.values())
 
 
 def _models(manifest: Manifest) -> dict[dg.AssetKey, Node]:
