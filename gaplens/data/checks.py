@@ -59,12 +59,10 @@ def _possible_groups(table: Table) -> Iterator[str]:
         values = set(map(as_text, table.cells_at(table.sheet.header.index(name)))) - {""}
         if 1 < len(values) <= min(MAX_LEVELS, len(table.row_numbers) - 1):
             yield f"{name!r} ({len(values):,} values)"
-        elif len(values) > 1 and all(map(_is_decimal, values)):
+        elif len(values) > 1 and all(
+            v.lstrip("+-").replace(".", "", 1).isdecimal() for v in values
+        ):
             yield f"{name!r} (numbers, which need bins)"
-
-
-def _is_decimal(text: str) -> bool:
-    return text.lstrip("+-").replace(".", "", 1).isdecimal()
 
 
 def check_label_limits(rows: pa.Table) -> None:

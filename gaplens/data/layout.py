@@ -12,7 +12,6 @@ from gaplens.data.columns import (
     LAST_ID_NAME,
     Table,
     cluster_columns,
-    label_columns,
     plain_name,
     with_overrides,
 )
@@ -45,14 +44,6 @@ def open_tables(request: CatalogRequest, assign_roles: Callable[[Table], None]) 
     _tell_names_apart(tables)
     _add_split_column(tables)
     return tables
-
-
-def refuse_label_columns(dataset: Dataset) -> None:
-    if label_columns(dataset.columns):
-        raise InputError(
-            'Several columns of labels are a yes-or-no question each. Set `task = "multi-label"` '
-            "under [dataset], or pass --task multi-label."
-        )
 
 
 def refuse_cluster_columns(dataset: Dataset) -> None:

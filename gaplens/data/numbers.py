@@ -1,17 +1,25 @@
-"""Numbers as people type them: 1998, $1,998, 1.998,50 €, 1 998."""
+"""Numbers as people type them: 1998, $1,998, 1.998,50 €, 1 998. The Unicode CLDR tells a
+currency from any other word."""
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 
-from gaplens.base.errors import InputError
+from babel import Locale, UnknownLocaleError
+from babel.core import get_global
+
+from gaplens.base.errors import InputError, some
 from gaplens.data.columns import Table
-from gaplens.data.currencies import require_one_currency, split_currency
 from gaplens.data.files import as_text, distinct_cells, map_cells
 
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
+_SIGN = r"(?:[^\d\s.,+\-]{1,5}\.?)?"
+_AMOUNT = re.compile(rf"([-+]?)\s*({_SIGN})\s*([-+]?[.,]?\d(?:.*\d)?)\s*({_SIGN})")
 
 
 def read_numbers(table: Table, role: str, decimal: str | None) -> list[float | None]:
@@ -68,7 +76,13 @@ def check_currencies(tables: Sequence[Table], role: str) -> None:
             if sign and sign not in first_places:
                 row = table.row_numbers[cells.index(cell)]
                 first_places[sign] = f"{table.sheet.name}, row {row}"
-    require_one_currency(first_places, tables[0].heading(role))
+    signs = {sign.casefold() for sign in first_places}
+    if len(signs) > 1 and not set.intersection(*(_meanings().get(s, set()) for s in signs)):
+        raise InputError(
+            f"The {tables[0].heading(role)} is in several currencies, which cannot be ranked: "
+            f"{some((f'{sign} ({place})' for sign, place in first_places.items()), 10)}. "
+            "Convert them to one."
+        )
 
 
 def _likely_mark(text: str, marks_in_column: Counter[str], delimiter: str | None) -> str | None:
@@ -120,3 +134,36 @@ def _pattern(mark: str, other: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def split_currency(text: str) -> tuple[str, str]:
+    """The number and its currency's sign, or the whole text and no sign."""
+    if match := _AMOUNT.fullmatch(text):
+        minus, before, number, after = match.groups()
+        signs = [sign.rstrip(".") for sign in (before, after) if sign]
+        if signs and all(map(_is_sign, signs)):
+            return minus + number, max(signs, key=len)  # the code, in `$5 CAD`
+    return text, ""
+
+
+@cache
+def _is_sign(sign: str) -> bool:
+    if len(sign) == 1:  # a lone letter is more often something else: 5K, Q1
+        return unicodedata.category(sign) == "Sc"
+    return sign.casefold() in _meanings()
+
+
+@cache
+def _meanings() -> dict[str, set[str]]:
+    """Each sign, with the currencies in use that it stands for somewhere."""
+    found: dict[str, set[str]] = {}
+    for territory, history in get_global("territory_currencies").items():
+        locales = [Locale("en"), Locale("en", "CA")]
+        with suppress(UnknownLocaleError, ValueError):
+            locales.append(Locale.parse(f"und_{territory}"))
+        for code, _, ended, is_tender in history:
+            if is_tender and not ended:
+                for sign in [code, *(each.currency_symbols.get(code, code) for each in locales)]:
+                    plain = unicodedata.normalize("NFKC", sign).rstrip(".").casefold()
+                    found.setdefault(plain, set()).add(code)
+    return found

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from gaplens.base.errors import for_example
+from gaplens.base.iterables import grouped
 
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+][0-9]{1,3})?")
 # As pandas writes a float, and as R and NumPy do: 1e+05, 1.000000000000000000e+00.
@@ -54,14 +55,7 @@ def same_number_note(kind: str, names: Iterable[str | None]) -> list[str]:
     ]
 
 
-def _with_point(text: str) -> str:
-    """The text with a decimal point for its comma, unless the comma may mark thousands."""
-    return text if re.search(",[0-9]{3}$", text) else text.replace(",", ".")
-
-
 def _by_number(names: Iterable[str | None]) -> dict[Decimal, list[str]]:
-    found: dict[Decimal, list[str]] = {}
-    for name in sorted(filter(None, set(names))):
-        if (number := number_of(_with_point(name))) is not None:
-            found.setdefault(number, []).append(name)
-    return found
+    """A comma counts as a decimal point, unless it may mark thousands."""
+    texts = [name for name in sorted(filter(None, set(names))) if not re.search(",[0-9]{3}$", name)]
+    return grouped((n, t) for t in texts if (n := number_of(t.replace(",", "."))) is not None)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from embeddings.photos.signatures import SignedUrl
+from gaplens.base.errors import InputError
 from gaplens.data import checks, clusters, exclusions, layout
 from gaplens.data.arrays import with_columns
 from gaplens.data.catalog import Catalog, CatalogRequest
-from gaplens.data.columns import Table
+from gaplens.data.columns import Table, label_columns
 from gaplens.data.files import locate
 from gaplens.data.grouping import Grouping
 from gaplens.data.identities import identify, other_ids, signed_urls
@@ -91,7 +92,11 @@ class CatalogReader:
 
     def check_named_columns(self) -> None:
         """Refuses the settings under [dataset.columns] that only another task can use."""
-        layout.refuse_label_columns(self.dataset)
+        if label_columns(self.dataset.columns):
+            raise InputError(
+                "Several columns of labels are a yes-or-no question each. Set `task = "
+                '"multi-label"` under [dataset], or pass --task multi-label.'
+            )
         layout.refuse_cluster_columns(self.dataset)
 
     def assign_roles(self, table: Table) -> None:

@@ -3,6 +3,7 @@
 from math import isfinite
 from typing import Any, Literal
 
+from embeddings.photos.storage import reading
 from gaplens.base.errors import InputError
 from gaplens.data.files import as_text
 from gaplens.data.formats.common import read_json
@@ -33,7 +34,8 @@ class Detections(Mapped, Thresholded):
 
 
 def _read(location: str, encoding: str) -> list[Detection]:
-    content = read_json(location, encoding)
+    with reading(location):
+        content = read_json(location, encoding)
     records = content.get("annotations") if isinstance(content, dict) else content
     if not (records and isinstance(records, list)):
         raise InputError(

@@ -28,10 +28,8 @@ class Vectors(Thresholded):
                 f"{location} has no vector for the topics {some(map(repr, missing))}. Add them, "
                 "or leave them out of the audit with `subjective_topics` under [dataset]."
             )
-        width, image_width = (
-            blocks[0][1].shape[1],
-            next(import_vectors(images, "image_id"))[1].shape[1],
-        )
+        width = blocks[0][1].shape[1]
+        image_width = next(import_vectors(images, "image_id"))[1].shape[1]
         if width != image_width:
             raise InputError(
                 f"{location} has vectors of length {width}, but {images} of length "

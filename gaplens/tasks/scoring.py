@@ -16,8 +16,7 @@ from gaplens.models.outputs import (
     ScoredClasses,
     TopicScores,
 )
-from gaplens.models.shared.class_scores import topic_scores
-from gaplens.models.shared.topic_scores import topic_rows
+from gaplens.models.shared.class_scores import topic_rows, topic_scores
 from gaplens.tasks.tables import OUTCOMES, PROBABILITIES, SCORES, Source
 
 # For each table, its rows and notes for the user. Millions of rows come as a stream of tables.

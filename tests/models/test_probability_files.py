@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from gaplens.base.errors import InputError
-from gaplens.models.shared.topic_scores import probability_rows
 from tests.plans import planned, rows_and_notes
 
 LABELS = ["Mass", "No Finding", "Nodule"]
@@ -204,14 +203,9 @@ def test_decisions_pass_for_probabilities_with_a_note(tmp_path):
     assert "only zeros and ones" in notes
 
 
-def test_a_matrix_from_any_kind_is_checked_alike(tmp_path):
-    audit, ids = planned(tmp_path, TRUTH, {"m": {"probabilities": "p.csv"}}), list(IDS.id)
-    rows, _ = probability_rows(audit.jobs["m"], ids, LABELS, P.to_numpy())
-    assert_equal(rows.to_pandas().pivot(index="image_id", columns="topic", values="score"))
-    for labels, scores, message in [
-        (LABELS[1:], P[LABELS[1:]], "m gives no probability of 'mass'"),
-        ([*LABELS, "MASS"], P.assign(again=0.5), "two probabilities of 'mass'"),
-        (LABELS, with_cell(P, "Nodule", np.nan), "no finite number for 'nodule' in '2.png'"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            probability_rows(audit.jobs["m"], ids, labels, scores.to_numpy(float))
+def test_a_list_with_two_probabilities_of_one_label_is_refused(tmp_path):
+    IDS.assign(probability="[0.1, 0.2, 0.3, 0.4]").to_csv(tmp_path / "p.csv", index=False)
+    job = planned(tmp_path, TRUTH, {"m": {"probabilities": "p.csv"}}).jobs["m"]
+    job.catalog.classes = ["mass", "no finding", "nodule", "mass"]
+    with pytest.raises(InputError, match="two probabilities of 'mass'"):
+        job.model.read(job)

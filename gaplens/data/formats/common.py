@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import IO, Any
 
 from embeddings.photos.signatures import SignedUrl, concealed, may_identify
-from embeddings.photos.storage import UNPACKERS, open_binary, reading, suffix_of
+from embeddings.photos.storage import UNPACKERS, open_binary, suffix_of
 from gaplens.base.errors import InputError
 from gaplens.data.files import IsKnown, Request, Sheet, as_text
 
@@ -112,11 +112,10 @@ def conceal_signatures(sheet: Sheet) -> None:
 
 
 def read_json(location: str, encoding: str) -> Any:
-    with reading(location):
-        try:
-            return json.loads(read_text(location, encoding))
-        except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"{location} is not whole JSON ({error}). Export it again; or, if it has an "
-                "object on each line, name it .jsonl."
-            ) from None
+    try:
+        return json.loads(read_text(location, encoding))
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{location} is not whole JSON ({error}). Export it again; or, if it has an object on "
+            "each line, name it .jsonl."
+        ) from None

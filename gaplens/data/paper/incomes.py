@@ -68,10 +68,8 @@ def settle_unread_incomes(
     is_negative = pc.less(given, 0).fill_null(False)
     rows = with_columns(rows, {"income": pc.if_else(is_negative, None, given)})
     if is_required:
-        negative, unread = (
-            pc.if_else(is_negative, given, None),
-            pc.if_else(given.is_null(), texts, None),
-        )
+        negative = pc.if_else(is_negative, given, None)
+        unread = pc.if_else(given.is_null(), texts, None)
         reasons = pc.coalesce(
             map_distinct(lambda income: f"the income {income:g} is negative", negative),
             map_distinct(_why_no_number, unread),

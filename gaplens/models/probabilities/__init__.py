@@ -1,15 +1,21 @@
 """A probability, or another score, for each image and label."""
 
+from collections import Counter
 from typing import Any
-
-import numpy as np
 
 from gaplens.base.errors import InputError, suggest
 from gaplens.data.columns import Table
+from gaplens.data.names import label_finder
 from gaplens.models.job import Job
 from gaplens.models.outputs import Output, ScoredClasses, TopicScores
 from gaplens.models.probabilities.all_classes import read_all_classes
-from gaplens.models.probabilities.cells import Grid
+from gaplens.models.probabilities.cells import (
+    Grid,
+    are_probabilities,
+    is_one_enough,
+    unmatched_note,
+    unscored_topics,
+)
 from gaplens.models.probabilities.headings import WORDS, label_namer, readings
 from gaplens.models.probabilities.long import is_long, read_long
 from gaplens.models.probabilities.wide import (
@@ -21,16 +27,10 @@ from gaplens.models.probabilities.wide import (
     read_wide,
     refuse_truth,
 )
-from gaplens.models.shared.class_scores import as_given
+from gaplens.models.shared.class_scores import as_given, topic_rows
 from gaplens.models.shared.imported import Imported, chosen_ids, open_table
 from gaplens.models.shared.mapped import Mapped, scored_classes
 from gaplens.models.shared.thresholds import Thresholded
-from gaplens.models.shared.topic_scores import (
-    are_probabilities,
-    is_one_enough,
-    probability_rows,
-    unscored_topics,
-)
 
 _ROLES = {"topic": ["topic", "class", "category", "label"], "probability": WORDS}
 
@@ -53,11 +53,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         """The file has the model's own classes, which the settings map to topics."""
         table, stated = open_table(job, _ROLES, optional=_ROLES), self.class_names(job)
         grid = read_all_classes(table, chosen_ids(job, table), stated)
-        is_whole, needed = np.isfinite(grid.scores).all(axis=1), job.scope.ids
-        for row in map(int, np.flatnonzero(~is_whole)):
-            if grid.ids[row] in needed:
-                raise InputError(grid.lacks(row, int(np.isfinite(grid.scores[row]).argmin())))
-        block = [grid.ids[row] for row in np.flatnonzero(is_whole)], grid.scores[is_whole]
+        block = grid.whole_rows(job, range(len(grid.labels)))
         is_probability, notes = are_probabilities(job, block[1], self._is_probability(grid))
         scores = as_given(lambda: [block], len(grid.labels))
         if not is_probability:
@@ -72,9 +68,17 @@ class Probabilities(Imported, Mapped, Thresholded):
         table = open_table(job, {key: [key] for key in labels} | _ROLES, optional=_ROLES)
         named = {label: table.positions[key] for key, label in labels.items()}
         grid = self._grid(job, table, named)
-        rows, notes = probability_rows(
-            job, grid.ids, grid.labels, grid.scores, self._is_probability(grid), grid.lacks
+        found = list(map(label_finder(job.catalog.topics, grid.labels), grid.labels))
+        topics = set(job.scope.topics)
+        if twice := [label for label, n in Counter(found).items() if n > 1 and label in topics]:
+            raise InputError(f"{job.name} gives two probabilities of {twice[0]!r}. Give one.")
+        kept = [at for at, label in enumerate(found) if label in topics]
+        ids, scores = grid.whole_rows(job, kept)
+        is_probability, notes = are_probabilities(job, scores, self._is_probability(grid))
+        notes += unmatched_note(
+            job, [each for each in found if each not in topics], "class", "classes"
         )
+        rows = topic_rows(ids, [found[at] for at in kept], scores, is_probability)
         return TopicScores(rows, notes=table.sheet.notes + grid.notes + notes)
 
     def _is_probability(self, grid: Grid) -> bool | None:

@@ -1,16 +1,20 @@
-"""Turning cells into scores, and the `Grid` that every layout of probabilities is read into."""
+"""The `Grid` that every layout of probabilities is read into, and the checks on its scores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gaplens.base.errors import InputError
+from gaplens.base.errors import InputError, counted, some
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
-from gaplens.models.shared.topic_scores import Scores
+from gaplens.models.job import Job
+from gaplens.models.scope import Scope
 
+Scores = NDArray[np.float64]
 _TRUTHS = {"true": "1", "false": "0"}
 
 
@@ -21,6 +25,15 @@ class Grid(NamedTuple):
     lacks: Callable[[int, int], str]  # the error message for a score that is not finite
     headings: list[str]  # of the columns that the scores came from
     notes: list[str]
+
+    def whole_rows(self, job: Job, columns: Sequence[int]) -> tuple[list[str], Scores]:
+        """The images with a finite score in all these columns. Each evaluated one must have."""
+        scores = self.scores[:, columns]
+        is_whole = np.isfinite(scores).all(axis=1)
+        for row in map(int, np.flatnonzero(~is_whole)):
+            if self.ids[row] in job.scope.ids:
+                raise InputError(self.lacks(row, columns[np.isfinite(scores[row]).argmin()]))
+        return list(compress(self.ids, is_whole)), scores[is_whole]
 
 
 def as_scores(cells: Sequence[Any]) -> Scores:
@@ -94,3 +107,53 @@ def grid_of_rows(
 def other_headings(table: Table, places: list[int]) -> list[str]:
     used = {table.positions["image_id"], *places}
     return [name for at, name in enumerate(table.sheet.header) if name and at not in used]
+
+
+def unmatched_note(job: Job, others: Sequence[str], *noun: str) -> list[str]:
+    """A note on the model's classes or columns that are no label of the audit, if it has any."""
+    if not others:
+        return []
+    note = (
+        f"{job.name} has {counted(len(others), *noun)} that the audit has no label for, and does "
+        f"not use: {some(map(repr, others))}."
+    )
+    if job.scope.are_labels_exclusive:
+        note += " So top1 chooses among the audit's labels only, which may be easier."
+    return [note]
+
+
+def are_probabilities(job: Job, scores: Scores, stated: bool | None) -> tuple[bool, list[str]]:
+    """Whether the scores are probabilities, and notes. `stated` is the model's setting."""
+    low, high = (scores.min(), scores.max()) if scores.size else (0.0, 0.5)
+    is_in_range, span = bool(low >= 0 and high <= 1), f"from {low:.8g} to {high:.8g}"
+    if stated and not is_in_range:
+        raise InputError(
+            f"The scores of {job.name} run {span}, so they are no probabilities. Correct them, or "
+            f"remove `is_probability` under {job.section}."
+        )
+    if stated is False or not is_in_range:
+        return False, [
+            f"{job.name} gives logits or other scores ({span}), not probabilities. It gets only "
+            "the metrics that rank or use a threshold, and no calibration."
+        ]
+    if scores.size and np.isin(scores, [0, 1]).all():
+        return True, [
+            f"{job.name} gives only zeros and ones. Its rates at a threshold hold, but AUROC and "
+            "average precision see one point of each curve, so they understate a model that has "
+            "probabilities."
+        ]
+    return True, []
+
+
+def unscored_topics(scope: Scope, labels: Collection[str]) -> list[str]:
+    """The topics that need a score but are not among `labels`. One score serves two topics only
+    if the model has no third class, since otherwise the two need not add up to 1."""
+    topics = scope.topics
+    if is_one_enough(scope) and len(labels) == 1 and set(labels) <= set(topics):
+        return []
+    return sorted(set(topics).difference(labels))
+
+
+def is_one_enough(scope: Scope) -> bool:
+    """Whether one number for each image is enough to score every topic."""
+    return len(scope.topics) <= scope.topics_per_score

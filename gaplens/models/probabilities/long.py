@@ -5,9 +5,15 @@ import numpy as np
 from gaplens.base.errors import InputError, some
 from gaplens.data.columns import Table
 from gaplens.models.job import Job
-from gaplens.models.probabilities.cells import Grid, as_scores, first_rows, no_number, numbered
+from gaplens.models.probabilities.cells import (
+    Grid,
+    as_scores,
+    first_rows,
+    no_number,
+    numbered,
+    unscored_topics,
+)
 from gaplens.models.probabilities.headings import label_namer
-from gaplens.models.shared.topic_scores import unscored_topics
 
 
 def is_long(table: Table, ids: list[str]) -> bool:

@@ -7,18 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from gaplens.base.errors import InputError, counted, some
+from gaplens.base.iterables import grouped
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
 from gaplens.data.names import label_finder, list_parts
 from gaplens.models.job import Job
-from gaplens.models.probabilities.cells import Grid, as_scores, grid_of_rows, other_headings
-from gaplens.models.probabilities.headings import WORDS, label_namer, readings
-from gaplens.models.shared.topic_scores import (
+from gaplens.models.probabilities.cells import (
+    Grid,
+    as_scores,
+    grid_of_rows,
     is_one_enough,
-    lone_label,
+    other_headings,
     unmatched_note,
     unscored_topics,
 )
+from gaplens.models.probabilities.headings import WORDS, label_namer, readings
+from gaplens.models.shared.class_scores import lone_label
 
 
 class Family(NamedTuple):
@@ -33,17 +37,14 @@ def best_family(job: Job, table: Table, taken: Mapping[str, int]) -> Family | No
     """The family that most likely holds the probabilities, among the columns that are not
     `taken`. Columns that have only a label's name and only zeros and ones are the last choice."""
     used = {table.positions["image_id"], *taken.values()}
-    named: dict[str, list[tuple[str, int]]] = {}
-    for at, heading in enumerate(table.sheet.header):
-        for word, name in readings(heading) if heading and at not in used else []:
-            named.setdefault(word, []).append((name, at))
+    free = [
+        (at, heading) for at, heading in enumerate(table.sheet.header) if heading and at not in used
+    ]
+    named = grouped((word, (name, at)) for at, heading in free for word, name in readings(heading))
     topics, ranked = set(job.scope.topics).difference(taken), []
     for word, pairs in named.items():
         label_of = label_namer(job.catalog, [name for name, _ in pairs])
-        columns: dict[str, list[int]] = {}
-        for name, at in pairs:
-            if word or label_of(name) in topics:
-                columns.setdefault(label_of(name), []).append(at)
+        columns = grouped((label_of(n), at) for n, at in pairs if word or label_of(n) in topics)
         if matched := [columns[label][0] for label in columns if label in topics]:
             is_graded = any(_is_graded(table, at) for at in matched)
             rank = is_graded, is_graded or bool(word), len(matched)

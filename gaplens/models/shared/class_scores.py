@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from embeddings.models import imagenet
 from gaplens.base.errors import InputError
 from gaplens.models.job import Job
 from gaplens.models.outputs import Activation, Block, ClassScores
+from gaplens.models.scope import Scope
 
 _ROUNDING = 0.02  # by which probabilities that were saved with few digits may add up to over 1
 
@@ -55,3 +57,33 @@ def topic_scores(scores: ClassScores, by_topic: Mapping[str, list[int]]) -> Iter
             yield ids, np.add.reduceat(chosen, starts, axis=1).clip(max=1)
         else:
             yield ids, np.maximum.reduceat(chosen, starts, axis=1)
+
+
+def lone_label(scope: Scope, source: str) -> str:
+    """The label that a model's only output is the score of, when no heading names it."""
+    topics = scope.topics
+    if len(topics) == 1:
+        return topics[0]
+    if positive := scope.positive:
+        return positive
+    for no, yes in [("0", "1"), ("false", "true")]:
+        if topics == [no, yes]:
+            return yes
+    raise InputError(
+        f"{source} has one number for each image. Is it for {topics[0]!r} or {topics[1]!r}? Say "
+        f'which under [dataset], as in `positive = "{topics[1]}"`.'
+    )
+
+
+def topic_rows(
+    ids: Sequence[str], topics: Sequence[str], scores: np.ndarray, is_probability: bool
+) -> pa.Table:
+    rows, columns = np.indices(scores.shape).reshape(2, -1)
+    return pa.table(
+        {
+            "image_id": pa.array(ids, pa.string()).take(rows),
+            "topic": pa.array(topics, pa.string()).take(columns),
+            "score": scores.ravel(),
+            "is_probability": pa.repeat(is_probability, scores.size),
+        }
+    )

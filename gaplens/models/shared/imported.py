@@ -1,7 +1,7 @@
 """What the kinds that come as one table share: opening it, and finding the catalog's images."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import compress, product
 from typing import Any
 
@@ -75,7 +75,7 @@ def chosen_ids(job: Job[Imported], table: Table) -> list[str]:
 
 
 def _checked_ids(job: Job[Imported], table: Table) -> list[str]:
-    ids = list(_ids(job, table))
+    ids = _ids(job, table)
     if "image_id" not in job.model.columns:
         _check_other_ids(job, table, ids)
     for row, image_id in zip(table.row_numbers, ids, strict=True):
@@ -87,7 +87,7 @@ def _checked_ids(job: Job[Imported], table: Table) -> list[str]:
     return ids
 
 
-def _ids(job: Job[Imported], table: Table) -> Iterator[str]:
+def _ids(job: Job[Imported], table: Table) -> list[str]:
     known = set(job.catalog.units["image_id"].to_pylist())
     # The catalog's paths have forward slashes, whatever they were typed with.
     ids = [text if text in known else text.replace("\\", "/") for text in table.ids()]
@@ -97,7 +97,7 @@ def _ids(job: Job[Imported], table: Table) -> Iterator[str]:
     twins = _twins(unknown, lacking)
     if job.model.loose_ids:
         twins = _twins(unknown, unchosen - given) | twins
-        return (twins.get(image_id, image_id) for image_id in ids)
+        return [twins.get(image_id, image_id) for image_id in ids]
     if lacking == known or 2 * len(twins) > len(lacking):
         theirs, ours = zip(*sorted(twins.items()), strict=True) if twins else (ids, sorted(known))
         raise InputError(
@@ -112,7 +112,7 @@ def _ids(job: Job[Imported], table: Table) -> Iterator[str]:
                 f"{job.section}."
             )
         )
-    return iter(ids)
+    return ids
 
 
 def _check_other_ids(job: Job[Imported], table: Table, ids: Sequence[str]) -> None:

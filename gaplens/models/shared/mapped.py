@@ -10,8 +10,8 @@ from embeddings.photos.storage import open_binary
 from gaplens.base.errors import InputError, some
 from gaplens.models.job import Job
 from gaplens.models.model import LabelMap, Model
+from gaplens.models.shared.class_scores import lone_label
 from gaplens.models.shared.label_maps import ClassMap, map_classes, read_label_map
-from gaplens.models.shared.topic_scores import lone_label
 
 
 class Mapped(Model):
