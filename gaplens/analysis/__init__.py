@@ -1,1 +1,1 @@
-"""What SQL is bad at: ranks under resampling, nearest neighbours, and fitting."""
+"""What SQL is bad at: nearest neighbours, clustering, and fitting remedies."""

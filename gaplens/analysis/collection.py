@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from embeddings.vectors.blocks import Block, Matrix, read_blocks, read_vectors
+from embeddings.vectors.blocks import BLOCK_ROWS, Block, Matrix, read_blocks, read_vectors
 from gaplens.base.files import read_table
 from gaplens.warehouse import Database
 
@@ -85,3 +85,8 @@ def rows_in_order(blocks: Iterable[Block], ids: list[str]) -> Matrix:
         at = np.array([positions.get(image_id, -1) for image_id in block_ids])
         vectors[at[at >= 0]] = block[at >= 0]
     return vectors
+
+
+def row_blocks(count: int) -> list[slice]:
+    """Slices that cover so many rows, each small enough to compute on at once."""
+    return [slice(start, start + BLOCK_ROWS) for start in range(0, count, BLOCK_ROWS)]

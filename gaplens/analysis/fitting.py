@@ -4,7 +4,7 @@ Each remedy yields a vector and a bias for each label, so using it needs no know
 group.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,8 +12,8 @@ import numpy as np
 import scipy  # which loads `linalg` and `optimize` only when a remedy is fitted
 from scipy import sparse
 
-from embeddings.vectors.blocks import BLOCK_ROWS, Matrix
-from gaplens.analysis.collection import Collection, Indices
+from embeddings.vectors.blocks import Matrix
+from gaplens.analysis.collection import Collection, Indices, row_blocks
 
 _FEW = 5  # added to each count, so that a handful of images never weighs as much as a full group
 _SCORES_TO_CALIBRATE_ON = 2_000_000
@@ -34,7 +34,7 @@ class Classifier:
         """A row for each of `rows` and a column for each topic, with 1 for the best topic. Topics
         that tie share the 1 equally."""
         found = [sparse.csr_array((0, len(self.vectors)))]
-        for block in _blocks(len(rows)):
+        for block in row_blocks(len(rows)):
             scores = self.scores(images[rows[block]])
             is_best = sparse.csr_array(scores == scores.max(axis=1, keepdims=True))
             found.append(is_best / is_best.sum(axis=1)[:, None])
@@ -120,9 +120,9 @@ def _ridge(training: TrainingSet, part: Indices) -> Classifier:
         return Classifier(np.zeros((topics, width)))
     targets = (targets / targets.sum()).astype(np.float32)
     weights, vectors = targets.sum(axis=1), training.images.vectors
-    mean = sum(weights[block] @ vectors[rows[block]] for block in _blocks(len(rows)))
+    mean = sum(weights[block] @ vectors[rows[block]] for block in row_blocks(len(rows)))
     covariance, with_labels = np.zeros((width, width)), np.zeros((topics, width))
-    for block in _blocks(len(rows)):
+    for block in row_blocks(len(rows)):
         centred = vectors[rows[block]] - mean
         with_labels += targets[block].T @ centred
         centred *= np.sqrt(weights[block, None])
@@ -169,7 +169,3 @@ def _calibrate(scores: Matrix, targets: sparse.csr_array) -> tuple[np.ndarray, n
     found, biases = np.split(fit.x * steps, [count])
     biases -= (found / spreads) @ means
     return found / spreads, biases - biases.mean()
-
-
-def _blocks(count: int) -> Iterator[slice]:
-    return (slice(start, start + BLOCK_ROWS) for start in range(0, count, BLOCK_ROWS))

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from embeddings.vectors.blocks import vector_table
-from gaplens.analysis.collection import Collection, read_collection, read_topic_vectors
+from gaplens.analysis.collection import read_collection, read_topic_vectors
 from gaplens.analysis.duplicates import read_copies
-from gaplens.analysis.fitting import REMEDIES, Classifier
+from gaplens.analysis.fitting import REMEDIES
 from gaplens.analysis.per_model import stacked
 from gaplens.analysis.trial import FITS, OUTCOMES, Trial
 from gaplens.base.files import write_table
@@ -56,13 +56,10 @@ def _try_all(trial: Trial, job: Job, inputs: Set[Path]) -> tuple[pa.Table, pa.Ta
         file = f"remedies/{job.name}/{remedy}.parquet"
         if inputs.isdisjoint([path := job.home.root / file, path.resolve()]):
             job.home.written.claim(path)
-            write_table(path, _exported(trial.images, fitted))
+            table = vector_table("topic", trial.images.topics, fitted.vectors.astype(np.float32))
+            biases = pa.array(np.zeros(len(table)) + fitted.biases)
+            write_table(path, table.append_column("bias", biases))
             fit["file"] = file
         outcomes.append(judged)
         fits.append(fit)
     return pa.concat_tables(outcomes), pa.Table.from_pylist(fits, FITS)
-
-
-def _exported(images: Collection, fitted: Classifier) -> pa.Table:
-    table = vector_table("topic", images.topics, fitted.vectors.astype(np.float32))
-    return table.append_column("bias", pa.array(np.zeros(len(table)) + fitted.biases))

@@ -5,8 +5,8 @@ import pyarrow as pa
 import scipy
 from scipy import sparse
 
-from embeddings.vectors.blocks import BLOCK_ROWS, Matrix
-from gaplens.analysis.collection import Collection, Indices
+from embeddings.vectors.blocks import Matrix
+from gaplens.analysis.collection import Collection, Indices, row_blocks
 from gaplens.analysis.neighbors import PARTS_SEARCHED, Index, nearest
 
 SCHEMA = pa.schema(
@@ -61,8 +61,7 @@ def _doubts(images: Collection, topic_vectors: Matrix) -> tuple[Matrix, Indices]
         options={"xatol": 0.01},
     )
     doubt, best = np.zeros(len(at_random), np.float32), np.zeros(len(at_random), np.int64)
-    for start in range(0, len(doubt), BLOCK_ROWS):
-        rows = slice(start, start + BLOCK_ROWS)
+    for rows in row_blocks(len(doubt)):
         block = margins(rows)
         doubt[rows] = at_random[rows] / likelihood(block, rows, np.exp(fit.x) / spread)
         # Where topics tie, the model suggests none.

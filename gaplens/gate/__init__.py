@@ -2,7 +2,7 @@
 
 `gate` takes these steps, each in its own module:
 
-1. `choosing` makes a `Check` for each metric, topic and dimension, with its limit from `limits`.
+1. `choosing` makes a `Check` for each metric, topic and dimension, with its limit.
 2. `pairing` makes sure that two homes audited the same data, if the baseline is in another.
 3. `differences` gives each check the paired differences between the two models.
 4. `identical` and `correction` adjust the intervals.

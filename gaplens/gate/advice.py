@@ -2,21 +2,15 @@
 a verdict."""
 
 import math
-from typing import NamedTuple
 
 from gaplens.base.errors import some
 from gaplens.base.formatting import listed
 from gaplens.gate.check import CANNOT_TELL, Check, Decision, full_name
-from gaplens.gate.limits import shares_limit
+from gaplens.gate.choosing import shares_limit
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.lookups import summary
 
 _MOST_GROWTH = 1000  # beyond this factor, collecting more data is not suggested
-
-
-class Growth(NamedTuple):
-    factor: float  # how many times as much data is needed, if the estimates stay as they are
-    row: Record  # the level that needs it
 
 
 def to_settle(result: Decision, database: Database) -> str | None:
@@ -52,34 +46,26 @@ def _more_data(result: Decision, database: Database) -> str | None:
     losing = (row for check in result.checks for row in check.untested_losses)
     if thin := dict.fromkeys(full_name(row) for row in losing if row["is_thin_evidence"]):
         return f"To be judged, {some(thin)} must have at least {counts['min_households']} {noun}s."
-    if growth := _growth_to_settle(result.checks, result.rule):
-        if growth.factor > _MOST_GROWTH:
-            return (
-                f"More {unit}s are unlikely to settle it for {full_name(growth.row)}, whose loss "
-                "is too close to the limit or whose errors are too rare."
-            )
-        more = math.ceil(_rounded_up((growth.factor - 1) * counts["images"], digits=2))
-        return (
-            f"If the figures stay as they are, about {more:,} more {unit}s like these would "
-            f"settle it: {full_name(growth.row)} needs {_rounded_up(growth.factor, 2):g} times as "
-            f"many {noun}s as it has."
-        )
-    return None
-
-
-def _growth_to_settle(checks: list[Check], rule: str) -> Growth | None:
-    """How much the data must grow for a verdict. A failure needs only one level to be decided, and
-    a pass needs them all. Returns None if no interval is undecided, since more data would then make
-    no difference."""
-    failing, passing = list[Growth](), list[Growth]()
-    for check in checks:
-        for row in check.judged if rule == "every" else check.rows[-1:]:
+    failing, passing = list[tuple[float, str]](), list[tuple[float, str]]()
+    for check in result.checks:
+        for row in check.judged if result.rule == "every" else check.rows[-1:]:
             if check.row_verdict(row) == CANNOT_TELL:
                 side = failing if check.sample_loss(row) > check.limit else passing
-                side.append(Growth(_factor(check, row), row))
-    if failing:
-        return min(failing, key=lambda each: each.factor)
-    return max(passing, key=lambda each: each.factor, default=None)
+                side.append((_factor(check, row), full_name(row)))
+    if not (failing or passing):  # no interval is undecided, so more data would not help
+        return None
+    # A failure needs only one level to be decided, and a pass needs them all.
+    factor, level = (min if failing else max)(failing or passing, key=lambda each: each[0])
+    if factor > _MOST_GROWTH:
+        return (
+            f"More {unit}s are unlikely to settle it for {level}, whose loss is too close to the "
+            "limit or whose errors are too rare."
+        )
+    more = math.ceil(_rounded_up((factor - 1) * counts["images"], digits=2))
+    return (
+        f"If the figures stay as they are, about {more:,} more {unit}s like these would settle it: "
+        f"{level} needs {_rounded_up(factor, 2):g} times as many {noun}s as it has."
+    )
 
 
 def _factor(check: Check, row: Record) -> float:

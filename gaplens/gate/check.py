@@ -7,6 +7,7 @@ from gaplens.gate.pairing import Pairing
 from gaplens.warehouse import Database, Record
 
 NO_WORSE, WORSE, CANNOT_TELL = "no worse", "worse", "cannot tell"
+SEVERITY = [WORSE, CANNOT_TELL, NO_WORSE, None]  # a row without an interval has no verdict
 WORST, MISSING, OVERALL = "(worst)", "(missing)", "overall"
 WHOLE_DATASET = "the whole dataset"
 # The rate of missing results. An audit in which none is missing has no rows of this metric.
@@ -149,7 +150,7 @@ class Decision:
     @property
     def deciding(self) -> Check:
         """The first of the checks that have the worst verdict."""
-        return min(self.checks, key=lambda c: [WORSE, CANNOT_TELL, NO_WORSE].index(c.verdict))
+        return min(self.checks, key=lambda c: SEVERITY.index(c.verdict))
 
 
 def is_imported(metric: Record) -> bool:

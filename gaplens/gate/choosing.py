@@ -1,4 +1,4 @@
-"""Turns the names that the user gave the gate, or their defaults, into a list of checks.
+"""Turns the names that the user gave the gate, or their defaults, into checks with limits.
 
 In this module, `old` is the baseline's rows of `model_metrics` and `new` is the candidate's.
 """
@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.gate.check import NO_ANSWER, OVERALL, Check, Homes, ModelMetrics, is_imported
 from gaplens.gate.directions import require_directions
-from gaplens.gate.limits import limits
+from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record, records
-from gaplens.warehouse.lookups import dimensions_in_order
+from gaplens.warehouse.lookups import dimensions_in_order, setting
 from gaplens.warehouse.naming import in_dimension, named
 
 if TYPE_CHECKING:
     from gaplens.config import Gate
+
+_DEFAULT_TOLERANCE = 0.02  # used if neither warehouse records a default for the metric
 
 
 def metrics_of_both(homes: Homes, baseline: str, candidate: str) -> ModelMetrics:
@@ -35,19 +37,22 @@ def chosen_checks(homes: Homes, metrics: ModelMetrics, policy: "Gate") -> list[C
     chosen = [_metric(*metrics, name) for name in dict.fromkeys(names)]
     require_directions(homes, chosen)
     dimensions = {row["dimension"]: row for row in dimensions_in_order(database)}
+    known = dimensions | {OVERALL: {"dimension": OVERALL, "is_binned": False}}
     checks = []
     for before, metric in chosen:
-        tolerance, max_ratio = limits(database, before, metric, chosen[0][1], policy)
+        tolerance, max_ratio = _limits(database, before, metric, chosen[0][1], policy)
         topics: list[str | None] = [_topic(database, metric, name) for name in policy.topic or []]
         estimated = _estimated_dimensions(homes, before, metric)
         by = policy.by or [name for name in dimensions if name in estimated] or [OVERALL]
         [metric] = named(database, [metric])
         for topic, name in product(dict.fromkeys(topics or [None]), dict.fromkeys(by)):
-            grouping = _dimension(dimensions, name or OVERALL)
-            worded = _worded(metric, topic, grouping["dimension"])
-            checks.append(
-                Check(before, worded, topic, grouping, tolerance, max_ratio, bool(policy.by))
-            )
+            if not (grouping := known.get(name or OVERALL)):
+                raise InputError(f"This audit has no group {name!r}. {suggest(name, known)}")
+            worded = in_dimension(metric, grouping["dimension"])
+            if topic is not None:
+                worded = metric | {"wording": metric["label_wording"], "positive": None}
+            is_named = bool(policy.by)
+            checks.append(Check(before, worded, topic, grouping, tolerance, max_ratio, is_named))
     return checks
 
 
@@ -65,8 +70,14 @@ def _default_metrics(
 ) -> list[str]:
     """The first metric that the two models share, and the other judged ones that they share."""
     first = _metric(old, new, None)[1]["metric"]
-    _require_same_outcomes(old, new)
-    of_old = {row["metric"] for row in old}
+    of_old, of_new = ({row["metric"] for row in rows} for rows in (old, new))
+    # Without this, a candidate could pass by leaving out the column in which it is worse.
+    if lacking := [r["metric"] for r in old if is_imported(r) and r["metric"] not in of_new]:
+        raise InputError(
+            f"{new[0]['model']} has no values of {some(lacking)}, which the baseline has, so a "
+            "loss there cannot be ruled out. Add them to its file of outcomes, or choose the "
+            "metrics to judge with --metric."
+        )
     others = [
         row["metric"]
         for row in new
@@ -76,19 +87,6 @@ def _default_metrics(
         and all(_has_topic(database, row, name) for name in topics)
     ]
     return [first, *others]
-
-
-def _require_same_outcomes(old: list[Record], new: list[Record]) -> None:
-    """Refuses a candidate that lacks one of the baseline's imported metrics. It could otherwise
-    pass by leaving out the column in which it is worse."""
-    of_new = {row["metric"] for row in new}
-    lacking = [row["metric"] for row in old if is_imported(row) and row["metric"] not in of_new]
-    if lacking:
-        raise InputError(
-            f"{new[0]['model']} has no values of {some(lacking)}, which the baseline has, so a "
-            "loss there cannot be ruled out. Add them to its file of outcomes, or choose the "
-            "metrics to judge with --metric."
-        )
 
 
 def _metric(old: list[Record], new: list[Record], name: str | None) -> tuple[Record, Record]:
@@ -123,13 +121,6 @@ def _estimated_dimensions(homes: Homes, before: Record, metric: Record) -> set[s
     }
 
 
-def _dimension(dimensions: dict[str, Record], name: str) -> Record:
-    known = dimensions | {OVERALL: {"dimension": OVERALL, "is_binned": False}}
-    if name not in known:
-        raise InputError(f"This audit has no group {name!r}. {suggest(name, known)}")
-    return known[name]
-
-
 def _topic(database: Database, metric: Record, name: str) -> str:
     """The topic as the warehouse spells it. It must exist, and have values of the metric."""
     from gaplens.data.names import clean_topic
@@ -153,8 +144,41 @@ def _has_topic(database: Database, metric: Record, name: str) -> bool:
     return bool(records(database, query, metric["metric"], clean_topic(name)))
 
 
-def _worded(metric: Record, topic: str | None, dimension: str) -> Record:
-    """A row from `named`, with the wording that fits one check."""
-    if topic is not None:
-        return metric | {"wording": metric["label_wording"], "positive": None}
-    return in_dimension(metric, dimension)
+def shares_limit(metric: Record, first: Record) -> bool:
+    """Whether a limit that is given for the first metric also applies to this one. All rates are
+    on one scale, but any other metric has its own units."""
+    return metric["metric"] == first["metric"] or (metric["is_rate"] and first["is_rate"])
+
+
+def _limits(
+    database: Database, before: Record, metric: Record, first: Record, policy: "Gate"
+) -> tuple[float | None, float | None]:
+    """The tolerance and the maximum ratio for a metric. Exactly one of the two is None.
+
+    `before` and `metric` are the baseline's and the candidate's rows of `model_metrics`, and
+    `first` is the candidate's row for the first metric that is checked.
+    """
+    takes_given_limit = bool(policy.metric) or shares_limit(metric, first)
+    is_rate = before["is_rate"] and metric["is_rate"]
+    if takes_given_limit and policy.max_ratio and not is_rate:
+        raise InputError(
+            f"--max-ratio is for rates, and {metric['wording']} is none. Give a --tolerance."
+        )
+    # The baseline often has no missing results at all, and then a ratio has no upper bound.
+    takes_ratio = is_rate and (metric["metric"] != NO_ANSWER or bool(policy.metric))
+    if takes_ratio and policy.tolerance is None:
+        saved = setting(database, "analysis.max_ratio") or task_of(database).max_ratio
+        if max_ratio := policy.max_ratio or saved:
+            return None, max_ratio
+    given = policy.tolerance
+    if given is None:
+        given = setting(database, "analysis.tolerance")
+    if given is None or not takes_given_limit:
+        # The baseline's spread sets the default, or a noisier candidate would be allowed more.
+        default = before["default_tolerance"] or metric["default_tolerance"]
+        return _DEFAULT_TOLERANCE if default is None else default, None
+    if metric["is_rate"] and given > 1:
+        raise InputError(
+            f"--tolerance is a loss in {metric['wording']}, from 0 to 1, such as 0.02."
+        )
+    return given, None

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _FIGURES = "level label baseline candidate difference ci_low ci_high verdict is_thin_evidence"
 _COLUMNS = [*_FIGURES.split(), *GATE_COLUMNS]
+_OF_METRIC = ["metric", "is_rate", "is_percent", "direction", "is_built_in"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -128,11 +129,7 @@ def _described(check: Check) -> Record:
         "title": check.title,
         "verdict": check.verdict,
         "reason": check.reason,
-        "metric": check.metric["metric"],
-        "is_rate": check.metric["is_rate"],
-        "is_percent": check.metric["is_percent"],
-        "direction": check.metric["direction"],
-        "is_built_in": check.metric["is_built_in"],
+        **{key: check.metric[key] for key in _OF_METRIC},
         "dimension": check.dimension,
         "topic": check.topic,
         "tolerance": check.tolerance,

@@ -18,9 +18,7 @@ def correct_for_all(checks: list[Check]) -> None:
     """Applies Bonferroni's correction over all the rows that can fail. No interval gets
     narrower."""
     levels = sum(not row["is_thin_evidence"] for check in checks for row in check.levels)
-    tests = levels + len(
-        {check.metric_title for check in checks}
-    )  # each metric also tests the dataset
+    tests = levels + len({check.metric_title for check in checks})  # and each metric overall
     for check in checks:
         testable = [row for row in check.rows[:-1] if not row["is_thin_evidence"]]
         fewest = min((row["degrees"] or math.inf for row in testable), default=math.inf)

@@ -3,7 +3,7 @@
 from operator import itemgetter
 
 from gaplens.gate.check import GATE_COLUMNS, OVERALL, WORSE, WORST, Check, Homes, ModelMetrics
-from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse import Record, records
 from gaplens.warehouse.migration import Feature, lacks
 
 _STORED = """
@@ -19,9 +19,8 @@ def add_differences(
     """Sets each check's `rows` and `overall`. They are copies, since later steps change them."""
     rows = _differences(homes, metrics, checks, needs_gate_intervals)
     for check in checks:
-        own = [
-            r for r in rows if (r["metric"], r["topic"]) == (check.metric["metric"], check.topic)
-        ]
+        series = check.metric["metric"], check.topic
+        own = [row for row in rows if (row["metric"], row["topic"]) == series]
         levels = [dict(row) for row in own if row["dimension"] == check.dimension]
         if worst := [row for row in levels if row["level"] == WORST]:
             check.rows = [row for row in levels if row["level"] != WORST] + worst
@@ -43,33 +42,21 @@ def _differences(
         or (lacks_intervals and needs_gate_intervals)
     ):
         return _recomputed(homes, metrics, checks)
-    stored = _stored(database, metrics, checks)
+    variants = (rows[0][key] for rows in metrics for key in ("model", "prompt"))
+    names, dimensions = [c.metric["metric"] for c in checks], [c.dimension for c in checks]
+    stored = records(database, _STORED, *variants, names, [OVERALL, *dimensions])
     # The output names each significant loss, which takes the gate's intervals. They are wider than
     # the ordinary ones, so they can only show a loss where those do.
     may_lose = any(row["verdict"] == WORSE for row in stored)
     if may_lose and lacks_intervals and not lacks(database, Feature.ALL_GROUPS):
-        return _with_gate_columns(stored, _recomputed(homes, metrics, checks))
+        # Only the gate's columns are added. The stored figures stay, and so does their verdict.
+        key, rows = itemgetter("metric", "dimension", "level"), _recomputed(homes, metrics, checks)
+        added = {key(row): {name: row[name] for name in GATE_COLUMNS} for row in rows}
+        return [row | added.get(key(row), {}) for row in stored]
     return stored
-
-
-def _stored(database: Database, metrics: ModelMetrics, checks: list[Check]) -> list[Record]:
-    return records(
-        database,
-        _STORED,
-        *(rows[0][key] for rows in metrics for key in ("model", "prompt")),
-        [check.metric["metric"] for check in checks],
-        [OVERALL, *(check.dimension for check in checks)],
-    )
 
 
 def _recomputed(homes: Homes, metrics: ModelMetrics, checks: list[Check]) -> list[Record]:
     from gaplens.gate.recompute import recompute  # slow to import, and seldom needed
 
     return recompute(homes, metrics, checks)
-
-
-def _with_gate_columns(stored: list[Record], recomputed: list[Record]) -> list[Record]:
-    """Adds only the gate's columns. The stored figures stay, and so does the verdict on them."""
-    key = itemgetter("metric", "dimension", "level")
-    added = {key(row): {name: row[name] for name in GATE_COLUMNS} for row in recomputed}
-    return [row | added.get(key(row), {}) for row in stored]

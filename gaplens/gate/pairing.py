@@ -19,6 +19,12 @@ _TABLES = {
     """,
     "groups": "select image_id, dimension, level from image_groups",
 }
+_VANISHED = """
+    select dimension, level from old_groups where dimension in ?
+    group by all having not bool_or(image_id in (select image_id from new_images)) order by all
+"""
+# In every task and release, `int_catalog_rows` starts the name of a cluster of copies with this.
+_COPIES = "(copies)/"
 # These settings may differ without a note. Either they change no result, or their effect on the
 # labels, clusters and groups is checked directly.
 _MAY_DIFFER = ("gaplens", "dataset.", "groups.", "report.", "gate.", "analysis.tolerance")
@@ -39,27 +45,20 @@ def pair_images(old: Database, new: Database, dimensions: list[str]) -> Pairing:
         for side, database in {"old": old, "new": new}.items():
             for name, query in _TABLES.items():
                 both.register(f"{side}_{name}", database.sql(query).to_arrow_table())
-        [(shared, lost, gained)] = both.sql(
-            """
-            select
-                count(*) filter (where a.image_id = b.image_id),
-                count(*) filter (where b.image_id is null),
-                count(*) filter (where a.image_id is null)
-            from old_images as a full join new_images as b on a.image_id = b.image_id
-            """
-        ).fetchall()
+        old_ids, new_ids = (set(_column(both, f"from {side}_images")) for side in ("old", "new"))
+        shared, lost, gained = map(len, (old_ids & new_ids, old_ids - new_ids, new_ids - old_ids))
         if not shared:
-            ids = [
-                some(_column(both, f"from {side}_images order by all"), 3)
-                for side in ("old", "new")
-            ]
+            ids = [some(sorted(each), 3) for each in (old_ids, new_ids)]
             raise InputError(
                 f"The two homes share no image id. The baseline has {ids[0]}; the other has "
                 f"{ids[1]}. Audit both on one catalog."
             )
         _require_same_labels(both)
         _require_no_looser_clusters(both)
-        notes = _regrouped(both, dimensions) + _vanished(both, dimensions)
+        notes = _regrouped(both, dimensions)
+        if vanished := records(both, _VANISHED, dimensions):
+            names = some(f"{row['dimension']} = {row['level']}" for row in vanished)
+            notes.append(f"Only the baseline's home has images of {names}.")
     is_same_set = not (lost or gained)
     return Pairing(shared, lost, gained, notes + _other_differences(old, new, is_same_set))
 
@@ -96,15 +95,12 @@ def _require_no_looser_clusters(both: Database) -> None:
     """Refuses if a cluster of the baseline is split in the candidate's home, whose clusters are
     used: the intervals would be too narrow. Clusters of duplicate photos are exempt, because a home
     that reads no photos cannot find them."""
-    split = _column(
-        both,
-        """
+    query = f"""
         select a.cluster from old_images as a inner join new_images as b using (image_id)
-        where not starts_with(a.cluster, '(copies)/')
+        where not starts_with(a.cluster, '{_COPIES}')
         group by a.cluster having count(distinct b.cluster) > 1 order by all
-        """,
-    )
-    if split:
+    """
+    if split := _column(both, query):
         raise InputError(
             f"The clusters differ: photos that the baseline ties together, as in {split[0]}, are "
             "apart now, so the interval would be too narrow. Give both homes the same --cluster."
@@ -132,17 +128,6 @@ def _regrouped(both: Database, dimensions: list[str]) -> list[str]:
             )
     names = [row["dimension"] for row in moved]
     return [f"These groups differ too, and were not used: {some(names)}."] if names else []
-
-
-def _vanished(both: Database, dimensions: list[str]) -> list[str]:
-    """A note on the levels that have no image left in the candidate's home."""
-    query = """
-        select dimension, level from old_groups where dimension in ?
-        group by all having not bool_or(image_id in (select image_id from new_images))
-        order by all
-    """
-    names = [f"{row['dimension']} = {row['level']}" for row in records(both, query, dimensions)]
-    return [f"Only the baseline's home has images of {some(names)}."] if names else []
 
 
 def _other_differences(old: Database, new: Database, is_same_set: bool) -> list[str]:

@@ -27,7 +27,9 @@ def chosen_policy(
         path, where = home.settings_file, "[gate]"
         saved = _checked(_section(path), f"Correct [gate] in {path}:")
     else:
-        saved, where = _recorded(database), "[gate], as the last run recorded it"
+        query = "from audit_settings where setting like 'gate.%' and value != 'null'"
+        rows, where = records(database, query), "[gate], as the last run recorded it"
+        saved = {row["setting"].removeprefix("gate."): json.loads(row["value"]) for row in rows}
     replaced = given.keys() | (_LIMITS if given.keys() & _LIMITS else set())
     used = {name: value for name, value in saved.items() if name not in replaced}
     overridden = {name: saved[name] for name in saved if name not in used}
@@ -53,12 +55,6 @@ def _section(path: Path) -> object:
         if get_close_matches(name.casefold(), ["gate"], cutoff=0.7):
             raise InputError(f"{path} has an unknown section [{name}]. Did you mean [gate]?")
     return document.get("gate", {})
-
-
-def _recorded(database: Database) -> dict[str, Any]:
-    """The `[gate]` of the last run, for a home that has only its warehouse."""
-    rows = records(database, "from audit_settings where setting like 'gate.%' and value != 'null'")
-    return {row["setting"].removeprefix("gate."): json.loads(row["value"]) for row in rows}
 
 
 def _checked(values: object, heading: str) -> dict[str, Any]:

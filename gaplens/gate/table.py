@@ -6,11 +6,10 @@ In this module, a check is an entry of `Comparison.checks`.
 from gaplens.base.directions import direction_clauses
 from gaplens.base.errors import counted, some
 from gaplens.base.formatting import formats, sizes, with_interval
-from gaplens.gate.check import CANNOT_TELL, NO_WORSE, OVERALL, WHOLE_DATASET, WORSE, WORST
+from gaplens.gate.check import OVERALL, SEVERITY, WHOLE_DATASET, WORST
 from gaplens.warehouse import Record
 
 _MOST_LEVELS = 12
-_SEVERITY = {WORSE: 0, CANNOT_TELL: 1, NO_WORSE: 2, None: 3}
 
 Line = tuple[Record, Record]  # an entry of `Comparison.checks`, and one of its rows
 
@@ -29,12 +28,8 @@ def cells(checks: list[Record], rule: str) -> list[list[str]]:
     levels, wholes = _lines(checks, rule)
     for check, row in [*levels[:_MOST_LEVELS], *wholes]:
         show, is_whole = formats(check)[0], row is check["overall"]
-        names = [WHOLE_DATASET if is_whole else row["label"]]
-        if not is_one:
-            names = [
-                check["wording"],
-                names[0] if is_whole else f"{check['dimension']} = {names[0]}",
-            ]
+        name = row["label"] if is_one else f"{check['dimension']} = {row['label']}"
+        names = [*([] if is_one else [check["wording"]]), WHOLE_DATASET if is_whole else name]
         changes = _changes(check, row, "gate_" if is_every else "")
         if has_ratio and not check["max_ratio"]:
             changes.append("")
@@ -108,7 +103,7 @@ def _severity(line: Line) -> tuple[int, float]:
         size = (row["error_ratio"] or (float("inf") if loss > 0 else 0)) / check["max_ratio"]
     else:
         size = loss / (check["tolerance"] or 1)
-    return _SEVERITY[row["gate_verdict"]], -round(size, 9)
+    return SEVERITY.index(row["gate_verdict"]), -round(size, 9)
 
 
 def _with_figures(lines: list[Line]) -> list[Line]:

@@ -45,10 +45,8 @@ def _judge(check: Check, rule: str, absent: Withheld) -> tuple[str, str]:
     """The verdict and the start of its reason."""
     # A significant loss in one level fails the check, whatever is unknown about the others.
     if rule == "every" and (failing := check.sure_losses):
-        return (
-            WORSE,
-            f"the whole interval shows {check.too_much} for {some(map(name_of, failing))}.",
-        )
+        whom = some(map(name_of, failing))
+        return WORSE, f"the whole interval shows {check.too_much} for {whom}."
     if absent.lost:
         return CANNOT_TELL, f"too few results remain for {some(absent.lost)}."
     if not check.is_identical and _lacks_evidence(check, rule):

@@ -15,12 +15,21 @@ _ANSWERED = f"""
     where {OF_MODEL} and prompt = $prompt and ($topic::varchar is null or topic = $topic)
         and coalesce(metric = $metric, metric != '{NO_ANSWER}')
 """
+# For each level that had far more rows excluded than the others, the largest share that can be due
+# to a model giving no result. Such rows are in `excluded_images` if all models exclude them.
+_LOST_UNEVENLY = """
+    select
+        dimension, level,
+        least(excluded, (select count(*) from excluded_images where category = 'model'))
+        / catalog_rows as share
+    from exclusions_by_level where dimension = $dimension and is_uneven and share > 0
+"""
 
 
 class Withheld(NamedTuple):
     shares: Shares  # the share of each level's images that only the baseline has a result for
     lost: list[str]  # levels that are too small only because results are missing
-    levels: list[str]  # levels that have images but no estimate
+    levels: list[str]  # levels that have images but no estimate, such as AUROC without positives
     blanks: int  # the number of images with a blank value, if the metric is imported
 
     def share(self, row: Record) -> float:
@@ -29,7 +38,7 @@ class Withheld(NamedTuple):
 
 def withheld(homes: Homes, check: Check) -> Withheld:
     database, metric = homes[1], check.metric
-    shares, expected = _lost_unevenly(database, check.dimension), set[str]()
+    shares, expected = _shares(database, _LOST_UNEVENLY, dimension=check.dimension), set[str]()
     has_missing = bool(records(database, "from missing_results limit 1"))
     may_lack = metric["metric"] != NO_ANSWER and (
         homes[0] is not database or has_missing or not metric["is_built_in"]
@@ -44,7 +53,9 @@ def withheld(homes: Homes, check: Check) -> Withheld:
         expected = set().union(*(_large_levels(home, check, is_imported(metric)) for home in homes))
     lost = sorted(expected - {row["level"] for row in check.rows if not row["is_thin_evidence"]})
     blanks = summary(database)["images"] - metric["images"] if is_imported(metric) else 0
-    return Withheld(shares, lost, _levels_without_rows(database, check), blanks)
+    query = "from levels where dimension = ? and images > 0 and level not in ? order by position"
+    absent = records(database, query, check.dimension, [row["level"] for row in check.rows])
+    return Withheld(shares, lost, [row["label"] for row in absent], blanks)
 
 
 def _lacking_in_candidate(homes: Homes, check: Check) -> Shares:
@@ -69,21 +80,6 @@ def _lacking_in_candidate(homes: Homes, check: Check) -> Shares:
         group by dimension, level having share > 0
     """
     return _shares(homes[0], query, **old, dimensions=[check.dimension, OVERALL])
-
-
-def _lost_unevenly(database: Database, dimension: str) -> Shares:
-    """For each level that had far more rows excluded than the others, the largest share that can be
-    due to a model giving no result. Such rows are in `excluded_images` if they were excluded for
-    all models."""
-    query = """
-        select
-            dimension,
-            level,
-            least(excluded, (select count(*) from excluded_images where category = 'model'))
-            / catalog_rows as share
-        from exclusions_by_level where dimension = $dimension and is_uneven and share > 0
-    """
-    return _shares(database, query, dimension=dimension)
 
 
 def _large_levels(database: Database, check: Check, counts_blanks: bool) -> set[str]:
@@ -116,13 +112,6 @@ def _levels_with_figures(database: Database, check: Check, metric: Record) -> se
     """
     asked = metric["model"], metric["prompt"], metric["metric"], check.dimension, check.topic
     return {row["level"] for row in records(database, query, *asked)}
-
-
-def _levels_without_rows(database: Database, check: Check) -> list[str]:
-    """The levels that have images but no comparison. One without positives has no AUROC, say."""
-    query = "from levels where dimension = ? and images > 0 order by position"
-    have = {row["level"] for row in check.rows}
-    return [r["label"] for r in records(database, query, check.dimension) if r["level"] not in have]
 
 
 def _shares(database: Database, query: str, **parameters: object) -> Shares:

@@ -37,9 +37,7 @@ def headline(result: Decision, baseline: str, candidate: str) -> str:
 def reason(result: Decision) -> str:
     """Why the verdict is what it is. Of many checks, it gives the reasons of the first few."""
     checks, verdict = result.checks, result.deciding.verdict
-    if len(checks) == 1:
-        return checks[0].reason
-    if all(check.is_identical and check.verdict == NO_WORSE for check in checks):
+    if len(checks) == 1 or all(c.is_identical and c.verdict == NO_WORSE for c in checks):
         return checks[0].reason
     if verdict == NO_WORSE:
         thin = dict.fromkeys(f"{c.dimension} = {name}" for c in checks for name in c.left_out)

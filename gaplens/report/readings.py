@@ -24,11 +24,7 @@ class Reading:
     @property
     def sides(self) -> list[list[Record]]:
         """The contrasts against the reference, if there is one, and those against the rest."""
-        groups = (
-            [row for row in self.contrasts if (row["against"] == REST) == is_rest]
-            for is_rest in (False, True)
-        )
-        return [rows for rows in groups if rows]
+        return _by_side(self.contrasts)
 
     @property
     def answers(self) -> list[Record]:
@@ -39,15 +35,14 @@ class Reading:
     @property
     def sure(self) -> list[list[Record]]:
         """The contrasts that are significant after the correction for the whole audit, by side."""
-        return self._once_each([row for row in self.contrasts if row["is_sure"]])
+        return _once_each([row for row in self.contrasts if row["is_sure"]])
 
     @property
     def possible(self) -> list[list[Record]]:
         """The contrasts that are significantly worse only before that correction, by side."""
         sure = {row["level"] for row in self.contrasts if row["is_sure"]}
-        return self._once_each(
-            [r for r in self.contrasts if r["verdict"] == "worse" and r["level"] not in sure]
-        )
+        worse = [row for row in self.contrasts if row["verdict"] == "worse"]
+        return _once_each([row for row in worse if row["level"] not in sure])
 
     @property
     def is_alike(self) -> bool:
@@ -63,14 +58,16 @@ class Reading:
     def has_trend(self) -> bool:
         return bool(self.trend and self.trend["verdict"] != "cannot tell")
 
-    @staticmethod
-    def _once_each(rows: list[Record]) -> list[list[Record]]:
-        """Splits contrasts by side. A level that is worse than the reference is listed only
-        there."""
-        by_reference = [row for row in rows if row["against"] != REST]
-        named = {row["level"] for row in by_reference}
-        by_rest = [row for row in rows if row["against"] == REST and row["level"] not in named]
-        return [side for side in (by_reference, by_rest) if side]
+
+def _by_side(rows: list[Record]) -> list[list[Record]]:
+    sides = ([r for r in rows if (r["against"] == REST) == is_rest] for is_rest in (False, True))
+    return [side for side in sides if side]
+
+
+def _once_each(rows: list[Record]) -> list[list[Record]]:
+    """Splits contrasts by side. A level that is worse than the reference is listed only there."""
+    named = {row["level"] for row in rows if row["against"] != REST}
+    return _by_side([row for row in rows if row["against"] != REST or row["level"] not in named])
 
 
 def shortfall(contrast: Record, column: str, metric: Record) -> float:

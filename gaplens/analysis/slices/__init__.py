@@ -61,12 +61,12 @@ def propose(
     """Returns the tables of candidates and of their members. This overwrites `images.vectors`."""
     cells, typicalities = find_cells(images, seed)
     rows = np.arange(len(cells)).repeat(cells.shape[1])
-    holds = sparse.csr_array((np.ones(cells.size), (cells.ravel(), rows)))
-    shared = (holds @ holds.T).toarray()
+    membership = sparse.csr_array((np.ones(cells.size), (cells.ravel(), rows)))
+    shared = (membership @ membership.T).toarray()
     sizes = shared.diagonal()
     is_overlap = (shared >= np.minimum.outer(sizes, sizes) / 2) & (shared > 0)
     by_cluster = sparse.csr_array((np.ones(cells.size), (cells.ravel(), clusters[rows])))
-    described = particular_phrases(images.vectors, holds, phrases) if phrases else None
+    described = particular_phrases(images.vectors, membership, phrases) if phrases else None
     candidates = [
         np.arange(len(sizes)) + 1,
         sizes.astype(np.int64),

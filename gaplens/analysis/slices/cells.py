@@ -9,8 +9,8 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.cluster.vq import kmeans2, vq
 
-from embeddings.vectors.blocks import BLOCK_ROWS, Matrix
-from gaplens.analysis.collection import Collection, Indices
+from embeddings.vectors.blocks import Matrix
+from gaplens.analysis.collection import Collection, Indices, row_blocks
 from gaplens.analysis.slices.vocabulary import SMALLEST_SLICE
 
 SIZES = (4, 8, 16, 32)
@@ -48,8 +48,8 @@ def _remove_label_means(images: Collection) -> Matrix:
     labels = labels[:, np.flatnonzero(labels.sum(axis=0))]
     means = labels.T @ images.vectors / labels.sum(axis=0)[:, None]
     shares = sparse.diags_array(1 / labels.sum(axis=1)) @ labels
-    for start in range(0, len(images.vectors), BLOCK_ROWS):
-        images.vectors[start : start + BLOCK_ROWS] -= shares[start : start + BLOCK_ROWS] @ means
+    for rows in row_blocks(len(images.vectors)):
+        images.vectors[rows] -= shares[rows] @ means
     return np.asarray(means)
 
 
@@ -74,6 +74,6 @@ def _main_directions(sample: Matrix, means: Matrix, generator: np.random.Generat
 def _k_means(sample: Matrix, size: int, generator: np.random.Generator) -> Matrix:
     """The centres of the best of a few starts."""
     starts = (sample[generator.choice(len(sample), size, replace=False)] for _ in range(_STARTS))
-    with warnings.catch_warnings(action="ignore"):  # an empty cell is no candidate, and no harm
+    with warnings.catch_warnings(action="ignore"):  # empty cells are dropped by the caller
         found = [kmeans2(sample, start, _ROUNDS, minit="matrix")[0] for start in starts]
     return np.asarray(min(found, key=lambda centres: np.square(vq(sample, centres)[1]).sum()))

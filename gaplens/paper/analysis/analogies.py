@@ -6,18 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
 from embeddings.vectors.blocks import Matrix, to_arrow, unit
-from gaplens.paper.analysis.cells import (
-    CELL_KEYS,
-    cell_means,
-    find_cells,
-    for_model,
-    renamed,
-    side_by_side,
-)
+from gaplens.paper.analysis.cells import CELL_KEYS, cell_means, find_cells, for_model, pair_table
 from gaplens.warehouse import Database
 
 NEIGHBORS = 10
@@ -31,12 +23,9 @@ def analogy_tables(database: Database, image_vectors: Mapping[str, Path]) -> dic
         cells = find_cells(database, CELL_KEYS, path)
         keys, means = cells.table.select(CELL_KEYS), cell_means(cells, path)
         cell, rank, neighbor, similarity = nearest_cells(means, cells.members)
-        analogies = side_by_side(
-            keys.take(cell),
-            pa.table({"rank": rank}),
-            renamed(keys.take(neighbor), "neighbor_"),
-            pa.table({"similarity": similarity}),
-        )
+        pairs = pair_table(keys, cell, neighbor, "neighbor_")
+        ranked = pairs.add_column(len(CELL_KEYS), "rank", pa.array(rank))
+        analogies = ranked.append_column("similarity", pa.array(similarity))
         vectors = cells.table.append_column("embedding", to_arrow(means))
         return for_model(model, vectors), for_model(model, analogies)
 
@@ -92,12 +81,7 @@ def _keep_best(best: Matrix, neighbors: np.ndarray, cosines: Matrix, first: int)
 
 def topic_similarity(topics: list[str], vectors: Matrix) -> pa.Table:
     """The cosine of every pair of topics, given a unit vector for each topic's name."""
-    names = pa.array(topics, pa.string())
+    names = pa.table({"topic": pa.array(topics, pa.string())})
     one, other = np.indices((len(topics), len(topics)), np.int32).reshape(2, -1)
-    return pa.table(
-        {
-            "topic": pc.take(names, one),
-            "other_topic": pc.take(names, other),
-            "similarity": (vectors @ vectors.T).ravel().astype(np.float64),
-        }
-    )
+    cosines = (vectors @ vectors.T).ravel().astype(np.float64)
+    return pair_table(names, one, other, "other_").append_column("similarity", pa.array(cosines))

@@ -77,9 +77,7 @@ def for_model(model: str, table: pa.Table) -> pa.Table:
     return table
 
 
-def renamed(table: pa.Table, prefix: str) -> pa.Table:
-    return table.rename_columns([prefix + name for name in table.column_names])
-
-
-def side_by_side(*tables: pa.Table) -> pa.Table:
-    return pa.table({name: table[name] for table in tables for name in table.column_names})
+def pair_table(cells: pa.Table, one: np.ndarray, other: np.ndarray, prefix: str) -> pa.Table:
+    """Pairs of rows of `cells`, side by side. The second row's columns get the prefix."""
+    names = [*cells.column_names, *(prefix + name for name in cells.column_names)]
+    return pa.table([*cells.take(one).columns, *cells.take(other).columns], names)

@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
+from numpy.typing import NDArray
+from scipy import sparse, special
 
 from gaplens.config import Analysis
-from gaplens.paper.analysis.resampling import Floats, household_weights, percentile_interval
 from gaplens.warehouse import Database, Record, records
 
+Floats = NDArray[np.float64]
+_CELLS_PER_BLOCK = 1_000_000
 _SCHEMA = pa.schema(
     {
         **dict.fromkeys(["model", "prompt", "unit"], pa.string()),
@@ -70,9 +72,17 @@ def spearman(household: np.ndarray, income: Floats, score: Floats, settings: Ana
     row["rho"] = float(rho(np.ones((1, households)))[0])
     if not is_thin:
         generator = np.random.default_rng(settings.seed)
-        blocks = household_weights(generator, households, settings.resamples, len(score))
-        draws = np.concatenate([rho(weights) for weights in blocks])
-        row["ci_low"], row["ci_high"] = percentile_interval(draws, households)
+        # A draw takes one household fewer than there are (Rao and Wu), because the plain bootstrap
+        # understates the variance of small groups.
+        chances, draws = np.full(households, 1 / households), []
+        step = max(1, _CELLS_PER_BLOCK // len(score))
+        for start in range(0, settings.resamples, step):
+            count = min(step, settings.resamples - start)
+            weights = generator.multinomial(max(1, households - 1), chances, count)
+            draws.append(rho(weights.astype(np.float64)))
+        # The percentile interval is widened for few households, as by Student's t (Hesterberg).
+        tail = special.ndtr(special.stdtrit(households - 1, 0.025))
+        row["ci_low"], row["ci_high"] = np.nanquantile(np.concatenate(draws), [tail, 1 - tail])
     return row
 
 

@@ -11,14 +11,7 @@ from embeddings.vectors.blocks import unit
 from gaplens.config import Report
 from gaplens.data.names import clean_topic
 from gaplens.data.paper import INCOME_BINS
-from gaplens.paper.analysis.cells import (
-    CELL_KEYS,
-    cell_means,
-    find_cells,
-    for_model,
-    renamed,
-    side_by_side,
-)
+from gaplens.paper.analysis.cells import CELL_KEYS, cell_means, find_cells, for_model, pair_table
 from gaplens.warehouse import Database
 
 
@@ -69,16 +62,14 @@ def _similarities(
 
     def table(model: str, path: Path | None) -> pa.Table:
         cells = find_cells(database, keys, path)
-        kept = cells.table.append_column("at", pa.array(np.arange(len(cells.table)))).filter(
-            is_kept
-        )
+        numbered = cells.table.append_column("at", pa.array(np.arange(len(cells.table))))
+        kept = numbered.filter(is_kept)
         cells.table, cells.members = kept, cells.members[kept["at"].to_numpy()]
         means = cell_means(cells, path)
         one, other = np.indices((len(means), len(means))).reshape(2, -1)
         cosines = (unit(means) @ unit(means).T).ravel().astype(np.float64)
-        names = kept.select(keys)
-        pairs = [names.take(one), renamed(names.take(other), "other_")]
-        return for_model(model, side_by_side(*pairs, pa.table({"similarity": cosines})))
+        pairs = pair_table(kept.select(keys), one, other, "other_")
+        return for_model(model, pairs.append_column("similarity", pa.array(cosines)))
 
     parts = [table(model, path) for model, path in image_vectors.items()]
     # The empty table gives the result its columns even where no model has vectors.

@@ -12,7 +12,6 @@ from gaplens.paper.report.phrases import QUARTILES, money
 from gaplens.report.exhibits import Exhibit, ExhibitSet, View, plain, ranged, require
 from gaplens.report.exhibits.inputs import SUBJECTIVE
 from gaplens.report.rendering import fit
-from gaplens.warehouse import Record
 
 _SCORES = [
     ranged("mean_score", "{:.4f}".format),
@@ -135,18 +134,12 @@ def _photos(view: View, source: str, scores: str, chosen: list[str]) -> Exhibit:
     )
     require(rows, "none of the chosen topics has a score of its own")
     photos = view.photos([row["image_id"] for row in rows])
-    tiles = {
-        (row["topic"], row["quartile"]): (
-            photos.get(row["image_id"]),
-            f"score {decimal(row['score'])}\n{_country_and_income(row)}",
-        )
-        for row in rows
-    }
+    tiles = {}
+    for row in rows:
+        place = ", ".join(filter(None, [fit(row["country"] or "", 18, 1), money(row["income"])]))
+        caption = f"score {decimal(row['score'])}\n{place}"
+        tiles[row["topic"], row["quartile"]] = photos.get(row["image_id"]), caption
     topics = sorted({row["topic"] for row in rows})
     grid = [[tiles.get((topic, quartile)) for quartile in QUARTILES] for topic in topics]
     note = "Each photo has the median score of its topic and quartile. Under it: country, income."
     return Exhibit(source, rows, note, drawing_of(photo_grid, grid, QUARTILES, topics))
-
-
-def _country_and_income(row: Record) -> str:
-    return ", ".join(filter(None, [fit(row["country"] or "", 18, 1), money(row["income"])]))

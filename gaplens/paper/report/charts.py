@@ -13,6 +13,7 @@ from gaplens.base.formatting import decimal, percent, points, with_interval
 from gaplens.paper.report import drawing
 from gaplens.paper.report.drawing import BLUE, GREY, INK, ORANGE, RED, SHADE, SKY, WIDTH
 from gaplens.paper.report.phrases import QUARTILES
+from gaplens.report.charts import RARE_RATE
 from gaplens.report.rendering import fit
 from gaplens.warehouse import Record
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_RARE_RATE = 0.05  # lower rates would all sit at zero on an axis that goes up to 100%
 _QUARTILE_MARKS = dict(
     zip(QUARTILES, [(RED, "o"), (ORANGE, "s"), (SKY, "D"), (BLUE, "^")], strict=True)
 )
@@ -74,7 +74,7 @@ def dot_plot(
     axes.set_xlabel(fit(axis_label, 80, 1))
     if scale == "rate":
         most = max(row["ci_high"] or row[value] or 0 for row in rows)
-        end = most if 0 < most < _RARE_RATE else 1
+        end = most if 0 < most < RARE_RATE else 1
         axes.set_xlim(-0.02 * end, 1.02 * end)
         axes.xaxis.set_major_formatter(lambda x, _: f"{100 * x:zg}%")
     else:

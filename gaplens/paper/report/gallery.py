@@ -9,20 +9,14 @@ _TOPICS, _PHOTOS = 3, 4
 
 def gallery(view: View) -> Exhibit:
     """Examples from the topics with the widest gaps, or else from those with the lowest recall."""
-    if gaps := [row for row in gaps_in_order(view) if row["gap"]]:
-        chosen = {
-            f"{row['topic']}: rich minus poor is {with_interval(row, 'gap', points)} points": (
-                row["topic"],
-                "poor" if row["gap"] > 0 else "rich",
-            )
-            for row in gaps[:_TOPICS]
-        }
-    else:
-        rest = f"and forgotten > 0 order by is_thin_evidence, recall, md5(topic) limit {_TOPICS}"
-        chosen = {
-            f"{row['topic']}: recall is {with_interval(row, 'recall', percent)}": (row["topic"], "")
-            for row in view.rows("recall_by_topic", rest)
-        }
+    chosen = {}  # by heading: a topic, and the quartile to take its missed photos from
+    for row in [row for row in gaps_in_order(view) if row["gap"]][:_TOPICS]:
+        heading = f"{row['topic']}: rich minus poor is {with_interval(row, 'gap', points)} points"
+        chosen[heading] = row["topic"], "poor" if row["gap"] > 0 else "rich"
+    rest = f"and forgotten > 0 order by is_thin_evidence, recall, md5(topic) limit {_TOPICS}"
+    for row in [] if chosen else view.rows("recall_by_topic", rest):
+        heading = f"{row['topic']}: recall is {with_interval(row, 'recall', percent)}"
+        chosen[heading] = row["topic"], ""
     require(chosen, "no photo was forgotten")
     strips = {heading: _missed_and_retrieved(view, *choice) for heading, choice in chosen.items()}
     rows = [row for pair in strips.values() for strip in pair.values() for row in strip]
@@ -72,9 +66,7 @@ def _missed_and_retrieved(view: View, topic: str, quartile: str) -> dict[str, li
 
 
 def _caption(row: Record) -> str:
+    if not row["labels"]:
+        return "no evaluated topic"
     place = " ".join(filter(None, [row["quartile"], row["country"]]))
-    return (
-        f"{row['labels']} in {place}".removesuffix(" in ")
-        if row["labels"]
-        else "no evaluated topic"
-    )
+    return f"{row['labels']} in {place}".removesuffix(" in ")

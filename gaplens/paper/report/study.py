@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from gaplens.base.formatting import formats
 from gaplens.paper.report.phrases import GAP_NAMES, income_ranges
 from gaplens.report import subjects
-from gaplens.report.phrases import span, variant_name
+from gaplens.report.phrases import span, unit_suffix, variant_name
 from gaplens.report.study import OwnFinding
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.lookups import dimensions_in_order, summary
@@ -23,12 +23,21 @@ legend = income_ranges
 
 def finding(database: Database, dimension: str, metric: Record) -> OwnFinding | None:
     """The gap between rich and poor homes in words, if the dimension is the income quartile."""
-    found = records(database, "from dimensions where dimension = ?", dimension)
-    if not (any(map(_is_income, found)) and (gap := _income_gap(database, metric))):
+    query = """
+        from income_gaps where (model, prompt, metric) = (?, ?, ?)
+            and ? in (select dimension from dimensions where is_built_in and is_binned)
+    """
+    name = GAP_NAMES.get(metric["metric"], "")
+    if not (found := records(database, query, metric["model"], metric["prompt"], name, dimension)):
         return None
-    noun = summary(database)["cluster_noun"]
-    details = _details(database, gap, metric, noun)
-    return OwnFinding(_verdict(gap, metric), details, "income_gaps", is_sure=_side(gap) != 0)
+    gap, show = found[0], formats(metric)[0]
+    worse, better = ("poor", "rich") if _side(gap) > 0 else ("rich", "poor")
+    verdict = (
+        f"{variant_name(gap)}'s {metric['wording']} is worse for {worse} homes than for {better} "
+        f"ones: {show(gap[worse])} against {show(gap[better])}."
+    )
+    details = _details(database, gap, metric, summary(database)["cluster_noun"])
+    return OwnFinding(verdict, details, "income_gaps", is_sure=_side(gap) != 0)
 
 
 def sets_aside(database: Database) -> list[str]:
@@ -38,7 +47,8 @@ def sets_aside(database: Database) -> list[str]:
 
 
 def name_of(dimension: Record) -> str:
-    return "income" if _is_income(dimension) else dimension["dimension"]
+    is_income = dimension["is_built_in"] and dimension["is_binned"]
+    return "income" if is_income else dimension["dimension"]
 
 
 def warnings(database: Database) -> list[str]:
@@ -66,30 +76,9 @@ def exhibits(view: "View") -> "dict[str, list[ExhibitSet]]":
     return {"paper": across, "collecting": [collecting.EXHIBITS]}
 
 
-def _is_income(dimension: Record) -> bool:
-    return bool(dimension["is_built_in"] and dimension["is_binned"])
-
-
-def _income_gap(database: Database, metric: Record) -> Record | None:
-    """Rich minus poor, for a row of model_metrics."""
-    query = "from income_gaps where (model, prompt, metric) = (?, ?, ?)"
-    name = GAP_NAMES.get(metric["metric"], "")
-    return next(iter(records(database, query, metric["model"], metric["prompt"], name)), None)
-
-
-def _verdict(gap: Record, metric: Record) -> str:
-    """The sentence that states a significant gap."""
-    show, is_poor_lower = formats(metric)[0], _side(gap) > 0
-    worse, better = ("poor", "rich") if is_poor_lower else ("rich", "poor")
-    return (
-        f"{variant_name(gap)}'s {metric['wording']} is worse for {worse} homes than for {better} "
-        f"ones: {show(gap[worse])} against {show(gap[better])}."
-    )
-
-
 def _details(database: Database, gap: Record, metric: Record, noun: str) -> list[str]:
     """The gap with its interval, and for the lead metric the correlation of scores with income."""
-    difference, unit = formats(metric)[1], " points" if metric["is_percent"] else ""
+    difference, unit = formats(metric)[1], unit_suffix(metric)
     sentences = [
         f"Rich homes minus poor ones, the paper's comparison, is {difference(gap['gap'])}"
         f"{unit} ({span(gap, difference)})."

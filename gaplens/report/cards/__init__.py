@@ -57,13 +57,15 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
     selected = _selected(facts, metrics, found)
     every = {table: records(database, query, name) for table, query in queries.items()}
     shown = {table: published_rows(facts, name, table, rows) for table, rows in every.items()}
+    levels = [{(r["dimension"], r["level"]) for r in each["estimates"]} for each in (every, shown)]
+    catalogs = list(map(file_name, setting(database, "dataset.catalog")))
     is_asked = model["given_text"] == "question"
     return {
         **model,
         "source": hide(model["source"]),
         "runs": [each for each, recipe in recipes(database).items() if recipe == name],
         "task": _task(facts, metrics),
-        "dataset_name": _dataset_name(facts),
+        "dataset_name": str(setting(database, "dataset.name") or listed(catalogs)),
         "date": run["date"],
         "gaplens_version": version["value"],
         "wordings": {metric["metric"]: metric["wording"] for metric in metrics},
@@ -78,13 +80,9 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
         "evaluated": counts,
         "exclusions": {row["category"]: row["rows"] for row in records(database, EXCLUDED)},
         "results": shown,
-        "left_out": left_out_note(facts, len(_levels(every) - _levels(shown))) or None,
+        "left_out": left_out_note(facts, len(levels[0] - levels[1])) or None,
         "limits": _limits(facts, model, metrics, warnings),
     }
-
-
-def _levels(tables: dict[str, list[Record]]) -> set[tuple[str, str]]:
-    return {(row["dimension"], row["level"]) for row in tables["estimates"]}
 
 
 def _task(facts: Facts, metrics: list[Record]) -> str:
@@ -93,11 +91,6 @@ def _task(facts: Facts, metrics: list[Record]) -> str:
     if facts.task.is_default and own and not any(metric["is_built_in"] for metric in own):
         return "outcomes"
     return facts.task.name
-
-
-def _dataset_name(facts: Facts) -> str:
-    files = map(file_name, setting(facts.database, "dataset.catalog"))
-    return str(setting(facts.database, "dataset.name") or listed(list(files)))
 
 
 def _selected(facts: Facts, metrics: list[Record], found: list[Finding]) -> list[Finding]:

@@ -43,19 +43,13 @@ def overall_rows(facts: Facts, metrics: list[Record]) -> list[tuple[Record, Reco
 
 
 def overall_table(facts: Facts, metrics: list[Record]) -> list[list[str]]:
-    return [
-        ["metric", f"all {facts.unit}s (95% interval)", "meaning"],
-        *(
-            [m["wording"], with_interval(row, "estimate", formats(m)[0]), _meaning(m)]
-            for m, row in overall_rows(facts, metrics)
-        ),
-    ]
-
-
-def _meaning(metric: Record) -> str:
-    if not metric["is_built_in"]:
-        return f"{PHRASES[metric['direction']].capitalize()}."
-    return metric["definition"] or ""
+    table = [["metric", f"all {facts.unit}s (95% interval)", "meaning"]]
+    for metric, row in overall_rows(facts, metrics):
+        direction = f"{PHRASES[metric['direction']].capitalize()}."
+        meaning = (metric["definition"] or "") if metric["is_built_in"] else direction
+        figure = with_interval(row, "estimate", formats(metric)[0])
+        table.append([metric["wording"], figure, meaning])
+    return table
 
 
 def group_tables(facts: Facts, metrics: list[Record]) -> list[GroupTable]:
@@ -73,11 +67,8 @@ def _worth_a_column(facts: Facts, readings: list[Reading]) -> list[Reading]:
     first, *others = readings
     traded = [metric["metric"] for metric in traded_rates(facts, first.metric)]
     more = [each for each in others if each.metric["metric"] in traded]
-    more += [
-        each
-        for each in others
-        if each not in more and (not each.metric["is_built_in"] or each.sure)
-    ]
+    notable = (each for each in others if not each.metric["is_built_in"] or each.sure)
+    more += [each for each in notable if each.metric["metric"] not in traded]
     return [first, *more][:_MOST_METRICS]
 
 
@@ -92,7 +83,8 @@ def _group_table(facts: Facts, dimension: Record, readings: list[Reading]) -> Gr
     levels, cut = results.worst_levels(shown, metrics[0], _MOST_LEVELS)
     sure = {row["level"] for each in readings for rows in each.sure for row in rows}
     # Very small levels sort last, so put back any that was cut though it is significantly worse.
-    levels += [row for row in shown if row not in levels and _is_sure_and_thin(facts, row, sure)]
+    thin = (row for row in shown if row["clusters"] < facts.counts["min_households"])
+    levels += [row for row in thin if row not in levels and row["level"] in sure]
     text = [[name, *counts, first, *sides, *others]]
     for row in levels:
         figure, *more = (
@@ -115,10 +107,6 @@ def _without_figures(levels: list[Record], withheld: dict[str, set[str]]) -> lis
         for row in levels
     )
     return [row for row in blanked if any(row[f"{n} estimate"] is not None for n in withheld)]
-
-
-def _is_sure_and_thin(facts: Facts, level: Record, sure: set[str]) -> bool:
-    return level["level"] in sure and level["clusters"] < facts.counts["min_households"]
 
 
 def _verdict_columns(reading: Reading) -> dict[str, dict[str, str]]:

@@ -4,6 +4,8 @@ A card is published, and such a level may be one person. Its figure is shown onl
 which it is significantly worse.
 """
 
+from operator import itemgetter
+
 from gaplens.base.errors import counted
 from gaplens.report.findings.facts import SLICE, Facts
 from gaplens.warehouse import Record
@@ -28,8 +30,9 @@ def published_rows(facts: Facts, model: str, table: str, rows: list[Record]) -> 
     if table.endswith("_overall"):
         return rows
     if table == "estimates":
-        withheld = {_place(row) for row in facts.rows(_WITHHELD, {"model": model}, "model")}
-        return [row for row in rows if _place(row) not in withheld]
+        place = itemgetter("prompt", "metric", "dimension", "level")
+        withheld = {place(row) for row in facts.rows(_WITHHELD, {"model": model}, "model")}
+        return [row for row in rows if place(row) not in withheld]
     return [row for row in rows if not row.get("is_thin_evidence") or row.get("is_sure")]
 
 
@@ -41,7 +44,3 @@ def left_out_note(facts: Facts, count: int) -> str:
         f"{counted(facts.counts['min_households'], facts.noun)} {'is' if count == 1 else 'are'} "
         "left out, because a figure for so few is unreliable and could describe one person."
     )
-
-
-def _place(row: Record) -> tuple[str, ...]:
-    return tuple(row[key] for key in ("prompt", "metric", "dimension", "level"))

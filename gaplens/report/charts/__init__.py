@@ -19,7 +19,7 @@ from gaplens.warehouse import Record
 
 MOST_SERIES = 8  # config.json has this many colours
 _FOLDER = Path(__file__).parent
-_RARE_RATE = 0.05  # lower rates would all sit at zero on an axis that goes up to 100%
+RARE_RATE = 0.05  # lower rates would all sit at zero on an axis that goes up to 100%
 
 
 def definitions() -> dict[str, str]:
@@ -41,7 +41,7 @@ def dot_chart(dots: Sequence[Record], title: str, is_percent: bool) -> Drawing:
     if any(dot["low"] is None for dot in dots):
         layers += ["thin"]
     scale: Record = {"zero": is_percent}
-    if is_percent and not 0 < max(dot["high"] or dot["value"] for dot in dots) < _RARE_RATE:
+    if is_percent and not 0 < max(dot["high"] or dot["value"] for dot in dots) < RARE_RATE:
         scale = {"domain": [0, 1]}
     blanks = {
         "title": fit(title, 80, 1),

@@ -103,7 +103,8 @@ def _of_metric(facts: Facts, metric: Record, is_main: bool) -> Iterator[Finding]
     for section, keys, write in _WRITERS:
         if "metric" not in keys and not metric["is_lead"]:
             continue
-        for case in readings if "dimension" in keys else [metric]:
+        cases: list[Reading | Record] = [*readings] if "dimension" in keys else [metric]
+        for case in cases:
             row = case.disparity if isinstance(case, Reading) else metric
             yield from _placed(write(facts, case), section, **{key: row[key] for key in keys})
 

@@ -75,9 +75,8 @@ def of_dataset(facts: Facts) -> list[Finding]:
     said += [Finding(note, "models") for note in model_notes(database)]
     said += [Finding(note, "dataset_summary") for note in facts.study.warnings(database)]
     # `report.anonymous` makes this table only if it replaces some groups' names with numbers.
-    if "anonymous_groups" in table_names(database) and (
-        numbered := [*dict.fromkeys(row["dimension"] for row in facts.rows("anonymous_groups", {}))]
-    ):
+    if "anonymous_groups" in table_names(database) and (rows := facts.rows("anonymous_groups", {})):
+        numbered = [*dict.fromkeys(row["dimension"] for row in rows)]
         note = f"The groups by {listed(numbered)} are numbered, because their names are private."
         said.append(Finding(note, "levels"))
     if facts.counts["household_basis"] == "image" and facts.noun == facts.unit:

@@ -156,9 +156,8 @@ def _losers(facts: Facts, found: Contest, leader_is: str) -> list[Finding]:
             switches.append(f"{switch} is surely worse for {_named_losses(losses, judged)}")
     if (more := len(switches) - MOST_NAMED) > 0:
         switches[MOST_NAMED:] = [f"between {counted(more, 'more pair')} also has a sure loss"]
-    return (
-        [Finding(f"Switching {'; switching '.join(switches)}.", "comparisons")] if switches else []
-    )
+    sentence = f"Switching {'; switching '.join(switches)}."
+    return [Finding(sentence, "comparisons")] if switches else []
 
 
 def _swapped(row: Record) -> Record:

@@ -96,9 +96,8 @@ def remedies(facts: Facts, reading: Reading) -> list[Finding]:
             f"{points(top['difference'])} points ({span(top, points)})"
         )
         said = [Finding(f"The remedy of {gain}." if worst else f"{none}, but {gain}.", "remedies")]
-        if lost := matching(
-            rows, remedy=top["remedy"], dimension=reading.dimension, verdict="worse"
-        ):
+        worse = matching(rows, dimension=reading.dimension, verdict="worse")
+        if lost := matching(worse, remedy=top["remedy"]):
             losers = few([row["label"] for row in lost])
             said.append(Finding(f"It surely makes things worse for {losers}.", "remedies"))
     about = (f"The remedy of {REMEDIES[n].name} {REMEDIES[n].explanation}." for n in names)

@@ -61,17 +61,10 @@ def gap_without_flagged(facts: Facts, lead: Reading) -> list[Finding]:
     if not rows or (differed and not lead.sure):
         return []
     shown, metric = changed or rows, lead.metric
-    without = listed(
-        [
-            f"{'unknown' if row['gap'] is None else sizes(metric)(row['gap'])} without the "
-            f"{row['flag']}s"
-            for row in shown
-        ]
-    )
-    widest = (
-        f"the widest gap by {lead.dimension} is {with_unit(metric, rows[0]['gap_with'])}, and "
-        + without
-    )
+    gaps = ("unknown" if row["gap"] is None else sizes(metric)(row["gap"]) for row in shown)
+    without = [f"{gap} without the {row['flag']}s" for gap, row in zip(gaps, shown, strict=True)]
+    size = with_unit(metric, rows[0]["gap_with"])
+    widest = f"the widest gap by {lead.dimension} is {size}, and {listed(without)}"
     if changed and differed:
         sentence = f"The data may be to blame: {widest}, where it is no longer sure."
     elif changed:

@@ -43,11 +43,8 @@ def errors(facts: Facts, lead: Reading) -> list[Finding]:
             unclear.append(each.metric["label_wording"])
     if unclear:
         whether = f"the {few(unclear, 'or')} differs by {lead.dimension}"
-        said.append(
-            Finding(
-                f"At that threshold, the data cannot tell whether {whether}.", "contrasts", True
-            )
-        )
+        sentence = f"At that threshold, the data cannot tell whether {whether}."
+        said.append(Finding(sentence, "contrasts", is_open=True))
     return at_most(2, said)
 
 

@@ -19,9 +19,8 @@ def groups(facts: Facts, variant: Record) -> list[Finding]:
         source = "slices" if worse else "intersections"
         said.append(to_check(subject(metric, "overall"), clauses, source))
     for top in worse[:1]:
-        said.append(
-            Finding(f"Those images are the slice {top['slice']}.", "slices", is_detail=True)
-        )
+        sentence = f"Those images are the slice {top['slice']}."
+        said.append(Finding(sentence, "slices", is_detail=True))
     if slices and not worse:
         sentence = (
             "No set of images that look alike is surely worse than the rest in "
