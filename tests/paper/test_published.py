@@ -8,10 +8,9 @@ import pytest
 from benchmarks import seeded
 from benchmarks.shared import DATA, dollar_street_rows
 from embeddings.engines.texts import embed_sentences
-from gaplens.config import Analysis, Dataset
-from gaplens.data.read import read_catalog
+from gaplens.config import Analysis
 from gaplens.paper.analysis.analogies import analogy_tables
-from tests import manual, reference
+from tests import catalogs, manual, reference
 from tests.audits import all_tables, audited, column, configure, query
 from tests.datasets import needs_shared_data
 from tests.weights import download_or_skip
@@ -92,9 +91,10 @@ def test_vit_b_32_and_its_counts(b_32):
 
 
 def test_splitting_on_every_comma_gives_the_authors_totals():
-    entries = read_catalog(Dataset(catalog=B_32, topic_separator=","), "/", 0, False).usable
+    catalog = catalogs.read(B_32, needs_photos=False, topic_separator=",")
+    images = catalogs.usable(catalog, "image_id", "country", "income", "topics")
     pairs = pd.DataFrame(
-        [(e.image_id, e.country, e.income, topic) for e in entries for topic in e.topics],
+        [(*image, topic) for *image, topics in images for topic in topics],
         columns=["id", "country", "income", "topic"],
     )
     pairs = pairs[~pairs.topic.isin(reference.SUBJECTIVE)]
