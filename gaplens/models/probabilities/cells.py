@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,13 +26,13 @@ class Grid(NamedTuple):
     notes: list[str]
 
     def whole_rows(self, job: Job, columns: Sequence[int]) -> tuple[list[str], Scores]:
-        """The images with a finite score in all these columns. Each evaluated one must have."""
+        """The images with finite scores in these columns. Raises if an evaluated one lacks any."""
         scores = self.scores[:, columns]
         is_whole = np.isfinite(scores).all(axis=1)
         for row in map(int, np.flatnonzero(~is_whole)):
             if self.ids[row] in job.scope.ids:
                 raise InputError(self.lacks(row, columns[np.isfinite(scores[row]).argmin()]))
-        return list(compress(self.ids, is_whole)), scores[is_whole]
+        return [self.ids[row] for row in np.flatnonzero(is_whole).tolist()], scores[is_whole]
 
 
 def as_scores(cells: Sequence[Any]) -> Scores:
