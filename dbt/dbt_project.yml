@@ -18,25 +18,25 @@ models:
     +materialized: table
     staging:
       +materialized: view
-      +meta: {dagster: {group: staging}}
+      +meta: {dagster: {group: preparation}}
     intermediate:
-      +meta: {dagster: {group: intermediate}, is_published: false}
-      entrance: {+tags: entrance, +contract: {enforced: true}, +meta: {dagster: {group: entrance}}}
+      +meta: {dagster: {group: preparation}, is_published: false}
+      entrance: {+tags: entrance, +contract: {enforced: true}, +meta: {dagster: {group: preparation}}}
       statistics: {+meta: {dagster: {group: statistics}}}
     aggregations: &aggregations
       +materialized: table_function
       +parameters: observed
       +meta: {dagster: {group: statistics}}
-    metrics: &metrics {+meta: {dagster: {group: metrics}}}
+    metrics: &metrics {+meta: {dagster: {group: statistics}}}
     marts:
       +contract: {enforced: true}
       dataset:
-        +meta: {dagster: {group: dataset}}
+        +meta: {dagster: {group: preparation}}
         excluded_images: {+meta: {needs: a row that was left out}}
         excluded_topics:
           +meta: {needs: a topic that some model has no class for, empty_without: [unnamed_topics]}
         image_topics: {+meta: {needs: labels in the catalog}}
-      groups: {+meta: {dagster: {group: dataset}}}
+      groups: {+meta: {dagster: {group: preparation}}}
       results:
         +meta: {dagster: {group: results}}
         comparisons: {+meta: {needs: two models or prompts that share a metric other than score}}
@@ -58,28 +58,28 @@ models:
         curves: {+meta: {empty_without: [scores or probabilities or answers.probabilities]}}
         thresholds: {+meta: {needs: "probabilities, or a model with a `threshold`"}}
       causes:
-        +meta: {dagster: {group: causes}}
+        +meta: {dagster: {group: diagnostics}}
         label_mix: {+meta: {needs: a level that is worse and has more of some hard label}}
-      review: {+meta: {dagster: {group: review}, empty_without: [settings.reviewers]}}
+      review: {+meta: {dagster: {group: diagnostics}, empty_without: [settings.reviewers]}}
       slices:
         +meta:
-          dagster: {group: slices}
+          dagster: {group: diagnostics}
           needs: "a model with image vectors, 80 images or more, and `slices` not switched off"
           empty_without: [slice_candidates]
         intersections:
           +meta:
             needs: "two dimensions, and a cell that is surely worse than its parts explain"
             empty_without: ["dimension_parts.nullif(position, 1)"]  # a second dimension
-      remedies: {+meta: {dagster: {group: remedies}, empty_without: [remedy_fits]}}
-      history: {+meta: {dagster: {group: history}}}
+      remedies: {+meta: {dagster: {group: diagnostics}, empty_without: [remedy_fits]}}
+      history: {+meta: {dagster: {group: results}}}
       provenance:
-        +meta: {dagster: {group: provenance}}
+        +meta: {dagster: {group: results}}
         audit_notes: {+meta: {needs: something to warn of}}
         prompts: {+meta: {needs: an encoder}}
         prompt_texts: {+meta: {needs: an encoder}}
     tasks:  # a task's folder repeats the layers above that it needs
       detection:
-        intermediate: {+meta: {dagster: {group: intermediate}, is_published: false}}
+        intermediate: {+meta: {dagster: {group: preparation}, is_published: false}}
         aggregations: *aggregations
         metrics: *metrics
         marts:
@@ -92,10 +92,10 @@ models:
         metrics: *metrics
     paper:
       +contract: {enforced: true}
-      base: {+contract: {enforced: false}, +meta: {dagster: {group: intermediate}}}
+      base: {+contract: {enforced: false}, +meta: {dagster: {group: paper}}}
       places:
         +meta:
-          dagster: {group: dataset}
+          dagster: {group: paper}
           needs: incomes in the catalog
           empty_without: [catalog.income]
         countries: &countries
@@ -104,7 +104,7 @@ models:
         collect_next: *countries
       alignment:
         +meta:
-          dagster: {group: alignment}
+          dagster: {group: paper}
           needs: "an encoder, imported vectors or imported scores; and any column that it groups by"
           empty_without: [&scored scores or imported_scores]
         score_by_country: {+meta: {empty_without: [*scored, catalog.country]}}
@@ -118,7 +118,7 @@ models:
         subjective_scores: {+meta: {needs: "subjective topics, and a model that scores them"}}
       recall:
         +meta:
-          dagster: {group: recall}
+          dagster: {group: paper}
           needs: &every_topic >-
             a model that scores every image for every topic, as an encoder or imported vectors do;
             and any column that it groups by
@@ -130,7 +130,7 @@ models:
         topic_spread: *ranked_incomes
       accuracy:
         +meta:
-          dagster: {group: accuracy}
+          dagster: {group: paper}
           needs: a model that ranks or predicts labels; and any column that it groups by
           empty_without: [&labelling scores or probabilities or imported_predictions or answers]
         accuracy_by_country: {+meta: {empty_without: [*labelling, catalog.country]}}
@@ -141,7 +141,7 @@ models:
         label_ranks: {+meta: {needs: *every_topic, empty_without: [scores or probabilities]}}
       gaps:
         +meta:
-          dagster: {group: gaps}
+          dagster: {group: paper}
           needs: "incomes, and scores for each topic, as an encoder or imported vectors give"
           empty_without: [catalog.income]
         income_gaps: {+meta: {needs: "incomes, and a model that gives scores"}}
@@ -151,10 +151,10 @@ models:
         leaderboard: {+meta: {needs: a metric other than score, empty_without: []}}
       appearance:
         +meta:
-          dagster: {group: appearance}
+          dagster: {group: paper}
           needs: "image vectors and countries; for diversity and topic names, the topic model too"
           empty_without: [scores, catalog.country]
-    status: {+contract: {enforced: true}, +meta: {dagster: {group: provenance}}}
+    status: {+contract: {enforced: true}, +meta: {dagster: {group: outputs}}}
     own: {+meta: {is_published: true, dagster: {group: own_models}}}  # from HOME/models
 
 # An audit tests the entrance and the published tables. The keys of the steps between them depend on
@@ -170,4 +170,4 @@ data_tests:
 
 seeds:
   gaplens:
-    +meta: {dagster: {group: staging}}
+    +meta: {dagster: {group: preparation}}

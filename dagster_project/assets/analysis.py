@@ -30,12 +30,12 @@ def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefiniti
     labelled: Keys = [*vectors, "int_images", "int_own_topics", "int_topics"]
     recorded = "models prompts prompt_texts audit_settings input_notes"
 
-    @dg.multi_asset(specs=specs("provenance", recorded, ["absent_results"]))
+    @dg.multi_asset(specs=specs("results", recorded, ["absent_results"]))
     def record_provenance(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit):
             yield from save_tables(audit, provenance_tables(audit))
 
-    @dg.multi_asset(specs=specs("review", "doubted_labels near_duplicates", labelled))
+    @dg.multi_asset(specs=specs("diagnostics", "doubted_labels near_duplicates", labelled))
     def review_data(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit), open_build(audit.home) as database:
             tables = review.review_tables(database, _jobs(audit, audit.models_with_image_vectors))
@@ -43,7 +43,7 @@ def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefiniti
 
     grouped: Keys = [*labelled, "image_groups", "dimensions", table_key("near_duplicates")]
 
-    @dg.multi_asset(specs=specs("remedies", "remedy_outcomes remedy_fits", grouped))
+    @dg.multi_asset(specs=specs("diagnostics", "remedy_outcomes remedy_fits", grouped))
     def try_remedies(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         analysis = audit.settings.analysis
         if analysis.remedies:
@@ -57,7 +57,7 @@ def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefiniti
 
     reviewed: Keys = [*labelled, table_key("near_duplicates")]
 
-    @dg.multi_asset(specs=specs("slices", "slice_candidates slice_members", reviewed))
+    @dg.multi_asset(specs=specs("diagnostics", "slice_candidates slice_members", reviewed))
     def propose_slices(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit), open_build(audit.home) as database:
             analysis = audit.settings.analysis

@@ -16,7 +16,7 @@ from gaplens.steps.plan import AuditPlan
 INPUTS = dg.AssetKey("inputs")
 
 
-@dg.asset(key=INPUTS, group_name="given")
+@dg.asset(key=INPUTS, group_name="inputs")
 def inputs(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
     """audit.toml, the SQL, the catalog, the photos' sizes and times, and the models' revisions."""
     with input_errors_shown():

@@ -24,7 +24,7 @@ from gaplens.tasks.tables import ANSWERS, Source
 
 @dg.multi_asset(
     specs=[dg.AssetSpec(name, description=text) for name, text in SOURCES.items()],
-    group_name="catalog",
+    group_name="inputs",
 )
 def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
     home = audit.home
@@ -106,8 +106,8 @@ def scoring_assets(vectors: list[dg.AssetKey]) -> list[dg.AssetsDefinition]:
         _source_asset(rejected_rows, "scores", results),
         _source_asset(absent_results, "scores", ["rejected_rows", *results]),
         scores,
-        _source_asset(measured_quality, "catalog", ["axes", *vectors]),
-        _source_asset(photo_copies, "catalog", ["rejected_rows"]),
+        _source_asset(measured_quality, "scores", ["axes", *vectors]),
+        _source_asset(photo_copies, "scores", ["rejected_rows"]),
     ]
 
 

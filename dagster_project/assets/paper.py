@@ -29,7 +29,7 @@ def paper_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefinit
     cells: Keys = [*(dg.AssetKey(["image_vectors", m]) for m in models), "images", "image_topics"]
     scores = ["image_scores", "household_scores"]
 
-    @dg.multi_asset(specs=specs("alignment", "income_correlation", scores))
+    @dg.multi_asset(specs=specs("paper", "income_correlation", scores))
     def spearman(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         if audit.models_with_cells or audit.catalog.has_incomes:
             announce(context, "Analysis: correlations and appearance")
@@ -37,7 +37,7 @@ def paper_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefinit
             table = correlation.income_correlation(database, audit.settings.analysis)
             yield from save_tables(audit, {"income_correlation": table})
 
-    @dg.multi_asset(specs=specs("appearance", "topic_similarity", ["labels"]), op_tags=LATE)
+    @dg.multi_asset(specs=specs("paper", "topic_similarity", ["labels"]), op_tags=LATE)
     def compare_topic_names(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit):
             model, topics = audit.topic_model, audit.scope.topics
@@ -45,12 +45,12 @@ def paper_assets(manifest: Manifest, models: list[str]) -> list[dg.AssetsDefinit
             table = analogies.topic_similarity(*named)
             yield from save_tables(audit, {"topic_similarity": table})
 
-    @dg.multi_asset(specs=specs("appearance", "cell_vectors visual_analogies", cells))
+    @dg.multi_asset(specs=specs("paper", "cell_vectors visual_analogies", cells))
     def find_analogies(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit), open_build(audit.home) as database:
             yield from save_tables(audit, analogies.analogy_tables(database, _vectors(audit)))
 
-    @dg.multi_asset(specs=specs("appearance", "cell_similarity country_similarity", cells))
+    @dg.multi_asset(specs=specs("paper", "cell_similarity country_similarity", cells))
     def similarity_heatmaps(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit):
             yield from _heatmaps(audit)

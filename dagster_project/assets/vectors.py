@@ -23,7 +23,7 @@ def vector_assets(steps: dict[str, list[str]], with_texts: list[str]) -> list[dg
 def _text_vectors(model: str) -> dg.AssetsDefinition:
     key = ["text_vectors", model]
 
-    @dg.asset(key=key, deps=["labels"], group_name="embeddings", op_tags=EARLY)
+    @dg.asset(key=key, deps=["labels"], group_name="scores", op_tags=EARLY)
     def text_vectors(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
         """A unit vector for each topic under each prompt."""
         announce(context, f"Text vectors: {model}")
@@ -54,7 +54,7 @@ def _image_vectors(kind: str, models: list[str]) -> dg.AssetsDefinition:
         name=f"{kind}_image_vectors",
         specs=specs,
         can_subset=True,
-        group_name="embeddings",
+        group_name="scores",
         op_tags=tags,
     )
     def image_vectors(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
