@@ -11,6 +11,7 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DbtCliResource
 
+from dagster_project.assets.lineage import with_lineage
 from gaplens.base.environment import without_variables
 from gaplens.home import Home
 from gaplens.warehouse.dbt_runs import (
@@ -41,8 +42,7 @@ def dbt_build(
                 arguments, context=context, target_path=Path("target"), raise_on_error=False
             )
         with _printed_to(context.log.info, at_once=is_watched):
-            stream = invocation.stream()
-            events = list(stream.fetch_column_metadata() if is_watched else stream)
+            events: list[Any] = list(invocation.stream())
     finally:
         if invocation:
             invocation.process.kill()
@@ -53,6 +53,8 @@ def dbt_build(
         )
     if not (failed := failures(home)) and (error := invocation.get_error()):
         raise error
+    if is_watched and not failed:
+        events = with_lineage(context, invocation, events)
     return events, failed
 
 

@@ -27,5 +27,19 @@ class Translator(DagsterDbtTranslator):
             metadata["SQL"] = dg.MetadataValue.md(f"````sql\n{sql}\n````")
         return metadata
 
+    def get_asset_check_spec(
+        self, asset_spec: dg.AssetSpec, manifest: Node, unique_id: str, project: Any
+    ) -> dg.AssetCheckSpec | None:
+        """No check is blocking. A failed test fails its step anyway, and Dagster would warn of each
+        blocking check that is skipped."""
+        spec = super().get_asset_check_spec(asset_spec, manifest, unique_id, project)
+        return spec and dg.AssetCheckSpec(
+            spec.name,
+            asset=spec.asset_key,
+            description=manifest["nodes"][unique_id]["description"] or spec.description,
+            additional_deps=spec.additional_deps,
+            metadata=spec.metadata,
+        )
+
 
 asset_key = Translator().get_asset_key

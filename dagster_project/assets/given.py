@@ -9,9 +9,7 @@ import dagster as dg
 
 from dagster_project.assets.common import AuditParam, input_errors_shown
 from gaplens.home.state import changing_state
-from gaplens.steps import preflight
-from gaplens.steps.dependencies import DEPENDENCIES, content_hash, first_change
-from gaplens.steps.plan import AuditPlan
+from gaplens.steps.dependencies import DEPENDENCIES, content_hash
 
 INPUTS = dg.AssetKey("inputs")
 
@@ -20,26 +18,18 @@ INPUTS = dg.AssetKey("inputs")
 def inputs(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
     """audit.toml, the SQL, the catalog, the photos' sizes and times, and the models' revisions."""
     with input_errors_shown():
-        preflight.check_outputs_are_free(audit)
-        preflight.check_names(audit)
-        preflight.check_dataset(audit)
         hashes = {name: content_hash(audit, name) for name in DEPENDENCIES}
     with changing_state(audit.home.state) as state:
         state.dependencies = hashes
     return dg.MaterializeResult(metadata=hashes, data_version=dg.DataVersion(context.run.run_id))
 
 
-def report_changes(audit: AuditPlan, instance: dg.DagsterInstance) -> None:
-    """Has the UI show every asset as stale, if a dependency has changed since the last run."""
+def report_change(instance: dg.DagsterInstance, description: str, version: str) -> None:
+    """Has the UI show every asset as stale, unless nothing has run or this `version` is known."""
     event = instance.get_latest_materialization_event(INPUTS)
     latest = event and event.asset_materialization
-    if not latest or latest.description:  # nothing has run yet, or a change is reported already
-        return
-    if name := first_change(audit):
-        # A new data version makes the other assets stale. A new code version makes this one stale
-        # too, so that "Materialize unsynced" runs it.
-        tags = dict.fromkeys(["dagster/data_version", "dagster/code_version"], "changed")
-        change = dg.AssetMaterialization(
-            INPUTS, f"The {name} changed since the last run.", tags=tags
-        )
-        instance.report_runless_asset_event(change)
+    # A new data version makes the other assets stale. A new code version makes this one stale too,
+    # so that "Materialize unsynced" runs it.
+    tags = dict.fromkeys(["dagster/data_version", "dagster/code_version"], version)
+    if latest and not tags.items() <= (latest.tags or {}).items():
+        instance.report_runless_asset_event(dg.AssetMaterialization(INPUTS, description, tags=tags))

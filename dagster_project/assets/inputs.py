@@ -12,7 +12,7 @@ from gaplens.base.errors import counted
 from gaplens.base.files import write_table
 from gaplens.data import copies, measures, rejections
 from gaplens.data.read import NO_LABEL
-from gaplens.steps import absences, preflight
+from gaplens.steps import absences
 from gaplens.steps.dependencies import named_paths
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.rejections import admitted_ids, photo_faults
@@ -29,7 +29,6 @@ from gaplens.tasks.tables import ANSWERS, Source
 def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
     home = audit.home
     with fingerprinted(context, audit):
-        preflight.check_dataset(audit)
         tables = source_tables(audit.settings, audit.task, audit.scope, audit.jobs)
         for name, table in (tables | {"questions": audit.questions.table()}).items():
             write_table(home.source(name), table)

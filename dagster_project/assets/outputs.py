@@ -7,15 +7,16 @@ import dagster as dg
 
 from dagster_project.assets.common import AuditParam, Results, announce, note
 from dagster_project.assets.dbt_translator import asset_key
+from dagster_project.assets.findings import findings_metadata
 from dagster_project.assets.freshness import fingerprinted
 from embeddings.cache.answers import finish_sets
 from gaplens.base.files import read_table, replacing
 from gaplens.steps.history import keep_latest_run
-from gaplens.warehouse import Database, Record
+from gaplens.warehouse import Database, Record, open_file
 from gaplens.warehouse.dbt_project import Manifest, published
 from gaplens.warehouse.publish import write_warehouse
 
-_WAREHOUSE, _REPORT = dg.AssetKey("warehouse"), dg.AssetKey("report")
+_WAREHOUSE, _FINDINGS, _REPORT = map(dg.AssetKey, ["warehouse", "findings", "report"])
 
 
 def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
@@ -23,6 +24,12 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
         _WAREHOUSE,
         deps=list(map(asset_key, published(manifest))),
         description="warehouse.duckdb: every table, published whole by rename.",
+        skippable=True,
+    )
+    sentences = dg.AssetSpec(
+        _FINDINGS,
+        deps=[_WAREHOUSE],
+        description="The result in sentences, with a page for each model.",
         skippable=True,
     )
     report = dg.AssetSpec(
@@ -35,15 +42,18 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
         skippable=True,
     )
 
-    @dg.multi_asset(specs=[warehouse, report], can_subset=True, group_name="outputs")
+    @dg.multi_asset(specs=[warehouse, sentences, report], can_subset=True, group_name="outputs")
     def publish(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         """One step, so that the new warehouse replaces the old only once its report is written."""
         from gaplens.paper.report import study
         from gaplens.report.build import write_report
-        from gaplens.report.findings import main_findings
+        from gaplens.report.findings import Finding, main_findings
+
+        said: list[Finding] = []
 
         def findings(database: Database) -> list[Record]:
-            return [each._asdict() for each in main_findings(database, study)]
+            said.extend(main_findings(database, study))
+            return [each._asdict() for each in said]
 
         home, chosen = audit.home, context.selected_asset_keys
         source = home.warehouse
@@ -57,6 +67,9 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
                     "tables": tables,
                     "path": dg.MetadataValue.path(home.warehouse),
                 }
+            if _FINDINGS in chosen:
+                with open_file(source) as database:
+                    found[_FINDINGS] = findings_metadata(said or main_findings(database, study))
             if _REPORT in chosen:
                 announce(context, "Report")
                 page, answer = write_report(

@@ -9,16 +9,18 @@ import json
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import dagster as dg
 
-from dagster_project.assets.given import report_changes
 from dagster_project.graph import Shape, build_assets, shape_of
+from dagster_project.runs.watcher import watch
 from gaplens.base.errors import InputError
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
+from gaplens.steps import preflight
+from gaplens.steps.dependencies import fingerprint
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Dataset, Settings, load_settings
 
@@ -42,7 +44,16 @@ def served_definitions(home: Home) -> dg.Definitions:
             try:
                 run.enter_context(home.locked())
                 audit = AuditPlan(home, load_settings(home.settings_file))
-                _require_shape(audit, shape)
+                # A mistake that shows here stops the run before any step, and so is shown once.
+                preflight.check_outputs_are_free(audit)
+                preflight.check_names(audit)
+                preflight.check_dataset(audit)
+                fingerprint(audit)
+                if changed := _changed_shape(audit, shape):
+                    raise InputError(
+                        f"{changed} have changed, and the UI has not loaded that yet. Wait until "
+                        "it has, or press Reload definitions. Then materialize again."
+                    )
             except InputError as error:
                 raise CannotStart(str(error)) from None
             yield audit
@@ -67,24 +78,23 @@ def _load(home: Home) -> Shape:
     for old in sorted(path.parent.glob("*.json"), key=os.path.getmtime)[:-_SERVERS]:
         old.unlink()
     os.environ[_HANDED_DOWN.format(pid=os.getpid())] = str(path)
-    if os.environ.get("DAGSTER_HOME") == str(home.dagster):
-        # In a thread, since reading a large catalog would delay the UI.
-        threading.Thread(target=_mark_changes, args=[audit], daemon=True).start()
+    if os.environ.get("DAGSTER_HOME") == str(home.dagster) or "DAGSTER_IS_DEV_CLI" in os.environ:
+        threading.Thread(target=_watch, args=[home, shape], daemon=True).start()
     return shape
 
 
-def _mark_changes(audit: AuditPlan) -> None:
-    # Bad input is ignored here, since the next run reports it.
-    with suppress(InputError), dg.DagsterInstance.from_config(str(audit.home.dagster)) as instance:
-        report_changes(audit, instance)
+def _watch(home: Home, loaded: Shape) -> None:
+    is_set = os.environ.get("DAGSTER_HOME")  # otherwise the checkout's dagster.yaml names the home
+    instances = dg.DagsterInstance
+    with instances.get() if is_set else instances.local_temp(str(home.dagster)) as instance:
+        watch(home, instance, is_loaded=lambda audit: not _changed_shape(audit, loaded))
 
 
-def _require_shape(audit: AuditPlan, loaded: Shape) -> None:
+def _changed_shape(audit: AuditPlan, loaded: Shape) -> str | None:
+    """Names what gives the graph another shape than the loaded one, if anything does."""
     now, home = shape_of(audit), audit.home
     if now._replace(manifest={}) != loaded._replace(manifest={}):
-        changed = f"The models in {home.settings_file}"
-    elif now.manifest["metadata"] != loaded.manifest["metadata"]:
-        changed = f"The files in {home.own_models}, or gaplens's own,"
-    else:
-        return
-    raise InputError(f"{changed} have changed. Press Reload definitions, and materialize again.")
+        return f"The models in {home.settings_file}"
+    if now.manifest["metadata"] != loaded.manifest["metadata"]:
+        return f"The files in {home.own_models}, or gaplens's own,"
+    return None

@@ -1,11 +1,14 @@
 """What a home's stored results were made from. This module is quick to import."""
 
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+Stamps = dict[str, str | None]
 
 
 @dataclass
@@ -17,6 +20,19 @@ class State:
     # The last `gaplens run`, if it finished and no step has run since: its request, its summary,
     # and the size and times of every file that it depended on or wrote.
     finished_run: dict[str, Any] | None = None
+
+
+def stamps(paths: Iterable[str | Path]) -> Stamps:
+    """The size and times of each path, or None if it is absent. A file's stamp changes when it is
+    written, and a folder's when a file comes or goes."""
+    found: Stamps = {}
+    for path in paths:
+        try:
+            status = os.stat(path)
+            found[str(path)] = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        except (OSError, ValueError):
+            found[str(path)] = None
+    return found
 
 
 def read_state(file: Path) -> State:

@@ -10,8 +10,9 @@ WORK_FOLDER = ".gaplens"
 RECORD = "outputs.json"  # lists the visible files that gaplens wrote
 PLAN = "migration.json"  # exists only until a migration has finished
 _MARK = "made-by-gaplens"
-# These may be there before the first run, as when a cache is copied from another home.
-_MAY_COME_FIRST = {"cache", "sources"}
+# These may be there before the first run, as when a cache is copied from another home, or when
+# `dagster dev` opens its storage.
+_MAY_COME_FIRST = {"cache", "sources", "dagster"}
 
 
 def make_work_folder(folder: Path) -> None:

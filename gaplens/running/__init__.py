@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gaplens.home import Home
+from gaplens.home.state import stamps
 from gaplens.running import last_run
 from gaplens.running.request import Request
 
@@ -26,11 +27,11 @@ def audit_as_asked(home: Home, request: Request, force: bool, verbose: bool = Fa
     audit.run.is_forced = force
     audit.check_caches()
     watched = watched_files(audit)
-    stamps = last_run.stamps(watched or [])
+    before = stamps(watched or [])
     materialize.materialize(audit)
     short, whole = summaries(home)
     if watched is not None and not materialize.may_differ_next_time(home):
-        last_run.remember(home, request, stamps, short, whole)
+        last_run.remember(home, request, before, short, whole)
     return whole if verbose else short
 
 
@@ -38,10 +39,10 @@ def audit_as_asked(home: Home, request: Request, force: bool, verbose: bool = Fa
 def undone_on_failure(home: Home) -> Iterator[None]:
     """If the block fails before it publishes a new warehouse, restores the settings and DataFrames
     that made the old one. A first run's settings stay, so that the user can correct them."""
-    published = last_run.stamps([home.warehouse])
+    published = stamps([home.warehouse])
     try:
         yield
     except BaseException:
-        if home.warehouse.exists() and last_run.stamps([home.warehouse]) == published:
+        if home.warehouse.exists() and stamps([home.warehouse]) == published:
             home.undo()
         raise

@@ -2,14 +2,10 @@
 import, so that such a rerun is instant."""
 
 import os
-from collections.abc import Iterable
-from pathlib import Path
 
 from gaplens.home import Home
-from gaplens.home.state import changing_state, read_state
+from gaplens.home.state import Stamps, changing_state, read_state, stamps
 from gaplens.running.request import Request
-
-Stamps = dict[str, str | None]
 
 
 def summary_if_unchanged(home: Home, request: Request, verbose: bool = False) -> str | None:
@@ -36,19 +32,6 @@ def remember(home: Home, request: Request, inputs: Stamps, summary: str, verbose
                 "summary": summary,
                 "verbose": verbose,
             }
-
-
-def stamps(paths: Iterable[str | Path]) -> Stamps:
-    """The size and times of each path, or None if it is absent. A file's stamp changes when it is
-    written, and a folder's when a file comes or goes."""
-    found: Stamps = {}
-    for path in paths:
-        try:
-            status = os.stat(path)
-            found[str(path)] = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-        except (OSError, ValueError):
-            found[str(path)] = None
-    return found
 
 
 def _describe(home: Home, request: Request) -> dict[str, object]:
