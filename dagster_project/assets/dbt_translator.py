@@ -36,10 +36,17 @@ class Translator(DagsterDbtTranslator):
         return spec and dg.AssetCheckSpec(
             spec.name,
             asset=spec.asset_key,
-            description=manifest["nodes"][unique_id]["description"] or spec.description,
+            description=_test_description(manifest, manifest["nodes"][unique_id]),
             additional_deps=spec.additional_deps,
             metadata=spec.metadata,
         )
+
+
+def _test_description(manifest: Node, test: Node) -> str:
+    """The test's own description, or else that of the generic test that it applies."""
+    macros = (manifest["macros"][key] for key in test["depends_on"]["macros"])
+    generic = (macro["description"] for macro in macros if macro["name"].startswith("test_"))
+    return test["description"] or next(generic, "") or f"A test in {test['original_file_path']}."
 
 
 asset_key = Translator().get_asset_key

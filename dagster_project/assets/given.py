@@ -14,7 +14,8 @@ from gaplens.steps.dependencies import DEPENDENCIES, content_hash
 INPUTS = dg.AssetKey("inputs")
 
 
-@dg.asset(key=INPUTS, group_name="inputs")
+# Dagster does not order steps by a parent that `map_asset_specs` adds, so this one has a priority.
+@dg.asset(key=INPUTS, group_name="inputs", op_tags={"dagster/priority": 2})
 def inputs(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
     """audit.toml, the SQL, the catalog, the photos' sizes and times, and the models' revisions."""
     with input_errors_shown():

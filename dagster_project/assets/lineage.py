@@ -7,7 +7,10 @@ import dagster as dg
 from dagster_dbt import DbtCliInvocation
 from dagster_dbt.core.dbt_event_iterator import DbtEventIterator
 
+from dagster_project.assets.dbt_translator import Node
 from gaplens.warehouse.dbt_project import published
+
+_LINEAGE = "dagster/column_lineage"
 
 
 def with_lineage(
@@ -28,9 +31,20 @@ def with_lineage(
         traced = list(DbtEventIterator(iter(chosen), invocation).fetch_column_metadata())
     finally:
         logger.removeFilter(_is_no_warning)
-    if names := [e.output_name for e in traced if "dagster/column_lineage" not in e.metadata]:
+    if names := [e.output_name for e in traced if _LINEAGE not in e.metadata]:
         context.log.info(f"Column lineage could not be traced for {', '.join(names)}.")
     return [*traced, *others]
+
+
+def column_descriptions(node: Node, built: dg.Output[None]) -> dict[str, str]:
+    """Each column's description, followed by the columns that it is made from. Dagster's
+    open-source UI stores lineage, but has no view of it."""
+    about = {name: column["description"] for name, column in node["columns"].items()}
+    lineage = built.metadata.get(_LINEAGE)
+    for name, parents in lineage.value.deps_by_column.items() if lineage else []:
+        if names := sorted(f"`{each.asset_key.path[-1]}.{each.column_name}`" for each in parents):
+            about[name] = f"{about.get(name, '').strip()} Made from {', '.join(names)}.".strip()
+    return about
 
 
 def _is_no_warning(record: logging.LogRecord) -> bool:

@@ -20,7 +20,9 @@ _HOST = "127.0.0.1"
 def ui(arguments: Namespace) -> None:
     home = _ready_home(arguments)
     environment = {"GAPLENS_HOME": str(home.root), "DAGSTER_HOME": str(dagster_home(home))}
-    print(f"Dagster UI: http://{_HOST}:{arguments.port}/asset-groups (Ctrl-C stops it)", flush=True)
+    # The graph with its groups collapsed, and beside it the result, if there is one.
+    page = "asset-groups/findings" if home.warehouse.exists() else "asset-groups"
+    print(f"Dagster UI: http://{_HOST}:{arguments.port}/{page} (Ctrl-C stops it)", flush=True)
     command = [
         *[sys.executable, "-m", "dagster_webserver"],
         *["--host", _HOST, "--port", str(arguments.port)],

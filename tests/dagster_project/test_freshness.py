@@ -5,12 +5,11 @@ import pytest
 import tomlkit
 
 from benchmarks.seeded import write_catalog, write_vectors
-from dagster_project.assets.given import INPUTS, report_changes
+from dagster_project.assets.given import INPUTS
+from dagster_project.runs.watcher import mark_stale
 from gaplens.base.errors import InputError
 from gaplens.home import Home
-from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import RESULT_TABLES
-from gaplens.steps.settings import load_settings
 from gaplens.steps.sources import SOURCES
 from tests.audits import definitions, quickly, seeded_audit
 from tests.datasets import households
@@ -35,7 +34,7 @@ def test_a_model_that_the_graph_lacks_is_not_published_from_old_files(built_copy
     without_vendor = definitions(home)
     (home / "vendor-images.parquet").rename(home / "other.parquet")
     (home / "audit.toml").write_text(kept.replace("vendor-images", "other"))
-    with pytest.raises(InputError, match="Press Reload definitions"):
+    with pytest.raises(InputError, match="press Reload definitions"):
         materialize(without_vendor)
     with pytest.raises(InputError, match="Out of date"):
         materialize(definitions(home), "warehouse")
@@ -76,7 +75,7 @@ def test_only_a_changed_input_is_reported_to_dagster(tmp_path):
     job = definitions(home).resolve_implicit_global_asset_job_def()
 
     def reported():
-        report_changes(AuditPlan(Home(home), load_settings(home / "audit.toml")), instance)
+        mark_stale(Home(home), instance)
         return instance.get_latest_materialization_event(INPUTS).asset_materialization.description
 
     (home / "models").mkdir()
@@ -92,6 +91,8 @@ def test_only_a_changed_input_is_reported_to_dagster(tmp_path):
             assert reported() is None
             change()
             assert reported() == f"The {part} changed since the last run."
+        reported()  # the same change is not reported twice
+        assert len(instance.fetch_materializations(INPUTS, limit=99).records) == 10
 
 
 @pytest.mark.audit
