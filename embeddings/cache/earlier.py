@@ -4,7 +4,6 @@ A vector is exact if the model ran in float32 on the fully decoded photo. Earlie
 record the decoding, and the first did not record the precision either.
 """
 
-import hashlib
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -20,7 +19,7 @@ from embeddings.models import loading
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.prepared import prepared_folder, remembered
 from embeddings.options import Options
-from embeddings.photos.decode import WHOLE, is_shrunk_by_draft
+from embeddings.photos.decode import WHOLE, is_shrunk_by_draft, photo_hash
 from embeddings.photos.files import Photo, PhotoReader
 from embeddings.vectors.blocks import Matrix
 
@@ -88,6 +87,6 @@ def _decoded_in_full(photos: Collection[Photo], size: int) -> set[str | None]:
 def _hash_if_whole(reader: PhotoReader, size: int, photo: Photo) -> str | None:
     try:
         content = reader.read(photo)
-        return None if is_shrunk_by_draft(content, size) else hashlib.sha256(content).hexdigest()
+        return None if is_shrunk_by_draft(content, size) else photo_hash(content)
     except PhotoError:  # encoding it will report the fault
         return None

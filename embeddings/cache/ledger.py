@@ -57,6 +57,8 @@ class Ledger(Shards):
             columns = table.to_pydict().values()
             for values in zip(*columns, strict=True):
                 location, column, row, stamp, content_hash, fault, *quality = values
+                if is_outdated and (column or location).lower().endswith((".tif", ".tiff")):
+                    continue  # its `photo_hash` may be another now
                 # A server may have sent half a file or an error page, under the photo's stamp.
                 if fault and ("://" in location or (is_outdated and fault.startswith(DAMAGED))):
                     content_hash = None

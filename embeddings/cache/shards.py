@@ -1,4 +1,5 @@
-"""Append-only folders of Parquet shards, each named for a hash of all that affects its rows."""
+"""Caches as append-only folders of Parquet files. A folder is named for a hash of the model and
+the settings that affect its rows."""
 
 import hashlib
 import json
@@ -20,7 +21,8 @@ from gaplens.base.files import is_plain_file, read_table, write_bytes, write_tab
 
 # Raise this when a change to decoding or encoding changes vectors, so that old ones are not reused.
 RECIPE_VERSION = 1
-# The folders directly in a cache's root.
+# The folders in a cache's root. They hold the vectors of photos, of prompts and of topics' names,
+# generative models' answers, the outputs of users' functions, and each photo's hash and thumbnail.
 CACHE_KINDS = ["images", "texts", "sentences", "answers", "functions", "photos"]
 # A cache reads and deletes only what has these names.
 _FOLDER, _SHARD = re.compile(r"[0-9a-f]{16}"), re.compile(r"\d{19}-[0-9a-f]{8}\.parquet")
@@ -113,7 +115,8 @@ class VectorCache(Shards):
         self.known.update(dict.fromkeys(keys, maker))
 
     def precision(self, choose: Callable[[], str]) -> str:
-        """The precision in which every machine fills this cache. The first to choose decides."""
+        """Resolves the precision "auto" once for this cache, so that every machine that fills it
+        uses the same one."""
         record = self.folder / "precision.txt"
         if not record.exists():
             chosen = choose()
@@ -142,6 +145,7 @@ def image_cache(root: Path, checkpoint: Checkpoint, options: Options) -> VectorC
 
 
 def images_encoded_with(root: Path, checkpoint: Checkpoint, options: Options) -> VectorCache:
+    """The cache for exactly these options, whether or not the model would override them."""
     settings = [options.precision, options.decode, options.exif_orientation]
     return _model_cache(root / "images", checkpoint, lambda model: [*model.identity, *settings])
 
@@ -159,8 +163,8 @@ def sentence_cache(root: Path, checkpoint: Checkpoint) -> VectorCache:
 def _model_cache(
     parent: Path, checkpoint: Checkpoint, recipe: Callable[[Checkpoint], Sequence[object]]
 ) -> VectorCache:
-    """Opens a model's cache. Shards under an earlier release's revision are moved into it, since
-    that revision changes with any file of the folder, even its README."""
+    """Opens a model's cache. An earlier gaplens identified a local model by a hash of its whole
+    folder, README included. Any shards that it cached under that hash are moved to this cache."""
     former, current = Shards(parent, recipe(checkpoint.former)), Shards(parent, recipe(checkpoint))
     if former.folder != current.folder and former.folder.exists():
         current.folder.mkdir(exist_ok=True)

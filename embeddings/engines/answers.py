@@ -1,6 +1,5 @@
 """Questions about photos to cached answers."""
 
-import hashlib
 import sys
 import time
 from collections import deque
@@ -21,7 +20,7 @@ from embeddings.models.constrained import read_choice
 from embeddings.models.free_text import read_answer
 from embeddings.models.generative import UNKNOWN, Answer, Answerer
 from embeddings.options import Options
-from embeddings.photos.decode import decode, downscaled
+from embeddings.photos.decode import decode, downscaled, photo_hash
 from embeddings.photos.files import Photo, PhotoReader
 from gaplens.base.errors import InputError, counted
 
@@ -113,7 +112,7 @@ def _opened(
         letters = ascii_uppercase[: len(offered)] if answerer.settings.constrained else ""
         try:
             content = reader.read(photo)
-            if hashlib.sha256(content).hexdigest() != question.content_hash:
+            if photo_hash(content) != question.content_hash:
                 raise RequestError("the photo changed during the run")
             return ask(downscaled(decode(content, [size], options)[0], size), text, letters)
         except (PhotoError, RequestError) as error:

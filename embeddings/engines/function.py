@@ -1,6 +1,5 @@
 """Photos through the user's function, into its cache."""
 
-import hashlib
 import time
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping
@@ -28,7 +27,7 @@ from embeddings.models.outputs import (
     row_of,
 )
 from embeddings.options import Options, usable_cores
-from embeddings.photos.decode import decode
+from embeddings.photos.decode import decode, photo_hash
 from embeddings.photos.files import Photo, PhotoReader
 from embeddings.photos.frames import Frame, Size, frame_of
 from gaplens.base.errors import InputError, some
@@ -81,7 +80,7 @@ class Caller:
         def read(job: Job) -> tuple[Job, Image]:
             try:
                 content = reader.read(job.photo)
-                if hashlib.sha256(content).hexdigest() != job.content_hash:
+                if photo_hash(content) != job.content_hash:
                     raise PhotoError("it has changed")
                 [image] = decode(content, [self.image_size or 0], options)
             except PhotoError as error:

@@ -1,6 +1,5 @@
 """Photos to cached vectors: each photo is read and decoded once for all the models that lack it."""
 
-import hashlib
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -18,7 +17,14 @@ from embeddings.errors import PhotoError
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.encoder import Inputs
 from embeddings.options import Options
-from embeddings.photos.decode import THUMBNAIL_SIZE, WHOLE, decode, original_pixels, thumbnail
+from embeddings.photos.decode import (
+    THUMBNAIL_SIZE,
+    WHOLE,
+    decode,
+    original_pixels,
+    photo_hash,
+    thumbnail,
+)
 from embeddings.photos.files import Photo, PhotoReader
 from embeddings.photos.quality import Quality, measure
 from embeddings.vectors.blocks import Matrix
@@ -133,7 +139,7 @@ class ImageEmbedder:
             content_hash = None
             try:
                 content = reader.read(photo)
-                content_hash = hashlib.sha256(content).hexdigest()
+                content_hash = photo_hash(content)
                 small, quality = self._prepare(lane, content, content_hash, prepared)
                 entries.append(LedgerRow(photo, stamp, Reading(content_hash), small, quality))
             except PhotoError as fault:

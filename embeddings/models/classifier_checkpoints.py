@@ -23,14 +23,14 @@ _ACTIVATIONS = {"single_label_classification": "softmax", "multi_label_classific
 
 @dataclass(frozen=True)
 class ClassifierCheckpoint(Checkpoint):
-    """Its vector for a photo is the unit features, followed by one logit for each class."""
+    """Its vector for a photo is its L2-normalized features, and then a logit for each class."""
 
-    classes: tuple[str, ...] = field(default=(), compare=False)  # numbers, if they lack names
+    classes: tuple[str, ...] = field(default=(), compare=False)  # names, or else indices as text
     activation: str | None = None  # if the config states one
 
     def run_with(self, options: Options) -> Options:
-        """A classifier is always exact. Draft decoding alone moves a ResNet's probabilities by up
-        to 0.05, and most photos that it is unsure of would have to be encoded twice."""
+        """A classifier always runs in float32 on fully decoded photos. Decoding at a reduced size
+        alone moves a ResNet's probabilities by up to 0.05, too much to correct afterwards."""
         return options.exact
 
 
@@ -47,19 +47,19 @@ def resolve_classifier(
     config = read_config(folder or config_folder(name))
     if kind_of(name, base) != "classifier":
         raise InputError(
-            f"{source} is no image classifier, by its config.json. Give one, or remove the "
-            "settings that only a classifier has, such as `label_map`."
+            f"By its config.json, {source} is no image classifier. Name a classifier, or remove "
+            "the settings that only a classifier has, such as `label_map`."
         )
     if not found:
         usual = ["config.json"] if is_timm(config) else ["config.json", "preprocessor_config.json"]
         found = download(name, allow_pickle, trust_remote_code, usual)
         config = read_config(found.path)
-    # timm would take a pickle before safetensors of any other name.
+    # timm prefers a pickle to a safetensors file, unless that is named exactly model.safetensors.
     file = "model.safetensors" if is_timm(config) and not allow_pickle else ""
     require_weights(source, found.path / file, allow_pickle)
     classes = _timm_classes(config) if is_timm(config) else _transformers_classes(config)
     if not classes or config.get("problem_type") == "regression":
-        raise InputError(f"{source} has no head that names classes. Give a model that has one.")
+        raise InputError(f"{source} has no classification head. Give a model that has one.")
     return ClassifierCheckpoint(
         source,
         "timm" if is_timm(config) else "hf-classifier",
@@ -72,7 +72,7 @@ def resolve_classifier(
 
 
 def _timm_repository(name: str) -> str:
-    """Without a tag, a name means the weights that timm takes by default."""
+    """A name without a tag after a dot, such as `.a1_in1k`, means timm's default weights."""
     if "." in name:
         return f"timm/{name}"
     import timm
@@ -89,7 +89,8 @@ def _timm_classes(config: Config) -> list[str]:
     count, described = config.get("num_classes", 0), config.get("label_descriptions")
     names = config.get("label_names") or config.get("labels")
     if not names:
-        return imagenet.names_by_count(count) or list(map(str, range(count)))
+        # 1,001 outputs need not be ImageNet's, and timm does not take them to be.
+        return (count != 1001 and imagenet.names_by_count(count)) or list(map(str, range(count)))
     if isinstance(names, dict):  # by number, perhaps with gaps
         names = [names.get(str(at), at) for at in range(count)]
     # A description stands in for a name that is only a WordNet id.
@@ -98,7 +99,7 @@ def _timm_classes(config: Config) -> list[str]:
 
 
 def _transformers_classes(config: Config) -> list[str]:
-    """transformers saves no labels for two nameless classes, and calls others LABEL_0 and so on."""
+    """transformers calls unnamed classes LABEL_0 and so on, and omits them if there are two."""
     names = config.get("id2label") or config.get("label_names") or {}
     names = {str(at): name for at, name in enumerate(names)} if isinstance(names, list) else names
     numbers = map(str, range(len(names) or config.get("num_labels", config.get("num_classes", 2))))

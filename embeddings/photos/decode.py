@@ -1,5 +1,6 @@
 """A photo's bytes to upright 8-bit RGB, or the reason why not."""
 
+import hashlib
 import io
 import re
 import warnings
@@ -19,8 +20,8 @@ THUMBNAIL_SIZE = 192
 WHOLE = MAX_PIXELS  # as an input size, it has the photo decoded at its full size
 BACKGROUND = "white"
 DAMAGED = "the file is damaged"
-# Raise this when a photo that was turned down as damaged may now decode.
-DECODER_VERSION = 2
+# Raising this has the photos read again that were turned down as damaged, and all TIFF files.
+DECODER_VERSION = 3
 
 SUFFIXES = {
     *[".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif"],
@@ -29,6 +30,7 @@ SUFFIXES = {
 _FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF"]
 # Within a JPEG's pixel data, only a restart marker or a stuffed zero may follow FF.
 _END_OF_SCAN = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+_WHITE_IS_ZERO = 0
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -46,6 +48,16 @@ Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", module=r"PIL\.(Tiff|Jpeg)ImagePlugin")  # about broken EXIF
+
+
+def photo_hash(content: bytes) -> str:
+    """The key under which a photo's results are cached, which is the SHA-256 of its file. A 16-bit
+    WhiteIsZero TIFF gets another, because earlier releases cached results for its negative."""
+    digest = hashlib.sha256(content)
+    with suppress(Exception):  # decoders raise almost anything on damaged data
+        if content.startswith(b"II") and _is_read_as_negative(_open(content)):
+            digest.update(b"WhiteIsZero")
+    return digest.hexdigest()
 
 
 def decode(content: bytes, input_sizes: Sequence[int], options: Options) -> list[Image.Image]:
@@ -75,13 +87,17 @@ def _decode(content: bytes, input_sizes: Sequence[int], options: Options) -> lis
     decoded: dict[tuple[int, int], Image.Image] = {}
     images = []
     for size in input_sizes:
-        image = Image.open(io.BytesIO(content), formats=_FORMATS)
+        image = _open(content)
         draft = image.draft(None, _draft_size(size)) if options.decode == "draft" else None
         scale = image.size
         if scale not in decoded:
             decoded[scale] = _load(image, draft[1] if draft else None, options.exif_orientation)
         images.append(decoded[scale])
     return images
+
+
+def _open(content: bytes) -> ImageFile.ImageFile:
+    return Image.open(io.BytesIO(content), formats=_FORMATS)
 
 
 def _draft_size(input_size: int) -> tuple[int, int]:
@@ -93,7 +109,7 @@ def _draft_size(input_size: int) -> tuple[int, int]:
 def is_shrunk_by_draft(content: bytes, input_size: int) -> bool:
     """Whether draft decoding gives less than the full photo. Only the header is read."""
     try:
-        image = Image.open(io.BytesIO(content), formats=_FORMATS)
+        image = _open(content)
     except Exception as error:  # decoders raise almost anything on damaged data
         raise PhotoError(f"{DAMAGED}: {first_line(error)}") from error
     full_size = image.size
@@ -113,7 +129,7 @@ def _without_trailer(content: bytes) -> bytes | None:
 
 def original_pixels(content: bytes) -> int:
     """The number of pixels, from the header of a photo that is known to decode."""
-    width, height = Image.open(io.BytesIO(content), formats=_FORMATS).size
+    width, height = _open(content).size
     return width * height
 
 
@@ -161,6 +177,12 @@ def _to_rgb(image: Image.Image) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
+def _is_read_as_negative(image: Image.Image) -> bool:
+    """Pillow inverts a TIFF that is saved as WhiteIsZero only if it has 8 bits or fewer."""
+    meaning = getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation)
+    return meaning == _WHITE_IS_ZERO and image.mode.startswith("I")
+
+
 def _from_deep_grey(image: Image.Image) -> Image.Image:
     """Scales 12-bit or 16-bit grey to 8 bits. Pillow would clip everything above 255 to white."""
     levels = np.asarray(image)
@@ -169,6 +191,8 @@ def _from_deep_grey(image: Image.Image) -> Image.Image:
     # A 12-bit TIFF comes in the same mode as a 16-bit one, with its values as they are.
     is_12_bit = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample) == (12,)
     grey = (levels >> (4 if is_12_bit else 8)).astype(np.uint8)
+    if _is_read_as_negative(image):
+        grey = ~grey
     if "transparency" in image.info:
         grey[levels == image.info["transparency"]] = 255
     return Image.fromarray(grey).convert("RGB")

@@ -1,4 +1,4 @@
-"""Fitting the remedies.
+"""Fits the remedies: cheap changes to a zero-shot classifier that may narrow a gap between groups.
 
 Each remedy yields a vector and a bias for each label, so using it needs no knowledge of an image's
 group.
@@ -15,19 +15,19 @@ from scipy import sparse
 from embeddings.vectors.blocks import Matrix
 from gaplens.analysis.collection import Collection, Indices, row_blocks
 
-_FEW = 5  # added to each count, so that a handful of images never weighs as much as a full group
-_SCORES_TO_CALIBRATE_ON = 2_000_000
-_PRIOR_VARIANCE = 9
+_PSEUDOCOUNT = 5  # so that a handful of images never weighs as much as a full group
+_SCORES_TO_CALIBRATE_ON = 2_000_000  # images times labels
+_PRIOR_VARIANCE = 9  # of a weak Gaussian prior on the calibration's weights and biases
 
 
 @dataclass
 class Classifier:
-    vectors: np.ndarray  # topics by dimensions
+    vectors: np.ndarray  # an embedding for each label
     biases: np.ndarray | float = 0.0
     prompt: str = "default"  # the prompt whose text vectors it is based on
 
     def scores(self, images: Matrix) -> Matrix:
-        # In float64, as the audit's own scores are, so that copies of a photo tie.
+        # Computing in float64 and then rounding gives copies of a photo equal scores in any batch.
         return (images @ self.vectors.astype(np.float64).T + self.biases).astype(np.float32)
 
     def guesses(self, images: Matrix, rows: Indices) -> sparse.csr_array:
@@ -47,24 +47,24 @@ class TrainingSet:
 
     images: Collection
     prompts: dict[str, Matrix]
-    levels: Indices
-    clusters: Indices
+    levels: Indices  # each image's group
+    clusters: Indices  # each image's person or household
     rows: Indices
 
     @cached_property
     def targets(self) -> sparse.csr_array:
-        """The training labels as weights, with a row for each image and a column for each topic.
-        Each label gets about the same total weight, and so does each level within a label."""
+        """The training labels as weights, with a row for each image and a column for each label.
+        Each label gets about the same total weight, and so does each group within a label."""
         labels = self.images.labels[self.rows].tocoo()
         cell = labels.col.astype(np.int64) * len(self.levels) + self.levels[self.rows][labels.row]
         _, cell, sizes = np.unique(cell, return_inverse=True, return_counts=True)
-        weights, counts = 1 / (sizes[cell] + _FEW), np.bincount(labels.col)[labels.col]
-        weights *= counts / (counts + _FEW) / np.bincount(labels.col, weights)[labels.col]
+        weights, counts = 1 / (sizes[cell] + _PSEUDOCOUNT), np.bincount(labels.col)[labels.col]
+        weights *= counts / (counts + _PSEUDOCOUNT) / np.bincount(labels.col, weights)[labels.col]
         return sparse.csr_array((weights, labels.coords), labels.shape)
 
     @property
     def sample(self) -> slice:
-        """Enough of the rows to fit one number for each label."""
+        """The first rows, as many as calibration can afford. It fits one bias for each label."""
         return slice(_SCORES_TO_CALIBRATE_ON // self.targets.shape[1])
 
 
@@ -93,17 +93,17 @@ def label_bias(training: TrainingSet) -> Classifier:
 
 
 def adapted_vectors(training: TrainingSet) -> Classifier:
-    """Mixes the text vectors with vectors from a ridge regression on the labels. To weigh the two
-    fairly, each half of the clusters is scored by a regression on the other half."""
+    """Mixes the text vectors with vectors from a ridge regression on the labels. The mixing
+    weights are found by two-fold cross-fitting, which keeps each person's images in one fold."""
     text, vectors = unchanged(training), training.images.vectors[training.rows[training.sample]]
     half = np.unique(training.clusters[training.rows], return_inverse=True)[1] % 2
     even, odd = (_ridge(training, np.flatnonzero(half == side)) for side in (0, 1))
     unseen = np.where(half[training.sample, None], even.scores(vectors), odd.scores(vectors))
     scores = np.stack([text.scores(vectors), unseen])
-    (of_text, of_ridge), biases = _calibrate(scores, training.targets[training.sample])
+    (text_weight, ridge_weight), biases = _calibrate(scores, training.targets[training.sample])
     return Classifier(
-        of_text * text.vectors + of_ridge * (even.vectors + odd.vectors) / 2,
-        biases + of_ridge * (even.biases + odd.biases) / 2,
+        text_weight * text.vectors + ridge_weight * (even.vectors + odd.vectors) / 2,
+        biases + ridge_weight * (even.biases + odd.biases) / 2,
     )
 
 
@@ -127,6 +127,7 @@ def _ridge(training: TrainingSet, part: Indices) -> Classifier:
         with_labels += targets[block].T @ centred
         centred *= np.sqrt(weights[block, None])
         covariance += centred.T @ centred
+    # `weights @ weights` is one over the effective sample size.
     shrinkage = covariance.trace() * (weights @ weights) + 1e-9
     factor = scipy.linalg.cho_factor(covariance + shrinkage * np.eye(width))
     fitted = scipy.linalg.cho_solve(factor, with_labels.T).T
@@ -147,25 +148,27 @@ def _calibrate(scores: Matrix, targets: sparse.csr_array) -> tuple[np.ndarray, n
     spreads = centred.std(axis=(1, 2)).clip(min=1e-6)
     centred /= spreads[:, None, None]
     targets = targets / targets.sum()
-    wanted = np.concatenate([[(targets * each).sum() for each in centred], targets.sum(axis=0)])
+    observed = np.concatenate([[(targets * each).sum() for each in centred], targets.sum(axis=0)])
     penalty = float(weights @ weights) / _PRIOR_VARIANCE
     # Each bias affects only a small share of the images, so rescale the biases for the optimizer.
-    steps = np.concatenate([np.ones(count), np.full(topics, np.sqrt(topics))])
+    scales = np.concatenate([np.ones(count), np.full(topics, np.sqrt(topics))])
 
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
-        values = (scaled * steps).astype(np.float32)
+        values = (scaled * scales).astype(np.float32)
         logits = np.tensordot(values[:count], centred, 1) + values[count:]
         highest = logits.max(axis=1)
-        odds = np.exp(np.maximum(logits - highest[:, None], -50))
-        totals = odds.sum(axis=1)
-        odds *= (weights / totals)[:, None]
-        got = np.concatenate([np.tensordot(centred, odds, 2), odds.sum(axis=0)])
-        cost = weights.astype(np.float64) @ (highest + np.log(totals)) - wanted @ values
-        return cost + penalty * values @ values / 2, (got - wanted + penalty * values) * steps
+        softmax = np.exp(np.maximum(logits - highest[:, None], -50))
+        totals = softmax.sum(axis=1)
+        softmax *= (weights / totals)[:, None]
+        expected = np.concatenate([np.tensordot(centred, softmax, 2), softmax.sum(axis=0)])
+        cost = weights.astype(np.float64) @ (highest + np.log(totals)) - observed @ values
+        return cost + penalty * values @ values / 2, (
+            expected - observed + penalty * values
+        ) * scales
 
     start = np.concatenate([np.ones(count), np.zeros(topics)])
     bounds = [(1e-3, None)] * count + [(None, None)] * topics
     fit = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-5)
-    found, biases = np.split(fit.x * steps, [count])
+    found, biases = np.split(fit.x * scales, [count])
     biases -= (found / spreads) @ means
     return found / spreads, biases - biases.mean()

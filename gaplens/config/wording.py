@@ -32,8 +32,8 @@ _TYPES = {
 
 
 def problems(error: ValidationError, given: Mapping[str, Any]) -> list[str]:
-    """One message for each faulty setting. pydantic reports an error for each type that a setting
-    may have."""
+    """One message for each faulty setting. Where a setting may have several types, pydantic
+    reports an error for each of them, so those are merged."""
     by_setting: dict[str, list[Finding]] = {}
     for finding in error.errors():
         by_setting.setdefault(_setting(finding, given), []).append(finding)
@@ -42,7 +42,7 @@ def problems(error: ValidationError, given: Mapping[str, Any]) -> list[str]:
 
 def _setting(finding: Finding, given: Any) -> str:
     """The setting's dotted name as the user wrote it. pydantic's path also has the names of types,
-    and keys that only a setting's long form has."""
+    and keys that appear when a shorthand such as `skin = "tone"` is expanded to a table."""
     path = []
     for part in finding["loc"]:
         if part in (given if isinstance(given, Mapping) else ()) or (

@@ -62,7 +62,8 @@ def named_roles(dataset: Dataset) -> list[str]:
 
 
 def assign_roles(table: Table, request: CatalogRequest, needs_labels: bool) -> None:
-    """Settles the roles that a column's name alone does not, and requires the needed ones."""
+    """Finds the columns that cannot be recognized by their names alone, such as one that holds
+    images. Raises an error if a needed column is missing."""
     sheet, named = table.sheet, named_roles(request.dataset)
     if "path" not in named:
         _choose_photo_column(table)
@@ -97,12 +98,12 @@ def _choose_photo_column(table: Table) -> None:
 
 
 def default_groups(tables: Sequence[Table]) -> dict[str, Group]:
-    """The groups for a user who has named none: the columns that the file format offers. If there
-    are none, and no built-in groups either, a dataset that lists its classes is compared by class.
-    """
+    """The groups to use if the user named none: those that the format's reader suggests in
+    `Sheet.groups`. Failing that, a dataset that lists its classes is compared by class, unless it
+    has countries or incomes, which make groups by themselves."""
     first = tables[0]
     names = first.sheet.groups
-    if first.has_removed_rows:  # `where` may have left a column with only one value
+    if first.has_removed_rows:  # the filter `where` may have left a column with only one value
         names = [name for name in names if len(_texts_in_column(tables, name)) > 1]
     if not names and first.listed_classes and first.positions.keys().isdisjoint(PAPER_ROLES):
         names = [first.heading("topics") or ""]
@@ -121,7 +122,7 @@ def _texts_in_column(tables: Sequence[Table], name: str) -> set[str]:
 
 
 def merged_parts_notes(tables: Sequence[Table], dataset: Dataset) -> list[str]:
-    """A note if the rows in use come from several folders of one pattern, or several splits."""
+    """A note if the rows in use come from several splits, or several folders of one glob."""
     in_use = [table.sheet for table in tables if table.row_numbers]
     folders = {sheet.folder for sheet in in_use}
     if len(tables) > len(dataset.catalog) and len(folders) > 1:
@@ -135,7 +136,7 @@ def merged_parts_notes(tables: Sequence[Table], dataset: Dataset) -> list[str]:
 
 
 def _tell_names_apart(tables: Sequence[Table]) -> None:
-    """Files of one name, such as `train/0.parquet` and `test/0.parquet`, get their folders' too."""
+    """Where files share a name, messages use its folder too, as in `train/0.parquet`."""
     paths = {f"{t.sheet.folder}/{t.sheet.name}": t.sheet.name for t in tables}
     longer = dict(zip(paths, below_common_folder(list(paths)), strict=True))
     counts = Counter(paths.values())

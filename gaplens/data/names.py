@@ -1,4 +1,4 @@
-"""Topics and the names of levels, brought to one spelling each."""
+"""Normalizes the spelling of labels ("topics") and of the values of groups ("levels")."""
 
 import ast
 import re
@@ -14,7 +14,7 @@ from gaplens.base.iterables import grouped
 from gaplens.data.files import as_text
 from gaplens.data.numerals import is_fraction, name_finder, plain_whole, same_numbers
 
-# Marks that show nothing. The two joiners are not among them: Persian and Hindi spell with those.
+# Invisible characters. ZWJ and ZWNJ are not among them, since Persian and Hindi need them.
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _NUMBER = r"-?\d+(?:\.\d*)?(?:e[-+]\d+)?"
@@ -32,7 +32,8 @@ def tidy(text: str) -> str:
 
 
 def bare(name: str) -> str:
-    """The name without case, accents, spaces or punctuation, except a number's punctuation."""
+    """The name without case, accents, spaces or punctuation. It keeps punctuation before a digit,
+    as in `-1`, the signs of a comparison, and the vowel signs of Indic scripts and Thai."""
     kept = re.sub(r"(?:_|[^\w+<>=\u0900-\u0e7f])(?!\d)|\s", "", unicodedata.normalize("NFKD", name))
     return "".join(c for c in kept.casefold() if not unicodedata.combining(c))
 
@@ -56,7 +57,7 @@ def list_items(cell: object, separator: str | None) -> list[str] | None:
 def list_parts(cell: object, separator: str | None) -> list[Any] | None:
     """The items of a cell that holds a list, uncleaned. None if the list is cut short or broken.
 
-    By default a bare comma separates items, while a comma and a space is part of a name.
+    By default a comma separates items, unless a space follows it, as in `couch, day bed`.
     """
     text = as_text(cell)
     listed = _LIST.fullmatch(text) if isinstance(cell, str) else None
@@ -97,7 +98,7 @@ def lookalike_note(kind: str, names: Iterable[str | None]) -> list[str]:
         return []
     return [
         f"Some values of {kind} differ only in accents, spaces or punctuation, and were kept "
-        f"apart. If they are one, spell them alike.{for_example(suspects)}"
+        f"apart. If they mean the same, spell them alike.{for_example(suspects)}"
     ]
 
 
@@ -117,8 +118,8 @@ def run_together_note(topics: Collection[str]) -> list[str]:
 
 
 def one_spelling(names: Sequence[str]) -> list[str | None]:
-    """Merges names that differ only in case, spacing or the kind of apostrophe. India wins over
-    INDIA and india. A blank becomes None."""
+    """Merges names that differ only in case, spacing or the kind of apostrophe. A spelling in
+    mixed case is preferred, so "INDIA" and "india" become "India". A blank becomes None."""
     typed = Counter(names)
     tidied, counts = {name: tidy(name) for name in typed}, Counter[str]()
     for name, count in typed.items():
@@ -133,8 +134,8 @@ def one_spelling(names: Sequence[str]) -> list[str | None]:
 def label_finder(topics: Iterable[str], beside: Iterable[object] = ()) -> Callable[[object], str]:
     """A function that gives a cell's label as the catalog spells it, or else its cleaned text.
 
-    Numbers match by value, so `1.10` finds the label `1.1`. But if the cell's own column, `beside`,
-    holds both 1.1 and 1.10, they are taken for two versions and must match as text.
+    Numbers match by value, so `1.10` finds the label `1.1`. `beside` is all values in the cell's
+    column. If it has both 1.1 and 1.10, those are version numbers, and must match as text.
     """
     by_number, clean = name_finder(topics), cache(clean_topic)
     twins = same_numbers(clean(as_text(cell)) for cell in beside)

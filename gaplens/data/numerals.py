@@ -51,7 +51,7 @@ def same_number_note(kind: str, names: Iterable[str | None]) -> list[str]:
         return []
     return [
         f"Some values of {kind} are equal as numbers, and were kept apart, as codes or versions "
-        f"would be. If they are one, spell them alike.{for_example(suspects)}"
+        f"would be. If they mean the same, spell them alike.{for_example(suspects)}"
     ]
 
 

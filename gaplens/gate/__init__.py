@@ -2,11 +2,12 @@
 
 `gate` takes these steps, each in its own module:
 
-1. `choosing` makes a `Check` for each metric, topic and dimension, with its limit.
-2. `pairing` makes sure that two homes audited the same data, if the baseline is in another.
-3. `differences` gives each check the paired differences between the two models.
-4. `identical` and `correction` adjust the intervals.
-5. `verdict` decides each check, allowing for the missing results that `withheld` finds.
+1. `choosing` makes a `Check`, with its limit, for each metric, label and grouping column.
+2. If the baseline comes from another audit, `pairing` makes sure that both used the same data.
+3. `differences` gives each check the paired differences, with their confidence intervals.
+4. `identical` notes where both models gave the same results, so that nothing is uncertain.
+5. `correction` widens the intervals for multiple comparisons.
+6. `verdict` decides each check. `withheld` finds the images that a model gave no result for.
 
 `comparison` then turns the `Decision` into output, using `table`, `wording` and `advice`.
 """
@@ -27,7 +28,7 @@ from gaplens.warehouse.migration import Feature, lacks
 if TYPE_CHECKING:
     from gaplens.config import Gate
 
-_RUN_AGAIN = "An earlier gaplens made this warehouse: `gaplens run` gives it every group."
+_RUN_AGAIN = "An earlier gaplens made this warehouse: run `gaplens run` there to update it."
 
 
 def gate(homes: Homes, baseline: str, candidate: str, policy: "Gate") -> Decision:
@@ -62,7 +63,8 @@ def gate(homes: Homes, baseline: str, candidate: str, policy: "Gate") -> Decisio
 
 
 def _rule_and_notes(homes: Homes, policy: "Gate") -> tuple[str, list[str]]:
-    """The rule to apply, and a note if the candidate's warehouse allows only the weaker rule."""
+    """The rule to apply: to judge `every` group, or only the `worst`. The first release stored only
+    the worst group's result, so its warehouses allow only that rule, with a note."""
     if not lacks(homes[1], Feature.ALL_GROUPS):
         return policy.rule or "every", []
     if homes[0] is not homes[1]:
@@ -75,7 +77,7 @@ def _rule_and_notes(homes: Homes, policy: "Gate") -> tuple[str, list[str]]:
 
 
 def _counts_nothing(check: Check) -> bool:
-    """Whether the check is on missing results, and neither model has any."""
+    """Whether the check is on the rate of no answer, and that is zero for both models."""
     whole = check.overall
     is_zero = whole is not None and not (whole["baseline"] or whole["candidate"])
     return check.metric["metric"] == NO_ANSWER and is_zero

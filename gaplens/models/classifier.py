@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from embeddings.models import imagenet
 from embeddings.models.architectures import kind_of
 from embeddings.models.classifier_checkpoints import ClassifierCheckpoint, resolve_classifier
 from embeddings.vectors.blocks import Block, read_blocks, write_blocks
@@ -48,6 +49,7 @@ class Classifier(Encoded, Mapped, Thresholded):
             raise InputError(
                 f"{job.section} classes: there are {len(names):,}, but {self.source} has "
                 f"{len(own):,} outputs. Name each, in their order."
+                + imagenet.background_hint(len(own))
             )
         return names
 

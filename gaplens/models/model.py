@@ -23,6 +23,7 @@ class MapRow(NamedTuple):
 class LabelMap(NamedTuple):
     rows: list[MapRow]
     notes: list[str]
+    has_imagenet_numbers: bool  # by the heading of its column of classes
 
 
 class Model(Section):

@@ -1,3 +1,4 @@
+import hashlib
 import io
 import struct
 import subprocess
@@ -12,7 +13,7 @@ from embeddings.cache.ledger import Ledger, LedgerRow, Reading
 from embeddings.engines.local import ImageEmbedder
 from embeddings.errors import PhotoError
 from embeddings.options import Options
-from embeddings.photos.decode import decode, thumbnail
+from embeddings.photos.decode import decode, photo_hash, thumbnail
 from embeddings.photos.files import MAX_BYTES, Photo, stamp_photos
 from gaplens.base.files import read_table, write_table
 from tests.datasets import picture, saved
@@ -45,6 +46,32 @@ def test_broken_exif_does_not_cost_the_photo(exif):
 def test_sixteen_bit_grey_is_rescaled(form):
     levels = np.array([[0, 257 * 100, 65535]], np.uint16)
     assert pixels(saved(Image.fromarray(levels), form))[0, :, 0].tolist() == [0, 100, 255]
+
+
+def white_is_zero(levels, **options):
+    """A TIFF with these stored levels, whose tag 262 says that 0 is white."""
+    content = saved(Image.fromarray(levels), "TIFF", **options)
+    black_is_zero = struct.pack("<HHIH", 262, 3, 1, 1)
+    assert content.count(black_is_zero) == 1
+    return content.replace(black_is_zero, struct.pack("<HHIH", 262, 3, 1, 0))
+
+
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw", "tiff_adobe_deflate"])
+@pytest.mark.parametrize(("kind", "step"), [(np.uint8, 1), (np.uint16, 257)])
+def test_a_white_is_zero_tiff_is_not_read_as_its_negative(kind, step, compression):
+    content = white_is_zero(np.array([[0, 100, 255]], kind) * kind(step), compression=compression)
+    assert pixels(content)[0, :, 0].tolist() == [255, 155, 0]
+    # Only the 16-bit file loses what an earlier release cached for it.
+    assert (photo_hash(content) == hashlib.sha256(content).hexdigest()) == (step == 1)
+
+
+def test_of_an_earlier_decoders_photos_only_tiffs_are_read_again(tmp_path):
+    ledger = Ledger(tmp_path, Options())
+    ledger.add([LedgerRow(Photo(name), "stamp", Reading(name)) for name in ("a.TIF", "b.jpg")])
+    assert len(Ledger(tmp_path, Options()).readings) == 2
+    [shard] = ledger.paths()
+    write_table(shard, read_table(shard).replace_schema_metadata({"decoder": "2"}))
+    assert list(Ledger(tmp_path, Options()).readings.values()) == [Reading("b.jpg")]
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])

@@ -147,3 +147,44 @@ def test_the_manuals_recipe_reads_mlcommons_class_numbers(tmp_path):
     )
     numbers = {n for cell in pd.read_csv(path).imagenet_sysnet_id for n in re.findall(r"\d+", cell)}
     assert by_topic(audit) == {number: [int(number)] for number in numbers}
+
+
+WITH_BACKGROUND = ["background", *imagenet.names("imagenet-1k")]
+NAMELESS = list(map(str, range(1001)))
+
+
+def outputs_of(home, text, labels, classes, **model):
+    said = {"prediction": [1] * len(labels)}
+    if text:
+        audit = with_map(home, text, labels, said, **model)
+    else:
+        audit = plan(home, {"label": labels}, said, model=model)
+    return map_classes(audit.jobs["m"], classes, is_ordered=True).by_topic
+
+
+@pytest.mark.parametrize(
+    ("text", "classes", "model"),
+    [
+        ("topic,imagenet_index\nbed,750\n", WITH_BACKGROUND, {}),
+        ("topic,imagenet_index\nbed,750\n", NAMELESS, {}),
+        ("topic,class,name\nbed,750,quilt\n", WITH_BACKGROUND, {}),
+        ("topic,class,name\nbed,751,quilt\n", WITH_BACKGROUND, {}),  # a map made for this model
+        ("topic,class\nbed,750\npurse,748\n", WITH_BACKGROUND, {}),  # the topic names its class
+        ("topic,class\nbed,751\npurse,1000\n", NAMELESS, {}),  # ImageNet has no class 1000
+        ("topic,class\nbed,n04033995\n", WITH_BACKGROUND, {}),
+        ("topic,class\nbed,quilt\n", WITH_BACKGROUND, {}),
+        ("topic,class\nbed,750\n", NAMELESS, {"first_class": 1}),
+        ("topic,class\nbed,751\n", NAMELESS, {"first_class": 0}),
+    ],
+)
+def test_a_background_class_does_not_shift_the_map(tmp_path, text, classes, model):
+    [output] = outputs_of(tmp_path, text, ["bed", "purse"], classes, **model)["bed"]
+    assert WITH_BACKGROUND[output].startswith("quilt")
+
+
+@pytest.mark.parametrize("classes", [WITH_BACKGROUND, NAMELESS])
+@pytest.mark.parametrize(("text", "label"), [("topic,class\nbed,750\n", "bed"), (None, "750")])
+def test_bare_numbers_beside_a_background_class_are_asked_about(tmp_path, classes, text, label):
+    with pytest.raises(InputError, match=r"output 750 or 751\. Set `first_class = 1`"):
+        outputs_of(tmp_path, text, [label], classes)
+    assert outputs_of(tmp_path, text, [label], classes, first_class=1) == {label: [751]}

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from huggingface_hub import ModelCard
 
+from gaplens.report.cards.model_index import front_matter
 from tests import planted
 from tests.audits import audited, configure
 
@@ -70,3 +71,17 @@ def test_a_thin_level_that_may_be_worse_is_named_without_its_figure():
     assert "for A (a very small group)" in text
     assert "30.0%" not in text
     assert "60.0 points" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("Données été 2", "Donnees-ete-2"), ("顔データ", "dataset"), ("лица v1.2/test", "v1.2-test")],
+)
+def test_the_datasets_type_is_one_that_the_hub_allows(name, expected):
+    metric = {"metric": "top1", "wording": "top-1 accuracy", "is_built_in": True}
+    metric |= {"label_wording": "top-1 accuracy", "direction": "higher"}
+    lines = front_matter(
+        {"dataset_name": name, "model": "m"}, {"type": "t"}, [(metric, {"estimate": 1})], []
+    )
+    [result] = ModelCard("\n".join(lines)).data.eval_results
+    assert (result.dataset_type, result.dataset_name) == (expected, name)

@@ -135,7 +135,7 @@ def test_format_1_refuses_what_it_cannot_judge_and_shows_the_whole_dataset(relea
     audit = gaplens.open(released["fac0527"])
     refused = {"rule": "every", "max_ratio": 2, "topic": "bed", "by": "country"}
     for name, value in (refused | {"baseline_home": released["bf6d307-incomes"]}).items():
-        with pytest.raises(gaplens.InputError, match="`gaplens run` gives it every group"):
+        with pytest.raises(gaplens.InputError, match="`gaplens run` there to update it"):
             audit.compare("tiny", "vendor", **{name: value})
     recall = audit.table("pair_outcomes").query("model == 'vendor'").is_retrieved.mean()
     assert audit.compare("tiny", "vendor").overall["candidate"] == pytest.approx(recall)

@@ -17,7 +17,7 @@ from gaplens.base.errors import first_line, for_example, some
 from gaplens.base.iterables import grouped
 from gaplens.data.files import Sheet
 
-Sample = dict[str, Any]  # its columns, and under ".fault" why it cannot be used
+Sample = dict[str, Any]  # its columns; names that start with a dot, such as ".fault", are our own
 _METADATA = {"cls", "npy", "json"}
 
 
@@ -35,11 +35,11 @@ class _Member(NamedTuple):
 def read_samples(sheet: Sheet) -> list[Sample]:
     """The shard's samples. Also fills in the sheet's notes and the names of its photo columns."""
     by_key = grouped((member.key, member) for member in _members(sheet.location))
-    parts = [part for members in by_key.values() for part in _with_whole_keys(members)]
+    parts = [part for members in by_key.values() for part in _split_at_dotted_keys(members)]
     if any(members[0].key not in by_key for members in parts):
         sheet.notes.append(
-            "Some of the shards' keys hold a dot. Each such image has metadata of its whole name, "
-            "so it is a sample of its own, though WebDataset ends a key at the first dot."
+            "Some of the shards' keys hold a dot, as in 22.05.jpg with 22.05.json. Each such pair "
+            "is read as a sample of its own, though WebDataset ends a key at the first dot."
         )
     images = [member for members in parts for member in members if member.photo]
     fields = {member.field for member in images}
@@ -57,7 +57,7 @@ def read_samples(sheet: Sheet) -> list[Sample]:
 
 
 def as_columns(record: Sample) -> Sample:
-    """A sample's metadata, without the names that its key and its image take."""
+    """A sample's metadata, without fields whose names would collide with its key or image."""
     return {n: v for n, v in record.items() if n != "image" and n.lower() != "image_id"}
 
 
@@ -74,23 +74,23 @@ def _members(location: str) -> Iterator[_Member]:
             extension, photo, metadata = extension.lower(), None, None
             if f".{extension}" in SUFFIXES:
                 photo = Photo(location, member.name, member.offset_data)
-            elif extension in _METADATA and not (field and extension == "npy"):  # as depth.npy
+            elif extension in _METADATA and not (field and extension == "npy"):  # skips depth.npy
                 file.seek(member.offset_data)
                 metadata = file.read(member.size)
             keys.add(key := posixpath.join(folder, stem))
             yield _Member(key, field, extension, photo, metadata, member.isreg())
-        # tarfile takes the end of the file, or a damaged header, for the end of the archive.
+        # tarfile stops without an error where the file is cut off, or a header is damaged.
         file.seek(tar.offset)
         if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
             raise tarfile.ReadError(f"it is cut off or damaged after {len(keys):,} samples")
 
 
-def _with_whole_keys(members: list[_Member]) -> list[list[_Member]]:
+def _split_at_dotted_keys(members: list[_Member]) -> list[list[_Member]]:
     """Splits the members of one key into samples, if their real keys hold a dot. `22.05.jpg` and
     `22.05.json` are the sample `22.05`, provided that no member is named plain `22`."""
     with_images = {member.field for member in members if member.photo}
     is_plain = any(not member.field for member in members)
-    if is_plain or not with_images or with_images != _described_fields(members):
+    if is_plain or not with_images or with_images != _fields_with_metadata(members):
         return [members]
     parts: dict[str, list[_Member]] = defaultdict(list)
     for member in members:
@@ -99,7 +99,7 @@ def _with_whole_keys(members: list[_Member]) -> list[list[_Member]]:
     return list(parts.values())
 
 
-def _described_fields(members: Sequence[_Member]) -> set[str]:
+def _fields_with_metadata(members: Sequence[_Member]) -> set[str]:
     """The fields, such as `.05`, that have both an image and metadata."""
     with_images = {member.field for member in members if member.photo and member.field}
     return {member.field for member in members if member.metadata is not None} & with_images
@@ -122,7 +122,7 @@ def _sample(members: Sequence[_Member], main: str, photo_columns: Sequence[str])
                 sample = _with_metadata(sample, member.extension, member.metadata)
             except (ValueError, TypeError, EOFError) as error:
                 sample[".fault"] = f"its .{member.extension} cannot be read: {first_line(error)}"
-    dotted = sorted(key + field for field in _described_fields(members) - {main})
+    dotted = sorted(key + field for field in _fields_with_metadata(members) - {main})
     if dotted and "image" in sample:
         sample[".fault"] = (
             f"a key ends at its first dot, so {some(dotted)} would be part of this sample: take "

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from embeddings.models import imagenet
 from embeddings.models.outputs import Scores
 from gaplens.base.errors import InputError, suggest
 from gaplens.models.job import Job
@@ -78,7 +79,7 @@ def _as_blocks(
                     raise InputError(
                         f"{job.section} classes: there are {len(classes):,}, but the function "
                         f"gave {len(values):,} numbers for each photo. Correct them, or give it a "
-                        "new `revision`."
+                        "new `revision`." + imagenet.background_hint(len(values))
                     )
                 if id(names) not in known:  # photos with the same classes share one tuple
                     columns = range(len(values)) if names is None else map(place, names)

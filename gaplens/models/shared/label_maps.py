@@ -10,6 +10,7 @@ from gaplens.base.iterables import grouped
 from gaplens.data.names import clean_topic, label_finder
 from gaplens.models.job import Job
 from gaplens.models.model import LabelMap, MapRow
+from gaplens.models.shared.background import Numbered, first_class
 
 _NAMES = {
     "topic": ["topic", "topics", "label", "object"],
@@ -92,7 +93,7 @@ def read_label_map(job: Job, file: str) -> LabelMap:
             f"{job.name} has {counted(len(others), 'topic')} in its label map that no image has: "
             f"{some(map(repr, sorted(others)))}."
         )
-    return LabelMap(rows, notes)
+    return LabelMap(rows, notes, "imagenet" in (table.heading("class") or "").lower())
 
 
 def map_classes(
@@ -104,11 +105,13 @@ def map_classes(
     if they are only the classes that the model happened to give.
     """
     finder = ClassFinder(classes, is_ordered)
-    if (label_map := job.model.read_label_map(job)) is None:
-        return _by_name(job, finder)
+    label_map = job.model.read_label_map(job)
+    first = _first_class(job, finder, label_map)
+    if label_map is None:
+        return _by_name(job, finder, first)
     found: dict[str, set[int]] = {}
     for row in label_map.rows:
-        meant = _classes_of(job, row, finder)
+        meant = _classes_of(job, row, finder, first)
         if is_whole and not meant:
             raise InputError(
                 f"{row.place}: {job.name} has no class {row.spellings[-1]!r}. "
@@ -122,8 +125,29 @@ def map_classes(
     return ClassMap({topic: sorted(each) for topic, each in found.items()}, label_map.notes)
 
 
-def _classes_of(job: Job, row: MapRow, finder: ClassFinder) -> list[int]:
-    first, *rest = row.spellings
+def _first_class(job: Job, finder: ClassFinder, label_map: LabelMap | None) -> int:
+    def numbered() -> list[Numbered]:
+        rows = label_map.rows if label_map else [MapRow("", t, [t]) for t in job.catalog.topics]
+        return [
+            Numbered(int(number), [] if word.isdecimal() else finder.by_synonym(word))
+            for _, topic, (number, *names) in rows
+            for word in [names[0] if names else topic]
+            if number.isdecimal()
+        ]
+
+    if (stated := getattr(job.model, "first_class", None)) is not None:
+        return int(stated)
+    is_imagenets = bool(label_map and label_map.has_imagenet_numbers)
+    return first_class(job.section, finder.names, numbered, is_imagenets)
+
+
+def _as_output(text: str, first: int) -> str:
+    """Turns a class number into the number of the model's output. Other text stays as it is."""
+    return str(int(text) + first) if first and text.isdecimal() else text
+
+
+def _classes_of(job: Job, row: MapRow, finder: ClassFinder, first_output: int) -> list[int]:
+    first, *rest = _as_output(row.spellings[0], first_output), *row.spellings[1:]
     if (number := finder.number(first)) is None:
         return finder.find(first) or [at for text in rest for at in finder.find(text)]
     for text in rest:
@@ -136,11 +160,12 @@ def _classes_of(job: Job, row: MapRow, finder: ClassFinder) -> list[int]:
     return [number]
 
 
-def _by_name(job: Job, finder: ClassFinder) -> ClassMap:
+def _by_name(job: Job, finder: ClassFinder, first: int) -> ClassMap:
     catalog, names = job.catalog, finder.names
     label_of = label_finder(catalog.topics, names)
     exact = grouped((label_of(name), at) for at, name in enumerate(names))
-    by_topic = {t: found for t in catalog.topics if (found := exact.get(t) or finder.find(t))}
+    texts = {topic: _as_output(topic, first) for topic in catalog.topics}
+    by_topic = {t: at for t, text in texts.items() if (at := exact.get(text) or finder.find(text))}
     numbered = [topic for topic in by_topic if finder.number(topic) is not None]
     notes = [
         f"{job.name} takes the catalog's labels for the numbers of its classes: {topic} is "

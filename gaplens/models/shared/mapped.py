@@ -1,7 +1,7 @@
 """What the kinds with classes of their own share: their names, and the topics that they cover."""
 
 from collections.abc import Collection, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -20,6 +20,8 @@ class Mapped(Model):
     label_map: Annotated[str, Field(min_length=1)] | None = None
     # The names in the order of its outputs: a list, a file of lines, or a name like "imagenet-1k".
     classes: Annotated[list[str] | str, Field(min_length=1)] | None = None
+    # The output that class number 0 stands for. It is 1 where a background class comes first.
+    first_class: Literal[0, 1] | None = None
 
     @property
     def side_files(self) -> list[str]:
@@ -28,7 +30,7 @@ class Mapped(Model):
 
     @property
     def recorded_settings(self) -> dict[str, Any]:
-        names = {"label_map", "classes", "activation", "other_classes", "image_size"}
+        names = {"label_map", "classes", "first_class", "activation", "other_classes", "image_size"}
         return super().recorded_settings | self.model_dump(include=names, exclude_none=True)
 
     def class_names(self, job: Job) -> Sequence[str] | None:

@@ -1,6 +1,7 @@
 """A card's figures as Hugging Face's `model-index` metadata, which the Hub shows and searches."""
 
 import re
+import unicodedata
 
 import yaml
 
@@ -23,7 +24,7 @@ def front_matter(
 ) -> list[str]:
     """The lines of YAML, with a result for the whole dataset and for each group in the card."""
     name = card["dataset_name"]
-    dataset = {"type": re.sub(r"[^\w.-]+", "-", name).strip("-") or "dataset", "name": name}
+    dataset = {"type": _dataset_id(name), "name": name}
     results = [(dataset, [_metric(metric, row) for metric, row in overall])]
     for table in tables:
         dimension = table.dimension["dimension"]
@@ -44,6 +45,12 @@ def front_matter(
     # In flow style, each part takes one line.
     text = yaml.dump(metadata, None, _Dumper, sort_keys=False, default_flow_style=None, width=9999)
     return ["---", _MARKUP.sub(lambda found: f"\\x{ord(found[0]):x}", text.rstrip()), "---", ""]
+
+
+def _dataset_id(name: str) -> str:
+    """The Hub allows only ASCII letters, digits and `_.-` there. Accents are dropped."""
+    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return re.sub(r"[^\w.-]+", "-", "".join(letters), flags=re.ASCII).strip("-") or "dataset"
 
 
 def _metric(metric: Record, row: Record, prefix: str = "") -> Record:
