@@ -17,6 +17,7 @@ _LISTED = {
     "last_models": ["models/**/marts/**/*.sql", "models/paper/**/*.sql"],
     "task_units": ["models/tasks/*/*_units.sql"],
     "task_measures": ["models/tasks/*/*_measures.sql"],
+    "task_chances": ["models/tasks/*/*_chances.sql"],
     "task_notes": ["models/tasks/*/*_notes.sql"],
 }
 

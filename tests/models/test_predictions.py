@@ -150,15 +150,15 @@ def test_the_users_own_metrics_get_intervals_a_direction_and_a_gate(home, tables
         assert main(["compare", *names.split(), *gate, tolerance]) == status
     assert "boxes's IoU" in (home / "report" / "cards" / "boxes.md").read_text()
     cards = {path.stem: path.read_text() for path in home.glob("report/cards/*.md")}
-    assert [name for name, card in cards.items() if "blind may" in card] == ["blind"]
+    assert [name for name, card in cards.items() if "than chance" in card] == ["blind"]
 
 
 def test_what_is_left_out_or_doubtful_gets_a_note(tables):
     notes = " ".join(tables["audit_notes"].note)
     for words in ["boxes has no IoU for 5 images", "no numbers in 'run'"]:
         assert words in notes
-    assert "blind may do no better than chance" in notes
-    assert "vendor may do no better" not in notes
+    verdicts = tables["chance_baselines"].set_index("model").verdict
+    assert (verdicts["blind"] in ("worse", "no better"), verdicts["vendor"]) == (True, "better")
 
 
 def read(home, kind, text, **settings):

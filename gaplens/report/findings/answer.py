@@ -7,10 +7,10 @@ worth checking. The order in which the user named the dimensions makes no differ
 from dataclasses import dataclass, field
 
 from gaplens.base.directions import direction_clauses
-from gaplens.base.formatting import listed
+from gaplens.base.formatting import formats, listed
 from gaplens.report.findings import causes, leads, unnamed, who
-from gaplens.report.findings.facts import Facts, Finding
-from gaplens.report.phrases import few, with_unit
+from gaplens.report.findings.facts import VARIANT, Facts, Finding
+from gaplens.report.phrases import few, span, variant_name, with_unit
 from gaplens.report.readings import Reading, is_mirrored
 from gaplens.warehouse import Record
 
@@ -27,13 +27,15 @@ def of_model(facts: Facts, variant: Record) -> list[Finding]:
     """The answer for one model and prompt."""
     if not (metrics := facts.metrics_of(variant)):
         return [Finding(f"{variant['model']} has no metric that it could fail.", "model_metrics")]
-    lead, gaps = metrics[0], facts.gaps_of(variant)
+    lead, gaps, guessing = metrics[0], facts.gaps_of(variant), _guessing(facts, variant)
     sure = [gap for gap in gaps if gap["is_sure"]]
     readings = sorted(facts.readings_of(lead), key=lambda each: each.dimension)
     paragraphs = [_sentences(facts, paragraph) for paragraph in _paragraphs(sure)]
     if sure and not any(each.source == causes.LABEL_MIX for each in paragraphs[0]):
         paragraphs[0] += causes.of_sure_gap(facts, sure[0])[:1]
     said = [each for paragraph in paragraphs for each in paragraph]
+    if guessing:  # that the other groups are alike would be no comfort
+        return [*guessing, *said]
     if not readings and not sure:
         said += who.overall(facts, lead)[:1]
     said += unnamed.sure_groups(facts, lead)
@@ -45,6 +47,23 @@ def of_model(facts: Facts, variant: Record) -> list[Finding]:
         said.append(Finding(f"Beyond that, {_without_verdict(without_gaps)}.", "contrasts", True))
     if readings and not sure:
         said.insert(0, _no_gap(facts, readings, bool(to_check)))
+    return said
+
+
+def _guessing(facts: Facts, variant: Record) -> list[Finding]:
+    """Says that the model does no better than chance, if that is so."""
+    said = []
+    for row in facts.rows("chance_baselines", variant, *VARIANT):
+        if row["verdict"] in ("worse", "no better"):
+            metric = facts.metric_of(row)
+            show = formats(metric)[0]
+            sentence = (
+                f"{variant_name(row)} does {row['verdict']} than chance: its {metric['wording']} "
+                f"is {show(row['estimate'])} ({span(row, show)}), and a blind guess gets "
+                f"{show(row['chance'])}. Check that it is the right model, and that its labels or "
+                "scores are not reversed or numbered differently from the catalog's."
+            )
+            said.append(Finding(sentence, "chance_baselines"))
     return said
 
 

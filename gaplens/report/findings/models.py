@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gaplens.base.errors import counted, some
 from gaplens.base.formatting import formats, listed, sizes
 from gaplens.report import subjects
-from gaplens.report.findings.facts import Facts, Finding, at_most
+from gaplens.report.findings.facts import VARIANT, Facts, Finding, at_most
 from gaplens.report.phrases import MOST_NAMED, few, span, variant_name, with_unit
 from gaplens.report.results import matching, named_dimensions
 from gaplens.warehouse import Record, records
@@ -138,7 +138,9 @@ def _where(dimensions: list[str], word: str, unit: str) -> str:
 def _losers(facts: Facts, found: Contest, leader_is: str) -> list[Finding]:
     """A sentence on the groups that lose significantly, in any judged metric, by a switch of model.
     `leader_is` is "worse" for a switch to the leader, and "better" for a switch away from it."""
-    judged = {m["metric"]: m for m in facts.metrics_of(found.leader) if m["is_judged"]}
+    leader = {key: found.leader[key] for key in VARIANT}  # `facts` may lack its prompt's metrics
+    metrics = matching(subjects.metrics(facts.database), **leader)
+    judged = {metric["metric"]: metric for metric in metrics if metric["is_judged"]}
     switches = []
     for other in found.others:
         losses = [

@@ -14,14 +14,6 @@ models:
         description: "The label that the model gave; null where it gave none, or topics tie."
       - {name: best_score, description: The highest score over the evaluated topics.}
 
-  - name: int_chances
-    description: One row per metric that a blind guess can pass.
-    data_tests:
-      - one_row_per: {arguments: {keys: [metric]}}
-    columns:
-      - {name: metric, description: '{{ doc("metric") }}'}
-      - {name: chance, description: What a blind guess gets.}
-
   - name: int_given_labels
     description: >
       One row per evaluated image for each model that names a label, in a file or in an answer.

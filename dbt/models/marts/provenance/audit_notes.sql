@@ -68,22 +68,17 @@ empty_bins as (
     group by bins.axis
 ),
 
+-- The answer itself says so where a model is plainly no better than chance.
 guessing as (
     select
         format(
             '{} may do no better than chance: its {} is {:.1f}%, and a blind guess gets {:.1f}%. '
             || 'Check that it is the model that you meant, and that the labels are in its words.',
-            estimates.model, model_metrics.wording, 100 * estimates.estimate, 100 * chances.chance
+            model, model_metrics.wording, 100 * baselines.estimate, 100 * baselines.chance
         ) as note
-    from {{ ref('estimates') }} as estimates
+    from {{ ref('chance_baselines') }} as baselines
     inner join model_metrics using (model, prompt, metric)
-    inner join {{ ref('int_chances') }} as chances using (metric)
-    where
-        estimates.dimension = 'overall'
-        and estimates.prompt = 'default'
-        and chances.chance < 1
-        and coalesce(estimates.ci_low, estimates.estimate) <= chances.chance
-    qualify row_number() over (partition by estimates.model order by model_metrics.position) = 1
+    where prompt = 'default' and baselines.verdict = 'may be no better'
 ),
 
 -- If only some photos were measured, `int_factors` uses their quality only when a group is defined

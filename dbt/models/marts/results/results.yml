@@ -313,3 +313,23 @@ models:
         description: >
           What levels and models are ranked by, where more is better. In a rate, a missing result
           counts as an error. In any other metric, a level that lacks half of its results comes last.
+
+  - name: chance_baselines
+    description: >
+      One row per model and prompt: its overall figure beside that of a blind guess, in its first
+      metric that has one.
+    config: {meta: {needs: "a model that predicts labels, scores them or matches pairs"}}
+    columns:
+      - *model
+      - *prompt
+      - *metric
+      - {name: estimate, data_type: double, description: "The model's figure over all images."}
+      - *ci_low
+      - *ci_high
+      - {name: chance, data_type: double, description: What a blind guess gets.}
+      - name: verdict
+        data_type: varchar
+        description: >
+          `better` or `worse` where the interval leaves out `chance`. Otherwise `no better` where
+          the figure is at most a tenth of the way from chance to perfect, `may be no better` where
+          it is under half of the way, and else `cannot tell`.
