@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from itertools import chain, compress
 from typing import Any, Literal
@@ -195,6 +195,11 @@ class Table:
         positions = list(compress(range(len(self.row_numbers)), is_kept))
         if len(positions) < len(self.row_numbers):
             self.sheet = self.sheet.take(positions)
+
+    def forget_rows(self, positions: Collection[int]) -> None:
+        """Drops rows as if the file never had them. It must come before any `keep_rows`."""
+        self.keep_rows(at not in positions for at in range(len(self.row_numbers)))
+        self._whole_sheet = self.sheet
 
     @property
     def has_removed_rows(self) -> bool:

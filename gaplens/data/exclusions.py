@@ -13,6 +13,7 @@ from gaplens.data.files import as_text, locate
 from gaplens.data.formats import catalog_files
 from gaplens.data.identities import no_shared_ids
 from gaplens.data.numerals import plain_whole
+from gaplens.data.rounded_ids import refuse_rounded
 from gaplens.data.rows import is_usable
 
 _REASON_NAMES = ["reason", "why", "note", "comment"]
@@ -75,6 +76,7 @@ def _listed(table: Table, known: Collection[str]) -> Iterator[tuple[str, str]]:
         table.positions["image_id"] = 0
         yield from ((first, "") for first in _first_of_bare_list(table, known))
     table.require(["image_id"], "Name the column of ids image_id.")
+    refuse_rounded(table, "image_id", known)
     cells = zip(table.row_numbers, table.ids(), table.values("reason"), strict=True)
     for row, image_id, reason in cells:
         if not image_id:

@@ -9,6 +9,9 @@ from functools import cache
 from typing import Any, NamedTuple, Self, TypeVar
 from urllib.parse import quote
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from embeddings.photos.signatures import SignedUrl, concealed, signed
 from embeddings.photos.storage import file_system, is_web, reading, without_query
 
@@ -99,6 +102,13 @@ def distinct_cells(cells: Sequence[Any]) -> Collection[Any]:
         return dict.fromkeys(cells)
     except TypeError:
         return cells
+
+
+def texts_like(cells: Collection[Any], pattern: str) -> set[str]:
+    """The texts among the cells that match the pattern, apart from spaces around them. Arrow does
+    the matching, which is several times faster on a million ids."""
+    texts = pa.array([cell for cell in cells if type(cell) is str], pa.large_string())
+    return set(texts.filter(pc.match_substring_regex(texts, rf"^\s*(?:{pattern})\s*$")).to_pylist())
 
 
 def below_common_folder(paths: Sequence[str]) -> list[str]:

@@ -11,6 +11,8 @@ from gaplens.data.columns import ID_NAMES, Table
 from gaplens.data.files import as_text, locate
 from gaplens.data.grouping import Axis
 from gaplens.data.identities import no_shared_ids
+from gaplens.data.rounded_ids import refuse_rounded
+from gaplens.data.totals import drop_unknown_totals
 
 
 def join_column(
@@ -23,8 +25,11 @@ def join_column(
         raise InputError(f"There is no file at {location}. Correct `file` under [groups].")
     table = Table(location, encoding, {"image_id": ID_NAMES, axis.role: [axis.group.column or ""]})
     table.require(["image_id", axis.role])
-    ids, sheet = rows["image_id"].to_pylist(), table.sheet
-    known, found = set(ids), _cells_by_id(table, axis.role)
+    ids = rows["image_id"].to_pylist()
+    known = set(ids)
+    drop_unknown_totals(table, known.__contains__)
+    refuse_rounded(table, "image_id", known | unchosen_ids)
+    sheet, found = table.sheet, _cells_by_id(table, axis.role)
     if known.isdisjoint(found):
         raise no_shared_ids(location, "`file` under [groups]", found, known)
     if lacking := len(known - found.keys() - {""}):

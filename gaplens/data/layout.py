@@ -21,6 +21,7 @@ from gaplens.data.grouping import column_roles
 from gaplens.data.paper.households import settle_place_column
 from gaplens.data.paper_columns import PAPER_ROLES
 from gaplens.data.splits import split_of_each, splits_among
+from gaplens.data.totals import drop_totals
 
 _MAP_IT = 'Add it, or name it in audit.toml under [dataset.columns]: {role} = "your column".'
 _FLAGS = " --label and --cluster do that for the labels and the clusters."
@@ -41,6 +42,7 @@ def open_tables(request: CatalogRequest, assign_roles: Callable[[Table], None]) 
         table.parts = tables
         tables.append(table)
         assign_roles(table)
+        drop_totals(table)
     _tell_names_apart(tables)
     _add_split_column(tables)
     return tables

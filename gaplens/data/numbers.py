@@ -22,8 +22,11 @@ _SIGN = r"(?:[^\d\s.,+\-]{1,5}\.?)?"
 _AMOUNT = re.compile(rf"([-+]?)\s*({_SIGN})\s*([-+]?[.,]?\d(?:.*\d)?)\s*({_SIGN})")
 
 
-def read_numbers(table: Table, role: str, decimal: str | None) -> list[float | None]:
-    """The column's numbers, with None for a cell that is not a number.
+def read_numbers(
+    table: Table, role: str, decimal: str | None, percents: bool = False
+) -> list[float | None]:
+    """The column's numbers, with None for a cell that is not a number. With `percents`, `70%` is
+    0.7.
 
     `1,998` can be read two ways. The setting decides, else the column's other values, else the
     kind of file; if none of them can, the user is asked.
@@ -32,7 +35,7 @@ def read_numbers(table: Table, role: str, decimal: str | None) -> list[float | N
     if role not in table.positions:
         return cells
     check_currencies([table], role)
-    readings = map_cells(_readings, cells)
+    readings = map_cells(_readings_with_percents if percents else _readings, cells)
     marks = Counter(mark for each in readings if len(each) == 1 for mark in each)
     numbers = []
     for row, cell, each in zip(table.row_numbers, cells, readings, strict=True):
@@ -110,6 +113,15 @@ def _likely_mark(text: str, marks_in_column: Counter[str], delimiter: str | None
 
 def _typed(cell: object) -> str:
     return as_text(cell).replace("\N{MINUS SIGN}", "-")
+
+
+def without_percent(text: str) -> str:
+    """`70.2e-2` for `70.2 %`, which gives exactly the float that `0.702` does."""
+    return f"{text.strip('%').strip()}e-2" if "%" in text else text
+
+
+def _readings_with_percents(cell: object) -> dict[str, float]:
+    return _readings(without_percent(cell.strip()) if isinstance(cell, str) else cell)
 
 
 def _readings(cell: object) -> dict[str, float]:

@@ -10,7 +10,7 @@ from gaplens.base.errors import InputError
 from gaplens.data import checks, clusters, exclusions, layout
 from gaplens.data.arrays import with_columns
 from gaplens.data.catalog import Catalog, CatalogRequest
-from gaplens.data.columns import Table, label_columns
+from gaplens.data.columns import CLUSTER, Table, label_columns
 from gaplens.data.files import locate
 from gaplens.data.grouping import Grouping
 from gaplens.data.identities import identify, other_ids, signed_urls
@@ -20,6 +20,7 @@ from gaplens.data.levels import add_levels, check_levels, take_stored_orders
 from gaplens.data.paper.groups import BuiltInGroups
 from gaplens.data.paper.sample import mark_sample
 from gaplens.data.regrouping import find_references, regroup
+from gaplens.data.rounded_ids import refuse_rounded
 from gaplens.data.rows import is_usable, mark_repeats, read_rows
 from gaplens.data.where import choose_rows
 
@@ -124,6 +125,9 @@ class CatalogReader:
         yield from checks.no_label_note(usable, self.dataset.subjective_topics)
 
     def _read_rows(self, required_roles: list[str]) -> pa.Table:
+        for table in self.tables:
+            refuse_rounded(table, "image_id")
+            refuse_rounded(table, CLUSTER)
         root = self.dataset.image_root and locate(self.dataset.image_root, self.request.base)
         ids, photos = identify(self.tables, root)
         # Only the ids of the rows that `where` removed are read, so those rows cannot stop a run.

@@ -7,4 +7,5 @@ class Distances(PairScorer):
     distances: str
 
     column = "distance"
+    opposite = ("similarities", "similarity")
     is_distance = True

@@ -110,7 +110,7 @@ def _claim_columns(table: Table) -> list[str]:
 def _numbers(table: Table, name: str, decimal: str | None) -> list[float | None] | None:
     """The column's values, with None for a blank. Returns None if it holds no number at all."""
     texts = [as_text(cell).lower() for cell in table.values(name)]
-    numbers = read_numbers(table, name, decimal)
+    numbers = read_numbers(table, name, decimal, percents=True)
     values = [_TRUTHS.get(text, number) for text, number in zip(texts, numbers, strict=True)]
     if values.count(None) == len(values):
         return None

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from gaplens.base.errors import InputError
-from tests.plans import planned, rows_and_notes
+from tests.plans import model_results, planned, rows_and_notes
 
 LABELS = ["Mass", "No Finding", "Nodule"]
 IDS = pd.DataFrame({"id": [f"{at}.png" for at in range(12)]})
@@ -181,8 +181,12 @@ def test_other_classes_get_a_note(tmp_path, melts):
     ("frame", "model"),
     [
         (with_cell(WIDE, "Mass", 1.5), {}),
-        (IDS.join(P.add_prefix("logit_")), {}),
-        (LONG.rename(columns={"probability": "Logits"}), {}),
+        (IDS.join(P.add_prefix("logit_")), {"activation": "none"}),
+        (LONG.rename(columns={"probability": "Logits"}), {"dataset": {"task": "multi-label"}}),
+        (IDS.join(100 * P), {}),
+        (IDS.join(100 * P.add_prefix("prob_") ** 2), {}),
+        (IDS.join(P - 0.5), {}),
+        (IDS.join(np.log(P)), {"is_probability": False}),
         (WIDE, {"is_probability": False}),
     ],
 )
@@ -190,6 +194,82 @@ def test_other_scores_are_no_probabilities(tmp_path, frame, model):
     _, is_probability, notes = read(tmp_path, frame, **model)
     assert not is_probability
     assert "no calibration" in notes
+
+
+LOGITS = np.log(P).add(np.linspace(-6, 9, 12), axis=0)  # a softmax ignores each image's offset
+
+
+@pytest.mark.parametrize(
+    ("frame", "model"),
+    [
+        (IDS.join(LOGITS.add_prefix("logit_")), {}),
+        (IDS.join(LOGITS), {}),
+        (IDS.join(LOGITS.add_prefix("score_") + 30), {}),
+        (IDS.join(np.log(P).add_prefix("logprob_")), {}),
+        (IDS.join(LOGITS).melt("id", var_name="topic", value_name="logit"), {}),
+        (IDS.join(LOGITS), {"threshold": {"false_positive_rate": 0.1}}),
+        (IDS.join(LOGITS), {"threshold": 0.3, "activation": "softmax"}),
+        (IDS.join(np.log(P / (1 - P))), {"activation": "sigmoid"}),
+    ],
+)
+def test_logits_of_exclusive_classes_become_probabilities(tmp_path, frame, model):
+    scores, is_probability, _ = read(tmp_path, frame, **model)
+    assert_equal(scores)
+    assert is_probability
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        IDS.join(LOGITS.add_prefix("logit_")),
+        IDS.join(LOGITS).melt("id", var_name="topic", value_name="logit"),
+    ],
+)
+def test_a_softmax_takes_in_classes_that_are_no_label(tmp_path, frame):
+    scores, _, _ = read(tmp_path, frame, IDS.assign(label=["Mass", "Nodule"] * 6))
+    assert_equal(scores, EXPECTED[["mass", "nodule"]])
+
+
+def test_logits_of_mapped_classes_add_up_as_probabilities(tmp_path):
+    IDS.assign(logits=LOGITS.to_numpy().tolist()).to_csv(tmp_path / "p.csv", index=False)
+    (tmp_path / "map.csv").write_text("label,class\ncat,0\ncat,1\ndog,2\n")
+    audit = planned(tmp_path, TWO, {"m": {"probabilities": "p.csv", "label_map": "map.csv"}})
+    [table] = next(iter(model_results(audit, "m").values()))[0]
+    cats = table.to_pandas().query("topic == 'cat'")
+    np.testing.assert_allclose(cats.score, 1 - P.Nodule)
+
+
+def test_logits_of_several_labels_stay_as_they_are(tmp_path):
+    frame = IDS.join(LOGITS.add_prefix("logit_"))
+    scores, _, _ = read(tmp_path, frame, dataset={"task": "multi-label"}, threshold=0)
+    assert_equal(scores, LOGITS.set_index(IDS.id).rename(columns=str.lower))
+
+
+def test_a_threshold_on_logits_must_say_its_scale(tmp_path):
+    with pytest.raises(InputError, match="`threshold` may be a logit or a probability"):
+        read(tmp_path, IDS.join(LOGITS), threshold=0)
+
+
+@pytest.mark.parametrize(("form", "mark"), [("{}%", "."), ("{}\u00a0%", ","), ("%{}", ",")])
+def test_percent_signs(tmp_path, form, mark):
+    frame = IDS.join(P.map(lambda p: form.format(f"{100 * p:.7f}".replace(".", mark))))
+    scores, is_probability, _ = read(tmp_path, frame)
+    assert_equal(scores)
+    assert is_probability
+
+
+def test_a_row_of_totals_does_not_turn_probabilities_into_logits(tmp_path):
+    totals = pd.DataFrame([P.sum(), P.mean()]).assign(id=["Total", "Average"])
+    scores, is_probability, notes = read(tmp_path, pd.concat([WIDE, totals]))
+    assert_equal(scores)
+    assert is_probability
+    assert "2 rows of totals" in notes
+
+
+def test_a_label_made_of_the_files_labels_points_to_the_separator(tmp_path):
+    catalog = IDS.assign(label=["Mass Nodule", "No Finding", "Mass"] * 4)
+    with pytest.raises(InputError, match="'mass nodule', set `topic_separator = \" \"`"):
+        read(tmp_path, WIDE, catalog, {"task": "multi-label"})
 
 
 def test_a_setting_cannot_make_probabilities_of_logits(tmp_path):

@@ -1,5 +1,6 @@
 """Catalogs in which each label is a yes-or-no question."""
 
+from itertools import combinations
 from unittest.mock import patch
 
 import numpy as np
@@ -61,6 +62,24 @@ def test_lists_and_columns_give_the_same_catalog(tmp_path, frame, dataset):
 def test_a_label_that_no_image_has_or_that_is_subjective_is_a_topic(tmp_path):
     audit = plan(tmp_path, HOT.assign(Hernia=0, idols=1), columns={"topics": ["Hernia", "idols"]})
     assert audit.scope.topics == ["hernia", "idols"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "topics"),
+    [
+        (["rot", "Mould rot", "mould", "rot spot", "spot"], ["mould", "rot", "spot"]),
+        (["16 0", "7 0 2"], ["0", "16", "2", "7"]),
+        ([" ".join(each) for n in (2, 3) for each in combinations("abcde", n)], [*"abcde"]),
+        (["No Finding", "Pleural Effusion", "Effusion"], None),
+        (["hot dog", "hot", "dog"], None),
+        ([f"{colour} {thing}" for colour in "abcde" for thing in "vwxyz"], None),
+        (["a b", "a c", "a", "b", "c", "a b|c"], ["a", "a b", "a c", "b", "c"]),
+        (["a b", "a c", "a", "b", "c", "a b,c"], ["a", "a b", "a c", "b", "c"]),
+    ],
+)
+def test_spaces_separate_labels_only_where_the_column_shows_it(tmp_path, labels, topics):
+    audit = plan(tmp_path, pd.DataFrame({"id": range(len(labels)), "labels": labels}))
+    assert audit.catalog.topics == (topics or sorted(map(str.lower, labels)))
 
 
 def test_one_column_of_zeros_and_ones_is_one_label(tmp_path):

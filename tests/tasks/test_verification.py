@@ -12,10 +12,12 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.pairs import pairs_of
 from benchmarks.shared import DATA
 from gaplens.base.errors import InputError
-from gaplens.config import Gate
+from gaplens.config import Dataset, Gate
+from gaplens.data.catalog import CatalogRequest
 from gaplens.gate import gate
 from gaplens.home import Home
 from gaplens.steps.preflight import check_names
+from gaplens.tasks.verification.catalog import read_catalog
 from gaplens.warehouse import open_warehouse
 from tests import catalogs, manual
 from tests.audits import audited, column, configure, query, said_by_audit
@@ -186,3 +188,49 @@ def test_distances_given_as_similarities_get_a_note(tmp_path):
     audit = plan(tmp_path, FEW.assign(score=[0.2, 1.1, 1.3]), {"similarities": "catalog.csv"})
     _, notes = rows_and_notes(audit, "m")
     assert "not swapped" in notes[-1]
+
+
+def scores_by_pair(audit):
+    found = {row["image_id"]: row["score"] for row in rows_and_notes(audit, "m")[0]}
+    return [found[pair] for pair in catalogs.usable(audit.catalog, "image_id")]
+
+
+@pytest.mark.parametrize("photos", [{}, {"image_1": [1, 1, 1], "image_2": [2, 2, 2]}])
+def test_one_file_of_pairs_and_distances_needs_no_id(tmp_path, photos):
+    audit = plan(tmp_path, FEW.drop(columns="id").assign(distance=[0.2, 1.1, 1.3], **photos))
+    assert scores_by_pair(audit) == [-0.2, -1.1, -1.3]
+
+
+def test_another_file_without_ids_is_matched_by_photos_and_never_by_order(tmp_path):
+    frame = pd.DataFrame({"img_left": [*"ppq"], "img_right": [*"qrr"], "same": [1, 0, 0]})
+    other = frame.assign(similarity=["90%", "12,5 %", "3%"])[::-1]
+    other.to_csv(tmp_path / "m.csv", index=False)
+    assert scores_by_pair(plan(tmp_path, frame, {"similarities": "m.csv"})) == [0.9, 0.125, 0.03]
+    other[["same", "similarity"]].to_csv(tmp_path / "m.csv", index=False)
+    with pytest.raises(InputError, match=r"m\.csv has no column for image_id"):
+        scores_by_pair(plan(tmp_path, frame, {"similarities": "m.csv"}))
+
+
+@pytest.mark.parametrize(
+    ("kind", "heading", "right"),
+    [("distances", "Similarity", "similarities"), ("similarities", "distance", "distances")],
+)
+def test_the_other_kind_is_suggested(tmp_path, kind, heading, right):
+    audit = plan(tmp_path, FEW.assign(**{heading: 0.5}), {kind: "catalog.csv"})
+    with pytest.raises(InputError, match=f"--model {right}:FILE"):
+        rows_and_notes(audit, "m")
+
+
+@pytest.mark.parametrize("count", ["", "2\n", "10\t300\n"])
+@pytest.mark.parametrize("gap", ["\t", " "])
+def test_lfws_layout_is_named(tmp_path, count, gap):
+    lines = count + "Ana_Soto\t1\t4\nBo_Li\t2\t3\nAna_Soto\t1\tBo_Li\t2\nBo_Li\t1\tCy\t1\n"
+    (tmp_path / "pairs.txt").write_text(lines.replace("\t", gap))
+    dataset = Dataset(catalog=["pairs.txt"], task="verification")
+    with pytest.raises(InputError, match=r"LFW's pairs\.txt.*person_1, person_2"):
+        read_catalog(CatalogRequest(dataset, str(tmp_path), 0, needs_photos=False))
+
+
+def test_rounded_people_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"row 2: the person_2 '8.1234E\+13' has lost digits"):
+        _ = plan(tmp_path, FEW.assign(person_2="8.1234E+13")).catalog

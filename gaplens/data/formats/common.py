@@ -1,9 +1,10 @@
 """What several formats need: a file's text, its header, and the cleaning of its cells."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from operator import itemgetter
 from typing import IO, Any
 
@@ -57,12 +58,40 @@ def find_header(rows: Sequence[Sequence[Any]], is_known: IsKnown) -> int:
     return ranks.index(max(ranks))
 
 
+def _whole_header(rows: Sequence[Sequence[Any]], is_known: IsKnown) -> tuple[list[str], int]:
+    """The columns' names, and the position of the first row below them. In a header of several
+    rows, each column takes its lowest name."""
+    at = find_header(rows, is_known)
+    header = list(map(as_text, rows[at]))
+    if at:
+        header = _stacked(rows[at - 1], header, header, is_known) or header
+    while at + 1 < len(rows) and (names := _stacked(header, rows[at + 1], header, is_known)):
+        header, at = names, at + 1
+    return header, at + 1
+
+
+def _stacked(
+    upper: Sequence[Any], lower: Sequence[Any], header: list[str], is_known: IsKnown
+) -> list[str] | None:
+    """The names that two rows give together, or None if they are not one header. They are one if
+    that adds a known name to `header` and loses none. They are also one if they have the shape
+    of merged cells: names with a blank below, and names that span several names below."""
+    pairs = list(zip_longest(map(as_text, upper), map(as_text, lower), fillvalue=""))
+    names = [below or above for above, below in pairs]
+    if set(filter(is_known, names)) > set(filter(is_known, header)):
+        return names
+    # For each column: T has a name on top only, U underneath only, and B in both rows.
+    shape = "".join(" UTB"[2 * bool(above) + bool(below)] for above, below in pairs)
+    is_merged = re.fullmatch("(T|BU+| )*", shape) and "T" in shape and "B" in shape
+    return names if is_merged and any(is_known(a) for a, below in pairs if not below) else None
+
+
 def under_header(request: Request, rows: Sequence[Sequence[Any]], numbers: list[int]) -> Sheet:
     """The header and the rows below it. Short rows are padded with None."""
     if not rows:
         return Sheet(request.location)
-    start = find_header(rows, request.is_known) + 1
-    header, body, numbers = list(map(as_text, rows[start - 1])), list(rows[start:]), numbers[start:]
+    header, start = _whole_header(rows, request.is_known)
+    body, numbers = list(rows[start:]), numbers[start:]
     width, overlong = len(header), set()
     for at, cells in enumerate(body):
         if len(cells) < width:

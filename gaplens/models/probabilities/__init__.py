@@ -1,13 +1,16 @@
 """A probability, or another score, for each image and label."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from gaplens.base.errors import InputError, suggest
 from gaplens.data.columns import Table
 from gaplens.data.names import label_finder
 from gaplens.models.job import Job
-from gaplens.models.outputs import Output, ScoredClasses, TopicScores
+from gaplens.models.outputs import Activation, Block, Output, ScoredClasses, TopicScores
 from gaplens.models.probabilities.all_classes import read_all_classes
 from gaplens.models.probabilities.cells import (
     Grid,
@@ -16,7 +19,8 @@ from gaplens.models.probabilities.cells import (
     unmatched_note,
     unscored_topics,
 )
-from gaplens.models.probabilities.headings import WORDS, label_namer, readings
+from gaplens.models.probabilities.headings import WORDS, label_namer, says_logit
+from gaplens.models.probabilities.logits import activated, look_like_logits
 from gaplens.models.probabilities.long import is_long, read_long
 from gaplens.models.probabilities.wide import (
     best_family,
@@ -38,6 +42,7 @@ _ROLES = {"topic": ["topic", "class", "category", "label"], "probability": WORDS
 class Probabilities(Imported, Mapped, Thresholded):
     probabilities: str
     is_probability: bool | None = None
+    activation: Activation | None = None
 
     gives = (TopicScores, ScoredClasses)
 
@@ -53,8 +58,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         """The file has the model's own classes, which the settings map to topics."""
         table, stated = open_table(job, _ROLES, optional=_ROLES), self.class_names(job)
         grid = read_all_classes(table, chosen_ids(job, table), stated)
-        block = grid.whole_rows(job, range(len(grid.labels)))
-        is_probability, notes = are_probabilities(job, block[1], self._is_probability(grid))
+        block, is_probability, notes = self._scores(job, grid, range(len(grid.labels)))
         scores = as_given(lambda: [block], len(grid.labels))
         if not is_probability:
             scores = scores._replace(is_probability=False, are_exclusive=False)
@@ -73,18 +77,52 @@ class Probabilities(Imported, Mapped, Thresholded):
         if twice := [label for label, n in Counter(found).items() if n > 1 and label in topics]:
             raise InputError(f"{job.name} gives two probabilities of {twice[0]!r}. Give one.")
         kept = [at for at, label in enumerate(found) if label in topics]
-        ids, scores = grid.whole_rows(job, kept)
-        is_probability, notes = are_probabilities(job, scores, self._is_probability(grid))
+        (ids, scores), is_probability, notes = self._scores(job, grid, kept)
         notes += unmatched_note(
             job, [each for each in found if each not in topics], "class", "classes"
         )
         rows = topic_rows(ids, [found[at] for at in kept], scores, is_probability)
         return TopicScores(rows, notes=table.sheet.notes + grid.notes + notes)
 
-    def _is_probability(self, grid: Grid) -> bool | None:
-        if self.is_probability is None and all(map(_says_logit, grid.headings)):
-            return False
-        return self.is_probability
+    def _scores(
+        self, job: Job, grid: Grid, columns: Sequence[int]
+    ) -> tuple[Block, bool, list[str]]:
+        """The scores in these columns, after any activation; whether they are probabilities; and
+        notes."""
+        block, stated, notes = grid.whole_rows(job, columns), self.is_probability, []
+        are_named = all(map(says_logit, grid.headings))
+        activation = self.activation or "none"
+        are_rivals = job.scope.are_labels_exclusive and len(columns) > 1
+        if (
+            are_rivals
+            and not (self.activation or stated)
+            and (are_named or (stated is None and look_like_logits(block[1], grid.headings)))
+        ):
+            self._refuse_unclear_threshold(job)
+            activation = "softmax"
+            notes = [
+                f"The scores of {job.name} were taken for logits, and put through a softmax. "
+                f'`activation = "none"` under {job.section} keeps them.'
+            ]
+        if activation == "softmax" and np.isfinite(grid.scores).sum(axis=1).max(initial=0) == 1:
+            raise InputError(
+                f"{job.name} has one number for each image, and a softmax needs several. Set "
+                f'`activation = "sigmoid"` under {job.section}.'
+            )
+        if activation != "none":
+            block = activated(grid, activation).whole_rows(job, columns)
+        elif are_named and stated is None:
+            stated = False
+        is_probability, more = are_probabilities(job, block[1], stated)
+        return block, is_probability, notes + more
+
+    def _refuse_unclear_threshold(self, job: Job) -> None:
+        if isinstance(self.threshold, float | int | str):
+            raise InputError(
+                f"{job.name} gives logits, so its `threshold` may be a logit or a probability. "
+                f'Under {job.section}, set `activation = "softmax"` and give a probability. Or set '
+                '`activation = "none"` if each class\'s score stands on its own.'
+            )
 
     def _named_labels(self, job: Job) -> dict[str, str]:
         """The label that each key of `columns` means, unless it is a role."""
@@ -121,7 +159,3 @@ class Probabilities(Imported, Mapped, Thresholded):
         if found and not is_sure:
             refuse_truth(job, table, found)
         return read_wide(job, table, ids, found | named)
-
-
-def _says_logit(heading: str) -> bool:
-    return any((word or name).casefold() in ("logit", "logits") for word, name in readings(heading))

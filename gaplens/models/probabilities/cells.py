@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from gaplens.base.errors import InputError, counted, some
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
+from gaplens.data.names import bare
+from gaplens.data.numbers import without_percent
 from gaplens.models.job import Job
+from gaplens.models.probabilities.headings import readings
 from gaplens.models.scope import Scope
 
 Scores = NDArray[np.float64]
@@ -20,7 +23,7 @@ _TRUTHS = {"true": "1", "false": "0"}
 class Grid(NamedTuple):
     ids: list[str]
     labels: list[str]
-    scores: Scores  # a row for each id, a column for each label
+    scores: Scores  # a row for each id, a column for each label, and perhaps for other classes
     lacks: Callable[[int, int], str]  # the error message for a score that is not finite
     headings: list[str]  # of the columns that the scores came from
     notes: list[str]
@@ -36,8 +39,8 @@ class Grid(NamedTuple):
 
 
 def as_scores(cells: Sequence[Any]) -> Scores:
-    """A cell that is no number becomes NaN. Scores have no thousands separators, so a comma is the
-    decimal mark unless any cell has a point."""
+    """A cell that is no number becomes NaN, and `70%` is 0.7. Scores have no thousands separators,
+    so a comma is the decimal mark unless any cell has a point."""
     with suppress(ValueError, TypeError, OverflowError):
         return np.fromiter(map(float, cells), np.float64, len(cells))
     texts = [as_text(cell).lower().replace("\N{MINUS SIGN}", "-") for cell in cells]
@@ -48,7 +51,7 @@ def as_scores(cells: Sequence[Any]) -> Scores:
 
 def _number(text: str) -> float:
     try:
-        return float(_TRUTHS.get(text, text))
+        return float(_TRUTHS.get(text) or without_percent(text))
     except ValueError:
         return np.nan
 
@@ -151,6 +154,18 @@ def unscored_topics(scope: Scope, labels: Collection[str]) -> list[str]:
     if is_one_enough(scope) and len(labels) == 1 and set(labels) <= set(topics):
         return []
     return sorted(set(topics).difference(labels))
+
+
+def spaces_hint(missing: Sequence[str], names: Sequence[str]) -> str:
+    """A sentence for an error, if a label with no scores is several of the file's `names`."""
+    known = {bare(label) for name in names for _, label in readings(name)}
+    for label in missing:
+        if " " in label and known.issuperset(map(bare, label.split())):
+            return (
+                f'\nIf spaces separate the labels in {label!r}, set `topic_separator = " "` under '
+                "[dataset]."
+            )
+    return ""
 
 
 def is_one_enough(scope: Scope) -> bool:

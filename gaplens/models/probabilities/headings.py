@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
 from gaplens.data.catalog import Catalog
+from gaplens.data.columns import plain_name
 from gaplens.data.names import bare, label_finder
 
+_LOGITS = ["logit", "logits", "log_prob", "log_probs", "log_proba", "log_probability", "log_p"]
 # Where a file has several, the earlier wins.
 WORDS = [
     *["probability", "probabilities", "prob", "probs", "proba", "p", "y_prob", "y_proba"],
-    *["pred_prob", "pred_proba", "score", "scores", "y_score", "logit", "logits", "confidence"],
+    *["pred_prob", "pred_proba", "score", "scores", "y_score", *_LOGITS, "confidence"],
     *["prediction", "predicted", "pred", "y_pred"],
 ]
 _PATTERNS = [
@@ -27,6 +29,17 @@ def readings(heading: str) -> Iterator[tuple[str, str]]:
     for word, pattern in _PATTERNS:
         if found := pattern.fullmatch(heading):
             yield word, found[1]
+
+
+def says_logit(heading: str) -> bool:
+    """Whether the heading is that of logits or log-probabilities."""
+    words = {plain_name(word or name) for word, name in readings(heading)}
+    return not words.isdisjoint(map(plain_name, _LOGITS))
+
+
+def says_probability(heading: str) -> bool:
+    words = (plain_name(word or name) for word, name in readings(heading))
+    return any("prob" in word or word in ("p", "confidence") for word in words)
 
 
 def label_namer(catalog: Catalog, names: Collection[str]) -> Callable[[str], str]:

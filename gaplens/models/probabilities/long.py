@@ -11,6 +11,7 @@ from gaplens.models.probabilities.cells import (
     first_rows,
     no_number,
     numbered,
+    spaces_hint,
     unscored_topics,
 )
 from gaplens.models.probabilities.headings import label_namer
@@ -32,12 +33,12 @@ def read_long(job: Job, table: Table, ids: list[str]) -> Grid:
         raise InputError(
             f"{table.sheet.location} has no row for {some(map(repr, missing))}. Its column "
             f"{table.heading('topic')!r} has {some(map(repr, names), 10)}. Give each image a row "
-            "for every label, spelt as in the catalog."
+            "for every label, spelt as in the catalog." + spaces_hint(missing, names)
         )
     distinct, rows = numbered(ids)
     columns, given = label_at[name_at], as_scores(table.column("probability"))
     firsts = first_rows(table, ids, rows * len(labels) + columns, given[:, None])
-    # Classes that are no topic share one unread column, since a wrong file may have millions.
+    # Classes that are no topic share one column, since a wrong file may have millions.
     topics = set(job.scope.topics)
     is_topic = np.array([label in topics for label in labels])
     labels = sorted(labels, key=lambda label: label not in topics)
@@ -57,4 +58,8 @@ def read_long(job: Job, table: Table, ids: list[str]) -> Grid:
         return f"{message} These are no labels: {some(map(repr, others))}." if others else message
 
     scores = np.where(sources >= 0, given[sources], np.nan)
+    # That column has their joint logit, which only a softmax reads.
+    rest = firsts[~is_topic[columns[firsts]] & np.isfinite(given[firsts])]
+    scores[:, -1] = -np.inf
+    np.logaddexp.at(scores[:, -1], rows[rest], given[rest])
     return Grid(distinct, labels, scores, lacks, [table.heading("probability") or ""], [])

@@ -18,10 +18,11 @@ from gaplens.models.probabilities.cells import (
     grid_of_rows,
     is_one_enough,
     other_headings,
+    spaces_hint,
     unmatched_note,
     unscored_topics,
 )
-from gaplens.models.probabilities.headings import WORDS, label_namer, readings
+from gaplens.models.probabilities.headings import WORDS, label_namer, readings, says_logit
 from gaplens.models.shared.class_scores import lone_label
 
 
@@ -88,11 +89,14 @@ def read_wide(job: Job, table: Table, ids: list[str], columns: Mapping[str, int]
             f". Its columns are {some(map(repr, header), 20)}.\nAdd one for each label, all named "
             f"alike, such as prob_{missing[0]}. Or name it under {job.section}: columns = "
             f'{{ "{missing[0]}" = "yours" }}. For classes of its own, give a `label_map`.'
+            + spaces_hint(missing, header)
         )
     topics = set(job.scope.topics)
     labels = [label for label in columns if label in topics]
     places = [columns[label] for label in labels]
-    scores = np.column_stack([as_scores(table.cells_at(at)) for at in places])
+    # A softmax needs the logits of the model's other classes too.
+    others = [at for label, at in columns.items() if label not in topics and says_logit(header[at])]
+    scores = np.column_stack([as_scores(table.cells_at(at)) for at in places + others])
     rest = other_headings(table, places)
     label_of = label_namer(job.catalog, [n for heading in rest for _, n in readings(heading)])
     rivals = [h for h in rest if any(label_of(n) in topics for _, n in readings(h))]

@@ -1,13 +1,16 @@
 """What the kinds that come as one table share: opening it, and finding the catalog's images."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from itertools import compress, product
 from typing import Any
 
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.data.columns import CATALOG_NAMES, ID_NAMES, Table, plain_name
 from gaplens.data.numbers import read_numbers
+from gaplens.data.rounded_ids import refuse_rounded
+from gaplens.data.totals import drop_unknown_totals
 from gaplens.models.job import Job
 from gaplens.models.model import Model
 
@@ -23,10 +26,13 @@ class Imported(Model):
 
 
 def open_table(
-    job: Job[Imported], names: Mapping[str, Sequence[str]], optional: Collection[str] = ()
+    job: Job[Imported],
+    names: Mapping[str, Sequence[str]],
+    optional: Collection[str] = (),
+    prepare: Callable[[Table], None] = lambda table: None,
 ) -> Table:
     """Opens the model's file. `names` has the usual headings of each role except the id, and the
-    model's `columns` override them."""
+    model's `columns` override them. `prepare` is called before any column is required."""
     settings = job.model
     names = {"image_id": ID_NAMES, **names}
     for role, column in settings.columns.items():
@@ -34,10 +40,17 @@ def open_table(
             raise InputError(f"{job.section} columns has no role {role!r}. {suggest(role, names)}")
         names[role] = [column]
     table = job.files.table(settings.files[0], names)
+    prepare(table)
     table.require(
         [role for role in names if role in settings.columns or role not in optional],
         f'Name it in audit.toml under {job.section}: columns = {{{{ {{role}} = "yours" }}}}.',
     )
+    known = job.catalog.unchosen_ids.union(job.catalog.units["image_id"].to_pylist())
+    stems = cache(lambda: set(map(_stem, known)))
+    drop_unknown_totals(
+        table, lambda text: bool(text) and (text in known or _stem(text) in stems())
+    )
+    refuse_rounded(table, "image_id", known)
     return table
 
 
@@ -57,7 +70,7 @@ def by_image(job: Job[Imported], table: Table, values: Sequence[Any]) -> dict[st
 
 def numbers_of(job: Job, table: Table, role: str) -> list[float | None]:
     """The numbers of a column in which every row must have one."""
-    numbers = read_numbers(table, role, job.files.decimal)
+    numbers = read_numbers(table, role, job.files.decimal, percents=True)
     if None in numbers:
         raise InputError(
             f"{table.sheet.location}, row {table.row_numbers[numbers.index(None)]}: the {role} is "
@@ -142,12 +155,15 @@ def _file_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
+def _stem(image_id: str) -> str:
+    return _EXTENSION.sub("", _file_name(image_id).casefold()).lstrip("0")
+
+
 def _twins(unknown: Collection[str], lacking: Collection[str]) -> dict[str, str]:
     """Pairs each unknown id with the one catalog id that differs from it only in folder,
     extension, case or leading zeros."""
     sides: dict[str, tuple[list[str], list[str]]] = {}
     for side, ids in enumerate([unknown, lacking]):
         for image_id in ids:
-            name = _EXTENSION.sub("", image_id.rpartition("/")[2].casefold()).lstrip("0")
-            sides.setdefault(name, ([], []))[side].append(image_id)
+            sides.setdefault(_stem(image_id), ([], []))[side].append(image_id)
     return {a[0]: b[0] for a, b in sides.values() if len(a) == len(b) == 1}

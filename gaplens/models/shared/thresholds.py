@@ -84,7 +84,7 @@ def _read(job: Job, file: str, topics: list[str]) -> dict[str, float]:
     table.require(_NAMES)
     location, found = table.sheet.location, dict[str, float]()
     labels = map(label_finder(topics), table.column("label"))
-    numbers = read_numbers(table, "threshold", job.files.decimal)
+    numbers = read_numbers(table, "threshold", job.files.decimal, percents=True)
     for row, label, number in zip(table.row_numbers, labels, numbers, strict=True):
         if number is None:
             raise InputError(f"{location}, row {row}: the threshold is not a number. Correct it.")

@@ -1,6 +1,6 @@
 """Labels that are each a yes-or-no question: a list for each image, or a 0/1 column for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -57,15 +57,31 @@ class _MultiLabelReader(CatalogReader):
 
 
 def with_separator(dataset: Dataset, tables: Sequence[Table]) -> Dataset:
-    """The settings with `|` or `;` as the separator, if labels hold one and the user set none."""
+    """The settings with `|`, `;` or a space as the separator, if the labels show that it is one and
+    the user set none."""
     texts = {cell for table in tables for cell in table.column("topics") if isinstance(cell, str)}
-    for mark in [] if dataset.topic_separator else "|;":
+    marks = "|; " if _are_split_by_spaces(texts) else "|;"
+    for mark in "" if dataset.topic_separator else marks:
         if any(mark in text and not text.startswith("[") for text in texts):
             tables[0].sheet.notes.append(
                 f"The labels were split at {mark!r}. To change that, set `topic_separator`."
             )
             return dataset.model_copy(update={"topic_separator": mark})
     return dataset
+
+
+def _are_split_by_spaces(texts: Collection[str]) -> bool:
+    """Whether spaces separate the labels, as in `rust scab`, and are not part of names such as
+    `No Finding`. They do if nothing else separates labels, and the cells of several words
+    hold only numbers, only words that also stand alone, or many mixtures of few words."""
+    if any("," in text or text.startswith(("[", "(", "{")) for text in texts):
+        return False
+    cells = {frozenset(text.casefold().split()) for text in texts}
+    mixed = [cell for cell in cells if len(cell) > 1]
+    words = frozenset().union(*mixed)
+    stand_alone = all(word.isdecimal() or frozenset([word]) in cells for word in words)
+    are_mixtures = len(mixed) > 2 * len(words) and len(set(map(len, mixed))) > 1
+    return len(mixed) > 1 and (stand_alone or are_mixtures)
 
 
 def find_answers(dataset: Dataset, tables: Sequence[Table]) -> Answers | None:

@@ -1,9 +1,11 @@
 """A catalog whose rows are pairs of photos: who is in each, and whether that is one person."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -21,13 +23,14 @@ from gaplens.data.columns import (
     all_names,
     cluster_columns,
     label_columns,
-    plain_name,
 )
 from gaplens.data.files import as_text, map_cells
 from gaplens.data.labels import add_topics
 from gaplens.data.layout import named_roles
 from gaplens.data.names import one_spelling
+from gaplens.data.pairs import add_pair_ids, two_columns
 from gaplens.data.read import CatalogReader
+from gaplens.data.rounded_ids import refuse_rounded
 from gaplens.data.rows import PEOPLE, add_fault, position_of
 from gaplens.tasks.multi_label.answers import Answers, add_answers, unknown_answers_note
 
@@ -38,6 +41,7 @@ _WORDS = {
     **dict.fromkeys(["same", "genuine", "mated", "match"], "1"),
     **dict.fromkeys(["different", "impostor", "imposter", "non-mated", "non-match"], "0"),
 }
+_LFW_LINE = re.compile(r"\S*[^\d\s]\S* \d+ (\S+ )?\d+")
 _NAME_THEM = 'Name the two under [dataset.columns]: cluster = ["person_1", "person_2"].'
 
 
@@ -55,7 +59,11 @@ class _PairReader(CatalogReader):
             raise InputError("A pair has one label: whether it shows one person. Name one column.")
 
     def assign_roles(self, table: Table) -> None:
+        _refuse_headerless(table)
         add_pair_roles(table, self.dataset)
+        if "image_id" not in named_roles(self.dataset):
+            names = [part.sheet.name for part in table.parts]
+            add_pair_ids(table, may_count_rows=names.count(table.sheet.name) == 1)
         layout.assign_roles(table, self.request, needs_labels=False)
 
     def find_cluster(self) -> str | None:
@@ -86,22 +94,26 @@ def add_pair_roles(table: Table, dataset: Dataset) -> None:
         table.positions.pop("topics", None)
         table.add_roles({"topics": _LABEL_NAMES})
     named = cluster_columns(dataset.columns)
-    two_people = named or _two_people(table.sheet.header)
+    two_people = named or two_columns(table.sheet.header, names_people) or PEOPLE
     for at, role in enumerate([] if CLUSTER in mapped else _ROLES):
         table.add_roles({role: [two_people[at]]})
     if named or "topics" not in table.positions or table.positions.keys() & _ROLES:
         table.require(["topics"] if CLUSTER in mapped else _ROLES, _NAME_THEM)
 
 
-def _two_people(header: Sequence[str]) -> list[str]:
-    """The columns such as `subject_1` and `subject_2`, or `Patient ID A` and `Patient ID B`."""
-    names = list(map(plain_name, header))
-    for name in names:
-        for first, second in [("1", "2"), ("a", "b")]:
-            stem, mark, rest = name.rpartition(first)
-            if mark and names_people(stem + rest) and stem + second + rest in names:
-                return [name, stem + second + rest]
-    return ["person_1", "person_2"]
+def _refuse_headerless(table: Table) -> None:
+    """Refuses a list of pairs whose first lines are no header, as benchmarks publish them."""
+    sheet = table.sheet
+    line = " ".join(sheet.header)
+    if re.fullmatch(r"[\d ]+", line):  # a count of the pairs
+        line = as_text(sheet.columns[0][0])
+    if not table.positions and _LFW_LINE.fullmatch(" ".join(line.split())):
+        raise InputError(
+            f"{sheet.location} is in the layout of LFW's pairs.txt, which has no header and no "
+            "groups: `name 1 2` is one person, and `name 1 other 2` is two. Make a table with a "
+            "row for each pair, and the columns id, person_1, person_2 and one for each group. "
+            "The model's file needs the same ids."
+        )
 
 
 def names_both_people(tables: Sequence[Table]) -> bool:
@@ -112,6 +124,8 @@ def add_people(rows: pa.Table, tables: Sequence[Table]) -> pa.Table:
     """Adds each pair's two people. Their names together become its cluster."""
     if not names_both_people(tables):
         return with_columns(rows, dict.fromkeys(PEOPLE, pa.nulls(len(rows), TEXT)))
+    for table, role in product(tables, _ROLES):
+        refuse_rounded(table, role)
     names = one_spelling([name for role in _ROLES for name in all_names(tables, role)])
     firsts, seconds = names[: len(rows)], names[len(rows) :]
     both = list(map(cache(_cluster_name), firsts, seconds))
