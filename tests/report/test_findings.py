@@ -3,6 +3,8 @@
 import pytest
 
 from gaplens.base.formatting import percent
+from gaplens.paper.report import study
+from gaplens.report.findings import main_findings
 from tests import planted
 from tests.planted import (
     DISPARITY,
@@ -314,3 +316,21 @@ def test_the_standing_names_who_surely_loses_by_switching():
 def test_only_none_is_0_percent_and_only_all_is_100():
     shown = [percent(rate) for rate in (0, 1e-17, 0.0000042, 0.00031, 0.003, 0.9997, 1)]
     assert shown == ["0.0%", "0.0%", "0.00042%", "0.031%", "0.3%", "99.970%", "100.0%"]
+
+
+def test_the_summary_names_a_loss_when_the_leader_has_another_prompt():
+    bare, pair = {"prompt": "bare"}, {"baseline_model": "m", "baseline_prompt": "default"}
+    row = GAP | bare | pair | {"baseline": 0.9, "is_thin_evidence": False, "is_sure": True}
+    ahead = {"candidate": 0.95, "difference": 0.05, "ci_low": 0.03, "ci_high": 0.07}
+    behind = {"candidate": 0.85, "difference": -0.05, "ci_low": -0.07, "ci_high": -0.03}
+    database = planted.warehouse(
+        model_metrics=[METRIC, METRIC | bare],
+        rankings=[GAP | bare | {"rank": 1}, GAP | {"rank": 2}],
+        worst_levels=[planted.WORST, planted.WORST | bare | {"estimate": 0.85, "merit": 0.85}],
+        comparisons=[
+            row | ahead | {"level": "(worst)", "verdict": "better", "is_sure": False},
+            row | behind | {"level": "C", "label": "C", "verdict": "worse"},
+        ],
+    )
+    answer = [each.sentence for each in main_findings(database, study) if each.section == "answer"]
+    assert "is surely worse for skin = C (accuracy 90.0% to 85.0%)" in answer[1]
