@@ -40,6 +40,7 @@ class Dataset(Section):
     columns: dict[str, str | Annotated[list[str], Field(min_length=1)] | Literal[False]] = {}
     blank_label: Answer | None = None
     uncertain_label: Answer | None = None
+    iscrowd: Literal["crowds", "objects"] | None = None
     npy_columns: list[str] | None = None
     where: dict[str, Cell | Annotated[list[Cell], Field(min_length=1)]] = {}
     exclude: Annotated[str, Field(min_length=1)] | None = None

@@ -1,5 +1,6 @@
 """A detector's boxes or masks, in COCO's results format."""
 
+from functools import cache
 from math import isfinite
 from typing import Any, Literal
 
@@ -8,14 +9,20 @@ from gaplens.base.errors import InputError
 from gaplens.data.files import as_text
 from gaplens.data.formats.common import read_json
 from gaplens.models.job import Job
-from gaplens.models.outputs import Detection, ListedDetections, as_box
+from gaplens.models.outputs import Detection, ListedDetections, Reference, as_box
 from gaplens.models.shared.mapped import Mapped
 from gaplens.models.shared.thresholds import Thresholded
+
+# For a photo and for a category: a detection's id and name, and the name in the file's own list.
+_FIELDS = {
+    "images": ("image_id", "file_name", "file_name"),
+    "categories": ("category_id", "category_name", "name"),
+}
 
 
 class Detections(Mapped, Thresholded):
     detections: str
-    classes: None = None  # its category ids are the catalog's, unless `label_map` maps them
+    classes: None = None  # the file or `label_map` says what its category ids mean
     iou_type: Literal["bbox", "segm"] | None = None
 
     gives = (ListedDetections,)
@@ -25,39 +32,61 @@ class Detections(Mapped, Thresholded):
         return self.model_dump(include={"threshold", "iou_type", "label_map"}, exclude_none=True)
 
     def read(self, job: Job) -> ListedDetections:
-        location, label_map = job.files.locate(self.detections), self.read_label_map(job)
-        found = ListedDetections(_read(location, job.files.encoding), location, None, self.iou_type)
-        if label_map:
-            found.topics = {row.spellings[0]: row.topic for row in label_map.rows}
-            found.notes += label_map.notes
-        return found
+        location = job.files.locate(self.detections)
+        with reading(location):
+            content = read_json(location, job.files.encoding)
+        content = content if isinstance(content, dict) else {"annotations": content}
+        records = _records(content, location)
+        photos, categories = (_references(content, section, location) for section in _FIELDS)
+        detections = [
+            Detection(
+                photo.id, category.id, r["score"], as_box(r.get("bbox")), r.get("segmentation")
+            )
+            for photo, category, r in zip(photos, categories, records, strict=True)
+        ]
+        return ListedDetections(detections, photos, categories, location, self.iou_type)
 
 
-def _read(location: str, encoding: str) -> list[Detection]:
-    with reading(location):
-        content = read_json(location, encoding)
-    records = content.get("annotations") if isinstance(content, dict) else content
+def _records(content: dict[str, Any], location: str) -> list[dict[str, Any]]:
+    records = content.get("annotations")
     if not (records and isinstance(records, list)):
         raise InputError(
             f"{location} has no detections. COCO's results are a list, and each has an image_id, a "
             "category_id, a score, and a bbox or a segmentation."
         )
-    detections = []
     for number, record in enumerate(records, 1):
         if fault := _fault(record):
             raise InputError(f"{location}: detection {number} {fault}. Correct it.")
-        image_id, category = as_text(record["image_id"]), as_text(record["category_id"])
-        box, mask = as_box(record.get("bbox")), record.get("segmentation")
-        detections.append(Detection(image_id, category, record["score"], box, mask))
-    return detections
+    return records
+
+
+def _references(content: dict[str, Any], section: str, location: str) -> list[Reference]:
+    """Each detection's photo or category, with the name that it or the file's own list gives."""
+    id_field, name_field, listed_field = _FIELDS[section]
+    listed, names = content.get(section), dict[str, str]()
+    for each in listed if isinstance(listed, list) else []:
+        if isinstance(each, dict) and (key := as_text(each.get("id"))):
+            name = as_text(each.get(listed_field))
+            if names.setdefault(key, name) != name:
+                raise InputError(
+                    f"{location}: the {section} {names[key]!r} and {name!r} both have the id "
+                    f"{key}. Give each its own."
+                )
+    refer = cache(lambda key, name: Reference(key, name or names.get(key, "")))
+    return [
+        refer(as_text(each.get(id_field)), as_text(each.get(name_field)))
+        for each in content["annotations"]
+    ]
 
 
 def _fault(record: Any) -> str | None:
     if not isinstance(record, dict):
         return "is no JSON object"
-    for name in ("image_id", "category_id", "score"):
-        if record.get(name) is None:
-            return f"has no {name}"
+    for id_field, name_field, _ in _FIELDS.values():
+        if record.get(id_field) is None and not record.get(name_field):
+            return f"has no {id_field}"
+    if record.get("score") is None:
+        return "has no score"
     if not (isinstance(record["score"], int | float) and isfinite(record["score"])):
         return "has a score that is no number"
     if not (record.get("segmentation") or as_box(record.get("bbox"))):

@@ -90,13 +90,21 @@ class Detection(NamedTuple):
     mask: Any = None  # polygons or run lengths
 
 
+class Reference(NamedTuple):
+    """How a results file refers to a photo or a category. Either part may be blank."""
+
+    id: str
+    name: str
+
+
 @dataclass
 class ListedDetections(Output):
-    """The detections of a results file. Each `topic` is still the file's category id."""
+    """The detections of a results file, with the file's own image ids and category ids."""
 
     detections: list[Detection]
+    photos: list[Reference]  # one for each detection
+    categories: list[Reference]  # likewise
     location: str
-    topics: Mapping[str, str] | None  # by category id, if the model has a label map
     iou_type: str | None
 
 

@@ -39,7 +39,7 @@ class CocoCatalog(Catalog):
         truth = self.truth
         shapes = ((*each[:5], each.fields.get("segmentation")) for each in truth.annotations)
         sizes = list(map(truth.size_of, truth.images))
-        return list(map(repr, [*shapes, sizes, truth.topics]))
+        return list(map(repr, [*shapes, sizes, truth.topics, *sorted(truth.verified or ())]))
 
 
 def read_catalog(request: CatalogRequest) -> CocoCatalog:

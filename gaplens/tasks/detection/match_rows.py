@@ -1,10 +1,10 @@
 """One model's detections, matched to all of a photo's objects before any grouping."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from gaplens.base.errors import InputError, counted, for_example, some
 from gaplens.models.job import Job
@@ -13,13 +13,9 @@ from gaplens.tasks.detection.catalog import CocoCatalog
 from gaplens.tasks.detection.coco.tables import photo_unit
 from gaplens.tasks.detection.coco.truth import Annotation
 from gaplens.tasks.detection.masks import encode_masks
-from gaplens.tasks.detection.matching import (
-    IOU_THRESHOLDS,
-    MOST_DETECTIONS,
-    Matches,
-    match,
-)
-from gaplens.tasks.detection.misreadings import check_detections
+from gaplens.tasks.detection.matching import IOU_THRESHOLDS, Matches, match
+from gaplens.tasks.detection.misreadings import check_categories, check_detections
+from gaplens.tasks.detection.rules import can_be_false, cap_of
 from gaplens.tasks.detection.tables import DETECTIONS, MATCHES
 from gaplens.tasks.scoring import Results
 
@@ -32,13 +28,17 @@ def coco_catalog(job: Job) -> CocoCatalog:
 def matched_results(
     job: Job,
     given: Sequence[Detection],
+    topics: Mapping[str, Sequence[str]],
     where: str,
     notes: Sequence[str],
     is_mapped: bool,
     by_masks: bool = False,
 ) -> Results:
-    """`where` names the detections in messages. `is_mapped` says that a label map or the model's
-    class names chose their categories. `notes` are the caller's, and follow this function's."""
+    """`given` have the model's labels, and each is tried as every one of its label's `topics`.
+
+    `where` names the detections in messages. `is_mapped` says that a label map or the model's
+    class names chose the topics. `notes` are the caller's, and follow this function's.
+    """
     truth, model = coco_catalog(job).truth, job.model
     if isinstance(model.threshold, dict):
         raise InputError(f"{job.section} threshold: a detector's is a score, or a file of them.")
@@ -48,8 +48,20 @@ def matched_results(
             f"under {job.section}."
         )
     annotations = [each for each in truth.annotations if not each.fault]
-    check_detections(truth, annotations, given, where, is_mapped)
-    detections, masks = [each for each in given if each.topic], list[object]()
+    # A label with no topic gets a blank one. It still takes its place under LVIS's cap.
+    choices = [topics.get(each.topic) or [""] for each in given]
+    copies = [
+        Detection(each.image_id, topic, *each[2:])
+        for each, own in zip(given, choices, strict=True)
+        for topic in own
+    ]
+    check_detections(truth, annotations, copies, where)
+    if not is_mapped:
+        check_categories(annotations, copies, [each.topic for each in given], where)
+    detections, masks = [each for each in copies if each.topic], list[object]()
+    has_topic = np.array([bool(each.topic) for each in copies], bool)
+    numbers = np.repeat(np.arange(len(given)), list(map(len, choices)))[has_topic]
+    is_capped = cap_of(truth).leaves_out(copies)[has_topic]
     if given and not detections:
         raise InputError(
             f"{where} has no detection of an annotated category: {some(job.catalog.topics)}. Say "
@@ -58,14 +70,19 @@ def matched_results(
     if by_masks:
         masks, detections = encode_masks(truth, annotations, detections, where)
     matches = match(annotations, detections, masks)
+    objects = _objects(annotations, detections, matches, is_capped)
+    capped = {detections[at].image_id for at in np.flatnonzero(is_capped)}
     return {
-        MATCHES: (_objects(annotations, detections, matches), [*_notes(job, given), *notes]),
-        DETECTIONS: (_ranked(job, annotations, detections, matches), []),
+        MATCHES: (objects, [*_notes(job, copies, capped), *notes]),
+        DETECTIONS: (_ranked(job, annotations, detections, matches, is_capped, numbers), []),
     }
 
 
 def _objects(
-    annotations: Sequence[Annotation], detections: Sequence[Detection], matches: Matches
+    annotations: Sequence[Annotation],
+    detections: Sequence[Detection],
+    matches: Matches,
+    is_capped: NDArray[np.bool_],
 ) -> pa.Table:
     """For each annotation, its detection's IoU and score, and its recall over IoU thresholds."""
     partners, count = matches.partners, len(annotations)
@@ -73,8 +90,8 @@ def _objects(
     ious, scores = np.full((2, count), np.nan)
     ious[partners[found, 0]] = matches.ious[found]
     scores[partners[found, 0]] = [detections[at].score for at in found.tolist()]
-    counted_in_ar = partners[~matches.is_capped]
-    recalls = np.bincount(counted_in_ar[counted_in_ar >= 0], minlength=count) / IOU_THRESHOLDS
+    counted_in_ar = partners[~is_capped]
+    recalls = np.bincount(counted_in_ar[counted_in_ar >= 0], minlength=count) / len(IOU_THRESHOLDS)
     columns = {
         "image_id": [each.object_id for each in annotations],
         "iou": pa.array(ious, from_pandas=True),
@@ -89,42 +106,53 @@ def _ranked(
     annotations: Sequence[Annotation],
     detections: Sequence[Detection],
     matches: Matches,
+    is_capped: NDArray[np.bool_],
+    numbers: NDArray[np.int_],
 ) -> pa.Table:
     """The detections in falling order of score, with whether each is a hit at each IoU threshold.
-    One that matches a crowd region or an excluded object is neither right nor wrong."""
-    order = {key: at for at, key in enumerate(coco_catalog(job).truth.images)}
+
+    One that matches a crowd region or an excluded object is neither right nor wrong. Nor is a miss
+    that LVIS ignores, or one whose box has a match as another topic. Such copies share a number.
+    """
+    truth = coco_catalog(job).truth
+    order = {key: at for at, key in enumerate(truth.images)}
     ranked = sorted(
         range(len(detections)),
         key=lambda at: (-detections[at].score, order[detections[at].image_id]),
     )
-    is_capped = matches.is_capped[ranked]
+    is_capped = is_capped[ranked]
     usable = set(job.catalog.usable_units["image_id"].to_pylist())
     is_ignored = np.array([each.object_id not in usable for each in annotations] + [False])
-    partners = matches.partners[ranked].ravel()
-    is_hit = pa.array(partners >= 0, mask=is_ignored[partners])
+    is_hit = matches.partners >= 0
+    has_match = np.zeros((numbers.max(initial=0) + 1, len(IOU_THRESHOLDS)), bool)
+    np.logical_or.at(has_match, numbers, is_hit)
+    is_false = can_be_false(truth, detections)[:, None] & ~has_match[numbers]
+    is_judged = np.where(is_hit, ~is_ignored[matches.partners], is_false)
+    hits = pa.array(is_hit[ranked].ravel(), mask=~is_judged[ranked].ravel())
     columns = {
         "image_id": [photo_unit(detections[at].image_id) for at in ranked],
+        "detection": numbers[ranked],
         "topic": [detections[at].topic for at in ranked],
         "score": [float(detections[at].score) for at in ranked],
         "place": pa.array(np.cumsum(~is_capped), mask=is_capped),
-        "is_hit": pa.FixedSizeListArray.from_arrays(is_hit, IOU_THRESHOLDS),
+        "is_hit": pa.FixedSizeListArray.from_arrays(hits, len(IOU_THRESHOLDS)),
     }
     return pa.table(columns)
 
 
-def _notes(job: Job, detections: Sequence[Detection]) -> Iterator[str]:
-    cells = Counter(each[:2] for each in detections)
-    if others := sum(count for (_, topic), count in cells.items() if not topic):
+def _notes(job: Job, detections: Sequence[Detection], capped: set[str]) -> Iterator[str]:
+    """`capped` are the photos with more detections than AP counts."""
+    truth = coco_catalog(job).truth
+    if others := sum(not each.topic for each in detections):
         left_out = f"{counted(others, 'detection')} of {job.name}"
         yield f"Left out, as of no annotated category: {left_out}."
-    if full := {key for (key, topic), count in cells.items() if topic and count > MOST_DETECTIONS}:
+    if capped:
         yield (
-            f"As in COCO, AP and average recall use a photo's best {MOST_DETECTIONS} detections of "
-            f"a category, and {job.name} has more in {counted(len(full), 'photo')}. The detection "
-            "rate and false detections use them all."
+            f"AP and average recall keep to {cap_of(truth).words}, and {job.name} has more in "
+            f"{counted(len(capped), 'photo')}. The detection rate and false detections use all."
         )
-    seen = {photo_unit(key) for key, _ in cells}
-    annotated = {photo_unit(each.image_id) for each in coco_catalog(job).truth.annotations}
+    seen = set(map(photo_unit, {each.image_id for each in detections}))
+    annotated = {photo_unit(each.image_id) for each in truth.annotations}
     if bare := sorted(job.scope.shown_ids & annotated - seen):
         yield (
             f"{job.name} has no detection in {counted(len(bare), 'photo')} with objects. Those "

@@ -2,35 +2,38 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from embeddings.models.outputs import Boxes
 from gaplens.base.errors import InputError, counted, for_example, some
 from gaplens.data.catalog import Catalog
+from gaplens.data.files import as_text
 from gaplens.models.job import Job
 from gaplens.models.outputs import Detection, FoundBoxes, ListedDetections
 from gaplens.models.shared.label_maps import map_classes
 from gaplens.tasks.detection.catalog import CocoCatalog
-from gaplens.tasks.detection.coco.truth import Truth
 from gaplens.tasks.detection.coco.views import annotated_view
 from gaplens.tasks.detection.match_rows import coco_catalog, matched_results
-from gaplens.tasks.detection.matching import MOST_DETECTIONS
+from gaplens.tasks.detection.result_categories import find_topics
+from gaplens.tasks.detection.result_photos import find_photos
+from gaplens.tasks.detection.rules import cap_of
 from gaplens.tasks.detection.tables import ANNOTATED_PHOTOS, ANNOTATIONS, DETECTIONS, MATCHES
 from gaplens.tasks.scoring import FOR_ANY_TASK, Matcher, Results, Scoring
 
 
 def _distorted_metrics(catalog: Catalog) -> list[str]:
-    """If a photo has more objects of a category than COCO counts detections, even a perfect
+    """If a photo has more objects than the cap counts detections, even a perfect
     detector loses AP. A gap in AP may then only show which group's photos are crowded."""
     assert isinstance(catalog, CocoCatalog)
-    objects = (each for each in catalog.truth.annotations if not each.is_crowd)
-    counts = Counter((each.image_id, each.topic) for each in objects)
-    return ["ap"] if max(counts.values(), default=0) > MOST_DETECTIONS else []
+    cap = cap_of(catalog.truth)
+    counts = Counter(cap.pool(each) for each in catalog.truth.annotations if not each.is_crowd)
+    return ["ap"] if max(counts.values(), default=0) > cap.most else []
 
 
 def match_file(job: Job, output: ListedDetections) -> Results:
     """Masks are matched if both files have them, unless `iou_type` chooses."""
-    truth, notes = coco_catalog(job).truth, [*output.notes]
-    found = _with_topics(truth, output)
+    truth = coco_catalog(job).truth
+    found, topics, notes = _identified(job, output)
     has_boxes = all(each.box for each in found)
     if output.iou_type == "bbox" and not has_boxes:
         raise InputError(f"{output.location} has detections with no bbox. Remove `iou_type`.")
@@ -40,28 +43,26 @@ def match_file(job: Job, output: ListedDetections) -> Results:
     by_masks = output.iou_type == "segm" if output.iou_type else has_masks or not has_boxes
     if by_masks and has_boxes and not output.iou_type:
         notes.append(f'{job.name} is judged by its masks. `iou_type = "bbox"` judges its boxes.')
-    return matched_results(job, found, output.location, notes, output.topics is not None, by_masks)
+    is_mapped = job.model.read_label_map(job) is not None
+    return matched_results(job, found, topics, output.location, notes, is_mapped, by_masks)
 
 
-def _with_topics(truth: Truth, output: ListedDetections) -> list[Detection]:
-    """Replaces each category id by its topic, which is blank if no annotation has it."""
-    found, topics = [], truth.topics if output.topics is None else output.topics
-    for number, (image_id, category, score, box, mask) in enumerate(output.detections, 1):
-        if image_id not in truth.images:
-            raise InputError(
-                f"{output.location}: detection {number} has the image_id {image_id!r}, which "
-                f"{truth.location} lacks. Its ids are {some(map(repr, truth.images), 3)}. Give the "
-                "results for that file, with its ids."
-            )
-        if output.topics is None and category not in topics:
-            known = (f"{key} ({each.get('name')})" for key, each in truth.categories.items())
-            raise InputError(
-                f"{output.location}: detection {number} has the category_id {category!r}, but the "
-                f"catalog's are {some(known)}. Use those, or give the model a `label_map`: a file "
-                "with the columns topic and class, which is the model's category_id."
-            )
-        found.append(Detection(image_id, topics.get(category) or "", score, box, mask))
-    return found
+def _identified(
+    job: Job, output: ListedDetections
+) -> tuple[list[Detection], dict[str, list[str]], list[str]]:
+    """The detections with the catalog's image ids and a label such as `car (3)` for a topic; the
+    topics of each label; and notes."""
+    truth, labels = coco_catalog(job).truth, {}
+    for each in {*output.categories}:
+        name = each.name or as_text(truth.categories.get(each.id, {}).get("name"))
+        labels[each] = f"{name} ({each.id})"
+    image_ids, notes = find_photos(truth, output, job.name)
+    found = [
+        Detection(key, labels[category], *each[2:])
+        for key, category, each in zip(image_ids, output.categories, output.detections, strict=True)
+    ]
+    topics, more = find_topics(job, truth, replace(output, detections=found))
+    return found, {labels[each]: topics[each] for each in topics}, [*notes, *more]
 
 
 def match_boxes(job: Job, output: FoundBoxes) -> Results:
@@ -78,7 +79,7 @@ def match_boxes(job: Job, output: FoundBoxes) -> Results:
             found.labels, found.values.tolist(), strict=True
         ):
             box = found.frame.moved((x, y, width, height), is_upright, found.size, *view[:2])
-            detections += [Detection(key, topic, score, box) for topic in topics.get(label, [""])]
+            detections.append(Detection(key, label, score, box))
     if assumed:
         taken = "upright" if is_upright else "as stored"
         notes.append(
@@ -86,7 +87,7 @@ def match_boxes(job: Job, output: FoundBoxes) -> Results:
             f"COCO file does not show which way they were annotated. They are taken {taken}: "
             "`exif_orientation` under [embedding] decides." + for_example(assumed, 3)
         )
-    return matched_results(job, detections, job.name, notes, is_mapped=True)
+    return matched_results(job, detections, topics, job.name, notes, is_mapped=True)
 
 
 def _topics(

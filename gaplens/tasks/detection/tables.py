@@ -32,6 +32,7 @@ DETECTIONS = Source(
     "ranked_detections",
     "Each detector's detections by score, and whether each has a match.",
     {
+        "detection": pa.int64(),
         "topic": pa.string(),
         "score": pa.float64(),
         "place": pa.int64(),

@@ -35,20 +35,21 @@ sources:
             data_type: double
             description: "The share of COCO's ten IoU thresholds at which it has a match."
       - name: ranked_detections
-        description: "One row per detection of an annotated category."
+        description: "One row per detection and annotated category that it counts as."
         meta: {dagster: {asset_key: [ranked_detections]}}
         columns:
           - *model
           - {name: image_id, data_type: varchar, description: "The photo's id among the units."}
+          - {name: detection, data_type: bigint, description: "Its number among the model's."}
           - {name: topic, data_type: varchar, description: Its category.}
           - *detected
           - name: place
             data_type: bigint
             description: >
               Its rank by score. As in COCO, ties go by image id, and then by row. Null where it is
-              not among its photo's best 100 of the category, which AP uses.
+              past COCO's or LVIS's cap for its photo, so that AP leaves it out.
           - name: is_hit
             data_type: "boolean[]"
             description: >
               Whether it has a match, at each IoU threshold. Null where that is a crowd or an
-              excluded object.
+              excluded object, and for a miss that is not false.

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from gaplens.data.columns import Table, plain_name
 from gaplens.tasks.detection.coco.joins import find_keys, joined_fields
-from gaplens.tasks.detection.coco.truth import Annotation, Record, Truth
+from gaplens.tasks.detection.coco.truth import LVIS_LISTS, Annotation, Record, Truth
 
 SIZE = "size"
 _STRUCTURE = {"id", "image_id", "bbox", "segmentation", "keypoints", "file_name", "attributes"}
+_STRUCTURE.update(LVIS_LISTS)
 
 
 class Field(NamedTuple):

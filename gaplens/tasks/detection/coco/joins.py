@@ -29,6 +29,11 @@ def find_keys(table: Table, truth: Truth) -> Keyed:
     location, problem = table.sheet.location, ""
     for role in (role for role in KEYS if role in table.positions):
         known, typed = _known(truth, role), [t.replace("\\", "/") for t in table.ids(role)]
+        if role == "object" and (shared := truth.unusable_ids.intersection(filter(None, typed))):
+            raise InputError(
+                f"{location} names the annotation {min(shared)}, but several have that id in "
+                f"{truth.location}. Give each its own id in both files."
+            )
         unknown = [text for text in typed if text not in known]
         if len(unknown) < len(typed) or not typed:
             notes = list(table.sheet.notes)
@@ -87,4 +92,7 @@ def _known(truth: Truth, role: str) -> dict[str, str]:
 
 
 def file_name(truth: Truth, image_id: str) -> str:
-    return as_text(truth.images[image_id].get("file_name")).replace("\\", "/")
+    """LVIS has only a `coco_url`, which ends with the photo's folder and name in COCO."""
+    image = truth.images[image_id]
+    from_url = "/".join(as_text(image.get("coco_url")).split("/")[-2:])
+    return as_text(image.get("file_name")).replace("\\", "/") or from_url

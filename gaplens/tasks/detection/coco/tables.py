@@ -16,7 +16,13 @@ from gaplens.data.layout import catalog_locations
 from gaplens.data.where import apply_where, choose_rows
 from gaplens.tasks.detection.coco.fields import SIZE, Field, find_fields
 from gaplens.tasks.detection.coco.joins import KEYS, file_name
-from gaplens.tasks.detection.coco.truth import Annotation, Truth, box_notes, check_boxes, read_truth
+from gaplens.tasks.detection.coco.truth import (
+    Annotation,
+    Truth,
+    check_boxes,
+    read_truth,
+    truth_notes,
+)
 
 Columns = dict[str, list[Any]]
 _HEADER = ["object_id", "category", "image_id", "file_name"]
@@ -53,12 +59,12 @@ def open_scenes(request: CatalogRequest) -> Scenes:
             f"this one has {len(files)} such files. Merge them, or audit each in its own home."
         )
     with reading(files[0]):
-        truth = read_truth(files[0], dataset.encoding)
+        truth = read_truth(files[0], dataset)
     check_boxes(truth)
     joined = [_joined(each, dataset.encoding) for each in locations if each not in files]
     fields, notes = find_fields(truth, joined, _HEADER)
     objects, photos = (_table(truth, columns, request) for columns in _columns(truth, fields))
-    objects.sheet.notes += [*notes, *box_notes(truth)]
+    objects.sheet.notes += [*notes, *truth_notes(truth)]
     objects.sheet.faults = {n: a.fault for n, a in enumerate(truth.annotations, 1) if a.fault}
     of_photos = {plain_name(name) for name, field in fields.items() if field.is_of_photos}
     of_photos.update(map(plain_name, _HEADER[2:]))

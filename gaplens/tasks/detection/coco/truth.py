@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 from embeddings.photos.frames import Box
 from gaplens.base.errors import InputError, counted, for_example
 from gaplens.base.iterables import grouped
+from gaplens.config import Dataset
 from gaplens.data.files import as_text
 from gaplens.data.formats.common import read_json
-from gaplens.data.names import clean_topic
+from gaplens.data.names import clean_topic, list_parts
 from gaplens.models.outputs import as_box
 
 Record = dict[str, Any]
 BOX_FORM = "COCO's boxes are [x, y, width, height], in pixels"
+LVIS_LISTS = ("neg_category_ids", "not_exhaustive_category_ids")
 LARGEST_FRACTION = 1.5  # an unclipped box may reach past the photo's edge
 
 
@@ -36,6 +38,24 @@ class Truth:
     topics: dict[str, str | None]  # by category id; None for a category with no annotation
     categories: dict[str, Record]
     annotations: list[Annotation]
+    unusable_ids: set[str]  # that several annotations have; blank if some have none
+
+    @cached_property
+    def verified(self) -> set[tuple[str, str]] | None:
+        """The image ids and topics for which an LVIS file has every object, even if that is none.
+        None for a COCO file, which has them all."""
+        if not any(name in each for each in self.images.values() for name in LVIS_LISTS):
+            return None
+        absent, partial = (
+            {
+                (key, topic)
+                for key, each in self.images.items()
+                for category in list_parts(each.get(name), None) or []
+                if (topic := self.topics.get(as_text(category)))
+            }
+            for name in LVIS_LISTS
+        )
+        return ({(a.image_id, a.topic) for a in self.annotations if a.topic} | absent) - partial
 
     @cached_property
     def boxes(self) -> dict[str, list[Box]]:
@@ -48,12 +68,11 @@ class Truth:
         return (int(width), int(height)) if _is_size(width) and _is_size(height) else None
 
 
-def read_truth(location: str, encoding: str) -> Truth:
-    content = read_json(location, encoding)
-    images, categories, given = (
-        _section(content, name, location) for name in ("images", "categories", "annotations")
-    )
-    used = {as_text(each.get("category_id")) for each in given.values()}
+def read_truth(location: str, dataset: Dataset) -> Truth:
+    content = read_json(location, dataset.encoding)
+    images, categories = (_by_id(content, name, location) for name in ("images", "categories"))
+    given = _section(content, "annotations", location)
+    used = {as_text(each.get("category_id")) for each in given}
     names = {key: clean_topic(as_text(each.get("name")) or key) for key, each in categories.items()}
     counts = Counter(name for key, name in names.items() if key in used)
     topics = {
@@ -61,12 +80,17 @@ def read_truth(location: str, encoding: str) -> Truth:
         for key, name in names.items()
     }
     in_order = sorted(images, key=lambda key: (len(key) if key.isdecimal() else 2**31, key))
-    annotations = [_annotation(key, each, images, topics) for key, each in given.items()]
-    return Truth(location, {key: images[key] for key in in_order}, topics, categories, annotations)
+    annotations = [_annotation(each, images, topics, dataset.iscrowd) for each in given]
+    if dataset.iscrowd is None:
+        _check_crowds(annotations, location)
+    ids = Counter(each.object_id for each in annotations)
+    unusable = {key for key, count in ids.items() if count > 1 or not key}
+    annotations = list(_with_own_ids(annotations, unusable))
+    images = {key: images[key] for key in in_order}
+    return Truth(location, images, topics, categories, annotations, unusable)
 
 
-def _section(content: Any, name: str, location: str) -> dict[str, Record]:
-    """The records of one of the file's lists, by id."""
+def _section(content: Any, name: str, location: str) -> list[Record]:
     records = content.get(name) if isinstance(content, dict) else None
     if not (records and isinstance(records, list)):
         raise InputError(
@@ -74,9 +98,18 @@ def _section(content: Any, name: str, location: str) -> dict[str, Record]:
             "categories. Give a model's results as --model detections:FILE, and a table as .csv "
             "or .jsonl."
         )
-    found: dict[str, Record] = {}
     for number, record in enumerate(records, 1):
-        key = as_text(record.get("id")) if isinstance(record, dict) else ""
+        if not isinstance(record, dict):
+            raise InputError(
+                f"{location}: number {number} of the {name} is no JSON object. Correct it."
+            )
+    return records
+
+
+def _by_id(content: Any, name: str, location: str) -> dict[str, Record]:
+    found: dict[str, Record] = {}
+    for number, record in enumerate(_section(content, name, location), 1):
+        key = as_text(record.get("id"))
         if not key or found.setdefault(key, record) is not record:
             problem = f"repeats the id {key}" if key else "has no id"
             raise InputError(
@@ -86,7 +119,7 @@ def _section(content: Any, name: str, location: str) -> dict[str, Record]:
 
 
 def _annotation(
-    object_id: str, fields: Record, images: dict[str, Record], topics: dict[str, str | None]
+    fields: Record, images: dict[str, Record], topics: dict[str, str | None], iscrowd: str | None
 ) -> Annotation:
     image_id, category = as_text(fields.get("image_id")), as_text(fields.get("category_id"))
     box, fault = as_box(fields.get("bbox")), None
@@ -98,8 +131,36 @@ def _annotation(
         fault = "the bbox is not four numbers"
     elif isinstance(area := fields.get("area"), int | float) and area < 0:
         fault = "the area is negative, so COCO ignores it"
-    is_crowd = fields.get("iscrowd") in (1, "1")
+    is_crowd = fields.get("iscrowd") in (1, "1") and iscrowd != "objects"
+    object_id = as_text(fields.get("id"))
     return Annotation(object_id, image_id, topics.get(category), box, is_crowd, fault, fields)
+
+
+def _with_own_ids(annotations: list[Annotation], unusable: set[str]) -> Iterator[Annotation]:
+    """Adds its place in the file to an unusable id. An object that is listed twice counts once."""
+    first: dict[tuple[object, ...], int] = {}
+    for number, each in enumerate(annotations, 1):
+        if each.object_id in unusable:
+            fault, earlier = each.fault, first.setdefault(each[:5], number)
+            if earlier != number and each.fields == annotations[earlier - 1].fields:
+                fault = fault or f"it is a copy of annotation number {earlier}"
+            yield each._replace(object_id=f"{each.object_id}#{number}", fault=fault)
+        else:
+            yield each
+
+
+def _check_crowds(annotations: list[Annotation], location: str) -> None:
+    """About 1% of COCO's annotations are crowd regions, as run-length masks. Datasets of
+    pedestrians have up to a few in ten, but as boxes."""
+    crowds, count = [each for each in annotations if each.is_crowd], len(annotations)
+    masks = sum(isinstance(each.fields.get("segmentation"), dict) for each in crowds)
+    if len(crowds) > 1 and (10 * masks > count or 2 * len(crowds) >= count):
+        raise InputError(
+            f"{location}: {len(crowds):,} of the {count:,} annotations have `iscrowd: 1`, such as "
+            f"annotation {crowds[0].object_id}. In COCO that marks a crowd, which is left out, but "
+            "CVAT writes it on every mask drawn with a brush. Under [dataset] in audit.toml, set "
+            '`iscrowd = "objects"` to evaluate them, or `iscrowd = "crowds"` to leave them out.'
+        )
 
 
 def _is_size(value: Any) -> bool:
@@ -119,7 +180,20 @@ def check_boxes(truth: Truth) -> None:
             raise _misread(truth, as_corners[0], "corners")
 
 
-def box_notes(truth: Truth) -> Iterator[str]:
+def truth_notes(truth: Truth) -> Iterator[str]:
+    if truth.verified is not None:
+        yield (
+            "The catalog is scored by LVIS's rules. A detection is false only where its photo is "
+            "fully annotated for its category, and AP and average recall use a photo's best 300 "
+            "detections."
+        )
+    if truth.unusable_ids:
+        renamed = [a for a in truth.annotations if a.object_id != as_text(a.fields.get("id"))]
+        yield (
+            f"The id is repeated or missing in {counted(len(renamed), 'annotation')}, so the "
+            "tables add each one's place in the file to it."
+            + for_example((each.object_id for each in renamed), 3)
+        )
     sound = [each for each in truth.annotations if not each.fault]
     if flat := [each.object_id for each in sound if each.box and min(each.box[2:]) <= 0]:
         yield (

@@ -16,7 +16,7 @@ counts as (
     select
         model,
         ranked.image_id as unit_id,
-        count(*) as detections
+        count(distinct ranked.detection) as detections
     from {{ source('parquet', 'ranked_detections') }} as ranked
     semi join {{ ref('int_topics') }} using (topic)
     left join {{ source('parquet', 'given_thresholds') }} as given using (model, topic)
