@@ -271,11 +271,13 @@ def test_lvis_is_scored_by_its_own_rules(tmp_path):
     catalog = planned(tmp_path, truth, results).catalog
     assert "val2017/0.png" in catalog.sources()["annotated_photos"]["file_name"].to_pylist()
 
-    def by_lvis(results):
+    def by_lvis(results, iou_thresholds=10):
         known = COCO(copy.deepcopy(truth))
         found = known.loadRes(copy.deepcopy(results))
         evaluation = COCOeval_faster(known, found, "bbox", lvis_style=True, extra_calc=True)
         evaluation.params.maxDets = [1000]
+        evaluation.params.iouThrs = evaluation.params.iouThrs[:iou_thresholds]
+        evaluation.params.areaRng = evaluation.params.areaRng[:1] * 4
         evaluation.run()
         return evaluation
 
@@ -286,7 +288,7 @@ def test_lvis_is_scored_by_its_own_rules(tmp_path):
     capped = by_lvis([each for own in by_photo for each in own[:300]])
     false = [
         each
-        for each in by_lvis(results).cocoDt.anns.values()
+        for each in by_lvis(results, iou_thresholds=1).cocoDt.anns.values()
         if each.get("fp") and each["score"] >= 0.5 and not (each.get("drop") or each["lvis_mark"])
     ]
     found = overall(tmp_path)
