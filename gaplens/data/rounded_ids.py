@@ -14,6 +14,7 @@ _KEPT, _SHOWN = 15, 6  # the digits that a spreadsheet keeps, and shows in scien
 # A spreadsheet writes a number in scientific notation once it has 12 digits.
 _SCIENTIFIC = r"[1-9](?:[.,]([0-9]+))?([eE])\+0?(1[1-9]|[2-9][0-9]|[12][0-9][0-9])"
 _LONG = r"[1-9][0-9]{11,}(?:\.0)?"
+_ROUND = r"[1-9][0-9]{10,}0(?:\.0)?"
 
 
 def refuse_rounded(table: Table, role: str, catalog_ids: Collection[str] | None = None) -> None:
@@ -22,21 +23,24 @@ def refuse_rounded(table: Table, role: str, catalog_ids: Collection[str] | None 
     if role not in table.positions:
         return
     location, cells = table.sheet.location, list(map(str, table.column(role)))
-    found = texts_like(cells, f"{_SCIENTIFIC}|{_LONG}")
-    whole = {text: text.strip().removesuffix(".0") for text in found if "+" not in text}
-    longest = max(map(len, whole.values()), default=0)
-    rounded = {text for text in found if "+" in text and _lacks_digits(text.strip(), longest)}
-    cut = _cut_to_zeros(whole.values())
+    if rounded := texts_like(cells, _SCIENTIFIC):
+        longest = max((len(_digits(text)) for text in texts_like(cells, _LONG)), default=0)
+        rounded = {text for text in rounded if _lacks_digits(text, longest)}
+    cut = _cut_to_zeros(cells)
     if catalog_ids is None:
-        if cut and len(whole) < sum(map(whole.__contains__, cells)):
-            rounded.update(text for text in whole if whole[text] in cut)
-    elif unknown := {text for text in whole if whole[text] not in catalog_ids}:
-        if not (ours := _cut_to_zeros(texts_like(catalog_ids, _LONG))):
-            rounded.update(text for text in unknown if whole[text] in cut)
+        if cut and len(cut) < sum(map(cut.__contains__, cells)):
+            rounded |= cut
+    elif unknown := {
+        text
+        for text in texts_like(set(cells).difference(catalog_ids), _LONG)
+        if _digits(text) not in catalog_ids
+    }:
+        if not (ours := _cut_to_zeros(catalog_ids)):
+            rounded |= unknown & cut
         elif not cut:
             raise _error(
                 f"The catalog's ids, such as {min(ours)!r}, have zeros in place of their last "
-                f"digits, and {location} has ids such as {whole[min(unknown)]!r}",
+                f"digits, and {location} has ids such as {_digits(min(unknown))!r}",
                 "the catalog",
             )
     if rounded:
@@ -55,14 +59,21 @@ def _lacks_digits(text: str, longest: int) -> bool:
     return power > _KEPT or not is_exact
 
 
-def _cut_to_zeros(numbers: Collection[str]) -> set[str]:
+def _cut_to_zeros(texts: Collection[str]) -> set[str]:
     """The long numbers, if they all stop just where a spreadsheet cuts them. Fewer than three may
     do so by chance, and timestamps stop elsewhere."""
+    round_numbers = texts_like(texts, _ROUND)
     for kept in (_KEPT, _SHOWN):
-        longer = [text for text in numbers if len(text) > kept]
-        if len(longer) >= 3 and max(len(text.rstrip("0")) for text in longer) == kept:
-            return set(longer)
+        cut = {text for text in round_numbers if len(_digits(text)) > kept}
+        if len(cut) >= 3 and max(len(_digits(text).rstrip("0")) for text in cut) == kept:
+            others = (_digits(text) for text in texts if text not in cut)
+            if not any(len(text) > kept and re.fullmatch(_LONG, text) for text in others):
+                return cut
     return set()
+
+
+def _digits(text: str) -> str:
+    return text.strip().removesuffix(".0")
 
 
 def _error(problem: str, file: str) -> InputError:

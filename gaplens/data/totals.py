@@ -6,7 +6,7 @@ from functools import cache
 
 from gaplens.base.errors import counted, some
 from gaplens.data.columns import Table
-from gaplens.data.files import as_text, texts_like
+from gaplens.data.files import as_text, distinct_cells, texts_like
 from gaplens.data.numbers import is_number
 
 _SURE = r"(?i)(sub|grand)[ -]?totals?:?"
@@ -64,7 +64,8 @@ def _words(table: Table, places: Iterable[int]) -> Iterable[tuple[int, int]]:
     """The row and column of each cell, in these columns, that may announce a total."""
     for at in places:
         cells = table.sheet.columns[at]
-        if words := texts_like(cells, _TOTAL):
+        is_id = at == table.positions.get("image_id")  # ids have no repeats to skip
+        if words := texts_like(cells if is_id else distinct_cells(cells), _TOTAL):
             yield from ((row, at) for row, c in enumerate(cells) if type(c) is str and c in words)
 
 
