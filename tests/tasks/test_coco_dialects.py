@@ -162,7 +162,7 @@ def calling(truth, call):
     [
         ([400, 8, 6], [1, 3, 2], "'b' is always found as 'c'"),
         ([60, 30, 20, 20], [1, 3, 4, 5], "'b' is always found as 'c'"),
-        ([60, 30], [1, 5], r"'b' is always found as 'e \(5\)'"),
+        ([300, 12], [1, 5], r"'b' is always found as 'e \(5\)'"),
         ([2, 1], [2, 1], "'a' is always found as 'b'"),
     ],
 )

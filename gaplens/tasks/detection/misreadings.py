@@ -75,7 +75,8 @@ def check_categories(
         for each, label in zip(detections, labels, strict=True)
         if each.box
     ]
-    if len({each.topic for each in objects} | {each.topic for each in boxed}) == 1:
+    given, annotated = {each.topic for each in boxed}, {each.topic for each in objects}
+    if len(given | annotated) == 1:
         return
     calls, own = _confusion(objects, boxed)
     found = sum(each.total() for each in calls.values())
@@ -83,8 +84,9 @@ def check_categories(
     wrong = {topic: calls[topic][other] for topic, other in usual.items() if other != topic}
     moved = {t: count for t, count in wrong.items() if _has_moved(calls, t, usual[t])}
     is_swap = any(usual.get(usual[topic]) == topic for topic in moved)
+    is_renamed = any(topic not in given and usual[topic] not in annotated for topic in moved)
     seldom_right = found > max(5 * own, min(len(objects), len(boxed)) / 10)
-    if is_swap or 10 * sum(moved.values()) > found or (wrong and seldom_right):
+    if is_swap or is_renamed or 10 * sum(moved.values()) > found or (wrong and seldom_right):
         topic = max(moved or wrong, key=wrong.__getitem__)
         count, total = wrong[topic], calls[topic].total()
         raise InputError(
