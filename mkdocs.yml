@@ -50,6 +50,7 @@ nav:
       - report.md
       - sql.md
       - home.md
+      - dagster.md
       - performance.md
   - Method:
       - Definitions: method.md

@@ -15,6 +15,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # These files start first, in this order, so that both workers finish at about the same time. The
 # first two must not both use `built`, or one worker would wait while the other builds it.
 SLOWEST = ["faults", "real_models", "ui", "own_sql", "private", "ray", "report", "manual", "api"]
+SLOWEST += ["ui_runs"]
 SLOWEST += ["vlm", "pipeline", "published", "report_browsers", "detection", "planted_files"]
 SLOWEST += ["guesses", "recipes", "chest_xrays", "verdict_rates", "label_metrics", "gate_rules"]
 SLOWEST += ["directions", "new_metric", "new_kind", "own_sources", "comparison", "predictions"]
@@ -22,7 +23,7 @@ SLOWEST += ["close_calls", "whole_audit", "missing_results", "report_page", "pap
 # In these files, every test runs dbt.
 ONLY_AUDITS = ["intervals", "contrasts", "new_metric", "new_kind"]
 # These files test what dbt and Dagster do, so all their tests have the marker `real_pipeline`.
-REAL_PIPELINE = ["faults", "ui", "pipeline", "own_sql", "own_sources", "new_metric"]
+REAL_PIPELINE = ["faults", "ui", "ui_runs", "pipeline", "own_sql", "own_sources", "new_metric"]
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,5 +1,6 @@
 """The findings as Markdown, for the UI."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -21,5 +22,11 @@ def findings_metadata(findings: Sequence[Finding]) -> dict[str, dg.MetadataValue
 def _page(findings: Sequence[Finding]) -> dg.MetadataValue:
     lines = []
     for section, answers in groupby(findings, lambda each: each.section):
-        lines += [f"### {QUESTIONS[section]}", *(markdown_text(each.sentence) for each in answers)]
+        lines += [f"### {QUESTIONS[section]}", *(_paragraph(each.sentence) for each in answers)]
     return dg.MetadataValue.md("\n\n".join(lines))
+
+
+def _paragraph(sentence: str) -> str:
+    """A sentence may start with a user's name for something, which must not start a heading or a
+    list. Markdown reads a character reference as text."""
+    return re.sub(r"^[\d#+-]", lambda first: f"&#{ord(first[0])};", markdown_text(sentence))

@@ -7,8 +7,8 @@ import dagster as dg
 from dagster_dbt import DbtCliInvocation
 from dagster_dbt.core.dbt_event_iterator import DbtEventIterator
 
-from dagster_project.assets.dbt_translator import Node
 from gaplens.warehouse.dbt_project import published
+from gaplens.warehouse.exports import markdown_table
 
 _LINEAGE = "dagster/column_lineage"
 
@@ -33,18 +33,19 @@ def with_lineage(
         logger.removeFilter(_is_no_warning)
     if names := [e.output_name for e in traced if _LINEAGE not in e.metadata]:
         context.log.info(f"Column lineage could not be traced for {', '.join(names)}.")
-    return [*traced, *others]
+    return [*map(_shown, traced), *others]
 
 
-def column_descriptions(node: Node, built: dg.Output[None]) -> dict[str, str]:
-    """Each column's description, followed by the columns that it is made from. Dagster's
-    open-source UI stores lineage, but has no view of it."""
-    about = {name: column["description"] for name, column in node["columns"].items()}
-    lineage = built.metadata.get(_LINEAGE)
-    for name, parents in lineage.value.deps_by_column.items() if lineage else []:
-        if names := sorted(f"`{each.asset_key.path[-1]}.{each.column_name}`" for each in parents):
-            about[name] = f"{about.get(name, '').strip()} Made from {', '.join(names)}.".strip()
-    return about
+def _shown(event: Any) -> Any:
+    """Repeats the lineage as Markdown, since Dagster's open-source UI has no view of it."""
+    if _LINEAGE not in event.metadata:
+        return event
+    rows = [
+        [name, ", ".join(sorted(f"{p.asset_key.path[-1]}.{p.column_name}" for p in parents))]
+        for name, parents in sorted(event.metadata[_LINEAGE].value.deps_by_column.items())
+    ]
+    table = dg.MetadataValue.md(markdown_table(["column", "made from"], rows))
+    return dg.Output(None, event.output_name, {**event.metadata, "column lineage": table})
 
 
 def _is_no_warning(record: logging.LogRecord) -> bool:

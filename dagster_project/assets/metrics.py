@@ -12,7 +12,6 @@ from dagster_project.assets.common import PREVIEW_ROWS, AuditParam, announce, de
 from dagster_project.assets.dbt_build import dbt_build
 from dagster_project.assets.dbt_translator import Node, Translator, asset_key
 from dagster_project.assets.freshness import fingerprinted
-from dagster_project.assets.lineage import column_descriptions
 from gaplens.base.files import delete_database
 from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import CONFIG, Database, identifier, open_build
@@ -124,7 +123,7 @@ def _result(
         table = database.sql(f"from {identifier(node['schema'])}.{identifier(node['name'])}")
         head = table.limit(PREVIEW_ROWS).to_arrow_table()
         metadata |= describe(audit, len(table), head)
-        about = column_descriptions(node, built)
+        about = {name: column["description"] for name, column in node["columns"].items()}
         types = zip(table.columns, map(str, table.types), strict=True)
         columns = [dg.TableColumn(name, kind.lower(), about.get(name)) for name, kind in types]
         metadata["dagster/column_schema"] = dg.TableSchema(columns)

@@ -26,7 +26,6 @@ from tests.audits import (
     configure,
     definitions,
     gaplens,
-    is_left_to_the_suite,
     manifest,
     query,
     read_until,
@@ -94,8 +93,10 @@ def test_assets_and_checks_explain_themselves(built):
     graph = definitions(built).resolve_asset_graph()
     assert all(node.description and node.code_version for node in graph.asset_nodes)
     checks = [graph.get_check_spec(key) for key in graph.asset_check_keys]
-    assert "recall_has_a_sound_interval" in {check.name for check in checks}
-    assert [c.name for c in checks if " " not in c.description or "__" in c.name] == []
+    assert [check.name for check in checks if " " not in check.description] == []
+    assert [node.key for node in graph.asset_nodes if "```" in node.description] == []
+    assert all(node.kinds & {"python", "dbt"} for node in graph.asset_nodes)
+    assert len(graph.all_group_names) <= 9
     with dg.DagsterInstance.from_config(str(built / ".gaplens" / "dagster")) as instance:
         event = instance.get_latest_materialization_event(dg.AssetKey("recall_by_quartile"))
     metadata = event.asset_materialization.metadata
@@ -173,15 +174,16 @@ def test_bad_photos_are_excluded_with_reasons_and_counted_by_group(moved):
     assert "Exclusions are uneven" in result.stdout
 
 
-def test_every_data_test_is_a_check_and_uneven_loss_is_a_warning(moved):
+def test_only_the_tests_that_ran_have_a_result_and_uneven_loss_is_a_warning(moved):
     with dg.DagsterInstance.from_config(str(moved[0] / ".gaplens" / "dagster")) as instance:
         log = instance.all_logs(
             instance.get_runs()[0].run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION
         )
     checks = [entry.dagster_event.event_specific_data for entry in log]
     failed = {(c.asset_key.path[-1], c.severity.value) for c in checks if not c.passed}
-    tests = [node for node in manifest()["nodes"].values() if node["resource_type"] == "test"]
-    assert len(checks) == sum(not is_left_to_the_suite(test) for test in tests)
+    dbt_log = (moved[0] / ".gaplens" / "logs" / "dbt.log").read_text()
+    assert {check.check_name for check in checks} == set(re.findall(r"START test (\w+)", dbt_log))
+    assert "objects" not in {check.asset_key.path[-1] for check in checks}  # only for detection
     assert {"observations", "int_units", "estimates"} <= {c.asset_key.path[-1] for c in checks}
     assert ("exclusions_by_quartile", "WARN") in failed
     assert failed <= {(f"exclusions_by_{key}", "WARN") for key in ("quartile", "country", "level")}
@@ -189,7 +191,7 @@ def test_every_data_test_is_a_check_and_uneven_loss_is_a_warning(moved):
 
 def test_one_graph_runs_from_the_catalog_to_the_report(built):
     graph = definitions(built).resolve_asset_graph()
-    ends = dg.AssetSelection.assets("report", "int_built_in_outcomes")  # for the user's own SQL
+    ends = dg.AssetSelection.assets("report", "findings", "int_built_in_outcomes")  # for own SQL
     assert ends.upstream().resolve(graph) == graph.get_all_asset_keys()
     assert graph.get_all_asset_keys() == graph.materializable_asset_keys
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import dagster as dg
+import httpx2
 import pytest
 
 from benchmarks.seeded import write_vectors
@@ -32,10 +34,26 @@ def installed(tmp_path_factory):
     return folder
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def await_port(process, port):
+    """Waits until the server listens. Returns a list that fills with its output."""
+    while True:
+        assert process.poll() is None, process.stdout.read()
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            break
+        time.sleep(0.2)
+    lines = []  # a full pipe would stall it
+    threading.Thread(target=lines.extend, args=[process.stdout], daemon=True).start()
+    return lines
+
+
 @contextmanager
 def serving(installed, browser, command, home):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     files = set(installed.rglob("*"))
     environment = os.environ | {
         "PATH": os.defpath,  # not activated
@@ -47,13 +65,7 @@ def serving(installed, browser, command, home):
         started(*arguments, command=installed / "bin" / "gaplens", env=environment, cwd=home) as p,
         browser.new_page(viewport={"width": 1600, "height": 1000}) as page,
     ):
-        while True:
-            assert p.poll() is None, p.stdout.read()
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.2)
-        lines = []  # a full pipe would stall it
-        threading.Thread(target=lines.extend, args=[p.stdout], daemon=True).start()
+        lines = await_port(p, port)
         page.set_default_timeout(90_000)
         yield page, f"http://127.0.0.1:{port}"
     assert set(installed.rglob("*")) == files
@@ -61,10 +73,10 @@ def serving(installed, browser, command, home):
 
 
 STATUSES = "{ assetNodes { assetKey { path } staleStatus } }"
-RELOAD = "mutation { reloadWorkspace { __typename } }"
 
 
 def graphql(page, address, query):
+    time.sleep(0.5)  # callers poll
     reply = page.request.post(f"{address}/graphql", data={"query": query}, timeout=180_000)
     return reply.json()["data"]
 
@@ -108,8 +120,7 @@ def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, brows
     shards = {*home.glob(".gaplens/cache/images/*/*.parquet")}
     with serving(installed, browser, "ui", home) as (page, address):
 
-        def reload_and_find_stale():
-            graphql(page, address, RELOAD)
+        def find_stale():
             wait_for(lambda: statuses(page, address)["inputs"] == "STALE")
             found = statuses(page, address)
             assert {found[name] for name in ("disparities", "warehouse", "report")} == {"STALE"}
@@ -123,8 +134,8 @@ def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, brows
         recall = "select recall from recall_overall where model = 'vendor'"
         assert column(home, recall) != [1]
         edit_settings(home, lambda s: s["models"].update(new=s["models"].pop("tiny"), vendor=other))
-        assert "Press Reload definitions" in failure(materialize(page, address, home)[1])
-        before = reload_and_find_stale()
+        wait_for(lambda: "image_vectors/new" in statuses(page, address))  # it reloads by itself
+        before = find_stale()
         assert (before["image_vectors/new"], before.get("image_vectors/tiny")) == ("MISSING", None)
         run, log = materialize(page, address, home, only_unsynced=True)
         assert run.is_success, failure(log)
@@ -134,10 +145,41 @@ def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, brows
         assert len({*home.glob(".gaplens/cache/images/*/*.parquet")} - shards) == 1
         page.goto(f"{address}/assets/computed/country_similarity?view=events")
         page.get_by_text("heatmap of new").first.wait_for()
+        page.goto(f"{address}/assets/objects?view=checks")
+        page.get_by_text("Skipped").first.wait_for()
+        page.goto(f"{address}/asset-groups/findings")
+        page.get_by_text("Show Markdown").first.click()
+        page.get_by_role("heading", name="Who is failed?").wait_for()
 
         # The name changes hands again, which leaves the graph as it is.
         edit_settings(home, lambda s: s["models"].update(vendor=vendor))
-        assert reload_and_find_stale()["image_vectors/vendor"] == "STALE"
+        assert find_stale()["image_vectors/vendor"] == "STALE"
+
+
+def test_dagster_dev_shows_the_homes_runs_and_follows_edits(built_copy, tmp_path):
+    for name in ("workspace.yaml", "dagster.yaml", ".env"):
+        shutil.copy(CHECKOUT / name, tmp_path)
+    environment = os.environ | {"GAPLENS_HOME": built_copy.name}
+    environment.pop("DAGSTER_HOME", None)
+    port, dagster = free_port(), Path(sys.executable).with_name("dagster")
+
+    def ask(query):
+        time.sleep(0.5)
+        return httpx2.post(
+            f"http://127.0.0.1:{port}/graphql", json={"query": query}, timeout=180, trust_env=False
+        ).json()["data"]
+
+    def status_of(*key):
+        found = [n for n in ask(STATUSES)["assetNodes"] if n["assetKey"]["path"] == [*key]]
+        return found and found[0]["staleStatus"]
+
+    with started("dev", "--port", port, command=dagster, env=environment, cwd=tmp_path) as server:
+        await_port(server, port)
+        runs = ask("{ runsOrError { ... on Runs { results { status } } } }")
+        assert runs["runsOrError"]["results"] == [{"status": "SUCCESS"}]
+        edit_settings(built_copy, lambda s: s["models"].update(new=s["models"].pop("vendor")))
+        wait_for(lambda: status_of("image_vectors", "new"))
+        assert status_of("warehouse") == "STALE"
 
 
 def test_dbt_docs_show_lineage_from_parquet_to_the_python_assets(installed, browser, built_copy):
