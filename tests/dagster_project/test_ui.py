@@ -145,6 +145,8 @@ def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, brows
         assert len({*home.glob(".gaplens/cache/images/*/*.parquet")} - shards) == 1
         page.goto(f"{address}/assets/computed/country_similarity?view=events")
         page.get_by_text("heatmap of new").first.wait_for()
+        page.goto(f"{address}/assets/contrasts")
+        page.get_by_text("column lineage").first.wait_for()
         page.goto(f"{address}/assets/objects?view=checks")
         page.get_by_text("Skipped").first.wait_for()
         page.goto(f"{address}/asset-groups/findings")

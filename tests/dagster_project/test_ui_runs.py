@@ -1,6 +1,5 @@
 """Runs as the UI starts them, in real Dagster and real dbt, on a home with image vectors."""
 
-import os
 import shutil
 import signal
 from pathlib import Path
@@ -36,8 +35,13 @@ def job_of(graph, selection):
     return dg.Definitions.merge(graph, jobs).resolve_job_def("chosen")
 
 
-def job():
-    return job_of(definitions(os.environ["GAPLENS_HOME"]), dg.AssetSelection.all())
+def whole_job(home, _version):
+    return job_of(definitions(home), dg.AssetSelection.all())
+
+
+def loaded(home, version):
+    """Dagster keeps a job that it has loaded, so each version of the SQL needs other arguments."""
+    return dg.build_reconstructable_job(__name__, "whole_job", (str(home), version))
 
 
 def write_model(home, value):
@@ -58,16 +62,11 @@ def mended(built, tmp_path_factory):
     (home / "models").mkdir()
     (home / "models" / "mine.yml").write_text(TESTS)
     write_model(home, "null")
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        dg.DagsterInstance.local_temp(str(Home(home).dagster)) as instance,
-        only_svg(),
-    ):
-        patch.setenv("GAPLENS_HOME", str(home))
-        failed = dg.execute_job(dg.reconstructable(job), instance)
+    with dg.DagsterInstance.local_temp(str(Home(home).dagster)) as instance, only_svg():
+        failed = dg.execute_job(loaded(home, 0), instance)
         write_model(home, 1)
         options = dg.ReexecutionOptions.from_failure(failed.run_id, instance)
-        again = dg.execute_job(dg.reconstructable(job), instance, reexecution_options=options)
+        again = dg.execute_job(loaded(home, 1), instance, reexecution_options=options)
         assert (failed.success, again.success) == (False, True)
         return home, instance.all_logs(failed.run_id), instance.all_logs(again.run_id)
 
@@ -97,9 +96,7 @@ def test_columns_have_their_lineage(mended):
     mine = metadata(log, "own/mine")
     [parent] = mine["dagster/column_lineage"].value.deps_by_column["image_id"]
     assert (parent.asset_key, parent.column_name) == (dg.AssetKey("images"), "image_id")
-    assert "<td>images.image_id</td>" in MarkdownIt("js-default").render(
-        mine["column lineage"].value.replace(":-", "--")
-    )
+    assert ">images.image_id<" in MarkdownIt("js-default").render(mine["column lineage"].value)
     assert metadata(log, "contrasts")["dagster/column_lineage"].value.deps_by_column["estimate"]
 
 
@@ -154,7 +151,7 @@ def test_a_mistake_in_the_catalog_is_the_one_error_of_its_run(built_copy):
 
 def test_users_text_stays_text_in_the_findings():
     sentence = "# ![a](http://example.invalid/a.png) <b>b</b> *c* `d`\n- e"
-    finding = Finding("who", 1, sentence, "contrasts", "m", None, None, None, False, False)
+    finding = Finding(sentence, "contrasts", section="who", model="m")
     tokens = MarkdownIt().parse(findings_metadata([finding])["model m"].value)
     assert [token.type for token in tokens[3:]] == ["paragraph_open", "inline", "paragraph_close"]
     assert [(t.type, t.content) for t in tokens[4].children] == [
