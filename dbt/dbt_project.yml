@@ -13,6 +13,7 @@ flags:
 # A model with a contract is published in the warehouse, unless `is_published` says otherwise.
 # `needs` says, in `table_status`, why a table may be empty. `empty_without` lists the sources, or
 # their columns, that it needs: where one has no value, dbt skips the model and the table is empty.
+# A private model can have it too, in its own YAML, with a contract that gives the empty table's types.
 models:
   gaplens:
     +materialized: table
@@ -27,7 +28,7 @@ models:
       +materialized: table_function
       +parameters: observed
       +meta: {dagster: {group: statistics}}
-    metrics: &metrics {+meta: {dagster: {group: statistics}}}
+    metrics: &metrics {+materialized: ephemeral, +meta: {dagster: {group: statistics}}}
     marts:
       +contract: {enforced: true}
       dataset:
@@ -35,14 +36,16 @@ models:
         excluded_images: {+meta: {needs: a row that was left out}}
         excluded_topics:
           +meta: {needs: a topic that some model has no class for, empty_without: [unnamed_topics]}
-        image_topics: {+meta: {needs: labels in the catalog}}
       groups: {+meta: {dagster: {group: preparation}}}
       results:
         +meta: {dagster: {group: results}}
         comparisons: {+meta: {needs: two models or prompts that share a metric other than score}}
         contrasts: {+meta: {needs: a dimension with two levels}}
         ranked_gaps: {+meta: {needs: a level that is worse in a judged metric}}
-        trends: {+meta: {needs: "a dimension with bins or an `order`, and two levels"}}
+        trends:
+          +meta:
+            needs: "a dimension with bins or an `order`, and two levels"
+            empty_without: [axes.bins or axes.level_order]
         predictions: {+meta: {needs: a model that predicts a label}}
         option_probabilities:
           +meta:
@@ -55,11 +58,14 @@ models:
         +meta:
           dagster: {group: results}
           needs: "a score for each label, as probabilities or an encoder give"
-        curves: {+meta: {empty_without: [scores or probabilities or answers.probabilities]}}
-        thresholds: {+meta: {needs: "probabilities, or a model with a `threshold`"}}
+        curves: {+meta: {empty_without: &judged [scores or probabilities or answers.probabilities]}}
+        thresholds:
+          +meta: {needs: "probabilities, or a model with a `threshold`", empty_without: *judged}
+        unknown_topics: {+meta: {empty_without: [unknown_labels]}}
       causes:
         +meta: {dagster: {group: diagnostics}}
         label_mix: {+meta: {needs: a level that is worse and has more of some hard label}}
+        photo_quality: {+meta: {empty_without: [measured_quality]}}
       review: {+meta: {dagster: {group: diagnostics}, empty_without: [settings.reviewers]}}
       slices:
         +meta:
@@ -75,8 +81,8 @@ models:
       provenance:
         +meta: {dagster: {group: results}}
         audit_notes: {+meta: {needs: something to warn of}}
-        prompts: {+meta: {needs: an encoder}}
-        prompt_texts: {+meta: {needs: an encoder}}
+        prompts: {+meta: {needs: an encoder, empty_without: [prompts]}}
+        prompt_texts: {+meta: {needs: an encoder, empty_without: [prompt_texts]}}
     tasks:  # a task's folder repeats the layers above that it needs
       detection:
         intermediate: {+meta: {dagster: {group: preparation}, is_published: false}}
@@ -154,19 +160,17 @@ models:
           dagster: {group: paper}
           needs: "image vectors and countries; for diversity and topic names, the topic model too"
           empty_without: [scores, catalog.country]
-    status: {+contract: {enforced: true}, +meta: {dagster: {group: outputs}}}
     own: {+meta: {is_published: true, dagster: {group: own_models}}}  # from HOME/models
 
-# An audit tests the entrance and the published tables. The keys of the steps between them depend on
-# the SQL alone, so gaplens's test suite checks those, on each audit that it builds.
+# An audit runs the tests that its input can fail, the user's own, and those of the intervals, which
+# say so themselves. The others depend on the SQL alone, so gaplens's test suite runs them instead,
+# on each audit that it builds.
 data_tests:
   gaplens:
+    +meta: {is_left_to_the_suite: true}
     intermediate:
-      +meta: {is_left_to_the_suite: true}
-      entrance: {+meta: {is_left_to_the_suite: false}}
-    tasks:
-      detection:
-        intermediate: {+meta: {is_left_to_the_suite: true}}
+      entrance: &in_audits {+meta: {is_left_to_the_suite: false}}
+    own: *in_audits
 
 seeds:
   gaplens:

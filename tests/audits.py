@@ -1,6 +1,7 @@
 """Ways to run gaplens: as a user does, or in this process, where it takes far less time."""
 
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -23,6 +24,7 @@ from gaplens.home import Home
 from gaplens.warehouse import open_build, open_warehouse, records, table_names
 from gaplens.warehouse.distributions import Plugin
 from gaplens.warehouse.parsed import read_manifest
+from tests.quick_pipeline import compiled_queries
 
 
 def gaplens(*arguments, **options):
@@ -105,21 +107,28 @@ def quickly(home, *arguments, command="run", report=False, png_and_pdf=False):
             stack.enter_context(patch(target, stand_in))
         status = main([command, *map(str, arguments), "--home", str(home)])
     if status == 0 and command != "embed":
-        assert_keys_are_unique(home)
+        assert_data_tests_pass(home)
     return status
 
 
-def assert_keys_are_unique(home):
-    """The data tests that an audit leaves to the suite, without dbt's cost for each."""
-    nodes = manifest()["nodes"]
+def assert_data_tests_pass(home):
+    """Runs the data tests that an audit leaves to the suite, without dbt's cost for each."""
+    with tempfile.TemporaryDirectory() as plain:  # a home without SQL of its own
+        nodes, queries = read_manifest(Home(plain))["nodes"], compiled_queries(Home(plain))
     with open_build(Home(home)) as database, chdir(Home(home).dbt):
         Plugin.configure_connection(None, database)
         built = table_names(database)
-        for test in filter(is_left_to_the_suite, nodes.values()):
-            if (name := nodes[test["attached_node"]]["name"]) in built:
-                keys = ", ".join(test["test_metadata"]["kwargs"]["keys"])
-                repeated = f"select {keys} from {name} group by all having count(*) > 1 limit 3"
-                assert database.execute(repeated).fetchall() == [], f"{name} repeats a key"
+
+        def can_be_read(key):
+            if key not in nodes:  # a source
+                return True
+            if nodes[key]["config"]["materialized"] in ("ephemeral", "test"):
+                return all(map(can_be_read, nodes[key]["depends_on"]["nodes"]))
+            return nodes[key]["name"] in built
+
+        for key, test in nodes.items():
+            if is_left_to_the_suite(test) and can_be_read(key):
+                assert database.execute(queries[key]).fetchmany(3) == [], test["name"]
 
 
 def is_left_to_the_suite(node):
@@ -177,6 +186,15 @@ def assert_same_tables(actual, expected, tolerance=1e-9):
     assert actual.keys() == expected.keys()
     for name in expected:
         pd.testing.assert_frame_equal(actual[name], expected[name], atol=tolerance, obj=name)
+
+
+def assert_skips_change_nothing(home, scratch):
+    """Audits a copy of the home again, building every model, and compares the warehouses."""
+    copy = shutil.copytree(home, scratch / "unskipped", symlinks=True)
+    with patch("dagster_project.assets.metrics.needless_models", return_value=set()) as skips:
+        audited(copy, "--force")
+    assert skips.called
+    assert_same_tables(all_tables(copy), all_tables(home))
 
 
 @cache

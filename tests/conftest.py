@@ -141,7 +141,7 @@ def build(home, tiny_clip):
     )
     result = audits.gaplens("run", "--home", home)
     assert result.returncode == 0, result.stderr
-    audits.assert_keys_are_unique(home)
+    audits.assert_data_tests_pass(home)
 
 
 @pytest.fixture

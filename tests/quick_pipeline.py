@@ -109,7 +109,7 @@ def _dbt_run(home, _command, _option, *names):
 def _run(home, chosen):
     """Returns the tests that failed, as `run_dbt` does. An error in SQL is raised."""
     manifest = read_manifest(home)
-    queries = json.loads((_compiled(parsed_project(home).name) / "queries.json").read_text())
+    queries = compiled_queries(home)
     order = TopologicalSorter(manifest["parent_map"]).static_order()
     failures = []
     with chdir(home.dbt), duckdb.connect(home.build_database, config=CONFIG) as database:
@@ -143,6 +143,11 @@ def _build(database, node, query):
         if built.columns != list(declared):  # dbt puts the columns in the contract's order
             rows = name if kind == "table" else f"({query}\n)"
             database.execute(f"{create} select {', '.join(map(identifier, declared))} from {rows}")
+
+
+def compiled_queries(home):
+    """The query of each node, for a home without SQL of its own."""
+    return json.loads((_compiled(parsed_project(home).name) / "queries.json").read_text())
 
 
 @cache

@@ -29,8 +29,14 @@ _UP_TO_SCORES = {
     *[*SOURCES, *(table.name for table in RESULT_TABLES), "image_vectors", "text_vectors"],
     *["rejected_rows", "absent_results", "photo_copies", "scores"],
 }
-# Python's assets that the user's SQL can change, each with a table that it is made from.
-_MADE_FROM = {"computed/run_files": "estimates", "warehouse": "table_status"}
+# Python's assets that the user's SQL can change, each with what it counts as made from. A run's
+# number is spent once its results are saved, so new estimates need a new `run_files`.
+_ALL_OWN_SQL = "*"
+_MADE_FROM = {
+    "computed/run_files": "estimates",
+    "warehouse": _ALL_OWN_SQL,
+    "table_status": _ALL_OWN_SQL,
+}
 _UNFINISHED = "unfinished"
 
 
@@ -98,6 +104,7 @@ def _own_sql(home: Home) -> dict[str, list[object]]:
     for key, node in sorted(nodes.items()):
         if is_own(node) and node["resource_type"] != "test":
             definition = [key, *map(node.get, ["raw_code", "config", "relation_name"])]
+            found.setdefault(_ALL_OWN_SQL, []).append(definition)
             for made in {key, *descendants(manifest, [key])} & nodes.keys():
                 found.setdefault(asset_key(nodes[made]).to_user_string(), []).append(definition)
     return found

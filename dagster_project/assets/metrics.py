@@ -5,7 +5,6 @@ from graphlib import TopologicalSorter
 from typing import Any
 
 import dagster as dg
-import duckdb
 from dagster_dbt import dbt_assets
 
 from dagster_project.assets.common import PREVIEW_ROWS, AuditParam, announce, describe
@@ -14,10 +13,10 @@ from dagster_project.assets.dbt_translator import Node, Translator, asset_key
 from dagster_project.assets.freshness import fingerprinted
 from gaplens.base.files import delete_database
 from gaplens.steps.plan import AuditPlan
-from gaplens.warehouse import CONFIG, Database, identifier, open_build
-from gaplens.warehouse.dbt_project import Manifest, ancestors, published
+from gaplens.warehouse import Database, identifier, open_build
+from gaplens.warehouse.dbt_project import Manifest, ancestors
 from gaplens.warehouse.dbt_runs import raise_on_failure
-from gaplens.warehouse.empty import create_empty, needless_models
+from gaplens.warehouse.empty import create_skipped, needless_models
 from gaplens.warehouse.own.files import is_own
 from gaplens.warehouse.own.mistakes import raise_on_own_failure
 from gaplens.warehouse.parsed import copy_project
@@ -67,16 +66,11 @@ def _build(
         if starts_afresh:  # so that no table of an earlier run is left
             delete_database(home.build_database)
         needless = needless_models(home, manifest, chosen)
-        with duckdb.connect(home.build_database, config=CONFIG) as database:
-            database.begin()
-            for node in published(manifest):
-                if node["unique_id"] in needless:
-                    create_empty(database, node)
-            database.commit()
+        create_skipped(home, manifest, needless)
         events: list[Any] = []
         if {*chosen, *checked} - needless:
-            excluded = [_LEFT_TO_THE_SUITE, *(".".join(chosen[key]["fqn"]) for key in needless)]
-            events, failed = dbt_build(context, home, excluded, is_watched)
+            skipped = (".".join(manifest["nodes"][key]["fqn"]) for key in needless)
+            events, failed = dbt_build(context, home, [_LEFT_TO_THE_SUITE, *skipped], is_watched)
             if failed:
                 yield from (check for check in _checks(events) if not check.passed)
             raise_on_own_failure(home, failed)

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from dagster_project.assets.common import AuditParam, Results, announce, note
+from dagster_project.assets.common import AuditParam, Results, announce, describe, note
 from dagster_project.assets.dbt_translator import asset_key
 from dagster_project.assets.findings import findings_metadata
 from dagster_project.assets.freshness import fingerprinted
@@ -14,9 +14,10 @@ from gaplens.base.files import read_table, replacing
 from gaplens.steps.history import keep_latest_run
 from gaplens.warehouse import Database, Record, open_file
 from gaplens.warehouse.dbt_project import Manifest, published
-from gaplens.warehouse.publish import write_warehouse
+from gaplens.warehouse.publish import TABLE_STATUS, write_warehouse
 
 _WAREHOUSE, _FINDINGS, _REPORT = map(dg.AssetKey, ["warehouse", "findings", "report"])
+_STATUS = dg.AssetKey("table_status")
 
 
 def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
@@ -32,6 +33,12 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
         description="The result in sentences, with a page for each model.",
         skippable=True,
     )
+    status = dg.AssetSpec(
+        _STATUS,
+        deps=[_WAREHOUSE],
+        description=manifest["sources"][TABLE_STATUS]["description"],
+        skippable=True,
+    )
     report = dg.AssetSpec(
         _REPORT,
         deps=[_WAREHOUSE],
@@ -42,7 +49,7 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
         skippable=True,
     )
 
-    @dg.multi_asset(specs=[warehouse, sentences, report], can_subset=True, group_name="outputs")
+    @dg.multi_asset(specs=[warehouse, sentences, status, report], can_subset=True, group_name="outputs")
     def publish(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         """One step, so that the new warehouse replaces the old only once its report is written."""
         from gaplens.paper.report import study
@@ -70,6 +77,10 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
             if _FINDINGS in chosen:
                 with open_file(source) as database:
                     found[_FINDINGS] = findings_metadata(said or main_findings(database, study))
+            if _STATUS in chosen:  # it is written with the warehouse
+                with open_file(source) as database:
+                    rows = database.table("table_status").to_arrow_table()
+                found[_STATUS] = describe(audit, len(rows), rows)
             if _REPORT in chosen:
                 announce(context, "Report")
                 page, answer = write_report(

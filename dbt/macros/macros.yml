@@ -35,17 +35,10 @@ macros:
       How many dimensions are held equal. Each is set against each other one, so without a limit the
       work would be quadratic.
 
-  - name: is_published
-    description: >
-      Whether the warehouse has this node of dbt's graph.
-
-  - name: own_models
-    description: >
-      The names of the models in HOME/models. Each home's copy of the project fills it in.
-
   - name: own_metrics
     description: >
-      Those of `own_models` that are metrics, with their columns and `meta`.
+      The models in HOME/models that are metrics, with their columns and `meta`. Each home's copy of
+      the project fills it in.
 
   - name: materialization_table_duckdb
     description: Builds a table by `replace_at_once`.

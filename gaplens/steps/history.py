@@ -10,55 +10,42 @@ from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 
-import numpy as np
+import duckdb
 import pyarrow as pa
 
 from gaplens.base.errors import some
 from gaplens.base.files import read_table, write_table
 from gaplens.data.photos import Photos
 from gaplens.home import Home
-from gaplens.warehouse import Database
+from gaplens.warehouse import CONFIG, open_build
+from gaplens.warehouse.empty import create_empty
+from gaplens.warehouse.parsed import read_manifest
 
-_RUN = """
+_SOURCE = "source.gaplens.provenance.run_files"
+_HEADER = """
+    insert into run_files by name
     select
         $run::bigint as run,
         $at::timestamp as run_at,
         $version as gaplens_version,
         map($models::varchar[], $revisions::varchar[]) as model_revisions,
-        (
-            select printf('%016x', bit_xor(md5_number_lower(to_json(fact)))) from (
-                select [image_id, cluster] as fact from images
-                union all select [image_id, 'topic', topic] from image_topics
-                union all select [image_id, 'group', dimension, level] from image_groups
-            )
-        ) as data_fingerprint,
-        $photos::varchar as photos_fingerprint,
-        images,
-        is_sample,
-        (select list(e order by model, prompt, metric, dimension, level) from estimates as e)
-            as estimates,
-        (select list(d order by model, prompt, metric, dimension) from disparities as d)
-            as disparities
-    from dataset_summary
+        $photos::varchar as photos_fingerprint
 """
-# For each table, the columns that must be equal and those that must be close.
-_COMPARED = {
-    "estimates": ("model prompt metric dimension level observations", "estimate ci_low ci_high"),
-    "disparities": ("model prompt metric dimension worst_level verdict", "gap ci_low ci_high"),
+# Every run's file has these two lists of rows, with at least these columns.
+_RESULTS = {
+    "estimates": "model prompt metric dimension level observations estimate ci_low ci_high",
+    "disparities": "model prompt metric dimension worst_level verdict gap ci_low ci_high",
 }
-# Sums differ in their last bits with the order in which threads add them up.
-_NOISE = 1e-9
 
 
-def all_runs(
+def runs_and_header(
     home: Home,
-    database: Database,
     revisions: Mapping[str, str],
     photos: Photos | None,
     announce: Callable[[str], None],
 ) -> pa.Table:
-    """The kept runs, and then this one, unless the last had the same results. `photos` is None if
-    no encoder has read them."""
+    """The kept runs, and then a row with what is known of this run before dbt starts. The model
+    `recorded_runs` adds its results. `photos` is None if no encoder has read them."""
     found = kept_runs(home)
     kept = list(found.values())
     # A name that starts with a dot is the system's, as with macOS's `._` files.
@@ -70,27 +57,27 @@ def all_runs(
         )
     later = count(kept[-1]["run"][0].as_py() + 1 if kept else 1)
     models = sorted(revisions)
-    run = database.sql(
-        _RUN,
-        params={
-            "run": next(number for number in later if not os.path.lexists(_path(home, number))),
-            "at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
-            "version": version("gaplens"),
-            "models": models,
-            "revisions": [revisions[model] for model in models],
-            "photos": photos and _photos_fingerprint(photos),
-        },
-    ).to_arrow_table()
-    is_new = not (kept and all(_is_same(table, kept[-1], run) for table in _COMPARED))
-    kept = [each.select([c for c in each.column_names if c in run.column_names]) for each in kept]
+    values = {
+        "run": next(number for number in later if not os.path.lexists(_path(home, number))),
+        "at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
+        "version": version("gaplens"),
+        "models": models,
+        "revisions": [revisions[model] for model in models],
+        "photos": photos and _photos_fingerprint(photos),
+    }
+    with duckdb.connect(config=CONFIG) as database:
+        create_empty(database, read_manifest(home)["sources"][_SOURCE] | {"schema": "main"})
+        header = database.execute(_HEADER, values).table("run_files").to_arrow_table()
+    kept = [run.select([c for c in run.column_names if c in header.column_names]) for run in kept]
     # Permissive, so that files from before a column was added still read.
-    return pa.concat_tables([*kept, run[: int(is_new)]], promote_options="permissive")
+    return pa.concat_tables([*kept, header], promote_options="permissive")
 
 
 def keep_latest_run(home: Home) -> None:
     """Saves this run to the history. It is called just before the new warehouse replaces the old,
     so a failed run leaves no trace, and a published run is never missing after a kill."""
-    latest = read_table(home.table("run_files"))[-1:]
+    with open_build(home) as database:
+        latest = database.sql("from recorded_runs order by run desc limit 1").to_arrow_table()
     if not os.path.lexists(path := _path(home, latest["run"][0].as_py())):
         write_table(path, latest)
 
@@ -102,8 +89,7 @@ def kept_runs(home: Home) -> dict[Path, pa.Table]:
     for path in sorted(home.history.glob("[0-9]" * 6 + ".parquet")):
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, pa.ArrowException):
             run = read_table(path)
-            is_whole = all(_is_same(table, run, run) for table in _COMPARED)
-            if is_whole and run["run"].to_pylist() == [int(path.stem)]:
+            if _has_results(run) and run["run"].to_pylist() == [int(path.stem)]:
                 runs[path] = run
     return runs
 
@@ -112,12 +98,9 @@ def _path(home: Home, number: int) -> Path:
     return home.history / f"{number:06}.parquet"
 
 
-def _is_same(table: str, *runs: pa.Table) -> bool:
-    one, other = (pa.Table.from_struct_array(run[table].combine_chunks().flatten()) for run in runs)
-    exact, figures = (names.split() for names in _COMPARED[table])
-    return one.select(exact).equals(other.select(exact)) and all(
-        np.allclose(one[name], other[name], rtol=_NOISE, atol=_NOISE / 1000, equal_nan=True)
-        for name in figures
+def _has_results(run: pa.Table) -> bool:
+    return all(
+        {*names.split()} <= {*run[table].type.value_type.names} for table, names in _RESULTS.items()
     )
 
 

@@ -14,7 +14,6 @@ _PARTS = ["dbt_project.yml", "profiles.yml", "macros", "models", "seeds", "tests
 _LISTED = {
     "metric_models": ["models/**/metrics/*.sql"],
     "aggregation_models": ["models/**/aggregations/*.sql"],
-    "last_models": ["models/**/marts/**/*.sql", "models/paper/**/*.sql"],
     "task_units": ["models/tasks/*/*_units.sql"],
     "task_measures": ["models/tasks/*/*_measures.sql"],
     "task_chances": ["models/tasks/*/*_chances.sql"],

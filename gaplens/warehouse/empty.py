@@ -15,20 +15,33 @@ from gaplens.warehouse.own.files import is_own
 Node = Mapping[str, Any]
 
 
-def create_empty(database: Database, node: Node) -> list[tuple[str, str]]:
-    """A table with the columns that a model's contract, or a source, declares. Returns their names
-    and types."""
+def create_empty(database: Database, node: Node, kind: str = "table") -> list[tuple[str, str]]:
+    """A table or view with the columns that a model's contract, or a source, declares. Returns
+    their names and types."""
     columns = [(name, column["data_type"] or "varchar") for name, column in node["columns"].items()]
-    types = (f"{identifier(name)} {kind}" for name, kind in columns)
-    table = f"{identifier(node['schema'])}.{identifier(node['name'])}"
-    database.execute(f"create or replace table {table} ({', '.join(types)})")
+    nulls = ", ".join(f"null::{data_type} as {identifier(name)}" for name, data_type in columns)
+    relation = f"{identifier(node['schema'])}.{identifier(node['name'])}"
+    database.execute(f"create or replace {kind} {relation} as select {nulls} limit 0")
     return columns
 
 
+def create_skipped(home: Home, manifest: Manifest, needless: Collection[str]) -> None:
+    """Creates, without rows, those of the needless models that something may still read."""
+    with duckdb.connect(home.build_database, config=CONFIG) as database:
+        database.begin()
+        for node in (manifest["nodes"][model] for model in needless):
+            if node["config"]["contract"]["enforced"]:
+                is_view = node["config"]["materialized"] == "view"  # a table could not replace one
+                create_empty(database, node, "view" if is_view else "table")
+        database.commit()
+
+
 def needless_models(home: Home, manifest: Manifest, step: Collection[str]) -> set[str]:
-    """Of the models that one dbt run builds: the tables whose `empty_without` names something that
-    the audit lacks, and the private models that only they read."""
+    """Of the models that one dbt run builds: those whose `empty_without` names something that the
+    audit lacks, and the private models that only they read. Ephemeral models count in every run."""
     nodes, public = manifest["nodes"], {node["unique_id"] for node in published(manifest)}
+    inlined = (key for key, node in nodes.items() if node["config"]["materialized"] == "ephemeral")
+    step = {*step, *inlined}
     sources = {each["name"]: each for each in manifest["sources"].values() if not is_own(each)}
 
     @cache
@@ -41,12 +54,12 @@ def needless_models(home: Home, manifest: Manifest, step: Collection[str]) -> se
         readers = [nodes[each] for each in manifest["child_map"][model] if each in nodes]
         if model not in step or any(map(is_own, readers)):  # dbt would skip the user's tests too
             return False
-        if model in public:
-            needs = nodes[model]["config"]["meta"].get("empty_without", [])
-            return not all(any(map(has_values, need.split(" or "))) for need in needs)
-        models = {node["unique_id"] for node in readers if node["resource_type"] == "model"}
-        # table_status waits for every model, but reads only the public ones.
-        return all(map(is_needless, models - {"model.gaplens.table_status"}))
+        config = nodes[model]["config"]
+        needs = config["meta"].get("empty_without", []) if config["contract"]["enforced"] else []
+        if not all(any(map(has_values, need.split(" or "))) for need in needs):
+            return True
+        models = (node["unique_id"] for node in readers if node["resource_type"] == "model")
+        return model not in public and all(map(is_needless, models))
 
     with chdir(home.dbt), duckdb.connect(config=CONFIG) as database:
         return set(filter(is_needless, step))

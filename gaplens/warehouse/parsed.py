@@ -93,7 +93,8 @@ def _parse_with_own_models(home: Home, scratch: Home, own: dict[str, str]) -> No
     """Runs the user's models on empty tables. That shows a mistake before any slow work starts, and
     which of them are metrics. The project is then parsed again, with those metrics in it."""
     nodes = [Path(name) for name in project_files() if name.startswith(("models", "seeds"))]
-    check_names(home, own, [path.stem for path in nodes if path.suffix in (".sql", ".csv")])
+    built_in = [path.stem for path in nodes if path.suffix in (".sql", ".csv")]
+    check_names(home, own, [*built_in, "table_status"])
     copy_project(scratch)
     (scratch.dbt / _STAMP).unlink()
     write_own(scratch, own, [])

@@ -14,20 +14,13 @@ from gaplens.warehouse.empty import create_empty
 from gaplens.warehouse.migration import state_format
 
 _FOR_OLDER_CLIENTS = {"storage_compatibility_version": "v1.0.0"}
-# Lists one more table in `table_status`, whose own row count then grows by one.
-_ADD_TO_STATUS = """
-    create or replace table table_status as
-    select * replace (rows + (table_name = 'table_status')::bigint as rows) from table_status
-    union all by name
-    select $name as table_name, $rows::bigint as rows
-    order by table_name
-"""
 _COLUMNS = """
     select table_name, list(column_name) from duckdb_columns()
     where database_name = current_database() group by all
 """
 
 FINDINGS = "source.gaplens.published.findings"
+TABLE_STATUS = "source.gaplens.published.table_status"
 
 
 def write_warehouse(
@@ -46,19 +39,31 @@ def write_warehouse(
         database.commit()
         # If one of the user's own models is named `findings`, it keeps that name.
         if (source := manifest["sources"][FINDINGS])["name"] not in table_names(database):
-            _add_findings(database, source, findings(database))
+            _add_table(database, source, findings(database))
             nodes = [*nodes, source]
+        status = manifest["sources"][TABLE_STATUS]
+        _add_table(database, status, _status(database, nodes, status["name"]))
+        nodes = [*nodes, status]
         database.execute(";".join(["begin", *_comments(database, nodes), "commit"]))
         database.execute("detach build")
         database.execute("checkpoint")  # closing does this too, but ignores a full disk
     return len(nodes)
 
 
-def _add_findings(database: Database, node: Record, rows: list[Record]) -> None:
+def _add_table(database: Database, node: Record, rows: list[Record]) -> None:
     create_empty(database, node | {"schema": "main"})
     table = pa.Table.from_pylist(rows).select(list(node["columns"]))
     database.from_arrow(table).insert_into(node["name"])
-    database.execute(_ADD_TO_STATUS, {"name": node["name"], "rows": len(rows)})
+
+
+def _status(database: Database, nodes: list[Record], own_name: str) -> list[Record]:
+    """The rows of `table_status`, which lists itself too."""
+    rows: list[Record] = [{"table_name": own_name, "rows": len(nodes) + 1, "needs": None}]
+    for node in nodes:
+        name, needs = node["name"], node["config"].get("meta", {}).get("needs")
+        count = len(database.sql(f"from {identifier(name)}"))
+        rows.append({"table_name": name, "rows": count, "needs": str(needs) if needs else None})
+    return sorted(rows, key=lambda row: row["table_name"])
 
 
 def _comments(database: Database, nodes: list[Record]) -> Iterator[str]:

@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 with options as (
     select
         image_id,

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with rates as not materialized (
     select
         *,

@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 {% if own_metrics() %}
 with given as (
     {% for own in own_metrics() %}

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with scores as not materialized (
     select * from {{ ref('int_judged_scores') }}
 ),

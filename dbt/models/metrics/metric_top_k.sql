@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 select
     ranks.model,
     ranks.prompt,

@@ -6,15 +6,17 @@ models:
     description: >
       Outcomes of `choice`: one row per model, prompt and question. A model with vectors takes its
       best option, and ties share.
+    config: {contract: {enforced: true}, meta: {is_published: false, empty_without: [questions]}}
     columns:
-      - &model {name: model, description: '{{ doc("model") }}'}
-      - &prompt {name: prompt, description: '{{ doc("prompt") }}'}
-      - &unit_id {name: unit_id, description: '{{ doc("unit_id") }}'}
-      - &topic
-        name: topic
-        description: '{{ doc("own_topic") }}'
-      - &metric {name: metric, description: '{{ doc("metric") }}'}
-      - &value {name: value, description: The outcome; null where no model could fail.}
+      - &model {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - &prompt {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - &topic {name: topic, data_type: varchar, description: '{{ doc("own_topic") }}'}
+      - &unit_id {name: unit_id, data_type: varchar, description: '{{ doc("unit_id") }}'}
+      - &metric {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
+      - &value
+        name: value
+        data_type: double
+        description: The outcome; null where no model could fail.
 
   - name: metric_decision
     description: >

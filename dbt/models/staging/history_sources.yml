@@ -1,8 +1,9 @@
 sources:
-  - name: analysis
+  - name: provenance
     tables:
       - name: run_files
-        description: One row per run that changed a result, from HOME/history and this run.
+        description: >
+          One row per file in HOME/history. The last row is this run's, and has no results yet.
         meta:
           external_location: "read_parquet('../sources/tables/run_files.parquet')"
           dagster: {asset_key: [computed, run_files]}

@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 select
     catalog_row,
     image_id,

@@ -1,4 +1,4 @@
 {% test evenly_excluded(model) %}
-{{ config(severity='warn') }}
+{{ config(severity='warn', meta={'is_left_to_the_suite': false}) }}
 select * from {{ model }} where is_uneven
 {% endtest %}

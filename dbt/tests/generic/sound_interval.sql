@@ -1,4 +1,5 @@
 {% test sound_interval(model, column_name, is_rate=false, lacks_interval='is_thin_evidence') %}
+    {{ config(meta={'is_left_to_the_suite': false}) }}
     select *
     from {{ model }}
     where

@@ -46,22 +46,13 @@ def check_names(home: Home, files: Collection[str], taken: Collection[str]) -> N
 
 
 def write_own(home: Home, files: Mapping[str, str], metrics: Sequence[Mapping[str, Any]]) -> None:
-    """Copies the user's files into the home's dbt project, and writes the macros `own_models` and
-    `own_metrics`, which list them for the built-in models."""
+    """Copies the user's files into the home's dbt project, and writes the macro `own_metrics`,
+    which lists their metrics for the built-in models."""
     if (home.dbt / FOLDER).exists():
         shutil.rmtree(home.dbt / FOLDER)
     write_in_project(home, {f"{FOLDER}/{name}": text.encode() for name, text in files.items()})
-    models = [Path(name).stem for name in files if name.endswith(".sql")]
-    # Each macro has its own file, because dbt reparses everything that uses a changed file.
-    macros = {
-        "macros/own.sql": _macro("own_models", models),
-        "macros/own_metrics.sql": _macro("own_metrics", metrics),
-    }
-    write_in_project(home, {name: text.encode() for name, text in macros.items()})
-
-
-def _macro(name: str, value: object) -> str:
-    return f"{{% macro {name}() %}}{{{{ return({json.dumps(value)}) }}}}{{% endmacro %}}\n"
+    macro = f"{{% macro own_metrics() %}}{{{{ return({json.dumps(metrics)}) }}}}{{% endmacro %}}\n"
+    write_in_project(home, {"macros/own_metrics.sql": macro.encode()})
 
 
 def write_in_project(home: Home, contents: Mapping[str, bytes]) -> None:

@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 {# Pairs grow with the square of the factors, so only the first three and photo quality pair. #}
 with factors as (
     select * from {{ ref('int_factors') }}

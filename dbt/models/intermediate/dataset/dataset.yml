@@ -23,13 +23,14 @@ models:
       - {name: person_1, description: "In a pair, the first person."}
       - {name: person_2, description: "In a pair, the second person."}
 
-  - name: int_image_topics
-    description: One row per evaluated image and label that is not subjective.
+  - name: image_topics
+    description: "One row per evaluated (image, topic) pair. Subjective labels are left out."
+    config: {contract: {enforced: true}, meta: {is_published: true, needs: labels in the catalog}}
     data_tests:
       - one_row_per: {arguments: {keys: [image_id, topic]}}
     columns:
-      - *image_id
-      - &topic {name: topic, description: '{{ doc("topic") }}'}
+      - {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
+      - &topic {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
 
   - name: int_images
     description: "One row per evaluated image, with its cluster."

@@ -6,5 +6,5 @@ select
     -- Nor is it where the catalog has no labels, and every image has a stand-in for one.
     case when count(*) = 1 then nullif(min(pairs.topic), '(no label)') end as topic
 from {{ ref('int_images') }} as images
-left join {{ ref('int_image_topics') }} as pairs using (image_id)
+left join {{ ref('image_topics') }} as pairs using (image_id)
 group by all

@@ -1,3 +1,3 @@
-select topic from {{ ref('int_image_topics') }}
+select topic from {{ ref('image_topics') }}
 union
 select unnest(listed_topics) as topic from {{ ref('stg_settings') }}

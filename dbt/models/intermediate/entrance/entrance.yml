@@ -36,6 +36,7 @@ models:
     description: >
       One row per cluster and person in it, where units are pairs of photos; else none. A cluster is
       then all the pairs of the same two people, or of the same one.
+    config: {meta: {empty_without: [catalog.person_1]}}
     data_tests:
       - one_row_per: {arguments: {keys: [cluster_id, person_id]}}
     columns:
@@ -135,7 +136,8 @@ models:
     description: >
       One row per recipe and model that is a run of it. A recipe has no observations: its figures
       are the means of its runs'.
-    config: {meta: {is_published: true, needs: a model with `replicates`}}
+    config:
+      meta: {is_published: true, needs: a model with `replicates`, empty_without: [given_replicates]}
     data_tests:
       - one_row_per: {arguments: {keys: [model, run]}}
     columns:
@@ -147,7 +149,11 @@ models:
       One row per model and evaluated unit that it has no result for, and one per blank outcome. The
       model's own figures leave the unit out, and so do both sides of each comparison with that
       model. A recipe has no rows: see those of its runs.
-    config: {meta: {is_published: true, needs: a model that lacks some results}}
+    config:
+      meta:
+        is_published: true
+        needs: a model that lacks some results
+        empty_without: [absent_results or imported_outcomes]
     data_tests:
       - one_row_per: {arguments: {keys: [model, unit_id, metric]}}
     columns:

@@ -13,18 +13,21 @@ models:
     description: >
       One row per bin of a binned axis. Bins are closed on the right, and quantiles are interpolated
       over the evaluated images.
+    config: {contract: {enforced: true}, meta: {empty_without: [axes.bins]}}
     data_tests:
       - one_row_per: {arguments: {keys: [axis, position]}}
     columns:
       - &axis
         name: axis
+        data_type: varchar
         description: "A group that is one column, or a column of an intersection."
       - name: position
+        data_type: bigint
         description: "Place in the order in which these are shown, from 1."
-      - &level {name: level, description: '{{ doc("level") }}'}
-      - {name: label, description: '{{ doc("label") }}'}
-      - {name: above, description: "A bin's lower end, not included."}
-      - {name: up_to, description: "A bin's upper end, included."}
+      - &level {name: level, data_type: varchar, description: '{{ doc("level") }}'}
+      - {name: label, data_type: varchar, description: '{{ doc("label") }}'}
+      - {name: above, data_type: double, description: "A bin's lower end, not included."}
+      - {name: up_to, data_type: double, description: "A bin's upper end, included."}
 
   - name: int_row_axes
     description: "One row per catalog row and axis, with its value or its bin."

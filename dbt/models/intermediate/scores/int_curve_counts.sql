@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 with steps as (
     select * from {{ ref('int_curve_steps') }}
 ),

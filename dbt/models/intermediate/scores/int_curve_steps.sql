@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 {% set steps = 50 %}
 
 -- Steps that are even along the ROC curve, so that a rare label's positives get half of them.

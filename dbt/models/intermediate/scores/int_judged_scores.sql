@@ -33,4 +33,4 @@ from scores
 semi join topics using (topic)
 semi join {{ ref('int_images') }} using (image_id)
 anti join {{ source('parquet', 'unknown_labels') }} using (image_id, topic)
-left join {{ ref('int_image_topics') }} as labelled using (image_id, topic)
+left join {{ ref('image_topics') }} as labelled using (image_id, topic)

@@ -6,7 +6,7 @@ with best_labels as (
         list(rivals.score) as scores,
         max(rivals.score) as best_score
     from {{ ref('int_rival_scores') }} as rivals
-    semi join {{ ref('int_image_topics') }} using (image_id, topic)
+    semi join {{ ref('image_topics') }} using (image_id, topic)
     group by all
 ),
 

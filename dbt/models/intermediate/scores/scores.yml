@@ -3,16 +3,20 @@ models:
     description: >
       One row per model that scores every topic, prompt and image, with the topic that scores
       highest.
+    config: {contract: {enforced: true}, meta: {empty_without: [scores or probabilities]}}
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id]}}
     columns:
-      - &model {name: model, description: '{{ doc("model") }}'}
-      - &prompt {name: prompt, description: '{{ doc("prompt") }}'}
-      - &image_id {name: image_id, description: '{{ doc("image_id") }}'}
+      - &model {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - &prompt {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - &image_id {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
       - &predicted
         name: predicted
+        data_type: varchar
         description: "The label that the model gave; null where it gave none, or topics tie."
-      - {name: best_score, description: The highest score over the evaluated topics.}
+      - name: best_score
+        data_type: double
+        description: The highest score over the evaluated topics.
 
   - name: int_given_labels
     description: >
@@ -36,32 +40,40 @@ models:
   - name: int_label_ranks
     description: >
       One row per model, prompt and evaluated image, with its best label's rank among the topics.
+    config: {contract: {enforced: true}, meta: {empty_without: [scores or probabilities]}}
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id]}}
     columns:
-      - *model
-      - *prompt
-      - *image_id
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
       - name: label_rank
-        description: "1 plus the number of topics that score above the image's best label."
+        data_type: bigint
+        description: 1 plus the number of topics that score above the image's best label.
       - name: tied_topics
+        data_type: bigint
         description: "Topics with the very score of that label, itself among them."
-      - {name: tied_labels, description: "How many of those are the image's labels."}
+      - name: tied_labels
+        data_type: bigint
+        description: How many of those are the image's labels.
 
   - name: int_label_scores
     description: "One row per model, prompt, admitted image and label, subjective ones included."
+    config: {contract: {enforced: true}, meta: {empty_without: [scores or imported_scores]}}
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
     columns:
-      - *model
-      - *prompt
-      - *image_id
-      - &topic {name: topic, description: '{{ doc("topic") }}'}
-      - &score {name: score, description: '{{ doc("score") }}'}
-      - {name: is_subjective, description: True for a topic that no photo could show.}
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
+      - &topic {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
+      - &score {name: score, data_type: double, description: '{{ doc("score") }}'}
+      - name: is_subjective
+        data_type: boolean
+        description: True for a topic that no photo could show.
       - name: is_own_score
-        description: >
-          False for an imported score of an image with several labels, which is no one topic's own.
+        data_type: boolean
+        description: "False for an imported score of an image with several labels, which is no one topic's own."
 
   - name: int_metric_values
     description: >
@@ -84,17 +96,23 @@ models:
     description: >
       One row per model, prompt, topic and image that has a place, or a share of one, in the topic's
       top N.
+    config: {contract: {enforced: true}, meta: {empty_without: [scores]}}
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, topic, image_id]}}
     columns:
-      - *model
-      - *prompt
-      - *topic
-      - {name: rank, description: "1 for the highest score. Tied images have one rank."}
-      - *image_id
-      - *score
-      - {name: share, description: "1, or less where images tie for the last places."}
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
+      - name: rank
+        data_type: bigint
+        description: 1 for the highest score. Tied images have one rank.
+      - {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
+      - {name: score, data_type: double, description: '{{ doc("score") }}'}
+      - name: share
+        data_type: double
+        description: "1, or less where images tie for the last places."
       - name: is_contested
+        data_type: boolean
         description: True when the topic has fewer places than there are images.
 
   - name: int_topic_scores
@@ -153,16 +171,19 @@ models:
     description: >
       One row per model, prompt, evaluated image and topic that is put to it as a yes-or-no
       question, with the score and the truth. An unknown label has no row.
+    config:
+      contract: {enforced: true}
+      meta: {empty_without: [scores or probabilities or answers.probabilities]}
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
     columns:
-      - {name: model, description: '{{ doc("model") }}'}
-      - {name: prompt, description: '{{ doc("prompt") }}'}
-      - {name: image_id, description: '{{ doc("image_id") }}'}
-      - {name: topic, description: '{{ doc("topic") }}'}
-      - {name: score, description: A cosine, a probability or another score.}
-      - {name: is_probability, description: False for a score that only ranks.}
-      - {name: truth, description: '{{ doc("truth") }}'}
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
+      - {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
+      - {name: score, data_type: double, description: A cosine}
+      - {name: is_probability, data_type: boolean, description: False for a score that only ranks.}
+      - {name: truth, data_type: double, description: '{{ doc("truth") }}'}
 
   - name: int_operating_points
     description: >
@@ -180,31 +201,43 @@ models:
   - name: int_thresholds
     description: >
       The rows of `thresholds`.
+    config:
+      contract: {enforced: true}
+      meta: {empty_without: [scores or probabilities or answers.probabilities]}
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, topic]}}
     columns:
-      - {name: model, description: '{{ doc("model") }}'}
-      - {name: prompt, description: '{{ doc("prompt") }}'}
-      - {name: topic, description: '{{ doc("topic") }}'}
-      - {name: threshold, description: A score at or above it is a yes.}
-      - {name: target_metric, description: The rate for which it was set; else null.}
-      - {name: target, description: The value that this rate was to reach.}
-      - {name: is_distance, description: True where scores are negated distances.}
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
+      - {name: threshold, data_type: double, description: A score at or above it is a yes.}
+      - name: target_metric
+        data_type: varchar
+        description: The rate for which it was set; else null.
+      - {name: target, data_type: double, description: The value that this rate was to reach.}
+      - name: is_distance
+        data_type: boolean
+        description: True where scores are negated distances.
 
   - name: int_decisions
     description: >
       One row per model, prompt, image and topic that the model says yes or no to, at its threshold
       or by its prediction. `selected` is 1 for a yes, and a share where topics tie.
+    config:
+      contract: {enforced: true}
+      meta: {empty_without: [settings.positive or scores or probabilities or answers.probabilities]}
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, image_id, topic]}}
     columns:
-      - {name: model, description: '{{ doc("model") }}'}
-      - {name: prompt, description: '{{ doc("prompt") }}'}
-      - {name: image_id, description: '{{ doc("image_id") }}'}
-      - {name: topic, description: '{{ doc("topic") }}'}
-      - {name: truth, description: '{{ doc("truth") }}'}
-      - {name: selected, description: "1 for a yes, 0 for a no, and a share for a tie."}
-      - {name: is_answered, description: False where the model named no label.}
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: prompt, data_type: varchar, description: '{{ doc("prompt") }}'}
+      - {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
+      - {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
+      - {name: truth, data_type: double, description: '{{ doc("truth") }}'}
+      - name: selected
+        data_type: double
+        description: "1 for a yes, 0 for a no, and a share for a tie."
+      - {name: is_answered, data_type: boolean, description: False where the model named no label.}
 
   - name: int_curve_steps
     description: >
@@ -262,7 +295,7 @@ unit_tests:
   - name: any_label_counts
     model: int_label_ranks
     given:
-      - input: ref('int_image_topics')
+      - input: ref('image_topics')
         rows: [{image_id: a, topic: bed}, {image_id: a, topic: rug}]
       - input: ref('int_rival_scores')
         rows:

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='ephemeral') }}
 
 select * replace (if(direction = 'zero', abs(estimate), estimate) as estimate)
 from {{ ref('int_cells') }}

@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 with paired as (
     select * from {{ ref('int_paired_differences') }}
     where not is_thin_evidence

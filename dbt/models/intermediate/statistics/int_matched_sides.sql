@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 {#
     Where a dimension's levels do not all have the same labels, each contrast of a mean over labels
     is made anew from the labels that both of its sides have.

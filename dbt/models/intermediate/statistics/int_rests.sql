@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 {#
     The rest of a level is the other levels' estimates, averaged by their weights. Each figure is
     the dimension's total less the level's own part, so the work is linear in the number of levels.

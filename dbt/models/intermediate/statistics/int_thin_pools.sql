@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 {#
     Groups of two or three people prove little one by one, and each that fails lowers the rest of
     the others. So a dimension's thin levels are also tested together, against its solid ones.

@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 with cells as (
     select cells.* from {{ ref('int_cells') }} as cells
     inner join {{ ref('int_series') }} as series using (series_id)

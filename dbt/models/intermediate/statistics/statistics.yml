@@ -19,8 +19,18 @@ models:
     description: >
       Where units are pairs: one row per series, level and person, and one that is taken off for each
       two people who are paired. See the macro `over_people`.
+    config: {contract: {enforced: true}, meta: {empty_without: [catalog.person_1]}}
     data_tests: *per_cluster
-    columns: *aggregate_columns
+    columns:
+      - {name: series_id, data_type: integer, description: "A row of `int_series`."}
+      - {name: level_id, data_type: integer, description: A number for the level.}
+      - {name: cluster_id, data_type: integer, description: A number for the cluster.}
+      - {name: observations, data_type: hugeint, description: '{{ doc("observations") }}'}
+      - {name: size, data_type: double, description: '{{ doc("size") }}'}
+      - {name: estimate, data_type: double, description: '{{ doc("estimate") }}'}
+      - {name: influence, data_type: double, description: '{{ doc("influence") }}'}
+      - {name: is_counted, data_type: boolean, description: '{{ doc("is_counted") }}'}
+      - {name: trials, data_type: double, description: '{{ doc("given_trials") }}'}
 
   - name: int_sampled_aggregates
     description: >
@@ -55,8 +65,18 @@ models:
     description: >
       One row per series of a recipe, level and cluster, with the mean of its runs' influences. Each
       run is one more cluster, with a negative id, and so adds the variance between runs.
+    config: {contract: {enforced: true}, meta: {empty_without: [given_replicates]}}
     data_tests: *per_cluster
-    columns: *aggregate_columns
+    columns:
+      - {name: series_id, data_type: integer, description: "A row of `int_series`."}
+      - {name: level_id, data_type: integer, description: A number for the level.}
+      - {name: cluster_id, data_type: integer, description: A number for the cluster.}
+      - {name: observations, data_type: double, description: '{{ doc("observations") }}'}
+      - {name: influence, data_type: double, description: '{{ doc("influence") }}'}
+      - {name: is_counted, data_type: boolean, description: '{{ doc("is_counted") }}'}
+      - {name: size, data_type: double, description: '{{ doc("size") }}'}
+      - {name: estimate, data_type: double, description: '{{ doc("estimate") }}'}
+      - {name: trials, data_type: double, description: '{{ doc("given_trials") }}'}
 
   - name: int_aggregates
     description: >
@@ -257,20 +277,6 @@ models:
       - {name: aggregation, description: '{{ doc("aggregation") }}'}
       - {name: is_comparable, description: False for a metric that cannot rank models.}
 
-  - name: int_widest_differences
-    description: >
-      One row per series and dimension with two solid levels or more: an interval for the widest
-      difference between them.
-    data_tests:
-      - one_row_per: {arguments: {keys: [series_id, dimension_id]}}
-    columns:
-      - *series_id
-      - *dimension_id
-      - {name: ci_low, description: "The largest lower end over all pairs, or zero."}
-      - {name: ci_high, description: The largest upper end.}
-      - name: surest_pair
-        description: The worse and the better level of the pair that gives the lower end.
-
   - name: int_worst_differences
     description: >
       One row per contest and dimension with a solid level: the candidate's worst level against the
@@ -356,13 +362,18 @@ models:
     description: >
       One row per model, metric and unit that it has no value for because its result is missing. A
       recipe lacks what any of its runs does.
+    config:
+      contract: {enforced: true}
+      meta: {empty_without: [absent_results or imported_outcomes]}
     data_tests:
       - one_row_per: {arguments: {keys: [model, metric, unit_id]}}
     columns:
-      - *model
-      - *metric
-      - *unit_id
-      - {name: lacking_id, description: A hash of all the units that the model lacks in the metric.}
+      - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+      - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
+      - {name: unit_id, data_type: varchar, description: '{{ doc("unit_id") }}'}
+      - name: lacking_id
+        data_type: ubigint
+        description: A hash of all the units that the model lacks in the metric.
 
   - name: int_estimated_series
     description: >

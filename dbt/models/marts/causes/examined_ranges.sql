@@ -4,7 +4,7 @@
     be blurrier. So the ranges narrow as the data grows. One factor gets sqrt(n) ranges, and several
     factors together get cells of about four photos.
 #}
-{{ config(materialized='view', contract={'enforced': false}) }}
+{{ config(materialized='ephemeral', contract={'enforced': false}) }}
 
 with parts as (
     select

@@ -14,4 +14,4 @@ select
     end as kind
 from {{ ref('predictions') }} as predictions
 inner join {{ ref('int_images') }} as images using (image_id)
-inner join {{ ref('int_image_topics') }} as image_topics using (image_id)
+inner join {{ ref('image_topics') }} as image_topics using (image_id)

@@ -73,12 +73,6 @@ models:
       - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
       - {name: images, data_type: bigint, description: Images that have the topic as a label.}
 
-  - name: image_topics
-    description: "One row per evaluated (image, topic) pair. Subjective labels are left out."
-    columns:
-      - *image_id
-      - {name: topic, data_type: varchar, description: '{{ doc("topic") }}'}
-
   - name: images
     description: >
       One row per evaluated image. With `excluded_images` it accounts for every catalog row.

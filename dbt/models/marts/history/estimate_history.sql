@@ -1,5 +1,5 @@
 select
     run,
     unnest(estimates, recursive := true)  -- noqa: AL03
-from {{ source('analysis', 'run_files') }}
+from {{ ref('recorded_runs') }}
 order by all

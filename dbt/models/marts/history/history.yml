@@ -1,4 +1,9 @@
 models:
+  - name: recorded_runs
+    description: >
+      One row per run in HOME/history, and one for this run if it changes a result. Publishing saves
+      that row as the run's file. The columns are those of the source `run_files`.
+
   - name: runs
     description: >
       One row per run that changed a result. To forget one, delete its file in HOME/history.

@@ -8,5 +8,5 @@ select
             )
         ) as model_revisions
     )
-from {{ source('analysis', 'run_files') }}
+from {{ ref('recorded_runs') }}
 order by run

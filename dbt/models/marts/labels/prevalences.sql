@@ -7,7 +7,7 @@ marks as (
     select
         *,
         true as is_known
-    from {{ ref('int_image_topics') }}
+    from {{ ref('image_topics') }}
     union all by name
     select
         *,

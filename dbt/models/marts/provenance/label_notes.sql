@@ -1,4 +1,4 @@
-{{ config(contract={'enforced': false}) }}
+{{ config(materialized='ephemeral', contract={'enforced': false}) }}
 
 with first_metric as (
     select * from {{ ref('model_metrics') }}

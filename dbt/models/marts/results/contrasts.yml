@@ -11,6 +11,7 @@ models:
     data_tests:
       - one_row_per:
           arguments: {keys: [model, prompt, metric, topic, dimension, level, against]}
+          config: {meta: {is_left_to_the_suite: false}}  # a user's level may be named `(rest)`
       - sound_interval:
           arguments: {column_name: difference, lacks_interval: is_thin_evidence and verdict != 'worse'}
     columns:

@@ -1,5 +1,9 @@
-with gaps as (
-    {{ disparities(ref('int_cells'), ref('int_series'), ref('int_widest_differences')) }}
+with widest as (  -- noqa: ST03
+    {{ widest_differences(ref('int_cells'), ref('int_series'), ref('int_level_covariances')) }}
+),
+
+gaps as (
+    {{ disparities(ref('int_cells'), ref('int_series'), 'widest') }}
 )
 
 select

@@ -28,6 +28,6 @@ select
     opinions.models_against
 from doubted
 inner join opinions using (model, image_id)
-inner join {{ ref('int_image_topics') }} as labels using (image_id)
+inner join {{ ref('image_topics') }} as labels using (image_id)
 where opinions.models_against > opinions.models / 2
 order by doubted.model asc, doubted.doubt desc, doubted.image_id asc, labels.topic asc

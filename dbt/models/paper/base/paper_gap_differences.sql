@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 {#
     The change in the recall gap between two models. A gap is better when it is nearer to zero, from
     either side: that is so when the change and the sum of the two gaps have opposite signs.

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='ephemeral') }}
 
 select
     matches.model,
@@ -15,6 +15,6 @@ select
     coalesce(matches.score >= least_score, false) as is_found
 from {{ source('parquet', 'matches') }} as matches
 inner join {{ ref('int_images') }} using (image_id)
-inner join {{ ref('int_image_topics') }} using (image_id)
+inner join {{ ref('image_topics') }} using (image_id)
 inner join {{ source('parquet', 'annotations') }} as annotations using (catalog_row)
 left join {{ source('parquet', 'given_thresholds') }} as given using (model, topic)

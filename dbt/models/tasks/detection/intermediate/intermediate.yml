@@ -3,17 +3,18 @@ models:
     description: >
       One row per evaluated photo of a COCO file. It is a unit beside its objects, and in their
       cluster.
+    config: {contract: {enforced: true}, meta: {empty_without: [annotated_photos]}}
     data_tests:
       - one_row_per: {arguments: {keys: [unit_id]}}
     columns:
-      - {name: catalog_row, description: "Its row in `attributes`."}
-      - {name: unit_id, description: '{{ doc("unit_id") }}'}
-      - {name: photo_id, description: The photo's id in the file.}
-      - {name: file_name, description: As in the file.}
-      - {name: cluster, description: That of its objects too.}
-      - {name: dimensions, description: Those in which it has a level.}
-      - {name: objects, description: Its evaluated objects.}
-      - {name: cluster_id, description: A number for the cluster.}
+      - {name: catalog_row, data_type: bigint, description: "Its row in `attributes`."}
+      - {name: unit_id, data_type: varchar, description: '{{ doc("unit_id") }}'}
+      - {name: photo_id, data_type: varchar, description: The photo's id in the file.}
+      - {name: file_name, data_type: varchar, description: As in the file.}
+      - {name: cluster, data_type: varchar, description: That of its objects too.}
+      - {name: dimensions, data_type: "varchar[]", description: Those in which it has a level.}
+      - {name: objects, data_type: bigint, description: Its evaluated objects.}
+      - {name: cluster_id, data_type: integer, description: A number for the cluster.}
 
   - name: int_objects
     description: "One row per detector and evaluated annotation, with its match."

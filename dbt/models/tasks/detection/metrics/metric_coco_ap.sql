@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with objects as (
     select * from {{ ref('int_objects') }}
 ),

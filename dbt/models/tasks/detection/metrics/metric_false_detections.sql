@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with detectors as (
     select distinct model from {{ source('parquet', 'matches') }}
 ),

@@ -27,9 +27,7 @@ models:
   - name: metric_false_detections
     description: "Outcomes of `false_detections`: one row per detector and photo."
     data_tests:
-      - one_row_per:
-          arguments: {keys: [model, unit_id]}
-          config: {meta: {is_left_to_the_suite: true}}
+      - one_row_per: {arguments: {keys: [model, unit_id]}}
     columns:
       - *model
       - *prompt

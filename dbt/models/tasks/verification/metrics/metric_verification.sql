@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- `truth` is 1 when a pair shows the same person, and `selected` is 1 when the model matches it.
 select
     model,

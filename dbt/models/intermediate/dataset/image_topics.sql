@@ -4,3 +4,4 @@ select
 from {{ ref('int_labels') }} as labels
 inner join {{ ref('int_images') }} using (image_id)
 where not labels.is_subjective
+order by all

@@ -1,2 +1,0 @@
-select * from {{ ref('int_image_topics') }}
-order by all
