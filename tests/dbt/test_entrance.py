@@ -10,7 +10,6 @@ from gaplens.home import Home
 from gaplens.warehouse.dbt_project import ancestors
 from gaplens.warehouse.documentation import generate_docs
 from gaplens.warehouse.entrance import entrance
-from gaplens.warehouse.publish import FINDINGS
 from tests.audits import manifest
 
 RESULTS = ["estimates", "contrasts", "trends", "disparities", "comparisons"]
@@ -55,13 +54,22 @@ def test_each_macro_is_described_and_the_intervals_are_named_where_they_show():
     macros = [each for each in manifest()["macros"].values() if each["package_name"] == "gaplens"]
     assert len(macros) > 30
     assert [each["name"] for each in macros if not each["description"]] == []
-    for name, method in {"estimates": "Wilson", "disparities": "Newcombe"}.items():
+    methods = {"estimates": "Wilson", "disparities": "Newcombe", "contrasts": "arcsine"}
+    for name, method in methods.items():
         assert method in manifest()["nodes"][f"model.gaplens.{name}"]["description"]
+
+
+def test_the_overview_links_to_macros_and_models_that_exist():
+    overview = manifest()["docs"]["doc.gaplens.__overview__"]["block_contents"]
+    assert len(linked := re.findall(r"\(#!/\w+/([\w.]+)\)", overview)) > 5
+    assert set(linked) <= {*manifest()["macros"], *manifest()["nodes"]}
 
 
 def test_each_source_has_the_types_that_it_declares(built):
     with chdir(built / ".gaplens" / "dbt"), duckdb.connect() as database:
-        for source in (each for name, each in manifest()["sources"].items() if name != FINDINGS):
+        for source in (
+            each for name, each in manifest()["sources"].items() if ".published." not in name
+        ):
             location = (source["source_meta"] | source["meta"])["external_location"]
             found = database.sql(f"from {location.format(**source)}")
             declared = {n: database.dtype(c["data_type"]) for n, c in source["columns"].items()}

@@ -8,7 +8,7 @@ from PIL import Image
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from benchmarks.seeded import write_catalog
-from tests.audits import all_tables, audited, configure
+from tests.audits import all_tables, assert_skips_change_nothing, audited, configure
 from tests.chat_server import chat_server, choice, error
 from tests.datasets import households, without
 
@@ -36,7 +36,10 @@ def tables(tmp_path_factory):
     with chat_server(reply) as server:
         served = {"base_url": server.url, "constrained": True, "request": {"seed": 1}}
         models = {name: served | {"source": f"openai:{name}"} for name in ("bold", "shy")}
-        return all_tables(audited(configure(home, models, dataset={"positive": "bed"})))
+        audited(configure(home, models, dataset={"positive": "bed"}))
+        # Here, because the second audit needs the server too.
+        assert_skips_change_nothing(home, tmp_path_factory.mktemp("constrained"))
+    return all_tables(home)
 
 
 def test_each_options_probability_is_published(tables):

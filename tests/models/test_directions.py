@@ -16,7 +16,7 @@ from gaplens.running.summary import summaries
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 from gaplens.warehouse.parsed import read_manifest
-from tests.audits import audited, column, configure, query
+from tests.audits import assert_skips_change_nothing, audited, column, configure, query
 from tests.data.test_layouts import put
 from tests.plans import rows_and_notes
 from tests.releases import released_home
@@ -110,6 +110,10 @@ def home(tmp_path_factory):
         pd.DataFrame(values).rename_axis("id").to_csv(home / f"{name}.csv")
     models = {name: {"outcomes": f"{name}.csv"} for name in MODELS}
     return audited(configure(home, models, groups={"site": "site", "side": "side"}), report=True)
+
+
+def test_skipping_models_changes_no_table(home, tmp_path):
+    assert_skips_change_nothing(home, tmp_path)
 
 
 @pytest.mark.parametrize(

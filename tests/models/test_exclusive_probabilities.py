@@ -8,7 +8,7 @@ from sklearn import metrics
 
 import gaplens
 from benchmarks.seeded import write_vectors
-from tests.audits import audited, column, configure
+from tests.audits import assert_skips_change_nothing, audited, column, configure
 
 COUNT = 400
 
@@ -45,6 +45,10 @@ def two(tmp_path_factory):
     models["raw"]["threshold"], models["said"] = 1.0, {"predictions": "said.csv"}
     configure(home, models, dataset={"positive": "ill"}, groups={"side": "side"})
     return audited(home), is_ill, logit
+
+
+def test_skipping_models_changes_no_table(two, tmp_path):
+    assert_skips_change_nothing(two[0], tmp_path)
 
 
 def test_one_column_gives_top1_and_every_metric_of_the_positive_label(two):

@@ -9,6 +9,7 @@ from tests import reference
 from tests.audits import (
     all_tables,
     assert_same_tables,
+    assert_skips_change_nothing,
     audited,
     configure,
     query,
@@ -95,6 +96,10 @@ def of_model(tables, model, names):
         assert len(rows), f"{name} is empty"
         kept[name] = rows.reset_index(drop=True)
     return kept
+
+
+def test_skipping_models_changes_no_table(home, tmp_path):
+    assert_skips_change_nothing(home, tmp_path)
 
 
 def test_the_rows_stay_in_the_audit_and_each_missing_result_is_listed(tables):

@@ -13,7 +13,7 @@ from gaplens.home import Home
 from gaplens.tasks.detection.tables import MATCHES
 from gaplens.warehouse import open_warehouse
 from tests import manual
-from tests.audits import audited, column, configure, query
+from tests.audits import assert_skips_change_nothing, audited, column, configure, query
 from tests.pages import choose, figure, report_page, unfold
 from tests.plans import model_results
 from tests.scenes import HEIGHT, WIDTH, detected, evaluated, made_up, planned, recalls, save
@@ -40,6 +40,10 @@ def home(tmp_path_factory):
 def figures(home, model, level):
     sql = "select metric, estimate from estimates where model = ? and level = ?"
     return {row["metric"]: row["estimate"] for row in query(home, sql, model, level)}
+
+
+def test_skipping_models_changes_no_table(home, tmp_path):
+    assert_skips_change_nothing(home, tmp_path)
 
 
 @pytest.mark.parametrize("model", KINDS)

@@ -20,7 +20,14 @@ from gaplens.steps.preflight import check_names
 from gaplens.tasks.verification.catalog import read_catalog
 from gaplens.warehouse import open_warehouse
 from tests import catalogs, manual
-from tests.audits import audited, column, configure, query, said_by_audit
+from tests.audits import (
+    assert_skips_change_nothing,
+    audited,
+    column,
+    configure,
+    query,
+    said_by_audit,
+)
 from tests.datasets import needs_shared_data
 from tests.plans import planned, rows_and_notes
 
@@ -58,6 +65,10 @@ def home(tmp_path_factory, pairs):
 def threshold_of(pairs):
     different = np.sort(pairs.distance[pairs.same == 0])
     return different[len(different) // 100 - 1]
+
+
+def test_skipping_models_changes_no_table(home, tmp_path):
+    assert_skips_change_nothing(home, tmp_path)
 
 
 def test_the_manuals_example_finds_the_planted_gap(home, pairs):

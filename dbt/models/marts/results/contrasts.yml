@@ -2,10 +2,8 @@ models:
   - name: contrasts
     description: >
       One row per model, prompt, metric, topic, level and what it is set against: the dimension's
-      other levels pooled, and its `reference` if it has one. `(missing)` is on neither side. A
-      rate's interval is made on the arcsine scale, and a mean's is Welch's, each with Bonferroni's
-      correction for the number of levels. A thin level has an interval only where an exact test
-      finds it worse. The level `(thin)` is all of a dimension's thin levels together, against its
+      other levels pooled, and its `reference` if it has one. `(missing)` is on neither side.
+      {{ doc("contrast_method") }} The level `(thin)` is all of a dimension's thin levels together, against its
       solid ones, and has a row only where it is worse. A mean over labels uses the labels that
       both sides have.
     data_tests:
