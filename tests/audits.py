@@ -194,7 +194,8 @@ def assert_skips_change_nothing(home, scratch):
     with patch("dagster_project.assets.metrics.needless_models", return_value=set()) as skips:
         audited(copy, "--force")
     assert skips.called
-    assert_same_tables(all_tables(copy), all_tables(home))
+    # A standard error of zero comes out as the root of rounding noise, which differs between runs.
+    assert_same_tables(all_tables(copy), all_tables(home), tolerance=1e-7)
 
 
 @cache
