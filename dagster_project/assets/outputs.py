@@ -49,7 +49,9 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
         skippable=True,
     )
 
-    @dg.multi_asset(specs=[warehouse, sentences, status, report], can_subset=True, group_name="outputs")
+    @dg.multi_asset(
+        specs=[warehouse, sentences, status, report], can_subset=True, group_name="outputs"
+    )
     def publish(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         """One step, so that the new warehouse replaces the old only once its report is written."""
         from gaplens.paper.report import study

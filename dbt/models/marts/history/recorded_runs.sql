@@ -25,7 +25,11 @@ facts as (
 
 this_run as (
     select
-        header.* exclude (data_fingerprint, images, is_sample, estimates, disparities),
+        header.run,
+        header.run_at,
+        header.gaplens_version,
+        header.model_revisions,
+        header.photos_fingerprint,
         (select printf('%016x', bit_xor(md5_number_lower(to_json(facts.fact)))) from facts)
             as data_fingerprint,
         summary.images,
@@ -60,14 +64,15 @@ changes as (
             cross join run_before
         )
         where
+            false
             {% for name in exact.split() %}
-                was.{{ name }} is distinct from now.{{ name }} or
+                or was.{{ name }} is distinct from now.{{ name }}
             {% endfor %}
             {% for name in figures.split() %}
-                was.{{ name }} is distinct from now.{{ name }} and (
+                or was.{{ name }} is distinct from now.{{ name }} and (
                     isfinite(now.{{ name }})
                     and abs(was.{{ name }} - now.{{ name }}) <= 1e-12 + 1e-9 * abs(now.{{ name }})
-                ) is not true {{ 'or' if not loop.last }}
+                ) is not true
             {% endfor %}
         {{ 'union all' if not loop.last }}
     {% endfor %}
