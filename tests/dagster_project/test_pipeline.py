@@ -18,7 +18,7 @@ from gaplens.steps.sources import SOURCES
 from gaplens.warehouse import open_build
 from gaplens.warehouse.dbt_project import published
 from gaplens.warehouse.dbt_runs import RESULTS, run_dbt
-from gaplens.warehouse.publish import FINDINGS
+from gaplens.warehouse.publish import FINDINGS, TABLE_STATUS
 from tests import manual
 from tests.audits import (
     all_tables,
@@ -65,14 +65,14 @@ def test_prompts_are_compared_as_models_are(built):
 def test_every_table_is_described_and_comes_from_dbt(built):
     columns = query(built, "from duckdb_columns() where not internal")
     assert all(each["comment"] for each in [*columns, *query(built, "from duckdb_tables()")])
-    nodes = [*published(manifest()), manifest()["sources"][FINDINGS]]
+    nodes = [*published(manifest()), *map(manifest()["sources"].get, [FINDINGS, TABLE_STATUS])]
     declared = {(node["name"], name) for node in nodes for name in node["columns"]}
     assert {(each["table_name"], each["column_name"]) for each in columns} == declared
 
 
 def test_each_step_on_the_way_to_a_figure_is_described(built):
     nodes = manifest()["nodes"] | manifest()["sources"]
-    del nodes[FINDINGS]  # it is on the way to none
+    del nodes[FINDINGS], nodes[TABLE_STATUS]  # they are on the way to none
     listing = "select table_name, list(column_name) from duckdb_columns() group by all"
     with chdir(built / ".gaplens" / "dbt"), open_build(Home(built)) as database:
         columns = dict(database.sql(listing).fetchall())
@@ -114,11 +114,10 @@ def test_models_read_only_their_own_layer_or_an_earlier_one():
         "aggregations": 1,
         "marts": 2,
         "paper": 3,
-        "status": 4,
     }
 
     def layer(node):
-        if node["config"]["materialized"] == "ephemeral":  # a task's addition to shared models
+        if layers.keys().isdisjoint(node["fqn"]):  # a task's addition to shared models
             return layers["marts" if node["name"].endswith("_notes") else "intermediate"]
         return next(layers[folder] for folder in node["fqn"] if folder in layers)
 

@@ -1,9 +1,4 @@
 models:
-  - name: recorded_runs
-    description: >
-      One row per run in HOME/history, and one for this run if it changes a result. Publishing saves
-      that row as the run's file. The columns are those of the source `run_files`.
-
   - name: runs
     description: >
       One row per run that changed a result. To forget one, delete its file in HOME/history.
@@ -11,17 +6,44 @@ models:
       - one_row_per: {arguments: {keys: [run]}}
     columns:
       - &run {name: run, data_type: bigint, description: '{{ doc("run") }}'}
-      - {name: run_at, data_type: timestamp, description: '{{ doc("run_at") }}'}
-      - {name: gaplens_version, data_type: varchar, description: The version that made the run.}
-      - name: model_revisions
+      - &run_at {name: run_at, data_type: timestamp, description: '{{ doc("run_at") }}'}
+      - &gaplens_version
+        name: gaplens_version
+        data_type: varchar
+        description: The version that made the run.
+      - &model_revisions
+        name: model_revisions
         data_type: map(varchar, varchar)
         description: "Each model's name and revision, as in `models`."
-      - {name: data_fingerprint, data_type: varchar, description: '{{ doc("data_fingerprint") }}'}
-      - name: photos_fingerprint
+      - &data_fingerprint
+        name: data_fingerprint
+        data_type: varchar
+        description: '{{ doc("data_fingerprint") }}'
+      - &photos_fingerprint
+        name: photos_fingerprint
         data_type: varchar
         description: '{{ doc("photos_fingerprint") }}'
-      - {name: images, data_type: bigint, description: Evaluated images.}
-      - {name: is_sample, data_type: boolean, description: True when only a sample was audited.}
+      - &images {name: images, data_type: bigint, description: Evaluated images.}
+      - &is_sample
+        name: is_sample
+        data_type: boolean
+        description: True when only a sample was audited.
+
+  - name: recorded_runs
+    description: >
+      One row per run in HOME/history, and one for this run if it changes a result. The publish step
+      saves that row as the run's file.
+    columns:
+      - *run
+      - *run_at
+      - *gaplens_version
+      - *model_revisions
+      - *data_fingerprint
+      - *photos_fingerprint
+      - *images
+      - *is_sample
+      - {name: estimates, description: "The run's rows of `estimates`, as a list."}
+      - {name: disparities, description: "The run's rows of `disparities`, as a list."}
 
   - name: estimate_history
     description: One row per run and row of its `estimates`.
