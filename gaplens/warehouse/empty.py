@@ -55,9 +55,9 @@ def needless_models(home: Home, manifest: Manifest, step: Collection[str]) -> se
         if model not in step or any(map(is_own, readers)):  # dbt would skip the user's tests too
             return False
         config = nodes[model]["config"]
-        needs = config["meta"].get("empty_without", []) if config["contract"]["enforced"] else []
+        needs = config["meta"].get("empty_without", [])
         if not all(any(map(has_values, need.split(" or "))) for need in needs):
-            return True
+            return config["contract"]["enforced"]  # without one, it could not be created empty
         models = (node["unique_id"] for node in readers if node["resource_type"] == "model")
         return model not in public and all(map(is_needless, models))
 
