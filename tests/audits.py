@@ -188,14 +188,14 @@ def assert_same_tables(actual, expected, tolerance=1e-9):
         pd.testing.assert_frame_equal(actual[name], expected[name], atol=tolerance, obj=name)
 
 
-def assert_skips_change_nothing(home, scratch):
+def assert_skips_change_nothing(home, scratch, but=()):
     """Audits a copy of the home again, building every model, and compares the warehouses."""
     copy = shutil.copytree(home, scratch / "unskipped", symlinks=True)
     with patch("dagster_project.assets.metrics.needless_models", return_value=set()) as skips:
         audited(copy, "--force")
     assert skips.called
     # A standard error of zero comes out as the root of rounding noise, which differs between runs.
-    assert_same_tables(all_tables(copy), all_tables(home), tolerance=1e-7)
+    assert_same_tables(all_tables(copy, but), all_tables(home, but), tolerance=1e-7)
 
 
 @cache

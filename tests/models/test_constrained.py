@@ -37,8 +37,8 @@ def tables(tmp_path_factory):
         served = {"base_url": server.url, "constrained": True, "request": {"seed": 1}}
         models = {name: served | {"source": f"openai:{name}"} for name in ("bold", "shy")}
         audited(configure(home, models, dataset={"positive": "bed"}))
-        # Here, because the second audit needs the server too.
-        assert_skips_change_nothing(home, tmp_path_factory.mktemp("constrained"))
+        # Here, because the second audit needs the server too. Its answers get a new revision.
+        assert_skips_change_nothing(home, tmp_path_factory.mktemp("constrained"), but=["models"])
     return all_tables(home)
 
 
