@@ -1,4 +1,5 @@
-"""Keeps an open UI true to the home: it marks assets as stale, and reloads a graph that changed."""
+"""Shows an edit in an open Dagster UI: it marks the assets as stale, and reloads the definitions if
+the edit added or removed an asset."""
 
 import time
 from collections.abc import Callable
@@ -23,16 +24,18 @@ _RELOAD = {"query": "mutation { reloadWorkspace { __typename } }"}
 
 
 def watch(home: Home, instance: dg.DagsterInstance, is_loaded: Callable[[AuditPlan], bool]) -> None:
-    """Polls the sizes and times of the inputs, and reads them only when those have changed and
-    settled. Returns once the UI has loaded a new graph, whose process has its own watcher."""
-    handled, previous, has_changed = None, None, True
+    """Checks the sizes and times of the input files every second. After an edit it waits until they
+    are the same twice in a row, so that it reads no half-saved file. It returns once the UI has
+    reloaded its definitions, because that starts a new process with a watcher of its own."""
+    handled, previous, is_stale = None, None, True
     while True:
-        # A run that began before an edit makes assets from the old inputs, so look again after it.
+        # The state file changes during a run. A run that began before an edit uses the old inputs,
+        # so its assets must be marked as stale again.
         now = stamps(_inputs(home)), stamps([home.state])
         if now == previous and now != handled:
-            if has_changed or not handled or now[0] != handled[0]:
+            if is_stale or not handled or now[0] != handled[0]:
                 try:
-                    has_changed = mark_stale(home, instance)
+                    is_stale = mark_stale(home, instance)
                     with suppress(InputError):  # the next run reports a mistake
                         if not is_loaded(_audit(home)) and _reload():
                             return
@@ -50,7 +53,8 @@ def mark_stale(home: Home, instance: dg.DagsterInstance) -> bool:
         audit = _audit(home)
         if not (name := first_change(audit)):
             return False
-        # Part of the graph may be made again from edited SQL, and must then stay up to date.
+        # Each new version marks every asset as stale. After an edit to SQL the user may rebuild
+        # only some assets, so the version must not change again as those are made.
         version = digest(content_hash(audit, name), None if name == "SQL" else made)
         report_change(instance, f"The {name} changed since the last run.", version)
     except InputError:
@@ -82,8 +86,9 @@ def _reload() -> bool:
 
 
 def _webserver_port() -> int | None:
-    """The loopback port that this code server's own web server listens on. Dagster does not hand
-    it down. The web server is the parent, or a child of the `dagster dev` above the parent."""
+    """The port of the Dagster web server that loaded this code. Dagster does not pass it on, so
+    this finds the server's process: our parent under `gaplens ui`, or our parent's sibling under
+    `dagster dev`."""
     parent, *above = psutil.Process().parents()[:2]
     siblings = [child for each in above if "dev" in each.cmdline() for child in each.children()]
     for process in [parent, *siblings]:

@@ -56,8 +56,9 @@ def needless_models(home: Home, manifest: Manifest, step: Collection[str]) -> se
             return False
         config = nodes[model]["config"]
         needs = config["meta"].get("empty_without", [])
-        if not all(any(map(has_values, need.split(" or "))) for need in needs):
-            return config["contract"]["enforced"]  # without one, it could not be created empty
+        is_empty = not all(any(map(has_values, need.split(" or "))) for need in needs)
+        if is_empty and config["contract"]["enforced"]:  # the contract gives the table's columns
+            return True
         models = (node["unique_id"] for node in readers if node["resource_type"] == "model")
         return model not in public and all(map(is_needless, models))
 
