@@ -15,11 +15,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # These files start first, in this order, so that both workers finish at about the same time. The
 # first two must not both use `built`, or one worker would wait while the other builds it.
 SLOWEST = ["faults", "real_models", "ui", "own_sql", "private", "ray", "report", "manual", "api"]
-SLOWEST += ["ui_runs"]
-SLOWEST += ["vlm", "pipeline", "published", "report_browsers", "detection", "planted_files"]
+SLOWEST += ["ui_runs", "vlm", "pipeline", "published", "report_browsers", "detection"]
 SLOWEST += ["guesses", "recipes", "chest_xrays", "verdict_rates", "label_metrics", "gate_rules"]
 SLOWEST += ["directions", "new_metric", "new_kind", "own_sources", "comparison", "predictions"]
 SLOWEST += ["close_calls", "whole_audit", "missing_results", "report_page", "paper_model"]
+SLOWEST += ["planted_files", "joins"]
 # In these files, every test runs dbt.
 ONLY_AUDITS = ["intervals", "contrasts", "new_metric", "new_kind"]
 # These files test what dbt and Dagster do, so all their tests have the marker `real_pipeline`.
