@@ -28,7 +28,7 @@ def with_lineage(
     logger = dg.get_dagster_logger()
     logger.addFilter(_is_no_warning)
     try:
-        traced = list(DbtEventIterator(iter(chosen), invocation).fetch_column_metadata())
+        traced: list[Any] = list(DbtEventIterator(iter(chosen), invocation).fetch_column_metadata())
     finally:
         logger.removeFilter(_is_no_warning)
     if names := [e.output_name for e in traced if _LINEAGE not in e.metadata]:

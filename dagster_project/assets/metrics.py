@@ -1,6 +1,6 @@
 """The dbt project: its models are assets, and its data tests their checks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -91,7 +91,7 @@ def _checks(events: list[Any]) -> list[dg.AssetCheckResult]:
 
 def _models(manifest: Manifest) -> dict[dg.AssetKey, Node]:
     """The nodes that are assets. Parents come first, or Dagster would show a child as stale."""
-    order = TopologicalSorter(manifest["parent_map"]).static_order()
+    order: Iterable[str] = TopologicalSorter(manifest["parent_map"]).static_order()
     nodes = (manifest["nodes"][key] for key in order if key in manifest["nodes"])
     return {
         asset_key(node): node
