@@ -20,10 +20,13 @@ def execute(audit: AuditPlan, only_image_vectors: bool = False) -> dg.ExecuteInP
         started = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])
         for record in instance.get_run_records(started):
             instance.report_run_failed(record.dagster_run, "The process ended before the run did.")
-        return dg.materialize(
-            build_assets(shape_of(audit), is_watched=False),
-            resources={"audit": dg.ResourceDefinition.hardcoded_resource(audit)},
-            run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
-            instance=instance,
-            selection=selection,
-        )
+        try:
+            return dg.materialize(
+                build_assets(shape_of(audit), is_watched=False),
+                resources={"audit": dg.ResourceDefinition.hardcoded_resource(audit)},
+                run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+                instance=instance,
+                selection=selection,
+            )
+        except dg.DagsterExecutionInterruptedError as error:
+            raise KeyboardInterrupt from error

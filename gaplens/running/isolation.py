@@ -10,10 +10,12 @@ from contextlib import contextmanager
 def caller_undisturbed() -> Iterator[None]:
     """Restores the loggers and warning filters, which libraries change as they load and run.
     Within the block, log records below WARNING do not reach the caller's handlers."""
+    dagster = logging.getLogger("dagster")
     named = logging.root.manager.loggerDict.values()
     loggers = [logging.root, *(each for each in named if isinstance(each, logging.Logger))]
     states = [(each.level, each.handlers[:], each.propagate, each.disabled) for each in loggers]
     logging.root.setLevel(max(logging.root.level, logging.WARNING))
+    dagster.propagate = False  # its records, which include dbt's lines, are in the run's own log
     try:
         with warnings.catch_warnings():
             # Dagster leaves this behind wherever an event loop is running, as in a notebook.

@@ -2,11 +2,14 @@
 dagster-dbt instead, with the same command and options."""
 
 import json
+import os
+import shutil
 import subprocess
-from importlib.metadata import files
+import sysconfig
 from typing import Any, NamedTuple
 
 from gaplens.base.environment import without_variables
+from gaplens.base.errors import InputError
 from gaplens.home import Home
 
 # Every path is relative to the project, so that one parse serves every home.
@@ -32,8 +35,12 @@ class Failure(NamedTuple):
 
 
 def dbt_executable() -> str:
-    """The path of the installed command `gaplens-dbt`."""
-    return next(str(file.locate()) for file in files("gaplens") or [] if file.stem == "gaplens-dbt")
+    """The path of the command `gaplens-dbt`. The folder that pip put it in may not be on PATH."""
+    schemes = map(sysconfig.get_preferred_scheme, ("prefix", "user"))
+    folders = [*(sysconfig.get_path("scripts", scheme) for scheme in schemes), *os.get_exec_path()]
+    if not (path := shutil.which("gaplens-dbt", path=os.pathsep.join(folders))):
+        raise InputError("The command `gaplens-dbt` is missing. Install gaplens again to get it.")
+    return path
 
 
 def run_dbt(home: Home, *arguments: str) -> list[Failure]:

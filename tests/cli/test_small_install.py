@@ -74,7 +74,8 @@ def test_it_audits_files_to_the_report(small, tmp_path):
     write_predictions(tmp_path, 300, ["m"])
     # -S leaves out this environment's own packages.
     command = [sys.executable, "-S", small / "bin" / "gaplens", "run", "--home", tmp_path]
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": str(small)}, check=True)
+    paths = {"PYTHONPATH": str(small), "PATH": f"{small / 'bin'}:{os.environ['PATH']}"}
+    subprocess.run(command, env=os.environ | paths, check=True)
     labels, said = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("catalog", "m"))
     [row] = query(tmp_path, "from estimates where metric = 'top1' and dimension = 'overall'")
     assert row["estimate"] == pytest.approx((labels.label == said.prediction).mean())

@@ -97,7 +97,10 @@ def test_columns_have_their_lineage(mended):
     [parent] = mine["dagster/column_lineage"].value.deps_by_column["image_id"]
     assert (parent.asset_key, parent.column_name) == (dg.AssetKey("images"), "image_id")
     assert ">images.image_id<" in MarkdownIt("js-default").render(mine["column lineage"].value)
-    assert metadata(log, "contrasts")["dagster/column_lineage"].value.deps_by_column["estimate"]
+    # `estimates` reads `int_cells` through an ephemeral model.
+    for table, parent in {"contrasts": "int_contrasts", "estimates": "int_cells"}.items():
+        made_from = metadata(log, table)["dagster/column_lineage"].value.deps_by_column
+        assert [each.asset_key for each in made_from["estimate"]] == [dg.AssetKey(parent)]
 
 
 def test_the_findings_have_a_page_for_each_model(mended):

@@ -44,7 +44,7 @@ def rerun(old):
         (["compare", "tiny", "vendor"], 0, "No worse"),
         (["compare", "vendor", "tiny"], 1, "Worse"),
         (["compare", "tiny", "tiny/bare"], 3, "Cannot tell"),
-        (["compare", "tiny", "vendor", "--by", "country"], 2, "`gaplens run` gives it"),
+        (["compare", "tiny", "vendor", "--by", "country"], 2, "run `gaplens run` there"),
     ],
 )
 def test_a_home_of_format_1_opens_unchanged(old, capsys, command, status, words):

@@ -15,8 +15,9 @@ from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.running import demo
 from gaplens.steps.history import kept_runs
-from gaplens.warehouse.dbt_project import copy_project, project_files
+from gaplens.warehouse.dbt_project import project_files
 from gaplens.warehouse.documentation import generate_docs
+from gaplens.warehouse.parsed import copy_project
 from tests.audits import audited, column, configure, quickly, seeded_audit, up_to_dbt
 from tests.data.test_layouts import put
 from tests.datasets import faces, households
@@ -120,14 +121,15 @@ def test_a_file_with_a_name_that_a_run_needs_is_refused_first(tmp_path, capsys, 
 @pytest.mark.audit
 @pytest.mark.parametrize("steps", [0, 3, 40])
 def test_a_kill_while_the_dbt_project_is_copied_is_made_good(tmp_path, steps):
-    left, write = iter(range(steps)), Path.write_bytes
+    left, copy = iter(range(steps)), shutil.copyfile
 
-    def dying(path, content):
-        write(path, content[:9] if next(left, None) is None else content)
-        if len(path.read_bytes()) < len(content):
+    def dying(source, target, **options):
+        if next(left, None) is None:
+            Path(target).write_bytes(Path(source).read_bytes()[:9])
             raise SystemExit
+        return copy(source, target, **options)
 
-    with patch.object(Path, "write_bytes", dying), pytest.raises(SystemExit):
+    with patch("shutil.copyfile", dying), pytest.raises(SystemExit):
         copy_project(Home(tmp_path))
     copy_project(Home(tmp_path))
     for name, content in project_files().items():

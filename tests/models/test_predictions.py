@@ -150,7 +150,8 @@ def test_the_users_own_metrics_get_intervals_a_direction_and_a_gate(home, tables
         assert main(["compare", *names.split(), *gate, tolerance]) == status
     assert "boxes's IoU" in (home / "report" / "cards" / "boxes.md").read_text()
     cards = {path.stem: path.read_text() for path in home.glob("report/cards/*.md")}
-    assert [name for name, card in cards.items() if "than chance" in card] == ["blind"]
+    # `silent` leaves a third of the images blank, and so is right for about half.
+    assert {name for name, card in cards.items() if "than chance" in card} == {"blind", "silent"}
 
 
 def test_what_is_left_out_or_doubtful_gets_a_note(tables):
