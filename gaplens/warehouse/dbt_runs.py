@@ -36,7 +36,7 @@ class Failure(NamedTuple):
 
 def dbt_executable() -> str:
     """The path of the command `gaplens-dbt`. The folder that pip put it in may not be on PATH."""
-    schemes = map(sysconfig.get_preferred_scheme, ("prefix", "user"))
+    schemes = [sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")]
     folders = [*(sysconfig.get_path("scripts", scheme) for scheme in schemes), *os.get_exec_path()]
     if not (path := shutil.which("gaplens-dbt", path=os.pathsep.join(folders))):
         raise InputError("The command `gaplens-dbt` is missing. Install gaplens again to get it.")
