@@ -147,7 +147,7 @@ def test_the_dagster_ui_follows_the_settings_or_says_what_to_do(installed, brows
         page.get_by_text("heatmap of new").first.wait_for()
         page.goto(f"{address}/assets/contrasts")
         page.get_by_text("column lineage").first.wait_for()
-        page.goto(f"{address}/assets/objects?view=checks")
+        page.goto(f"{address}/assets/replicates?view=checks")
         page.get_by_text("Skipped").first.wait_for()
         page.goto(f"{address}/asset-groups/findings")
         page.get_by_text("Show Markdown").first.click()

@@ -140,6 +140,11 @@ def test_every_row_and_figure_is_equal(old, rerun):
         needed = tables["data_needed"]
         tables["data_needed"] = needed[~needed.metric.isin(["score", "error"])]
     expected["model_metrics"] = expected["model_metrics"].replace(REWORDED, regex=True)
+    if old.name == "home":  # a note that a model is guessing has moved into the answer
+        notes = expected["audit_notes"]
+        is_moved = notes.note.str.startswith("tiny may do no better than chance")
+        expected["audit_notes"] = notes[~is_moved].reset_index(drop=True)
+        assert after["findings"].sentence.str.startswith("tiny does no better than chance").any()
     assert_same_tables(actual, expected, NOISE)
     for kept in (
         "select (replace(setting, 'min_households', 'min_clusters'), value) from audit_settings "

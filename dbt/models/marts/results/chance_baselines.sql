@@ -3,7 +3,8 @@ with own_topics as (
 ),
 
 overall as (
-    select * from {{ ref('estimates') }} where dimension = 'overall'
+    select * from {{ ref('estimates') }}
+    where dimension = 'overall'
 ),
 
 -- What a blind guess gets in these metrics does not depend on the model.
@@ -46,8 +47,8 @@ gains as (
         overall.ci_high,
         if(model_metrics.direction = 'higher', 1, -1) as turn,
         turn * (overall.estimate - chances.chance) as gain,
-        least(turn * overall.ci_low, turn * overall.ci_high) - turn * chances.chance as least_gain,
-        greatest(turn * overall.ci_low, turn * overall.ci_high) - turn * chances.chance as most_gain,
+        turn * (if(turn = 1, overall.ci_low, overall.ci_high) - chances.chance) as least_gain,
+        turn * (if(turn = 1, overall.ci_high, overall.ci_low) - chances.chance) as most_gain,
         if(turn = 1, 1 - chances.chance, chances.chance) as perfect_gain
     from chances
     inner join overall using (model, prompt, metric)
