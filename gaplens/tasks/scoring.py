@@ -17,6 +17,7 @@ from gaplens.models.outputs import (
     TopicScores,
 )
 from gaplens.models.shared.class_scores import topic_rows, topic_scores
+from gaplens.models.shared.thresholds import Thresholded, require_probability_threshold
 from gaplens.tasks.tables import OUTCOMES, PROBABILITIES, SCORES, Source
 
 # For each table, its rows and notes for the user. Millions of rows come as a stream of tables.
@@ -54,6 +55,8 @@ def evaluated_classes(job: Job, output: ScoredClasses) -> dict[str, list[int]]:
 
 
 def match_topic_scores(job: Job, output: ScoredClasses) -> Results:
+    if output.scores.is_probability and isinstance(job.model, Thresholded):
+        require_probability_threshold(job)
     by_topic = evaluated_classes(job, output)
     rows = (
         topic_rows(ids, list(by_topic), block, output.scores.is_probability)

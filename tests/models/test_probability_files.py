@@ -258,6 +258,14 @@ def test_percent_signs(tmp_path, form, mark):
     assert is_probability
 
 
+@pytest.mark.parametrize("model", [{}, {"classes": LABELS}])
+def test_a_threshold_in_percent_is_refused(tmp_path, model):
+    frame = IDS.join(P.map(lambda p: f"{100 * p:.7f}%"))
+    with pytest.raises(InputError, match="threshold: 80 is not on the scale"):
+        read(tmp_path, frame, threshold=80, **model)
+    assert_equal(read(tmp_path, frame, threshold=0.8)[0])
+
+
 def test_a_row_of_totals_does_not_turn_probabilities_into_logits(tmp_path):
     totals = pd.DataFrame([P.sum(), P.mean()]).assign(id=["Total", "Average"])
     scores, is_probability, notes = read(tmp_path, pd.concat([WIDE, totals]))

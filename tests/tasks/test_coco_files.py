@@ -138,6 +138,14 @@ def test_misread_results_stop_the_run(tmp_path, truth, change, words):
         matched(planned(tmp_path, truth, results))
 
 
+def test_a_threshold_must_be_on_the_scale_of_the_scores(tmp_path, truth):
+    results, model = detected(truth), {"detections": "results.json", "threshold": 50}
+    with pytest.raises(InputError, match="threshold: 50 is not on the scale"):
+        matched(planned(tmp_path, truth, results, model))
+    in_percent = [each | {"score": 100 * each["score"]} for each in results]
+    assert len(matched(planned(tmp_path, truth, in_percent, model))[DETECTIONS][0])
+
+
 @pytest.mark.parametrize("change", [corners, centres, fractions])
 def test_misread_annotations_stop_the_run(tmp_path, truth, change):
     results = detected(truth)

@@ -34,7 +34,7 @@ from gaplens.models.probabilities.wide import (
 from gaplens.models.shared.class_scores import as_given, topic_rows
 from gaplens.models.shared.imported import Imported, chosen_ids, open_table
 from gaplens.models.shared.mapped import Mapped, scored_classes
-from gaplens.models.shared.thresholds import Thresholded
+from gaplens.models.shared.thresholds import Thresholded, require_probability_threshold
 
 _ROLES = {"topic": ["topic", "class", "category", "label"], "probability": WORDS}
 
@@ -78,6 +78,8 @@ class Probabilities(Imported, Mapped, Thresholded):
             raise InputError(f"{job.name} gives two probabilities of {twice[0]!r}. Give one.")
         kept = [at for at, label in enumerate(found) if label in topics]
         (ids, scores), is_probability, notes = self._scores(job, grid, kept)
+        if is_probability:
+            require_probability_threshold(job)
         notes += unmatched_note(
             job, [each for each in found if each not in topics], "class", "classes"
         )

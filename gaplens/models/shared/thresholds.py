@@ -76,6 +76,17 @@ def threshold_rows(job: Job[Thresholded]) -> list[dict[str, Any]]:
     return [{**own, "topic": topic, **each} for topic, each in given.items()]
 
 
+def require_probability_threshold(job: Job[Thresholded]) -> None:
+    """For a model whose scores lie from 0 to 1. With a threshold such as 80, every group would
+    have the same rates, which would hide any gap."""
+    fixed = [row["threshold"] for row in threshold_rows(job) if "threshold" in row]
+    if fixed and not any(0 <= threshold <= 1 for threshold in fixed):
+        raise InputError(
+            f"{job.section} threshold: {fixed[0]:g} is not on the scale of the model's scores, "
+            "which lie from 0 to 1. Give it on that scale, such as 0.8 for 80%."
+        )
+
+
 def _read(job: Job, file: str, topics: list[str]) -> dict[str, float]:
     """Reads a file of thresholds. If it has only two columns, the second may have any heading."""
     table = job.files.table(file, _NAMES)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gaplens.base.errors import InputError, counted, for_example, some
 from gaplens.models.job import Job
 from gaplens.models.outputs import Detection
+from gaplens.models.shared.thresholds import require_probability_threshold
 from gaplens.tasks.detection.catalog import CocoCatalog
 from gaplens.tasks.detection.coco.tables import photo_unit
 from gaplens.tasks.detection.coco.truth import Annotation
@@ -42,7 +43,9 @@ def matched_results(
     truth, model = coco_catalog(job).truth, job.model
     if isinstance(model.threshold, dict):
         raise InputError(f"{job.section} threshold: a detector's is a score, or a file of them.")
-    if model.threshold is None and any(not 0 <= each.score <= 1 for each in given):
+    if all(0 <= each.score <= 1 for each in given):
+        require_probability_threshold(job)
+    elif model.threshold is None:
         raise InputError(
             f"{where} has scores outside 0 to 1. Set the `threshold` from which a detection counts "
             f"under {job.section}."
