@@ -68,6 +68,7 @@ def served_definitions(home: Home) -> dg.Definitions:
 
 def _load(home: Home) -> Shape:
     """Works out the graph's shape, and saves it for the processes that run it."""
+    home.prepare()
     # A home without settings still shows the graph; a run then says how to start an audit.
     blank = Settings(dataset=Dataset(catalog=["catalog.csv"]))
     audit = AuditPlan(

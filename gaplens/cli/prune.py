@@ -5,6 +5,7 @@ from pathlib import Path
 
 from embeddings.cache.ledger import Ledger
 from embeddings.cache.shards import CACHE_KINDS, cache_files, delete_from, sentence_cache
+from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.home.work import is_figure_memo
 from gaplens.models.model import Runnable
@@ -15,6 +16,13 @@ from gaplens.steps.settings import load_settings
 
 def prune(arguments: Namespace) -> None:
     home = Home(arguments.home)
+    if home.needs_migration:
+        if arguments.dry_run:
+            raise InputError(
+                f"An earlier gaplens wrote {home.root}. Its cache can be listed only after a "
+                "migration, and --dry-run changes nothing. Run `gaplens run` there first."
+            )
+        home.prepare()
     settings = load_settings(home.settings_file)
     with home.locked():
         unused = unused_caches(AuditPlan(home, settings))

@@ -48,6 +48,8 @@ def docs(arguments: Namespace) -> None:
 def _ready_home(arguments: Namespace) -> Home:
     """Returns the home, once its settings and the port have been checked."""
     home = Home(arguments.home)
+    if home.needs_migration:
+        home.prepare()
     check_inputs_are_safe(home, load_settings(home.settings_file))
     try:
         socket.create_server((_HOST, arguments.port)).close()

@@ -79,6 +79,15 @@ class Home:
             with self.locked():
                 pass
 
+    @property
+    def needs_migration(self) -> bool:
+        """Whether an earlier release wrote it. If so, its settings may have old names."""
+        from gaplens.home.released import is_released_home
+
+        return not self._is_current() and (
+            (self.work / PLAN).exists() or is_released_home(self.root)
+        )
+
     def save(self, path: Path, content: bytes | None) -> None:
         """Writes an input of the audit, in a way that `undo` takes back. None deletes the file.
         Equal content leaves it alone, so that a rerun can tell that nothing has changed."""

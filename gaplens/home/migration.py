@@ -11,6 +11,7 @@ import json
 import os
 import re
 import shutil
+import sys
 import tomllib
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -55,8 +56,11 @@ def migrate(root: Path) -> None:
             _named_by_settings(root, plan)  # unreadable settings stop it before any change
             write_bytes(saved, json.dumps(asdict(plan)).encode())
             write_bytes(root / FORMAT_FILE, json.dumps({"format": FORMAT_VERSION}).encode())
-    _carry_out(root, Plan(**json.loads(saved.read_bytes())))
+    plan = Plan(**json.loads(saved.read_bytes()))
+    _carry_out(root, plan)
     saved.unlink()
+    if plan.has_old_settings:
+        print(f"Migrated {root} to format {FORMAT_VERSION}.", file=sys.stderr)
 
 
 def _plan(root: Path) -> Plan:
@@ -148,11 +152,17 @@ def _rename_settings(file: Path) -> None:
     """Formats 1 and 2 took `min_households` under [analysis], which is now only `min_clusters`."""
     text = file.read_text("utf-8-sig") if file.exists() else ""
     analysis = tomllib.loads(text).get("analysis") if "min_households" in text else None
-    if isinstance(analysis, dict) and "min_households" in analysis:
+    if not (isinstance(analysis, dict) and "min_households" in analysis):
+        return
+    if "min_clusters" in analysis:
         document: Any = tomlkit.parse(text)
         del document["analysis"]["min_households"]
-        document["analysis"].setdefault("min_clusters", analysis["min_households"])
-        write_bytes(file.resolve(), tomlkit.dumps(document).encode())
+        text = tomlkit.dumps(document)
+    else:  # The word may be in a comment too. Replacing only the key keeps the line as it was.
+        places = (match.span() for match in re.finditer("min_households", text))
+        renamed = (f"{text[:start]}min_clusters{text[end:]}" for start, end in places)
+        text = next(each for each in renamed if "min_clusters" in tomllib.loads(each)["analysis"])
+    write_bytes(file.resolve(), text.encode())
 
 
 def _named_by_settings(root: Path, plan: Plan) -> set[str]:

@@ -59,7 +59,7 @@ def write_report(
     files = {private_folder / name: content for name, content in exports.private.items()}
     files |= {home.report / name: content for name, content in exports.public.items()}
     for copy in replace_files(home, files | {home.report / "index.html": page.encode()}):
-        announce(f"  A file that you edited was kept as {copy}")
+        announce(f"  A file that may have your edits was kept as {copy}")
     answer = [each.sentence for each in findings if each.section == "answer" and not each.is_detail]
     return home.report / "index.html", " ".join([*caveats, *answer])
 

@@ -25,8 +25,13 @@ def replace_files(home: Home, files: Mapping[Path, bytes]) -> list[Path]:
         return path.relative_to(home.root).as_posix()
 
     found = {path: _digest(path.read_bytes()) for path in earlier}
-    # A file is edited if its digest is not on record. One with no record at all counts as unedited.
-    edited = [path for path, now in found.items() if now not in digests.get(name(path), [now])]
+    # A file is edited if its digest is not on record. Earlier releases kept no such record, so
+    # their Markdown files, which are the ones that people complete by hand, all count as edited.
+    edited = [
+        path
+        for path, now in found.items()
+        if now not in digests.get(name(path), [] if path.suffix == ".md" else [now])
+    ]
     copies = [_keep_copy(home, path) for path in edited]
     written = {name(path): [_digest(content)] for path, content in files.items()}
     # Record both the old and the new digest, because a killed run may leave either version.

@@ -303,3 +303,27 @@ def test_the_old_name_of_min_clusters_is_renamed(home, lines):
     analysis = load_settings(migrated(home) / "audit.toml").analysis
     assert (analysis.min_clusters, analysis.seed) == (8, 3)
     assert "# mine" in file.read_text()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "[analysis]\n# why min_households is low\n{} = 4  # agreed in March\nseed = 3\n",
+        "analysis = {{ {} = 4 }}\n",
+        'analysis."{}" = 4\n',
+    ],
+)
+def test_the_renamed_setting_keeps_its_line(home, form):
+    (home / "audit.toml").write_text(form.format("min_households"))
+    assert (migrated(home) / "audit.toml").read_text() == form.format("min_clusters")
+
+
+def test_prune_migrates_before_it_reads_the_settings_but_its_dry_run_changes_nothing(home, capsys):
+    settings = '[dataset]\ncatalog = "catalog.csv"\n[models.m]\npredictions = "m.csv"\n'
+    settings += "[analysis]\nmin_households = 8\ntopic_model = false\n"
+    (home / "audit.toml").write_text(settings)
+    before = tree(home)
+    assert main(["prune", "--dry-run", "--home", str(home)]) == 2
+    assert tree(home) == before
+    assert main(["prune", "--home", str(home)]) == 0
+    assert f"Migrated {home} to format 3." in capsys.readouterr().err

@@ -31,6 +31,17 @@ def test_an_edited_file_is_kept_in_private(tmp_path):
     }
 
 
+def test_a_card_of_a_release_that_kept_no_digests_is_kept_once(tmp_path):
+    home = Home(tmp_path)
+    files = {home.report / "card.md": b"new", home.report / "table.csv": b"1"}
+    replace_files(home, files)
+    home.report_digests.unlink()
+    (home.report / "card.md").write_bytes(b"my words")
+    for _ in range(2):
+        replace_files(home, files)
+    assert contents(home) == {"card.md": b"new", "table.csv": b"1", "card-1.md": b"my words"}
+
+
 def test_a_run_that_dies_while_writing_leaves_nothing_that_looks_edited(tmp_path, monkeypatch):
     home = Home(tmp_path)
     card = home.report / "card.md"
