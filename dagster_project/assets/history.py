@@ -8,7 +8,7 @@ from gaplens.steps.history import runs_and_header
 
 
 # By the time of `absent_results`, every model has run and every photo has been hashed.
-@dg.asset(key=table_key("run_files"), deps=["absent_results"], group_name="history")
+@dg.asset(key=table_key("run_files"), deps=["absent_results"], group_name="results")
 def run_files(context: dg.AssetExecutionContext, audit: AuditParam) -> dg.MaterializeResult:
     """The files of HOME/history, and this run's number, time and versions."""
     with fingerprinted(context, audit):

@@ -61,13 +61,21 @@ def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Finding:
         sentence = f"It would take more {facts.noun}s to settle {question}; how many is not known."
         return Finding(sentence, "data_needed", is_open=True)
     nouns = f"{facts.noun}s {metric['counted_clusters'] or ''}".strip()
-    return Finding(
-        f"To settle {question}, down to a gap of {size}, would take about "
-        f"{float(format(row['more_clusters'], '.2g')):,.0f} more {nouns}, beside today's "
-        f"{row['clusters']:,}.",
-        "data_needed",
-        is_open=True,
-    )
+    if row["clusters"] > facts.counts["clusters"]:  # the sums count a cluster once in each level
+        amount = (
+            f"{_roughly(row['clusters_per_level'])} {nouns} in each group, where today's groups "
+            f"have {row['clusters'] / row['levels']:,.0f} on average"
+        )
+    else:
+        amount = (
+            f"{_roughly(row['more_clusters'])} more {nouns}, beside today's {row['clusters']:,}"
+        )
+    sentence = f"To settle {question}, down to a gap of {size}, would take about {amount}."
+    return Finding(sentence, "data_needed", is_open=True)
+
+
+def _roughly(count: int) -> str:
+    return f"{float(format(count, '.2g')):,.0f}"
 
 
 def remedies(facts: Facts, reading: Reading) -> list[Finding]:
