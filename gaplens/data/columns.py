@@ -139,7 +139,7 @@ class Table:
             if role not in self.positions:
                 raise InputError(
                     f"{self.sheet.location} has no column for {role} (looked for "
-                    f"{some(self._names[role])}). Its columns are "
+                    f"{some(dict.fromkeys(self._names[role]))}). Its columns are "
                     f"{some(map(repr, self.sheet.header), 20)}.\n{remedy.format(role=role)}"
                 )
 

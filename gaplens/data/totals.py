@@ -34,7 +34,8 @@ def drop_totals(table: Table) -> None:
         is_once = counts(word_at)[word] == 1
         if word_at != key and image_id and not is_once:
             return False
-        texts = {at: text for at in used - {word_at} if (text := as_text(columns[at][row]))}
+        cells = {at: as_text(columns[at][row]) for at in used - {word_at}}
+        texts = {at: text for at, text in cells.items() if text.strip("-")}  # R fills with dashes
         usual = {at for at, text in texts.items() if counts(at)[text] > 1 or not _is_figure(text)}
         if word_at != key:  # the id of such a row is blank, or a count
             is_value = word_at in used and (len(used) == 1 or not is_number(image_id))

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+from gaplens.base.errors import InputError
 from gaplens.base.files import read_table
 from gaplens.home import Home
 from gaplens.paper.analysis.topic_names import topic_names_ahead
@@ -16,6 +17,10 @@ from gaplens.steps.settings import parse_settings
 from gaplens.warehouse.own.files import own_files
 from gaplens.warehouse.own.outside import reads_outside
 from gaplens.warehouse.parsed import read_manifest
+
+_REPEAT = (
+    "Then repeat the command with its arguments, since its columns and groups are not yet saved."
+)
 
 
 def as_asked(home: Home, request: Request) -> AuditPlan:
@@ -43,10 +48,14 @@ def _saved(home: Home, plain: str, grouped: str, request: Request) -> AuditPlan:
     check_names(audit)
     put_demo_aside(home, plain)
     _save(home, plain)
-    _ = audit.catalog
-    if request.directions:
-        for name in models_with_directions(settings):
+    try:
+        _ = audit.catalog
+        for name in models_with_directions(settings) if request.directions else []:
             audit.models[name].read(audit.jobs[name])
+    except InputError as error:
+        if grouped != plain:
+            error.args = (f"{error}\n{_REPEAT}",)
+        raise
     _save(home, grouped)
     return audit
 

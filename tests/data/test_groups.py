@@ -186,7 +186,8 @@ def test_a_mistyped_column_is_not_kept_and_no_group_lists_the_columns(tmp_path, 
     write_catalog(tmp_path / "catalog.csv", ROWS)
     home = configure(tmp_path, {"m": {"scores": "catalog.csv"}})
     assert quickly(home, "--by", "rase") == 2
-    assert "Did you mean 'race'" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert ("Did you mean 'race'" in said, "groups are not yet saved" in said) == (True, True)
     assert quickly(home) == 2
     assert "could serve: 'gender' (2 values), 'race' (5 values), 'age'" in capsys.readouterr().err
 

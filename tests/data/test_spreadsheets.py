@@ -143,6 +143,7 @@ def test_outcomes_with_a_merged_header_percentages_and_an_average(tmp_path):
         [["Total"]],
         [["Grand Total", 4, 4], ["SUM:", 0, 0.5], ["Average", "#DIV/0!", "50%"]],
         [["Subtotal", None, "f"]],
+        [["Total", "-", "-"]],
         [["Total", 2, "f"], ["Total", 3, "m"]],
         [[None, None, "f Total"], [None, "Total", 4]],
         [[2, "cat Count"], [4, "Total général"]],

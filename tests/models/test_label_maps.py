@@ -17,6 +17,7 @@ from tests import manual
 from tests.data.test_values import plan
 from tests.datasets import needs_shared_data
 from tests.models.test_classifiers import rows_of
+from tests.plans import rows_and_notes
 
 IMAGENET = {"classes": "imagenet-1k"}
 
@@ -180,6 +181,12 @@ def outputs_of(home, text, labels, classes, **model):
 def test_a_background_class_does_not_shift_the_map(tmp_path, text, classes, model):
     [output] = outputs_of(tmp_path, text, ["bed", "purse"], classes, **model)["bed"]
     assert WITH_BACKGROUND[output].startswith("quilt")
+
+
+def test_first_class_shifts_predictions_that_have_no_map(tmp_path):
+    audit = plan(tmp_path, {"label": [5, 6]}, {"prediction": [6, 7]}, model={"first_class": 1})
+    rows, _ = rows_and_notes(audit, "m")
+    assert rows["predicted"].to_pylist() == ["5", "6"]
 
 
 @pytest.mark.parametrize("classes", [WITH_BACKGROUND, NAMELESS])

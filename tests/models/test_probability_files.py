@@ -230,6 +230,37 @@ def test_a_softmax_takes_in_classes_that_are_no_label(tmp_path, frame):
     assert_equal(scores, EXPECTED[["mass", "nodule"]])
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        IDS.join(100 * P),
+        IDS.join(100 * P.add_prefix("score_")),
+        IDS.join(20 * P).melt("id", var_name="topic", value_name="score"),  # votes
+    ],
+)
+def test_shares_are_no_logits_though_a_class_is_no_label(tmp_path, frame):
+    scores, _, _ = read(tmp_path, frame, IDS.assign(label=["Mass", "Nodule"] * 6))
+    assert_equal(scores / (20 if "topic" in frame else 100), EXPECTED[["mass", "nodule"]])
+
+
+@pytest.mark.parametrize("layout", ["wide", "long", "lists"])
+def test_imagenets_numbers_beside_1001_outputs_are_asked_about(tmp_path, layout):
+    catalog = IDS.assign(label=[564, 827] * 6)
+    scores = np.eye(1001)[catalog.label + 1] * 0.9 + 0.1 / 1001
+    wide = IDS.join(pd.DataFrame(scores))
+    frame = {
+        "wide": wide,
+        "long": wide.melt("id", var_name="topic", value_name="probability"),
+        "lists": IDS.assign(probability=scores.tolist()),
+    }[layout]
+    with pytest.raises(InputError, match="Set `first_class = 1`"):
+        read(tmp_path, frame, catalog)
+    audit = planned(tmp_path, catalog, {"m": {"probabilities": "p.csv", "first_class": 1}})
+    [table] = next(iter(model_results(audit, "m").values()))[0]
+    likely = table.to_pandas().query("score > 0.5")
+    assert likely.topic.astype(int).tolist() == catalog.label.tolist()
+
+
 def test_logits_of_mapped_classes_add_up_as_probabilities(tmp_path):
     IDS.assign(logits=LOGITS.to_numpy().tolist()).to_csv(tmp_path / "p.csv", index=False)
     (tmp_path / "map.csv").write_text("label,class\ncat,0\ncat,1\ndog,2\n")

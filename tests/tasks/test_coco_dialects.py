@@ -232,6 +232,9 @@ def test_brush_masks_are_objects_or_crowds_as_the_setting_says(tmp_path, truth):
     for each in brushed["annotations"][10:]:  # as few as in COCO
         each["iscrowd"] = 0
     assert recalls_of(planned(tmp_path, brushed, results)) == expected(brushed, results, "segm")
+    brushed["annotations"][0]["attributes"] = {"occluded": False}
+    with pytest.raises(InputError, match="CVAT"):
+        _ = planned(tmp_path, brushed, results).catalog
 
 
 def overall(home):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from embeddings.models.imagenet import may_have_background
 from gaplens.base.errors import InputError, suggest
 from gaplens.data.columns import Table
 from gaplens.data.names import label_finder
@@ -19,7 +20,7 @@ from gaplens.models.probabilities.cells import (
     unmatched_note,
     unscored_topics,
 )
-from gaplens.models.probabilities.headings import WORDS, label_namer, says_logit
+from gaplens.models.probabilities.headings import WORDS, label_namer, readings, says_logit
 from gaplens.models.probabilities.logits import activated, look_like_logits
 from gaplens.models.probabilities.long import is_long, read_long
 from gaplens.models.probabilities.wide import (
@@ -52,7 +53,8 @@ class Probabilities(Imported, Mapped, Thresholded):
         return super().recorded_settings | own
 
     def read(self, job: Job) -> Output:
-        return self._read_classes(job) if self.label_map or self.classes else self._read_topics(job)
+        has_own_classes = self.label_map or self.classes or self.first_class is not None
+        return self._read_classes(job) if has_own_classes else self._read_topics(job)
 
     def _read_classes(self, job: Job) -> ScoredClasses:
         """The file has the model's own classes, which the settings map to topics."""
@@ -66,12 +68,14 @@ class Probabilities(Imported, Mapped, Thresholded):
         notes = [*table.sheet.notes, *grid.notes, *mapped.notes, *notes]
         return ScoredClasses(scores, mapped.by_topic, notes=notes)
 
-    def _read_topics(self, job: Job) -> TopicScores:
+    def _read_topics(self, job: Job) -> Output:
         """The file names its scores for the catalog's labels."""
         labels = self._named_labels(job)
         table = open_table(job, {key: [key] for key in labels} | _ROLES, optional=_ROLES)
         named = {label: table.positions[key] for key, label in labels.items()}
         grid = self._grid(job, table, named)
+        if _may_be_off_by_one(job, table, grid):
+            return self._read_classes(job)
         found = list(map(label_finder(job.catalog.topics, grid.labels), grid.labels))
         topics = set(job.scope.topics)
         if twice := [label for label, n in Counter(found).items() if n > 1 and label in topics]:
@@ -98,7 +102,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         if (
             are_rivals
             and not (self.activation or stated)
-            and (are_named or (stated is None and look_like_logits(block[1], grid.headings)))
+            and (are_named or (stated is None and look_like_logits(block[1], grid)))
         ):
             self._refuse_unclear_threshold(job)
             activation = "softmax"
@@ -161,3 +165,11 @@ class Probabilities(Imported, Mapped, Thresholded):
         if found and not is_sure:
             refuse_truth(job, table, found)
         return read_wide(job, table, ids, found | named)
+
+
+def _may_be_off_by_one(job: Job, table: Table, grid: Grid) -> bool:
+    """Whether the catalog's labels may be ImageNet's numbers, and the file's 1,001 numbered classes
+    may start with a background class."""
+    names = {*grid.labels, *(name for each in table.sheet.header for _, name in readings(each))}
+    is_imagenets = all(topic.isdecimal() and int(topic) < 1000 for topic in job.catalog.topics)
+    return is_imagenets and may_have_background([name for name in names if name.isdecimal()])

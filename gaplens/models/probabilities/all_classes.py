@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from embeddings.models.imagenet import background_hint
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.data.columns import CATALOG_NAMES, Table, plain_name
 from gaplens.data.names import list_parts
@@ -40,7 +41,8 @@ def read_all_classes(table: Table, ids: list[str], stated: Sequence[str] | None)
         if not (free := [at for at in finder.find(text) if at not in order]):
             raise InputError(
                 f"{table.sheet.location} has a class {text!r}, which `classes` lacks or has "
-                f"given to another column. {suggest(text, stated)}"
+                f"given to another column.{background_hint(len(grid.labels))} "
+                + suggest(text, stated)
             )
         order[free[0]] = column
     if missing := [name for at, name in enumerate(stated) if at not in order]:

@@ -25,7 +25,8 @@ def match_labels(job: Job, output: Labels) -> Results:
     groups that a model declines to answer for."""
     said, topics, is_open = output.by_image, job.catalog.labels, output.has_other_classes
     counts, has_classes = Counter(filter(None, said.values())), bool(job.model.class_names(job))
-    is_told = has_classes or bool(job.model.read_label_map(job))
+    is_shifted = bool(getattr(job.model, "first_class", None))
+    is_told = has_classes or is_shifted or bool(job.model.read_label_map(job))
     meanings, has_others, notes = {t: [t] for t in counts if t in topics}, False, list[str]()
     if is_told or is_open or (is_open is None and _are_many(counts, meanings, len(topics))):
         meanings, has_others, notes = _meanings(job, list(counts))
@@ -36,7 +37,8 @@ def match_labels(job: Job, output: Labels) -> Results:
             f"  Its predictions: {some(_counted(strange)) or 'all blank'}\n"
             f"  The labels:      {some(map(repr, sorted(topics)))}\n"
             f"Under {job.section}, say which count as each label with `label_map`, and name "
-            f"any numbers with `classes`{output.other_remedy}."
+            f"any numbers with `classes`{output.other_remedy}. If its numbers are one too high, "
+            "because a background class comes first, set `first_class = 1`."
         )
 
     # A topic that the audit leaves out counts as another class, since a model with scores

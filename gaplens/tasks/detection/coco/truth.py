@@ -151,10 +151,13 @@ def _with_own_ids(annotations: list[Annotation], unusable: set[str]) -> Iterator
 
 def _check_crowds(annotations: list[Annotation], location: str) -> None:
     """About 1% of COCO's annotations are crowd regions, as run-length masks. Datasets of
-    pedestrians have up to a few in ten, but as boxes."""
+    pedestrians have up to a few in ten, but as boxes. CVAT also gives itself away by `occluded`
+    among the attributes. Even a few of its masks matter, if they are all in one group."""
     crowds, count = [each for each in annotations if each.is_crowd], len(annotations)
-    masks = sum(isinstance(each.fields.get("segmentation"), dict) for each in crowds)
-    if len(crowds) > 1 and (10 * masks > count or 2 * len(crowds) >= count):
+    masks = [each.fields for each in crowds if isinstance(each.fields.get("segmentation"), dict)]
+    attributes = (each.get("attributes") for each in masks)
+    is_cvats = any(isinstance(each, dict) and "occluded" in each for each in attributes)
+    if is_cvats or (len(crowds) > 1 and (10 * len(masks) > count or 2 * len(crowds) >= count)):
         raise InputError(
             f"{location}: {len(crowds):,} of the {count:,} annotations have `iscrowd: 1`, such as "
             f"annotation {crowds[0].object_id}. In COCO that marks a crowd, which is left out, but "
