@@ -50,8 +50,9 @@ def _saved(home: Home, plain: str, grouped: str, request: Request) -> AuditPlan:
     _save(home, plain)
     try:
         _ = audit.catalog
-        for name in models_with_directions(settings) if request.directions else []:
-            audit.models[name].read(audit.jobs[name])
+        if request.directions:
+            for name in models_with_directions(settings):
+                audit.models[name].read(audit.jobs[name])
     except InputError as error:
         if grouped != plain:
             error.args = (f"{error}\n{_REPEAT}",)

@@ -32,6 +32,7 @@ from gaplens.models.probabilities.wide import (
     read_wide,
     refuse_truth,
 )
+from gaplens.models.shared.background import ambiguous_number
 from gaplens.models.shared.class_scores import as_given, topic_rows
 from gaplens.models.shared.imported import Imported, chosen_ids, open_table
 from gaplens.models.shared.mapped import Mapped, scored_classes
@@ -68,14 +69,14 @@ class Probabilities(Imported, Mapped, Thresholded):
         notes = [*table.sheet.notes, *grid.notes, *mapped.notes, *notes]
         return ScoredClasses(scores, mapped.by_topic, notes=notes)
 
-    def _read_topics(self, job: Job) -> Output:
+    def _read_topics(self, job: Job) -> TopicScores:
         """The file names its scores for the catalog's labels."""
         labels = self._named_labels(job)
         table = open_table(job, {key: [key] for key in labels} | _ROLES, optional=_ROLES)
         named = {label: table.positions[key] for key, label in labels.items()}
         grid = self._grid(job, table, named)
         if _may_be_off_by_one(job, table, grid):
-            return self._read_classes(job)
+            raise ambiguous_number(job.section, int(job.catalog.topics[0]))
         found = list(map(label_finder(job.catalog.topics, grid.labels), grid.labels))
         topics = set(job.scope.topics)
         if twice := [label for label, n in Counter(found).items() if n > 1 and label in topics]:
@@ -170,6 +171,7 @@ class Probabilities(Imported, Mapped, Thresholded):
 def _may_be_off_by_one(job: Job, table: Table, grid: Grid) -> bool:
     """Whether the catalog's labels may be ImageNet's numbers, and the file's 1,001 numbered classes
     may start with a background class."""
+    if not all(topic.isdecimal() and int(topic) < 1000 for topic in job.catalog.topics):
+        return False
     names = {*grid.labels, *(name for each in table.sheet.header for _, name in readings(each))}
-    is_imagenets = all(topic.isdecimal() and int(topic) < 1000 for topic in job.catalog.topics)
-    return is_imagenets and may_have_background([name for name in names if name.isdecimal()])
+    return may_have_background([name for name in names if name.isdecimal()])

@@ -37,9 +37,13 @@ def first_class(
         return fitting[0]
     if is_imagenets and not fitting:
         return 1
-    raise InputError(
+    raise ambiguous_number(section, given[0].number)
+
+
+def ambiguous_number(section: str, number: int) -> InputError:
+    return InputError(
         f"{section} has 1,001 outputs, as an ImageNet model does whose first output is a "
-        f"background class. So class {given[0].number} may be its output {given[0].number} or "
-        f"{given[0].number + 1}. Set `first_class = 1` there if your class numbers are ImageNet's, "
-        "from 0 to 999, or `first_class = 0` if they are this model's own."
+        f"background class. So class {number} may be its output {number} or {number + 1}. Set "
+        "`first_class = 1` there if your class numbers are ImageNet's, from 0 to 999, or "
+        "`first_class = 0` if they are this model's own."
     )
