@@ -26,6 +26,14 @@ macros:
     description: >
       A mean's variance, or a share of what the other levels in `window` suggest if that is more. A
       few equal values show no variance, yet prove little. The share fades as the level grows.
+      It fades later where the values are skewed, because a level that missed the rare values has
+      both an unusual mean and a small variance. For a count, the share stays whole until a level
+      can expect six events.
+
+  - name: cluster_moment
+    description: >
+      The second or third central moment of one cluster's value, pooled over the levels in `window`.
+      `summed` is a level's sum of its influences to that power.
 
   - name: arm
     description: >

@@ -21,7 +21,7 @@
         select
             *,
             sum(degrees) over pool as pooled_degrees,
-            {{ floored('jackknife_variance', 'degrees', 'pool') }} as floored_variance,
+            {{ floored('jackknife_variance', 'cubes', 'degrees', 'pool') }} as floored_variance,
             coalesce(sum(weight * spread) filter (where room > 0) over pool, 0) as events,
             greatest(0, sum(excess) filter (where room > 0) over pool
                 / sum(room) filter (where room > 0) over pool) as pooled
@@ -31,7 +31,7 @@
 
     cells as (
         select
-            * exclude (spread, excess, room, events, pooled, floored_variance, given_trials),
+            * exclude (spread, excess, room, events, pooled, cubes, floored_variance, given_trials),
             least(1, greatest(
                 case when room > 0 then excess / room end,
                 (events * pooled + 10 * 0.15) / (events + 10)
@@ -68,13 +68,21 @@
     / pow({{ trials }} + 4, 2) / {{ trials }}
 {%- endmacro %}
 
-{% macro floored(variance, degrees, window) -%}
+{# `cubes` is the sum of the cubed influences, as `variance` is that of the squared ones. #}
+{% macro floored(variance, cubes, degrees, window) -%}
+    {%- set spread = cluster_moment(variance, 2, degrees, window) -%}
+    {%- set skewness = cluster_moment(cubes, 3, degrees, window)
+        ~ ' / nullif(pow(greatest(0, ' ~ spread ~ '), 1.5), 0)' -%}
     greatest(
         {{ variance }},
-        sum({{ variance }} * ({{ degrees }} + 1) * {{ degrees }}) over {{ window }}
-        / nullif(sum({{ degrees }}) over {{ window }}, 0) / ({{ degrees }} + 1)
-        * 4 / ({{ degrees }} + 4)
+        {{ spread }} / ({{ degrees }} + 1)
+        * least(1, (4 + 6 * coalesce(pow({{ skewness }}, 2), 0)) / ({{ degrees }} + 4))
     )
+{%- endmacro %}
+
+{% macro cluster_moment(summed, power, degrees, window) -%}
+    sum({{ summed }} * pow({{ degrees }} + 1, {{ power - 1 }}) * {{ degrees }}) over {{ window }}
+    / nullif(sum({{ degrees }}) over {{ window }}, 0)
 {%- endmacro %}
 
 

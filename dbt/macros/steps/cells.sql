@@ -2,10 +2,15 @@
 {% macro cells(aggregates, series) -%}
     with described as (
         select
-            -- A rare label's positives may all be missing by chance, and the variance with them. So
-            -- it gains the square of Wilson's margin for an event that was never seen, over t.
+            -- A rare label's positives may all be missing by chance, and the variance with them, and
+            -- so may the events of a count that is zero in every level. Both gain the square of
+            -- Wilson's margin for an event that was never seen, over t.
             summed.* replace (summed.jackknife_variance + if(
-                series.is_by_label and not series.is_rate, 4 / pow(summed.weight + 4, 2), 0
+                not series.is_rate and (
+                    series.is_by_label or bool_and(summed.estimate = 0) over (partition by series_id)
+                ),
+                4 / pow(summed.weight + 4, 2),
+                0
             ) as jackknife_variance),
             levels.dimension_id,
             levels.is_missing,
@@ -40,6 +45,7 @@
         min(estimate) as estimate,
         sum({{ copies }} * {{ times() }} * influence * influence) as signed_variance,
         if(signed_variance < 0, 0, signed_variance) as jackknife_variance,
+        sum({{ copies }} * {{ times() }} * influence * influence * influence) as cubes,
         sum({{ copies }} * greatest(0, observations)) as appearances,
         min(trials) as given_trials
     from {{ aggregates }}

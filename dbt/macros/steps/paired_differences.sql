@@ -14,7 +14,8 @@
             contests.series_id as later_id,
             contests.baseline_series_id as earlier_id,
             one.level_id,
-            sum(one.times * one.influence * other.influence) as covariance
+            sum(one.times * one.influence * other.influence) as covariance,
+            sum(one.times * pow(one.influence - other.influence, 3)) as cubes
         from {{ contests }} as contests
         inner join contested as one on contests.series_id = one.series_id
         inner join contested as other
@@ -48,7 +49,8 @@
                 - 2 * coalesce(covariances.covariance, 0)
             ) as variance,
             {{ tail }} as tail,
-            covariances.covariance
+            covariances.covariance,
+            pow({{ inflation }}, 1.5) * covariances.cubes as cubes
         from {{ contests }} as contests
         inner join {{ cells }} as one on contests.series_id = one.series_id
         inner join {{ cells }} as other
@@ -63,7 +65,8 @@
     floors as (
         select
             *,
-            if(is_rate, variance, {{ floored('variance', '(clusters - 1)', 'pool') }}) as floored,
+            if(is_rate, variance, {{ floored('variance', 'cubes', '(clusters - 1)', 'pool') }})
+                as floored,
             if(is_rate, weight, null) as trials,
             -- Bonferroni's correction for the dimension's levels, and for the whole dataset.
             tail / (1 + count(*) filter (where is_solid) over pool) as joint_tail
@@ -92,7 +95,7 @@
 
     select
         * exclude (
-            is_rate, clusters, weight, typical_size, variance, floored, trials, tail, reach,
+            is_rate, clusters, weight, typical_size, variance, cubes, floored, trials, tail, reach,
             margin, gain_margin, loss_margin, has_same_labels
         ),
         clusters - 1 as degrees,
