@@ -28,7 +28,7 @@ macros:
       few equal values show no variance, yet prove little. The share fades as the level grows.
       It fades later where the values are skewed, because a level that missed the rare values has
       both an unusual mean and a small variance. For a count, the share stays whole until a level
-      can expect six events.
+      can expect twelve events.
 
   - name: cluster_moment
     description: >

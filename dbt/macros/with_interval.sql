@@ -76,7 +76,7 @@
     greatest(
         {{ variance }},
         {{ spread }} / ({{ degrees }} + 1)
-        * least(1, (4 + 6 * coalesce(pow({{ skewness }}, 2), 0)) / ({{ degrees }} + 4))
+        * least(1, (4 + 12 * coalesce(pow({{ skewness }}, 2), 0)) / ({{ degrees }} + 4))
     )
 {%- endmacro %}
 
