@@ -138,12 +138,43 @@
         {% endif %}
     ),
 
+    -- A small group may have missed the rare values of a mean. So the variance from the clusters
+    -- that lie in one group alone has the same floor as a level's.
+    own_moments as (
+        select
+            {{ keys }},
+            if(is_in_one, one_clusters, other_clusters) - 1 as degrees,
+            sum(copies * shift * shift) as squares,
+            sum(copies * pow(if(is_in_one, shift, -shift), 3)) as cubes
+        from shifts
+        inner join by_cluster using ({{ keys }})
+        where not is_rate and is_in_one != is_in_other
+        group by {{ keys }}, is_in_one, degrees
+    ),
+
+    own_floors as (
+        select
+            {{ keys }},
+            {{ floored('squares', 'cubes', 'degrees', 'pool') }} - squares as shortfall
+        from own_moments
+        window pool as (partition by {{ keys }})
+    ),
+
+    shortfalls as (
+        select
+            {{ keys }},
+            sum(shortfall) as shortfall
+        from own_floors
+        group by all
+    ),
+
     jackknife as (
         select
-            *,
+            * replace (variance + coalesce(shortfall, 0) as variance),
             least(one_clusters, other_clusters) as fewest,
             fewest < {{ setting('min_clusters') }} as is_thin_evidence
         from tied
+        left join shortfalls using ({{ keys }})
     ),
 
     margins as (

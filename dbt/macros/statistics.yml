@@ -77,7 +77,7 @@ macros:
       One group's mean minus another's inside each stratum, averaged with Mantel-Haenszel weights: a
       stratum counts by how much it has of both groups, and one that has only one counts for
       nothing. The interval is Student's t, with the variance from leaving out one cluster at a
-      time.
+      time. For a mean, each group's part of that variance is `floored`.
 
   - name: label_matched
     description: >

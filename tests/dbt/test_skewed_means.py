@@ -1,11 +1,13 @@
 """A small level that misses the rare values of a skewed metric must not seem to differ."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from benchmarks.simulation import MEAN
 from benchmarks.skewed import KINDS, fair_shares, independent
+from tests.audits import audited, configure, query
 
 DATASETS = 200
 
@@ -51,3 +53,21 @@ def test_a_rare_change_that_a_small_level_missed_is_within_its_interval(unequal)
     small = found.query("model == 1 and level == '0'").iloc[0]
     assert small.difference == 0
     assert small.ci_high > 20 / 1000
+
+
+@pytest.mark.audit
+def test_holding_a_factor_equal_does_not_make_a_gap_appear(tmp_path):
+    rows = pd.DataFrame({"id": range(1050), "size": ["small"] * 50 + ["large"] * 1000})
+    rows.assign(site=rows.id % 2).to_csv(tmp_path / "catalog.csv", index=False)
+    models = {}
+    for name, events in {"fair": counts(0, 20), "unfair": counts(12, 20)}.items():
+        pd.DataFrame({"id": rows.id, "error": 3 * events}).to_csv(
+            tmp_path / f"{name}.csv", index=False
+        )
+        models[name] = {"outcomes": f"{name}.csv", "lower_is_better": ["error"]}
+    home = audited(configure(tmp_path, models, groups={"size": "size", "site": "site"}))
+    sql = "select model, verdict from held_equal_gaps where (dimension, held_equal) = ('size', 'site')"
+    assert {row["model"]: row["verdict"] for row in query(home, sql)} == {
+        "fair": "cannot tell",
+        "unfair": "remains",
+    }
