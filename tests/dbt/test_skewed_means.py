@@ -66,8 +66,6 @@ def test_holding_a_factor_equal_does_not_make_a_gap_appear(tmp_path):
         )
         models[name] = {"outcomes": f"{name}.csv", "lower_is_better": ["error"]}
     home = audited(configure(tmp_path, models, groups={"size": "size", "site": "site"}))
-    sql = "select model, verdict from held_equal_gaps where (dimension, held_equal) = ('size', 'site')"
-    assert {row["model"]: row["verdict"] for row in query(home, sql)} == {
-        "fair": "cannot tell",
-        "unfair": "remains",
-    }
+    sql = "from held_equal_gaps where (dimension, held_equal) = ('size', 'site')"
+    verdicts = {row["model"]: row["verdict"] for row in query(home, sql)}
+    assert verdicts == {"fair": "cannot tell", "unfair": "remains"}
