@@ -28,7 +28,8 @@ macros:
       few equal values show no variance, yet prove little. The share fades as the level grows.
       It fades later where the values are skewed, because a level that missed the rare values has
       both an unusual mean and a small variance. For a count, the share stays whole until a level
-      can expect twelve events.
+      can expect twelve events. Normal values also look skewed by chance, so the square of two
+      standard errors, 24 / n, is first taken off the squared skewness.
 
   - name: cluster_moment
     description: >

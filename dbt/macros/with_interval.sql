@@ -76,7 +76,9 @@
     greatest(
         {{ variance }},
         {{ spread }} / ({{ degrees }} + 1)
-        * least(1, (4 + 12 * coalesce(pow({{ skewness }}, 2), 0)) / ({{ degrees }} + 4))
+        * least(1, (4 + 12 * greatest(
+            0, pow({{ skewness }}, 2) - 24 / nullif(sum({{ degrees }}) over {{ window }}, 0)
+        )) / ({{ degrees }} + 4))
     )
 {%- endmacro %}
 
