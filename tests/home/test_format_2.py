@@ -27,7 +27,7 @@ TYPES = """
 NOISE = 1e-6
 # These now set a level against the rest, where they set it against the best.
 CAUSES = ["held_equal_gaps", "gaps_within", "particular_confusions"]
-# A mean's interval has been corrected for unequal clusters, so in these it may be wider.
+# A mean's interval has been corrected for unequal clusters and for skew, so it may be wider.
 WITH_MEANS = ["estimates", "topic_estimates"]
 WITH_MEANS += [f"score_by_{name}" for name in ("quartile", "country", "region", "range")]
 # So may a rate's, in the few cells where one large cluster holds most of the errors.
@@ -129,7 +129,8 @@ def test_every_row_and_figure_is_equal(old, rerun):
         new, was = actual[name], expected[name]
         is_mean = was.get("metric", pd.Series("score", was.index)).isin(["score", "error"])
         growth = ((new.ci_high - new.ci_low) / (was.ci_high - was.ci_low))[is_mean]
-        assert growth.dropna().between(1 - NOISE, 1.25).all(), name
+        assert growth.dropna().between(1 - NOISE, 1.6).all(), name
+        assert (growth > 1.25).sum() <= len(growth) / 50, name
         new.loc[is_mean, ["ci_low", "ci_high"]] = was.loc[is_mean, ["ci_low", "ci_high"]]
     for name in WITH_HEAPS:
         new, was = actual[name], expected[name]
