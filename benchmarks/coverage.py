@@ -71,7 +71,7 @@ def rate_coverage(folder, datasets):
     yield ["100 independent images", *(f"{share:.1%}" for share in rates.ravel()), ""]
 
 
-def _either(table, holds):
+def either(table, holds):
     """For each dataset, whether that holds in any of its rows."""
     return holds.groupby(table.model).any()
 
@@ -103,12 +103,12 @@ def gaps(folder, datasets):
         means = bench.shares(draws, _judge_gaps([0, 0]), metric=MEAN, wanted=_GAPS)
         false, true = np.concatenate([found[:-2], means]), found[-2:]
         yield [
-            *[str(levels), f"{clusters}, {layout}", _listed(false[:, 0]), _listed(false[:, 1])],
+            *[str(levels), f"{clusters}, {layout}", listed(false[:, 0]), listed(false[:, 1])],
             *(
                 f"{row[2]:.0%}, {row[1]:.0%} ({_ideal_power(bench, rates, 0.1):.0%})"
                 for row, rates in zip(true, unfair, strict=True)
             ),
-            *[_listed(false[:, 3:5].max(axis=0)), _listed(true[:, 5:].min(axis=0))],
+            *[listed(false[:, 3:5].max(axis=0)), listed(true[:, 5:].min(axis=0))],
         ]
 
 
@@ -119,7 +119,7 @@ def independent_gaps(folder, datasets):
         bench = Bench(folder, datasets, levels, images, size=1)
         draws = [bench.rates(rates, 0) for rates in (0.93, [low] + [0.93] * (levels - 1))]
         false, true = bench.shares(draws, _judge_gaps([0, 0.93 - low]), wanted=_GAPS)
-        yield [str(levels), str(images), _listed(false[:2]), f"{low:.0%}", _listed(true[2:0:-1])]
+        yield [str(levels), str(images), listed(false[:2]), f"{low:.0%}", listed(true[2:0:-1])]
 
 
 def _judge_gaps(truths):
@@ -130,19 +130,19 @@ def _judge_gaps(truths):
         rest, reference = (contrasts[(contrasts.against == "(rest)") == is_] for is_ in (1, 0))
         first = rest[rest.level == "0"]
         return [
-            _either(rest, rest.verdict == "worse"),
-            _either(gap, gap.verdict == "differs"),
-            _either(first, first.verdict == "worse"),
-            _either(reference, reference.verdict == "worse"),
-            _either(trend, trend.verdict != "cannot tell"),
-            _either(first, covers(first, -truths[at])),
-            _either(gap, covers(gap, truths[at])),
+            either(rest, rest.verdict == "worse"),
+            either(gap, gap.verdict == "differs"),
+            either(first, first.verdict == "worse"),
+            either(reference, reference.verdict == "worse"),
+            either(trend, trend.verdict != "cannot tell"),
+            either(first, covers(first, -truths[at])),
+            either(gap, covers(gap, truths[at])),
         ]
 
     return judge
 
 
-def _listed(shares):
+def listed(shares):
     return ", ".join(f"{share:.1%}" for share in shares)
 
 
@@ -219,11 +219,11 @@ def gate(folder, datasets):
                 passes, fails = first.ratio_ci_high <= ratio, rows.ratio_ci_low > ratio
             else:
                 passes, fails = first.gate_ci_low >= -tolerance, rows.gate_ci_high < -tolerance
-            return [_either(first, passes), _either(rows, fails)]
+            return [either(first, passes), either(rows, fails)]
 
         draws = (pairs(*case) for case in cases.values())
         found = bench.shares(draws, judge, in_pairs=True, wanted=[])
-        yield [f"{clusters}, {layout if size > 1 else 'independent images'}", *map(_listed, found)]
+        yield [f"{clusters}, {layout if size > 1 else 'independent images'}", *map(listed, found)]
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.coverage import covers
+from benchmarks.coverage import covers, either, listed
 from benchmarks.simulation import MEAN, Design, Simulator, run_studies
 
 SIZES = [(30, 90), (50, 1000), (30, 60, 120, 240, 480)]
@@ -33,7 +33,7 @@ def fair_shares(simulator, values, truth):
     tables = simulator.run(values, MEAN, wanted=["estimates", "contrasts", "disparities"])
     rest = tables["contrasts"].query("against == '(rest)'")
     return (
-        (rest.verdict == "worse").groupby(rest.model).any().mean(),
+        either(rest, rest.verdict == "worse").mean(),
         (tables["disparities"].verdict == "differs").mean(),
         covers(tables["estimates"].query("level == '0'"), truth).mean(),
     )
@@ -48,8 +48,7 @@ def fair_models(folder, datasets):
         generator, cells = np.random.default_rng(sizes), []
         for truth, draw in KINDS.values():
             values = draw(generator, (datasets, len(level))).astype(float)
-            shares = fair_shares(simulator, values, truth)
-            cells.append(", ".join(f"{share:.1%}" for share in shares))
+            cells.append(listed(fair_shares(simulator, values, truth)))
         yield [", ".join(map(str, sizes)), *cells]
 
 

@@ -15,7 +15,11 @@
             contests.baseline_series_id as earlier_id,
             one.level_id,
             sum(one.times * one.influence * other.influence) as covariance,
-            sum(one.times * pow(one.influence - other.influence, 3)) as cubes
+            -- pow() would take three times as long over these rows.
+            sum(
+                one.times * (one.influence - other.influence) * (one.influence - other.influence)
+                * (one.influence - other.influence)
+            ) as cubes
         from {{ contests }} as contests
         inner join contested as one on contests.series_id = one.series_id
         inner join contested as other
