@@ -49,4 +49,5 @@ def _request(given: Namespace) -> Request:
         task=given.task,
         has_no_clusters=given.no_cluster,
         where=where,
+        weight=given.weight,
     )

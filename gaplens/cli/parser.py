@@ -102,6 +102,11 @@ def build_parser() -> argparse.ArgumentParser:
             action="store_true",
             help="treat the rows as independent, even if a column such as person_id repeats",
         )
+        sub.add_argument(
+            "--weight",
+            metavar="COLUMN",
+            help="the column of sampling weights; one named sample_weight is used without this",
+        )
         _repeatable(
             sub,
             "--where",

@@ -15,7 +15,7 @@ from gaplens.tasks import TASKS, task_named
 
 
 def with_grouping(text: str, request: Request) -> str:
-    """Adds the request's task, label, cluster, row filter and groups to the settings."""
+    """Adds the request's task, label, cluster, weight, row filter and groups to the settings."""
     document: Any = tomlkit.parse(text)
     if request.task:
         document["dataset"]["task"] = request.task
@@ -26,6 +26,7 @@ def with_grouping(text: str, request: Request) -> str:
     roles: dict[str, Sequence[object]] = {
         "topics": request.labels,
         "cluster": [False] if request.has_no_clusters else clusters,
+        "weight": [request.weight] if request.weight else [],
     }
     _set_entries(document["dataset"], "columns", {r: c for r, c in roles.items() if c}, role_of)
     _set_entries(document["dataset"], "where", request.where, plain_name)

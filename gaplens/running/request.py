@@ -19,3 +19,4 @@ class Request(NamedTuple):
     directions: Sequence[tuple[str, str]] = ()  # a metric, and which way it is better
     has_no_clusters: bool = False
     where: Mapping[str, Any] = {}  # by column, a value or a list of them
+    weight: str | None = None  # the column of sampling weights
