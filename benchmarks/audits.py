@@ -3,22 +3,19 @@
 The datasets of a scenario share their units and groups, and each is a model of its own.
 """
 
-from pathlib import Path
-
 import duckdb
 import numpy as np
 import pyarrow as pa
 from scipy import stats
 
-from gaplens.home import Home
 from gaplens.paper.report import study
 from gaplens.report.findings import answer
 from gaplens.report.findings.facts import Facts
 from gaplens.warehouse import table_names
-from gaplens.warehouse.dbt_project import PACKAGED_PROJECT, published
-from gaplens.warehouse.empty import create_empty
-from gaplens.warehouse.entrance import statistics
-from gaplens.warehouse.parsed import read_manifest
+from gaplens.warehouse.compiled import relations
+from gaplens.warehouse.dbt_project import PACKAGED_PROJECT
+from gaplens.warehouse.empty import empty_query
+from gaplens.warehouse.in_memory import statistics
 
 # The last dimension has levels of very unequal size, of which some are thin.
 LEVELS = [[1] * 14, [1] * 2, [1] * 7, [3, 2, 1], [1] * 4, [40, 30, 15, 8, 3, 2, 1, 1]]
@@ -201,13 +198,13 @@ def built(folder, catalog, observations, wanted=PUBLISHED, **given):
     ).to_arrow_table()
     tables = catalog.tables() | {"observations": observations, "int_metrics": metrics} | given
     database = duckdb.connect()
-    with statistics(Home(Path(folder)), tables, wanted) as build:
+    with statistics(tables, wanted) as build:
         for name in [*wanted, "int_levels", "int_dimensions"]:
             database.from_arrow(build.table(name).to_arrow_table()).create(name)
     present = table_names(database.execute(_REST_OF_THE_WAREHOUSE))
-    for node in published(read_manifest(Home(Path(folder)))):
-        if node["name"] not in present:
-            create_empty(database, node)
+    for name, relation in relations().items():
+        if relation.is_published and name not in present:
+            database.execute(f"create table {name} as {empty_query(relation.columns)}")
     return database
 
 

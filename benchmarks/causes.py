@@ -4,21 +4,18 @@ import argparse
 import tempfile
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import stats
 
 from benchmarks.seeded import write_catalog
 from benchmarks.simulation import Design, design, successes
-from gaplens.base.files import write_table
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
 from gaplens.steps.sources import source_tables
-from gaplens.warehouse import open_build
-from gaplens.warehouse.dbt_runs import raise_on_failure, run_dbt
-from gaplens.warehouse.parsed import copy_project
+from gaplens.warehouse.in_memory import InMemory
 
 TOPICS = np.array(list("abcde"))
 TOLERANCE = 0.1
@@ -33,34 +30,17 @@ LAYOUTS = {
 }
 
 
-def write_empty_sources(home: Home):
-    """Each file that dbt reads before any analysis, with its declared columns and no rows."""
-    for source in copy_project(home)["sources"].values():
-        if source["source_name"] == "parquet":
-            columns = (f"null::{c['data_type']} as {name}" for name, c in source["columns"].items())
-            table = duckdb.sql(f"select {', '.join(columns)} limit 0").to_arrow_table()
-            name = source["name"]
-            path = home.scores / "none.parquet" if name == "scores" else home.source(name)
-            write_table(path, table)
-
-
 def built(folder: Path, catalog: pd.DataFrame, sources: dict, tables: list[str]):
     """These tables, where `sources` stand in for what Python would write."""
-    home = Home(folder)
     rows = catalog.assign(id=catalog.index, topics=catalog.topics.map(list)).to_dict("records")
     write_catalog(folder / "catalog.csv", rows)
-    write_empty_sources(home)
     settings = {"dataset": {"catalog": "catalog.csv"}, "groups": {"group": "group"}}
     checked = Settings.model_validate(settings | {"analysis": {"tolerance": TOLERANCE}})
-    audit = AuditPlan(home, checked)
-    for name, rows in source_tables(checked, audit.task, audit.scope, audit.jobs).items():
-        write_table(home.source(name), rows)
-    for name, table in sources.items():
-        table.to_parquet(home.source(name))
-    selection = ["--indirect-selection=empty", "--select", *(f"+{name}" for name in tables)]
-    raise_on_failure(run_dbt(home, "build", *selection))
-    with open_build(home) as database:
-        return [database.sql(f"from {name} where dimension = 'group'").df() for name in tables]
+    audit = AuditPlan(Home(folder), checked)
+    given = source_tables(checked, audit.task, audit.scope, audit.jobs)
+    given |= {name: pa.table(frame) for name, frame in sources.items()}
+    warehouse = InMemory({f"parquet.{name}": table for name, table in given.items()})
+    return [warehouse.execute(f"from {name} where dimension = 'group'").df() for name in tables]
 
 
 def long(values: np.ndarray, row: str, cell: str) -> pd.DataFrame:

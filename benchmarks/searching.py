@@ -9,31 +9,30 @@ import pyarrow as pa
 from benchmarks.planted import collection
 from gaplens.analysis.per_model import stacked
 from gaplens.analysis.slices import CANDIDATES, MEMBERS, propose
-from gaplens.base.files import write_table
-from gaplens.home import Home
-from gaplens.warehouse.entrance import statistics
+from gaplens.warehouse.in_memory import statistics
 
 
 def search(folder, labels, clusters, values, vectors=(), groups=None, is_rate=True):
     """A database with `kept_slices` and `slice_images` where `vectors` has a matrix for each of the
     first datasets, and with `intersections` where `groups` has each dimension's levels, from 0.
     `values` is datasets by images."""
-    home, groups, units = Home(folder), groups or {}, np.arange(len(labels))
+    groups, units, sources = groups or {}, np.arange(len(labels)), {}
     proposed = []
     for each in vectors:
         images = collection(each, labels, clusters)
         proposed.append(propose(images, images.clusters, seed=0))
     for at, (name, schema) in enumerate([("candidates", CANDIDATES), ("members", MEMBERS)]):
         by_model = {str(model): tables[at] for model, tables in enumerate(proposed)}
-        write_table(home.table(f"slice_{name}"), stacked(schema, by_model))
+        sources[f"analysis.slice_{name}"] = stacked(schema, by_model)
     parts = {"dimension": pa.array(groups, pa.string()), "parts": np.ones(len(groups), int)}
-    write_table(home.source("dimension_parts"), pa.table(parts))
 
     model, unit = np.indices(values.shape, np.int32).reshape(2, -1)
     metric = {"metric": "m", "is_rate": is_rate, "direction": "higher", "unit": "image"}
     first = {"prompt": "default", "position": 1, "is_mean_of_outcomes": True, "is_replicate": False}
     first |= {"is_judged": True, "tolerance": 0.02}
     given = {
+        **sources,
+        "parquet.dimension_parts": parts,
         "observations": {
             "model": model,
             "prompt": pa.repeat("default", len(model)),
@@ -52,7 +51,7 @@ def search(folder, labels, clusters, values, vectors=(), groups=None, is_rate=Tr
         **(_grouped(groups, units) if groups else {}),
     }
     wanted = ["slice_images"] * bool(proposed) + ["intersections"] * bool(groups)
-    return statistics(home, {name: pa.table(each) for name, each in given.items()}, wanted)
+    return statistics({name: pa.table(each) for name, each in given.items()}, wanted)
 
 
 def _grouped(groups, units):

@@ -13,8 +13,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import stats
 
-from gaplens.home import Home
-from gaplens.warehouse.entrance import statistics
+from gaplens.warehouse.in_memory import statistics
 
 RATE, MEAN = "rate", "mean"
 TOLERANCE = 0.02
@@ -65,7 +64,6 @@ class Simulator:
     The levels are in order, and the last is the reference."""
 
     def __init__(self, folder: Path, layout: Design, with_overall=False):
-        self.home = Home(folder)
         units, steps = np.arange(len(layout.level)), range(layout.level.max() + 1)
         groups = {"group": layout.level.astype(str)}
         levels = [{"dimension": "group", "level": str(step), "step": step} for step in steps]
@@ -120,7 +118,7 @@ class Simulator:
 
     def build(self, wanted, **given):
         tables = {name: pa.table(columns) for name, columns in (self.given | given).items()}
-        return statistics(self.home, tables, wanted)
+        return statistics(tables, wanted)
 
 
 def run_studies(every, description):

@@ -22,7 +22,7 @@ from dagster_project.runs.served import served_definitions
 from gaplens.cli import main
 from gaplens.home import Home
 from gaplens.warehouse import open_build, open_warehouse, records, table_names
-from gaplens.warehouse.distributions import Plugin
+from gaplens.warehouse.functions import add_functions
 from gaplens.warehouse.parsed import read_manifest
 from tests.quick_pipeline import compiled_queries
 
@@ -116,7 +116,7 @@ def assert_data_tests_pass(home):
     with tempfile.TemporaryDirectory() as plain:  # a home without SQL of its own
         nodes, queries = read_manifest(Home(plain))["nodes"], compiled_queries(Home(plain))
     with open_build(Home(home)) as database, chdir(Home(home).dbt):
-        Plugin.configure_connection(None, database)
+        add_functions(database)
         built = table_names(database)
 
         def can_be_read(key):

@@ -23,9 +23,9 @@ from dagster_project.assets.dbt_translator import asset_key
 from dagster_project.graph import build_assets, shape_of
 from dagster_project.runs import execute
 from gaplens.home import Home
-from gaplens.warehouse import CONFIG, entrance, identifier, literal, open_build
+from gaplens.warehouse import CONFIG, identifier, literal, open_build
 from gaplens.warehouse.dbt_runs import Failure, raise_on_failure, run_dbt
-from gaplens.warehouse.distributions import Plugin
+from gaplens.warehouse.functions import add_functions
 from gaplens.warehouse.own.files import own_files
 from gaplens.warehouse.parsed import copy_project, parsed_project, read_manifest
 
@@ -41,7 +41,6 @@ def quick_pipeline():
     with (
         patch.object(execute, "execute", _execute),
         patch.object(metrics, "dbt_build", _dbt_build),
-        patch.object(entrance, "run_dbt", _dbt_run),
         patch("os.fsync", lambda _: None),
     ):
         yield
@@ -101,11 +100,6 @@ def _dbt_build(context, home, excluded, is_watched):
     return [], _run(home, built - needless | tests)
 
 
-def _dbt_run(home, _command, _option, *names):
-    nodes = read_manifest(home)["nodes"]
-    return _run(home, {key for key, node in nodes.items() if node["name"] in names})
-
-
 def _run(home, chosen):
     """Returns the tests that failed, as `run_dbt` does. An error in SQL is raised."""
     manifest = read_manifest(home)
@@ -113,7 +107,7 @@ def _run(home, chosen):
     order = TopologicalSorter(manifest["parent_map"]).static_order()
     failures = []
     with chdir(home.dbt), duckdb.connect(home.build_database, config=CONFIG) as database:
-        Plugin.configure_connection(None, database)
+        add_functions(database)
         database.begin()
         for key in (key for key in order if key in chosen):
             node, query = manifest["nodes"][key], queries[key]

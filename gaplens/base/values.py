@@ -26,3 +26,13 @@ def with_named_index(frame: "pd.DataFrame") -> "pd.DataFrame":
         return frame
     named = [level for level in frame.index.names if level is not None and level not in frame]
     return frame.reset_index(named) if named else frame
+
+
+def has_names(frame: "pd.DataFrame") -> bool:
+    """Whether its columns have names, and are not just numbered from 0 as an array's are."""
+    return list(frame.columns) != list(range(frame.shape[1]))
+
+
+def as_lists(frame: "pd.DataFrame", name: str) -> "pd.DataFrame":
+    """A frame with one column of that name, which has each row's values as a list."""
+    return frame[[]].assign(**{name: list(frame.to_numpy())})

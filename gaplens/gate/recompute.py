@@ -2,19 +2,16 @@
 topic, or for one run of a recipe.
 
 The observations of the units that both homes have go through the same SQL as in an audit, with the
-clusters and groups of the candidate's home. One run of dbt serves all the checks.
+clusters and groups of the candidate's home.
 """
-
-import tempfile
 
 import duckdb
 import pyarrow as pa
 
 from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL, Check, Homes, ModelMetrics
-from gaplens.home import Home
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record, records
-from gaplens.warehouse.entrance import statistics
+from gaplens.warehouse.in_memory import statistics
 
 # The two models are renamed `baseline` and `candidate`, since they may have the same name. The
 # runs of a recipe become `baseline/RUN`.
@@ -86,10 +83,7 @@ def recompute(homes: Homes, both_metrics: ModelMetrics, checks: list[Check]) -> 
         "int_metrics": pa.Table.from_pylist(described),
         **_units_and_groups(database, dimensions),
     }
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        statistics(Home(folder), given, ["comparisons"]) as built,
-    ):
+    with statistics(given, ["comparisons"]) as built:
         rows = records(built, "from comparisons where model = 'candidate'")
     old, new = (each[0] for each in both_metrics)
     names = {"baseline_model": old["model"], "baseline_prompt": old["prompt"]}

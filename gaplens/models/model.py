@@ -5,13 +5,16 @@ Each kind of model is a subclass of `Model`, and its fields are its settings und
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from embeddings.options import Options
 from embeddings.vectors.blocks import Block, Matrix
 from gaplens.config.base import Section
 from gaplens.models.job import Job
 from gaplens.models.outputs import Output
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class MapRow(NamedTuple):
@@ -96,6 +99,19 @@ class Model(Section):
     def may_change_unseen(self) -> bool:
         """Whether the model could change without gaplens knowing, so no result can be reused."""
         return False
+
+    # Its results as an array, for `by_group`.
+
+    @classmethod
+    def suits(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> bool:
+        """Whether these results must be of this kind, where the task allows several kinds."""
+        return False
+
+    @classmethod
+    def as_file(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> "pd.DataFrame":
+        """The results with the headings of this kind's file. Only a column that the user named
+        has text for its name."""
+        return values
 
     # Its classes.
 

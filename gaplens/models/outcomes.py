@@ -4,10 +4,11 @@ what one model's settings state holds for every model."""
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gaplens.base.directions import SETTINGS, flag, standard_direction
 from gaplens.base.errors import InputError, counted, section_of, some, suggest
+from gaplens.base.values import has_names
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
 from gaplens.data.numbers import read_numbers
@@ -16,6 +17,9 @@ from gaplens.models.model import Model
 from gaplens.models.outputs import MetricValues
 from gaplens.models.shared.imported import Imported, by_image, open_table
 from gaplens.warehouse.dbt_project import read_seed
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_METRICS = 50
 _TRUTHS = {"true": 1.0, "false": 0.0}
@@ -35,8 +39,14 @@ class Outcomes(Imported):
     higher_is_better: list[str] = []
     nearest_zero: list[str] = []
 
+    column = "outcome"
     gives = (MetricValues,)
     needs_labels = False  # the user has compared the outputs with the truth already
+
+    @classmethod
+    def as_file(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> "pd.DataFrame":
+        """Each column is a metric, and keeps its name if it has one."""
+        return values if has_names(values) else super().as_file(values, truth)
 
     def read(self, job: Job) -> MetricValues:
         files, ways = job.run.once("outcomes", lambda: _read_files(job.peers))

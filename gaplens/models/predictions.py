@@ -1,6 +1,7 @@
 """One predicted label for each image."""
 
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from gaplens.base.errors import InputError, counted, some
 from gaplens.data.columns import Table
@@ -9,8 +10,11 @@ from gaplens.data.names import label_finder
 from gaplens.data.numerals import is_fraction, number_of
 from gaplens.models.job import Job
 from gaplens.models.outputs import Labels
-from gaplens.models.shared.imported import Imported, by_image, open_table
+from gaplens.models.shared.imported import Imported, by_image, is_one_label_each, open_table
 from gaplens.models.shared.mapped import Mapped
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _NAMES = ["prediction", "predicted", "predicted_label", "pred", "y_pred"]
 
@@ -20,7 +24,12 @@ class Predictions(Imported, Mapped):
     other_classes: bool | None = None  # whether it chooses among more than the audit's topics
     class_numbers: bool | None = None
 
+    column = _NAMES[0]
     gives = (Labels,)
+
+    @classmethod
+    def suits(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> bool:
+        return is_one_label_each(values, truth)
 
     def read(self, job: Job) -> Labels:
         table = open_table(job, {"prediction": _NAMES})

@@ -8,10 +8,11 @@ from gaplens.models.shared.imported import Imported, by_image, numbers_of, open_
 class Scores(Imported):
     scores: str
 
+    column = "score"
     gives = (ImageScores,)
 
     def read(self, job: Job) -> ImageScores:
-        table = open_table(job, {"score": ["score", "CLIP score"]})
+        table = open_table(job, {"score": [self.column, "CLIP score"]})
         found = by_image(job, table, numbers_of(job, table, "score"))
         rows = [{"image_id": image_id, "score": score} for image_id, score in found.items()]
         return ImageScores(rows, notes=table.sheet.notes)

@@ -15,7 +15,6 @@ from gaplens.models.shared.thresholds import Thresholded
 class PairScorer(Imported, Thresholded):
     threshold: float | dict[str, float] = {"false_match_rate": 0.001}
 
-    column: ClassVar[str]  # the usual heading of its numbers
     opposite: ClassVar[tuple[str, str]]  # the other kind of model, and its usual heading
     gives = (PairScores,)
     target_rates = ("false_match_rate", "false_non_match_rate")

@@ -3,14 +3,13 @@
 They stay in the audit. That model's figures leave them out, and its `no_answer` counts them.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gaplens.base.errors import InputError, counted, for_example
 from gaplens.base.files import read_table
-from gaplens.home import Home
 from gaplens.models.job import Job
 from gaplens.models.model import Model
 from gaplens.steps.results import result_ids
@@ -22,18 +21,30 @@ _MAX_MISSING_SHARE = 0.5
 
 
 def absent_results(task: Task, jobs: Iterable[Job], evaluated: set[str]) -> pa.Table:
-    """Stops the run if a model lacks most of its results."""
-    rows = []
-    for job in jobs:
-        if not job.model.runs:
-            reasons = _reasons(job, evaluated, result_ids(task, job))
-            _require_enough_results(job, reasons, len(evaluated), task.unit_noun)
-            rows += [{"model": job.name, "image_id": i, "reason": r} for i, r in reasons.items()]
+    """The absences of all models, going by the results that are written in the home."""
+    tables = (
+        absences(task, job, evaluated, result_ids(task, job), _failed_answers(job))
+        for job in jobs
+        if not job.model.runs
+    )
+    return pa.concat_tables(tables)
+
+
+def absences(
+    task: Task, job: Job, evaluated: Set[str], present: Set[str], failed: Mapping[str, str]
+) -> pa.Table:
+    """One row for each evaluated image that is not `present` in the model's results, or for which
+    it has `failed` with that reason. Stops the run if those are most of the images."""
+    [where, *_] = job.model.files or ["its results"]
+    reasons = dict.fromkeys(evaluated - present, f"the id is missing from {where}")
+    reasons |= {image_id: why for image_id, why in failed.items() if image_id in evaluated}
+    _require_enough_results(job, reasons, len(evaluated), task.unit_noun)
+    rows = [{"model": job.name, "image_id": i, "reason": r} for i, r in sorted(reasons.items())]
     return pa.Table.from_pylist(rows, _SCHEMA)
 
 
-def absence_notes(home: Home, models: Mapping[str, Model], unit: str) -> list[str]:
-    absent, notes = read_table(home.source("absent_results")), []
+def absence_notes(absent: pa.Table, models: Mapping[str, Model], unit: str) -> list[str]:
+    notes = []
     for name in absent["model"].unique().to_pylist():
         own = absent.filter(pc.field("model") == name)
         [example] = own[:1].to_pylist()
@@ -46,16 +57,11 @@ def absence_notes(home: Home, models: Mapping[str, Model], unit: str) -> list[st
     return notes
 
 
-def _reasons(job: Job, evaluated: set[str], present: set[str]) -> dict[str, str]:
-    """Why the model has no result, for each evaluated image without one, in order of id."""
-    [where, *_] = job.model.files or ["its results"]
-    reasons = dict.fromkeys(evaluated - present, f"the id is missing from {where}")
+def _failed_answers(job: Job) -> dict[str, str]:
+    """Why the model gave no answer, for each image about which it was asked in vain."""
     answers = read_table(job.home.source(ANSWERS.name), ["model", "image_id", "reason"])
     failed = answers.filter((pc.field("model") == job.name) & pc.field("reason").is_valid())
-    for row in failed.to_pylist():
-        if row["image_id"] in evaluated:
-            reasons[row["image_id"]] = row["reason"]
-    return dict(sorted(reasons.items()))
+    return {row["image_id"]: row["reason"] for row in failed.to_pylist()}
 
 
 def _require_enough_results(job: Job, reasons: dict[str, str], evaluated: int, unit: str) -> None:

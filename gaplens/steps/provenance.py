@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from embeddings.photos.signatures import without_signatures
 from gaplens.base.errors import for_example
+from gaplens.base.files import read_table
 from gaplens.data.catalog import Catalog
 from gaplens.home import Home
 from gaplens.models.job import Job
@@ -73,7 +74,8 @@ def settings_table(settings: Settings, catalog: Catalog, topic_revision: str | N
 def notes_table(home: Home, task: Task, prompts: Prompts, jobs: Sequence[Job]) -> pa.Table:
     """The warnings from reading the catalog, the models and the prompts."""
     catalog, models = prompts.catalog, {job.name: job.model for job in jobs}
-    notes = [*catalog.notes, *result_notes(home), *absence_notes(home, models, task.unit_noun)]
+    absent = read_table(home.source("absent_results"))
+    notes = [*catalog.notes, *result_notes(home), *absence_notes(absent, models, task.unit_noun)]
     ids = {*catalog.table["image_id"].to_pylist(), *catalog.unchosen_ids}
     for job in (job for job in jobs if job.model.files):
         if unknown := sorted(result_ids(task, job) - ids):

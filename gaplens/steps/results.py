@@ -1,7 +1,7 @@
 """Writing the models' results for dbt: one Parquet file for each table, with all models in it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -29,21 +29,32 @@ def tables_of(task: Task, model: Model) -> list[Source]:
 
 def write_results(home: Home, task: Task, jobs: Iterable[Job], table: Source) -> None:
     """The notes from reading the models go into the file's metadata."""
+    rows, notes = result_rows(task, jobs, table)
+    schema = rows.schema.with_metadata({"notes": json.dumps(notes)})
+    with replacing(home.source(table.name)) as scratch, pq.ParquetWriter(scratch, schema) as writer:
+        for part in rows:
+            writer.write_batch(part)
+
+
+def result_rows(
+    task: Task, jobs: Iterable[Job], table: Source
+) -> tuple[pa.RecordBatchReader, list[str]]:
+    """All models' rows of the table, as a stream, and the notes from reading them."""
     own = (job for job in jobs if table in tables_of(task, job.model))
     found = {job.name: _unwritten(task, job, table).pop(table) for job in own}
-    notes = [note for _, remarks in found.values() for note in remarks]
     columns = pa.schema({"image_id": pa.string(), **table.columns})
     schema = columns.insert(0, pa.field("model", pa.string()))
-    schema = schema.with_metadata({"notes": json.dumps(notes)})
-    with replacing(home.source(table.name)) as scratch, pq.ParquetWriter(scratch, schema) as writer:
+
+    def batches() -> Iterator[pa.RecordBatch]:
         for name, (rows, _) in found.items():
             if isinstance(rows, list):
                 rows = pa.Table.from_pylist(rows, columns)
             for part in [rows] if isinstance(rows, pa.Table) else rows:
-                model = pa.repeat(name, len(part))
-                writer.write_table(
-                    part.select(columns.names).add_column(0, "model", model).cast(schema)
-                )
+                named = part.select(columns.names).add_column(0, "model", pa.repeat(name, len(part)))
+                yield from named.cast(schema).to_batches()
+
+    notes = [note for _, remarks in found.values() for note in remarks]
+    return pa.RecordBatchReader.from_batches(schema, batches()), notes
 
 
 def read_results(task: Task, job: Job) -> Results:

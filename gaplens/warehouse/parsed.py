@@ -31,12 +31,16 @@ def parsed_project(home: Home) -> Path:
     the home's lock, so the UI can call it during a run."""
     home.prepare()
     own = own_files(home)
-    name = _version(own)
-    shared, private = user_cache_path("gaplens") / "dbt" / name, home.work / "parsed" / name
     if not own:
         with suppress(OSError):  # the user may have no cache folder
-            return _kept(shared, home, own)
-    return _kept(private, home, own)
+            return _kept(shared_folder(), home, own)
+    return _kept(home.work / "parsed" / _version(own), home, own)
+
+
+def shared_folder() -> Path:
+    """Where the user's cache keeps this version of the project, for homes with no models of their
+    own."""
+    return user_cache_path("gaplens") / "dbt" / _version({})
 
 
 def read_manifest(home: Home) -> Manifest:

@@ -9,7 +9,7 @@ import duckdb
 from gaplens.home import Home
 from gaplens.warehouse.dbt_project import ancestors
 from gaplens.warehouse.documentation import generate_docs
-from gaplens.warehouse.entrance import entrance
+from gaplens.warehouse.empty import source_location
 from tests.audits import manifest
 
 RESULTS = ["estimates", "contrasts", "trends", "disparities", "comparisons"]
@@ -21,7 +21,7 @@ def models_in(folder):
 
 
 def test_the_statistics_read_nothing_but_the_entrance():
-    doors = entrance(manifest()).values()
+    doors = [node["unique_id"] for node in models_in("entrance")]
     inside = [*models_in("statistics"), *models_in("aggregations")]
     results = [f"model.gaplens.{name}" for name in RESULTS]
     ids = {node["unique_id"] for node in inside}
@@ -70,8 +70,7 @@ def test_each_source_has_the_types_that_it_declares(built):
         for source in (
             each for name, each in manifest()["sources"].items() if ".published." not in name
         ):
-            location = (source["source_meta"] | source["meta"])["external_location"]
-            found = database.sql(f"from {location.format(**source)}")
+            found = database.sql(f"from {source_location(source)}")
             declared = {n: database.dtype(c["data_type"]) for n, c in source["columns"].items()}
             assert dict(zip(found.columns, found.types, strict=True)) == declared, source["name"]
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from embeddings.models.imagenet import may_have_background
 from gaplens.base.errors import InputError, suggest
+from gaplens.base.values import as_lists, has_names
 from gaplens.data.columns import Table
 from gaplens.data.names import label_finder
 from gaplens.models.job import Job
@@ -34,9 +35,12 @@ from gaplens.models.probabilities.wide import (
 )
 from gaplens.models.shared.background import ambiguous_number
 from gaplens.models.shared.class_scores import as_given, topic_rows
-from gaplens.models.shared.imported import Imported, chosen_ids, open_table
+from gaplens.models.shared.imported import Imported, chosen_ids, is_one_label_each, open_table
 from gaplens.models.shared.mapped import Mapped, scored_classes
 from gaplens.models.shared.thresholds import Thresholded, require_probability_threshold
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _ROLES = {"topic": ["topic", "class", "category", "label"], "probability": WORDS}
 
@@ -46,7 +50,22 @@ class Probabilities(Imported, Mapped, Thresholded):
     is_probability: bool | None = None
     activation: Activation | None = None
 
+    column = "probability"
     gives = (TopicScores, ScoredClasses)
+
+    @classmethod
+    def suits(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> bool:
+        return not is_one_label_each(values, truth)
+
+    @classmethod
+    def as_file(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> "pd.DataFrame":
+        """Columns that are named for labels stay. Those of a matrix become one list for each row,
+        which is read in the order of the classes."""
+        if values.shape[1] > 1:
+            return values if has_names(values) else as_lists(values, cls.column)
+        clean, labels = label_finder([]), truth.iloc[:, 0].astype(str).unique()
+        is_label = has_names(values) and clean(values.columns[0]) in map(clean, labels)
+        return values if is_label else super().as_file(values, truth)
 
     @property
     def recorded_settings(self) -> dict[str, Any]:

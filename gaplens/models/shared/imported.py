@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from itertools import compress, product
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.data.columns import CATALOG_NAMES, ID_NAMES, Table, plain_name
@@ -13,6 +13,9 @@ from gaplens.data.rounded_ids import refuse_rounded
 from gaplens.data.totals import drop_unknown_totals
 from gaplens.models.job import Job
 from gaplens.models.model import Model
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _PATH_NAMES = {plain_name(name) for name in CATALOG_NAMES["path"] if "url" not in name}
 _EXTENSION = re.compile(r"\.(jpe?g|png|webp|avif|heic|heif|tiff?|bmp|gif|0+)$")
@@ -23,6 +26,22 @@ class Imported(Model):
 
     columns: dict[str, str] = {}  # the heading of each role's column
     loose_ids: bool = False  # match images by file name alone
+
+    column: ClassVar[str]  # the usual heading of its results, where they are one column
+
+    @classmethod
+    def as_file(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> "pd.DataFrame":
+        return values.set_axis([cls.column], axis=1) if values.shape[1] == 1 else values
+
+
+def is_one_label_each(values: "pd.DataFrame", truth: "pd.DataFrame") -> bool:
+    """Whether an array of results is one column of labels. A fraction is a score, unless the truth
+    has fractions too."""
+
+    def has_fractions(frame: "pd.DataFrame") -> bool:
+        return bool((frame.infer_objects().select_dtypes("floating") % 1 > 0).any(axis=None))
+
+    return values.shape[1] == 1 and (not has_fractions(values) or has_fractions(truth))
 
 
 def open_table(
