@@ -22,13 +22,12 @@ LEVELS = [[1] * 14, [1] * 2, [1] * 7, [3, 2, 1], [1] * 4, [40, 30, 15, 8, 3, 2, 
 PUBLISHED = ["model_metrics", "estimates", "contrasts", "trends", "disparities", "ranked_gaps"]
 _SEED = f"read_csv('{PACKAGED_PROJECT / 'seeds' / 'metrics.csv'}')"
 # The tables of an audit that the answer reads, and that do not come from the statistics.
-_REST_OF_THE_WAREHOUSE = f"""
-    create table metrics as from {_SEED};
-    create table dataset_summary as
+_REST_OF_THE_WAREHOUSE = """
+    create or replace table dataset_summary as
         select 'image' as unit_noun, 'cluster' as cluster_noun, 5 as min_households;
-    create table audit_settings as select 'dataset.task' as setting, '"classification"' as value;
-    create table levels as from int_levels;
-    create table dimensions as from int_dimensions;
+    create or replace table audit_settings as select 'dataset.task' as setting, '"classification"' as value;
+    create or replace table levels as from int_levels;
+    create or replace table dimensions as from int_dimensions;
 """
 
 
@@ -197,10 +196,7 @@ def built(folder, catalog, observations, wanted=PUBLISHED, **given):
         """
     ).to_arrow_table()
     tables = catalog.tables() | {"observations": observations, "int_metrics": metrics} | given
-    database = duckdb.connect()
-    with statistics(tables, wanted) as build:
-        for name in [*wanted, "int_levels", "int_dimensions"]:
-            database.from_arrow(build.table(name).to_arrow_table()).create(name)
+    database = statistics(tables, [*wanted, "int_levels", "int_dimensions", "metrics"])
     present = table_names(database.execute(_REST_OF_THE_WAREHOUSE))
     for name, relation in relations().items():
         if relation.is_published and name not in present:

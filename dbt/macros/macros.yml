@@ -75,3 +75,8 @@ macros:
     description: >
       With more exclusive classes than this, no class is judged against the rest unless
       [analysis] `metric` or [dataset] `positive` asks for it.
+
+  - name: clusters_needed
+    description: >
+      The clusters that each level needs for a verdict with a given power. `data_needed` and
+      `gaplens plan` both use it.

@@ -108,10 +108,10 @@ sizes as (
         questions.*,
         roles.tolerance,
         settings.min_clusters,
-        t_critical(questions.tail, 1e9) as z,
-        z + t_critical({{ miss }} / coalesce(questions.sharing, 1), 1e9) as errors,
-        -- The last term allows for Student's t.
-        ceil(questions.spread * pow(errors / nullif(roles.tolerance, 0), 2) + z * z / 2) as size,
+        {{ clusters_needed(
+            'questions.spread', 'roles.tolerance', 'questions.tail',
+            miss ~ ' / coalesce(questions.sharing, 1)'
+        ) }} as size,
         try_cast(if(size < settings.min_clusters, settings.min_clusters, size) as bigint) as needed
     from questions
     inner join {{ ref('int_metric_roles') }} as roles using (model, prompt, metric)
