@@ -18,6 +18,7 @@ from gaplens.config.wording import problems
 from gaplens.warehouse.in_memory import InMemory
 
 _Rate = Annotated[float, Field(gt=0, lt=1)]
+_Distance = Annotated[float, Field(ge=1e-6, le=0.5)]
 _Count = Annotated[int, Field(ge=1, le=10_000)]
 _GOALS = ["gap", "tolerance", "required"]
 _USUAL_CORRELATION = 0.15  # an audit starts from this too, in the macro `with_interval`
@@ -25,12 +26,12 @@ _USUAL_CORRELATION = 0.15  # an audit starts from this too, in the macro `with_i
 
 class _Question(Section):
     rate: _Rate
-    gap: Annotated[float, Field(gt=0, le=0.5)] | None
-    tolerance: _Rate | None
+    gap: _Distance | None
+    tolerance: _Distance | None
     required: _Rate | None
     groups: _Count
     power: Annotated[float, Field(ge=0.5, lt=1)]
-    per_cluster: Annotated[float, Field(ge=1)]
+    per_cluster: Annotated[float, Field(ge=1, le=1e6)]
     correlation: Annotated[float, Field(ge=0, le=1)] | None
     disagreement: _Rate | None
     dimensions: _Count
@@ -42,7 +43,7 @@ class _Question(Section):
             raise ValueError("give exactly one of `gap`, `tolerance` and `required`")
         if self.gap and self.groups < 2:
             raise ValueError("a gap is between groups, so give 2 or more `groups`")
-        if self.required == self.rate:
+        if self.required and abs(self.required - self.rate) < 1e-6:
             raise ValueError("no amount of data passes a model whose `rate` equals `required`")
         if self.correlation and self.per_cluster == 1:
             raise ValueError("`correlation` is between one person's photos, so give `per_cluster`")

@@ -66,16 +66,14 @@ def changes_for(
         changes["models"][name] = None if model is None else _model(home, name, model)
     catalog = _saved(home, "catalog", catalog) if is_frame(catalog) else catalog
     catalogs = [] if catalog is None else [_text(each, "The catalog") for each in _listed(catalog)]
-    return catalogs, sources, _plain(changes), functions
+    return catalogs, sources, plain(changes), functions
 
 
 def where_for(where: Any) -> dict[str, Any]:
     """The `where` argument as a list of values for each column."""
     if not isinstance(where, Mapping | None):
         raise InputError(f"`where` takes a dict such as {{'split': 'test'}}, not {where!r}.")
-    return {
-        str(column): _plain(_listed(from_numpy(each))) for column, each in (where or {}).items()
-    }
+    return {str(column): plain(_listed(from_numpy(each))) for column, each in (where or {}).items()}
 
 
 def _model(home: Home, name: str, model: Any) -> dict[str, Any]:
@@ -128,11 +126,11 @@ def _text(value: Any, what: str) -> str:
     return os.fspath(value)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """The value in types that TOML can hold. NumPy's numbers and arrays become Python's."""
     value = from_numpy(value)
     if isinstance(value, Mapping):
-        return {str(name): _plain(each) for name, each in value.items()}
+        return {str(name): plain(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_text(each, "A list's item") if each is None else _plain(each) for each in value]
+        return [_text(each, "A list's item") if each is None else plain(each) for each in value]
     return value if isinstance(value, str | int | float | None) else _text(value, "A setting")

@@ -50,7 +50,9 @@ def result_rows(
             if isinstance(rows, list):
                 rows = pa.Table.from_pylist(rows, columns)
             for part in [rows] if isinstance(rows, pa.Table) else rows:
-                named = part.select(columns.names).add_column(0, "model", pa.repeat(name, len(part)))
+                named = part.select(columns.names).add_column(
+                    0, "model", pa.repeat(name, len(part))
+                )
                 yield from named.cast(schema).to_batches()
 
     notes = [note for _, remarks in found.values() for note in remarks]

@@ -20,6 +20,8 @@ from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.empty import empty_query, lacks_a_need
 from gaplens.warehouse.functions import add_functions
 
+_DATABASE = "build"  # the name that dbt compiles into its SQL
+
 
 class InMemory:
     """A warehouse that builds each table when it is first needed.
@@ -46,6 +48,11 @@ class InMemory:
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
         return self._ready_for(query).sql(query)
 
+    def reader(self, query: str) -> Database:
+        """A new connection for a user's query, which cannot change the tables."""
+        database = self._ready_for(query).cursor()
+        return database.execute(f"use {_DATABASE}; begin transaction read only")
+
     def _ready_for(self, query: str) -> Database:
         """Builds the published tables that the query names."""
         known, words = relations(), dict.fromkeys(re.findall(r"\w+", query.lower()))
@@ -59,7 +66,9 @@ class InMemory:
         elif name in self._given:
             self._load(name, self._given[name])
         elif relation.kind == SOURCE or (relation.columns and self._is_empty(name)):
-            self.database.execute(f"create view {sql_name(name)} as {empty_query(relation.columns)}")
+            self.database.execute(
+                f"create view {sql_name(name)} as {empty_query(relation.columns)}"
+            )
         else:
             self.build(*relation.parents)
             self.database.execute(_statement(name))
@@ -111,7 +120,7 @@ def _connect() -> Database:
     database = duckdb.connect(config=config)
     add_functions(database)
     schemas = {name.partition(".")[0] for name in relations() if "." in name}
-    database.execute("attach ':memory:' as build; use build")  # the name that dbt compiled in
+    database.execute(f"attach ':memory:' as {_DATABASE}; use {_DATABASE}")
     database.execute(";".join(f"create schema {identifier(each)}" for each in schemas))
     return database
 
