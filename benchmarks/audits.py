@@ -25,7 +25,8 @@ _SEED = f"read_csv('{PACKAGED_PROJECT / 'seeds' / 'metrics.csv'}')"
 _REST_OF_THE_WAREHOUSE = """
     create or replace table dataset_summary as
         select 'image' as unit_noun, 'cluster' as cluster_noun, 5 as min_households;
-    create or replace table audit_settings as select 'dataset.task' as setting, '"classification"' as value;
+    create or replace table audit_settings as
+        select 'dataset.task' as setting, '"classification"' as value;
     create or replace table levels as from int_levels;
     create or replace table dimensions as from int_dimensions;
 """

@@ -1,6 +1,6 @@
 """Turns the arrays, Series and frames that `by_group` is given into frames with the same rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -68,13 +68,17 @@ def _converted(value: Any) -> pd.DataFrame:
     if hasattr(value, "detach"):  # a torch tensor, on any device
         value = value.detach().cpu()
         value = value.float() if value.is_floating_point() and value.element_size() < 4 else value
-    if isinstance(value, list | tuple):
-        if any(isinstance(each, str) for each in value) or len({*map(np.shape, value[:100])}) > 1:
-            return pd.Series(value).to_frame()  # NumPy would turn None and NaN into words
+    if isinstance(value, list | tuple) and _are_names_or_lists_of_them(value):
+        return pd.Series(value).to_frame()  # NumPy would turn a NaN among them into a word
     array = np.asarray(value)
     if array.ndim not in (1, 2):
         raise ValueError(f"it has {array.ndim} dimensions")
     return pd.DataFrame(array.astype(np.float32) if array.dtype == np.float16 else array)
+
+
+def _are_names_or_lists_of_them(cells: Sequence[Any]) -> bool:
+    items = (item for cell in cells for item in (cell if isinstance(cell, list) else [cell]))
+    return any(isinstance(item, str) for item in items)
 
 
 def _indexes(arguments: Mapping[str, Any]) -> dict[str, pd.Index]:
