@@ -13,15 +13,22 @@ os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 exempt_loopback_endpoints()
 
-__all__ = ["Audit", "Comparison", "InputError", "open", "run"]
+__all__ = ["Assessment", "Audit", "Comparison", "InputError", "open", "run"]
 
 if TYPE_CHECKING:
     from gaplens.api import Audit, open, run
     from gaplens.gate.comparison import Comparison
+    from gaplens.gate.requirements.assessment import Assessment
 
     __version__: str
 else:
-    _MODULES = {"open": "api", "run": "api", "Audit": "api", "Comparison": "gate.comparison"}
+    _MODULES = {
+        "open": "api",
+        "run": "api",
+        "Audit": "api",
+        "Assessment": "gate.requirements.assessment",
+        "Comparison": "gate.comparison",
+    }
 
     def __getattr__(name: str) -> object:
         """Each is imported when it is first used, so that the command starts at once."""

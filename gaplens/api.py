@@ -14,6 +14,8 @@ from gaplens.base.errors import InputError, section_of, suggest
 from gaplens.base.values import from_numpy, require_text, with_named_index
 from gaplens.gate import gate
 from gaplens.gate.comparison import Comparison, comparison_of
+from gaplens.gate.requirements import judge
+from gaplens.gate.requirements.assessment import Assessment, assessment_of
 from gaplens.home import Home
 from gaplens.paper.report.phrases import gap_change
 from gaplens.running import Request, audit_as_asked, undone_on_failure
@@ -30,6 +32,10 @@ if TYPE_CHECKING:
 _SETTINGS_IN_PYTHON = (
     "This call's `models` replace those settings in audit.toml, so put the setting in that model's "
     'entry, as in {"name": {"source": ..., "setting": value}}. For --force, pass force=True.'
+)
+_NO_REQUIREMENT = (
+    "There is no requirement to check. Give one such as --min METRIC=0.9, --max METRIC=0.05 or "
+    "--max-ratio 1.25, or write it under [requirements] in audit.toml."
 )
 
 Place: TypeAlias = "str | os.PathLike[str]"
@@ -93,7 +99,8 @@ class Audit:
             topic: Judge each of these labels by itself, in place of all together.
             max_ratio: In place of `tolerance`, the factor by which a rate of errors may grow.
         """
-        from gaplens.gate.policy import chosen_policy  # only the gate needs pydantic
+        from gaplens.config import Gate  # only the gates need pydantic
+        from gaplens.gate.policy import chosen_policy
 
         require_text(baseline=baseline, candidate=candidate)
         asked = {"rule": rule, "by": by, "metric": metric, "topic": topic}
@@ -104,11 +111,49 @@ class Audit:
             raise InputError("--baseline-home must name another home than the candidate's.")
         with caller_undisturbed(), ExitStack() as stack:
             database = stack.enter_context(open_migrated(self._home))
-            policy, notes = chosen_policy(self._home, database, asked | limits)
+            policy, notes = chosen_policy(Gate, self._home, database, asked | limits)
             old = database if other is None else stack.enter_context(open_migrated(Home(other)))
             result = gate((old, database), baseline, candidate, policy)
             result.notes += notes
             return comparison_of(result, baseline, candidate, (old, database), gap_change)
+
+    def check(
+        self,
+        model: str,
+        *,
+        min: Mapping[str, float] | None = None,
+        max: Mapping[str, float] | None = None,
+        max_ratio: float | None = None,
+        by: str | Sequence[str] | None = None,
+        metric: str | Sequence[str] | None = None,
+        on: str | None = None,
+    ) -> Assessment:
+        """Does the model meet the requirements in every group? `[requirements]` in audit.toml gives
+        the defaults.
+
+        Args:
+            model: `MODEL` or `MODEL/PROMPT`.
+            min: The lowest figure allowed in each of these metrics, such as `{"top1": 0.9}`.
+            max: Likewise, the highest. Where nearest zero is best, it is a distance from zero.
+            max_ratio: The factor by which a level's rate of errors may exceed the rest's.
+            by: One dimension or several. The default is all of them.
+            metric: The metrics that `max_ratio` is for. The default is the lead one and those that
+                it can hide. Naming them also sets aside the saved limits on all other metrics.
+            on: `"intervals"`, the default, or `"estimates"` to judge the figures alone.
+        """
+        from gaplens.config import Requirements  # only the gates need pydantic
+        from gaplens.gate.policy import chosen_policy
+
+        require_text(model=model)
+        limits = {"min": min, "max": max, "max_ratio": max_ratio}
+        asked = {"by": by, "metric": metric, "on": on}
+        with caller_undisturbed(), open_migrated(self._home) as database:
+            policy, notes = chosen_policy(Requirements, self._home, database, limits | asked)
+            if not policy.has_any:
+                raise InputError(" ".join([_NO_REQUIREMENT, *notes]))
+            result = judge(database, model, policy)
+            result.notes += notes
+            return assessment_of(result, model, database)
 
     def save_slice(self, slice_name: str, name: str) -> dict[str, str]:
         """Saves a slice of the table `slices` as a column. Returns its entry for [groups]."""

@@ -5,6 +5,7 @@ Each subcommand's `handler` is `MODULE.FUNCTION` in this folder, which is import
 
 import argparse
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import gaplens
@@ -26,11 +27,26 @@ def _column_and_value(text: str) -> tuple[str, str]:
     return column.strip(), value.strip()
 
 
+def _metric_and_limit(text: str) -> tuple[str, float]:
+    metric, _, limit = text.rpartition("=")
+    with suppress(ValueError):
+        if metric.strip():
+            return metric.strip(), float(limit)
+    raise argparse.ArgumentTypeError(f"{text!r} is not METRIC=NUMBER. For 90%, the number is 0.9")
+
+
 def _repeatable(
     parser: Any, flag: str, metavar: str, purpose: str, parse: Callable[[str], object] = str
 ) -> None:
     parser.add_argument(
         flag, action="append", default=[], type=parse, metavar=metavar, help=purpose
+    )
+
+
+def _choice_of(parser: argparse.ArgumentParser, flag: str, metavar: str, default: str) -> None:
+    """A repeatable flag that is None if it is not given, so that audit.toml can supply it."""
+    parser.add_argument(
+        flag, action="append", metavar=metavar, help=f"repeat it; default: {default}"
     )
 
 
@@ -130,11 +146,18 @@ def build_parser() -> argparse.ArgumentParser:
         "--format", choices=["table", "csv", "json", "markdown", "latex"], default="table"
     )
 
-    sub = command("compare", "compare", "gate a model on how it serves each group")
-    sub.epilog = (
-        "Flags override [gate] in audit.toml. "
-        "Exit status: 0 no worse, 1 worse, 3 cannot tell, 2 bad input."
-    )
+    def gate(name: str, purpose: str, section: str) -> argparse.ArgumentParser:
+        sub = command(name, "gates", purpose)
+        sub.epilog = (
+            f"Flags override [{section}] in audit.toml. "
+            "Exit status: 0 no worse, 1 worse, 3 cannot tell, 2 bad input."
+        )
+        _choice_of(sub, "--by", "DIMENSION", "all of them")
+        _choice_of(sub, "--metric", "METRIC", "the lead one and those that it can hide")
+        sub.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+        return sub
+
+    sub = gate("compare", "gate a model on how it serves each group, against a baseline", "gate")
     sub.add_argument("baseline", metavar="BASELINE", help="MODEL or MODEL/PROMPT")
     sub.add_argument("candidate", metavar="CANDIDATE", help="MODEL or MODEL/PROMPT")
     sub.add_argument(
@@ -142,12 +165,7 @@ def build_parser() -> argparse.ArgumentParser:
         choices=["every", "worst"],
         help="judge every level and the whole dataset (the default), or only the worst level",
     )
-    for flag, name, default in [
-        ("--by", "DIMENSION", "all of them"),
-        ("--metric", "METRIC", "the lead one and those that it can hide"),
-        ("--topic", "TOPIC", "all together"),
-    ]:
-        sub.add_argument(flag, action="append", metavar=name, help=f"repeat it; default: {default}")
+    _choice_of(sub, "--topic", "TOPIC", "all together")
     sub.add_argument(
         "--tolerance", type=float, metavar="T", help="allowed loss (default: 0.02 for a rate)"
     )
@@ -155,7 +173,20 @@ def build_parser() -> argparse.ArgumentParser:
         "--max-ratio", type=float, metavar="R", help="instead: errors may grow by this factor"
     )
     sub.add_argument("--baseline-home", metavar="DIR", help="an earlier audit, which has BASELINE")
-    sub.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+
+    sub = gate("check", "gate a model on fixed requirements for each group", "requirements")
+    sub.add_argument("model", metavar="MODEL", help="MODEL or MODEL/PROMPT")
+    for flag, end in {"--min": "lowest", "--max": "highest"}.items():
+        purpose = f"the {end} figure that a group may have, with 0.9 for 90%%; repeat it"
+        _repeatable(sub, flag, "METRIC=LIMIT", purpose, _metric_and_limit)
+    sub.add_argument(
+        "--max-ratio", type=float, metavar="R", help="a group may have R times the rest's errors"
+    )
+    sub.add_argument(
+        "--on",
+        choices=["intervals", "estimates"],
+        help="judge the confidence intervals (the default), or the figures alone",
+    )
 
     sub = command("analogies", "analogies", "say what a topic looks like to a model")
     sub.add_argument("topic", metavar="TOPIC")

@@ -4,7 +4,8 @@
 """
 
 import re
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -31,6 +32,7 @@ def _listed(value: object) -> object:
 OneOrMore = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
 Answer = Literal["no", "yes", "unknown"]
 Share = Annotated[float, Field(ge=0, le=1)]
+Ratio = Annotated[float, Field(ge=1)]
 
 
 class Dataset(Section):
@@ -113,7 +115,7 @@ class Analysis(Section):
     topic_model: str | Literal[False] = "hf:sentence-transformers/bert-base-nli-mean-tokens"
     topic_similarity_threshold: float = 0.7
     tolerance: Annotated[float, Field(ge=0)] | None = None
-    max_ratio: Annotated[float, Field(ge=1)] | None = None
+    max_ratio: Ratio | None = None
     remedies: bool = False
     slices: bool = True
     vocabulary: Annotated[str, Field(min_length=1)] | Literal[False] | None = None
@@ -132,21 +134,70 @@ class Report(Section):
     photos: bool = False  # whether report/ holds photos, file names and ids
 
 
-class Gate(Section):
-    """The defaults for the flags of `gaplens compare`."""
+class Policy(Section):
+    """The settings of a gate, which are the defaults for its command's flags."""
+
+    SECTION: ClassVar[str]
+
+    @classmethod
+    def is_replaced(cls, saved: str, given: Mapping[str, Any]) -> bool:
+        """Whether the `given` arguments replace the saved setting of this name. Each entry of a
+        table has a name of its own, such as `min.top1`."""
+        return saved in given
+
+
+class Gate(Policy):
+    """The settings of `gaplens compare`."""
+
+    SECTION = "gate"
 
     rule: Literal["worst", "every"] | None = None
     by: OneOrMore | None = None
     metric: OneOrMore | None = None
     topic: OneOrMore | None = None
     tolerance: Annotated[float, Field(ge=0)] | None = None
-    max_ratio: Annotated[float, Field(ge=1)] | None = None
+    max_ratio: Ratio | None = None
+
+    @classmethod
+    def is_replaced(cls, saved: str, given: Mapping[str, Any]) -> bool:
+        """Either limit also replaces the other."""
+        limits = {"tolerance", "max_ratio"}
+        return saved in given or (saved in limits and not limits.isdisjoint(given))
 
     @model_validator(mode="after")
     def _one_limit(self) -> Self:
         if self.tolerance is not None and self.max_ratio is not None:
             raise ValueError("give a tolerance or a max ratio, not both")
         return self
+
+
+class Requirements(Policy):
+    """The settings of `gaplens check`."""
+
+    SECTION = "requirements"
+
+    min: dict[str, float] | None = None
+    max: dict[str, float] | None = None
+    max_ratio: Ratio | None = None
+    by: OneOrMore | None = None
+    metric: OneOrMore | None = None
+    on: Literal["intervals", "estimates"] | None = None
+
+    @classmethod
+    def is_replaced(cls, saved: str, given: Mapping[str, Any]) -> bool:
+        """Naming the metrics also sets aside the saved limits on all others."""
+        _, dot, metric = saved.partition(".")
+        return saved in given or (bool(dot) and metric not in given.get("metric", [metric]))
+
+    @property
+    def limits(self) -> list[tuple[str, str, float]]:
+        """The setting, the metric and the number of each entry in `min` and `max`."""
+        tables = {"min": self.min or {}, "max": self.max or {}}
+        return [(side, *entry) for side, table in tables.items() for entry in table.items()]
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self.limits or self.max_ratio)
 
 
 def check_names(named: dict[str, Any]) -> dict[str, Any]:
@@ -187,3 +238,4 @@ class Settings(Section):
     analysis: Analysis = Analysis()
     report: Report = Report()
     gate: Gate = Gate()
+    requirements: Requirements = Requirements()

@@ -1,6 +1,10 @@
-"""The release gate: does a candidate model serve each group as well as a baseline does?
+"""The two gates. `compare` asks whether a candidate model serves each group as well as a baseline
+does. `check`, in the package `requirements`, asks whether one model meets fixed limits.
 
-`gate` takes these steps, each in its own module:
+Both read their settings with `policy`, and test a `base.BaseCheck` for each metric and dimension.
+They share `choosing`, `correction`, `verdict`, `advice`, `table`, `wording` and `result`.
+
+`gate`, which is `compare`, takes these steps, each in its own module:
 
 1. `choosing` makes a `Check`, with its limit, for each metric, label and grouping column.
 2. If the baseline comes from another audit, `pairing` makes sure that both used the same data.
@@ -9,12 +13,13 @@
 5. `correction` widens the intervals for multiple comparisons.
 6. `verdict` decides each check. `withheld` finds the images that a model gave no result for.
 
-`comparison` then turns the `Decision` into output, using `table`, `wording` and `advice`.
+`comparison` then turns the `Decision` into output.
 """
 
 from typing import TYPE_CHECKING
 
 from gaplens.base.errors import InputError
+from gaplens.gate.base import RUN_AGAIN
 from gaplens.gate.check import NO_ANSWER, Check, Decision, Homes
 from gaplens.gate.choosing import chosen_checks, metrics_of_both
 from gaplens.gate.correction import correct_for_all
@@ -22,13 +27,12 @@ from gaplens.gate.differences import add_differences
 from gaplens.gate.identical import mark_identical
 from gaplens.gate.pairing import pair_images
 from gaplens.gate.verdict import decide
+from gaplens.gate.withheld import withheld
 from gaplens.warehouse import records
 from gaplens.warehouse.migration import Feature, lacks
 
 if TYPE_CHECKING:
     from gaplens.config import Gate
-
-_RUN_AGAIN = "An earlier gaplens made this warehouse: run `gaplens run` there to update it."
 
 
 def gate(homes: Homes, baseline: str, candidate: str, policy: "Gate") -> Decision:
@@ -39,7 +43,7 @@ def gate(homes: Homes, baseline: str, candidate: str, policy: "Gate") -> Decisio
         checks = chosen_checks(homes, metrics, policy)
     except InputError as error:
         if lacks(homes[0], Feature.ALL_GROUPS):
-            raise InputError(f"{error}\n{_RUN_AGAIN}") from None
+            raise InputError(f"{error}\n{RUN_AGAIN}") from None
         raise
     old, new = (
         records(home, "from models where model = ?", rows[0]["model"])[0]
@@ -58,7 +62,7 @@ def gate(homes: Homes, baseline: str, candidate: str, policy: "Gate") -> Decisio
     mark_identical(homes, checks)
     correct_for_all(checks)
     for check in checks:
-        decide(homes, check, rule)
+        decide(check, withheld(homes, check), rule)
     return Decision(rule, checks, (old, new), pairing, notes)
 
 
@@ -68,12 +72,12 @@ def _rule_and_notes(homes: Homes, policy: "Gate") -> tuple[str, list[str]]:
     if not lacks(homes[1], Feature.ALL_GROUPS):
         return policy.rule or "every", []
     if homes[0] is not homes[1]:
-        raise InputError(f"Only the baseline can be in a home of format 1.\n{_RUN_AGAIN}")
+        raise InputError(f"Only the baseline can be in a home of format 1.\n{RUN_AGAIN}")
     if policy.rule == "every" or policy.max_ratio or policy.topic:
         raise InputError(
-            f"A home of format 1 takes no --rule every, --max-ratio or --topic.\n{_RUN_AGAIN}"
+            f"A home of format 1 takes no --rule every, --max-ratio or --topic.\n{RUN_AGAIN}"
         )
-    return "worst", [f"Only the worst level was judged, in one metric. {_RUN_AGAIN}"]
+    return "worst", [f"Only the worst level was judged, in one metric. {RUN_AGAIN}"]
 
 
 def _counts_nothing(check: Check) -> bool:

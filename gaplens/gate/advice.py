@@ -2,36 +2,45 @@
 a verdict."""
 
 import math
+from collections.abc import Callable, Sequence
 
 from gaplens.base.errors import some
 from gaplens.base.formatting import listed
-from gaplens.gate.check import CANNOT_TELL, Check, Decision, full_name
+from gaplens.gate.base import CANNOT_TELL, AnyCheck, BaseCheck, deciding, full_name
+from gaplens.gate.check import Check
 from gaplens.gate.choosing import shares_limit
-from gaplens.warehouse import Database, Record
+from gaplens.warehouse import Database
 from gaplens.warehouse.lookups import summary
 
 _MOST_GROWTH = 1000  # beyond this factor, collecting more data is not suggested
 
 
-def to_settle(result: Decision, database: Database) -> str | None:
-    if result.deciding.verdict != CANNOT_TELL:
+def to_settle(
+    checks: Sequence[AnyCheck],
+    database: Database,
+    passing_limits: Callable[[list[AnyCheck]], str],
+    rule: str = "every",
+) -> str | None:
+    """`passing_limits` words the limits that would pass. It gets the undecided checks, in the order
+    of their `passing_limit`."""
+    if deciding(checks).verdict != CANNOT_TELL:
         return None
-    undecided = [check for check in result.checks if check.verdict == CANNOT_TELL]
-    sentences = [_passing_limits(undecided, result.checks[0]), _more_data(result, database)]
-    return " ".join(filter(None, sentences)) or None
+    undecided, sentences = [check for check in checks if check.verdict == CANNOT_TELL], []
+    if all(check.passing_limit is not None for check in undecided):
+        sentences.append(passing_limits(sorted(undecided, key=lambda c: c.passing_limit or 0)))
+    return " ".join(filter(None, [*sentences, _more_data(checks, database, rule)])) or None
 
 
-def _passing_limits(checks: list[Check], first: Check) -> str | None:
-    if any(check.passing_limit is None for check in checks):
-        return None
+def passing_tolerances(first: Check, checks: list[Check]) -> str:
+    """The limits of `compare` that would pass. `first` is its first check."""
     # For each flag that the user would have to give, the check that needs the largest limit.
     largest: dict[tuple[bool, str], Check] = {}
-    for check in sorted(checks, key=lambda each: each.passing_limit or 0):
+    for check in checks:
         own_metric = "" if shares_limit(check.metric, first.metric) else check.metric["metric"]
         largest[bool(check.max_ratio), own_metric] = check
     limits = []
     for (is_ratio, metric), check in largest.items():
-        limit = _rounded_up(check.passing_limit or 0)
+        limit = rounded_up(check.passing_limit or 0)
         flag = f"--metric {metric} " if metric else ""
         if is_ratio:
             limits.append(f"a ratio of {limit:g} ({flag}--max-ratio {limit:g})")
@@ -40,59 +49,36 @@ def _passing_limits(checks: list[Check], first: Check) -> str | None:
     return f"The smallest limit that would pass is {listed(limits)}."
 
 
-def _more_data(result: Decision, database: Database) -> str | None:
+def _more_data(checks: Sequence[BaseCheck], database: Database, rule: str) -> str | None:
     counts = summary(database)
     unit, noun = counts["unit_noun"], counts["cluster_noun"]
-    losing = (row for check in result.checks for row in check.untested_losses)
-    if thin := dict.fromkeys(full_name(row) for row in losing if row["is_thin_evidence"]):
+    if thin := dict.fromkeys(name for check in checks for name in check.too_small):
         return f"To be judged, {some(thin)} must have at least {counts['min_households']} {noun}s."
     failing, passing = list[tuple[float, str]](), list[tuple[float, str]]()
-    for check in result.checks:
-        for row in check.judged if result.rule == "every" else check.rows[-1:]:
+    for check in checks:
+        for row in check.judged if rule == "every" else check.rows[-1:]:
             if check.row_verdict(row) == CANNOT_TELL:
                 side = failing if check.sample_loss(row) > check.limit else passing
-                side.append((_factor(check, row), full_name(row)))
+                side.append((check.growth_needed(row), full_name(row)))
     if not (failing or passing):  # no interval is undecided, so more data would not help
         return None
     # A failure needs only one level to be decided, and a pass needs them all.
     factor, level = (min if failing else max)(failing or passing, key=lambda each: each[0])
     if factor > _MOST_GROWTH:
         return (
-            f"More {unit}s are unlikely to settle it for {level}, whose loss is too close to the "
-            "limit or whose errors are too rare."
+            f"More {unit}s are unlikely to settle it for {level}, whose {checks[0].LOSS_NOUN} is "
+            "too close to the limit or whose errors are too rare."
         )
-    more = math.ceil(_rounded_up((factor - 1) * counts["images"], digits=2))
+    more = math.ceil(rounded_up((factor - 1) * counts["images"], digits=2))
     return (
         f"If the figures stay as they are, about {more:,} more {unit}s like these would settle it: "
-        f"{level} needs {_rounded_up(factor, 2):g} times as many {noun}s as it has."
+        f"{level} needs {rounded_up(factor, 2):g} times as many {noun}s as it has."
     )
 
 
-def _factor(check: Check, row: Record) -> float:
-    """The factor by which a level must grow for its interval to exclude the limit."""
-    from gaplens.base.distributions import t_critical  # SciPy is slow to import
-
-    seen, limit, (least, most) = check.sample_loss(row), check.limit, check.loss(row)
-    end = least if seen > limit else most
-    if check.max_ratio:
-        if not all(0 < each < math.inf for each in (seen, end)):
-            return math.inf
-        seen, limit, end = map(math.log, (seen, limit, end))
-    room, margin = abs(limit - seen), abs(end - seen)
-    if room < 1e-9:
-        return math.inf
-    if check.max_ratio or seen > limit or row["standard_error"] is None:
-        return (margin / room) ** 2
-    # The margin is shift + sqrt(noise² + shift²), as in the macro `loss_margin`. The shift is
-    # inversely proportional to the amount of data, and the noise to its square root.
-    noise = min(margin, float(t_critical(0.025, row["degrees"])) * row["standard_error"])
-    shift = (margin**2 - noise**2) / (2 * margin)
-    return (2 * room * shift + noise**2) / room**2
-
-
-def _rounded_up(value: float, digits: int = 3) -> float:
-    """Rounds up to so many significant digits."""
-    if value <= 0:
+def rounded_up(value: float, digits: int = 3) -> float:
+    """Rounds toward plus infinity, to so many significant digits."""
+    if value == 0:
         return 0.0
-    places = digits - 1 - math.floor(math.log10(value))
+    places = digits - 1 - math.floor(math.log10(abs(value)))
     return round(math.ceil(value * 10**places) / 10**places, places)

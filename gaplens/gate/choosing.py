@@ -1,8 +1,10 @@
 """Turns the names that the user gave the gate, or their defaults, into checks with limits.
 
+The functions on one model's metrics and on dimensions serve `check` too.
 In this module, `old` is the baseline's rows of `model_metrics` and `new` is the candidate's.
 """
 
+from collections.abc import Iterable
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -22,7 +24,7 @@ _DEFAULT_TOLERANCE = 0.02  # used if neither warehouse records a default for the
 
 def metrics_of_both(homes: Homes, baseline: str, candidate: str) -> ModelMetrics:
     """Each model's metrics. If only one has a rate of missing results, the other gets it too."""
-    old, new = _metrics_of(homes[0], baseline), _metrics_of(homes[1], candidate)
+    old, new = metrics_of(homes[0], baseline), metrics_of(homes[1], candidate)
     counted = [row for row in [*old, *new] if row["metric"] == NO_ANSWER]
     if len(counted) == 1:
         without = new if counted[0] in old else old
@@ -36,27 +38,54 @@ def chosen_checks(homes: Homes, metrics: ModelMetrics, policy: "Gate") -> list[C
     names = policy.metric or _default_metrics(database, *metrics, policy.topic or [])
     chosen = [_metric(*metrics, name) for name in dict.fromkeys(names)]
     require_directions(homes, chosen)
-    dimensions = {row["dimension"]: row for row in dimensions_in_order(database)}
-    known = dimensions | {OVERALL: {"dimension": OVERALL, "is_binned": False}}
     checks = []
     for before, metric in chosen:
         tolerance, max_ratio = _limits(database, before, metric, chosen[0][1], policy)
         topics: list[str | None] = [_topic(database, metric, name) for name in policy.topic or []]
-        estimated = _estimated_dimensions(homes, before, metric)
-        by = policy.by or [name for name in dimensions if name in estimated] or [OVERALL]
+        groupings = chosen_dimensions(
+            database, policy.by, zip(homes, (before, metric), strict=True)
+        )
         [metric] = named(database, [metric])
-        for topic, name in product(dict.fromkeys(topics or [None]), dict.fromkeys(by)):
-            if not (grouping := known.get(name or OVERALL)):
-                raise InputError(f"This audit has no group {name!r}. {suggest(name, known)}")
+        for topic, grouping in product(dict.fromkeys(topics or [None]), groupings):
             worded = in_dimension(metric, grouping["dimension"])
             if topic is not None:
                 worded = metric | {"wording": metric["label_wording"], "positive": None}
-            is_named = bool(policy.by)
-            checks.append(Check(before, worded, topic, grouping, tolerance, max_ratio, is_named))
+            checks.append(
+                Check(
+                    before=before,
+                    metric=worded,
+                    topic=topic,
+                    grouping=grouping,
+                    tolerance=tolerance,
+                    max_ratio=max_ratio,
+                    needs_a_level=bool(policy.by),
+                )
+            )
     return checks
 
 
-def _metrics_of(database: Database, name: str) -> list[Record]:
+def chosen_dimensions(
+    database: Database, by: list[str] | None, series: Iterable[tuple[Database, Record]]
+) -> list[Record]:
+    """The rows of `dimensions` that `by` names. The default is each dimension in which any of the
+    `series` has estimates. A series is a row of `model_metrics`, with its warehouse."""
+    dimensions = {row["dimension"]: row for row in dimensions_in_order(database)}
+    known = dimensions | {OVERALL: {"dimension": OVERALL, "is_binned": False}}
+    query = "select distinct dimension from estimates where (model, prompt, metric) = (?, ?, ?)"
+    estimated = {
+        row["dimension"]
+        for home, each in series
+        for row in records(home, query, each["model"], each["prompt"], each["metric"])
+    }
+    names = by or [name for name in dimensions if name in estimated] or [OVERALL]
+    for name in names:
+        if (name or OVERALL) not in known:
+            raise InputError(f"This audit has no group {name!r}. {suggest(name, known)}")
+    return [known[name or OVERALL] for name in dict.fromkeys(names)]
+
+
+def metrics_of(database: Database, name: str) -> list[Record]:
+    """The rows of `model_metrics` for MODEL or MODEL/PROMPT, starting with its lead metric."""
     known: dict[str, list[Record]] = {}
     for row in records(database, "from model_metrics order by position"):
         known.setdefault(f"{row['model']}/{row['prompt']}".removesuffix("/default"), []).append(row)
@@ -109,16 +138,6 @@ def _metric(old: list[Record], new: list[Record], name: str | None) -> tuple[Rec
             "again with today's files in its `models` folder."
         )
     return before, chosen
-
-
-def _estimated_dimensions(homes: Homes, before: Record, metric: Record) -> set[str]:
-    """The dimensions in which either model has estimates of the metric."""
-    query = "select distinct dimension from estimates where (model, prompt, metric) = (?, ?, ?)"
-    return {
-        row["dimension"]
-        for home, each in zip(homes, (before, metric), strict=True)
-        for row in records(home, query, each["model"], each["prompt"], each["metric"])
-    }
 
 
 def _topic(database: Database, metric: Record, name: str) -> str:

@@ -1,25 +1,24 @@
-"""`Comparison`: the gate's result as text, Markdown, JSON or a DataFrame."""
+"""`Comparison`: the result of `compare`."""
 
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from gaplens.base.terminal import aligned
-from gaplens.gate import advice, table, wording
-from gaplens.gate.check import CANNOT_TELL, GATE_COLUMNS, WORST, Check, Decision, Homes, name_of
+from gaplens.gate import advice, paired_table, wording
+from gaplens.gate.base import name_of
+from gaplens.gate.check import GATE_COLUMNS, Check, Decision, Homes
+from gaplens.gate.result import Result, described
 from gaplens.warehouse import Record
-from gaplens.warehouse.exports import markdown_table, markdown_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FIGURES = "level label baseline candidate difference ci_low ci_high verdict is_thin_evidence"
 _COLUMNS = [*_FIGURES.split(), *GATE_COLUMNS]
-_OF_METRIC = ["metric", "is_rate", "is_percent", "direction", "is_built_in"]
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Result):
     """The result of `Audit.compare`.
 
     If there are several checks, `metric`, `dimension`, `topic`, `tolerance`, `max_ratio`, `levels`,
@@ -63,32 +62,11 @@ class Comparison:
 
         return pd.DataFrame(self.levels, columns=[*_COLUMNS, "gate_verdict"])
 
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False, indent=2)
+    def _cells(self) -> list[list[str]]:
+        return paired_table.cells(self.checks, self.rule)
 
-    def to_markdown(self) -> str:
-        reason = " ".join(filter(None, [self.reason[0].upper() + self.reason[1:], self.advice]))
-        header, *rows = table.cells(self.checks, self.rule)
-        parts = [f"### {markdown_text(self.headline)}", markdown_text(reason)]
-        parts += [markdown_table(header, rows)] if rows else []
-        remarks = [*table.remarks(self.checks, self.rule), *self.notes]
-        return "\n\n".join([*parts, *map(markdown_text, remarks)])
-
-    def __repr__(self) -> str:
-        cells = table.cells(self.checks, self.rule)
-        parts = [
-            [self.headline],
-            [*(aligned(cells) if cells[1:] else []), *table.remarks(self.checks, self.rule)],
-            [
-                *self.notes,
-                *filter(None, [self.advice]),
-                f"{self.verdict.capitalize()}: {self.reason}",
-            ],
-        ]
-        return "\n\n".join("\n".join(lines) for lines in parts if lines)
-
-    def _repr_markdown_(self) -> str:
-        return self.to_markdown()
+    def _remarks(self) -> list[str]:
+        return paired_table.remarks(self.checks, self.rule)
 
 
 def comparison_of(
@@ -99,10 +77,11 @@ def comparison_of(
         shared, lost, gained, _ = result.pairing
         images = {"shared": shared, "only_in_baseline": lost, "only_in_candidate": gained}
     old, new = (model["revision"] for model in result.models)
+    passing_limits = partial(advice.passing_tolerances, result.checks[0])
     own = ("verdict", "metric", "dimension", "topic", "tolerance", "max_ratio", "levels", "overall")
     return Comparison(
         **{name: deciding[name] for name in own},
-        reason=wording.reason(result),
+        reason=wording.reason(result.checks),
         baseline=baseline,
         candidate=candidate,
         images=images,
@@ -112,34 +91,15 @@ def comparison_of(
         revisions={"baseline": old, "candidate": new},
         headline=wording.headline(result, baseline, candidate),
         checks=list(map(_described, result.checks)),
-        advice=advice.to_settle(result, homes[1]),
+        advice=advice.to_settle(result.checks, homes[1], passing_limits, result.rule),
     )
 
 
 def _described(check: Check) -> Record:
     """A check as an entry of `Comparison.checks`."""
-
-    def figures(row: Record) -> Record:
-        is_thin_loss = row["is_thin_evidence"] and row["level"] != WORST
-        is_thin_loss = is_thin_loss and check.sample_loss(row) > check.limit
-        verdict = CANNOT_TELL if is_thin_loss else check.row_verdict(row)
-        return {name: row[name] for name in _COLUMNS} | {"gate_verdict": verdict}
-
-    return {
-        "title": check.title,
-        "verdict": check.verdict,
-        "reason": check.reason,
-        **{key: check.metric[key] for key in _OF_METRIC},
-        "dimension": check.dimension,
+    return described(check, _COLUMNS) | {
         "topic": check.topic,
         "tolerance": check.tolerance,
-        "max_ratio": check.max_ratio,
-        "limit": check.too_much,
-        "passing_limit": check.passing_limit,
-        "left_out": check.left_out,
-        "wording": check.metric_title,
-        "levels": list(map(figures, check.rows)),
-        "overall": check.overall and figures(check.overall),
         "sure_losses": [
             {"label": name_of(row), "at_least": check.loss(row)[0]} for row in check.sure_losses
         ],

@@ -2,7 +2,8 @@
 
 from operator import itemgetter
 
-from gaplens.gate.check import GATE_COLUMNS, OVERALL, WORSE, WORST, Check, Homes, ModelMetrics
+from gaplens.gate.base import WORSE, WORST
+from gaplens.gate.check import GATE_COLUMNS, OVERALL, Check, Homes, ModelMetrics
 from gaplens.warehouse import Record, records
 from gaplens.warehouse.migration import Feature, lacks
 

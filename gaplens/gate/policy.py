@@ -1,37 +1,38 @@
-"""The gate's settings: the caller's arguments, with `[gate]` in audit.toml for those not given."""
+"""A gate's settings: the caller's arguments, with its section of audit.toml for those not given."""
 
 import json
 import tomllib
+from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from gaplens.base.errors import InputError, first_line
 from gaplens.base.values import from_numpy
-from gaplens.config import Gate
+from gaplens.config import Policy
+from gaplens.gate.recorded import recorded_settings
 from gaplens.home import Home
-from gaplens.warehouse import Database, records
+from gaplens.warehouse import Database
 
-_LIMITS = {"tolerance", "max_ratio"}
+AnyPolicy = TypeVar("AnyPolicy", bound=Policy)
+# Settings by name. Each entry of a table is a setting of its own, such as `min.top1`.
+Flat = dict[str, Any]
 
 
 def chosen_policy(
-    home: Home, database: Database, arguments: dict[str, Any]
-) -> tuple[Gate, list[str]]:
+    kind: type[AnyPolicy], home: Home, database: Database, arguments: dict[str, Any]
+) -> tuple[AnyPolicy, list[str]]:
     """The settings to use, and notes that say which saved settings were used or overridden."""
-    plain = {n: list(v) if isinstance(v, tuple) else from_numpy(v) for n, v in arguments.items()}
-    given = _checked(plain, "Correct these arguments:")
-    if home.settings_file.exists():
-        path, where = home.settings_file, "[gate]"
-        saved = _checked(_section(path), f"Correct [gate] in {path}:")
+    given = _checked(kind, _plain(arguments), "Correct these arguments:")
+    where = f"[{kind.SECTION}]"
+    if (path := home.settings_file).exists():
+        saved = _checked(kind, _section(path, kind.SECTION), f"Correct {where} in {path}:")
     else:
-        query = "from audit_settings where setting like 'gate.%' and value != 'null'"
-        rows, where = records(database, query), "[gate], as the last run recorded it"
-        saved = {row["setting"].removeprefix("gate."): json.loads(row["value"]) for row in rows}
-    replaced = given.keys() | (_LIMITS if given.keys() & _LIMITS else set())
-    used = {name: value for name, value in saved.items() if name not in replaced}
+        where += ", as the last run recorded it"
+        saved = _flat(recorded_settings(database, kind.SECTION))
+    used = {name: value for name, value in saved.items() if not kind.is_replaced(name, given)}
     overridden = {name: saved[name] for name in saved if name not in used}
     overridden = {name: value for name, value in overridden.items() if given.get(name) != value}
     notes = [
@@ -39,35 +40,60 @@ def chosen_policy(
         for opening, values in {"From": used, "Overridden in": overridden}.items()
         if values
     ]
-    return Gate(**used, **given), notes
+    return kind(**_nested(used | given)), notes
 
 
-def _section(path: Path) -> object:
-    """Reads `[gate]` alone. Validating the whole file would import every kind of model, which is
-    slow."""
+def _section(path: Path, section: str) -> object:
+    """Reads one section alone. Validating the whole file would import every kind of model, which
+    is slow."""
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(
-            f"Cannot read [gate], since {path} is not valid TOML in UTF-8: {first_line(error)}."
+            f"Cannot read [{section}], since {path} is not valid TOML in UTF-8: "
+            f"{first_line(error)}."
         ) from None
-    for name in document.keys() - {"gate"}:
-        if get_close_matches(name.casefold(), ["gate"], cutoff=0.7):
-            raise InputError(f"{path} has an unknown section [{name}]. Did you mean [gate]?")
-    return document.get("gate", {})
+    for name in document.keys() - {section}:
+        if get_close_matches(name.casefold(), [section], cutoff=0.7):
+            raise InputError(f"{path} has an unknown section [{name}]. Did you mean [{section}]?")
+    return document.get(section, {})
 
 
-def _checked(values: object, heading: str) -> dict[str, Any]:
+def _plain(value: Any) -> Any:
+    """An argument with lists for its tuples, and Python's own numbers for NumPy's."""
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items()}
+    return list(value) if isinstance(value, tuple) else from_numpy(value)
+
+
+def _checked(kind: type[Policy], values: object, heading: str) -> Flat:
     """The settings that are not None. If any is invalid, the error opens with `heading`."""
     try:
-        return Gate.model_validate(values).model_dump(exclude_none=True)
+        return _flat(kind.model_validate(values).model_dump(exclude_none=True))
     except ValidationError as error:
-        problems = [
-            "  "
-            + ": ".join([*map(str, each["loc"][:1]), each["msg"].removeprefix("Value error, ")])
-            for each in error.errors()
-        ]
-        raise InputError("\n".join([heading, *problems])) from None
+        lines = [heading]
+        for each in error.errors():
+            name = ".".join(part for part in each["loc"] if isinstance(part, str))
+            lines.append(": ".join(filter(None, [name, each["msg"].removeprefix("Value error, ")])))
+        raise InputError("\n  ".join(lines)) from None
+
+
+def _flat(settings: dict[str, Any]) -> Flat:
+    found: Flat = {}
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            found |= {f"{name}.{key}": each for key, each in value.items()}
+        else:
+            found[name] = value
+    return found
+
+
+def _nested(settings: Flat) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in settings.items():
+        table, dot, key = name.partition(".")
+        found[table] = found.get(table, {}) | {key: value} if dot else value
+    return found
 
 
 def _stated(values: dict[str, Any]) -> str:

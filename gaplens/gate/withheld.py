@@ -3,6 +3,7 @@ on which it fails."""
 
 from typing import NamedTuple
 
+from gaplens.gate.base import BaseCheck
 from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL, Check, Homes, is_imported
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.lookups import summary
@@ -15,19 +16,17 @@ _ANSWERED = f"""
     where {OF_MODEL} and prompt = $prompt and ($topic::varchar is null or topic = $topic)
         and coalesce(metric = $metric, metric != '{NO_ANSWER}')
 """
+EXCLUDED_FOR_MODELS = "select count(*) from excluded_images where category = 'model'"
 # For each level that had far more rows excluded than the others, the largest share that can be due
 # to a model giving no result. Such rows are in `excluded_images` if all models exclude them.
-_LOST_UNEVENLY = """
-    select
-        dimension, level,
-        least(excluded, (select count(*) from excluded_images where category = 'model'))
-        / catalog_rows as share
+_LOST_UNEVENLY = f"""
+    select dimension, level, least(excluded, ({EXCLUDED_FOR_MODELS})) / catalog_rows as share
     from exclusions_by_level where dimension = $dimension and is_uneven and share > 0
 """
 
 
 class Withheld(NamedTuple):
-    shares: Shares  # the share of each level's images that only the baseline has a result for
+    shares: Shares  # the share of each level's images for which the judged model lacks a result
     lost: list[str]  # levels that are too small only because results are missing
     levels: list[str]  # levels that have images but no estimate, such as AUROC without positives
     blanks: int  # the number of images with a blank value, if the metric is imported
@@ -37,6 +36,7 @@ class Withheld(NamedTuple):
 
 
 def withheld(homes: Homes, check: Check) -> Withheld:
+    """What the candidate lacks in a check of `compare`: results that only the baseline has."""
     database, metric = homes[1], check.metric
     shares, expected = _shares(database, _LOST_UNEVENLY, dimension=check.dimension), set[str]()
     has_missing = bool(records(database, "from missing_results limit 1"))
@@ -53,9 +53,15 @@ def withheld(homes: Homes, check: Check) -> Withheld:
         expected = set().union(*(_large_levels(home, check, is_imported(metric)) for home in homes))
     lost = sorted(expected - {row["level"] for row in check.rows if not row["is_thin_evidence"]})
     blanks = summary(database)["images"] - metric["images"] if is_imported(metric) else 0
-    query = "from levels where dimension = ? and images > 0 and level not in ? order by position"
-    absent = records(database, query, check.dimension, [row["level"] for row in check.rows])
+    absent = levels_without_rows(database, check)
     return Withheld(shares, lost, [row["label"] for row in absent], blanks)
+
+
+def levels_without_rows(database: Database, check: BaseCheck) -> list[Record]:
+    """The rows of `levels` in the check's dimension that have images, but no figure."""
+    query = "from levels where dimension = ? and images > 0 order by position"
+    present = {row["level"] for row in check.rows}
+    return [row for row in records(database, query, check.dimension) if row["level"] not in present]
 
 
 def _lacking_in_candidate(homes: Homes, check: Check) -> Shares:

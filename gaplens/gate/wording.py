@@ -1,10 +1,11 @@
 """The sentences of the gate's output: its headline, its reason and its notes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from gaplens.base.errors import some
-from gaplens.gate.check import NO_WORSE, WORSE, Decision, Homes, full_name, name_of
+from gaplens.gate.base import NO_WORSE, WORSE, BaseCheck, deciding, full_name, name_of
+from gaplens.gate.check import Decision, Homes
 from gaplens.warehouse import Database, Record, caveats
 from gaplens.warehouse.lookups import model_notes
 
@@ -17,26 +18,31 @@ StudyNotes = Callable[[Database, Record], list[str]]
 def headline(result: Decision, baseline: str, candidate: str) -> str:
     """The verdict, both models with their revisions, and each level with a significant loss."""
     verdict = result.deciding.verdict
-    old, new = map(_revision, result.models)
+    old, new = map(revision, result.models)
     text = f"{verdict.capitalize()}: {candidate} ({new}) against {baseline} ({old})"
-    # Losses in different metrics cannot be compared, so they are sorted within each metric.
-    metrics = [check.metric["metric"] for check in result.checks]
     name = full_name if len({check.dimension for check in result.checks}) > 1 else name_of
-    losses = [
-        (metrics.index(check.metric["metric"]), check.by_sure_loss(row), name(row))
-        for check in result.checks
-        for row in check.sure_losses
-    ]
-    losses.sort(key=lambda loss: loss[:2])
-    if names := dict.fromkeys(each for *_, each in losses):
+    if names := failing_names(result.checks, name):
         but = "" if verdict == WORSE else "but "
         text += f", {but}with a sure loss for {some(names)}"
     return text
 
 
-def reason(result: Decision) -> str:
+def failing_names(checks: Sequence[BaseCheck], name: Callable[[Record], str]) -> list[str]:
+    """The levels with a significant loss. Losses in different metrics cannot be compared, so the
+    largest comes first within each metric."""
+    scales = [(check.metric["metric"], check.max_ratio) for check in checks]
+    losses = [
+        (scales.index(scale), check.by_sure_loss(row), name(row))
+        for check, scale in zip(checks, scales, strict=True)
+        for row in check.sure_losses
+    ]
+    losses.sort(key=lambda loss: loss[:2])
+    return list(dict.fromkeys(each for *_, each in losses))
+
+
+def reason(checks: Sequence[BaseCheck]) -> str:
     """Why the verdict is what it is. Of many checks, it gives the reasons of the first few."""
-    checks, verdict = result.checks, result.deciding.verdict
+    verdict = deciding(checks).verdict
     if len(checks) == 1 or all(c.is_identical and c.verdict == NO_WORSE for c in checks):
         return checks[0].reason
     if verdict == NO_WORSE:
@@ -45,16 +51,22 @@ def reason(result: Decision) -> str:
         return f"all {len(checks)} checks pass.{left_out}"
     alike = [check for check in checks if check.verdict == verdict]
     alike.sort(key=lambda check: not check.untested_losses)
-    each = " ".join(f"In {check.title}, {check.reason}" for check in alike[:_MOST_REASONS])
+    each = " ".join(check.sentence for check in alike[:_MOST_REASONS])
     return f"{len(alike)} of {len(checks)} checks say so. {each}"
 
 
+def caveats_on(models: Sequence[tuple[Database, Record]], checks: Sequence[BaseCheck]) -> list[str]:
+    """Caveats on the data, the models and the metrics. Each row of `models` comes with its
+    warehouse."""
+    found = [caveat for home, _ in models for caveat in caveats(home)]
+    found += (note for home, model in models for note in model_notes(home, model["model"]))
+    found += (c.metric["caveat"] for c in checks if c.metric["moves_with_prevalence"])
+    return list(dict.fromkeys(found))
+
+
 def notes(result: Decision, homes: Homes, study_notes: StudyNotes) -> list[str]:
-    """Caveats on the data, the models and the metrics, and on how two homes differ."""
-    found = [caveat for home in homes for caveat in caveats(home)]
-    for home, model in zip(homes, result.models, strict=True):
-        found += model_notes(home, model["model"])
-    found += (c.metric["caveat"] for c in result.checks if c.metric["moves_with_prevalence"])
+    """The caveats of `compare`, and notes on how two homes differ."""
+    found = caveats_on([*zip(homes, result.models, strict=True)], result.checks)
     if result.pairing:
         shared, lost, gained, differences = result.pairing
         if lost or gained:
@@ -73,7 +85,7 @@ def notes(result: Decision, homes: Homes, study_notes: StudyNotes) -> list[str]:
     return [*dict.fromkeys(found + result.notes)]
 
 
-def _revision(model: Record) -> str:
+def revision(model: Record) -> str:
     """The model's revision. A hash is shortened to eight digits."""
     found = re.fullmatch(r"(?:sha256:)?([0-9a-f]{8})[0-9a-f]*", model["revision"])
     return found[1] if found else model["revision"]

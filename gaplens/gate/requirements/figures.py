@@ -1,0 +1,126 @@
+"""Reads the figures that a requirement is judged by, from `estimates` and `contrasts`."""
+
+from gaplens.gate.base import MISSING, is_whole
+from gaplens.gate.check import OVERALL
+from gaplens.gate.correction import STORED_TAIL, critical
+from gaplens.gate.requirements.requirement import Requirement
+from gaplens.warehouse import Database, Record, records
+
+_ESTIMATES = """
+    select
+        dimension, level, levels.label, observations, estimates.clusters, estimate, ci_low, ci_high,
+        ci_low is null as is_thin_evidence
+    from estimates inner join levels using (dimension, level)
+    where (model, prompt, metric) = ($model, $prompt, $metric) and dimension in $dimensions
+        and estimate is not null
+    order by levels.position
+"""
+# The rows of a rate that is zero for every image. Each cluster counts as one trial.
+_ZEROS = """
+    select
+        dimension, level, label, images as observations, clusters, 0.0::double as estimate,
+        clusters < (select min_households from dataset_summary) as is_thin_evidence
+    from levels where dimension in $dimensions order by position
+"""
+_CONTRASTS = """
+    select
+        level, estimate, other, other_clusters, tests, is_thin_evidence, ratio as error_ratio,
+        ratio_ci_low, ratio_ci_high
+    from contrasts
+    where (model, prompt, metric, dimension) = ($model, $prompt, $metric, $dimension)
+        and topic is null and against = '(rest)'
+"""
+_UNSET = {
+    **dict.fromkeys(["gate_ci_low", "gate_ci_high", "other", "error_ratio"]),
+    **dict.fromkeys(["ratio_ci_low", "ratio_ci_high"]),
+    "is_rest_thin": False,
+}
+
+
+def add_figures(database: Database, check: Requirement) -> None:
+    """Sets the check's `rows`, and for a limit on the figure itself its `overall`.
+
+    A row is one of `estimates`, with the `trials` that a rate is worth. For a ratio it also has the
+    rest's figure in `other`, and the ratio with the interval of `contrasts`.
+    """
+    series = {key: check.metric[key] for key in ("model", "prompt", "metric")}
+    dimensions = [check.dimension, OVERALL]
+    if check.metric.get("is_always_zero"):
+        rows = list(map(_with_interval_of_zero, records(database, _ZEROS, dimensions=dimensions)))
+    else:
+        rows = records(database, _ESTIMATES, **series, dimensions=dimensions)
+    for row in rows:
+        row |= _UNSET | {"trials": _trials(row) if check.metric["is_rate"] else None}
+    whole = next(filter(is_whole, rows), None)
+    check.rows = [row for row in rows if row["dimension"] == check.dimension]
+    if not check.max_ratio:
+        if check.metric["direction"] == "zero":
+            for row in rows:
+                _as_distance(row)
+        check.overall = whole
+    elif whole and len(check.rows) > 1:
+        found = records(database, _CONTRASTS, **series, dimension=check.dimension)
+        fewest = records(database, "select min_households from dataset_summary")[0]
+        check.rows = _against_the_rest(check, found, whole, fewest["min_households"])
+    else:
+        check.rows = []
+
+
+def _trials(row: Record) -> float:
+    """The number of independent trials that a rate is worth, found by inverting Wilson's interval.
+    A level without an interval counts each cluster as one."""
+    bound = row["ci_low" if row["estimate"] > 0.5 else "ci_high"]
+    if bound is None or bound == row["estimate"]:
+        return row["clusters"]
+    t = critical(STORED_TAIL, row["clusters"] - 1)
+    return t**2 * bound * (1 - bound) / (row["estimate"] - bound) ** 2
+
+
+def _with_interval_of_zero(row: Record) -> Record:
+    """Adds Wilson's interval for an event that was never seen."""
+    if row["is_thin_evidence"]:
+        return row | {"ci_low": None, "ci_high": None}
+    square = critical(STORED_TAIL, row["clusters"] - 1) ** 2
+    return row | {"ci_low": 0.0, "ci_high": square / (row["clusters"] + square)}
+
+
+def _as_distance(row: Record) -> None:
+    """Mirrors a negative figure and its interval, so that the figure is a distance from zero."""
+    if row["estimate"] < 0:
+        row["estimate"] *= -1
+        if not row["is_thin_evidence"]:
+            row["ci_low"], row["ci_high"] = -row["ci_high"], -row["ci_low"]
+
+
+def _against_the_rest(
+    check: Requirement, contrasts: list[Record], whole: Record, fewest_clusters: int
+) -> list[Record]:
+    """The check's rows that have a rest, with their contrasts."""
+    by_level = {row["level"]: row for row in contrasts}
+    known = [row for row in check.rows if row["level"] != MISSING]
+    found = []
+    for row in check.rows:
+        if row["level"] == MISSING:
+            rest = _all_known_levels(known, whole)
+            is_thin = row["is_thin_evidence"] or rest["other_clusters"] < fewest_clusters
+            has_errors = round(check.errors(rest["other"]), 12) > 0
+            ratio = check.error_ratio(row["estimate"], rest["other"]) if has_errors else None
+            contrast = rest | {"is_thin_evidence": is_thin, "error_ratio": ratio}
+        elif not (contrast := by_level.get(row["level"], {})):
+            continue
+        is_rest_thin = contrast["is_thin_evidence"] and not row["is_thin_evidence"]
+        found.append(row | contrast | {"is_rest_thin": is_rest_thin})
+    return found
+
+
+def _all_known_levels(known: list[Record], whole: Record) -> Record:
+    """The rest of `(missing)`, which has no row in `contrasts`: the other levels' figures, averaged
+    by their sizes. They are worth no more trials than the whole dataset."""
+    total = sum(row["observations"] for row in known)
+    shares = [(row["observations"] / total, row) for row in known]
+    trials = 1 / sum(share**2 / row["trials"] for share, row in shares)
+    return {
+        "other": sum(share * row["estimate"] for share, row in shares),
+        "other_trials": min(trials, whole["trials"]),
+        "other_clusters": min(sum(row["clusters"] for row in known), whole["clusters"]),
+    }

@@ -1,0 +1,111 @@
+"""Counts the results that a model lacks in each level, so that it cannot meet a requirement by
+leaving out the images on which it fails."""
+
+from collections import Counter
+
+from gaplens.gate.base import MISSING, full_name
+from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL
+from gaplens.gate.requirements.requirement import Requirement
+from gaplens.gate.withheld import EXCLUDED_FOR_MODELS, Withheld, levels_without_rows
+from gaplens.warehouse import Database, Record, records
+
+Counts = Counter[tuple[str, str]]  # by dimension and level
+
+_LACKING = (
+    f"select unit_id from missing_results where {OF_MODEL} and coalesce(metric = $metric, true)"
+)
+# A metric of one label may count only the images that have that label, or only the others.
+_OF_THE_SAME_CLASS = f"""
+    with classes as (
+        select image_id as unit_id, coalesce(bool_or(topic = $positive), false) as is_positive
+        from images left join image_topics using (image_id) group by all
+    )
+    select unit_id from ({_LACKING}) inner join classes using (unit_id)
+    where is_positive in (
+        select is_positive from observations inner join classes using (unit_id)
+        where {OF_MODEL} and metric = $metric
+    )
+"""
+_BY_LEVEL = """
+    select dimension, level, count(*) as images from image_groups
+    where image_id in ({units}) group by all
+"""
+
+
+def missing_results(database: Database, check: Requirement) -> Withheld:
+    """Also sets each row's `missing_share`, and the `rest_missing_share` of the other levels."""
+    dimension, rows = check.dimension, [*check.rows, *filter(None, [check.overall])]
+    counts = _excluded(database, dimension) + _lacking(database, check.metric)
+    labels = _averaged_labels(database, check) if counts else 1
+    # The rest of a level is the dimension's other levels, without `(missing)`.
+    known = {
+        place: n for place, n in counts.items() if place[0] == dimension and place[1] != MISSING
+    }
+    sizes = {_place(row): _size(check, row) / labels for row in rows}
+    known_lacking = sum(known.values())
+    known_size = sum(sizes[_place(row)] for row in check.rows if row["level"] != MISSING)
+    for row in rows:
+        lacking, size = counts[_place(row)], sizes[_place(row)]
+        row["missing_share"], row["rest_missing_share"] = _share(lacking, size), 0.0
+        if check.max_ratio:
+            rest_size = known_size - (0 if row["level"] == MISSING else size)
+            rest_lacking = known_lacking - known.get(_place(row), 0)
+            row["rest_missing_share"] = _share(rest_lacking, max(1, rest_size))
+    absent = levels_without_rows(database, check)
+    untested = [*absent, *(row for row in rows if not check.is_tested(row))]
+    lost = [row for row in untested if counts[_place(row)]]
+    return Withheld(
+        shares={_place(row): row["missing_share"] for row in rows},
+        lost=list(dict.fromkeys(map(full_name, lost))),
+        levels=[row["label"] for row in absent if row not in lost],
+        blanks=0,
+    )
+
+
+def _lacking(database: Database, metric: Record) -> Counts:
+    """The evaluated images that would count in this metric, if the model had a result for them."""
+    asked = {"model": metric["model"], "metric": metric["metric"]}
+    if metric["metric"] == NO_ANSWER or not records(database, f"{_LACKING} limit 1", **asked):
+        return Counter()
+    units = _LACKING
+    if metric["positive"] and metric["unit"] != "label":
+        units, asked = _OF_THE_SAME_CLASS, asked | {"positive": metric["positive"]}
+    rows = records(database, _BY_LEVEL.format(units=units), **asked)
+    return Counter({_place(row): row["images"] for row in rows})
+
+
+def _excluded(database: Database, dimension: str) -> Counts:
+    """The most rows of each level that can have been excluded because a model gave no result."""
+    [(total,)] = database.sql(EXCLUDED_FOR_MODELS).fetchall()
+    if not total:
+        return Counter()
+    rows = records(database, "from exclusions_by_level where dimension = ?", dimension)
+    counts = Counter({(dimension, row["level"]): min(total, row["excluded"]) for row in rows})
+    counts[dimension, MISSING] = max(0, total - counts.total())
+    counts[OVERALL, "all"] = total
+    return counts
+
+
+def _size(check: Requirement, row: Record) -> float:
+    """The number of results that a missing one would be added to. In a plain mean, that is all the
+    level's. In any other rate, a missing image may be of a rare class and weigh more."""
+    metric, size = check.metric, row["observations"]
+    if not metric["is_rate"] or (metric["aggregation"] == "mean" and not check.is_by_label):
+        return size
+    size = min(size, row["trials"])
+    return min(size, row["clusters"]) if metric["counted_clusters"] else size
+
+
+def _averaged_labels(database: Database, check: Requirement) -> int:
+    """The number of labels that one image counts for, in a mean over labels."""
+    query = "from averaged_labels where (metric, dimension) = (?, ?)"
+    labels = records(database, query, check.metric["metric"], check.dimension)
+    return max(1, len(labels)) if check.is_by_label and not check.metric["positive"] else 1
+
+
+def _share(lacking: int, size: float) -> float:
+    return lacking / (lacking + size) if lacking else 0.0
+
+
+def _place(row: Record) -> tuple[str, str]:
+    return row["dimension"], row["level"]
