@@ -12,6 +12,7 @@ from dagster_project.assets import (
     metrics,
     outputs,
     paper,
+    requirements,
     vectors,
 )
 from gaplens.steps.dependencies import code_version
@@ -63,4 +64,4 @@ def build_assets(shape: Shape, is_watched: bool) -> list[dg.AssetsDefinition]:
     )
     rest += metrics.metric_assets(manifest, is_watched)
     rest = [*dg.map_asset_specs(lambda spec: spec.merge_attributes(deps=[given.INPUTS]), rest)]
-    return [root, *rest]
+    return [root, *rest, requirements.meets_requirements]

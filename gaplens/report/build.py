@@ -19,6 +19,7 @@ from gaplens.report.findings import all_findings
 from gaplens.report.findings.facts import Facts
 from gaplens.report.findings.inputs import caveats_for
 from gaplens.report.page.examples import Examples
+from gaplens.report.page.requirements import requirement_rows
 from gaplens.report.private import folder_hider
 from gaplens.report.saving import replace_files
 from gaplens.report.study import Study
@@ -54,7 +55,7 @@ def write_report(
         caveats = caveats_for(database)
         audit = View(database, facts.counts, report_settings, thumbnails)
         shown = _export_exhibits(audit, exports, study)
-        page = document(audit, exports, shown, study, findings)
+        page = document(audit, exports, shown, study, findings, requirement_rows(facts))
     private_folder = home.report if settings.report.photos else home.private
     files = {private_folder / name: content for name, content in exports.private.items()}
     files |= {home.report / name: content for name, content in exports.public.items()}

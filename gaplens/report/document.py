@@ -43,6 +43,7 @@ def document(
     exhibits: dict[str, list[Record]],
     study: Study,
     found: list[Finding],
+    requirements: list[Record],
 ) -> str:
     """The page's HTML. Adds the private script to `exports`, unless the page includes it."""
     database, examples = audit.database, exports.examples
@@ -60,7 +61,7 @@ def document(
         "remedies": {name: remedy._asdict() for name, remedy in REMEDIES.items()},
         "legend": study.legend(database),
         "charts": charts.definitions(),
-        "tables": _tables(audit, metrics, found),
+        "tables": _tables(audit, metrics, found) | {"requirements": by_column(requirements)},
         **exhibits,
     }
     includes_private = audit.settings.photos
@@ -88,6 +89,7 @@ def document(
         titles=findings.QUESTIONS | {"paper": "The paper's figures"},
         answer=[each for each in found if each.section == "answer"],
         inputs=[each for each in found if each.section == "inputs"],
+        has_requirements=any(each.section == "requirements" for each in found),
         has_photos=bool(photos),
         is_contest=max(len(variants), len(models)) > 1,
         has_curves=any(m["has_curves"] for m in metrics),

@@ -106,7 +106,13 @@ def _paragraphs(found: list[Finding], section: str) -> list[str]:
 
 
 def _answers(database: Database, found: list[Finding]) -> list[str]:
-    return [*caveats(database), *_paragraphs(found, "answer")]
+    """The caveats and the answer. A model's paragraph ends with its verdict on the requirements."""
+    verdicts = {f.model: f.sentence for f in reversed(found) if f.section == "requirements"}
+    answers = [each for each in found if each.section == "answer"]
+    models = (model for model, _ in groupby(answers, key=lambda each: each.model))
+    paragraphs = zip(models, _paragraphs(answers, "answer"), strict=True)
+    ended = (f"{words} {verdicts.get(model, '')}".rstrip() for model, words in paragraphs)
+    return [*caveats(database), *ended]
 
 
 def _without_new_findings(database: Database) -> list[Part]:

@@ -1,7 +1,7 @@
 """The checks that can be made before any slow work starts."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import product
 from pathlib import Path
 
@@ -10,10 +10,13 @@ from embeddings.photos.files import MISSING, Photo, stamp_photos
 from gaplens.analysis.fitting import REMEDIES
 from gaplens.analysis.slices.vocabulary import vocabulary
 from gaplens.base.errors import InputError, section_of, some, suggest
+from gaplens.config import Requirements
 from gaplens.data.catalog import Catalog
 from gaplens.data.files import expand
 from gaplens.data.names import clean_topic
 from gaplens.data.rejections import require_few_faults
+from gaplens.gate.check import OVERALL
+from gaplens.gate.requirements.limits import mistake_in
 from gaplens.home import Home
 from gaplens.models.job import Job
 from gaplens.models.model import Model
@@ -90,11 +93,8 @@ def check_dataset(audit: AuditPlan) -> None:
     # The metrics of the user's own SQL are known only once it has run. A note then reports a typo.
     if not own_files(audit.home):
         _check_metrics(settings, audit.jobs.values())
-    name, known = settings.analysis.dimension, audit.catalog.grouping.dimensions
-    if name is not None and name not in known:
-        raise InputError(
-            f"[analysis] dimension: there is no group {name!r}. {suggest(name, known)}"
-        )
+        _check_requirements(settings.requirements, audit.jobs.values())
+    _check_dimensions(settings, audit.catalog.grouping.dimensions)
     _ = audit.scope.positive
     vocabulary(settings.analysis, audit.files)
     for prompt in settings.prompts:
@@ -117,8 +117,7 @@ def _check_metrics(settings: Settings, jobs: Iterable[Job]) -> None:
     ranking, seed = settings.analysis.metric, read_seed("metrics")
     known = {row["metric"] for row in seed}
     if {*settings.metrics, *filter(None, [ranking])} - known:
-        for job in (job for job in jobs if MetricValues in job.model.gives):
-            known.update(row["metric"] for row in job.model.read(job).rows)
+        known.update(_imported_metrics(jobs))
     for name in settings.metrics.keys() - known:
         raise InputError(f"[metrics]: there is no metric {name!r}. {suggest(name, known)}")
     known -= {row["metric"] for row in seed if row["is_comparable"] == "false"}
@@ -126,6 +125,37 @@ def _check_metrics(settings: Settings, jobs: Iterable[Job]) -> None:
         raise InputError(
             f"[analysis] metric: {ranking!r} ranks no models. {suggest(ranking, known)}"
         )
+
+
+def _imported_metrics(jobs: Iterable[Job]) -> set[str]:
+    """The names of the metrics in the files of outcomes."""
+    jobs = (job for job in jobs if MetricValues in job.model.gives)
+    return {row["metric"] for job in jobs for row in job.model.read(job).rows}
+
+
+def _check_requirements(requirements: Requirements, jobs: Iterable[Job]) -> None:
+    """Refuses an unknown metric, and a limit that does not fit a built-in one. The report states
+    any mistake that only the results can show."""
+    names = [*(name for _, name, _ in requirements.limits), *(requirements.metric or [])]
+    if not names:
+        return
+    flags = ["is_rate", "is_comparable"]
+    seed = {r["metric"]: r | {f: r[f] == "true" for f in flags} for r in read_seed("metrics")}
+    imported = _imported_metrics(jobs)
+    for name in names:
+        if name not in (known := {*seed, *imported}):
+            raise InputError(f"[requirements]: there is no metric {name!r}. {suggest(name, known)}")
+    for setting, name, bound in requirements.limits:
+        if name not in imported and (mistake := mistake_in(setting, bound, seed[name])):
+            raise InputError(f"[requirements]: {'. '.join(mistake)}")
+
+
+def _check_dimensions(settings: Settings, known: Collection[str]) -> None:
+    named = [("[analysis] dimension", settings.analysis.dimension)]
+    named += [("[requirements] by", n) for n in settings.requirements.by or [] if n != OVERALL]
+    for setting, name in named:
+        if name is not None and name not in known:
+            raise InputError(f"{setting}: there is no group {name!r}. {suggest(name, known)}")
 
 
 def _check_report(settings: Settings, catalog: Catalog) -> None:

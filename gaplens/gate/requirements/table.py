@@ -34,7 +34,7 @@ def cells(checks: list[Record], most_levels: int = MOST_LEVELS) -> list[list[str
         "figure" if is_on_estimates else "figure (the gate's interval)",
     ]
     table = [[*header, "verdict"]]
-    for check, row in [*_levels(checks)[:most_levels], *whole_lines(checks)]:
+    for check, row in [*worst_levels(checks)[:most_levels], *whole_lines(checks)]:
         table.append([check["requirement"], full_name(row), figure(check, row), _verdict(row)])
     return table
 
@@ -42,7 +42,7 @@ def cells(checks: list[Record], most_levels: int = MOST_LEVELS) -> list[list[str
 def remarks(checks: list[Record]) -> list[str]:
     """The sentences under the table: the rows that were cut, and the metrics' directions."""
     metrics = [check | {"wording": check["metric_wording"]} for check in checks]
-    return [*cut_note(_levels(checks)), *direction_notes(metrics)]
+    return [*cut_note(worst_levels(checks)), *direction_notes(metrics)]
 
 
 def figure(check: Record, row: Record) -> str:
@@ -82,7 +82,7 @@ def _verdict(row: Record) -> str:
     return f"{verdict} (results are missing)" if row["may_hide_failure"] else verdict
 
 
-def _levels(checks: list[Record]) -> list[Line]:
+def worst_levels(checks: list[Record]) -> list[Line]:
     """The worst verdicts come first. Within a verdict, the requirements keep their order, and each
     starts with its worst level."""
     order = list(dict.fromkeys(check["requirement"] for check in checks))

@@ -4,12 +4,14 @@ import json
 import re
 
 from gaplens.base.formatting import listed
+from gaplens.gate.base import deciding
 from gaplens.report import subjects
 from gaplens.report.cards.markdown import markdown
 from gaplens.report.cards.tables import shown_metrics
 from gaplens.report.cards.thin import left_out_note, published_rows
 from gaplens.report.findings.facts import Facts, Finding
 from gaplens.report.findings.inputs import EXCLUDED, caveats_for
+from gaplens.report.findings.requirements import by_requirement
 from gaplens.report.phrases import caveat, with_unit
 from gaplens.report.private import Hide, file_name
 from gaplens.warehouse import Record, records
@@ -72,6 +74,7 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
         "directions": {metric["metric"]: metric["direction"] for metric in metrics},
         "caveats": caveats_for(database, name),
         "finding": " ".join(f.sentence for f in found if f.section == "answer" and not f.is_detail),
+        "requirements": _requirements(facts, name, found),
         "known": list(dict.fromkeys(each.sentence for each in selected if not each.is_open)),
         "not_known": list(dict.fromkeys(each.sentence for each in selected if each.is_open)),
         "prompts": records(database, "from prompts") if model["given_text"] == "prompts" else [],
@@ -82,6 +85,26 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
         "results": shown,
         "left_out": left_out_note(facts, len(levels[0] - levels[1])) or None,
         "limits": _limits(facts, model, metrics, warnings),
+    }
+
+
+def _requirements(facts: Facts, model: str, found: list[Finding]) -> Record | None:
+    """The verdict on the audit's requirements and on each of them, or None if it has none."""
+    if not (result := facts.judgement({"model": model, "prompt": "default"})):
+        return None
+    deciding_checks = map(deciding, by_requirement(result).values())
+    return {
+        "verdict": result.verdict,
+        "limits": [
+            {
+                "setting": c.setting,
+                "metric": c.metric["metric"],
+                "bound": c.bound,
+                "verdict": c.verdict,
+            }
+            for c in deciding_checks
+        ],
+        "findings": [each.sentence for each in found if each.section == "requirements"],
     }
 
 

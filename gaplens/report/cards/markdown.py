@@ -20,6 +20,8 @@ def markdown(facts: Facts, task: Record, card: Record) -> str:
     lines = front_matter(card, task, overall_rows(facts, metrics), tables)
     lines += [f"# {markdown_text(title)}", "", *(f"> **{caveat}**\n" for caveat in card["caveats"])]
     lines += [markdown_text(card["finding"]), "", *_list("The evaluation", _about(task, card))]
+    if card["requirements"]:
+        lines += _list("Requirements", card["requirements"]["findings"])
     if metrics:
         lines += ["## Overall", "", *_table(overall_table(facts, metrics))]
     for name, table in zip(names, tables, strict=True):

@@ -2,6 +2,7 @@
 
 The summary, the cards, the page and the Dagster UI all show these sentences, so no result is worded
 anywhere else. Each question has one to three main sentences, and may have details after them.
+The requirements have a main sentence each.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +16,7 @@ from gaplens.report.findings import (
     labels,
     models,
     next_steps,
+    requirements,
     review,
     surely,
     thresholds,
@@ -28,6 +30,7 @@ from gaplens.warehouse import Database, Record
 
 QUESTIONS = {
     "answer": "The answer",
+    "requirements": "Are the requirements met?",
     "models": "Which model?",
     "who": "Who is failed?",
     "surely": "How surely?",
@@ -92,7 +95,11 @@ def _written(facts: Facts, is_main: bool) -> Iterator[Finding]:
         if not verdict:
             own += answer.directions(facts.metrics_of(variant))
         yield from _placed(own, "answer", **variant)
-        for metric in (m for m in facts.metrics if m["model"] == name):
+        metrics = [metric for metric in facts.metrics if metric["model"] == name]
+        for prompt in dict.fromkeys(["default", *(metric["prompt"] for metric in metrics)]):
+            judged = variant | {"prompt": prompt}
+            yield from _placed(requirements.of_variant(facts, judged), "requirements", **judged)
+        for metric in metrics:
             if metric["is_lead"] or not is_main:
                 yield from _of_metric(facts, metric, is_main)
     yield from _placed(inputs.of_dataset(facts), "inputs")

@@ -3,8 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from gaplens.base.errors import InputError, first_line
+from gaplens.gate.recorded import recorded_requirements
+from gaplens.gate.requirements import judge
+from gaplens.gate.requirements.requirement import Judgement
 from gaplens.report import subjects
 from gaplens.report.readings import Reading, shortfall
 from gaplens.report.results import disparities, matching
@@ -12,6 +16,9 @@ from gaplens.report.study import Study
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.lookups import summary
+
+if TYPE_CHECKING:
+    from gaplens.config import Requirements
 
 # The columns that identify a model under one prompt, one of its metrics, and that in one dimension.
 VARIANT = ("model", "prompt")
@@ -54,14 +61,23 @@ def at_most(count: int, said: Iterable[Finding]) -> list[Finding]:
 
 class Facts:
     """A warehouse whose query results are cached, so that each is read once for all models. With
-    `prompt`, only that prompt's metrics are included."""
+    `prompt`, only that prompt's metrics are included. `requirements` replace those that the run
+    recorded."""
 
-    def __init__(self, database: Database, study: Study, prompt: str | None = None) -> None:
+    def __init__(
+        self,
+        database: Database,
+        study: Study,
+        prompt: str | None = None,
+        requirements: "Requirements | None" = None,
+    ) -> None:
         self.database, self.study, self._prompt = database, study, prompt
         self.counts, self.task = summary(database), task_of(database)
         # The words for a unit and for a cluster, such as "image" and "household".
         self.unit, self.noun = self.counts["unit_noun"], self.counts["cluster_noun"]
         self._found: dict[tuple, dict[tuple, list[Record]]] = {}
+        self._requirements = requirements or recorded_requirements(database)
+        self._judgements: dict[str, Judgement] = {}
 
     @cached_property
     def metrics(self) -> list[Record]:
@@ -82,6 +98,19 @@ class Facts:
     def metrics_of(self, variant: Record) -> list[Record]:
         """The metrics of one model and prompt, starting with its lead metric."""
         return matching(self.metrics, model=variant["model"], prompt=variant["prompt"])
+
+    def judgement(self, variant: Record) -> Judgement | None:
+        """What `gaplens check` finds for one model and prompt, if the audit has requirements. What
+        that command would refuse is among the result's problems here."""
+        if not self._requirements:
+            return None
+        if (name := f"{variant['model']}/{variant['prompt']}") not in self._judgements:
+            try:
+                self._judgements[name] = judge(self.database, name, self._requirements)
+            except InputError as error:
+                fact = first_line(error).split(". ")[0].removesuffix(".")
+                self._judgements[name] = Judgement(variant, problems=[(fact, "")])
+        return self._judgements[name]
 
     def gaps_of(self, variant: Record) -> list[Record]:
         """A model's rows of `ranked_gaps`: the significant ones first, the most harmful leading."""

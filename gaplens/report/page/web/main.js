@@ -12,6 +12,7 @@ import { inputs, paper } from "sections/exhibits.js";
 import { level, levels, overview } from "sections/levels.js";
 import { models } from "sections/models.js";
 import { next } from "sections/next.js";
+import { requirements } from "sections/requirements.js";
 import { review } from "sections/review.js";
 import { intersections, slices, worstSlice } from "sections/slices.js";
 import { differences, surely } from "sections/surely.js";
@@ -32,7 +33,7 @@ const PARTS = {
   confusions: [confusions, LEVEL], causes: [causes, VIEW], review: [review, VIEW], next: [next, VIEW],
   levelTrend: [levelTrend, LEVEL], trend: [trend, VIEW],
   worstSlice: [worstSlice, ["model"]], slices: [slices, ["model"]], intersections: [intersections, ["model"]],
-  paper: [paper, ["model"]], inputs: [inputs, []],
+  requirements: [requirements, ["model"]], paper: [paper, ["model"]], inputs: [inputs, []],
 };
 const OPTIONS = {
   model: variants.map(({ name }) => new Option(name, name)),
