@@ -3,9 +3,9 @@
 `judge` takes these steps:
 
 1. `choosing` makes a `Requirement` for each limit and dimension.
-2. `figures` gives each its rows of `estimates` or `contrasts`.
-3. `intervals` turns their intervals into the gate's.
-4. `missing` finds the images that the model gave no result for.
+2. `figures` gives each its rows of `estimates`, and for a ratio those of `contrasts`.
+3. `missing` counts the images that the model gave no result for.
+4. `intervals` turns the rows' intervals into the gate's.
 5. `gaplens.gate.verdict` decides each, as it does for `compare`.
 
 `assessment` then turns the `Judgement` into output.
@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING
 from gaplens.base.errors import InputError
 from gaplens.gate.base import RUN_AGAIN
 from gaplens.gate.choosing import metrics_of
-from gaplens.gate.requirements.choosing import add_requirements
-from gaplens.gate.requirements.figures import add_figures
+from gaplens.gate.requirements.choosing import add_requirements, drop_inapplicable
+from gaplens.gate.requirements.figures import add_figures, add_ratios
 from gaplens.gate.requirements.intervals import set_gate_intervals
-from gaplens.gate.requirements.missing import missing_results
+from gaplens.gate.requirements.missing import missing_notes, missing_results
 from gaplens.gate.requirements.requirement import Judgement
 from gaplens.gate.verdict import decide
 from gaplens.warehouse import Database, records
@@ -41,8 +41,11 @@ def judge(database: Database, model: str, policy: "Requirements") -> Judgement:
     for check in result.checks:
         add_figures(database, check)
         check.absent = missing_results(database, check)
-    result.drop_ratios_without_a_rest()
+        if check.max_ratio:
+            add_ratios(database, check)
+    drop_inapplicable(result, policy)
     set_gate_intervals(result.checks)
     for check in result.checks:
         decide(check, check.absent)
+    result.notes += missing_notes(result)
     return result

@@ -24,6 +24,7 @@ _VERDICT_WORDS = {
     WORSE: "Worse than required",
     CANNOT_TELL: "Cannot tell",
 }
+_ADD_RESULTS = "Supply the missing results, which the table missing_results lists, and run again."
 _ON_ESTIMATES = "The figures were judged without their intervals, so chance may decide the verdict."
 
 
@@ -83,7 +84,7 @@ def assessment_of(result: Judgement, model: str, database: Database) -> Assessme
         headline=_headline(result, f"{model} ({wording.revision(result.model)})"),
         checks=entries,
         notes=notes,
-        advice=advice.to_settle(checks, database, _passing_limits),
+        advice=_advice(result, database),
         model=model,
         revision=result.model["revision"],
         on=entries[0]["on"],
@@ -122,6 +123,13 @@ def _headline(result: Judgement, model: str) -> str:
         return f"{opening}: {model} meets the requirements{where}"
     names = some(wording.failing_names(result.checks, full_name))
     return f"{opening}: {model} fails the requirements for {names}"
+
+
+def _advice(result: Judgement, database: Database) -> str | None:
+    said = [advice.to_settle(result.checks, database, _passing_limits)]
+    if result.verdict == CANNOT_TELL and any(c.is_held_up_by_missing for c in result.checks):
+        said.append(_ADD_RESULTS)
+    return " ".join(filter(None, said)) or None
 
 
 def _passing_limits(checks: list[Requirement]) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from gaplens.base.errors import suggest
 from gaplens.base.formatting import listed
 from gaplens.gate.base import RUN_AGAIN
-from gaplens.gate.check import NO_ANSWER
+from gaplens.gate.check import NO_ANSWER, OVERALL
 from gaplens.gate.choosing import chosen_dimensions
 from gaplens.gate.directions import is_assumed, require_stated_directions
 from gaplens.gate.requirements.limits import mistake_in
@@ -25,11 +25,14 @@ def add_requirements(
 ) -> None:
     """Adds the checks to `result`, and a problem for each limit that does not fit these metrics."""
     known = {row["metric"]: row for row in named(database, metrics)}
-    known.setdefault(NO_ANSWER, _all_answered(known[metrics[0]["metric"]]))
+    is_old = lacks(database, Feature.CORRECTED_FINDINGS)  # it did not count the missing results
+    if not is_old:
+        known.setdefault(NO_ANSWER, _all_answered(known[metrics[0]["metric"]]))
     for name in dict.fromkeys([*(name for _, name, _ in policy.limits), *(policy.metric or [])]):
         if name not in known:
             fact = f"{result.model['model']} has no metric {name!r}"
-            result.problems.append((fact, suggest(name, known)))
+            remedy = suggest(name, known) + (f" {RUN_AGAIN}" if is_old else "")
+            result.problems.append((fact, remedy))
     limits = [*_bounds(database, known, policy, result), *_ratios(database, known, policy, result)]
     for setting, bound, metric in limits:
         # The rate of no answer may have no estimates, but every image has it.
@@ -45,6 +48,31 @@ def add_requirements(
             )
             for grouping in chosen_dimensions(database, policy.by, [(database, series)])
         ]
+
+
+def drop_inapplicable(result: Judgement, policy: "Requirements") -> None:
+    """Removes each check that has no level to judge, for another reason than missing results. That
+    gets a note, or is a problem if it leaves a limit with no check at all."""
+
+    def setting_of(check: Requirement) -> str:
+        return (
+            "max_ratio" if check.max_ratio else f"the {check.setting} of {check.metric['metric']}"
+        )
+
+    dropped = [check for check in result.checks if not (check.rows or check.absent.lost)]
+    result.checks = [check for check in result.checks if check.rows or check.absent.lost]
+    applied = set(map(setting_of, result.checks))
+    if result.checks and policy.by == [OVERALL]:  # that asks for no ratio between levels
+        applied.add("max_ratio")
+    for setting in dict.fromkeys(map(setting_of, dropped)):
+        own = [check for check in dropped if setting_of(check) == setting]
+        why = "fewer than two levels have a figure" if own[0].max_ratio else "no level has a figure"
+        if setting in applied:
+            result.notes += [f"Not judged by {c.dimension}, where {why}: {c.subject}." for c in own]
+        else:
+            by = listed(list(dict.fromkeys(check.dimension for check in own)), "or")
+            fact = f"{setting} cannot be applied by {by}, where {why}"
+            result.problems.append((fact, "Choose another dimension with --by."))
 
 
 def _all_answered(lead: Record) -> Record:

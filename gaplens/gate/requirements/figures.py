@@ -5,6 +5,7 @@ from gaplens.gate.check import OVERALL
 from gaplens.gate.correction import STORED_TAIL, critical
 from gaplens.gate.requirements.requirement import Requirement
 from gaplens.warehouse import Database, Record, records
+from gaplens.warehouse.lookups import summary
 
 _ESTIMATES = """
     select
@@ -38,32 +39,47 @@ _UNSET = {
 
 
 def add_figures(database: Database, check: Requirement) -> None:
-    """Sets the check's `rows`, and for a limit on the figure itself its `overall`.
-
-    A row is one of `estimates`, with the `trials` that a rate is worth. For a ratio it also has the
-    rest's figure in `other`, and the ratio with the interval of `contrasts`.
-    """
-    series = {key: check.metric[key] for key in ("model", "prompt", "metric")}
+    """Sets the check's `rows` and `overall`. Each is a row of `estimates`, with the `trials` that a
+    rate is worth."""
     dimensions = [check.dimension, OVERALL]
     if check.metric.get("is_always_zero"):
         rows = list(map(_with_interval_of_zero, records(database, _ZEROS, dimensions=dimensions)))
     else:
-        rows = records(database, _ESTIMATES, **series, dimensions=dimensions)
+        rows = records(database, _ESTIMATES, **_series(check), dimensions=dimensions)
     for row in rows:
         row |= _UNSET | {"trials": _trials(row) if check.metric["is_rate"] else None}
-    whole = next(filter(is_whole, rows), None)
+        if check.metric["direction"] == "zero" and not check.max_ratio:
+            _as_distance(row)
     check.rows = [row for row in rows if row["dimension"] == check.dimension]
-    if not check.max_ratio:
-        if check.metric["direction"] == "zero":
-            for row in rows:
-                _as_distance(row)
-        check.overall = whole
-    elif whole and len(check.rows) > 1:
-        found = records(database, _CONTRASTS, **series, dimension=check.dimension)
-        fewest = records(database, "select min_households from dataset_summary")[0]
-        check.rows = _against_the_rest(check, found, whole, fewest["min_households"])
-    else:
-        check.rows = []
+    check.overall = next(filter(is_whole, rows), None)
+
+
+def add_ratios(database: Database, check: Requirement) -> None:
+    """Gives each row the rest's figure in `other`, and its ratio of errors with the interval of
+    `contrasts`. The whole dataset has no rest, so its row is removed."""
+    rows, whole = check.rows, check.overall
+    check.rows, check.overall = [], None
+    if len(rows) < 2 or not whole:
+        return
+    found = records(database, _CONTRASTS, **_series(check), dimension=check.dimension)
+    contrasts = {row["level"]: row for row in found}
+    known = [row for row in rows if row["level"] != MISSING]
+    if len(known) > 1 and not contrasts:
+        return
+    for row in rows:
+        if row["level"] == MISSING:
+            contrast = _against_all_known(check, row, known, whole)
+            is_small = contrast["other_clusters"] < summary(database)["min_households"]
+            contrast["is_thin_evidence"] = row["is_thin_evidence"] or is_small
+        elif not (contrast := contrasts.get(row["level"], {})):
+            check.absent.levels.append(row["label"])
+            continue
+        is_rest_thin = contrast["is_thin_evidence"] and not row["is_thin_evidence"]
+        check.rows.append(row | contrast | {"is_rest_thin": is_rest_thin})
+
+
+def _series(check: Requirement) -> Record:
+    return {key: check.metric[key] for key in ("model", "prompt", "metric")}
 
 
 def _trials(row: Record) -> float:
@@ -92,35 +108,19 @@ def _as_distance(row: Record) -> None:
             row["ci_low"], row["ci_high"] = -row["ci_high"], -row["ci_low"]
 
 
-def _against_the_rest(
-    check: Requirement, contrasts: list[Record], whole: Record, fewest_clusters: int
-) -> list[Record]:
-    """The check's rows that have a rest, with their contrasts."""
-    by_level = {row["level"]: row for row in contrasts}
-    known = [row for row in check.rows if row["level"] != MISSING]
-    found = []
-    for row in check.rows:
-        if row["level"] == MISSING:
-            rest = _all_known_levels(known, whole)
-            is_thin = row["is_thin_evidence"] or rest["other_clusters"] < fewest_clusters
-            has_errors = round(check.errors(rest["other"]), 12) > 0
-            ratio = check.error_ratio(row["estimate"], rest["other"]) if has_errors else None
-            contrast = rest | {"is_thin_evidence": is_thin, "error_ratio": ratio}
-        elif not (contrast := by_level.get(row["level"], {})):
-            continue
-        is_rest_thin = contrast["is_thin_evidence"] and not row["is_thin_evidence"]
-        found.append(row | contrast | {"is_rest_thin": is_rest_thin})
-    return found
-
-
-def _all_known_levels(known: list[Record], whole: Record) -> Record:
-    """The rest of `(missing)`, which has no row in `contrasts`: the other levels' figures, averaged
-    by their sizes. They are worth no more trials than the whole dataset."""
+def _against_all_known(
+    check: Requirement, missing: Record, known: list[Record], whole: Record
+) -> Record:
+    """A contrast for `(missing)`, which has none in `contrasts`. Its rest is the other levels'
+    figures, averaged by their sizes, and is worth no more trials than the whole dataset."""
     total = sum(row["observations"] for row in known)
     shares = [(row["observations"] / total, row) for row in known]
     trials = 1 / sum(share**2 / row["trials"] for share, row in shares)
+    other = sum(share * row["estimate"] for share, row in shares)
+    has_errors = round(check.errors(other), 12) > 0
     return {
-        "other": sum(share * row["estimate"] for share, row in shares),
+        "other": other,
+        "error_ratio": check.error_ratio(missing["estimate"], other) if has_errors else None,
         "other_trials": min(trials, whole["trials"]),
         "other_clusters": min(sum(row["clusters"] for row in known), whole["clusters"]),
     }

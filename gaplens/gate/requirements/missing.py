@@ -3,17 +3,26 @@ leaving out the images on which it fails."""
 
 from collections import Counter
 
+from gaplens.base.formatting import listed
 from gaplens.gate.base import MISSING, full_name
-from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL
-from gaplens.gate.requirements.requirement import Requirement
+from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL, is_imported
+from gaplens.gate.requirements.requirement import Judgement, Requirement
 from gaplens.gate.withheld import EXCLUDED_FOR_MODELS, Withheld, levels_without_rows
 from gaplens.warehouse import Database, Record, records
 
 Counts = Counter[tuple[str, str]]  # by dimension and level
+_WHOLE = OVERALL, "all"
 
-_LACKING = (
-    f"select unit_id from missing_results where {OF_MODEL} and coalesce(metric = $metric, true)"
-)
+_LACKING = f"""
+    select unit_id from missing_results where {OF_MODEL} and coalesce(metric = $metric, true)
+"""
+# An earlier release left no row in `missing_results` for a blank in a file of outcomes.
+_OR_BLANK = f"""
+    {_LACKING} union (
+        select image_id from images
+        except select unit_id from observations where {OF_MODEL} and metric = $metric
+    )
+"""
 # A metric of one label may count only the images that have that label, or only the others.
 _OF_THE_SAME_CLASS = f"""
     with classes as (
@@ -33,9 +42,11 @@ _BY_LEVEL = """
 
 
 def missing_results(database: Database, check: Requirement) -> Withheld:
-    """Also sets each row's `missing_share`, and the `rest_missing_share` of the other levels."""
+    """Also sets the check's `lacking`, each row's `missing_share`, and its `rest_missing_share`,
+    which is that of the other levels."""
     dimension, rows = check.dimension, [*check.rows, *filter(None, [check.overall])]
     counts = _excluded(database, dimension) + _lacking(database, check.metric)
+    check.lacking = counts[_WHOLE]
     labels = _averaged_labels(database, check) if counts else 1
     # The rest of a level is the dimension's other levels, without `(missing)`.
     known = {
@@ -62,12 +73,19 @@ def missing_results(database: Database, check: Requirement) -> Withheld:
     )
 
 
+def missing_notes(result: Judgement) -> list[str]:
+    """Says how many results each metric lacks, whether or not they could hide a failure."""
+    lacking = {c.metric["metric"]: c.lacking for c in result.checks if c.lacking}
+    counts = [f"{count:,} in {metric}" for metric, count in lacking.items()]
+    return [f"Missing results, which the figures leave out: {listed(counts)}."] if counts else []
+
+
 def _lacking(database: Database, metric: Record) -> Counts:
     """The evaluated images that would count in this metric, if the model had a result for them."""
     asked = {"model": metric["model"], "metric": metric["metric"]}
-    if metric["metric"] == NO_ANSWER or not records(database, f"{_LACKING} limit 1", **asked):
+    units = _OR_BLANK if is_imported(metric) else _LACKING
+    if metric["metric"] == NO_ANSWER or not records(database, f"from ({units}) limit 1", **asked):
         return Counter()
-    units = _LACKING
     if metric["positive"] and metric["unit"] != "label":
         units, asked = _OF_THE_SAME_CLASS, asked | {"positive": metric["positive"]}
     rows = records(database, _BY_LEVEL.format(units=units), **asked)
@@ -82,7 +100,7 @@ def _excluded(database: Database, dimension: str) -> Counts:
     rows = records(database, "from exclusions_by_level where dimension = ?", dimension)
     counts = Counter({(dimension, row["level"]): min(total, row["excluded"]) for row in rows})
     counts[dimension, MISSING] = max(0, total - counts.total())
-    counts[OVERALL, "all"] = total
+    counts[_WHOLE] = total
     return counts
 
 

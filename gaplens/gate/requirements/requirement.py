@@ -34,6 +34,7 @@ class Requirement(BaseCheck):
     bound: float  # that setting's number
     is_on_estimates: bool  # whether the figures are judged in place of their intervals
     absent: Withheld = field(default_factory=lambda: Withheld({}, [], [], 0))
+    lacking: int = 0  # the most images of the whole dataset that lack a result in this metric
 
     @property
     def sign(self) -> int:
@@ -86,6 +87,10 @@ class Requirement(BaseCheck):
             return [f"{'two levels' if self.max_ratio else 'a level'} of {self.dimension}"]
         rest = f"the rest of {self.dimension}"
         return [rest if row["is_rest_thin"] else full_name(row) for row in self.untested_losses]
+
+    @property
+    def is_held_up_by_missing(self) -> bool:
+        return bool(self.absent.lost) or any(map(self.may_hide_failure, self.judged))
 
     def name(self, row: Record) -> str:
         return full_name(row)
@@ -169,20 +174,3 @@ class Judgement:
     @property
     def leaves_out_levels(self) -> bool:
         return any(check.left_out for check in self.checks)
-
-    def drop_ratios_without_a_rest(self) -> None:
-        """Removes each ratio whose dimension has figures for only one level, with a note. If that
-        leaves no ratio, `max_ratio` could not be applied."""
-        ratios = [check for check in self.checks if check.max_ratio]
-        dropped = [check for check in ratios if not (check.rows or check.absent.lost)]
-        self.checks = [c for c in self.checks if not any(c is each for each in dropped)]
-        if ratios and len(dropped) == len(ratios):
-            fact = (
-                f"{self.model['model']} has no dimension with two levels to set against each other"
-            )
-            self.problems.append((fact, "A maximum ratio needs one: choose it with --by."))
-        self.notes += [
-            f"No ratio was judged in {check.metric['wording']} by {check.dimension}, where fewer "
-            "than two levels have a figure."
-            for check in dropped
-        ]

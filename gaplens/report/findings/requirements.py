@@ -85,7 +85,7 @@ def _where_not(facts: Facts, checks: list[Requirement]) -> str:
     if verdict == CANNOT_TELL:
         if lacking := _dimensions(c for c in checks if c.is_all_thin):
             sentences.append(f"No group by {lacking} has enough results to be judged")
-        if len(by_figure) < len(lines) or any(check.absent.lost for check in checks):
+        if any(check.is_held_up_by_missing for check in checks):
             sentences.append(f"The {facts.unit}s without a result could hide a failure")
     return ". ".join([where, *sentences])
 
