@@ -1,12 +1,13 @@
 """How often `gaplens check` fails a model that just meets its requirements, passes one that just
 misses them, and finds a group that misses them by far.
 
-Each dataset is one model of a real audit, and is judged by `Audit.check`. An audit's datasets share
-their images and groups.
+Each dataset is one column of outcomes in a real audit, and is judged as `gaplens check` judges it.
+No two models share a column, since an audit would then spend its time comparing them. An audit's
+datasets share their images and groups.
 """
 
 from dataclasses import dataclass
-from math import ceil
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,13 @@ from scipy import stats
 import gaplens
 from benchmarks import audits
 from benchmarks.simulation import run_studies
+from gaplens.config import Requirements
+from gaplens.gate.requirements import judge
+from gaplens.home import Home
+from gaplens.warehouse.migration import open_migrated
 
-_AT_ONCE = 20  # models in one audit, whose cost grows with the square of their number
+_AT_ONCE = 200  # datasets in one audit
+_COLUMNS = 50  # the most that one file of outcomes may have
 _CORRELATION = 0.3
 _VERDICTS = ["no worse", "worse", "cannot tell"]
 
@@ -38,14 +44,14 @@ class Case:
         if not self.is_rate:  # exponential, as absolute errors often are
             return -self.bound * factor * stats.norm.logcdf(luck)
         errors = (1 - self.bound) * factor
-        if self.setting == "max_ratio":  # the other levels are 90% right
-            errors = 0.1 * np.where(is_first, first * self.bound, 1)
+        if self.setting == "max_ratio":  # no level is better than 90% right
+            errors = 0.1 * np.where(is_first, max(1, first * self.bound), 1)
         return (luck > stats.norm.ppf(errors)).astype(float)
 
-    def arguments(self, metric):
+    def requirements(self, metric):
         if self.setting == "max_ratio":
-            return {"max_ratio": self.bound, "metric": metric}
-        return {self.setting: {metric: self.bound}}
+            return Requirements(max_ratio=self.bound, metric=[metric])
+        return Requirements(**{self.setting: {metric: self.bound}})
 
 
 CASES = [
@@ -57,6 +63,20 @@ CASES = [
 ]
 
 
+def _model(generator, catalog, is_first, scenarios):
+    """The settings of a model that has a metric for each case and truth in `scenarios`."""
+    lucks = catalog.luck(generator, len(scenarios), _CORRELATION)
+    outcomes = {
+        metric: case.values(luck, is_first, *truth)
+        for (metric, (case, truth)), luck in zip(scenarios.items(), lucks, strict=True)
+    }
+    return {
+        "outcomes": pd.DataFrame(outcomes).rename_axis("id"),
+        "higher_is_better": [name for name, (case, _) in scenarios.items() if case.is_rate],
+        "lower_is_better": [name for name, (case, _) in scenarios.items() if not case.is_rate],
+    }
+
+
 def simulated(folder, datasets, images, is_clustered, dimensions, truths, cases=CASES):
     """For each case and truth, the share of each verdict. A truth is the pair `first` and `others`
     of `Case.values`, where the first level is that of the last dimension."""
@@ -65,33 +85,30 @@ def simulated(folder, datasets, images, is_clustered, dimensions, truths, cases=
     is_first = groups[f"d{dimensions[-1]}"] == 0
     rows = pd.DataFrame(groups | {"person": catalog.cluster, "label": "x"}).rename_axis("id")
     generator = np.random.default_rng([images, is_clustered, *dimensions])
-    # Each case and truth is a metric of its own, so that one audit serves them all.
-    scenarios = {f"s{a}_{b}": (c, t) for a, c in enumerate(cases) for b, t in enumerate(truths)}
-    verdicts = {scenario: [] for scenario in scenarios.values()}
-    for batch in range(ceil(datasets / _AT_ONCE)):
-        models = {}
-        for at in range(min(_AT_ONCE, datasets - batch * _AT_ONCE)):
-            lucks = catalog.luck(generator, len(scenarios), _CORRELATION)
-            outcomes = {
-                metric: case.values(luck, is_first, *truth)
-                for (metric, (case, truth)), luck in zip(scenarios.items(), lucks, strict=True)
-            }
-            models[f"m{at}"] = {
-                "outcomes": rows[[]].assign(**outcomes),
-                "higher_is_better": [m for m, (case, _) in scenarios.items() if case.is_rate],
-                "lower_is_better": [m for m, (case, _) in scenarios.items() if not case.is_rate],
-            }
+    verdicts = {scenario: [] for scenario in product(cases, truths)}
+    waiting = [scenario for scenario in verdicts for _ in range(datasets)]
+    for start in range(0, len(waiting), _AT_ONCE):
+        batch = {f"m{at}": each for at, each in enumerate(waiting[start : start + _AT_ONCE])}
+        names = list(batch)
+        model_of = {name: f"model{at // _COLUMNS}" for at, name in enumerate(names)}
+        models = {
+            model_of[names[at]]: _model(
+                generator, catalog, is_first, {name: batch[name] for name in names[at:][:_COLUMNS]}
+            )
+            for at in range(0, len(names), _COLUMNS)
+        }
         audit = gaplens.run(
             rows,
             models,
             by=list(groups),
             cluster="person",
             settings={"analysis": {"topic_model": False, "slices": False}},
-            home=Path(folder) / f"{images}-{is_clustered}-{batch}",
+            home=Path(folder) / f"{images}-{is_clustered}-{start}",
         )
-        for metric, (case, truth) in scenarios.items():
-            results = (audit.check(model, **case.arguments(metric)) for model in models)
-            verdicts[case, truth] += [result.verdict for result in results]
+        with open_migrated(Home(audit.home)) as database:
+            for metric, (case, truth) in batch.items():
+                result = judge(database, model_of[metric], case.requirements(metric))
+                verdicts[case, truth].append(result.verdict)
     return {
         scenario: {verdict: np.mean(np.array(found) == verdict) for verdict in _VERDICTS}
         for scenario, found in verdicts.items()
@@ -112,7 +129,8 @@ def at_the_limit(folder, datasets):
 
 def one_level(folder, datasets):
     """4,000 images in clusters, in four levels. Three have half the errors that are allowed, or
-    under a ratio are 90% right. The fourth has this multiple of the errors that are allowed."""
+    under a ratio are 90% right. The fourth has this multiple of the errors that are allowed, though
+    under a ratio never fewer than the others."""
     wanted = {0.5: "no worse", 1.01: "no worse", 1.5: "worse", 2: "worse"}
     words = {"no worse": "passes", "worse": "fails"}
     yield ["requirement", *(f"{first:g}: {words[verdict]}" for first, verdict in wanted.items())]
