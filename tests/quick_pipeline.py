@@ -57,7 +57,8 @@ def _execute(audit, only_image_vectors=False):
         _defined[known_as] = build_assets(shape, is_watched=False)
     steps = _defined[known_as]
     step_of = {key: step for step in steps for key in step.keys}
-    order = TopologicalSorter({s: {step_of[key] for key in s.dependency_keys} - {s} for s in steps})
+    reads = {s: {*s.dependency_keys, *(check.asset_key for check in s.check_keys)} for s in steps}
+    order = TopologicalSorter({s: {step_of[key] for key in reads[s]} - {s} for s in steps})
     order.prepare()
     ready = []
     while ready := [*ready, *order.get_ready()]:
