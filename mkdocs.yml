@@ -24,6 +24,7 @@ nav:
   - Guides:
       - choosing.md
       - gate.md
+      - requirements.md
       - cards.md
       - classification.md
       - Run a classifier: classifiers.md

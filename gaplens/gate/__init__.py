@@ -13,7 +13,7 @@ They share `choosing`, `correction`, `verdict`, `advice`, `table`, `wording` and
 5. `correction` widens the intervals for multiple comparisons.
 6. `verdict` decides each check. `withheld` finds the images that a model gave no result for.
 
-`comparison` then turns the `Decision` into output.
+`comparison` then turns the `Decision` into output, with the columns of `paired_table`.
 """
 
 from typing import TYPE_CHECKING

@@ -88,10 +88,14 @@ class BaseCheck(ABC):
         return self.metric["unit"] == "label"
 
     @property
-    def evidence(self) -> tuple[str, str]:
-        """The words that go before `too_much` in the reason for a failure, and in that for a
-        pass."""
-        return "the whole interval shows", "the interval rules out"
+    def failure(self) -> str:
+        """How the reason for a failure opens. The failing groups follow."""
+        return f"the whole interval shows {self.too_much}"
+
+    @property
+    def success(self) -> str:
+        """How the reason for a pass opens."""
+        return f"the interval rules out {self.too_much}"
 
     @property
     def sentence(self) -> str:

@@ -81,7 +81,7 @@ def comparison_of(
     own = ("verdict", "metric", "dimension", "topic", "tolerance", "max_ratio", "levels", "overall")
     return Comparison(
         **{name: deciding[name] for name in own},
-        reason=wording.reason(result.checks),
+        reason=wording.reason(result),
         baseline=baseline,
         candidate=candidate,
         images=images,

@@ -43,17 +43,16 @@ def decide(check: BaseCheck, absent: Withheld, rule: str = "every") -> None:
 
 def _judge(check: BaseCheck, rule: str, absent: Withheld) -> tuple[str, str]:
     """The verdict and the start of its reason."""
-    shows, rules_out = check.evidence
     # A significant loss in one level fails the check, whatever is unknown about the others.
     if rule == "every" and (failing := check.sure_losses):
-        return WORSE, f"{shows} {check.too_much} for {some(map(check.name, failing))}."
+        return WORSE, f"{check.failure} for {some(map(check.name, failing))}."
     if absent.lost:
         return CANNOT_TELL, f"too few results remain for {some(absent.lost)}."
     if not check.is_identical and _lacks_evidence(check, rule):
         return CANNOT_TELL, f"too little evidence for an interval in {check.dimension}."
     worst = check.rows[-1]
     if rule == "worst" and check.row_verdict(worst) == WORSE:
-        return WORSE, f"{shows} {check.too_much} for {_everyone(check, rule)}."
+        return WORSE, f"{check.failure} for {_everyone(check, rule)}."
     # Pairs of a level and the row whose interval decides for it.
     judged = [(row, row) for row in check.judged]
     if rule == "worst":
@@ -66,7 +65,7 @@ def _judge(check: BaseCheck, rule: str, absent: Withheld) -> tuple[str, str]:
     if needed <= check.limit:
         if check.is_identical:
             return NO_WORSE, "the two have the same results."
-        return NO_WORSE, f"{rules_out} {check.too_much} for {_everyone(check, rule)}."
+        return NO_WORSE, f"{check.success} for {_everyone(check, rule)}."
     check.passing_limit = needed if math.isfinite(needed) else None
     check.untested_losses = _over_limit(check, unproven)
     if check.untested_losses:

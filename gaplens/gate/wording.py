@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from gaplens.base.errors import some
-from gaplens.gate.base import NO_WORSE, WORSE, BaseCheck, deciding, full_name, name_of
+from gaplens.gate.base import NO_WORSE, WORSE, BaseCheck, full_name, name_of
 from gaplens.gate.check import Decision, Homes
 from gaplens.warehouse import Database, Record, caveats
 from gaplens.warehouse.lookups import model_notes
@@ -40,19 +40,27 @@ def failing_names(checks: Sequence[BaseCheck], name: Callable[[Record], str]) ->
     return list(dict.fromkeys(each for *_, each in losses))
 
 
-def reason(checks: Sequence[BaseCheck]) -> str:
+def reason(result: Decision) -> str:
     """Why the verdict is what it is. Of many checks, it gives the reasons of the first few."""
-    verdict = deciding(checks).verdict
+    checks, verdict = result.checks, result.deciding.verdict
     if len(checks) == 1 or all(c.is_identical and c.verdict == NO_WORSE for c in checks):
         return checks[0].reason
     if verdict == NO_WORSE:
-        thin = dict.fromkeys(f"{c.dimension} = {name}" for c in checks for name in c.left_out)
-        left_out = f" Left out as thin evidence: {some(thin)}." if thin else ""
-        return f"all {len(checks)} checks pass.{left_out}"
+        return f"all {len(checks)} checks pass.{left_out(checks)}"
     alike = [check for check in checks if check.verdict == verdict]
-    alike.sort(key=lambda check: not check.untested_losses)
-    each = " ".join(check.sentence for check in alike[:_MOST_REASONS])
-    return f"{len(alike)} of {len(checks)} checks say so. {each}"
+    return f"{len(alike)} of {len(checks)} checks say so. {first_reasons(alike)}"
+
+
+def left_out(checks: Sequence[BaseCheck]) -> str:
+    """A sentence, after a space, that names the levels which were not judged. It may be empty."""
+    thin = dict.fromkeys(f"{c.dimension} = {name}" for c in checks for name in c.left_out)
+    return f" Left out as thin evidence: {some(thin)}." if thin else ""
+
+
+def first_reasons(checks: Sequence[BaseCheck]) -> str:
+    """The reasons of the first few checks, starting with those that have an untested loss."""
+    ordered = sorted(checks, key=lambda check: not check.untested_losses)
+    return " ".join(check.sentence for check in ordered[:_MOST_REASONS])
 
 
 def caveats_on(models: Sequence[tuple[Database, Record]], checks: Sequence[BaseCheck]) -> list[str]:

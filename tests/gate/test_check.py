@@ -147,7 +147,7 @@ def test_a_ratio_widens_as_the_score_interval_does(home):
         ("plain --max selection_rate=0.5", 0, "at most 50%"),
         ("plain --max-ratio 4 --metric top1", 0, "rules out more than 4 times the rest's errors"),
         ("perfect --max-ratio 2", 3, "errors are too rare"),
-        ("perfect --max-ratio 2 --on estimates", 0, "all 3 checks pass"),
+        ("perfect --max-ratio 2 --on estimates", 0, "every group that was judged has at most 2"),
         # Each of these would pass on the results that it gave.
         ("silent --min top1=0.75", 3, "too few results remain for site = south"),
         ("silent --max-ratio 9 --metric top1", 3, "too few results remain for site = south"),

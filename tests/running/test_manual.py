@@ -1,6 +1,9 @@
 """The tutorial as it is printed, and the guides that carry on from it, against one real audit."""
 
+import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -9,15 +12,17 @@ from io import StringIO
 
 import pandas as pd
 import pytest
+import yaml
 from huggingface_hub import ModelCard
 
+from benchmarks.timing import GAPLENS
 from embeddings.models.questions import DEFAULT_QUESTION, question_text
 from gaplens.cli import main
 from gaplens.steps.settings import Settings
 from tests import manual
 from tests.audits import column, query, quickly
 
-WITH_COMMANDS = ["tutorial.md", "gate.md"]
+WITH_COMMANDS = ["tutorial.md", "gate.md", "requirements.md"]
 WITH_QUERIES = ["choosing.md", "classification.md", "causes.md", "findings.md"]
 
 
@@ -86,11 +91,32 @@ def test_the_tutorial_finds_what_it_planted_and_nothing_else(followed):
     assert failures == {
         "gaplens compare current candidate": 1,
         "gaplens compare current candidate --by skin --tolerance 0.01": 3,
+        "gaplens check candidate --min top1=0.9": 1,
+        "gaplens check current --max-ratio 1.25 --by skin": 1,
+        "gaplens check candidate --min top1=0.9 --by skin": 3,
     }
 
 
+def test_the_ci_job_fails_and_posts_why(followed, tmp_path):
+    """Runs the workflow's own gaplens commands, with the guide's [requirements]."""
+    folder = shutil.copytree(followed[0], tmp_path / "checkout", symlinks=True)
+    with (folder / "audit" / "audit.toml").open("a", encoding="utf-8") as settings:
+        settings.write("\n" + manual.examples("requirements.md", "toml")[0])
+    [workflow] = map(yaml.safe_load, manual.examples("requirements.md", "yaml"))
+    steps = {step.get("name"): step for step in workflow["jobs"]["check"]["steps"]}
+    assert steps["Audit"]["run"] == "gaplens run --home audit"
+    assert quickly(folder / "audit", report=True) == 0
+    assert (folder / steps["Keep the report"]["with"]["path"] / "index.html").exists()
+    summary, command = tmp_path / "summary.md", steps["Check"]["run"]
+    environment = os.environ | {"GITHUB_STEP_SUMMARY": str(summary)}
+    command = ["sh", "-e", "-c", command.replace("gaplens", shlex.quote(str(GAPLENS)), 1)]
+    assert subprocess.run(command, cwd=folder, env=environment).returncode == 1
+    assert summary.read_text("utf-8").startswith("### Worse than required: candidate")
+
+
 @pytest.mark.parametrize(
-    "name", ["choosing.md", "classification.md", "gate.md", "generative.md", "cards.md"]
+    "name",
+    ["choosing.md", "classification.md", "gate.md", "requirements.md", "generative.md", "cards.md"],
 )
 def test_every_setting_in_the_guides_is_read_as_it_is_written(name):
     examples = manual.examples(name, "toml")

@@ -80,7 +80,7 @@ def assessment_of(result: Judgement, model: str, database: Database) -> Assessme
     entries = list(map(described_requirement, checks))
     return Assessment(
         verdict=result.verdict,
-        reason=wording.reason(checks),
+        reason=_reason(result),
         headline=_headline(result, f"{model} ({wording.revision(result.model)})"),
         checks=entries,
         notes=notes,
@@ -123,6 +123,20 @@ def _headline(result: Judgement, model: str) -> str:
         return f"{opening}: {model} meets the requirements{where}"
     names = some(wording.failing_names(result.checks, full_name))
     return f"{opening}: {model} fails the requirements for {names}"
+
+
+def _reason(result: Judgement) -> str:
+    checks = result.checks
+    if len(checks) == 1:
+        return checks[0].reason
+    if result.verdict == NO_WORSE:
+        limits = listed(list(dict.fromkeys(check.subject for check in checks)))
+        return f"every group that was judged has {limits}.{wording.left_out(checks)}"
+    alike = [check for check in checks if check.verdict == result.verdict]
+    text = wording.first_reasons(alike)
+    if rest := [check.title for check in alike if check.sentence not in text]:
+        text += f" The verdict is the same for {some(rest, 3)}."
+    return text[0].lower() + text[1:]
 
 
 def _advice(result: Judgement, database: Database) -> str | None:

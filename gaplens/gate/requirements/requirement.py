@@ -64,10 +64,12 @@ class Requirement(BaseCheck):
         return f"{self.metric['wording']} {side} {self.bound_text}"
 
     @property
-    def evidence(self) -> tuple[str, str]:
-        if self.is_on_estimates:
-            return "the sample shows", "the sample does not show"
-        return super().evidence
+    def failure(self) -> str:
+        return f"the sample shows {self.too_much}" if self.is_on_estimates else super().failure
+
+    @property
+    def success(self) -> str:
+        return f"the sample shows {self.subject}" if self.is_on_estimates else super().success
 
     @property
     def sentence(self) -> str:
