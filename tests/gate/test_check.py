@@ -176,6 +176,12 @@ def test_missing_results_count_as_wrong_for_a_pass(home):
     assert south["missing_share"] == pytest.approx(0.1)
 
 
+def test_a_mean_over_labels_counts_the_missing_share_of_each_label(home):
+    rows = gaplens.open(home).check("hiding", min={"mean_per_class_recall": 0.7}, by="site").table
+    [share] = rows.query("level == '(missing)'").missing_share
+    assert share == pytest.approx((6 / 40 + 0 / 160) / 2)
+
+
 def test_thin_levels_cannot_carry_a_pass(home, faulty, check):
     for arguments in ["perfect --min top1=0.5", "perfect --min top1=0.5 --by pair"]:
         status, text = check(home, arguments)

@@ -7,7 +7,7 @@ from gaplens.base.formatting import listed
 from gaplens.gate.base import MISSING, full_name
 from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL, is_imported
 from gaplens.gate.requirements.requirement import Judgement, Requirement
-from gaplens.gate.withheld import EXCLUDED_FOR_MODELS, Withheld, levels_without_rows
+from gaplens.gate.withheld import EXCLUDED_FOR_MODELS, Shares, Withheld, levels_without_rows
 from gaplens.warehouse import Database, Record, records
 
 Counts = Counter[tuple[str, str]]  # by dimension and level
@@ -39,6 +39,14 @@ _BY_LEVEL = """
     select dimension, level, count(*) as images from image_groups
     where image_id in ({units}) group by all
 """
+# In each level, the mean over labels of the share of a label's images that lack a result.
+_BY_LABEL = f"""
+    select dimension, level, avg(share) as share from (
+        select dimension, level, topic, avg((image_id in ({_LACKING}))::int) as share
+        from image_groups inner join image_topics using (image_id)
+        where dimension in $dimensions and topic = coalesce($positive, topic) group by all
+    ) group by all
+"""
 
 
 def missing_results(database: Database, check: Requirement) -> Withheld:
@@ -48,6 +56,7 @@ def missing_results(database: Database, check: Requirement) -> Withheld:
     counts = _excluded(database, dimension) + _lacking(database, check.metric)
     check.lacking = counts[_WHOLE]
     labels = _averaged_labels(database, check) if counts else 1
+    by_label = _shares_by_label(database, check) if counts else {}
     # The rest of a level is the dimension's other levels, without `(missing)`.
     known = {
         place: n for place, n in counts.items() if place[0] == dimension and place[1] != MISSING
@@ -57,7 +66,8 @@ def missing_results(database: Database, check: Requirement) -> Withheld:
     known_size = sum(sizes[_place(row)] for row in check.rows if row["level"] != MISSING)
     for row in rows:
         lacking, size = counts[_place(row)], sizes[_place(row)]
-        row["missing_share"], row["rest_missing_share"] = _share(lacking, size), 0.0
+        row["missing_share"] = max(_share(lacking, size), by_label.get(_place(row), 0))
+        row["rest_missing_share"] = 0.0
         if check.max_ratio:
             rest_size = known_size - (0 if row["level"] == MISSING else size)
             rest_lacking = known_lacking - known.get(_place(row), 0)
@@ -112,6 +122,17 @@ def _size(check: Requirement, row: Record) -> float:
         return size
     size = min(size, row["trials"])
     return min(size, row["clusters"]) if metric["counted_clusters"] else size
+
+
+def _shares_by_label(database: Database, check: Requirement) -> Shares:
+    """A mean over labels weighs a rare label like any other, so a few missing results can take a
+    whole label out of it. For any other metric, this is empty."""
+    metric = check.metric
+    if metric["unit"] not in ("label", "topic"):
+        return {}
+    asked = {key: metric[key] for key in ("model", "metric", "positive")}
+    rows = records(database, _BY_LABEL, **asked, dimensions=[check.dimension, OVERALL])
+    return {_place(row): row["share"] for row in rows}
 
 
 def _averaged_labels(database: Database, check: Requirement) -> int:
