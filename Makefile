@@ -50,6 +50,7 @@ bench: install
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.side_by_side $(AGAINST)
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.by_group
 	$(BIN)/python -m benchmarks.slices_cost
 	$(BIN)/python -m benchmarks.probabilities
 	$(BIN)/python -m benchmarks.detection

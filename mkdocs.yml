@@ -22,6 +22,7 @@ nav:
   - Home: index.md
   - Tutorial: tutorial.md
   - Guides:
+      - planning.md
       - choosing.md
       - gate.md
       - requirements.md
@@ -40,6 +41,7 @@ nav:
       - dollar-street.md
       - datasets.md
       - python.md
+      - by-group.md
       - own-sql.md
   - Reference:
       - install.md

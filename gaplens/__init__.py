@@ -1,4 +1,5 @@
-"""Find out whom a vision model fails. `run` makes an audit, and `open` reads one."""
+"""Find out whom a vision model fails. `run` makes an audit, and `open` reads one. `by_group` audits
+arrays in memory, and `plan` says how much data an audit needs."""
 
 import os
 from importlib import import_module
@@ -13,12 +14,15 @@ os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 exempt_loopback_endpoints()
 
-__all__ = ["Assessment", "Audit", "Comparison", "InputError", "open", "run"]
+__all__ = ["Assessment", "Audit", "Breakdown", "Comparison", "InputError", "Plan"]
+__all__ += ["by_group", "open", "plan", "run"]
 
 if TYPE_CHECKING:
     from gaplens.api import Audit, open, run
+    from gaplens.breakdown import Breakdown, by_group
     from gaplens.gate.comparison import Comparison
     from gaplens.gate.requirements.assessment import Assessment
+    from gaplens.planning import Plan, plan
 
     __version__: str
 else:
@@ -26,6 +30,10 @@ else:
         "open": "api",
         "run": "api",
         "Audit": "api",
+        "by_group": "breakdown",
+        "Breakdown": "breakdown",
+        "plan": "planning",
+        "Plan": "planning",
         "Assessment": "gate.requirements.assessment",
         "Comparison": "gate.comparison",
     }

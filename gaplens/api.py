@@ -1,17 +1,14 @@
 """The Python API: `gaplens.run`, `gaplens.open`, and the `Audit` that they return."""
 
 import os
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-import duckdb
-
-from gaplens.base.errors import InputError, section_of, suggest
-from gaplens.base.values import from_numpy, require_text, with_named_index
+from gaplens.base.errors import InputError, section_of
+from gaplens.base.values import from_numpy, require_text
 from gaplens.gate import gate
 from gaplens.gate.comparison import Comparison, comparison_of
 from gaplens.gate.requirements import judge
@@ -21,9 +18,10 @@ from gaplens.paper.report.phrases import gap_change
 from gaplens.running import Request, audit_as_asked, undone_on_failure
 from gaplens.running.isolation import caller_undisturbed
 from gaplens.running.summary import summaries, summary_html
-from gaplens.warehouse import identifier, open_warehouse, table_names
-from gaplens.warehouse.migration import open_migrated
-from gaplens.warehouse.querying import empty_table_notes, query_error
+from gaplens.tables import Tables
+from gaplens.warehouse import Database, open_warehouse, table_names
+from gaplens.warehouse.migration import Feature, lacks, open_migrated
+from gaplens.warehouse.querying import empty_table_notes
 from gaplens.warehouse.saved_slices import save_slice
 
 if TYPE_CHECKING:
@@ -43,7 +41,7 @@ Source: TypeAlias = str | Callable[..., Any]
 Models: TypeAlias = Source | Sequence[Source] | Mapping[str, Source | Mapping[str, Any] | None]
 
 
-class Audit:
+class Audit(Tables):
     """A finished audit. It keeps no connection open, so it never blocks a run and always reads the
     latest results."""
 
@@ -58,18 +56,6 @@ class Audit:
     @property
     def report(self) -> Path:
         return self._home.report / "index.html"
-
-    def table(self, name: str) -> "pd.DataFrame":
-        """A whole table. `table_status` lists them all."""
-        with open_warehouse(self._home) as database:
-            if name not in (names := table_names(database)):
-                raise InputError(f"No table is named {name!r}. {suggest(name, names)}")
-        return self._frame(f"from {identifier(name)}", (), {})
-
-    def sql(self, query: str, /, *parameters: object, **frames: "pd.DataFrame") -> "pd.DataFrame":
-        """Runs a query. `parameters` fill its `?`, and each of `frames` is a table with that
-        name."""
-        return self._frame(query, parameters, frames)
 
     def compare(
         self,
@@ -166,21 +152,22 @@ class Audit:
     def _repr_html_(self) -> str:
         return summary_html(self._home)
 
-    def _frame(
-        self, query: str, parameters: tuple[object, ...], frames: "dict[str, pd.DataFrame]"
-    ) -> "pd.DataFrame":
+    def _names(self) -> list[str]:
         with open_warehouse(self._home) as database:
-            try:
-                if not database.extract_statements(query):
-                    raise InputError("The query is empty.")
-                for name, frame in frames.items():
-                    database.register(name, with_named_index(frame))
-                result = database.execute(query, list(map(from_numpy, parameters))).df()
-            except duckdb.Error as error:
-                raise query_error(error) from None
-            for note in empty_table_notes(database, query):
-                warnings.warn(note, stacklevel=3)
-        return result
+            return table_names(database)
+
+    def _opened_for(self, query: str) -> Database:
+        return open_warehouse(self._home)
+
+    @contextmanager
+    def _results(self) -> Iterator[Database]:
+        with open_migrated(self._home) as database:
+            if lacks(database, Feature.ALL_GROUPS):
+                raise InputError("An earlier gaplens made this audit. Run it again to plot it.")
+            yield database
+
+    def _notes_on(self, database: Database, query: str) -> list[str]:
+        return empty_table_notes(database, query)
 
 
 def run(

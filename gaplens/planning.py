@@ -79,10 +79,10 @@ class Plan:
 
     def _paragraphs(self) -> list[str]:
         asked = self.assumed
-        people = (
-            f"{self.people_per_group:,} people" if asked["per_cluster"] > 1 else "as many people"
-        )
-        needs = f"Each group needs {self.per_group:,} photos of {people}."
+        people = f" of {self.people_per_group:,} people"
+        if asked["per_cluster"] == 1:
+            people = ", each of a different person"
+        needs = f"Each group needs {self.per_group:,} photos{people}."
         if asked["groups"] > 1:
             needs += f" That is {self.photos:,} photos for {asked['groups']:,} groups."
         return [needs, " ".join(filter(None, [_promise(asked), *_assumptions(asked)]))]
@@ -166,7 +166,7 @@ def _promise(asked: dict[str, Any]) -> str:
 
 
 def _assumptions(asked: dict[str, Any]) -> list[str]:
-    said = [f"This is for an audit by {counted(asked['dimensions'], 'dimension')}."]
+    said = [f"This is for an audit by {counted(asked['dimensions'], 'dimension')} of groups."]
     if asked["per_cluster"] > 1:
         said.append(
             f"Each person has {asked['per_cluster']:g} photos, whose results have a correlation of "

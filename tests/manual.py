@@ -12,6 +12,7 @@ from gaplens.cli import main
 DOCS = Path(__file__).parents[1] / "docs"
 # Commands with a block of text straight after them, or a query with a table.
 _COMMANDS = re.compile(r"```sh\n([^`]*)```\n\n```text\n(.*?)^```", re.DOTALL | re.MULTILINE)
+_PROGRAM = re.compile(r"```python\n([^`]*)```\n\n```text\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _CARD = re.compile(r"(card of .*):\n\n```markdown\n((?s:.*?))^```", re.MULTILINE)
 _QUERY = re.compile(r"```sql\n([^`]*)```\n\n((?:\|.*\n)+)")
 
@@ -41,6 +42,11 @@ def words_of(commands):
 def assert_commands_print_what_is_shown(name, printed):
     """`printed` has the output of each of `commands_in(name)`."""
     _assert_pasted(name, _COMMANDS, printed.__getitem__)
+
+
+def assert_programs_print_what_is_shown(name, printed):
+    """`printed` has the output of each block of Python."""
+    _assert_pasted(name, _PROGRAM, printed.__getitem__)
 
 
 def assert_queries_give_what_is_shown(name, home):

@@ -188,6 +188,8 @@ def build_parser() -> argparse.ArgumentParser:
         help="judge the confidence intervals (the default), or the figures alone",
     )
 
+    _add_plan(commands)
+
     sub = command("analogies", "analogies", "say what a topic looks like to a model")
     sub.add_argument("topic", metavar="TOPIC")
     sub.add_argument("--country", metavar="C")
@@ -206,3 +208,33 @@ def build_parser() -> argparse.ArgumentParser:
         sub = command(name, "serve", f"serve {purpose} on loopback")
         sub.add_argument("--port", type=_positive, default=port, help=f"default: {port}")
     return parser
+
+
+def _add_plan(commands: Any) -> None:
+    """It reads no home. Its flags are the arguments of `gaplens.plan`, which has their defaults."""
+    purpose = "say how many photos and people each group needs"
+    sub = commands.add_parser("plan", help=purpose, description=purpose)
+    sub.epilog = "Give one goal: --gap, --tolerance or --required."
+    sub.set_defaults(handler="plan.plan")
+    for flag, parse, meaning in [
+        ("rate", float, "the accuracy, or other rate, that you expect, such as 0.9"),
+        ("gap", float, "find one group that is this far behind the rest, such as 0.05"),
+        ("tolerance", float, "let an equally good model pass `compare` with this tolerance"),
+        ("required", float, "let the model pass `check` with this minimum or maximum"),
+        ("groups", int, "the groups in a dimension (default: 2)"),
+        ("power", float, "the chance of reaching the goal (default: 0.8)"),
+        ("per-cluster", float, "the photos of each person (default: 1)"),
+        ("correlation", float, "of the results on one person's photos (default: 0.15)"),
+        ("disagreement", float, "the share of photos that only one of two models gets right"),
+        ("dimensions", int, "the columns that the audit will compare by (default: 1)"),
+        ("metrics", int, "the metrics that it will judge (default: 1)"),
+    ]:
+        sub.add_argument(
+            f"--{flag}",
+            type=parse,
+            metavar="N",
+            required=flag == "rate",
+            default=argparse.SUPPRESS,
+            help=meaning,
+        )
+    sub.add_argument("--format", choices=["text", "json"], default="text")

@@ -33,7 +33,7 @@ def add_differences(
 def _differences(
     homes: Homes, metrics: ModelMetrics, checks: list[Check], needs_gate_intervals: bool
 ) -> list[Record]:
-    """The warehouse's own rows if it has them, since computing them takes a run of dbt."""
+    """The warehouse's own rows if it has them, since computing them takes longer."""
     database = homes[1]
     lacks_intervals = lacks(database, Feature.GATE_INTERVALS)
     if (

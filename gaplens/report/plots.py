@@ -20,6 +20,7 @@ _MOST_ROWS, _MOST_LINES = 30, 10  # of levels in one panel
 _MOST_TICKS = 25
 _WIDTH = 7.5  # inches
 _PLAIN: dict[str, Any] = {"parse_math": False}  # a name with dollar signs is not a formula
+_SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right"}
 _OVERALL, _THIN = "all", "too few for an interval"
 
 Figures = list[Record | None]  # a row of `results.level_table` for each point, where it has one
@@ -119,8 +120,8 @@ class _Panel:
         [line] = axes.plot(places, self._columns(self.overall)[0], "k--", linewidth=1)
         step = -(-len(places) // _MOST_TICKS)
         names = [_short(variant_name(metric)) for metric in self.metrics[::step]]
-        slant = {"rotation": 40, "ha": "right"} if len(names) * max(map(len, names)) > 55 else {}
-        axes.set_xticks(places[::step], names, **slant, **_PLAIN)
+        is_crowded = len(names) * max(map(len, names)) > 55
+        axes.set_xticks(places[::step], names, **_PLAIN, **(_SLANTED if is_crowded else {}))
         axes.set_ylabel(directed(self.metric, "95% interval"), wrap=True, **_PLAIN)
         self._finish(axes, axes.yaxis, [*legend, (_OVERALL, line)])
 

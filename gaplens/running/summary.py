@@ -15,12 +15,20 @@ from gaplens.paper.report import study
 from gaplens.report import results
 from gaplens.report.findings import QUESTIONS, main_findings
 from gaplens.report.findings.facts import Finding
-from gaplens.report.text_tables import Part, Table, counted_cluster_notes, small_table, whole_table
+from gaplens.report.text_tables import (
+    Part,
+    Table,
+    counted_cluster_notes,
+    levels_table,
+    small_table,
+    whole_table,
+)
 from gaplens.warehouse import Database, caveats, records
 from gaplens.warehouse.migration import Feature, lacks, open_migrated
 
 _MOST_LINES = 32  # this leaves room for a run's progress on a screen of 40 lines
 _FEWEST_LEVELS, _MOST_LEVELS = 3, 8
+_MOST_COLUMNS = 4
 _ONLY_THE_PAPER = "This audit has the paper's tables. Run it again to add the rest."
 _UNCORRECTED = (
     "An earlier gaplens made this audit, and did not correct its findings for the number of groups "
@@ -40,27 +48,42 @@ def summaries(home: Home) -> Summary:
     every_place = [*places, ["Next", tools]]
     with open_migrated(home) as database:
         if stored := _without_new_findings(database):
-            text = _text([*stored, every_place])
+            text = as_text([*stored, every_place])
             return Summary(text, text)
         found = main_findings(database, study)
         short = _fitted(database, found, [*places[:2], ["More", f"--verbose, or {tools}"]])
-        whole = [*_answers(database, found), *_rest(database, found), every_place]
-        return Summary(_text(short), _text(whole))
+        whole = [*answers(database, found), *_rest(database, found), every_place]
+        return Summary(as_text(short), as_text(whole))
 
 
 def summary_html(home: Home) -> str:
     with open_migrated(home) as database:
         if stored := _without_new_findings(database):
-            body = _html(stored)
+            body = as_html(stored)
         else:
             found = main_findings(database, study)
             table = small_table(database, _main_dimension(found, _failing(database)), _MOST_LEVELS)
-            shown = [*_answers(database, found), *table]
-            rest = f"<summary>Every finding and table</summary>{_html(_rest(database, found))}"
-            body = f"{_html(shown)}<details>{rest}</details>"
+            shown = [*answers(database, found), *table]
+            rest = f"<summary>Every finding and table</summary>{as_html(_rest(database, found))}"
+            body = f"{as_html(shown)}<details>{rest}</details>"
     places = (f"{name}: <code>{escape(str(path))}</code>" for name, path in _places(home).items())
-    # These classes stop a notebook from rendering text between two dollar signs as a formula.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{body}<p>{"<br>".join(places)}</p></div>'
+    return for_notebook(f"{body}<p>{'<br>'.join(places)}</p>")
+
+
+def for_notebook(html: str) -> str:
+    """Stops a notebook from rendering text between two dollar signs as a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+
+
+def in_brief(database: Database, found: list[Finding], models: Sequence[str]) -> list[Part]:
+    """The summary of results that have no home: the answer, a table of all dimensions with these
+    models in their order, and the notes."""
+    dimensions = [row["dimension"] for row in results.main_dimensions(database)]
+    table = levels_table(database, dimensions, _MOST_LEVELS, models[-_MOST_COLUMNS:])
+    notes = _notes(found)
+    if models[_MOST_COLUMNS:]:
+        notes.insert(0, f"The table has the last {_MOST_COLUMNS} of {len(models):,} models.")
+    return [*answers(database, found), *table, "\n".join(notes)]
 
 
 def _places(home: Home) -> dict[str, object]:
@@ -72,7 +95,7 @@ def _places(home: Home) -> dict[str, object]:
     }
 
 
-def _text(parts: Sequence[Part]) -> str:
+def as_text(parts: Sequence[Part]) -> str:
     blocks = (
         "\n".join(map(wrapped, part.split("\n")) if isinstance(part, str) else aligned(part))
         for part in parts
@@ -80,7 +103,7 @@ def _text(parts: Sequence[Part]) -> str:
     return "\n" + "\n\n".join(blocks)
 
 
-def _html(parts: Sequence[Part]) -> str:
+def as_html(parts: Sequence[Part]) -> str:
     def row(tag: str, cells: list[str]) -> str:
         shown = (f'<{tag} style="text-align: left">{escape(cell)}</{tag}>' for cell in cells)
         return f"<tr>{''.join(shown)}</tr>"
@@ -105,12 +128,12 @@ def _paragraphs(found: list[Finding], section: str) -> list[str]:
     ]
 
 
-def _answers(database: Database, found: list[Finding]) -> list[str]:
+def answers(database: Database, found: list[Finding]) -> list[str]:
     """The caveats and the answer. A model's paragraph ends with its verdict on the requirements."""
     verdicts = {f.model: f.sentence for f in reversed(found) if f.section == "requirements"}
-    answers = [each for each in found if each.section == "answer"]
-    models = (model for model, _ in groupby(answers, key=lambda each: each.model))
-    paragraphs = zip(models, _paragraphs(answers, "answer"), strict=True)
+    said = [each for each in found if each.section == "answer"]
+    models = (model for model, _ in groupby(said, key=lambda each: each.model))
+    paragraphs = zip(models, _paragraphs(said, "answer"), strict=True)
     ended = (f"{words} {verdicts.get(model, '')}".rstrip() for model, words in paragraphs)
     return [*caveats(database), *ended]
 
@@ -123,10 +146,10 @@ def _without_new_findings(database: Database) -> list[Part]:
     if not lacks(database, Feature.CORRECTED_FINDINGS):
         return []
     stored = records(database, "from findings order by position")
-    answers = _answers(database, [Finding(**row, is_detail=False) for row in stored])
+    said = answers(database, [Finding(**row, is_detail=False) for row in stored])
     dimensions = (row["dimension"] for row in results.main_dimensions(database))
     tables = (part for name in dimensions for part in small_table(database, name, _MOST_LEVELS))
-    return [_UNCORRECTED, *answers, *tables]
+    return [_UNCORRECTED, *said, *tables]
 
 
 def _failing(database: Database) -> set[str]:
@@ -154,13 +177,13 @@ def _fitted(database: Database, found: list[Finding], places: Table) -> list[Par
     First the table shrinks, then the later notes go, then the table, and last the answers, starting
     with those of models that have no significant gap.
     """
-    answers, (counts, *notes) = _answers(database, found), _notes(found)
+    said, (counts, *notes) = answers(database, found), _notes(found)
     models = [
         *dict.fromkeys(each.model for each in found if each.section == "answer" and each.model)
     ]
     about_all, by_model = (
-        answers[: -len(models)],
-        dict(zip(models, answers[-len(models) :], strict=True)),
+        said[: -len(models)],
+        dict(zip(models, said[-len(models) :], strict=True)),
     )
     failing = _failing(database)
     by_need = sorted(models, key=lambda name: name not in failing)
@@ -181,7 +204,7 @@ def _fitted(database: Database, found: list[Finding], places: Table) -> list[Par
             footer[-1] += f" These models have sure gaps too: {some(names)}."
         kept = [answer for name, answer in by_model.items() if name not in hidden]
         parts = [*about_all, *kept, *(table(levels) if levels else []), "\n".join(footer), places]
-        if _text(parts).count("\n") < _MOST_LINES:
+        if as_text(parts).count("\n") < _MOST_LINES:
             break
     return parts
 

@@ -14,6 +14,7 @@ from embeddings.models.checkpoints import Checkpoint, resolve
 from embeddings.photos.storage import open_binary
 from gaplens.base.errors import InputError
 from gaplens.data.catalog import Catalog, CatalogRequest
+from gaplens.data.files import Sheet
 from gaplens.data.photos import Photos
 from gaplens.data.user_files import UserFiles
 from gaplens.home import Home
@@ -36,6 +37,8 @@ class AuditPlan:
     # The callables that `gaplens.run` was given as models, by name.
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     run: Run = field(default_factory=Run)
+    # The tables that `by_group` was given. The settings name each where they would name a file.
+    sheets: Mapping[str, Sheet] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         models = {name: with_true_kind(each, self.home.root) for name, each in self.models.items()}
@@ -50,7 +53,7 @@ class AuditPlan:
     @property
     def files(self) -> UserFiles:
         dataset = self.settings.dataset
-        return UserFiles(str(self.home.root), dataset.encoding, dataset.decimal)
+        return UserFiles(str(self.home.root), dataset.encoding, dataset.decimal, self.sheets)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -63,6 +66,7 @@ class AuditPlan:
             self.settings.groups,
             needs_labels=any(model.needs_labels for model in self.models.values()),
             needs_groups=not (analysis.slices and self.models_with_image_vectors),
+            sheet=self.sheets.get(self.settings.dataset.catalog[0]),
         )
         return self.task.read_catalog(request)
 

@@ -12,7 +12,7 @@ import pytest
 
 import gaplens
 from gaplens.cli import main
-from gaplens.warehouse import entrance
+from gaplens.gate import recompute
 from tests.audits import audited, configure
 
 SIZES = {"east": 2000, "north": 2000, "south": 2000, "": 100, "isle": 4}
@@ -84,8 +84,8 @@ def said(home, capsys):
 
 
 @pytest.fixture
-def dbt_runs():
-    with patch.object(entrance, "run_dbt", wraps=entrance.run_dbt) as counted:
+def recomputations():
+    with patch.object(recompute, "statistics", wraps=recompute.statistics) as counted:
         yield counted
 
 
@@ -126,11 +126,11 @@ def dbt_runs():
         ("rare fourfold --topic cat --metric false_positive_rate", 2, "Choose another"),
     ],
 )
-def test_verdicts_need_no_dbt(said, dbt_runs, arguments, status, last):
+def test_verdicts_need_no_recomputation(said, recomputations, arguments, status, last):
     found, lines = said(arguments)
     assert found == status
     assert last in lines[-1]
-    assert not dbt_runs.called
+    assert not recomputations.called
 
 
 def test_worse_outranks_cannot_tell_and_that_a_pass(home):
@@ -184,12 +184,12 @@ def test_a_rare_rate_never_reads_as_zero(copied, said):
     assert row.split()[1:3] == ["0.0030%", "99.9960%"]
 
 
-def test_topics_are_judged_by_their_own_images_in_one_run_of_dbt(home, dbt_runs):
+def test_topics_are_judged_by_their_own_images_in_one_recomputation(home, recomputations):
     audit = gaplens.open(home)
     assert audit.compare("level", "catty", metric="top1", by="light").verdict == "no worse"
     asked = {"metric": "top1", "topic": ["Cat", "dog"], "by": ["site", "light"]}
     result = audit.compare("level", "catty", **asked)
-    assert dbt_runs.call_count == 1
+    assert recomputations.call_count == 1
     assert [check["verdict"] for check in result.checks] == ["no worse"] * 2 + ["worse"] * 2
     assert (result.verdict, result.topic, result.dimension) == ("worse", "dog", "site")
     dogs = IS_RIGHT[ROWS.label == "dog"]
@@ -201,7 +201,7 @@ def test_topics_are_judged_by_their_own_images_in_one_run_of_dbt(home, dbt_runs)
         assert list(found) == pytest.approx(list(stored.loc[f"{site} / dog", found.index]))
 
 
-def test_across_homes_the_comment_names_both_revisions(home, copied, dbt_runs):
+def test_across_homes_the_comment_names_both_revisions(home, copied, recomputations):
     script = "".join(
         f"delete from {table} where model = 'traded';"
         f"update {table} set model = 'traded' where model = 'uneven';"
@@ -209,7 +209,7 @@ def test_across_homes_the_comment_names_both_revisions(home, copied, dbt_runs):
     )
     audit, asked = gaplens.open(home), {"rule": "every", "by": ["site", "both"], "max_ratio": 1.5}
     across = audit.compare("traded", "traded", baseline_home=copied(script), **asked)
-    assert dbt_runs.call_count == 1
+    assert recomputations.call_count == 1
     for ours, theirs in zip(
         across.checks, audit.compare("uneven", "traded", **asked).checks, strict=True
     ):

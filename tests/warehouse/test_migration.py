@@ -12,8 +12,8 @@ import pytest
 
 import gaplens
 from gaplens.cli import main
+from gaplens.gate import recompute
 from gaplens.home import Home
-from gaplens.warehouse import entrance
 from gaplens.warehouse.migration import WAREHOUSE_FORMAT, Feature, lacks, open_migrated
 from tests.releases import released_home
 
@@ -54,8 +54,8 @@ def edited(released, tmp_path_factory):
 
 
 @pytest.fixture
-def dbt_runs():
-    with patch.object(entrance, "run_dbt", wraps=entrance.run_dbt) as counted:
+def recomputations():
+    with patch.object(recompute, "statistics", wraps=recompute.statistics) as counted:
         yield counted
 
 
@@ -125,10 +125,10 @@ def test_a_table_of_the_users_is_not_taken_for_one_that_came_later(released, edi
     ],
 )
 def test_the_gate_reads_stored_results_without_dbt(
-    released, dbt_runs, release, models, flags, verdict
+    released, recomputations, release, models, flags, verdict
 ):
     assert gaplens.open(released[release]).compare(*models, **flags).verdict == verdict
-    assert not dbt_runs.called
+    assert not recomputations.called
 
 
 def test_format_1_refuses_what_it_cannot_judge_and_shows_the_whole_dataset(released):
@@ -142,11 +142,13 @@ def test_format_1_refuses_what_it_cannot_judge_and_shows_the_whole_dataset(relea
 
 
 @pytest.mark.audit
-def test_dbt_adds_the_intervals_that_the_gate_lacks_and_the_stored_ones_stay(released, dbt_runs):
+def test_the_intervals_that_the_gate_lacks_are_added_and_the_stored_ones_stay(
+    released, recomputations
+):
     audit, asked = gaplens.open(released["bf6d307"]), {"by": "race", "metric": "top1"}
     worst = audit.compare("new", "old", rule="worst", **asked)
     every = audit.compare("new", "old", max_ratio=1.1, **asked)
-    assert dbt_runs.call_count == 2
+    assert recomputations.call_count == 2
     for result in (worst, every):
         assert result.verdict == "worse"
         assert "with a sure loss for" in result.headline
