@@ -13,7 +13,7 @@ from embeddings.photos.signatures import SignedUrl
 from gaplens.config import Dataset, Group
 from gaplens.data import hashes
 from gaplens.data.arrays import TEXT, distinct, with_columns
-from gaplens.data.files import ListedClasses
+from gaplens.data.files import ListedClasses, Sheet
 from gaplens.data.group_tables import grouping_tables
 from gaplens.data.grouping import Grouping
 from gaplens.data.paper_columns import UNIT_COLUMNS
@@ -28,6 +28,7 @@ class CatalogRequest(NamedTuple):
     groups: Mapping[str, Group] | None = None
     needs_labels: bool = True
     needs_groups: bool = True
+    sheet: Sheet | None = None  # a catalog in memory, in place of its files
 
 
 @dataclass

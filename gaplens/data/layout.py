@@ -37,7 +37,7 @@ def open_tables(request: CatalogRequest, assign_roles: Callable[[Table], None]) 
     dataset = request.dataset
     roles = {**with_overrides(dataset.columns), **column_roles(request.groups or {})}
     tables: list[Table] = []
-    for location in catalog_locations(request):
+    for location in [request.sheet] if request.sheet else catalog_locations(request):
         table = Table(location, dataset.encoding, roles, dataset.npy_columns)
         table.parts = tables
         tables.append(table)

@@ -1,15 +1,17 @@
 """Opening the files that audit.toml names beside the catalog."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from gaplens.data.columns import Names, Table
-from gaplens.data.files import locate
+from gaplens.data.files import Sheet, locate
 
 
 class UserFiles(NamedTuple):
     base: str  # the folder that relative paths start from
     encoding: str
     decimal: str | None  # the decimal mark, if the settings state it
+    sheets: Mapping[str, Sheet] = {}  # tables in memory, by the names that stand for their paths
 
     def locate(self, path: str) -> str:
         """Makes a path or URL from audit.toml absolute."""
@@ -17,4 +19,4 @@ class UserFiles(NamedTuple):
 
     def table(self, path: str, names: Names) -> Table:
         """`names` has the headings that each role's column may have."""
-        return Table(self.locate(path), self.encoding, names)
+        return Table(self.sheets.get(path) or self.locate(path), self.encoding, names)

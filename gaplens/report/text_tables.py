@@ -1,5 +1,6 @@
 """The tables of a run's summary, as rows of text."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from gaplens.base.errors import counted
@@ -16,14 +17,25 @@ _VERBOSE_LEVELS, _VERBOSE_METRICS = 16, 2
 
 
 def small_table(database: Database, dimension: str | None, most_levels: int) -> list[Part]:
-    """The ranking metric in each level and overall, with a column for each of the best models."""
+    """The `levels_table` of one dimension, for the best models."""
+    models = [row["model"] for row in subjects.models(database)]
+    return levels_table(database, [*filter(None, [dimension])], most_levels, models, _MOST_MODELS)
+
+
+def levels_table(
+    database: Database,
+    dimensions: Sequence[str],
+    most_levels: int,
+    models: Sequence[str],
+    most_models: int | None = None,
+) -> list[Part]:
+    """The ranking metric in each level and overall, with a column for each model that has it."""
     every = subjects.metrics(database)  # the first is the one that ranks the models
     ranking = results.matching(every, metric=every[0]["metric"], prompt="default") if every else []
     by_model = {metric["model"]: metric for metric in ranking}
-    metrics = [by_model[m["model"]] for m in subjects.models(database) if m["model"] in by_model]
-    if not (metrics := metrics[:_MOST_MODELS]):
+    if not (metrics := [by_model[name] for name in models if name in by_model][:most_models]):
         return []
-    counts, names = summary(database), [*filter(None, [dimension]), "overall"]
+    counts, names = summary(database), [*dimensions, "overall"]
     heading = directed(in_dimension(metrics[0], names[0]), "95% interval")
     table = [[heading, f"{counts['unit_noun']}s", *map(variant_name, metrics)]]
     for name in names:

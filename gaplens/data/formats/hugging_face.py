@@ -57,6 +57,15 @@ def read(request: Request) -> Sheet:
     return sheet
 
 
+def sheet_of(table: pa.Table, name: str) -> Sheet:
+    """A table in memory, with the cells that its Parquet file would give. Its rows are numbered
+    from 0, as in Python."""
+    sheet = Sheet("", name=name, orders=_category_orders(table))
+    sheet.set_columns({column: cells_of(table[column]) for column in table.column_names})
+    sheet.location, sheet.row_numbers = name, list(range(len(table)))
+    return sheet
+
+
 def _image_columns(schema: pa.Schema) -> list[str]:
     def holds_images(kind: pa.DataType) -> bool:
         if pa.types.is_struct(kind):
