@@ -1,22 +1,26 @@
 {#
     A row of `outcomes` has the keys, stratum, cluster, is_one (else it is of the other group),
-    weight and outcome. The keys include is_rate, and `tail`, the chance allowed of missing on each
-    side. No two steps share a column but the keys, so the formulas go unqualified.
+    weight, sample_weight and outcome. The keys include is_rate, and `tail`, the chance allowed of
+    missing on each side. No two steps share a column but the keys, so the formulas go unqualified.
     `people` is `int_cluster_people`, where the clusters are those of `int_units`. `copies` is as in
     `jackknife`.
 #}
 {% macro held_equal(outcomes, keys, people=none, copies=1) -%}
     {%- set keys = keys | join(', ') -%}
+    {%- set sides = {'one': 'is_one', 'other': 'not is_one'} -%}
     with parts as (
         select
             {{ keys }},
             stratum,
             cluster,
-            min({{ copies }}) as copies,
-            sum(weight * cast(is_one as int)) as one_size,
-            sum(weight * cast(not is_one as int)) as other_size,
-            sum(weight * outcome * cast(is_one as int)) as one_total,
-            sum(weight * outcome * cast(not is_one as int)) as other_total
+            {% for side, holds in sides.items() %}
+                {%- set trials = 'if(' ~ holds ~ ', weight, 0)' %}
+                sum({{ trials }}) as {{ side }}_unweighted,
+                sum({{ trials }} * sample_weight) as {{ side }}_size,
+                sum({{ trials }} * sample_weight * sample_weight) as {{ side }}_squares,
+                sum({{ trials }} * sample_weight * outcome) as {{ side }}_total,
+            {% endfor %}
+            min({{ copies }}) as copies
         from {{ outcomes }}
         where stratum is not null
         group by all
@@ -26,6 +30,10 @@
         select
             {{ keys }},
             stratum,
+            {% for side in sides %}
+                sum(copies * {{ side }}_unweighted) as all_{{ side }}_unweighted,
+                sum(copies * {{ side }}_squares) as all_{{ side }}_squares,
+            {% endfor %}
             sum(copies) as clusters,
             sum(copies * one_size) as n1,
             sum(copies * other_size) as n0,
@@ -42,8 +50,13 @@
         select
             {{ keys }},
             count(*) as strata,
-            sum(n1) as one_weight,
-            sum(n0) as other_weight,
+            sum(n1 + n0) as mass,
+            {% for side, size in {'one': 'sum(n1)', 'other': 'sum(n0)'}.items() %}
+                {%- set squares = 'sum(all_' ~ side ~ '_squares)' %}
+                {{ kish(size, squares) }} as {{ side }}_weight,
+                {{ efficiency('sum(all_' ~ side ~ '_unweighted)', size, squares) }}
+                    as {{ side }}_efficiency,
+            {% endfor %}
             sum(numerator) as numerator,
             sum(denominator) as denominator
         from strata
@@ -65,8 +78,10 @@
             {{ keys }},
             cluster,
             min(copies) as copies,
-            sum(one_size) > 0 as is_in_one,
-            sum(other_size) > 0 as is_in_other,
+            sum(one_size) as one_mass,
+            sum(other_size) as other_mass,
+            one_mass > 0 as is_in_one,
+            other_mass > 0 as is_in_other,
             sum(numerator - coalesce(rest_gap / rest, 0)) as numerator_lost,
             sum(denominator - coalesce((n1 - one_size) * (n0 - other_size) / rest, 0))
                 as denominator_lost
@@ -112,23 +127,36 @@
         select
             {{ keys }},
             strata,
-            one_weight,
-            other_weight,
+            mass,
             gap,
-            cast(sum(if(is_in_one, copies, 0)) as bigint) as one_clusters,
-            cast(sum(if(is_in_other, copies, 0)) as bigint) as other_clusters,
+            {% for side in sides %}
+                {%- set size = side ~ '_mass' %}
+                min({{ side }}_weight) as {{ side }}_weight,
+                cast(sum(if(is_in_{{ side }}, copies, 0)) as bigint) as {{ side }}_clusters,
+                {{ effective_clusters(
+                    side ~ '_clusters',
+                    'min(' ~ side ~ '_efficiency)',
+                    kish('sum(copies * ' ~ size ~ ')', 'sum(copies * ' ~ size ~ ' * ' ~ size ~ ')')
+                ) }} as {{ side }}_effective,
+            {% endfor %}
             (sum(copies) - 1)
             * abs(weighted_avg(shift * shift, copies) - pow(weighted_avg(shift, copies), 2))
                 as variance
         from shifts
-        group by {{ keys }}, strata, one_weight, other_weight, gap
+        group by {{ keys }}, strata, mass, gap
     ),
 
     tied as (
         {% if people %}
             select * replace (
-                coalesce(one_people, one_clusters) as one_clusters,
-                coalesce(other_people, other_clusters) as other_clusters,
+                {% for side in sides %}
+                    coalesce({{ side }}_people, {{ side }}_clusters) as {{ side }}_clusters,
+                    -- Sampling weights take the same share from the people as from the clusters.
+                    coalesce(
+                        ceil({{ side }}_people * {{ side }}_effective / {{ side }}_clusters),
+                        {{ side }}_effective
+                    ) as {{ side }}_effective,
+                {% endfor %}
                 variance + coalesce(covariance, 0) as variance
             )
             from by_cluster
@@ -143,7 +171,7 @@
     own_moments as (
         select
             {{ keys }},
-            if(is_in_one, one_clusters, other_clusters) - 1 as degrees,
+            if(is_in_one, one_effective, other_effective) - 1 as degrees,
             sum(copies * shift * shift) as squares,
             sum(copies * pow(if(is_in_one, shift, -shift), 3)) as cubes
         from shifts
@@ -171,8 +199,8 @@
     jackknife as (
         select
             * replace (variance + coalesce(shortfall, 0) as variance),
-            least(one_clusters, other_clusters) as fewest,
-            fewest < {{ setting('min_clusters') }} as is_thin_evidence
+            greatest(2, least(one_effective, other_effective)) as fewest,
+            least(one_clusters, other_clusters) < {{ setting('min_clusters') }} as is_thin_evidence
         from tied
         left join shortfalls using ({{ keys }})
     ),
@@ -197,7 +225,7 @@
     select
         {{ keys }},
         strata,
-        one_weight + other_weight as weight,
+        mass,
         gap,
         case when margin is not null then greatest(-reach, gap - margin) end as ci_low,
         case when margin is not null then least(reach, gap + margin) end as ci_high,

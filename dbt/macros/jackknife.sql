@@ -1,12 +1,14 @@
 {#
     `sums` has series_id, level_id, cluster_id, observations, size and total. `copies` may name a
-    column that says for how many clusters a row stands, as `alike_merged` gives.
+    column that says for how many clusters a row stands, as `alike_merged` gives. With
+    `is_weighted`, size and total carry the sampling weights, and `sums` has those of `weight_sums`.
 #}
-{% macro jackknife(sums, copies=1) -%}
+{% macro jackknife(sums, copies=1, is_weighted=false) -%}
     with ratios as (
         select
             series_id,
             level_id,
+            {% if is_weighted %}{{ weighting(copies) }},{% endif %}
             sum({{ copies }}) as clusters,
             sum({{ copies }} * size) as level_size,
             sum({{ copies }} * total) / nullif(level_size, 0) as estimate
@@ -20,13 +22,19 @@
         cluster_id,
         {% if copies != 1 %}{{ copies }},{% endif %}
         observations,
-        size,
+        {% if is_weighted %}
+            sums.size / coalesce(mass_per_trial, 1) as size,
+            mass_per_trial,
+            efficiency,
+        {% else %}
+            size,
+        {% endif %}
         estimate,
-        sqrt(1 - 1 / clusters) * (total - size * estimate) / nullif(level_size - size, 0)
+        sqrt(1 - 1 / clusters) * (total - sums.size * estimate) / nullif(level_size - sums.size, 0)
             as influence,
         true as is_counted,
         cast(null as double) as trials
-    from {{ sums }}
+    from {{ sums }} as sums
     inner join ratios using (series_id, level_id)
 {%- endmacro %}
 

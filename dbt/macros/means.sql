@@ -1,4 +1,7 @@
-{# `observed` has series_id, level_id, cluster_id, value and weight. The ids may be of any type. #}
+{#
+    `observed` has series_id, level_id, cluster_id, value, weight and sample_weight. The ids may be of
+    any type.
+#}
 {% macro means(observed, is_rate) -%}
     with mean_aggregates as (
         select * from {{ ref('aggregation_mean') }}('{{ observed }}')

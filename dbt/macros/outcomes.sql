@@ -29,6 +29,7 @@
         cast(null as double) as score,
         cast(null as double) as value,
         cast(null as double) as weight,
+        cast(null as double) as sample_weight,
         cast(null as struct(place bigint, is_hit boolean[])[]) as detections
     where false
 {%- endmacro %}
@@ -36,7 +37,7 @@
 {% macro as_outcomes(observations, metrics) -%}
     with known as not materialized (
         select
-            observed.*,
+            observed.* replace (coalesce(observed.sample_weight, 1) as sample_weight),
             coalesce(metrics.unit = 'pair', false) as counts_each_topic
         from {{ observations }} as observed
         left join {{ metrics }} as metrics using (metric)
@@ -56,8 +57,9 @@
         case when count(*) = 1 then min(topic) end as topic,
         avg(truth) as truth,
         avg(score) as score,
-        avg(value) as value,
-        avg(weight) as weight
+        weighted_avg(value, sample_weight) as value,
+        avg(weight) as weight,
+        avg(sample_weight) as sample_weight
     from known
     where not counts_each_topic
     group by model, prompt, metric, unit_id

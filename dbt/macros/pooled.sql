@@ -1,22 +1,24 @@
 {# What each cell adds to a pool of levels. #}
 {% macro pooling_terms(cell) -%}
-    {{ cell }}.weight * {{ cell }}.estimate as total,
-    {{ cell }}.weight * {{ cell }}.weight * {{ cell }}.variance as total_variance,
-    {{ cell }}.weight * {{ cell }}.weight / {{ cell }}.trials as inflated_weight,
+    {{ cell }}.mass * {{ cell }}.estimate as total,
+    {{ cell }}.mass * {{ cell }}.mass * {{ cell }}.variance as total_variance,
+    {{ cell }}.mass * ({{ cell }}.mass / {{ cell }}.weight) as squares,
+    {{ cell }}.mass * {{ cell }}.mass / {{ cell }}.trials as inflated_squares,
     pow(total_variance, 2) / greatest(1, {{ cell }}.degrees) as squared_variance
 {%- endmacro %}
 
 {#
-    `sums` has is_rate, and for each pool the sums of weight and of `pooling_terms`, its distinct
+    `sums` has is_rate, and for each pool the sums of mass and of `pooling_terms`, its distinct
     clusters, and inner_overlap, which is what clusters in several of its levels add to its variance.
 #}
 {% macro pooled(sums) -%}
     with estimated as (
         select
             *,
-            if(is_rate, least(1, greatest(0, total / weight)), total / weight) as estimate,
+            if(is_rate, least(1, greatest(0, total / mass)), total / mass) as estimate,
+            {{ kish('mass', 'squares') }} as weight,
             weight * {{ rate_variance('estimate', 'weight') }} as spread,
-            weight / greatest(1, (inflated_weight + inner_overlap / spread) / weight) as trials
+            weight / greatest(1, (inflated_squares + inner_overlap / spread) / squares) as trials
         from {{ sums }}
     )
 
@@ -25,7 +27,7 @@
         clusters < {{ setting('min_clusters') }} as is_thin_evidence,
         case
             when is_rate then {{ rate_variance('estimate', 'trials') }}
-            else greatest(0, total_variance + inner_overlap) / (weight * weight)
+            else greatest(0, total_variance + inner_overlap) / (mass * mass)
         end as variance,
         -- Satterthwaite's, for a sum of the levels' variances.
         greatest(1, least(clusters - 1, pow(total_variance, 2) / nullif(squared_variance, 0)))

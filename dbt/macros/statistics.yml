@@ -4,7 +4,34 @@ macros:
       For an aggregation that is a ratio of sums, such as a mean: each level's estimate, sum(total)
       / sum(size), and each cluster's influence. That is how far the estimate moves when the cluster
       is left out, times sqrt(1 - 1 / clusters), so that the squares add up to the jackknife's
-      variance.
+      variance. With `is_weighted`, the sizes are scaled to add up to the effective sample size.
+
+  - name: weight_sums
+    description: >
+      The three sums from which the effect of sampling weights follows: the trials, their weights
+      (the mass), and their squared weights.
+
+  - name: weighting
+    description: >
+      A level's `mass_per_trial` and `efficiency`. An aggregation yields these two columns to show
+      that it has applied the sampling weights.
+
+  - name: kish
+    description: "Kish's effective sample size: the square of the weights' sum, over their squares."
+
+  - name: efficiency
+    description: Kish's effective sample size, as a share of the actual one.
+
+  - name: effective_clusters
+    description: >
+      How many clusters Student's t counts. With equal sampling weights it is all of them. Unequal
+      weights make them fewer, but only as far as they make the clusters' sizes unequal.
+
+  - name: weighted_variance
+    description: "The population variance of values that have weights. No value may be null."
+
+  - name: weighted_deviation
+    description: Their sample standard deviation, with Bessel's correction at the effective size.
 
   - name: with_interval
     description: >
@@ -15,7 +42,8 @@ macros:
       of the correlation within its clusters, so it takes the larger of its own and that of all
       levels in its pool. With few successes, or few failures, even the pool says little. So the
       pool's starts from 0.15, above what real photos have, which counts for as much as ten such
-      events.
+      events. With sampling weights, n is Kish's effective sample size, and a rate is worth no more
+      trials than its jackknife variance allows.
 
   - name: rate_variance
     description: >

@@ -1,6 +1,6 @@
 {#
-    `observed` has test_id, is_one (else it is of the other side), cluster_id, value and weight.
-    `copies` is as in `jackknife`. `tests` has test_id, pool_id, is_rate and tail. With
+    `observed` has test_id, is_one (else it is of the other side), cluster_id, value, weight and
+    sample_weight. `copies` is as in `jackknife`. `tests` has test_id, pool_id, is_rate and tail. With
     `is_contrast`, a side borrows no more degrees of freedom than a level does in `contrasts`.
 #}
 {% macro two_sides(observed, tests, is_contrast=false, copies=1) -%}
@@ -12,14 +12,15 @@
             cluster_id,
             min({{ copies }}) as copies,
             count(*) as observations,
-            sum(weight) as size,
-            sum(weight * value) as total
+            {{ weight_sums() }},
+            mass as size,
+            sum(weight * sample_weight * value) as total
         from {{ observed }}
         group by all
     ),
 
     side_clusters as (
-        {{ jackknife('side_sums', 'copies') }}
+        {{ jackknife('side_sums', 'copies', is_weighted=true) }}
     ),
 
     side_aggregates as (

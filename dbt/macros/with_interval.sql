@@ -39,9 +39,14 @@
             coalesce(given_trials, least(
                 weight / (1 + correlation * greatest(0, typical_size - 1)),
                 -- Where one large cluster has most of the errors, no correlation accounts for the
-                -- variance that the jackknife finds.
-                case when not is_thin_evidence and room > 0 and excess > room
-                    then greatest(1, spread / jackknife_variance * clusters / (clusters - 1))
+                -- variance that the jackknife finds. Nor does Kish's effective size, where the units
+                -- with large sampling weights have them.
+                case
+                    when
+                        not is_thin_evidence
+                        and ((room > 0 and excess > room) or (efficiency < 1 and excess > 0))
+                        and jackknife_variance > 1e-20
+                        then greatest(1, spread / jackknife_variance * clusters / (clusters - 1))
                 end
             )) as trials,
             case
@@ -50,7 +55,8 @@
             end as variance,
             -- A rate's trials allow for unequal clusters already.
             case
-                when not is_thin_evidence then t_critical(0.025, if(is_rate, clusters - 1, degrees))
+                when not is_thin_evidence
+                    then t_critical(0.025, if(is_rate, effective_clusters - 1, degrees))
             end as t
         from correlations
     )

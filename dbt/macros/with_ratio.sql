@@ -3,7 +3,7 @@
     with critical as (
         select
             *,
-            t_critical(tail, least(one.clusters, other.clusters) - 1) as t,
+            t_critical(tail, least(one.effective_clusters, other.effective_clusters) - 1) as t,
             -- As in `paired_margin`: two models that agree on every photo seen may yet differ.
             pow(t / (least(one.weight, other.weight) + t * t), 2) as unseen,
             coalesce(covariance, 0) / sqrt(

@@ -37,12 +37,14 @@ def _trial(database: Database, job: Job, seed: int) -> Trial:
     }
     groups = database.sql(
         """
-        select image_id, dense_rank() over (order by level) as level
-        from image_groups inner join dimensions using (dimension) where is_lead
+        select image_id, dense_rank() over (order by level) as level, sample_weight
+        from image_groups inner join dimensions using (dimension)
+        inner join int_images using (image_id) where is_lead
         """
     ).to_arrow_table()
-    levels = groups["level"].take(pc.index_in(images.ids, groups["image_id"])).to_numpy()
-    return Trial(images, prompts, levels, read_copies(job.home, job.name, images), seed)
+    groups = groups.take(pc.index_in(images.ids, groups["image_id"]))
+    levels, weights = (groups[name].to_numpy() for name in ("level", "sample_weight"))
+    return Trial(images, prompts, levels, read_copies(job.home, job.name, images), seed, weights)
 
 
 def _try_all(trial: Trial, job: Job, inputs: Set[Path]) -> tuple[pa.Table, pa.Table] | None:

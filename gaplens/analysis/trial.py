@@ -29,7 +29,8 @@ FITS = pa.schema(
 
 
 class Trial:
-    """One model's images. `levels` numbers the groups that the fits balance."""
+    """One model's images. `levels` numbers the groups that the fits balance. The sampling
+    `weights` count only where a remedy is judged."""
 
     def __init__(
         self,
@@ -38,9 +39,11 @@ class Trial:
         levels: Indices,
         copies: Pairs,
         seed: int,
+        weights: np.ndarray | None = None,
     ) -> None:
         self.images, self.clusters = images, merged_clusters(images, copies, seed)
         self._levels = levels
+        self._weights = np.ones(len(levels)) if weights is None else weights
         self._training_set = partial(TrainingSet, images, prompts, levels, self.clusters)
         splits = folds(self.clusters, copies)
         self._folds = [(self._training_set(seen), new) for seen, new in splits]
@@ -64,8 +67,8 @@ class Trial:
             pc.if_else(np.diff(labels.indptr) == 1, first, None),
             self.clusters,
             (guesses * labels).sum(axis=1),
-            _beyond_chance(guesses, labels, np.zeros_like(self._levels)),
-            _beyond_chance(guesses, labels, self._levels),
+            _beyond_chance(guesses, labels, np.zeros_like(self._levels), self._weights),
+            _beyond_chance(guesses, labels, self._levels, self._weights),
         ]
         return pa.table(columns, OUTCOMES.names).cast(OUTCOMES), is_unchanged
 
@@ -74,15 +77,16 @@ class Trial:
 
 
 def _beyond_chance(
-    guesses: sparse.csr_array, labels: sparse.csr_array, levels: Indices
+    guesses: sparse.csr_array, labels: sparse.csr_array, levels: Indices, weights: np.ndarray
 ) -> np.ndarray:
     """Each image's contribution to the accuracy above chance in its level. That is the product of
-    its guesses and its labels, after subtracting the level's mean from both.
+    its guesses and its labels, after subtracting the level's weighted mean from both.
 
     Centring only the labels would give the same mean, but too little variance when no guess happens
     to hit a rare label.
     """
-    members = sparse.csr_array((1 / np.bincount(levels)[levels], (levels, np.arange(len(levels)))))
+    shares = weights / np.bincount(levels, weights)[levels]
+    members = sparse.csr_array((shares, (levels, np.arange(len(levels)))))
     usual_guesses, usual_labels = ((members @ each).toarray() for each in (guesses, labels))
 
     def times(matrix: sparse.csr_array, usual: np.ndarray) -> np.ndarray:

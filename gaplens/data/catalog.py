@@ -13,11 +13,13 @@ from embeddings.photos.signatures import SignedUrl
 from gaplens.config import Dataset, Group
 from gaplens.data import hashes
 from gaplens.data.arrays import TEXT, distinct, with_columns
+from gaplens.data.columns import WEIGHT
 from gaplens.data.files import ListedClasses
 from gaplens.data.group_tables import grouping_tables
 from gaplens.data.grouping import Grouping
 from gaplens.data.paper_columns import UNIT_COLUMNS
 from gaplens.data.rows import PEOPLE
+from gaplens.data.weights import relative_weights
 
 
 class CatalogRequest(NamedTuple):
@@ -42,6 +44,7 @@ class Catalog:
     unchosen_ids: set[str]  # of the rows that `where` removed
     other_ids: dict[str, list[str]]  # for each other column that could name the images, its cells
     found_cluster: str | None  # the column that is used as the cluster, where the user named none
+    weight_column: str | None  # the column of sampling weights, as the file spells it
     cluster_noun: str
     has_households: bool  # if not, any clusters are of another kind, and may span countries
     is_like_dollar_street: bool
@@ -108,7 +111,7 @@ class Catalog:
         names = ["catalog_row", "image_id", "file", "file_row", *UNIT_COLUMNS, *PEOPLE]
         rows = with_columns(units, absent).select(names).rename_columns({"cluster": "place"})
         return {
-            "catalog": rows,
+            "catalog": with_columns(rows, {WEIGHT: relative_weights(self.table)[: len(units)]}),
             "labels": self._one_row_per_topic("topics"),
             "unknown_labels": self._one_row_per_topic("unknown_topics"),
             **grouping_tables(self.table, self.grouping),

@@ -30,7 +30,7 @@ def names_people(column: str) -> bool:
 
 def has_no_clusters(dataset: Dataset) -> bool:
     """Whether the user has said, with `cluster = false`, that the rows are independent."""
-    return False in dataset.columns.values()
+    return any(role_of(key) == CLUSTER for key, c in dataset.columns.items() if c is False)
 
 
 def find_cluster(

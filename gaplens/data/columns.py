@@ -17,6 +17,7 @@ Names = Mapping[str, Sequence[str]]  # for each role, the names that its column 
 Overrides = Mapping[str, str | list[str] | Literal[False]]
 
 CLUSTER = "household"  # the cluster's role, as messages and audit.toml spell it
+WEIGHT = "sample_weight"  # the role of the sampling weights, which audit.toml calls `weight`
 # Letter case and punctuation are ignored. Where a file has two names of one role, the earlier wins.
 CATALOG_NAMES: Names = {
     "image_id": ["image_id", "id", "photo_id"],
@@ -26,6 +27,7 @@ CATALOG_NAMES: Names = {
     ],
     "topics": ["topics", "topic", "labels", "label", "object"],
     CLUSTER: ["household", "household_id", "place", "cluster", "cluster_id"],
+    WEIGHT: ["sample_weight"],  # a bare `weight` may be a person's
     **PAPER_ROLES,
 }
 # ChestX-ray14's name for its files. It may also count rows, so any other name wins.
@@ -43,21 +45,23 @@ _WHOLE_WITH_COMMA = re.compile(r"-?[0-9]+,0")
 
 def role_of(name: str) -> str:
     """The role that a key of [dataset.columns] means. Any of a role's usual names will do."""
+    if plain_name(name) == "weight":
+        return WEIGHT
     for role, names in CATALOG_NAMES.items():
         if plain_name(name) in map(plain_name, names):
             return role
     raise InputError(
         f'[dataset.columns] has no role {name!r}. Write role = "your column". '
-        + suggest(name, [*CATALOG_NAMES, "cluster"])
+        + suggest(name, [*CATALOG_NAMES, "cluster", "weight"])
     )
 
 
 def with_overrides(overrides: Overrides) -> Names:
     """The names to look for in each role, once [dataset.columns] has been applied."""
     for key, column in overrides.items():
-        if column is False and role_of(key) != CLUSTER:
+        if column is False and role_of(key) not in (CLUSTER, WEIGHT):
             raise InputError(
-                f"[dataset.columns] {key} takes a column. Only `cluster` can be false."
+                f"[dataset.columns] {key} takes a column. Only `cluster` and `weight` can be false."
             )
     given = {role_of(key): [c] if isinstance(c, str) else [] for key, c in overrides.items()}
     given |= label_columns(overrides)

@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from embeddings.photos.signatures import SignedUrl
 from gaplens.base.errors import InputError
-from gaplens.data import checks, clusters, exclusions, layout
+from gaplens.data import checks, clusters, exclusions, layout, weights
 from gaplens.data.arrays import with_columns
 from gaplens.data.catalog import Catalog, CatalogRequest
-from gaplens.data.columns import CLUSTER, Table, label_columns
+from gaplens.data.columns import CLUSTER, WEIGHT, Table, first_heading, label_columns
 from gaplens.data.files import locate
 from gaplens.data.grouping import Grouping
 from gaplens.data.identities import identify, other_ids, signed_urls
@@ -50,6 +50,7 @@ class CatalogReader:
         found_cluster = self.find_cluster()
         rows = self.add_labels(self._read_rows(built_in.required_roles(self.groups)))
         self.notes += [note for table in tables for note in table.sheet.notes]
+        rows = weights.add_weights(rows, tables, self.dataset, self.notes)
         rows = built_in.add_columns(
             rows,
             self.groups,
@@ -62,6 +63,8 @@ class CatalogReader:
         check_levels(rows, grouping)
         grouping.references = find_references(rows, grouping, self.groups)
         rows = self.leave_out(rows)
+        self.check_weights(rows)
+        rows = weights.exclude_weightless(rows)
         rows = with_columns(rows, {"is_usable": is_usable(rows)})
         self.notes += checks.notes_on_values(rows, tables, grouping, self._signed_urls)
         self.notes += self.check_labels(rows.filter(rows["is_usable"]))
@@ -77,6 +80,7 @@ class CatalogReader:
             unchosen_ids=self.unchosen_ids,
             other_ids=other_ids(tables),
             found_cluster=found_cluster,
+            weight_column=first_heading(tables, WEIGHT),
             cluster_noun="household" if built_in.has_households else "cluster",
             has_households=built_in.has_households,
             is_like_dollar_street=built_in.is_like_dollar_street,
@@ -119,6 +123,10 @@ class CatalogReader:
         if self.dataset.sample:
             rows = mark_sample(rows, self.dataset.sample, self.request.seed)
         return exclusions.exclude_listed(rows, self.unchosen_ids, self.request, self.notes)
+
+    def check_weights(self, rows: pa.Table) -> None:
+        """Raises if the sampling weights cannot be used."""
+        weights.refuse_bad_weights(rows, self.tables)
 
     def check_labels(self, usable: pa.Table) -> Iterator[str]:
         """Yields notes on the ground truth of the usable rows, or raises if it cannot be right."""

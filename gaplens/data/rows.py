@@ -12,7 +12,8 @@ Every task's table has these columns:
     exclusion               why it was left out on purpose, with `exclusion_category` for dbt
     is_outside_sample       whether `sample` left it out
 
-Each axis of a group adds a column, and a task may add its own.
+A catalog with sampling weights has `sample_weight` too. Each axis of a group adds a column, and a
+task may add its own.
 """
 
 from collections.abc import Mapping, Sequence

@@ -7,6 +7,7 @@ import duckdb
 
 from gaplens.base.errors import InputError, some
 from gaplens.warehouse import Database, records
+from gaplens.warehouse.lookups import summary
 
 _TABLES = {
     "images": "select image_id, cluster from images",
@@ -19,6 +20,19 @@ _TABLES = {
     """,
     "groups": "select image_id, dimension, level from image_groups",
 }
+# The units of a COCO file are its photos too, and only `observations` lists both kinds. A metric of
+# the user's SQL may have weights of its own.
+_WEIGHTS = """
+    select unit_id, min(sample_weight) as weight from observations
+    semi join (from model_metrics where own_sql_digest is null) using (metric) group by all
+"""
+# Weights that differ only in their unit agree, and so do those that were rounded to six digits.
+_REWEIGHTED = """
+    select min((new.weight / old.weight, unit_id))[2] as lighter,
+        max((new.weight / old.weight, unit_id))[2] as heavier
+    from old inner join new using (unit_id)
+    having max(new.weight / old.weight) > 1.0001 * min(new.weight / old.weight)
+"""
 _VANISHED = """
     select dimension, level from old_groups where dimension in ?
     group by all having not bool_or(image_id in (select image_id from new_images)) order by all
@@ -26,7 +40,7 @@ _VANISHED = """
 # In every task and release, `int_catalog_rows` starts the name of a cluster of copies with this.
 _COPIES = "(copies)/"
 # These settings may differ without a note. Either they change no result, or their effect on the
-# labels, clusters and groups is checked directly.
+# labels, clusters, weights and groups is checked directly.
 _MAY_DIFFER = ("gaplens", "dataset.", "groups.", "report.", "gate.", "analysis.tolerance")
 
 
@@ -40,7 +54,7 @@ class Pairing(NamedTuple):
 
 
 def pair_images(old: Database, new: Database, dimensions: list[str]) -> Pairing:
-    """Refuses homes whose labels, clusters or groups (in these dimensions) do not agree."""
+    """Refuses homes whose labels, clusters, weights or groups (in these dimensions) disagree."""
     with duckdb.connect() as both:
         for side, database in {"old": old, "new": new}.items():
             for name, query in _TABLES.items():
@@ -55,6 +69,7 @@ def pair_images(old: Database, new: Database, dimensions: list[str]) -> Pairing:
             )
         _require_same_labels(both)
         _require_no_looser_clusters(both)
+        _require_same_weights(both, old, new)
         notes = _regrouped(both, dimensions)
         if vanished := records(both, _VANISHED, dimensions):
             names = some(f"{row['dimension']} = {row['level']}" for row in vanished)
@@ -104,6 +119,23 @@ def _require_no_looser_clusters(both: Database) -> None:
         raise InputError(
             f"The clusters differ: photos that the baseline ties together, as in {split[0]}, are "
             "apart now, so the interval would be too narrow. Give both homes the same --cluster."
+        )
+
+
+def _require_same_weights(both: Database, old: Database, new: Database) -> None:
+    """Refuses if the sampling weights differ, since the two models' figures would then describe
+    different populations."""
+    columns = [summary(database)["weight_column"] for database in (old, new)]
+    if not any(columns):
+        return
+    for side, database in {"old": old, "new": new}.items():
+        both.register(side, database.sql(_WEIGHTS).to_arrow_table())
+    for row in records(both, _REWEIGHTED):
+        before, after = (f"those of the column {c!r}" if c else "none" for c in columns)
+        raise InputError(
+            f"The sampling weights differ: the baseline has {before}, and the candidate has "
+            f"{after}. For example, {row['heavier']} now counts for more against {row['lighter']}. "
+            "Audit the baseline again on today's catalog, with the same --weight."
         )
 
 

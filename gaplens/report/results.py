@@ -31,7 +31,14 @@ def count_columns(database: Database) -> dict[str, str]:
     column only if they differ from units."""
     counts = summary(database)
     noun, unit = counts["cluster_noun"], counts["unit_noun"]
-    return {f"{unit}s": "images"} | ({f"{noun}s": "clusters"} if noun != unit else {})
+    return unit_columns(database) | ({f"{noun}s": "clusters"} if noun != unit else {})
+
+
+def unit_columns(database: Database) -> dict[str, str]:
+    """Those of `count_columns` that count units. An audit with sampling weights has a second."""
+    counts = summary(database)
+    effective = {"effective size": "effective_size"} if counts["weight_column"] else {}
+    return {f"{counts['unit_noun']}s": "images"} | effective
 
 
 def merit(estimate: float, metric: Record) -> float:
@@ -132,15 +139,16 @@ def level_table(
     asked = {"model": metrics[0]["model"], "prompt": metrics[0]["prompt"], "dimension": dimension}
     topic, table = ("topic, ", "topic_estimates") if topic_rows else ("", "estimates")
     images, clusters, kept = "max(levels.images)", "max(levels.clusters)", "true"
+    effective = "round(max(levels.effective_size))::bigint as effective_size,"
     if topic_rows:
         # Count the topic's own images. A per-label metric also counts images without the label.
         own = [m["metric"] for m in metrics if m["unit"] != "label" and m["images_by_topic"]]
         asked["own"], counted = own, "filter (where len($own) = 0 or list_contains($own, metric))"
         images, clusters = f"max(observations) {counted}", f"max(results.clusters) {counted}"
-        kept = f"{images} > 0"
+        kept, effective = f"{images} > 0", ""
     query = f"""
         select model, prompt, dimension, {topic}level, levels.label, position,
-            {images} as images, {clusters} as clusters,
+            {images} as images, {clusters} as clusters, {effective}
             list(struct_pack(metric, {", ".join(_FIGURES)}, results.clusters)) as figures
         from {table} as results inner join levels using (dimension, level)
         where (model, prompt, dimension) = ($model, $prompt, $dimension)

@@ -23,9 +23,9 @@ def small_table(database: Database, dimension: str | None, most_levels: int) -> 
     metrics = [by_model[m["model"]] for m in subjects.models(database) if m["model"] in by_model]
     if not (metrics := metrics[:_MOST_MODELS]):
         return []
-    counts, names = summary(database), [*filter(None, [dimension]), "overall"]
+    counts, names = results.unit_columns(database), [*filter(None, [dimension]), "overall"]
     heading = directed(in_dimension(metrics[0], names[0]), "95% interval")
-    table = [[heading, f"{counts['unit_noun']}s", *map(variant_name, metrics)]]
+    table = [[heading, *counts, *map(variant_name, metrics)]]
     for name in names:
         columns = [results.level_table(database, [metric], name) for metric in metrics]
         rows, more = columns[0], len(columns[0]) - most_levels
@@ -38,9 +38,9 @@ def small_table(database: Database, dimension: str | None, most_levels: int) -> 
             own = (each.get(row["level"]) for each in cells)
             figures = (level_estimate(metrics[0], each) if each else "" for each in own)
             label = "all" if name == "overall" else f"{name}: {row['label']}"
-            table.append([label, f"{row['images']:,}", *figures])
+            table.append([label, *(f"{row[key]:,}" for key in counts.values()), *figures])
         if more > 0:
-            table.append([f"and {counted(more, 'more group')}", *[""] * (1 + len(metrics))])
+            table.append([f"and {counted(more, 'more group')}", *[""] * (len(table[0]) - 1)])
     return [table]
 
 

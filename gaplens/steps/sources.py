@@ -62,6 +62,7 @@ def _settings(settings: Settings, task: Task, scope: Scope) -> pa.Table:
         "cluster_noun": catalog.cluster_noun,
         "unit_noun": task.unit_noun,
         "catalog_hash": catalog.content_hash,
+        "weight_column": catalog.weight_column,
     }
     lists = {
         "listed_topics": scope.topics if scope.has_listed_topics else [],

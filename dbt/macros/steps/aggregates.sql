@@ -6,7 +6,7 @@
     {% for name in aggregations or var('aggregation_models') -%}
         select * from (
             with in_levels as not materialized (
-                select * from {{ observed }}
+                select * replace (coalesce(sample_weight, 1) as sample_weight) from {{ observed }}
                 inner join {{ ref('int_memberships') }} using (unit_id)
                 where 'aggregation_' || aggregation = '{{ name }}'
             )

@@ -42,6 +42,12 @@
         cast(sum(if(is_counted, {{ copies }}, 0)) as bigint) as clusters,
         sum({{ copies }} * size) as weight,
         sum({{ copies }} * size * abs(size)) / weight as typical_size,
+        -- An aggregation that does not apply the sampling weights lacks their two columns.
+        min(efficiency) is not null as applies_weights,
+        weight * coalesce(min(mass_per_trial), 1) as mass,
+        coalesce(min(efficiency), 1) as efficiency,
+        {{ effective_clusters('clusters', 'coalesce(min(efficiency), 1)', 'weight / typical_size') }}
+            as effective_clusters,
         min(estimate) as estimate,
         sum({{ copies }} * {{ times() }} * influence * influence) as signed_variance,
         if(signed_variance < 0, 0, signed_variance) as jackknife_variance,

@@ -22,7 +22,9 @@
             sum(influence * (level_size - size)) / nullif(min(level_size) - sum(size), 0)
                 as influence,
             bool_or(is_counted) as is_counted,
-            min(trials) as trials
+            min(trials) as trials,
+            min(mass_per_trial) as mass_per_trial,
+            min(efficiency) as efficiency
         from dyads
         inner join {{ ref('int_cluster_people') }} as people using (cluster_id)
         group by series_id, level_id, people.person_id

@@ -45,7 +45,7 @@
                 as is_thin_evidence,
             one.is_solid and other.is_solid and has_same_labels as is_solid,
             one.is_rate,
-            least(one.clusters, other.clusters) as clusters,
+            least(one.effective_clusters, other.effective_clusters) as clusters,
             least(one.weight, other.weight) as weight,
             one.typical_size,
             {{ inflation }} * (

@@ -5,9 +5,11 @@ with placed as (
         series_id,
         level_id,
         cluster_id,
-        truth,
-        sum(1 - truth) over up_to - sum(1 - truth) over tied / 2 as negatives_below,
-        sum(truth) over up_to - sum(truth) over tied / 2 as positives_below
+        sample_weight,
+        sample_weight * truth as positive,
+        sample_weight * (1 - truth) as negative,
+        sum(negative) over up_to - sum(negative) over tied / 2 as negatives_below,
+        sum(positive) over up_to - sum(positive) over tied / 2 as positives_below
     from query_table(observed)
     window
         up_to as (partition by series_id, level_id order by score),
@@ -20,10 +22,13 @@ sums as (
         level_id,
         cluster_id,
         count(*) as observations,
-        sum(truth) as own_positives,
-        sum(1 - truth) as own_negatives,
-        sum(truth * negatives_below) as positives_right,
-        sum((1 - truth) * positives_below) as negatives_wrong
+        {{ weight_sums(1) }},
+        sum(positive) as own_positives,
+        sum(negative) as own_negatives,
+        sum(positive * sample_weight) as positive_squares,
+        sum(negative * sample_weight) as negative_squares,
+        sum(positive * negatives_below) as positives_right,
+        sum(negative * positives_below) as negatives_wrong
     from placed
     group by all
 ),
@@ -34,14 +39,17 @@ levels as (
         level_id,
         sum(own_positives) as positives,
         sum(own_negatives) as negatives,
+        {{ weighting() }},
+        {{ kish('positives', 'sum(positive_squares)') }} as positive_trials,
+        {{ kish('negatives', 'sum(negative_squares)') }} as negative_trials,
         count(*) filter (where own_positives > 0) as positive_clusters,
         count(*) filter (where own_negatives > 0) as negative_clusters,
-        sum(positives_right) / (positives * negatives) as estimate,
+        least(1, sum(positives_right) / (positives * negatives)) as estimate,
         greatest(estimate, 1 - estimate) as folded,
         -- A(1 - A) over Hanley and McNeil's variance, with the rarer class as the cases.
-        positives * negatives / (
-            1 + (least(positives, negatives) - 1) * (1 - folded) / (2 - folded)
-            + (greatest(positives, negatives) - 1) * folded / (1 + folded)
+        positive_trials * negative_trials / (
+            1 + (least(positive_trials, negative_trials) - 1) * (1 - folded) / (2 - folded)
+            + (greatest(positive_trials, negative_trials) - 1) * folded / (1 + folded)
         ) as most_trials
     from sums
     group by series_id, level_id
@@ -56,9 +64,11 @@ influences as (
         sums.cluster_id,
         sums.observations,
         levels.most_trials * (
-            sums.own_positives * levels.negatives / levels.positives
-            + sums.own_negatives * levels.positives / levels.negatives
-        ) / (levels.positives + levels.negatives) as size,
+            sums.own_positives * levels.negative_trials / levels.positives
+            + sums.own_negatives * levels.positive_trials / levels.negatives
+        ) / (levels.positive_trials + levels.negative_trials) as size,
+        levels.mass_per_trial,
+        levels.efficiency,
         levels.estimate,
         {{ left_out(
             'sums.positives_right / levels.negatives - sums.own_positives * levels.estimate',

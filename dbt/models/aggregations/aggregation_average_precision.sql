@@ -5,8 +5,10 @@ with ranked as (
         cluster_id,
         truth,
         score,
-        count(*) over falling as selected,
-        sum(truth) over falling / selected as hit_share
+        sample_weight,
+        sample_weight * truth as positive,
+        sum(sample_weight) over falling as selected,
+        sum(positive) over falling / selected as hit_share
     from query_table(observed)
     window falling as (partition by series_id, level_id order by score desc)
 ),
@@ -15,8 +17,8 @@ with ranked as (
 pulled as (
     select
         *,
-        truth * sum(truth / selected) over rising - sum(truth * hit_share / selected) over rising
-            as pull
+        positive * sum(positive / selected) over rising
+        - sample_weight * sum(positive * hit_share / selected) over rising as pull
     from ranked
     window rising as (partition by series_id, level_id order by score)
 ),
@@ -27,8 +29,11 @@ sums as (
         level_id,
         cluster_id,
         count(*) as observations,
-        sum(truth) as size,
-        sum(truth * hit_share) as total,
+        {{ weight_sums(1) }},
+        sum(1 - truth) as negatives,
+        sum(positive) as size,
+        sum(positive * sample_weight) as positive_squares,
+        sum(positive * hit_share) as total,
         sum(pull) as pull
     from pulled
     group by all
@@ -38,12 +43,14 @@ levels as (
     select
         series_id,
         level_id,
+        {{ weighting() }},
         sum(size) as positives,
+        {{ kish('positives', 'sum(positive_squares)') }} as most_trials,
         count(*) filter (where size > 0) as positive_clusters,
-        sum(total) / positives as estimate
+        least(1, sum(total) / positives) as estimate
     from sums
     group by series_id, level_id
-    having positives > 0 and positives < sum(observations)
+    having positives > 0 and sum(negatives) > 0
 ),
 
 influences as (
@@ -52,14 +59,16 @@ influences as (
         level_id,
         sums.cluster_id,
         sums.observations,
-        sums.size,
+        sums.size * (levels.most_trials / levels.positives) as size,
+        levels.mass_per_trial,
+        levels.efficiency,
         levels.estimate,
         {{ left_out(
             'sums.total - sums.size * levels.estimate + sums.pull',
             'levels.positives - sums.size', 'levels.positive_clusters'
         ) }} as influence,
         sums.size > 0 as is_counted,
-        levels.positives as most_trials
+        levels.most_trials
     from sums
     inner join levels using (series_id, level_id)
 )

@@ -5,8 +5,9 @@ with sums as (
         level_id,
         cluster_id,
         count(*) as observations,
-        sum(truth + score) as size,
-        sum(2 * truth * score) as total
+        {{ weight_sums(1) }},
+        sum(sample_weight * (truth + score)) as size,
+        sum(sample_weight * 2 * truth * score) as total
     from query_table(observed)
     group by all
 ),
@@ -16,7 +17,7 @@ influences as (
     select
         * exclude (trials) replace (size / (2 - estimate) as size),
         sum(size) over (partition by series_id, level_id) / (2 - estimate) as most_trials
-    from ({{ jackknife('sums') }})
+    from ({{ jackknife('sums', is_weighted=true) }})
 )
 
 select * from ({{ with_trials('influences') }})

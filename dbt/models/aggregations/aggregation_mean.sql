@@ -4,10 +4,11 @@ with sums as (
         level_id,
         cluster_id,
         count(*) as observations,
-        sum(weight) as size,
-        sum(weight * value) as total
+        {{ weight_sums() }},
+        mass as size,
+        sum(weight * sample_weight * value) as total
     from query_table(observed)
     group by all
 )
 
-select * from ({{ jackknife('sums') }})
+select * from ({{ jackknife('sums', is_weighted=true) }})

@@ -4,17 +4,35 @@ with shares as (
         level_id,
         cluster_id,
         value,
-        weight / sum(weight) over (partition by series_id, level_id, topic) as share
+        weight,
+        sample_weight,
+        weight * sample_weight
+        / sum(weight * sample_weight) over (partition by series_id, level_id, topic) as share
     from query_table(observed)
 ),
 
--- The shares are scaled to add up to Kish's effective sample size, as Wilson's interval needs.
-scales as (
+clusters as (
     select
         series_id,
         level_id,
-        sum(share) / sum(share * share) as scale
+        cluster_id,
+        count(*) as observations,
+        {{ weight_sums() }},
+        sum(share) as shares,
+        sum(share * share) as squared_shares,
+        sum(share * value) as total
     from shares
+    group by all
+),
+
+-- The shares are scaled to add up to Kish's effective sample size, as Wilson's interval needs.
+levels as (
+    select
+        series_id,
+        level_id,
+        {{ weighting() }},
+        sum(shares) / sum(squared_shares) as scale
+    from clusters
     group by all
 ),
 
@@ -22,13 +40,13 @@ sums as (
     select
         series_id,
         level_id,
-        shares.cluster_id,
-        count(*) as observations,
-        sum(scales.scale * shares.share) as size,
-        sum(scales.scale * shares.share * shares.value) as total
-    from shares
-    inner join scales using (series_id, level_id)
-    group by all
+        clusters.cluster_id,
+        clusters.observations,
+        levels.scale * clusters.shares as size,
+        levels.scale * clusters.total as total
+    from clusters
+    inner join levels using (series_id, level_id)
 )
 
-select * from ({{ jackknife('sums') }})
+select * exclude (scale) from ({{ jackknife('sums') }})
+inner join levels using (series_id, level_id)

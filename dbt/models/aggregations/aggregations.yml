@@ -1,6 +1,7 @@
 # Every model in a folder named `aggregations` is a DuckDB table function, picked up automatically.
-# It reads `query_table(observed)`: series_id, level_id, cluster_id, topic, truth, score, value and
-# weight. As a function, it can be called on the audit's observations and on any subset of them.
+# It reads `query_table(observed)`: series_id, level_id, cluster_id, topic, truth, score, value,
+# weight and sample_weight. As a function, it can be called on the audit's observations and on any
+# subset of them.
 models:
   - name: aggregation_mean
     description: >
@@ -16,6 +17,8 @@ models:
       - {name: influence, description: '{{ doc("influence") }}'}
       - {name: is_counted, description: '{{ doc("is_counted") }}'}
       - {name: trials, description: '{{ doc("given_trials") }}'}
+      - {name: mass_per_trial, description: '{{ doc("mass_per_trial") }}'}
+      - {name: efficiency, description: '{{ doc("efficiency") }}'}
 
   - name: aggregation_mean_over_topics
     description: >

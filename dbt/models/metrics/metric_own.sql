@@ -14,6 +14,9 @@ with given as (
                 as topic,
             try_cast(own.value as double) as value,
             cast(own.value as varchar) as typed,
+            {% set weight = 'own.weight' if 'weight' in own.columns else 1 %}
+            try_cast({{ weight }} as double) as own_weight,
+            cast({{ weight }} as varchar) as typed_weight,
             {{ as_text(own.direction) }} as direction,
             {{ as_text(own.get('wording')) }} as wording,
             {{ as_text(own.get('caveat')) }} as caveat,
@@ -33,6 +36,11 @@ judged as (
                 then 'gives the value ' || typed || ', which is no finite number.'
             when (model || prompt || metric || image_id) is null
                 then 'leaves model, prompt, metric or image_id empty in some row.'
+            when value is not null and (isfinite(own_weight) and own_weight >= 0) is not true
+                then
+                    'gives the image ' || image_id || ' the weight '
+                    || coalesce(typed_weight, 'null') || '. Give each value a finite weight of 0 '
+                    || 'or more; or, if that column is no sampling weight, rename it.'
             when
                 metric in (select m.metric from {{ ref('metrics') }} as m where m.is_reserved)
                 or metric in (select o.metric from {{ source('parquet', 'imported_outcomes') }} as o)
@@ -51,6 +59,19 @@ judged as (
                 then 'names the image ' || image_id || ', which the catalog lacks.'
         end as problem
     from given
+),
+
+-- A weight of zero leaves the value out. The weights are scaled so that the largest is 1.
+checked as (
+    select
+        * exclude (value),
+        case
+            when problem is not null then error('<models/' || file || '> ' || problem)
+            when own_weight > 0 then value
+        end as counted,
+        case when counted is not null then own_weight end as kept_weight,
+        kept_weight / max(kept_weight) over (partition by model, prompt, metric) as scaled_weight
+    from judged
 )
 
 select
@@ -63,9 +84,9 @@ select
     wording,
     caveat,
     own_sql_digest,
-    avg(case when problem is null then value else error('<models/' || file || '> ' || problem) end)
-        as value
-from judged
+    weighted_avg(counted, scaled_weight) as value,
+    avg(scaled_weight) as sample_weight
+from checked
 group by all
 {% else %}
     select
@@ -78,6 +99,7 @@ group by all
         '' as wording,
         '' as caveat,
         '' as own_sql_digest,
-        cast(0 as double) as value
+        cast(0 as double) as value,
+        cast(1 as double) as sample_weight
     where false
 {% endif %}

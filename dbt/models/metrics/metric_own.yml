@@ -14,3 +14,4 @@ models:
       - {name: caveat, description: What a model card must say beside it.}
       - {name: own_sql_digest, description: A hash of the SQL that it is made by.}
       - {name: value, description: '{{ doc("value") }}'}
+      - {name: sample_weight, description: "The model's `weight`, as a share of its largest."}

@@ -25,6 +25,7 @@ sources:
           - {name: income, data_type: double, description: '{{ doc("income") }}'}
           - {name: person_1, data_type: varchar, description: "In a pair, the first person."}
           - {name: person_2, data_type: varchar, description: "In a pair, the second person."}
+          - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}
       - name: labels
         description: "One row per image and topic, trimmed and in lower case."
         meta: {dagster: {asset_key: [labels]}}
@@ -42,6 +43,7 @@ sources:
         meta: {dagster: {asset_key: [settings]}}
         columns:
           - {name: ranking_metric, data_type: varchar, description: "`metric` under [analysis]."}
+          - {name: weight_column, data_type: varchar, description: '{{ doc("weight_column") }}'}
           - name: preferred_metric
             data_type: varchar
             description: The metric that ranks models where the user names none.

@@ -13,6 +13,7 @@ models:
       - {name: income, description: '{{ doc("income") }}'}
       - {name: person_1, description: "In a pair, the first person."}
       - {name: person_2, description: "In a pair, the second person."}
+      - {name: sample_weight, description: '{{ doc("sample_weight") }}'}
 
   - name: stg_scores
     description: >
@@ -42,6 +43,7 @@ models:
         description: "What a cluster is called: household, cluster, or image where there are none."
       - {name: unit_noun, data_type: varchar, description: "What a unit is called, such as image."}
       - {name: catalog_hash, data_type: varchar, description: SHA-256 of what the catalog says.}
+      - {name: weight_column, data_type: varchar, description: '{{ doc("weight_column") }}'}
       - {name: min_clusters, data_type: bigint, description: "As under [analysis]."}
       - {name: tolerance, data_type: double, description: "As under [analysis], or null."}
       - {name: score_threshold, data_type: double, description: "As under [analysis]."}

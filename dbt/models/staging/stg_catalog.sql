@@ -10,5 +10,6 @@ select
     place,
     income,
     person_1,
-    person_2
+    person_2,
+    sample_weight
 from {{ source('parquet', 'catalog') }}

@@ -20,9 +20,15 @@ _SCHEMA = pa.schema(
         "is_thin_evidence": pa.bool_(),
     }
 )
+# A household's sampling weight is the mean of its images'.
 _QUERIES = {
-    "image": "select household, income, score from image_scores",
-    "household": "select household, income, mean_score as score from household_scores",
+    "image": "select household, income, score, sample_weight as weight from image_scores",
+    "household": """
+        select household, income, mean_score as score, weight from household_scores inner join (
+            select model, prompt, household, avg(sample_weight) as weight
+            from image_scores group by all
+        ) using (model, prompt, household)
+    """,
 }
 
 
@@ -43,7 +49,7 @@ def income_correlation(database: Database, settings: Analysis) -> pa.Table:
                     ) - 1 as number
                     from points where income is not null group by household
                 )
-                select number as household, income, round(score, 12) as score
+                select number as household, income, round(score, 12) as score, weight
                 from points inner join homes using (household)
                 where income is not null order by score, number
                 """,
@@ -54,7 +60,9 @@ def income_correlation(database: Database, settings: Analysis) -> pa.Table:
     return pa.Table.from_pylist(rows, _SCHEMA)
 
 
-def spearman(household: np.ndarray, income: Floats, score: Floats, settings: Analysis) -> Record:
+def spearman(
+    household: np.ndarray, income: Floats, score: Floats, weight: Floats, settings: Analysis
+) -> Record:
     """Rho, with a 95% interval from a bootstrap of households unless those are too few.
 
     `household` numbers each point's household from 0. A constant income or score gives no rho.
@@ -68,7 +76,7 @@ def spearman(household: np.ndarray, income: Floats, score: Floats, settings: Ana
     }
     if np.ptp(income) == 0 or np.ptp(score) == 0:
         return row
-    rho = weighted_spearman(income, score, household)
+    rho = weighted_spearman(income, score, household, weight)
     row["rho"] = float(rho(np.ones((1, households)))[0])
     if not is_thin:
         generator = np.random.default_rng(settings.seed)
@@ -86,18 +94,22 @@ def spearman(household: np.ndarray, income: Floats, score: Floats, settings: Ana
     return row
 
 
-def weighted_spearman(x: Floats, y: Floats, household: np.ndarray) -> Callable[[Floats], Floats]:
+def weighted_spearman(
+    x: Floats, y: Floats, household: np.ndarray, sample_weights: Floats | None = None
+) -> Callable[[Floats], Floats]:
     """Returns a function that computes rho for each row of a matrix of household weights.
 
-    A weight counts as repeating that household's points so many times. For speed, the points that
-    share a household and an x are summed into one unit, since they share a weight and a rank in x.
+    A weight counts as repeating that household's points so many times, and a point's sampling
+    weight as repeating that point. For speed, the points that share a household and an x are summed
+    into one unit, since they share a weight and a rank in x.
     """
+    repeats = np.ones(len(x)) if sample_weights is None else sample_weights
     units, unit_of = np.unique([household, x], axis=1, return_inverse=True)
     by_x, by_y = (
-        sparse.csr_array((np.ones(len(x)), (np.unique(values, return_inverse=True)[1], unit_of)))
+        sparse.csr_array((repeats, (np.unique(values, return_inverse=True)[1], unit_of)))
         for values in (x, y)
     )
-    sizes, household_of = np.bincount(unit_of)[:, None], units[0].astype(int)
+    sizes, household_of = np.bincount(unit_of, repeats)[:, None], units[0].astype(int)
 
     def rho(weights: Floats) -> Floats:
         of_unit = weights.T[household_of]
@@ -122,4 +134,6 @@ def _rank_sums(ties: sparse.csr_array, weights: Floats, sizes: np.ndarray) -> tu
     running *= 2
     running -= tied
     cubes = np.einsum("ij,ij,ij->j", tied, tied, tied)
-    return (ties.T @ running - sizes * total) / 2, (total * total * total - cubes) / 12
+    # Where all points tie, sums of fractional weights would leave noise in place of a zero.
+    spreads = np.where(tied.max(axis=0) < total, (total * total * total - cubes) / 12, np.nan)
+    return (ties.T @ running - sizes * total) / 2, spreads

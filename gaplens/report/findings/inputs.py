@@ -43,7 +43,18 @@ def _counts(facts: Facts) -> str:
     ]
     return (
         f"Evaluated: {counted(counts['images'], unit)}{labels}{source}. "
-        f"Excluded: {listed(reasons) if reasons else 'none'}."
+        f"Excluded: {listed(reasons) if reasons else 'none'}.{_weighting(facts)}"
+    )
+
+
+def _weighting(facts: Facts) -> str:
+    """The sentence on sampling weights, with a space before it, if the audit has any."""
+    if not (column := facts.counts["weight_column"]):
+        return ""
+    [overall] = records(facts.database, "from levels where dimension = 'overall'")
+    return (
+        f" Figures are weighted by the column {column!r}, which gives an effective sample size of "
+        f"{overall['effective_size']:,.0f}."
     )
 
 

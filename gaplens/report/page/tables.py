@@ -25,7 +25,10 @@ _LEVEL_HISTORY = f"""
 TABLES = {
     "dimensions": PageTable("from dimensions order by not is_lead, position"),
     "levels": PageTable(
-        "select dimension, level, label, position, images, is_missing, step from levels"
+        """
+        select dimension, level, label, position, images, effective_size, is_missing, step
+        from levels
+        """
     ),
     # Findings quote the tables that keep 17 digits. If those were rounded here and again in the
     # page, a cell could differ from the sentence in its last digit.

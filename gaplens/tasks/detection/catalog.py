@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from gaplens.base.errors import InputError
 from gaplens.data import clusters
+from gaplens.data.arrays import with_columns
 from gaplens.data.catalog import Catalog, CatalogRequest
-from gaplens.data.columns import CLUSTER, Table
+from gaplens.data.columns import CLUSTER, WEIGHT, Table, plain_name
 from gaplens.data.read import CatalogReader
+from gaplens.data.weights import SWITCH_OFF, relative_weights
 from gaplens.tasks.detection.coco.fields import object_size
 from gaplens.tasks.detection.coco.joins import file_name
 from gaplens.tasks.detection.coco.tables import Scenes, open_scenes, photo_unit, with_size_bins
@@ -67,6 +70,17 @@ class _CocoReader(CatalogReader):
     def leave_out(self, rows: pa.Table) -> pa.Table:
         return settle_photos(rows, self.scenes, self.request, self.notes)
 
+    def check_weights(self, rows: pa.Table) -> None:
+        """Only photos have weights, and their objects inherit them."""
+        column = self.scenes.objects.heading(WEIGHT)
+        if column and plain_name(column) not in self.scenes.photo_columns:
+            raise InputError(
+                f"{self.scenes.truth.location}: {column!r} describes objects, but a sampling "
+                "weight must describe a whole photo, since false detections belong to no object. "
+                f"Move it to `images`, or to a table with a row for each photo; or {SWITCH_OFF}."
+            )
+        super().check_weights(rows[len(self.scenes.annotations) :])
+
 
 def annotated_tables(rows: pa.Table, scenes: Scenes, dimensions: list[str]) -> dict[str, pa.Table]:
     """`dimensions` are those in which a photo has a level of its own."""
@@ -77,6 +91,7 @@ def annotated_tables(rows: pa.Table, scenes: Scenes, dimensions: list[str]) -> d
         "box": [each.box for each in annotations],
         "size": list(map(object_size, annotations)),
     }
+    rows = with_columns(rows, {WEIGHT: relative_weights(rows)})
     usable = rows[len(annotations) :].filter(rows["is_usable"][len(annotations) :])
     id_by_unit = {photo_unit(image_id): image_id for image_id in truth.images}
     ids = [id_by_unit[unit] for unit in usable["image_id"].to_pylist()]
@@ -89,6 +104,7 @@ def annotated_tables(rows: pa.Table, scenes: Scenes, dimensions: list[str]) -> d
         "file_name": [file_name(truth, image_id) for image_id in ids],
         "cluster": usable["cluster"],
         "dimensions": [dimensions] * len(ids),
+        WEIGHT: usable[WEIGHT],
     }
     return {
         "annotations": pa.table(objects, pa.schema(ANNOTATIONS.columns)),

@@ -21,6 +21,7 @@ ANNOTATED_PHOTOS = Source(
         "catalog_row": pa.int64(),
         **dict.fromkeys(["unit_id", "photo_id", "file_name", "cluster"], pa.string()),
         "dimensions": pa.list_(pa.string()),
+        "sample_weight": pa.float64(),
     },
 )
 MATCHES = Source(

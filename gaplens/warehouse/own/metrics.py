@@ -67,7 +67,7 @@ def find_metrics(home: Home, manifest: Manifest, trial: Path) -> list[Node]:
             {
                 "name": node["name"],
                 "file": own_path(node["original_file_path"]),
-                "columns": sorted(names & {"metric", "topic"}),
+                "columns": sorted(names & {"metric", "topic", "weight"}),
                 "direction": _direction(home, node, "metric" in names),
                 "digest": _sql_digest(manifest, node),
                 **{key: str(meta[key]) for key in ("wording", "caveat") if meta.get(key)},

@@ -22,6 +22,7 @@ models:
         description: "True when something was wrong with the row, its photo or an imported file."
       - {name: person_1, description: "In a pair, the first person."}
       - {name: person_2, description: "In a pair, the second person."}
+      - {name: sample_weight, description: '{{ doc("sample_weight") }}'}
 
   - name: image_topics
     description: "One row per evaluated (image, topic) pair. Subjective labels are left out."
@@ -41,6 +42,7 @@ models:
       - *image_id
       - *cluster
       - {name: cluster_id, description: A number for the cluster.}
+      - {name: sample_weight, description: '{{ doc("sample_weight") }}'}
 
   - name: int_labels
     description: "One row per image and label, marked if the label is subjective."

@@ -50,7 +50,7 @@ select
         when labelled.image_id is null then 'it has no topic'
         when labelled.is_all_subjective then 'it has only subjective topics'
     end as reason,
-    coalesce(rejected.category not in ('sample', 'exclude', 'crowd'), false) as is_fault
+    coalesce(rejected.category not in ('sample', 'exclude', 'crowd', 'weight'), false) as is_fault
 from {{ ref('stg_catalog') }} as catalog
 left join {{ source('parquet', 'rejected_rows') }} as rejected using (catalog_row)
 left join {{ source('parquet', 'photo_copies') }} as copies using (image_id)

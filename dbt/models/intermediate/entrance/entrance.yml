@@ -23,6 +23,11 @@ models:
         description: >
           For `ap` and `ap50`, the photo's detections: each one's rank by score, and whether it has
           a match at each IoU threshold.
+      - name: sample_weight
+        data_type: double
+        description: >
+          The unit's sampling weight, times the `weight` of a metric from HOME/models. Only their
+          ratios matter, and null counts as 1. Every estimate takes its weights from here.
 
   - name: int_units
     description: "One row per unit that is evaluated, with the cluster that it was sampled in."
@@ -31,6 +36,11 @@ models:
     columns:
       - *unit_id
       - {name: cluster_id, data_type: integer, description: A number for the cluster.}
+      - name: sample_weight
+        data_type: double
+        description: >
+          Its sampling weight; null counts as 1. An audit copies it to `observations`. The statistics
+          read it here only for a unit whose result is missing.
 
   - name: int_cluster_people
     description: >
@@ -94,6 +104,10 @@ models:
         data_type: bigint
         description: "Its place on an ordered scale: among the bins, or in `order`. Else null."
       - {name: is_reference, data_type: boolean, description: "True for the group's `reference`."}
+      - {name: mass, data_type: double, description: "The sum of its images' sampling weights."}
+      - name: effective_size
+        data_type: double
+        description: "Kish's effective sample size of its `images`, by their sampling weights."
 
   - name: int_metrics
     description: >

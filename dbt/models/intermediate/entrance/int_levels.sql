@@ -5,6 +5,8 @@ with levels as (
         row_groups.level = '(missing)' as is_missing,
         count(images.image_id) as images,
         count(distinct images.cluster_id) as clusters,
+        sum(images.sample_weight) as mass,
+        sum(images.sample_weight * images.sample_weight) as squares,
         min(row_groups.catalog_row) as catalog_row
     from {{ ref('int_row_groups') }} as row_groups
     left join {{ ref('int_images') }} as images using (catalog_row)
@@ -69,7 +71,10 @@ select
     coalesce(people.people, levels.clusters) as clusters,
     levels.is_missing,
     described.step,
-    coalesce(described.is_reference, false) as is_reference
+    coalesce(described.is_reference, false) as is_reference,
+    levels.mass,
+    levels.images * {{ efficiency('levels.images', 'levels.mass', 'levels.squares') }}
+        as effective_size
 from levels
 left join described using (dimension, level)
 left join people using (dimension, level)

@@ -13,8 +13,9 @@ binned as (
         cuts.*,
         memberships.level_id,
         count(*) as images,
-        sum(scores.truth) as positives,
-        sum(scores.score) filter (where scores.is_probability) as expected
+        sum(scores.sample_weight * scores.truth) as positives,
+        sum(scores.sample_weight * (1 - scores.truth)) as negatives,
+        sum(scores.sample_weight * scores.score) filter (where scores.is_probability) as expected
     from {{ ref('int_judged_scores') }} as scores
     asof join cuts
         on
@@ -33,7 +34,7 @@ totals as (
         topic,
         level_id,
         sum(positives) as all_positives,
-        sum(images - positives) as all_negatives
+        sum(negatives) as all_negatives
     from binned
     group by all
 ),
@@ -44,6 +45,7 @@ summed as (
         cuts.threshold,
         coalesce(sum(binned.images) over falling, 0) as images,
         coalesce(sum(binned.positives) over falling, 0) as positives,
+        coalesce(sum(binned.negatives) over falling, 0) as negatives,
         sum(binned.expected) over falling as expected
     from totals
     inner join cuts using (model, prompt, topic)

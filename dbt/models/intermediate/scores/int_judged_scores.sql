@@ -28,9 +28,10 @@ scores as (
 
 select
     scores.*,
-    cast(labelled.image_id is not null as double) as truth
+    cast(labelled.image_id is not null as double) as truth,
+    images.sample_weight
 from scores
 semi join topics using (topic)
-semi join {{ ref('int_images') }} using (image_id)
+inner join {{ ref('int_images') }} as images using (image_id)
 anti join {{ source('parquet', 'unknown_labels') }} using (image_id, topic)
 left join {{ ref('image_topics') }} as labelled using (image_id, topic)

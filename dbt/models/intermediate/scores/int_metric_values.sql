@@ -10,5 +10,6 @@ select
     score,
     value,
     coalesce(weight, 1) as weight,
-    detections
+    detections,
+    sample_weight
 from ({{ values_of(['metric_imported', 'metric_own']) }})

@@ -14,6 +14,12 @@ given as (
     select * from {{ source('parquet', 'given_thresholds') }}
 ),
 
+-- A target is rounded as the rates that it is compared with are.
+targets as (
+    select * replace (round(target, 12) as target) from given
+    where target is not null
+),
+
 -- The threshold that selects the most within a false positive rate, or the fewest for a true one.
 reached as (
     select
@@ -39,8 +45,7 @@ reached as (
             )
         end as threshold
     from {{ ref('int_operating_points') }} as points
-    inner join given using (model, topic)
-    where given.target is not null
+    inner join targets as given using (model, topic)
     group by model, points.prompt, topic
 ),
 

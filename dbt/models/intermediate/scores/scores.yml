@@ -91,6 +91,7 @@ models:
       - {name: value, description: The outcome; null where no model could fail.}
       - {name: weight, description: '{{ doc("weight") }}'}
       - {name: detections, description: '{{ doc("detections") }}'}
+      - {name: sample_weight, description: "The metric's own sampling weight, if it has one."}
 
   - name: int_retrievals
     description: >
@@ -184,6 +185,7 @@ models:
       - {name: score, data_type: double, description: A cosine}
       - {name: is_probability, data_type: boolean, description: False for a score that only ranks.}
       - {name: truth, data_type: double, description: '{{ doc("truth") }}'}
+      - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}
 
   - name: int_operating_points
     description: >
@@ -255,7 +257,7 @@ models:
   - name: int_curve_counts
     description: >
       One row per model, prompt, topic, level and step: the images at or above its threshold, their
-      positives, and the sum of their probabilities.
+      positives, and the sum of their probabilities. All but `images` are sums of sampling weights.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, topic, level_id, step]}}
     columns:
@@ -268,6 +270,7 @@ models:
       - {name: threshold, description: A score at or above it is a yes.}
       - {name: images, description: Those at or above the threshold.}
       - {name: positives, description: Those of them with the label.}
+      - {name: negatives, description: Those of them without it.}
       - {name: expected, description: The sum of their probabilities.}
       - {name: step, description: "From 1 along the curve, and 0 at the model's own threshold."}
 

@@ -3,7 +3,7 @@ models:
   - name: int_rests
     description: >
       One row per series and level: the dimension's other levels pooled, thin ones included and
-      `(missing)` left out. Their estimates are averaged by their weights.
+      `(missing)` left out. Their estimates are averaged by their masses.
     data_tests: &per_level
       - one_row_per: {arguments: {keys: [series_id, level_id]}}
     columns:
@@ -54,7 +54,7 @@ models:
     columns:
       - *series_id
       - *level_id
-      - &exact_trials {name: exact_trials, description: One for each cluster.}
+      - &exact_trials {name: exact_trials, description: "One for each cluster, or less if weighted."}
       - &cluster_rate {name: cluster_rate, description: "The mean of its clusters' own rates."}
 
   - name: int_contrast_tests

@@ -12,7 +12,8 @@ checksums as (
             when not bool_and(metrics.is_rate)
                 then bit_xor(hash(
                     outcomes.metric, outcomes.unit_id, outcomes.topic,
-                    outcomes.truth, outcomes.score, outcomes.value, outcomes.weight
+                    outcomes.truth, outcomes.score, outcomes.value, outcomes.weight,
+                    outcomes.sample_weight
                 ))
         end as checksum
     from {{ ref('int_outcomes') }} as outcomes

@@ -8,6 +8,8 @@ wholes as (
         level_id,
         bool_and(is_rate) as is_rate,
         avg(estimate) as estimate,
+        sum(1 / weight) / sum(1 / mass) as mass_per_trial,
+        weighted_avg(efficiency, observations) as efficiency,
         -- The next three are as they would be if the labels were independent.
         pow(count(*), 2) / sum(1 / weight) as weight,
         pow(count(*), 2) / sum(1 / trials) as most_trials,
@@ -23,6 +25,8 @@ by_cluster as (
 select
     by_cluster.* exclude (by_cluster.share),
     by_cluster.share * wholes.weight as size,
+    wholes.mass_per_trial,
+    wholes.efficiency,
     wholes.estimate,
     case when wholes.is_rate then wholes.most_trials / greatest(
         1,

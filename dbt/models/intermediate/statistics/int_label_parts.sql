@@ -16,6 +16,9 @@ select
     cells.estimate,
     cells.weight,
     cells.trials,
-    cells.jackknife_variance
+    cells.jackknife_variance,
+    cells.observations,
+    cells.mass,
+    case when cells.applies_weights then cells.efficiency end as efficiency
 from ({{ cells('label_aggregates', 'label_series') }}) as cells
 inner join label_series using (series_id)

@@ -28,7 +28,7 @@ own_effects as (
         means.series_id,
         means.dimension_id,
         means.level_id,
-        means.weight,
+        means.mass,
         greatest(1, pow(count(*), 2) * if(
             means.is_rate,
             1 / means.trials / sum(1 / parts.trials),
@@ -39,7 +39,7 @@ own_effects as (
     inner join {{ ref('int_cells') }} as parts
         on labels.series_id = parts.series_id and means.level_id = parts.level_id
     group by
-        means.series_id, means.dimension_id, means.level_id, means.weight, means.is_rate,
+        means.series_id, means.dimension_id, means.level_id, means.mass, means.is_rate,
         means.trials, means.variance
 ),
 
@@ -48,7 +48,7 @@ effects as (
         series_id,
         level_id,
         effect as one_effect,
-        sum(effect * weight) over dimension / sum(weight) over dimension as other_effect
+        sum(effect * mass) over dimension / sum(mass) over dimension as other_effect
     from own_effects
     window dimension as (partition by series_id, dimension_id)
 ),

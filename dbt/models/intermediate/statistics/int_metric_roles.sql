@@ -17,10 +17,10 @@ spreads as (
         outcomes.model,
         outcomes.prompt,
         metric,
-        stddev_samp(outcomes.value) as standard_deviation
+        {{ weighted_deviation('outcomes.value', 'outcomes.sample_weight') }} as standard_deviation
     from {{ ref('int_outcomes') }} as outcomes
     inner join {{ ref('int_metrics') }} as metrics using (metric)
-    where not metrics.is_rate
+    where not metrics.is_rate and outcomes.value is not null
     group by all
 ),
 

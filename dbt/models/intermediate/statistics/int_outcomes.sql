@@ -19,8 +19,9 @@ select
     own.topic,
     avg(own.truth) as truth,
     avg(own.score) as score,
-    avg(own.value) as value,
-    sum(own.weight / replicates.runs) as weight
+    weighted_avg(own.value, own.sample_weight) as value,
+    sum(own.weight / replicates.runs) as weight,
+    avg(own.sample_weight) as sample_weight
 from replicates
 inner join own on replicates.run = own.model
 group by all

@@ -55,6 +55,8 @@ wholes as (
         count(*) as runs,
         avg(estimate) as mean,
         1 / avg(1 / weight) as total_size,
+        sum(1 / weight) / sum(1 / mass) as mass_per_trial,
+        avg(efficiency) filter (where applies_weights) as efficiency,
         case when bool_and(is_rate) then 1 / (
             avg(1 / trials) + sum(deviation * deviation) / greatest(mean * (1 - mean), 1e-12)
         ) end as given_trials
@@ -83,6 +85,8 @@ select
     ),
     by_cluster.share * wholes.total_size as size,
     wholes.mean as estimate,
-    wholes.given_trials as trials
+    wholes.given_trials as trials,
+    wholes.mass_per_trial,
+    wholes.efficiency
 from by_cluster
 inner join wholes using (series_id, level_id)

@@ -1,8 +1,8 @@
 {{ config(materialized='ephemeral') }}
 
 {#
-    The rest of a level is the other levels' estimates, averaged by their weights. Each figure is
-    the dimension's total less the level's own part, so the work is linear in the number of levels.
+    The rest of a level is the other levels' estimates, averaged by their masses. Its sums skip
+    the level's own row: a total less that row would lose its digits where one mass dwarfs the rest.
 #}
 
 with cells as (
@@ -14,8 +14,8 @@ with cells as (
 pulls as (
     select
         shared.*,
-        cells.weight * shared.influence as pull,
-        sum(cells.weight * shared.influence) over (
+        cells.mass * shared.influence as pull,
+        sum(cells.mass * shared.influence) over (
             partition by shared.series_id, shared.dimension_id, shared.cluster_id
         ) as cluster_pull
     from {{ ref('int_shared_influences') }} as shared
@@ -51,16 +51,22 @@ sums as (
         level_id,
         is_rate,
         pooled_degrees,
-        overlap / weight as weighted_covariance,
+        overlap / mass as weighted_covariance,
         round(sum(counted_clusters) over dimension) - own_clusters as clusters,
         coalesce(sum(overlap) over dimension, 0) - 2 * coalesce(overlap, 0) as inner_overlap,
-        sum(weight) over dimension - weight as weight,
-        sum(total) over dimension - total as total,
-        sum(total_variance) over dimension - total_variance as total_variance,
-        sum(inflated_weight) over dimension - inflated_weight as inflated_weight,
-        sum(squared_variance) over dimension - squared_variance as squared_variance
+        sum(mass) over others as mass,
+        sum(total) over others as total,
+        sum(total_variance) over others as total_variance,
+        sum(squares) over others as squares,
+        sum(inflated_squares) over others as inflated_squares,
+        sum(squared_variance) over others as squared_variance
     from parts
-    window dimension as (partition by series_id, dimension_id)
+    window
+        dimension as (partition by series_id, dimension_id),
+        others as (
+            partition by series_id, dimension_id
+            rows between unbounded preceding and unbounded following exclude current row
+        )
     qualify count(*) over dimension > 1
 )
 
@@ -68,5 +74,5 @@ select
     pooled.series_id,
     pooled.level_id,
     {{ side('pooled') }} as other,
-    pooled.weighted_covariance / pooled.weight as covariance
+    pooled.weighted_covariance / pooled.mass as covariance
 from ({{ pooled('sums') }}) as pooled

@@ -18,8 +18,8 @@ shared_clusters as (
         cells.dimension_id,
         cells.is_solid,
         min(shared.times) * (
-            pow(sum(cells.weight * shared.influence), 2)
-            - sum(pow(cells.weight * shared.influence, 2))
+            pow(sum(cells.mass * shared.influence), 2)
+            - sum(pow(cells.mass * shared.influence, 2))
         ) as overlap,
         greatest(0, count_if(shared.is_counted) - 1) as recounted
     from {{ ref('int_shared_influences') }} as shared
@@ -46,10 +46,11 @@ sums as (
         min(pooled_degrees) as pooled_degrees,
         sum(clusters) - coalesce(sum(recounted), 0) as clusters,
         coalesce(sum(overlap), 0) as inner_overlap,
-        sum(weight) as weight,
+        sum(mass) as mass,
         sum(total) as total,
         sum(total_variance) as total_variance,
-        sum(inflated_weight) as inflated_weight,
+        sum(squares) as squares,
+        sum(inflated_squares) as inflated_squares,
         sum(squared_variance) as squared_variance
     from terms
     group by series_id, dimension_id, is_solid

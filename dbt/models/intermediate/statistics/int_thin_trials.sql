@@ -12,7 +12,7 @@ cluster_rates as (
         series_id,
         level_id,
         -- A pair of two people is one trial, though both count as clusters.
-        cells.clusters * cells.observations / cells.appearances as trials,
+        cells.efficiency * cells.clusters * cells.observations / cells.appearances as trials,
         least(1, greatest(0, cells.estimate + coalesce(
             aggregates.influence * (cells.weight - aggregates.size)
             / nullif(aggregates.size * sqrt(1 - 1 / cells.clusters), 0), 0

@@ -12,7 +12,7 @@ with cells as (
 centred as (
     select
         *,
-        step - sum(weight * step) over dimension / sum(weight) over dimension as distance
+        step - sum(mass * step) over dimension / sum(mass) over dimension as distance
     from cells
     window dimension as (partition by series_id, dimension_id)
     qualify count(*) over dimension > 1
@@ -22,7 +22,7 @@ centred as (
 terms as (
     select
         *,
-        weight * distance / sum(weight * distance * distance) over dimension as coefficient,
+        mass * distance / sum(mass * distance * distance) over dimension as coefficient,
         coefficient * coefficient * variance as term_variance
     from centred
     window dimension as (partition by series_id, dimension_id)
@@ -69,7 +69,7 @@ slopes as (
         ) as slope_variance,
         -- Satterthwaite's, and no more than the clusters allow.
         greatest(1, least(
-            sum(terms.clusters) - coalesce(shared.recounted, 0) - 1,
+            sum(terms.effective_clusters) - coalesce(shared.recounted, 0) - 1,
             pow(sum(terms.term_variance), 2)
             / nullif(sum(pow(terms.term_variance, 2) / terms.degrees), 0)
         )) as slope_degrees

@@ -14,6 +14,8 @@ models:
       - &influence {name: influence, description: '{{ doc("influence") }}'}
       - &is_counted {name: is_counted, description: '{{ doc("is_counted") }}'}
       - {name: trials, description: '{{ doc("given_trials") }}'}
+      - {name: mass_per_trial, description: '{{ doc("mass_per_trial") }}'}
+      - {name: efficiency, description: '{{ doc("efficiency") }}'}
 
   - name: int_person_aggregates
     description: >
@@ -31,6 +33,8 @@ models:
       - {name: influence, data_type: double, description: '{{ doc("influence") }}'}
       - {name: is_counted, data_type: boolean, description: '{{ doc("is_counted") }}'}
       - {name: trials, data_type: double, description: '{{ doc("given_trials") }}'}
+      - {name: mass_per_trial, data_type: double, description: '{{ doc("mass_per_trial") }}'}
+      - {name: efficiency, data_type: double, description: '{{ doc("efficiency") }}'}
 
   - name: int_sampled_aggregates
     description: >
@@ -53,6 +57,9 @@ models:
       - {name: weight, description: '{{ doc("weight") }}'}
       - {name: trials, description: "As in `int_cells`."}
       - {name: jackknife_variance, description: "As in `int_cells`."}
+      - *observations
+      - {name: mass, description: "As in `int_cells`."}
+      - {name: efficiency, description: "As in `int_aggregates`."}
 
   - name: int_label_means
     description: >
@@ -77,6 +84,8 @@ models:
       - {name: size, data_type: double, description: '{{ doc("size") }}'}
       - {name: estimate, data_type: double, description: '{{ doc("estimate") }}'}
       - {name: trials, data_type: double, description: '{{ doc("given_trials") }}'}
+      - {name: mass_per_trial, data_type: double, description: '{{ doc("mass_per_trial") }}'}
+      - {name: efficiency, data_type: double, description: '{{ doc("efficiency") }}'}
 
   - name: int_aggregates
     description: >
@@ -96,7 +105,12 @@ models:
       - *level_id
       - *observations
       - &clusters {name: clusters, description: '{{ doc("clusters") }}'}
-      - {name: weight, description: The weight of the observations.}
+      - {name: weight, description: "The observations' trials, at Kish's effective sample size."}
+      - name: mass
+        description: "Their trials times their sampling weights: the level's share in a pool."
+      - {name: efficiency, description: '{{ doc("efficiency") }}'}
+      - {name: effective_clusters, description: "The clusters that Student's t counts."}
+      - {name: applies_weights, description: False if the aggregation ignores sampling weights.}
       - name: typical_size
         description: The size of the cluster that the average observation is in.
       - *estimate
@@ -179,6 +193,7 @@ models:
       - *is_thin_evidence
       - {name: label, description: '{{ doc("label") }}'}
       - *level_id
+      - {name: effective_size, description: '{{ doc("effective_size") }}'}
 
   - name: int_influences
     description: >
@@ -229,6 +244,7 @@ models:
       - {name: value, description: '{{ doc("value") }}'}
       - {name: weight, description: '{{ doc("weight") }}'}
       - {name: detections, description: '{{ doc("detections") }}'}
+      - {name: sample_weight, description: '{{ doc("sample_weight") }}'}
 
   - name: int_paired_differences
     description: "One row per contest and level, with the difference paired by cluster."

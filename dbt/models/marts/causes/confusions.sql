@@ -14,7 +14,8 @@ counts as (
         predictions.topic,
         predictions.predicted,
         predictions.kind,
-        count(*) as images
+        count(*) as images,
+        sum(predictions.sample_weight) as mass
     from {{ ref('labelled_predictions') }} as predictions
     inner join memberships using (catalog_row)
     group by all
@@ -26,7 +27,8 @@ totals as (
         prompt,
         level_id,
         topic,
-        cast(sum(images) as bigint) as topic_images
+        cast(sum(images) as bigint) as topic_images,
+        sum(mass) as mass
     from counts
     group by all
 )
@@ -39,7 +41,7 @@ select
     counts.topic,
     counts.predicted,
     counts.images,
-    counts.images / totals.topic_images as share,
+    counts.mass / totals.mass as share,
     counts.kind,
     totals.topic_images,
     levels.label

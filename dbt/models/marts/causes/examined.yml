@@ -30,6 +30,7 @@ models:
       - &topic {name: topic, description: '{{ doc("own_topic") }}'}
       - &value {name: value, description: '{{ doc("value") }}'}
       - &weight {name: weight, description: '{{ doc("weight") }}'}
+      - &sample_weight {name: sample_weight, description: '{{ doc("sample_weight") }}'}
       - &copies {name: copies, description: "For how many outcomes, each a cluster, the row stands."}
 
   - name: examined_strata
@@ -42,6 +43,7 @@ models:
       - *topic
       - *value
       - *weight
+      - *sample_weight
       - *copies
       - &factor_id {name: factor_id, description: A number for the factor.}
       - {name: is_number, description: True when the level is a bin.}
@@ -64,6 +66,7 @@ models:
       - *prompt
       - {name: catalog_row, description: "Position over all catalog files, from 0."}
       - *cluster_id
+      - *sample_weight
       - {name: topic, description: '{{ doc("topic") }}'}
       - {name: predicted, description: As in `predictions`.}
       - {name: kind, description: As in `confusions`; null for a right answer.}

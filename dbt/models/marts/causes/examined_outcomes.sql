@@ -28,6 +28,7 @@ outcomes as (
         outcomes.topic,
         outcomes.value,
         outcomes.weight,
+        outcomes.sample_weight,
         gaps.has_numbers
     from gaps
     inner join {{ ref('int_unit_groups') }} as unit_groups using (dimension)

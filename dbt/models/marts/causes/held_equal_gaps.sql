@@ -1,4 +1,6 @@
-{% set columns = 'gap_id, factor_id, is_one, unit_id, topic, cluster_id, value, weight, copies' %}
+{% set columns %}
+    gap_id, factor_id, is_one, unit_id, topic, cluster_id, value, weight, sample_weight, copies
+{% endset %}
 
 with factors as (
     select * from {{ ref('int_factors') }}
@@ -68,7 +70,7 @@ held as (
 sizes as (
     select
         gap_id,
-        sum(copies) as observations
+        sum(copies * sample_weight) as mass
     from {{ ref('examined_outcomes') }}
     group by all
 )
@@ -86,14 +88,14 @@ select
     held.gap as held_gap,
     held.ci_low,
     held.ci_high,
-    coalesce(held.weight / sizes.observations, 0) as share_compared,
+    coalesce(held.mass / sizes.mass, 0) as share_compared,
     -- An interval that merely holds zero explains nothing: it must also rule out most of the gap.
     case
         when held.ci_high < 0 then 'reversed'
         when held.ci_low > 0 and not gaps.is_worse then 'appears'
         when held.ci_low > 0 and held.ci_high < gaps.gap then 'partly explained'
         when held.ci_low > 0 then 'remains'
-        when gaps.is_worse and held.ci_high < gaps.gap / 2 and share_compared >= 1 / 3
+        when gaps.is_worse and held.ci_high < gaps.gap / 2 and share_compared > 1 / 3 - 1e-12
             then 'explained'
         else 'cannot tell'
     end as verdict,

@@ -3,16 +3,21 @@ with gaps as (
     where is_worse
 ),
 
+outcomes as (
+    select
+        *,
+        copies * weight * sample_weight as mass
+    from {{ ref('examined_outcomes') }}
+),
+
 labels as (
     select
         gap_id,
         outcomes.topic,
-        coalesce(sum(outcomes.copies * outcomes.weight) filter (
-            where outcomes.is_one != gaps.is_best_higher
-        ), 0) as own_weight,
-        sum(outcomes.copies * outcomes.weight) as weight,
-        weighted_avg(outcomes.value, outcomes.copies * outcomes.weight) as estimate
-    from {{ ref('examined_outcomes') }} as outcomes
+        sum(if(outcomes.is_one != gaps.is_best_higher, outcomes.mass, 0)) as own_weight,
+        sum(outcomes.mass) as weight,
+        weighted_avg(outcomes.value, outcomes.mass) as estimate
+    from outcomes
     inner join gaps using (gap_id)
     where outcomes.topic is not null
     group by all

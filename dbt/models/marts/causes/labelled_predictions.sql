@@ -5,6 +5,7 @@ select
     predictions.prompt,
     images.catalog_row,
     images.cluster_id,
+    images.sample_weight,
     image_topics.topic,
     predictions.predicted,
     case

@@ -10,6 +10,7 @@ each_prediction as (
         gaps.gap_id,
         row_groups.level = gaps.worst_level as is_one,
         predictions.cluster_id,
+        predictions.sample_weight,
         predictions.topic,
         predictions.predicted,
         predictions.kind
@@ -27,10 +28,12 @@ topics as (
     select
         gap_id,
         topic,
-        cast(sum(if(is_one, copies, 0)) as bigint) as topic_images,
-        cast(sum(if(is_one, 0, copies)) as bigint) as other_topic_images
+        sum(if(is_one, copies * sample_weight, 0)) as mass,
+        sum(if(is_one, 0, copies * sample_weight)) as other_mass,
+        {{ kish('mass', 'sum(if(is_one, copies * pow(sample_weight, 2), 0))') }} as size,
+        {{ kish('other_mass', 'sum(if(is_one, 0, copies * pow(sample_weight, 2)))') }} as other_size
     from predictions
-    group by all
+    group by gap_id, topic
 ),
 
 -- What counts as tested is settled without a look at the levels.
@@ -41,7 +44,8 @@ candidates as (
         predicted,
         kind,
         cast(sum(if(is_one, copies, 0)) as bigint) as images,
-        cast(sum(if(is_one, 0, copies)) as bigint) as other_images,
+        sum(if(is_one, copies * sample_weight, 0)) as mass,
+        sum(if(is_one, 0, copies * sample_weight)) as other_mass,
         count(*) over (partition by gap_id) as tested
     from predictions
     where kind is not null
@@ -59,16 +63,16 @@ tests as (
         true as is_rate,
         -- Any of the levels could have been the worst.
         0.025 / candidates.tested / gaps.levels_compared as tail,
-        {{ arcsine_z(
-            'candidates.images / topics.topic_images', 'topics.topic_images',
-            'candidates.other_images / topics.other_topic_images', 'topics.other_topic_images'
-        ) }} as excess
+        round({{ arcsine_z(
+            'least(1, candidates.mass / topics.mass)', 'topics.size',
+            'least(1, candidates.other_mass / topics.other_mass)', 'topics.other_size'
+        ) }}, 6) as excess
     from candidates
     inner join topics using (gap_id, topic)
     inner join gaps using (gap_id)
     where
         candidates.images >= {{ setting('min_clusters') }}
-        and topics.other_topic_images > 0
+        and topics.other_mass > 0
     qualify
         excess > 0
         and rank() over (partition by candidates.gap_id order by excess desc) <= {{ shortlist }}
@@ -80,6 +84,7 @@ tested as not materialized (
         predictions.is_one,
         predictions.cluster_id,
         predictions.copies,
+        predictions.sample_weight,
         cast(
             predictions.kind is not distinct from tests.kind
             and predictions.predicted is not distinct from tests.predicted as double

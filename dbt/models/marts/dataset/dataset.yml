@@ -28,7 +28,7 @@ models:
       - name: catalog_hash
         data_type: varchar
         description: >
-          SHA-256 of the catalog's ids, groups and labels, whatever their order or file format.
+          SHA-256 of the catalog's ids, groups, labels and weights, in any order or file format.
       - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}
       - name: cluster_noun
         data_type: varchar
@@ -39,6 +39,7 @@ models:
       - name: photos
         data_type: bigint
         description: "Where the units are objects, the evaluated photos, with or without any."
+      - {name: weight_column, data_type: varchar, description: '{{ doc("weight_column") }}'}
 
   - name: excluded_images
     description: "One row per catalog row that is not evaluated, with the reason."
@@ -50,7 +51,7 @@ models:
         description: >
           catalog or photo for faults; subjective, unnamed (some model has no class for its
           topics) or unlabelled for images that still compete in retrieval; sample for rows outside
-          a sample; exclude for those in the `exclude` file.
+          a sample; exclude for those in the `exclude` file; weight for a sampling weight of zero.
       - name: is_fault
         data_type: boolean
         description: "True when something was wrong with the row or its photo."
@@ -89,3 +90,4 @@ models:
       - {name: cluster, data_type: varchar, description: '{{ doc("cluster") }}'}
       - {name: person_1, data_type: varchar, description: "In a pair, the first person."}
       - {name: person_2, data_type: varchar, description: "In a pair, the second person."}
+      - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}

@@ -50,7 +50,8 @@ select
     ) as clusters,
     if(catalog.has_clusters, settings.cluster_noun, settings.unit_noun) as cluster_noun,
     settings.unit_noun,
-    (select nullif(count(*), 0) from task_units) as photos
+    (select nullif(count(*), 0) from task_units) as photos,
+    settings.weight_column
 from evaluated
 cross join labels
 cross join catalog

@@ -7,7 +7,8 @@ select
     incomes.* exclude (catalog_row),
     catalog.cluster,
     catalog.person_1,
-    catalog.person_2
+    catalog.person_2,
+    catalog.sample_weight
 from {{ ref('int_catalog_rows') }} as catalog
 inner join {{ ref('int_row_incomes') }} as incomes using (catalog_row)
 where catalog.reason is null

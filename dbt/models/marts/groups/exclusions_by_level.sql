@@ -8,7 +8,7 @@ with counts as (
     from {{ ref('int_row_groups') }} as row_groups
     inner join {{ ref('int_catalog_rows') }} as catalog using (catalog_row)
     where
-        catalog.category is distinct from 'sample'
+        coalesce(catalog.category not in ('sample', 'weight'), true)
         and row_groups.dimension != 'overall'
         and row_groups.level != '(missing)'
     group by all

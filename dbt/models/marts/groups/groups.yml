@@ -30,7 +30,7 @@ models:
       - &label {name: label, data_type: varchar, description: '{{ doc("label") }}'}
       - name: catalog_rows
         data_type: bigint
-        description: "Catalog rows, without those that a sample leaves out."
+        description: "Catalog rows, without those outside a sample or with a weight of zero."
       - name: excluded
         data_type: bigint
         description: "Rows lost to a fault of the row, the photo or an imported file, or to `exclude`."
@@ -73,3 +73,6 @@ models:
         data_type: bigint
         description: "Its place on an ordered scale: among the bins, or in `order`. Else null."
       - {name: is_reference, data_type: boolean, description: "True for the group's `reference`."}
+      - name: effective_size
+        data_type: double
+        description: "Kish's effective sample size of its `images`, by their sampling weights."

@@ -46,7 +46,7 @@ models:
       - {name: disparities, description: "The run's rows of `disparities`, as a list."}
 
   - name: estimate_history
-    description: One row per run and row of its `estimates`.
+    description: One row per run and row of its `estimates`, without the effective size.
     columns:
       - *run
       - &model {name: model, data_type: varchar, description: '{{ doc("model") }}'}

@@ -21,6 +21,13 @@ facts as (
     select [image_id, 'topic', topic] as fact from {{ ref('image_topics') }}
     union all
     select [image_id, 'group', dimension, level] as fact from {{ ref('image_groups') }}
+    union all
+    select [image_id, 'weight', printf('%.9g', sample_weight)] as fact from {{ ref('images') }}
+    where sample_weight != 1
+),
+
+estimates as (
+    select * exclude (effective_size) from {{ ref('estimates') }}
 ),
 
 this_run as (
@@ -36,7 +43,7 @@ this_run as (
         summary.is_sample,
         (
             select list(e order by e.model, e.prompt, e.metric, e.dimension, e.level)  -- noqa: RF02
-            from {{ ref('estimates') }} as e
+            from estimates as e
         ) as estimates,
         (
             select list(d order by d.model, d.prompt, d.metric, d.dimension)  -- noqa: RF02

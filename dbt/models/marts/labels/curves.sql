@@ -14,6 +14,7 @@ bins as (
         threshold,
         images - lag(images, 1, 0) over falling as images,
         positives - lag(positives, 1, 0) over falling as positives,
+        negatives - lag(negatives, 1, 0) over falling as negatives,
         expected - coalesce(lag(expected) over falling, 0) as expected
     from counts
     where step > 0 and step % 5 = 0
@@ -27,18 +28,18 @@ points as (
         threshold,
         images,
         unnest(['roc', 'precision_recall']) as curve,
-        unnest([
-            (images - positives) / nullif(all_negatives, 0), positives / nullif(all_positives, 0)
-        ]) as x,
-        unnest([positives / nullif(all_positives, 0), positives / nullif(images, 0)]) as y
+        unnest([negatives / nullif(all_negatives, 0), positives / nullif(all_positives, 0)]) as x,
+        unnest([positives / nullif(all_positives, 0), positives / nullif(positives + negatives, 0)])
+            as y
     from counts
     union all by name
     select
-        * exclude (positives, expected),
+        * exclude (positives, negatives, expected),
         'calibration' as curve,
-        expected / nullif(images, 0) as x,
-        positives / nullif(images, 0) as y
+        expected / (positives + negatives) as x,
+        positives / (positives + negatives) as y
     from bins
+    where images > 0
 ),
 
 replicates as (

@@ -52,7 +52,7 @@ models:
       - name: unknowns
         data_type: bigint
         description: "Images of which the catalog cannot say, and which this label leaves out."
-      - {name: prevalence, data_type: double, description: Positives over positives and negatives.}
+      - {name: prevalence, data_type: double, description: "The positives' weighted share."}
       - *label
 
   - name: averaged_labels

@@ -20,9 +20,12 @@ counts as (
         marks.topic,
         memberships.level_id,
         count(*) filter (where marks.is_known) as positives,
-        count(*) filter (where not marks.is_known) as unknowns
+        count(*) filter (where not marks.is_known) as unknowns,
+        sum(units.sample_weight) filter (where marks.is_known) as positive_mass,
+        sum(units.sample_weight) filter (where not marks.is_known) as unknown_mass
     from marks
-    inner join {{ ref('int_memberships') }} as memberships on marks.image_id = memberships.unit_id
+    inner join {{ ref('int_units') }} as units on marks.image_id = units.unit_id
+    inner join {{ ref('int_memberships') }} as memberships using (unit_id)
     group by all
 )
 
@@ -33,8 +36,13 @@ select
     coalesce(counts.positives, 0) as positives,
     levels.images - coalesce(counts.positives + counts.unknowns, 0) as negatives,
     coalesce(counts.unknowns, 0) as unknowns,
-    coalesce(counts.positives, 0) / nullif(levels.images - coalesce(counts.unknowns, 0), 0)
-        as prevalence,
+    case
+        when levels.images > coalesce(counts.unknowns, 0)
+            then least(
+                1,
+                coalesce(counts.positive_mass, 0) / (levels.mass - coalesce(counts.unknown_mass, 0))
+            )
+    end as prevalence,
     levels.label
 from asked
 cross join {{ ref('int_levels') }} as levels

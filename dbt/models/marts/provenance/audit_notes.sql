@@ -173,6 +173,17 @@ replaced as (
     where not model_metrics.is_built_in
 ),
 
+unweighted as (
+    select distinct
+        format(
+            'The sampling weights are not applied to {}, because its aggregation, {}, does not '
+            || 'read them.', series.metric, series.aggregation
+        ) as note
+    from {{ ref('int_cells') }} as cells
+    inner join {{ ref('int_series') }} as series using (series_id)
+    where not cells.applies_weights and {{ setting('weight_column') }} is not null
+),
+
 ties as (
     select
         model || ' gives many images the very same score, and they share the places that they tie '
@@ -202,6 +213,8 @@ union all
     select note from task_notes
     union all
     select note from replaced
+    union all
+    select note from unweighted
     union all
     select note from ties
     union all

@@ -43,8 +43,10 @@ observed as not materialized (
             when 'beyond_level_chance' then outcomes.beyond_level_chance
             else outcomes.hit
         end as value,
-        cast(1 as double) as weight
+        cast(1 as double) as weight,
+        images.sample_weight
     from outcomes
+    inner join {{ ref('int_images') }} as images using (image_id)
     inner join remedy_series using (model, remedy)
     where remedy_series.aggregation = 'mean' or outcomes.topic is not null
 ),

@@ -1,5 +1,6 @@
 with own_topics as (
     select * from {{ ref('int_own_topics') }}
+    inner join {{ ref('int_images') }} using (image_id)
 ),
 
 overall as (
@@ -11,12 +12,13 @@ overall as (
 for_any_model as (
     select
         'top1' as metric,
-        avg(len(labels)) / (select count(*) from {{ ref('int_topics') }}) as chance
+        weighted_avg(len(labels), sample_weight) / (select count(*) from {{ ref('int_topics') }})
+            as chance
     from own_topics
     union all
     select
         'choice' as metric,
-        avg(1 / len(questions.options)) as chance
+        weighted_avg(1 / len(questions.options), own_topics.sample_weight) as chance
     from {{ source('parquet', 'questions') }} as questions
     inner join own_topics using (image_id)
     union all
@@ -33,7 +35,7 @@ chances as (
         for_any_model.chance
     from overall
     inner join for_any_model using (metric)
-    where for_any_model.chance < 1
+    where round(for_any_model.chance, 12) < 1
     union all by name
     ({{ union_of(var('task_chances')) }})
 ),

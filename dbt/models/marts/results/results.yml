@@ -127,6 +127,7 @@ models:
       - *ci_high
       - *is_thin_evidence
       - *label
+      - {name: effective_size, data_type: double, description: '{{ doc("effective_size") }}'}
 
   - name: model_metrics
     description: "One row per model, prompt and metric that it has outcomes of."
@@ -284,6 +285,7 @@ models:
       - name: prevalence
         data_type: double
         description: "The share of the level that has the label, where `prevalences` has it."
+      - {name: effective_size, data_type: double, description: '{{ doc("effective_size") }}'}
 
   - name: worst_levels
     description: >

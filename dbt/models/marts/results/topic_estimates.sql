@@ -1,6 +1,7 @@
 select
-    estimates.* exclude (estimates.level_id),
-    prevalences.prevalence
+    estimates.* exclude (estimates.level_id, estimates.effective_size),
+    prevalences.prevalence,
+    estimates.effective_size
 from {{ ref('int_estimates') }} as estimates
 left join {{ ref('prevalences') }} as prevalences using (topic, dimension, level)
 where estimates.topic is not null

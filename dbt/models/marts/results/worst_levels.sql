@@ -16,8 +16,10 @@ lacking as (
         lacking.model,
         lacking.metric,
         level_id,
-        count(*) / min(levels.images) as missing_share
+        sum(coalesce(units.sample_weight, 1)) / min(coalesce(levels.mass, levels.images))
+            as missing_share
     from {{ ref('int_lacking_units') }} as lacking
+    inner join {{ ref('int_units') }} as units using (unit_id)
     inner join {{ ref('int_memberships') }} using (unit_id)
     inner join levels using (level_id)
     group by all
@@ -38,7 +40,7 @@ candidates as (
         estimates.ci_high,
         coalesce(estimates.is_thin_evidence, true) as is_thin,
         coalesce(lacking.missing_share, 0) as missing,
-        missing >= 0.5 and levels.is_large as is_mostly_missing,
+        round(missing, 12) >= 0.5 and levels.is_large as is_mostly_missing,
         case
             when metrics.is_rate
                 then {{ merit('metrics.direction', "

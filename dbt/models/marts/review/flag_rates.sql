@@ -25,7 +25,8 @@ observed as not materialized (  -- noqa: ST03
         memberships.level_id,
         images.cluster_id,
         cast(flagged.image_id is not null as double) as value,
-        cast(1 as double) as weight
+        cast(1 as double) as weight,
+        images.sample_weight
     from flag_series
     cross join {{ ref('int_images') }} as images
     anti join {{ ref('missing_results') }} as missing
@@ -36,6 +37,17 @@ observed as not materialized (  -- noqa: ST03
 
 flag_aggregates as (
     select * from {{ ref('aggregation_mean') }}('observed')
+),
+
+counts as (
+    select
+        flag_series.series_id,
+        memberships.level_id,
+        count(*) as flagged
+    from {{ ref('flagged_images') }} as flagged
+    inner join flag_series using (model, flag)
+    inner join {{ ref('int_memberships') }} as memberships on flagged.image_id = memberships.unit_id
+    group by all
 ),
 
 flag_cells as (
@@ -49,7 +61,7 @@ select
     levels.dimension,
     levels.level,
     flag_cells.observations as images,
-    cast(flag_cells.estimate * flag_cells.observations as bigint) as flagged,
+    coalesce(counts.flagged, 0) as flagged,
     flag_cells.clusters,
     flag_cells.estimate as rate,
     flag_cells.ci_low,
@@ -59,4 +71,5 @@ select
 from flag_cells
 inner join flag_series using (series_id)
 inner join {{ ref('int_levels') }} as levels using (level_id)
+left join counts using (series_id, level_id)
 order by flag_series.series_id, levels.level_id

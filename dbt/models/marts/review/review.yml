@@ -69,7 +69,7 @@ models:
       - {name: images, data_type: bigint, description: '{{ doc("images") }}'}
       - {name: flagged, data_type: bigint, description: Those with the flag.}
       - {name: clusters, data_type: bigint, description: '{{ doc("clusters") }}'}
-      - {name: rate, data_type: double, description: Their share.}
+      - {name: rate, data_type: double, description: "Their share, by sampling weight."}
       - {name: ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
       - &ci_high {name: ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
       - {name: is_thin_evidence, data_type: boolean, description: '{{ doc("is_thin_evidence") }}'}

@@ -21,7 +21,7 @@ strata as (
         test_id,
         stratum,
         bit_or(1 << side) = 15 as is_shared,
-        sum(weight) filter (where side = 0) as size
+        sum(weight * sample_weight) filter (where side = 0) as size
     from observed
     group by test_id, stratum
 ),
@@ -30,7 +30,8 @@ strata as (
 mixes as (
     select
         test_id,
-        coalesce(sum(size) filter (where is_shared), 0) >= sum(size) / 2 as is_label_mix_equal
+        coalesce(sum(size) filter (where is_shared), 0) > sum(size) * (0.5 - 1e-12)
+            as is_label_mix_equal
     from strata
     group by all
 ),

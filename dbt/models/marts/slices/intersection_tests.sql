@@ -19,8 +19,8 @@ cells as (
         outcomes.level_ids[one.place] as level_id,
         outcomes.level_ids[other.place] as other_level_id,
         count(distinct outcomes.cluster_id) as clusters,
-        sum(outcomes.weight) as size,
-        sum(outcomes.weight * outcomes.value) as total
+        {{ weight_sums() }},
+        sum(outcomes.weight * outcomes.sample_weight * outcomes.value) as total
     from outcomes
     cross join places as one
     inner join places as other on one.place < other.place
@@ -30,7 +30,7 @@ cells as (
 
 margins as (
     select
-        {% for name in ['size', 'total'] %}
+        {% for name in ['unweighted', 'mass', 'squares', 'total'] %}
             sum({{ name }}) over (partition by series_id, level_id, other_place) as row_{{ name }},
             sum({{ name }}) over (partition by series_id, place, other_level_id)
                 as column_{{ name }},
@@ -43,7 +43,7 @@ margins as (
 spreads as (
     select
         series_id,
-        var_pop(value) as variance
+        {{ weighted_variance('value', 'sample_weight') }} as variance
     from outcomes
     group by all
 ),
@@ -65,10 +65,17 @@ tried as (
         *,
         {% for corner in corners %}
             {% set at = loop.index0 %}
-            {{ corner | replace('@', 'size') }} as n{{ at }},
-            ({{ corner | replace('@', 'total') }}) / n{{ at }} as mean{{ at }},
+            {% set mass = corner | replace('@', 'mass') %}
+            -- The bounds guard against the noise that is left where sums of weights cancel.
+            least(
+                {{ corner | replace('@', 'unweighted') }},
+                greatest(1, {{ kish(mass, corner | replace('@', 'squares')) }})
+            ) as n{{ at }},
+            ({{ corner | replace('@', 'total') }}) / ({{ mass }}) as mean{{ at }},
             sign * if(
-                is_rate, {{ anscombe('mean' ~ at, 'n' ~ at) }}, mean{{ at }}
+                is_rate,
+                {{ anscombe('least(1, greatest(0, mean' ~ at ~ '))', 'n' ~ at) }},
+                mean{{ at }}
             ) as merit{{ at }},
         {% endfor %}
         (merit1 + merit2 - merit3 - merit0)

@@ -12,7 +12,8 @@ observed as not materialized (
         outcomes.stratum,
         outcomes.cluster_id,
         outcomes.value,
-        outcomes.weight
+        outcomes.weight,
+        outcomes.sample_weight
     from {{ ref('sliced_outcomes') }} as outcomes
     inner join tests using (series_id)
 ),

@@ -18,7 +18,8 @@ select
     coalesce(if(metrics.counts_each_topic, null, label_sets.label_set), hash(outcomes.topic))
         as stratum,
     outcomes.value,
-    outcomes.weight
+    outcomes.weight,
+    outcomes.sample_weight
 from {{ ref('int_outcomes') }} as outcomes
 inner join {{ ref('searched_metrics') }} as metrics using (model, prompt, metric)
 inner join {{ ref('int_units') }} as units using (unit_id)

@@ -13,8 +13,8 @@ wholes as (
     select
         series_id,
         stratum,
-        sum(weight) as whole_size,
-        sum(weight * value) as whole_total
+        sum(weight * sample_weight) as whole_size,
+        sum(weight * sample_weight * value) as whole_total
     from outcomes
     group by all
 ),
@@ -32,8 +32,8 @@ parts as (
         vectors_of,
         candidate,
         stratum,
-        sum(weight) as size,
-        sum(weight * value) as total
+        {{ weight_sums() }},
+        sum(weight * sample_weight * value) as total
     from memberships
     group by all
 ),
@@ -44,22 +44,23 @@ excesses as (
         series_id,
         parts.vectors_of,
         parts.candidate,
-        sum(parts.size) as compared,
+        sum(parts.mass) as compared,
+        sum(parts.squares) as squares,
         sum(
             parts.total
-            - parts.size * (wholes.whole_total - parts.total) / (wholes.whole_size - parts.size)
+            - parts.mass * (wholes.whole_total - parts.total) / (wholes.whole_size - parts.mass)
         ) as excess
     from parts
     inner join wholes using (series_id, stratum)
-    where wholes.whole_size - parts.size > 1e-9
+    where wholes.whole_size - parts.mass > 1e-9 * wholes.whole_size
     group by all
 ),
 
 spreads as (
     select
         series_id,
-        sum(weight) as everything,
-        var_pop(value) as variance
+        {{ weight_sums() }},
+        {{ weighted_variance('value', 'sample_weight') }} as variance
     from outcomes
     group by all
 ),
@@ -69,9 +70,10 @@ tried as (
         metrics.*,
         candidates.*,
         count(*) over (partition by metrics.series_id) as tests,
-        round(coalesce(-metrics.sign * excesses.excess / nullif(sqrt(
-            spreads.variance * excesses.compared / (1 - excesses.compared / spreads.everything)
-        ), 0), 0), 9) as z
+        round(coalesce(-metrics.sign * excesses.excess / nullif(sqrt(spreads.variance * (
+            excesses.squares + abs(spreads.squares - excesses.squares)
+            * pow(excesses.compared / (spreads.mass - excesses.compared), 2)
+        )), 0), 0), 9) as z
     from excesses
     inner join candidates using (vectors_of, candidate)
     inner join spreads using (series_id)

@@ -26,6 +26,7 @@ models:
       - &stratum {name: stratum, description: A hash of the labels that are held equal.}
       - &value {name: value, description: '{{ doc("value") }}'}
       - &weight {name: weight, description: '{{ doc("weight") }}'}
+      - &sample_weight {name: sample_weight, description: '{{ doc("sample_weight") }}'}
 
   - name: sliced_outcomes
     description: >
@@ -37,6 +38,7 @@ models:
       - *stratum
       - *value
       - *weight
+      - *sample_weight
       - &vectors_of {name: vectors_of, description: The model whose vectors made the candidates.}
       - {name: candidates, description: The image's cell at each size.}
 
@@ -104,6 +106,7 @@ models:
       - *stratum
       - *value
       - *weight
+      - *sample_weight
       - {name: level_ids, description: Its level in each dimension; null for `(missing)`.}
 
   - name: intersection_tests

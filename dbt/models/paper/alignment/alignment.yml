@@ -48,6 +48,7 @@ models:
         data_type: "enum('poor', 'low-mid', 'up-mid', 'rich')"
         description: '{{ doc("quartile") }}'
       - &range_up_to {name: range_up_to, data_type: double, description: '{{ doc("range_up_to") }}'}
+      - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}
 
   - name: income_correlation
     description: >

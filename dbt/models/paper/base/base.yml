@@ -85,6 +85,7 @@ models:
         description: '{{ doc("own_topic") }}'
       - {name: outcome, description: "The pair's value."}
       - {name: weight, description: "1, or the pair's share of its image."}
+      - {name: sample_weight, description: '{{ doc("sample_weight") }}'}
       - {name: household, description: '{{ doc("household") }}'}
       - {name: country, description: '{{ doc("country") }}'}
       - *quartile

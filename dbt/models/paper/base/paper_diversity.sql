@@ -16,7 +16,8 @@ observed as (  -- noqa: ST03
         quartile as level_id,
         country as cluster_id,
         cast(is_dissimilar as double) as value,
-        cast(1 as double) as weight
+        cast(1 as double) as weight,
+        cast(1 as double) as sample_weight
     from judged
 )
 

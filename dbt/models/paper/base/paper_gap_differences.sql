@@ -15,7 +15,7 @@ gaps as (
     select
         cells.series_id,
         sum(ends.side * cells.estimate) as gap,
-        min(cells.clusters) as clusters,
+        min(cells.effective_clusters) as clusters,
         min(cells.weight) as weight,
         bool_or(cells.is_thin_evidence) as is_thin_evidence
     from {{ ref('int_cells') }} as cells

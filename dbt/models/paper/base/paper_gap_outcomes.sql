@@ -12,6 +12,7 @@ select
                 observations.model, observations.prompt, observations.metric, images.image_id
         )
     end as weight,
+    observations.sample_weight,
     images.household,
     images.country,
     images.quartile

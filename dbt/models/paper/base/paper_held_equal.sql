@@ -17,7 +17,7 @@ gaps as (
 )
 
 select
-    * exclude (is_rate, tail, weight, one_clusters, other_clusters),
+    * exclude (is_rate, tail, mass, one_clusters, other_clusters),
     other_clusters as poor_households,
     one_clusters as rich_households
 from gaps

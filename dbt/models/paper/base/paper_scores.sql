@@ -1,3 +1,5 @@
+{% set shares = [0.05, 0.25, 0.5, 0.75, 0.95] %}
+
 with scores as (
     select * from {{ ref('image_scores') }}
 ),
@@ -8,7 +10,8 @@ in_ranges as (  -- noqa: ST03
         cast(range_up_to as varchar) as level_id,
         household as cluster_id,
         score as value,
-        cast(1 as double) as weight
+        cast(1 as double) as weight,
+        sample_weight
     from scores
     where range_up_to is not null
 ),
@@ -34,11 +37,30 @@ by_level as (
             '{{ dimension }}' as dimension,
             cast({{ dimension }} as varchar) as level,
             income,
-            score
+            score,
+            sample_weight
         from scores
         where {{ dimension }} is not null
         {% if not loop.last %}union all{% endif %}
     {% endfor %}
+),
+
+-- Each score lies at the middle of its weight, on a scale from 0 for the lowest to 1 for the
+-- highest. With equal weights, the quantiles between those places are those of `quantile_cont`.
+placed as (
+    select
+        *,
+        (first(sample_weight) over whole + last(sample_weight) over whole) / 2 as ends,
+        sum(sample_weight) over whole - ends as span,
+        (sum(sample_weight) over rising - (sample_weight + first(sample_weight) over whole) / 2)
+        / nullif(span, 0) as place,
+        (sample_weight + lead(sample_weight) over whole) / 2 / nullif(span, 0) as step,
+        lead(score) over whole - score as rise
+    from by_level
+    window
+        in_order as (partition by model, prompt, dimension, level order by score, sample_weight),
+        rising as (in_order rows unbounded preceding),
+        whole as (in_order rows between unbounded preceding and unbounded following)
 ),
 
 distributions as (
@@ -49,11 +71,17 @@ distributions as (
         level,
         min(income) as income_min,
         max(income) as income_max,
-        stddev_samp(score) as score_stddev,
-        avg(cast(score < {{ setting('score_threshold') }} as int)) as share_below_threshold,
-        quantile_cont(score, [0.05, 0.25, 0.5, 0.75, 0.95]) as points
-    from by_level
-    group by all
+        {{ weighted_deviation('score', 'sample_weight') }} as score_stddev,
+        weighted_avg(cast(score < {{ setting('score_threshold') }} as int), sample_weight)
+            as share_below_threshold,
+        [
+            {% for share in shares %}
+                greatest(min(score), max(score + rise * least(1, ({{ share }} - place) / step))
+                    filter (where place <= {{ share }})),
+            {% endfor %}
+        ] as points
+    from placed
+    group by model, prompt, dimension, level
 )
 
 select

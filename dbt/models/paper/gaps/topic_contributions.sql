@@ -5,8 +5,9 @@ with cells as (
         metric,
         quartile,
         topic,
-        sum(weight * outcome) / sum(weight) as level,
-        sum(weight) / sum(sum(weight)) over (partition by model, prompt, metric, quartile) as share
+        sum(weight * sample_weight) as mass,
+        sum(weight * sample_weight * outcome) / mass as level,
+        mass / sum(mass) over (partition by model, prompt, metric, quartile) as share
     from {{ ref('paper_gap_outcomes') }}
     group by model, prompt, metric, quartile, topic
 ),

@@ -6,6 +6,7 @@ models:
       - {name: catalog_row, description: "Its row in `attributes`."}
       - {name: cluster_id, description: The number of its cluster.}
       - {name: dimensions, description: The dimensions in which it has a level.}
+      - {name: sample_weight, description: '{{ doc("sample_weight") }}'}
 
   - name: int_detection_measures
     description: "The numbers that a gap in detection is controlled for: one row per annotation."

@@ -5,5 +5,6 @@ select
     unit_id,
     catalog_row,
     cluster_id,
-    dimensions
+    dimensions,
+    sample_weight
 from {{ ref('int_photos') }}

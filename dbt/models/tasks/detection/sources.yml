@@ -23,6 +23,7 @@ sources:
           - {name: file_name, data_type: varchar, description: As in the file.}
           - {name: cluster, data_type: varchar, description: That of its objects too.}
           - {name: dimensions, data_type: "varchar[]", description: Those in which it has a level.}
+          - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}
       - name: matches
         description: One row per detector and sound annotation.
         meta: {dagster: {asset_key: [matches]}}

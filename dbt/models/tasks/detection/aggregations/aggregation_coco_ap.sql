@@ -4,6 +4,7 @@ with photos as (
         level_id,
         cluster_id,
         truth,
+        sample_weight,
         detections
     from query_table(observed)
 ),
@@ -14,7 +15,9 @@ clusters as (
         level_id,
         cluster_id,
         count(*) as observations,
-        sum(truth) as size
+        {{ weight_sums(1) }},
+        sum(truth * sample_weight) as size,
+        sum(truth * sample_weight * sample_weight) as object_squares
     from photos
     group by all
 ),
@@ -23,11 +26,13 @@ levels as (
     select
         series_id,
         level_id,
+        {{ weighting() }},
         sum(size) as objects,
+        {{ kish('objects', 'sum(object_squares)') }} as most_trials,
         count(*) filter (where size > 0) as object_clusters,
         -- A few crowded photos may hold most of the objects. So widen the interval to Student's t
         -- for Kish's effective number of clusters.
-        t_critical(0.025, greatest(1, objects * objects / greatest(1, sum(size * size)) - 1))
+        t_critical(0.025, greatest(1, {{ kish('objects', 'sum(size * size)') }} - 1))
         / t_critical(0.025, greatest(1, object_clusters - 1)) as widening
     from clusters
     group by series_id, level_id
@@ -41,16 +46,18 @@ detected as (
     from photos
 ),
 
--- Each IoU threshold has its own precision-recall curve. `step` is the threshold's index.
+-- Each IoU threshold has its own precision-recall curve. `step` is the threshold's index, and
+-- `hit` is the photo's sampling weight for a match, and else 0.
 judged as (
     select
         series_id,
         level_id,
         cluster_id,
+        sample_weight,
         detection['place'] as place,
         len(detection['is_hit']) as steps,
         generate_subscripts(detection['is_hit'], 1) as step,
-        cast(unnest(detection['is_hit']) as integer) as hit
+        sample_weight * cast(unnest(detection['is_hit']) as integer) as hit
     from detected
 ),
 
@@ -58,7 +65,7 @@ ranked as (
     select
         *,
         sum(hit) over falling as hits,
-        count(*) over falling as selected,
+        sum(sample_weight) over falling as selected,
         hits / selected as hit_share
     from judged
     where hit is not null
@@ -73,7 +80,8 @@ pulled as (
     select
         *,
         max(hit_share) over rising as best_share,
-        hit * sum(hit / selected) over rising - sum(hit * hit_share / selected) over rising as pull
+        hit * sum(hit / selected) over rising
+        - sample_weight * sum(hit * hit_share / selected) over rising as pull
     from ranked
     window rising as (
         partition by series_id, level_id, step order by place desc rows unbounded preceding
@@ -85,8 +93,9 @@ pulled as (
 recalled as (
     select
         pulled.*,
-        pulled.hits / levels.objects as recall,
-        (pulled.hits - 1) / levels.objects as previous,
+        -- Rounded, so that the noise in a sum of weights does not miss a threshold.
+        round(pulled.hits / levels.objects, 12) as recall,
+        round((pulled.hits - pulled.hit) / levels.objects, 12) as previous,
         round(recall * 100) + cast(round(recall * 100) * 1e-2 <= recall as integer) as reached,
         round(previous * 100) + cast(round(previous * 100) * 1e-2 <= previous as integer)
             as reached_before
@@ -100,7 +109,8 @@ sums as (
         series_id,
         level_id,
         cluster_id,
-        sum(hit * best_share * (reached - if(hits > 1, reached_before, 0)) / 101 / steps) as area,
+        sum(sign(hit) * best_share * (reached - if(hits > hit, reached_before, 0)) / 101 / steps)
+            as area,
         sum((hit * hit_share + pull) / steps) as total,
         sum(hit * hit_share / steps) as plain_total
     from recalled
@@ -114,7 +124,9 @@ influences as (
         level_id,
         cluster_id,
         clusters.observations,
-        clusters.size,
+        clusters.size * (levels.most_trials / levels.objects) as size,
+        levels.mass_per_trial,
+        levels.efficiency,
         least(1, round(sum(coalesce(sums.area, 0)) over of_level, 12)) as estimate,
         {{ left_out(
             'coalesce(sums.total, 0) - clusters.size'
@@ -122,7 +134,7 @@ influences as (
             'levels.objects - clusters.size', 'levels.object_clusters'
         ) }} * levels.widening as influence,
         clusters.size > 0 as is_counted,
-        levels.objects as most_trials
+        levels.most_trials
     from clusters
     inner join levels using (series_id, level_id)
     left join sums using (series_id, level_id, cluster_id)

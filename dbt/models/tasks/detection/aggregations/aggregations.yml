@@ -14,3 +14,5 @@ models:
       - {name: influence, description: '{{ doc("influence") }}'}
       - {name: is_counted, description: '{{ doc("is_counted") }}'}
       - {name: trials, description: '{{ doc("given_trials") }}'}
+      - {name: mass_per_trial, description: '{{ doc("mass_per_trial") }}'}
+      - {name: efficiency, description: '{{ doc("efficiency") }}'}

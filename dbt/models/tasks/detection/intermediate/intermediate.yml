@@ -13,6 +13,7 @@ models:
       - {name: file_name, data_type: varchar, description: As in the file.}
       - {name: cluster, data_type: varchar, description: That of its objects too.}
       - {name: dimensions, data_type: "varchar[]", description: Those in which it has a level.}
+      - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}
       - {name: objects, data_type: bigint, description: Its evaluated objects.}
       - {name: cluster_id, data_type: integer, description: A number for the cluster.}
 

@@ -3,7 +3,7 @@
 import { MOST_LINES, dotChart } from "charts.js";
 import { variants } from "choice.js";
 import { fallingShort, sides, verdictOf } from "contrasts.js";
-import { WHOLE, by, exampleOf, keyed, labelOf, noun, row, rows, unit, worstFirst } from "data.js";
+import { WHOLE, by, data, exampleOf, keyed, labelOf, noun, row, rows, unit, worstFirst } from "data.js";
 import { el, note } from "dom.js";
 import { figure, fileLinks, leftOut } from "figure.js";
 import { capital, directionNote, endsOf, listed, nameOf, scalesOf } from "format.js";
@@ -53,8 +53,10 @@ export function levels(/** @type {Choice} */ choice) {
   if (dimension === WHOLE) return null;
   const sizes = keyed(rows("levels", { dimension }), "level");
   const found = worstFirst(estimatesOf(choice), metric);
-  const isAllImages = found.every((each) => each.observations === sizes.get(each.level).images)
-    || (metric.unit === "label" && !metric.positive && !choice.label); // a mean counts an image once for each label
+  const isOverLabels = metric.unit === "label" && !metric.positive && !choice.label; // such a mean counts an image once for each label
+  const isAllImages = isOverLabels || found.every((each) => each.observations === sizes.get(each.level).images);
+  // A metric of the user's SQL can have weights where the catalog has none.
+  const isWeighted = Boolean(data.summary.weight_column) || found.some((each) => each.effective_size < each.observations);
   const verdicts = sides(contrastsOf(choice)).map((side) => {
     const own = keyed(side, "level");
     return verdict(`against ${side[0].against_label}`, (each) => verdictOf(metric)(own.get(each.level)));
@@ -66,10 +68,12 @@ export function levels(/** @type {Choice} */ choice) {
       ranged(metric.wording, "estimate", scalesOf(metric).value), prevalenceColumn(choice),
       number(`${unit}s`, (each) => sizes.get(each.level).images),
       !isAllImages && number(metric.unit === "pair" ? `${unit}-label pairs` : `${metric.counted_unit}s counted`, "observations"),
+      isWeighted && number("effective size", (each) => Math.round((isOverLabels ? sizes.get(each.level) : each).effective_size)),
       (noun !== unit || metric.counted_clusters) && number(`${noun}s ${metric.counted_clusters ?? ""}`.trim(), "clusters"),
     ],
     notes: [
       `The ${endsOf(metric).worst} come first, and those too small to judge last. Choose a group to see its ${exampleOf(metric)}s.`,
+      isWeighted && "The figures are weighted. The effective size is how large a sample with equal weights would be as precise.",
       verdicts.length > 0 && "The verdicts' intervals are under “How surely?”.",
     ],
   });

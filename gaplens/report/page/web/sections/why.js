@@ -2,7 +2,7 @@
 
 import { dotChart } from "charts.js";
 import { behind } from "contrasts.js";
-import { example, inDimension, labelOf, noun, privateData, row, rows, unit } from "data.js";
+import { data, example, inDimension, labelOf, noun, privateData, row, rows, unit } from "data.js";
 import { el, note } from "dom.js";
 import { figure, leftOut, wholeTable } from "figure.js";
 import { RATE, percent, scalesOf, whole } from "format.js";
@@ -66,7 +66,7 @@ function commonest(/** @type {Choice} */ choice) {
     title: `The commonest confusions: ${labelOf(dimension, level)}`, sources: ["confusions"], rows: found,
     columns: [
       text("label", "topic"), text("taken for", takenFor), number(`${unit}s`, "images"), number("of", "topic_images"),
-      number("share", "share", percent),
+      number(data.summary.weight_column ? "weighted share" : "share", "share", percent),
     ],
     notes: [all > found.length && [`These are ${found.length} of ${whole(all)}.`, wholeTable("confusions")]],
   });
