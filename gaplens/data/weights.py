@@ -1,6 +1,7 @@
 """Sampling weights: how much of the population each row of the catalog stands for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -37,9 +38,11 @@ def add_weights(
     return with_columns(rows, {WEIGHT: pa.array(numbers, pa.float64())})
 
 
-def refuse_bad_weights(rows: pa.Table, tables: Sequence[Table]) -> None:
+def refuse_bad_weights(
+    rows: pa.Table, tables: Sequence[Table], place_of: Callable[[dict[str, Any]], str] = position_of
+) -> None:
     """Raises at the first of these rows whose weight is negative, blank or no finite number. A row
-    that has a fault or is excluded needs no weight."""
+    that has a fault or is excluded needs no weight. `place_of` says where the user finds a row."""
     if WEIGHT not in rows.column_names:
         return
     needs_weight = pc.and_(rows["fault"].is_null(), rows["exclusion"].is_null())
@@ -52,7 +55,7 @@ def refuse_bad_weights(rows: pa.Table, tables: Sequence[Table]) -> None:
     problem = f"{text[:40]!r} {problem}" if text else "is blank"
     others = f", and {counted(len(bad) - 1, 'other row')} cannot be used" if len(bad) > 1 else ""
     raise InputError(
-        f"{position_of(first)} ({first['image_id']}): the sampling weight in "
+        f"{place_of(first)}: the sampling weight in "
         f"{first_heading(tables, WEIGHT)!r} {problem}{others}. Give each row a number of 0 or "
         f"more, where 0 leaves it out; or {SWITCH_OFF}."
     )

@@ -4,6 +4,7 @@ import re
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
@@ -12,10 +13,26 @@ import gaplens
 from benchmarks.seeded import write_catalog, write_vectors
 from gaplens.warehouse import dbt_project
 from tests import manual
-from tests.audits import audited, configure, query
+from tests.audits import audited, column, configure, query
 from tests.datasets import households, without
 
 ROWS = households(120, list("abcdefgh"))
+# An aggregation that does not read the sampling weights, and a metric that uses it.
+UNWEIGHTED = {
+    "models/aggregations/aggregation_plain.sql": """
+        with sums as (
+            select
+                series_id, level_id, cluster_id,
+                count(*) as observations, sum(weight) as size, sum(value) as total
+            from query_table(observed) group by all having size > 0
+        )
+        select * from ({{ jackknife('sums') }})
+    """,
+    "models/metrics/metric_plain_share.sql": """
+        select * replace ('plain_share' as metric) from {{ ref('metric_hit_share') }}
+    """,
+    "seeds/metrics.csv": "plain_share,true,higher,plain share,,,,,,plain,,,,,,,\n",
+}
 
 
 @pytest.fixture(scope="module")
@@ -23,9 +40,10 @@ def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("extended")
     project = shutil.copytree(dbt_project.PACKAGED_PROJECT, folder / "dbt")
     # Each block of code goes into the file that the text last named.
-    for path, code in re.findall(
+    blocks = re.findall(
         r"`dbt/([\w/.]+)`.*?```\w+\n(.*?)```", manual.page("extending-sql.md"), re.S
-    ):
+    )
+    for path, code in [*blocks, *UNWEIGHTED.items()]:
         with (project / path).open("a") as file:
             file.write(code)
     home, sided = folder / "home", [row | {"side": row["region"]} for row in ROWS]
@@ -84,3 +102,22 @@ def test_each_has_a_place_in_the_report(home):
         text = (home / "report" / name).read_text()
         assert "also worse for South in share of right positives" in text
     assert "rate of far misses" in text
+
+
+def test_an_aggregation_applies_sampling_weights_or_a_note_says_that_it_does_not(home, tmp_path):
+    home = shutil.copytree(home, tmp_path / "home", symlinks=True)
+    catalog = pd.read_csv(home / "catalog.csv")
+    catalog["sample_weight"] = np.where(catalog.topics == "a", 1, 10)
+    catalog.to_csv(home / "catalog.csv", index=False)
+    said = gaplens.open(audited(home)).sql(
+        "from predictions where (model, predicted) = ('bad', 'a')"
+    )
+    weights = np.where(said.is_correct, 1, 10)
+    sql = """
+        select estimate from estimates
+        where model = 'bad' and level = 'all' and metric like '%_share' order by metric
+    """
+    expected = [np.average(said.is_correct, weights=weights), said.is_correct.mean()]
+    assert column(home, sql) == pytest.approx(expected)
+    [note] = column(home, "from audit_notes where note like '%not applied%'")
+    assert "to plain_share, because its aggregation, plain, does not read them" in note

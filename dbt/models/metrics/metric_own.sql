@@ -61,17 +61,23 @@ judged as (
     from given
 ),
 
--- A weight of zero leaves the value out. The weights are scaled so that the largest is 1.
+-- A weight of zero leaves the value out.
 checked as (
     select
         * exclude (value),
         case
             when problem is not null then error('<models/' || file || '> ' || problem)
             when own_weight > 0 then value
-        end as counted,
+        end as counted
+    from judged
+),
+
+scaled as (
+    select
+        *,
         case when counted is not null then own_weight end as kept_weight,
         kept_weight / max(kept_weight) over (partition by model, prompt, metric) as scaled_weight
-    from judged
+    from checked
 )
 
 select
@@ -86,7 +92,7 @@ select
     own_sql_digest,
     weighted_avg(counted, scaled_weight) as value,
     avg(scaled_weight) as sample_weight
-from checked
+from scaled
 group by all
 {% else %}
     select

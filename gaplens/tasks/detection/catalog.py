@@ -10,7 +10,7 @@ from gaplens.data.arrays import with_columns
 from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.columns import CLUSTER, WEIGHT, Table, plain_name
 from gaplens.data.read import CatalogReader
-from gaplens.data.weights import SWITCH_OFF, relative_weights
+from gaplens.data.weights import SWITCH_OFF, refuse_bad_weights, relative_weights
 from gaplens.tasks.detection.coco.fields import object_size
 from gaplens.tasks.detection.coco.joins import file_name
 from gaplens.tasks.detection.coco.tables import Scenes, open_scenes, photo_unit, with_size_bins
@@ -79,7 +79,11 @@ class _CocoReader(CatalogReader):
                 "weight must describe a whole photo, since false detections belong to no object. "
                 f"Move it to `images`, or to a table with a row for each photo; or {SWITCH_OFF}."
             )
-        super().check_weights(rows[len(self.scenes.annotations) :])
+        refuse_bad_weights(
+            rows[len(self.scenes.annotations) :],
+            self.tables,
+            lambda row: f"{row['file']}, image {row['image_id'].partition('/')[2]}",
+        )
 
 
 def annotated_tables(rows: pa.Table, scenes: Scenes, dimensions: list[str]) -> dict[str, pa.Table]:
