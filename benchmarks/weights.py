@@ -145,5 +145,16 @@ def twentyfold(folder, datasets):
         yield [layout, name, *map(listed, cells)]
 
 
+def few_heavy(folder, datasets):
+    """Coverage of estimates and false alarms, where a level has only a few heavy clusters and those
+    are harder. Each cell lists a rate, a mean and an AUROC."""
+    yield ["a level has", "heavy, on average", "covered: estimates", "fair: `worse`"]
+    for name, layout, one_in in [("200 images", (200, 1), 50), ("20 clusters", (20, 5), 10)]:
+        scheme, slope = Scheme(np.eye(one_in)[0]), RELATIONS["heavy are harder"]
+        found = [simulate(folder, datasets, layout, each, scheme, slope) for each in METRICS]
+        cells = [each.estimates for each in found], [each.false_alarms for each in found]
+        yield [name, str(layout[0] // one_in), *map(listed, cells)]
+
+
 if __name__ == "__main__":
-    run_studies([twentyfold], __doc__)
+    run_studies([twentyfold, few_heavy], __doc__)

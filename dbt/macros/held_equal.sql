@@ -7,20 +7,20 @@
 #}
 {% macro held_equal(outcomes, keys, people=none, copies=1) -%}
     {%- set keys = keys | join(', ') -%}
-    {%- set sides = {'one': 'is_one', 'other': 'not is_one'} -%}
     with parts as (
         select
             {{ keys }},
             stratum,
             cluster,
-            {% for side, holds in sides.items() %}
-                {%- set trials = 'if(' ~ holds ~ ', weight, 0)' %}
-                sum({{ trials }}) as {{ side }}_unweighted,
-                sum({{ trials }} * sample_weight) as {{ side }}_size,
-                sum({{ trials }} * sample_weight * sample_weight) as {{ side }}_squares,
-                sum({{ trials }} * sample_weight * outcome) as {{ side }}_total,
-            {% endfor %}
-            min({{ copies }}) as copies
+            min({{ copies }}) as copies,
+            sum(if(is_one, weight, 0)) as one_unweighted,
+            sum(if(is_one, 0, weight)) as other_unweighted,
+            sum(if(is_one, weight, 0) * sample_weight) as one_size,
+            sum(if(is_one, 0, weight) * sample_weight) as other_size,
+            sum(if(is_one, weight, 0) * sample_weight * sample_weight) as one_squares,
+            sum(if(is_one, 0, weight) * sample_weight * sample_weight) as other_squares,
+            sum(if(is_one, weight, 0) * sample_weight * outcome) as one_total,
+            sum(if(is_one, 0, weight) * sample_weight * outcome) as other_total
         from {{ outcomes }}
         where stratum is not null
         group by all
@@ -30,15 +30,15 @@
         select
             {{ keys }},
             stratum,
-            {% for side in sides %}
-                sum(copies * {{ side }}_unweighted) as all_{{ side }}_unweighted,
-                sum(copies * {{ side }}_squares) as all_{{ side }}_squares,
-            {% endfor %}
             sum(copies) as clusters,
             sum(copies * one_size) as n1,
             sum(copies * other_size) as n0,
             sum(copies * one_total) as t1,
             sum(copies * other_total) as t0,
+            sum(copies * one_unweighted) as u1,
+            sum(copies * other_unweighted) as u0,
+            sum(copies * one_squares) as s1,
+            sum(copies * other_squares) as s0,
             (t1 * n0 - t0 * n1) / (n1 + n0) as numerator,
             n1 * n0 / (n1 + n0) as denominator
         from parts
@@ -51,12 +51,10 @@
             {{ keys }},
             count(*) as strata,
             sum(n1 + n0) as mass,
-            {% for side, size in {'one': 'sum(n1)', 'other': 'sum(n0)'}.items() %}
-                {%- set squares = 'sum(all_' ~ side ~ '_squares)' %}
-                {{ kish(size, squares) }} as {{ side }}_weight,
-                {{ efficiency('sum(all_' ~ side ~ '_unweighted)', size, squares) }}
-                    as {{ side }}_efficiency,
-            {% endfor %}
+            {{ kish('sum(n1)', 'sum(s1)') }} as one_weight,
+            {{ kish('sum(n0)', 'sum(s0)') }} as other_weight,
+            one_weight / sum(u1) as one_efficiency,
+            other_weight / sum(u0) as other_efficiency,
             sum(numerator) as numerator,
             sum(denominator) as denominator
         from strata
@@ -128,35 +126,34 @@
             {{ keys }},
             strata,
             mass,
+            one_weight,
+            other_weight,
             gap,
-            {% for side in sides %}
-                {%- set size = side ~ '_mass' %}
-                min({{ side }}_weight) as {{ side }}_weight,
-                cast(sum(if(is_in_{{ side }}, copies, 0)) as bigint) as {{ side }}_clusters,
-                {{ effective_clusters(
-                    side ~ '_clusters',
-                    'min(' ~ side ~ '_efficiency)',
-                    kish('sum(copies * ' ~ size ~ ')', 'sum(copies * ' ~ size ~ ' * ' ~ size ~ ')')
-                ) }} as {{ side }}_effective,
-            {% endfor %}
+            cast(sum(if(is_in_one, copies, 0)) as bigint) as one_clusters,
+            cast(sum(if(is_in_other, copies, 0)) as bigint) as other_clusters,
+            {{ effective_clusters('one_clusters', 'min(one_efficiency)', kish(
+                'sum(copies * one_mass)', 'sum(copies * one_mass * one_mass)'
+            )) }} as one_effective,
+            {{ effective_clusters('other_clusters', 'min(other_efficiency)', kish(
+                'sum(copies * other_mass)', 'sum(copies * other_mass * other_mass)'
+            )) }} as other_effective,
             (sum(copies) - 1)
             * abs(weighted_avg(shift * shift, copies) - pow(weighted_avg(shift, copies), 2))
                 as variance
         from shifts
-        group by {{ keys }}, strata, mass, gap
+        group by {{ keys }}, strata, mass, one_weight, other_weight, gap
     ),
 
     tied as (
         {% if people %}
             select * replace (
-                {% for side in sides %}
-                    coalesce({{ side }}_people, {{ side }}_clusters) as {{ side }}_clusters,
-                    -- Sampling weights take the same share from the people as from the clusters.
-                    coalesce(
-                        ceil({{ side }}_people * {{ side }}_effective / {{ side }}_clusters),
-                        {{ side }}_effective
-                    ) as {{ side }}_effective,
-                {% endfor %}
+                coalesce(one_people, one_clusters) as one_clusters,
+                coalesce(other_people, other_clusters) as other_clusters,
+                -- Sampling weights take the same share from the people as from the clusters.
+                coalesce(ceil(one_people * one_effective / one_clusters), one_effective)
+                    as one_effective,
+                coalesce(ceil(other_people * other_effective / other_clusters), other_effective)
+                    as other_effective,
                 variance + coalesce(covariance, 0) as variance
             )
             from by_cluster

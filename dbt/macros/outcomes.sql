@@ -57,9 +57,9 @@
         case when count(*) = 1 then min(topic) end as topic,
         avg(truth) as truth,
         avg(score) as score,
-        weighted_avg(value, sample_weight) as value,
+        sum(sample_weight * value) / sum(sample_weight) as value,
         avg(weight) as weight,
-        avg(sample_weight) as sample_weight
+        sum(sample_weight) / count(*) as sample_weight
     from known
     where not counts_each_topic
     group by model, prompt, metric, unit_id

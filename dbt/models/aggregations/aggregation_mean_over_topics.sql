@@ -48,5 +48,9 @@ sums as (
     inner join levels using (series_id, level_id)
 )
 
-select * exclude (scale) from ({{ jackknife('sums') }})
+select
+    influences.*,
+    levels.mass_per_trial,
+    levels.efficiency
+from ({{ jackknife('sums') }}) as influences
 inner join levels using (series_id, level_id)

@@ -1,6 +1,10 @@
 with own_topics as (
-    select * from {{ ref('int_own_topics') }}
-    inner join {{ ref('int_images') }} using (image_id)
+    select
+        image_id,
+        topics.labels,
+        images.sample_weight
+    from {{ ref('int_own_topics') }} as topics
+    inner join {{ ref('int_images') }} as images using (image_id)
 ),
 
 overall as (

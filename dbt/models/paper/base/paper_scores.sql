@@ -76,8 +76,11 @@ distributions as (
             as share_below_threshold,
         [
             {% for share in shares %}
-                greatest(min(score), max(score + rise * least(1, ({{ share }} - place) / step))
-                    filter (where place <= {{ share }})),
+                greatest(
+                    min(score),
+                    max(score + rise * least(1, ({{ share }} - place) / step))
+                    filter (where place <= {{ share }})
+                ),
             {% endfor %}
         ] as points
     from placed
