@@ -130,7 +130,7 @@ def level_table(
 ) -> list[Record]:
     """A row for each level of one model and prompt, with `METRIC estimate`, `METRIC ci_low`,
     `METRIC ci_high`, `METRIC observations` and `METRIC clusters` for each of its metrics, and
-    `METRIC prevalence` for those that move with it.
+    `METRIC prevalence` for those that move with it. With sampling weights it has `effective_size`.
 
     With `topic_rows`, a row for each topic and level that has images of it, up to that many.
     """
@@ -139,13 +139,15 @@ def level_table(
     asked = {"model": metrics[0]["model"], "prompt": metrics[0]["prompt"], "dimension": dimension}
     topic, table = ("topic, ", "topic_estimates") if topic_rows else ("", "estimates")
     images, clusters, kept = "max(levels.images)", "max(levels.clusters)", "true"
-    effective = "round(max(levels.effective_size))::bigint as effective_size,"
+    effective = ""
     if topic_rows:
         # Count the topic's own images. A per-label metric also counts images without the label.
         own = [m["metric"] for m in metrics if m["unit"] != "label" and m["images_by_topic"]]
         asked["own"], counted = own, "filter (where len($own) = 0 or list_contains($own, metric))"
         images, clusters = f"max(observations) {counted}", f"max(results.clusters) {counted}"
-        kept, effective = f"{images} > 0", ""
+        kept = f"{images} > 0"
+    elif summary(database)["weight_column"]:
+        effective = "round(max(levels.effective_size))::bigint as effective_size,"
     query = f"""
         select model, prompt, dimension, {topic}level, levels.label, position,
             {images} as images, {clusters} as clusters, {effective}

@@ -152,7 +152,6 @@ _FROM_LATE_FORMAT_2 = {
     "dataset_summary": "select *, null::text as weight_column from {table}",
     "observations": "select *, 1.0::double as sample_weight from {table}",
     "images": "select *, 1.0::double as sample_weight from {table}",
-    "levels": "select *, images::double as effective_size from {table}",
 }
 # Oldest first: a column of `model_metrics` that a release lacks, its step, and what it cannot have.
 _STEPS = [
