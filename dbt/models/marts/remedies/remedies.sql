@@ -44,9 +44,9 @@ observed as not materialized (
             else outcomes.hit
         end as value,
         cast(1 as double) as weight,
-        images.sample_weight
+        units.sample_weight
     from outcomes
-    inner join {{ ref('int_images') }} as images using (image_id)
+    inner join {{ ref('int_units') }} as units on outcomes.image_id = units.unit_id
     inner join remedy_series using (model, remedy)
     where remedy_series.aggregation = 'mean' or outcomes.topic is not null
 ),
