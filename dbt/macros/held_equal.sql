@@ -1,7 +1,7 @@
 {#
     A row of `outcomes` has the keys, stratum, cluster, is_one (else it is of the other group),
-    weight and outcome. The keys include is_rate, and `tail`, the chance allowed of missing on each
-    side. No two steps share a column but the keys, so the formulas go unqualified.
+    weight, sample_weight and outcome. The keys include is_rate, and `tail`, the chance allowed of
+    missing on each side. No two steps share a column but the keys, so the formulas go unqualified.
     `people` is `int_cluster_people`, where the clusters are those of `int_units`. `copies` is as in
     `jackknife`.
 #}
@@ -13,10 +13,14 @@
             stratum,
             cluster,
             min({{ copies }}) as copies,
-            sum(weight * cast(is_one as int)) as one_size,
-            sum(weight * cast(not is_one as int)) as other_size,
-            sum(weight * outcome * cast(is_one as int)) as one_total,
-            sum(weight * outcome * cast(not is_one as int)) as other_total
+            sum(if(is_one, weight, 0)) as one_unweighted,
+            sum(if(is_one, 0, weight)) as other_unweighted,
+            sum(if(is_one, weight, 0) * sample_weight) as one_size,
+            sum(if(is_one, 0, weight) * sample_weight) as other_size,
+            sum(if(is_one, weight, 0) * sample_weight * sample_weight) as one_squares,
+            sum(if(is_one, 0, weight) * sample_weight * sample_weight) as other_squares,
+            sum(if(is_one, weight, 0) * sample_weight * outcome) as one_total,
+            sum(if(is_one, 0, weight) * sample_weight * outcome) as other_total
         from {{ outcomes }}
         where stratum is not null
         group by all
@@ -31,6 +35,10 @@
             sum(copies * other_size) as n0,
             sum(copies * one_total) as t1,
             sum(copies * other_total) as t0,
+            sum(copies * one_unweighted) as u1,
+            sum(copies * other_unweighted) as u0,
+            sum(copies * one_squares) as s1,
+            sum(copies * other_squares) as s0,
             (t1 * n0 - t0 * n1) / (n1 + n0) as numerator,
             n1 * n0 / (n1 + n0) as denominator
         from parts
@@ -42,8 +50,11 @@
         select
             {{ keys }},
             count(*) as strata,
-            sum(n1) as one_weight,
-            sum(n0) as other_weight,
+            sum(n1 + n0) as mass,
+            {{ kish('sum(n1)', 'sum(s1)') }} as one_weight,
+            {{ kish('sum(n0)', 'sum(s0)') }} as other_weight,
+            one_weight / sum(u1) as one_efficiency,
+            other_weight / sum(u0) as other_efficiency,
             sum(numerator) as numerator,
             sum(denominator) as denominator
         from strata
@@ -65,8 +76,10 @@
             {{ keys }},
             cluster,
             min(copies) as copies,
-            sum(one_size) > 0 as is_in_one,
-            sum(other_size) > 0 as is_in_other,
+            sum(one_size) as one_mass,
+            sum(other_size) as other_mass,
+            one_mass > 0 as is_in_one,
+            other_mass > 0 as is_in_other,
             sum(numerator - coalesce(rest_gap / rest, 0)) as numerator_lost,
             sum(denominator - coalesce((n1 - one_size) * (n0 - other_size) / rest, 0))
                 as denominator_lost
@@ -112,16 +125,23 @@
         select
             {{ keys }},
             strata,
+            mass,
             one_weight,
             other_weight,
             gap,
             cast(sum(if(is_in_one, copies, 0)) as bigint) as one_clusters,
             cast(sum(if(is_in_other, copies, 0)) as bigint) as other_clusters,
+            {{ effective_clusters('one_clusters', 'min(one_efficiency)', kish(
+                'sum(copies * one_mass)', 'sum(copies * one_mass * one_mass)'
+            )) }} as one_effective,
+            {{ effective_clusters('other_clusters', 'min(other_efficiency)', kish(
+                'sum(copies * other_mass)', 'sum(copies * other_mass * other_mass)'
+            )) }} as other_effective,
             (sum(copies) - 1)
             * abs(weighted_avg(shift * shift, copies) - pow(weighted_avg(shift, copies), 2))
                 as variance
         from shifts
-        group by {{ keys }}, strata, one_weight, other_weight, gap
+        group by {{ keys }}, strata, mass, one_weight, other_weight, gap
     ),
 
     tied as (
@@ -129,6 +149,11 @@
             select * replace (
                 coalesce(one_people, one_clusters) as one_clusters,
                 coalesce(other_people, other_clusters) as other_clusters,
+                -- Sampling weights take the same share from the people as from the clusters.
+                coalesce(ceil(one_people * one_effective / one_clusters), one_effective)
+                    as one_effective,
+                coalesce(ceil(other_people * other_effective / other_clusters), other_effective)
+                    as other_effective,
                 variance + coalesce(covariance, 0) as variance
             )
             from by_cluster
@@ -143,7 +168,7 @@
     own_moments as (
         select
             {{ keys }},
-            if(is_in_one, one_clusters, other_clusters) - 1 as degrees,
+            if(is_in_one, one_effective, other_effective) - 1 as degrees,
             sum(copies * shift * shift) as squares,
             sum(copies * pow(if(is_in_one, shift, -shift), 3)) as cubes
         from shifts
@@ -171,8 +196,8 @@
     jackknife as (
         select
             * replace (variance + coalesce(shortfall, 0) as variance),
-            least(one_clusters, other_clusters) as fewest,
-            fewest < {{ setting('min_clusters') }} as is_thin_evidence
+            greatest(2, least(one_effective, other_effective)) as fewest,
+            least(one_clusters, other_clusters) < {{ setting('min_clusters') }} as is_thin_evidence
         from tied
         left join shortfalls using ({{ keys }})
     ),
@@ -197,7 +222,7 @@
     select
         {{ keys }},
         strata,
-        one_weight + other_weight as weight,
+        mass,
         gap,
         case when margin is not null then greatest(-reach, gap - margin) end as ci_low,
         case when margin is not null then least(reach, gap + margin) end as ci_high,

@@ -35,9 +35,9 @@ def levels_table(
     by_model = {metric["model"]: metric for metric in ranking}
     if not (metrics := [by_model[name] for name in models if name in by_model][:most_models]):
         return []
-    counts, names = summary(database), [*dimensions, "overall"]
+    counts, names = results.unit_columns(database), [*dimensions, "overall"]
     heading = directed(in_dimension(metrics[0], names[0]), "95% interval")
-    table = [[heading, f"{counts['unit_noun']}s", *map(variant_name, metrics)]]
+    table = [[heading, *counts, *map(variant_name, metrics)]]
     for name in names:
         columns = [results.level_table(database, [metric], name) for metric in metrics]
         rows, more = columns[0], len(columns[0]) - most_levels
@@ -50,9 +50,9 @@ def levels_table(
             own = (each.get(row["level"]) for each in cells)
             figures = (level_estimate(metrics[0], each) if each else "" for each in own)
             label = "all" if name == "overall" else f"{name}: {row['label']}"
-            table.append([label, f"{row['images']:,}", *figures])
+            table.append([label, *(f"{row[key]:,}" for key in counts.values()), *figures])
         if more > 0:
-            table.append([f"and {counted(more, 'more group')}", *[""] * (1 + len(metrics))])
+            table.append([f"and {counted(more, 'more group')}", *[""] * (len(table[0]) - 1)])
     return [table]
 
 
