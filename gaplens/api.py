@@ -183,7 +183,7 @@ def run(
     force: bool = False,
     task: str | None = None,
     where: Mapping[str, Any] | None = None,
-    weight: str | None = None,
+    weight: str | Literal[False] | None = None,
 ) -> Audit:
     """Audits the models, as `gaplens run` does. What is given is saved in the home's audit.toml,
     beside what earlier calls gave. Paths start from the working directory.
@@ -200,7 +200,7 @@ def run(
             columns of the two people. By default it is a column such as `person_id`, if its values
             repeat. `False` says that the rows are independent.
         weight: The column of sampling weights, for a test set that oversamples some photos. By
-            default it is `sample_weight`, if the catalog has that column.
+            default it is `sample_weight`, if the catalog has that column. `False` ignores it.
         where: Use only the rows with these values, such as `{"split": "test"}`. A list keeps the
             rows that have any of its values.
         sample: Use about this many photos, in this run alone.
@@ -219,7 +219,8 @@ def run(
     labels = _as_list(from_numpy(label))
     clusters = [] if cluster is False else _as_list(from_numpy(cluster))
     for column, group, tie in zip_longest([None, *labels], groups, clusters):
-        require_text(task=task, label=column, cluster=tie, by=group, weight=weight)
+        require_text(task=task, label=column, cluster=tie, by=group)
+    require_text(weight=None if weight is False else weight)
     sample = from_numpy(sample)
     if sample is not None and not (isinstance(sample, int) and sample > 0):
         raise InputError(f"`sample` is a positive whole number, not {sample!r}.")

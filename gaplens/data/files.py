@@ -91,9 +91,10 @@ def as_text(cell: object) -> str:
 
 
 def map_cells(function: Callable[[Any], Result], cells: Iterable[Any]) -> list[Result]:
-    """The function's result for each cell. It is called only once for each distinct text."""
+    """The function's result for each cell. It is called only once for each distinct text or
+    whole number."""
     cached = cache(function)
-    return [cached(cell) if type(cell) is str else function(cell) for cell in cells]
+    return [cached(cell) if type(cell) in (str, int) else function(cell) for cell in cells]
 
 
 def distinct_cells(cells: Sequence[Any]) -> Collection[Any]:

@@ -41,7 +41,15 @@ _VANISHED = """
 _COPIES = "(copies)/"
 # These settings may differ without a note. Either they change no result, or their effect on the
 # labels, clusters, weights and groups is checked directly.
-_MAY_DIFFER = ("gaplens", "dataset.", "groups.", "report.", "gate.", "analysis.tolerance")
+_MAY_DIFFER = (
+    "gaplens",
+    "dataset.",
+    "groups.",
+    "report.",
+    "gate.",
+    "requirements.",
+    "analysis.tolerance",
+)
 
 
 class Pairing(NamedTuple):

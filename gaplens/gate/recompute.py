@@ -31,10 +31,10 @@ _ALL_ANSWERED = f"""
     select
         coalesce($side || '/' || run, $side) as model, 'default' as prompt,
         '{NO_ANSWER}' as metric, image_id as unit_id, topic, 0.0::double as value,
-        1.0::double as weight, $side as side
+        1.0::double as weight, sample_weight, $side as side
     from (
-        select image_id, if(count(*) = 1, min(topic), null) as topic
-        from images left join image_topics using (image_id) group by image_id
+        select image_id, sample_weight, if(count(*) = 1, min(topic), null) as topic
+        from images left join image_topics using (image_id) group by image_id, sample_weight
     ) left join (select run from replicates where model = $model) on true
 """
 _RUNS = "select distinct side as model, model as run from paired where model != side"

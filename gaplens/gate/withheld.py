@@ -66,7 +66,7 @@ def levels_without_rows(database: Database, check: BaseCheck) -> list[Record]:
 
 def _lacking_in_candidate(homes: Homes, check: Check) -> Shares:
     """For each level and the whole dataset, the share of the baseline's images that the candidate
-    was given and has no value for."""
+    was given and has no value for. Each image counts by its sampling weight."""
     # A per-label metric may skip images that have a result: precision skips those predicted as
     # negative. So there, a value in any metric counts as a result.
     metric, topic = (None, None) if check.is_by_label else (check.metric["metric"], check.topic)
@@ -81,7 +81,10 @@ def _lacking_in_candidate(homes: Homes, check: Check) -> Shares:
     )
     homes[0].register("lacking", lacking.to_arrow_table())
     query = f"""
-        select dimension, level, avg((image_id in (from lacking))::int) as share from image_groups
+        select
+            dimension, level,
+            weighted_avg((image_id in (from lacking))::int, sample_weight) as share
+        from image_groups inner join images using (image_id)
         where dimension in $dimensions and image_id in ({_ANSWERED})
         group by dimension, level having share > 0
     """

@@ -20,6 +20,7 @@ EXCLUSIONS = {
     "unlabelled": "with no label",
     "exclude": "on the list of those to exclude",
     "sample": "outside the sample",
+    "weight": "with a sampling weight of zero",
 }
 
 

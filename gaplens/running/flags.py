@@ -26,7 +26,7 @@ def with_grouping(text: str, request: Request) -> str:
     roles: dict[str, Sequence[object]] = {
         "topics": request.labels,
         "cluster": [False] if request.has_no_clusters else clusters,
-        "weight": [request.weight] if request.weight else [],
+        "weight": [] if request.weight is None else [request.weight],
     }
     _set_entries(document["dataset"], "columns", {r: c for r, c in roles.items() if c}, role_of)
     _set_entries(document["dataset"], "where", request.where, plain_name)

@@ -106,7 +106,7 @@ def _settings(
 def _catalog(frames: Mapping[str, pd.DataFrame]) -> tuple[pd.DataFrame, dict[str, Any], list[str]]:
     """The catalog, its [dataset.columns], and the columns to compare by."""
     catalog = named(frames["by"], "group")
-    groups, roles = list(catalog.columns), dict[str, Any](cluster=False)
+    groups, roles = list(catalog.columns), dict[str, Any](cluster=False, weight=False)
     given = {
         "topics": frames.get("truth"),
         "cluster": frames.get("cluster"),

@@ -1,7 +1,7 @@
 """The arguments of one run, which add to the home's settings."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Request(NamedTuple):
@@ -19,4 +19,4 @@ class Request(NamedTuple):
     directions: Sequence[tuple[str, str]] = ()  # a metric, and which way it is better
     has_no_clusters: bool = False
     where: Mapping[str, Any] = {}  # by column, a value or a list of them
-    weight: str | None = None  # the column of sampling weights
+    weight: str | Literal[False] | None = None  # the column of sampling weights

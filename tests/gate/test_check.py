@@ -340,3 +340,17 @@ def test_a_model_at_the_limit_seldom_fails(tmp_path):
     most = stats.binom.isf(0.01, 50, 0.05) / 50
     assert all(found[case, (1, 1)]["worse"] <= most for case in CASES[:2])
     assert found[CASES[0], (4, 1)]["worse"] >= 0.9
+
+
+def test_missing_results_and_the_rest_of_the_missing_level_count_by_weight(tmp_path):
+    weights = np.where(ROWS.site == "south", np.where(IS_WRONG, 0.06, 0.02), 0.01)
+    said = ROWS.label.where(~IS_WRONG, "other").rename("prediction").to_frame()
+    files = {"plain": said, "shy": said[~(IS_WRONG & (ROWS.site == "south"))]}
+    models = {name: {"predictions": frame} for name, frame in files.items()}
+    catalog = ROWS.assign(w=weights)
+    audit = gaplens.run(catalog, models, by="site", weight="w", cluster=False, home=tmp_path)
+    shy = audit.check("shy", min={"top1": 0.8}).table.set_index("level")
+    assert shy.missing_share["south"] == pytest.approx(60 * 3 / (60 * 3 + 540))
+    assert shy.gate_verdict["south"] == "cannot tell"
+    rest, known = audit.check("plain", max_ratio=2).table.set_index("level").other, ROWS.site != ""
+    assert rest["(missing)"] == pytest.approx(np.average(~IS_WRONG[known], weights=weights[known]))

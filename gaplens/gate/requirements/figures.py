@@ -1,7 +1,7 @@
 """Reads the figures that a requirement is judged by, from `estimates` and `contrasts`."""
 
 from gaplens.gate.base import MISSING, is_whole
-from gaplens.gate.check import OVERALL
+from gaplens.gate.check import OF_MODEL, OVERALL
 from gaplens.gate.correction import STORED_TAIL, critical
 from gaplens.gate.requirements.requirement import Requirement
 from gaplens.warehouse import Database, Record, records
@@ -23,6 +23,17 @@ _ZEROS = """
         clusters < (select min_households from dataset_summary) as is_thin_evidence
     from levels where dimension in $dimensions order by position
 """
+# The mean sampling weight of each level's units that count in a metric. `observations` may not
+# have the metric, or its units may not be images, and all the level's images then stand in.
+_MEAN_WEIGHTS = f"""
+    select dimension, level, coalesce(avg(own.weight), avg(sample_weight)) as mean_weight
+    from image_groups inner join images using (image_id)
+    left join (
+        select unit_id as image_id, avg(sample_weight) as weight from observations
+        where {OF_MODEL} and (prompt, metric) = ($prompt, $metric) group by all
+    ) as own using (image_id)
+    where dimension in $dimensions group by all
+"""
 _CONTRASTS = """
     select
         level, estimate, other, other_clusters, tests, is_thin_evidence, ratio as error_ratio,
@@ -40,13 +51,18 @@ _UNSET = {
 
 def add_figures(database: Database, check: Requirement) -> None:
     """Sets the check's `rows` and `overall`. Each is a row of `estimates`, with the `trials` that a
-    rate is worth."""
+    rate is worth and the `mean_weight` of its units."""
     dimensions = [check.dimension, OVERALL]
     if check.metric.get("is_always_zero"):
         rows = list(map(_with_interval_of_zero, records(database, _ZEROS, dimensions=dimensions)))
     else:
         rows = records(database, _ESTIMATES, **_series(check), dimensions=dimensions)
+    weights = {}
+    if summary(database)["weight_column"]:
+        found = records(database, _MEAN_WEIGHTS, **_series(check), dimensions=dimensions)
+        weights = {(each["dimension"], each["level"]): each["mean_weight"] for each in found}
     for row in rows:
+        row["mean_weight"] = weights.get((row["dimension"], row["level"]), 1)
         row |= _UNSET | {"trials": _trials(row) if check.metric["is_rate"] else None}
         if check.metric["direction"] == "zero" and not check.max_ratio:
             _as_distance(row)
@@ -112,9 +128,9 @@ def _against_all_known(
     check: Requirement, missing: Record, known: list[Record], whole: Record
 ) -> Record:
     """A contrast for `(missing)`, which has none in `contrasts`. Its rest is the other levels'
-    figures, averaged by their sizes, and is worth no more trials than the whole dataset."""
-    total = sum(row["observations"] for row in known)
-    shares = [(row["observations"] / total, row) for row in known]
+    figures, averaged by their weights, and is worth no more trials than the whole dataset."""
+    total = sum(row["observations"] * row["mean_weight"] for row in known)
+    shares = [(row["observations"] * row["mean_weight"] / total, row) for row in known]
     trials = 1 / sum(share**2 / row["trials"] for share, row in shares)
     other = sum(share * row["estimate"] for share, row in shares)
     has_errors = round(check.errors(other), 12) > 0

@@ -36,14 +36,18 @@ _OF_THE_SAME_CLASS = f"""
     )
 """
 _BY_LEVEL = """
-    select dimension, level, count(*) as images from image_groups
+    select dimension, level, count(*) as images, sum(sample_weight) as mass
+    from image_groups inner join images using (image_id)
     where image_id in ({units}) group by all
 """
 # In each level, the mean over labels of the share of a label's images that lack a result.
 _BY_LABEL = f"""
     select dimension, level, avg(share) as share from (
-        select dimension, level, topic, avg((image_id in ({_LACKING}))::int) as share
-        from image_groups inner join image_topics using (image_id)
+        select
+            dimension, level, topic,
+            weighted_avg((image_id in ({_LACKING}))::int, sample_weight) as share
+        from image_groups inner join images using (image_id)
+        inner join image_topics using (image_id)
         where dimension in $dimensions and topic = coalesce($positive, topic) group by all
     ) group by all
 """
@@ -53,25 +57,31 @@ def missing_results(database: Database, check: Requirement) -> Withheld:
     """Also sets the check's `lacking`, each row's `missing_share`, and its `rest_missing_share`,
     which is that of the other levels."""
     dimension, rows = check.dimension, [*check.rows, *filter(None, [check.overall])]
-    counts = _excluded(database, dimension) + _lacking(database, check.metric)
+    excluded, lacking_rows = _excluded(database, dimension), _lacking(database, check.metric)
+    counts = excluded + Counter({_place(row): row["images"] for row in lacking_rows})
+    # An excluded row has no sampling weight in the warehouse, so it gets its level's mean.
+    means = {_place(row): row["mean_weight"] for row in rows}
+    masses = {place: excluded[place] * means.get(place, 0) for place in counts}
+    for row in lacking_rows:
+        masses[_place(row)] += row["mass"]
     check.lacking = counts[_WHOLE]
     labels = _averaged_labels(database, check) if counts else 1
     by_label = _shares_by_label(database, check) if counts else {}
     # The rest of a level is the dimension's other levels, without `(missing)`.
     known = {
-        place: n for place, n in counts.items() if place[0] == dimension and place[1] != MISSING
+        place: n for place, n in masses.items() if place[0] == dimension and place[1] != MISSING
     }
-    sizes = {_place(row): _size(check, row) / labels for row in rows}
+    sizes = {_place(row): _size(check, row) * row["mean_weight"] / labels for row in rows}
     known_lacking = sum(known.values())
     known_size = sum(sizes[_place(row)] for row in check.rows if row["level"] != MISSING)
     for row in rows:
-        lacking, size = counts[_place(row)], sizes[_place(row)]
+        lacking, size = masses.get(_place(row), 0), sizes[_place(row)]
         row["missing_share"] = max(_share(lacking, size), by_label.get(_place(row), 0))
         row["rest_missing_share"] = 0.0
         if check.max_ratio:
             rest_size = known_size - (0 if row["level"] == MISSING else size)
             rest_lacking = known_lacking - known.get(_place(row), 0)
-            row["rest_missing_share"] = _share(rest_lacking, max(1, rest_size))
+            row["rest_missing_share"] = _share(rest_lacking, max(1e-9 * rest_lacking, rest_size))
     absent = levels_without_rows(database, check)
     untested = [*absent, *(row for row in rows if not check.is_tested(row))]
     lost = [row for row in untested if counts[_place(row)]]
@@ -90,16 +100,16 @@ def missing_notes(result: Judgement) -> list[str]:
     return [f"Missing results, which the figures leave out: {listed(counts)}."] if counts else []
 
 
-def _lacking(database: Database, metric: Record) -> Counts:
-    """The evaluated images that would count in this metric, if the model had a result for them."""
+def _lacking(database: Database, metric: Record) -> list[Record]:
+    """For each level, the number and the weight of the evaluated images that would count in this
+    metric, if the model had a result for them."""
     asked = {"model": metric["model"], "metric": metric["metric"]}
     units = _OR_BLANK if is_imported(metric) else _LACKING
     if metric["metric"] == NO_ANSWER or not records(database, f"from ({units}) limit 1", **asked):
-        return Counter()
+        return []
     if metric["positive"] and metric["unit"] != "label":
         units, asked = _OF_THE_SAME_CLASS, asked | {"positive": metric["positive"]}
-    rows = records(database, _BY_LEVEL.format(units=units), **asked)
-    return Counter({_place(row): row["images"] for row in rows})
+    return records(database, _BY_LEVEL.format(units=units), **asked)
 
 
 def _excluded(database: Database, dimension: str) -> Counts:
@@ -142,7 +152,7 @@ def _averaged_labels(database: Database, check: Requirement) -> int:
     return max(1, len(labels)) if check.is_by_label and not check.metric["positive"] else 1
 
 
-def _share(lacking: int, size: float) -> float:
+def _share(lacking: float, size: float) -> float:
     return lacking / (lacking + size) if lacking else 0.0
 
 

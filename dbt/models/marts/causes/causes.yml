@@ -18,7 +18,7 @@ models:
         name: images
         data_type: bigint
         description: Images of the topic in the level that got this prediction.
-      - &share {name: share, data_type: double, description: "`images` over `topic_images`."}
+      - &share {name: share, data_type: double, description: "Their share of `topic_images`, by sampling weight."}
       - &kind
         name: kind
         data_type: varchar
