@@ -182,7 +182,7 @@ def pairs(generator, datasets, dimensions, is_clustered):
     ]
 
 
-def built(folder, catalog, observations, wanted=PUBLISHED, **given):
+def built(catalog, observations, wanted=PUBLISHED, **given):
     """A database in memory with the `wanted` tables, and what else the answer reads."""
     observations = pa.concat_tables(observations, promote_options="permissive")
     # As in `described_metrics`: a metric whose observations have a truth is a mean over labels.
@@ -205,9 +205,9 @@ def built(folder, catalog, observations, wanted=PUBLISHED, **given):
     return database
 
 
-def answers(folder, catalog, observations, **given):
+def answers(catalog, observations, **given):
     """For each dataset in turn, the sentences of its answer."""
-    with built(folder, catalog, observations, **given) as database:
+    with built(catalog, observations, **given) as database:
         facts = Facts(database, study)
         variants = sorted((m for m in facts.metrics if m["is_lead"]), key=lambda m: int(m["model"]))
         return [[said.sentence for said in answer.of_model(facts, each)] for each in variants]

@@ -1,9 +1,7 @@
 """How often the product's 95% intervals cover the truth, how often it claims a gap where there is
 none, and how often it finds one that is there."""
 
-import tempfile
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 from scipy import stats
@@ -23,9 +21,9 @@ def covers(table, truth):
 class Bench:
     """One catalog, and a generator of its own."""
 
-    def __init__(self, folder, datasets, levels, clusters, is_spanning=False, size=20):
+    def __init__(self, datasets, levels, clusters, is_spanning=False, size=20):
         self.layout, self.datasets = design(levels, clusters, is_spanning, size), datasets
-        self.simulator = Simulator(Path(tempfile.mkdtemp(dir=folder)), self.layout)
+        self.simulator = Simulator(self.layout)
         self.generator = np.random.default_rng([levels, clusters, is_spanning, size])
 
     def rates(self, rates, correlation):
@@ -48,12 +46,12 @@ class Bench:
         return np.array([np.concatenate(results).mean(axis=0) for results in found])
 
 
-def rate_coverage(folder, datasets):
+def rate_coverage(datasets):
     """Four levels. A level's coverage: for a rate, the lowest over the three correlations."""
     yield ["clusters in a level", *(f"{rate:.0%}" for rate in RATES), "a mean"]
     cells = list(product(RATES, CORRELATIONS))
     for clusters, layout in product((5, 10, 20, 60), LAYOUTS):
-        bench = Bench(folder, datasets // 2, 4, clusters, LAYOUTS[layout])
+        bench = Bench(datasets // 2, 4, clusters, LAYOUTS[layout])
         rates = bench.shares(
             (bench.rates(*cell) for cell in cells),
             lambda tables, at: [covers(tables["estimates"], cells[at][0])],
@@ -63,7 +61,7 @@ def rate_coverage(folder, datasets):
         )
         lowest = [*rates.reshape(len(RATES), -1).min(axis=1), means.item()]
         yield [f"{clusters}, {layout}", *(f"{share:.1%}" for share in lowest)]
-    bench = Bench(folder, datasets // 2, 4, 100, size=1)
+    bench = Bench(datasets // 2, 4, 100, size=1)
     rates = bench.shares(
         (bench.rates(rate, 0) for rate in RATES),
         lambda tables, at: [covers(tables["estimates"], RATES[at])],
@@ -76,7 +74,7 @@ def either(table, holds):
     return holds.groupby(table.model).any()
 
 
-def gaps(folder, datasets):
+def gaps(datasets):
     """How often a fair model has any level called `worse` than the rest, or a disparity that
     `differs`; and how often each finds a level that the model fails. Correlations are 0.1, or if
     uneven 0.3 in every fourth level and 0.01 in the rest. The ideal is a test of all pairs that
@@ -91,7 +89,7 @@ def gaps(folder, datasets):
         (2, 7, 60), [(5, "nested"), (20, "nested"), (20, "spanning")]
     ):
         count, size = (datasets, 20) if levels < 60 else (datasets * 2 // 5, 8)
-        bench = Bench(folder, count, levels, clusters, LAYOUTS[layout], size)
+        bench = Bench(count, levels, clusters, LAYOUTS[layout], size)
         unfair = [np.array([low] + [0.8] * (levels - 1)) for low in (0.65, 0.5)]
         uneven = np.where(np.arange(levels) % 4, 0.01, 0.3)
         draws = [*(bench.rates(rate, 0.1) for rate in [*RATES, 0.97]), bench.rates(0.5, uneven)]
@@ -112,11 +110,11 @@ def gaps(folder, datasets):
         ]
 
 
-def independent_gaps(folder, datasets):
+def independent_gaps(datasets):
     """The same for independent images, at 93% in all levels or all but one."""
     yield ["levels", "images in a level", "fair: `worse`, `differs`", "one level", "found by each"]
     for levels, images, low in [(2, 100, 0.83), (7, 100, 0.83), (14, 50, 0.76)]:
-        bench = Bench(folder, datasets, levels, images, size=1)
+        bench = Bench(datasets, levels, images, size=1)
         draws = [bench.rates(rates, 0) for rates in (0.93, [low] + [0.93] * (levels - 1))]
         false, true = bench.shares(draws, _judge_gaps([0, 0.93 - low]), wanted=_GAPS)
         yield [str(levels), str(images), listed(false[:2]), f"{low:.0%}", listed(true[2:0:-1])]
@@ -156,7 +154,7 @@ def _ideal_power(bench, rates, correlation):
     return np.mean(z.max(axis=(1, 2)) > stats.norm.isf(0.05 / (levels * (levels - 1))))
 
 
-def comparisons(folder, datasets):
+def comparisons(datasets):
     """Four levels. The candidate repeats the baseline's result on 70% of the photos."""
     cases = {
         "all alike": ([0.5] * 4, [0.5] * 4),
@@ -166,7 +164,7 @@ def comparisons(folder, datasets):
     }
     yield ["clusters in a level", *(f"{case}: a level, the worst" for case in cases)]
     for clusters, layout in product((5, 20, 60), LAYOUTS):
-        bench = Bench(folder, 2 * datasets, 4, clusters, LAYOUTS[layout])
+        bench = Bench(2 * datasets, 4, clusters, LAYOUTS[layout])
 
         def pairs(old, other, bench=bench):
             def draw(count):
@@ -186,7 +184,7 @@ def comparisons(folder, datasets):
         yield [f"{clusters}, {layout}", *(f"{level:.1%}, {worst:.1%}" for level, worst in found)]
 
 
-def gate(folder, datasets):
+def gate(datasets):
     """Four levels at 90%. The candidate loses some of the baseline's successes in the first level,
     and nothing elsewhere; with churn it also redraws 30% of all results. Correlations are 0.1.
     `--rule every` should seldom pass a loss of the tolerance, and seldom call it worse."""
@@ -199,7 +197,7 @@ def gate(folder, datasets):
     yield ["clusters in a level", *(f"{case}: passes, worse" for case in cases)]
     shapes = [(c, name, 20) for c in (5, 20, 60) for name in LAYOUTS] + [(500, "nested", 1)]
     for clusters, layout, size in shapes:
-        bench = Bench(folder, 2 * datasets, 4, clusters, LAYOUTS[layout], size)
+        bench = Bench(2 * datasets, 4, clusters, LAYOUTS[layout], size)
 
         def pairs(loss, churn, _, bench=bench):
             def draw(count):

@@ -4,8 +4,6 @@ A photo has from 1 to 100 objects, most often a few, and a difficulty that all o
 """
 
 import argparse
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +38,7 @@ def true_figures(thresholds):
     return dict(zip(AGGREGATIONS, [hits[:, 0].mean(), hits.mean(), np.mean(areas)], strict=True))
 
 
-def coverage(folder, photos, datasets, thresholds=10):
+def coverage(photos, datasets, thresholds=10):
     """Every dataset draws its own photos. Unit `100 * photo + n` is that photo's object n."""
     generator, parts = np.random.default_rng(photos), []
     for model in range(datasets):
@@ -63,7 +61,7 @@ def coverage(folder, photos, datasets, thresholds=10):
     metrics = [{"metric": m, "aggregation": a, **described} for m, a in AGGREGATIONS.items()]
     metrics = [each | {"unit": "label" if each["metric"] == "ap" else "object"} for each in metrics]
     layout = Design(np.zeros(100 * photos, int), np.arange(100 * photos) // 100)
-    with Simulator(folder, layout).build(
+    with Simulator(layout).build(
         ["estimates"],
         observations=pa.concat_tables(parts, promote_options="permissive"),
         int_metrics=pa.Table.from_pylist(metrics),
@@ -82,8 +80,7 @@ def main():
     arguments = parser.parse_args()
     print("| photos | " + " | ".join(AGGREGATIONS) + " |")
     for photos in arguments.photos:
-        with tempfile.TemporaryDirectory() as folder:
-            found = coverage(Path(folder), photos, arguments.datasets)
+        found = coverage(photos, arguments.datasets)
         print(f"| {photos} | " + " | ".join(f"{each:.1%}" for each in found.values()) + " |")
 
 

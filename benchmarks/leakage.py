@@ -4,8 +4,6 @@ The product's own code finds the copies and fits the remedies, and its own SQL j
 """
 
 import argparse
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -91,9 +89,8 @@ def main():
     print("| --- | --- | --- | --- |")
     for seed, (name, scene) in enumerate(SCENES.items()):
         generator = np.random.default_rng(seed)
-        with tempfile.TemporaryDirectory() as folder:
-            trials = (noise_trial(generator, scene) for _ in range(datasets))
-            table = judged(Simulator(Path(folder), scene.layout, with_overall=True), trials)
+        trials = (noise_trial(generator, scene) for _ in range(datasets))
+        table = judged(Simulator(scene.layout, with_overall=True), trials)
         # Whatever the labels' shares, no classifier's mean per-class recall beats another's.
         fitted = table.query("metric != 'top1' and remedy != 'best_prompt' and level == 'all'")
         shares = [

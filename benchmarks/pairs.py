@@ -5,9 +5,7 @@ so the true rate is that of new pairs at this threshold.
 """
 
 import argparse
-import tempfile
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -28,10 +26,10 @@ def pairs_of(people, each, generator):
     return np.concatenate([pairs + level * people for level, pairs in enumerate(chosen)])
 
 
-def pair_simulator(folder, pairs, level):
+def pair_simulator(pairs, level):
     clusters, cluster = np.unique(np.sort(pairs), axis=0, return_inverse=True)
     members = np.unique(np.c_[np.arange(len(clusters)).repeat(2), clusters.ravel()], axis=0)
-    simulator = Simulator(Path(folder), Design(level, cluster))
+    simulator = Simulator(Design(level, cluster))
     simulator.given["int_cluster_people"] = pa.table([*members.T], ["cluster_id", "person_id"])
     return simulator
 
@@ -49,10 +47,9 @@ def measure(people, each, share, rate, datasets):
     scores += np.sqrt(1 - 2 * share) * generator.normal(size=scores.shape)
     thresholds = np.quantile(scores, 1 - rate, axis=1, method="higher", keepdims=True)
     true = 1 - stats.norm.sf(thresholds - shifts)  # of right answers, as the simulator counts
-    with tempfile.TemporaryDirectory() as folder:
-        found = pair_simulator(folder, pairs, level).run(
-            (scores < thresholds).astype(float), in_pairs=True, wanted=["estimates", "contrasts"]
-        )
+    found = pair_simulator(pairs, level).run(
+        (scores < thresholds).astype(float), in_pairs=True, wanted=["estimates", "contrasts"]
+    )
 
     def truth(rows, model="model"):
         return true[rows[model].astype(int), rows.level.astype(int)]

@@ -58,9 +58,7 @@ def gap_found(plan, generator, datasets):
     rates[0] -= asked["gap"]
     right = successes(generator, layout, rates, asked["correlation"], datasets)
     query = "select is_sure from contrasts where dimension = 'd0' and level = '0'"
-    with audits.built(
-        None, catalog, [audits.observed("top1", value=right)], ["contrasts"]
-    ) as built:
+    with audits.built(catalog, [audits.observed("top1", value=right)], ["contrasts"]) as built:
         return built.sql(query).df().is_sure.tolist()
 
 
@@ -84,9 +82,7 @@ def comparison_passed(plan, generator, datasets):
         where series_id > baseline_series_id group by series_id
     """
     wanted = ["int_paired_differences"]
-    with audits.built(
-        None, catalog, [observations], wanted, int_contests=pa.table(contests)
-    ) as built:
+    with audits.built(catalog, [observations], wanted, int_contests=pa.table(contests)) as built:
         return built.sql(query).df().passes.tolist()
 
 
@@ -96,9 +92,7 @@ def requirement_met(plan, generator, datasets):
     values = successes(generator, layout, asked["rate"], asked["correlation"], datasets)
     limit = asked["required"]
     test = f"min(ci_low) >= {limit}" if limit < asked["rate"] else f"max(ci_high) <= {limit}"
-    with audits.built(
-        None, catalog, [audits.observed("top1", value=values)], ["estimates"]
-    ) as built:
+    with audits.built(catalog, [audits.observed("top1", value=values)], ["estimates"]) as built:
         return (
             built.sql(f"select {test} as passes from estimates group by model").df().passes.tolist()
         )
@@ -119,17 +113,17 @@ def _rows(succeeds, questions, datasets):
         yield [f"`{flags}`", f"{plan.per_group:,}", *(f"{share:.0%}" for share in shares)]
 
 
-def gaps(_, datasets):
+def gaps(datasets):
     """How often an audit finds a sure gap for the one group that is behind."""
     return _rows(gap_found, GAPS, datasets)
 
 
-def comparisons(_, datasets):
+def comparisons(datasets):
     """How often an equally good candidate is within the tolerance in every group."""
     return _rows(comparison_passed, TOLERANCES, datasets)
 
 
-def requirements(_, datasets):
+def requirements(datasets):
     """How often a model meets a requirement in every group."""
     return _rows(requirement_met, LIMITS, datasets)
 

@@ -8,7 +8,7 @@ datasets share their images and groups.
 
 from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -77,7 +77,7 @@ def _model(generator, catalog, is_first, scenarios):
     }
 
 
-def simulated(folder, datasets, images, is_clustered, dimensions, truths, cases=CASES):
+def simulated(datasets, images, is_clustered, dimensions, truths, cases=CASES):
     """For each case and truth, the share of each verdict. A truth is the pair `first` and `others`
     of `Case.values`, where the first level is that of the last dimension."""
     catalog = audits.Catalog(audits.clusters(images, is_clustered), max(dimensions) + 1)
@@ -97,37 +97,38 @@ def simulated(folder, datasets, images, is_clustered, dimensions, truths, cases=
             )
             for at in range(0, len(names), _COLUMNS)
         }
-        audit = gaplens.run(
-            rows,
-            models,
-            by=list(groups),
-            cluster="person",
-            settings={"analysis": {"topic_model": False, "slices": False}},
-            home=Path(folder) / f"{images}-{is_clustered}-{start}",
-        )
-        with open_migrated(Home(audit.home)) as database:
-            for metric, (case, truth) in batch.items():
-                result = judge(database, model_of[metric], case.requirements(metric))
-                verdicts[case, truth].append(result.verdict)
+        with TemporaryDirectory() as home:
+            audit = gaplens.run(
+                rows,
+                models,
+                by=list(groups),
+                cluster="person",
+                settings={"analysis": {"topic_model": False, "slices": False}},
+                home=home,
+            )
+            with open_migrated(Home(audit.home)) as database:
+                for metric, (case, truth) in batch.items():
+                    result = judge(database, model_of[metric], case.requirements(metric))
+                    verdicts[case, truth].append(result.verdict)
     return {
         scenario: {verdict: np.mean(np.array(found) == verdict) for verdict in _VERDICTS}
         for scenario, found in verdicts.items()
     }
 
 
-def at_the_limit(folder, datasets):
+def at_the_limit(datasets):
     """How often a model fails that exactly meets the requirement, in 30 levels of five dimensions.
     Every level is at the limit, except that under a ratio of 1.25 only one is."""
     yield ["requirement", "700 independent images", "2,100 images in clusters"]
     found = [
-        simulated(folder, datasets, images, is_clustered, range(5), [(1, 1)])
+        simulated(datasets, images, is_clustered, range(5), [(1, 1)])
         for images, is_clustered in [(700, False), (2100, True)]
     ]
     for case in CASES:
         yield [case.name, *(f"{each[case, (1, 1)]['worse']:.1%}" for each in found)]
 
 
-def one_level(folder, datasets):
+def one_level(datasets):
     """4,000 images in clusters, in four levels. Three have half the errors that are allowed, or
     under a ratio are 90% right. The fourth has this multiple of the errors that are allowed, though
     under a ratio never fewer than the others."""
@@ -135,7 +136,7 @@ def one_level(folder, datasets):
     words = {"no worse": "passes", "worse": "fails"}
     yield ["requirement", *(f"{first:g}: {words[verdict]}" for first, verdict in wanted.items())]
     cases = [case for case in CASES if case.bound != 1]
-    found = simulated(folder, datasets, 4000, True, [4], [(f, 0.5) for f in wanted], cases)
+    found = simulated(datasets, 4000, True, [4], [(f, 0.5) for f in wanted], cases)
     for case in cases:
         yield [case.name, *(f"{found[case, (f, 0.5)][v]:.1%}" for f, v in wanted.items())]
 

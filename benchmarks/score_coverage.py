@@ -74,7 +74,7 @@ def covered(rows, truth):
     return f"{((rows.ci_low <= truth) & (truth <= rows.ci_high)).mean():.1%}"
 
 
-def estimates(folder, datasets):
+def estimates(datasets):
     """Coverage of a level's figure, at a prevalence of 30% and of 5%. Each cell lists AUROCs of
     0.75, 0.9 and 0.97. F1's threshold is midway between the classes."""
     names = ["auroc", "average_precision", "f1"]
@@ -82,7 +82,7 @@ def estimates(folder, datasets):
     aurocs, generator = np.array([0.75, 0.9, 0.97]), np.random.default_rng(0)
     for clusters, size, prevalence in [(20, 3, 0.3), (100, 1, 0.3), (100, 3, 0.05), (600, 2, 0.05)]:
         layout = design(len(aurocs), clusters, size=size)
-        simulator, shift = Simulator(folder, layout), shift_for(aurocs)[layout.level]
+        simulator, shift = Simulator(layout), shift_for(aurocs)[layout.level]
         truth = draw_truths(generator, layout, [prevalence] * 3, datasets)
         score, cells = shift * truth + draw_noise(generator, layout, truth), []
         for name in names:
@@ -97,7 +97,7 @@ def estimates(folder, datasets):
         yield [f"{clusters} of about {size}, {prevalence:.0%}", *cells]
 
 
-def comparisons(folder, datasets):
+def comparisons(datasets):
     """Coverage of two models' paired difference in AUROC. Their scores correlate at 0.7."""
     pairs = np.array([(0.75, 0.75), (0.85, 0.9), (0.97, 0.94)])
     yield ["patients, prevalence", *(f"{old} to {new}" for old, new in pairs)]
@@ -111,13 +111,13 @@ def comparisons(folder, datasets):
             for aurocs, noise in zip(pairs.T, own, strict=True)
         ]
         both = np.stack(scores, axis=1).reshape(2 * datasets, -1)
-        asked = Simulator(folder, layout), truth.repeat(2, axis=0), both, "auroc", ["comparisons"]
+        asked = Simulator(layout), truth.repeat(2, axis=0), both, "auroc", ["comparisons"]
         rows = judge(*asked, in_pairs=True)[0].query("model % 2 == 1")
         cells = [covered(rows[rows.level == str(at)], b - a) for at, (a, b) in enumerate(pairs)]
         yield [f"{clusters} of about {size}, {prevalence:.0%}", *cells]
 
 
-def contrasts(folder, datasets):
+def contrasts(datasets):
     """How often any level is called `worse` in AUROC when all are at 0.85, and how often the first
     is when it is at 0.7. Seeds differ from level to level by a standard deviation of 0.03."""
     yield ["patients in the levels", "prevalences", "figure", "fair", "one level lower"]
@@ -138,7 +138,7 @@ def contrasts(folder, datasets):
             aurocs = np.where(layout.level == 0, first, 0.85) + luck[:, layout.level]
             noise = sqrt(0.7) * common + sqrt(0.3) * draw_noise(generator, layout, truth)
             asked = truth, shift_for(aurocs) * truth + noise, "auroc", ["contrasts"], labels, runs
-            [rows] = judge(Simulator(folder, layout), *asked)
+            [rows] = judge(Simulator(layout), *asked)
             worse = rows.query("topic.isna() and against == '(rest)' and verdict == 'worse'")
             found = worse if first == 0.85 else worse[worse.level == "0"]
             cells.append(f"{found.model.nunique() / datasets:.1%}")

@@ -12,7 +12,7 @@ from gaplens.analysis.slices import CANDIDATES, MEMBERS, propose
 from gaplens.warehouse.in_memory import statistics
 
 
-def search(folder, labels, clusters, values, vectors=(), groups=None, is_rate=True):
+def search(labels, clusters, values, vectors=(), groups=None, is_rate=True):
     """A database with `kept_slices` and `slice_images` where `vectors` has a matrix for each of the
     first datasets, and with `intersections` where `groups` has each dimension's levels, from 0.
     `values` is datasets by images."""

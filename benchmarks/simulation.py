@@ -5,9 +5,7 @@ observations go in by the statistics' entrance.
 """
 
 import argparse
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -63,7 +61,7 @@ class Simulator:
     """Units in the levels of one dimension, `group`, for any number of runs on other outcomes.
     The levels are in order, and the last is the reference."""
 
-    def __init__(self, folder: Path, layout: Design, with_overall=False):
+    def __init__(self, layout: Design, with_overall=False):
         units, steps = np.arange(len(layout.level)), range(layout.level.max() + 1)
         groups = {"group": layout.level.astype(str)}
         levels = [{"dimension": "group", "level": str(step), "step": step} for step in steps]
@@ -130,8 +128,7 @@ def run_studies(every, description):
     arguments = parser.parse_args()
     for name in arguments.only:
         print(f"\n{' '.join(studies[name].__doc__.split())}\n")
-        with tempfile.TemporaryDirectory() as folder:
-            for at, row in enumerate(studies[name](folder, arguments.datasets)):
-                print(f"| {' | '.join(row)} |", flush=True)
-                if at == 0:
-                    print("|" + " --- |" * len(row))
+        for at, row in enumerate(studies[name](arguments.datasets)):
+            print(f"| {' | '.join(row)} |", flush=True)
+            if at == 0:
+                print("|" + " --- |" * len(row))

@@ -3,9 +3,6 @@
 A small level often misses the rare large values, and then has both a low mean and a low variance.
 """
 
-import tempfile
-from pathlib import Path
-
 import numpy as np
 
 from benchmarks.coverage import covers, either, listed
@@ -21,11 +18,11 @@ KINDS = {
 }
 
 
-def independent(folder, sizes):
+def independent(sizes):
     """Each image's level, and a simulator in which each image is its own cluster."""
     level = np.repeat(np.arange(len(sizes)), sizes)
     layout = Design(level, np.arange(len(level)))
-    return level, Simulator(Path(tempfile.mkdtemp(dir=folder)), layout)
+    return level, Simulator(layout)
 
 
 def fair_shares(simulator, values, truth):
@@ -39,12 +36,12 @@ def fair_shares(simulator, values, truth):
     )
 
 
-def fair_models(folder, datasets):
+def fair_models(datasets):
     """How often a fair model has a level called `worse`, how often its disparity `differs`, and how
     often the smallest level's interval holds the truth."""
     yield ["images in the levels", *KINDS]
     for sizes in SIZES:
-        level, simulator = independent(folder, sizes)
+        level, simulator = independent(sizes)
         generator, cells = np.random.default_rng(sizes), []
         for truth, draw in KINDS.values():
             values = draw(generator, (datasets, len(level))).astype(float)

@@ -1,7 +1,6 @@
 """False alarms and power of the search for slices and intersections, on simulated datasets."""
 
 import argparse
-import tempfile
 
 import numpy as np
 from scipy import special
@@ -37,7 +36,7 @@ def with_look(generator, images, strength, share=0.08):
     return draw_vectors(generator, images, 0)[0] + has_look[:, None] * look, has_look
 
 
-def false_alarms(folder, generator, datasets):
+def false_alarms(generator, datasets):
     scenarios = {
         "independent photos": (layout(1), EASY_TO_HARD, 0),
         "5 near copies that mostly fail together": (layout(5), EASY_TO_HARD, 0.8),
@@ -59,18 +58,18 @@ def false_alarms(folder, generator, datasets):
         else:
             values = successes(generator, images, rates, correlation, datasets)
         vectors, is_rate = [each for each, _ in drawn], rates is not None
-        with search(folder, images.level, images.cluster, values, vectors, None, is_rate) as found:
+        with search(images.level, images.cluster, values, vectors, None, is_rate) as found:
             query = "select count(distinct model) from kept_slices where verdict = 'worse'"
             print(f"fair, {name}: {found.sql(query).fetchall()[0][0] / datasets:.1%}", flush=True)
 
 
-def power(folder, generator, datasets):
+def power(generator, datasets):
     images, scenarios = layout(1), [(6, 0.4), (6, 0.2), (5, 0.4), (4, 0.4), (3, 0.4)]
     cases = [(*with_look(generator, images, s), loss) for s, loss in scenarios * datasets]
     vectors, looks, _ = zip(*cases, strict=True)
     chances = np.array([EASY_TO_HARD[images.level] - loss * look for _, look, loss in cases])
     values = generator.random(chances.shape) < chances
-    with search(folder, images.level, images.cluster, values, vectors) as found:
+    with search(images.level, images.cluster, values, vectors) as found:
         overlaps = best_overlaps(found, looks).reshape(datasets, -1).T
     for (strength, loss), each in zip(scenarios, overlaps, strict=True):
         print(
@@ -79,7 +78,7 @@ def power(folder, generator, datasets):
         )
 
 
-def intersections(folder, generator, datasets):
+def intersections(generator, datasets):
     images = layout(3)
     groups = {
         name: generator.integers(levels, size=len(images.level))[images.cluster]
@@ -98,7 +97,7 @@ def intersections(folder, generator, datasets):
     for chance in scenarios.values():
         rates, level = np.unique(chance, return_inverse=True)
         values.append(successes(generator, Design(level, images.cluster), rates, 0.2, datasets))
-    with search(folder, images.level, images.cluster, np.vstack(values), groups=groups) as found:
+    with search(images.level, images.cluster, np.vstack(values), groups=groups) as found:
         models = found.sql("select distinct model::int as m from intersections").fetchnumpy()["m"]
     counts = np.bincount(models // datasets, minlength=len(scenarios))
     for name, count in zip(scenarios, counts, strict=True):
@@ -111,9 +110,8 @@ def main():
     parser.add_argument("--study", choices=studies, nargs="+", default=list(studies))
     parser.add_argument("--datasets", type=int, help="default: 150, and 40 for the power")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        for study, datasets in map(studies.get, arguments.study):
-            study(folder, np.random.default_rng(0), arguments.datasets or datasets)
+    for study, datasets in map(studies.get, arguments.study):
+        study(np.random.default_rng(0), arguments.datasets or datasets)
 
 
 if __name__ == "__main__":

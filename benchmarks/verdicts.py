@@ -7,7 +7,7 @@ import re
 from functools import partial
 from itertools import product
 from math import ceil
-from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -36,37 +36,33 @@ def _named(label):
     return rf"\b{re.escape(label)}\b" if label else ""
 
 
-def simulated(folder, task, datasets, *scenario, seed=0):
+def simulated(task, datasets, *scenario, seed=0):
     """The answers of so many datasets."""
     generator = np.random.default_rng([seed, *scenario])
     batches = [min(_AT_ONCE, datasets - done) for done in range(0, datasets, _AT_ONCE)]
-    return [
-        each
-        for size in batches
-        for each in audits.answers(folder, *task(generator, size, *scenario))
-    ]
+    return [each for size in batches for each in audits.answers(*task(generator, size, *scenario))]
 
 
 def share(judge, answers, label=""):
     return np.mean([judge(each, label) for each in answers])
 
 
-def fair_models(folder, datasets):
+def fair_models(datasets):
     """How often a fair model's answer states a gap; in brackets, also one to check."""
     yield ["task", "1 dimension", "3", "6"]
     for task, is_clustered in product(TASKS, (False, True)):
-        found = (simulated(folder, task, datasets, count, is_clustered) for count in (1, 3, 6))
+        found = (simulated(task, datasets, count, is_clustered) for count in (1, 3, 6))
         name = task.__name__.replace("_", "-") + (", in clusters" if is_clustered else "")
         yield [name, *(f"{share(is_stated, e):.1%} ({share(is_named, e):.0%})" for e in found)]
 
 
-def one_failed_level(folder, datasets):
+def one_failed_level(datasets):
     """One of 14 levels of 50 images is at 76%, and the others at 93%. How often the answer states
     its gap, and how often it names that level at all."""
     yield ["judged metrics", "1 dimension", "3", "6"]
     for name, has_positive in {"accuracy": False, "accuracy and both error rates": True}.items():
         task = partial(audits.classification, first=0.76, has_positive=has_positive)
-        found = (simulated(folder, task, datasets, count, False) for count in (1, 3, 6))
+        found = (simulated(task, datasets, count, False) for count in (1, 3, 6))
         yield [
             name,
             *(
@@ -95,7 +91,7 @@ def equal_models(generator, count, is_clustered):
     }
 
 
-def equal_candidates(folder, datasets):
+def equal_candidates(datasets):
     """Whole audits of 24 equally good classifiers with independent errors, with six dimensions and
     three judged metrics. How often the gate calls one worse than another, and how often the answer
     calls any of the 24 better."""
@@ -103,16 +99,16 @@ def equal_candidates(folder, datasets):
     count = 24
     for is_clustered in (False, True):
         generator, worse, winners = np.random.default_rng(int(is_clustered)), [], []
-        for at in range(ceil(datasets / count)):
-            home = Path(folder) / f"{is_clustered}-{at}"
-            audit = gaplens.run(**equal_models(generator, count, is_clustered), home=home)
-            verdict = audit.sql("from findings where section = 'answer' and model is null")
-            winners.append(verdict.sentence.str.contains("is better|surely worse").any())
-            for one in range(count):
-                names = f"m{one}", f"m{(one + 1) % count}"
-                worse.append(
-                    [audit.compare(*names, tolerance=t).verdict == "worse" for t in (None, 0)]
-                )
+        for _ in range(ceil(datasets / count)):
+            with TemporaryDirectory() as home:
+                audit = gaplens.run(**equal_models(generator, count, is_clustered), home=home)
+                verdict = audit.sql("from findings where section = 'answer' and model is null")
+                winners.append(verdict.sentence.str.contains("is better|surely worse").any())
+                for one in range(count):
+                    names = f"m{one}", f"m{(one + 1) % count}"
+                    worse.append(
+                        [audit.compare(*names, tolerance=t).verdict == "worse" for t in (None, 0)]
+                    )
         name = "2,100 in clusters" if is_clustered else "700 independent"
         shares = (f"{each:.1%}" for each in np.mean(worse, axis=0))
         yield [name, *shares, f"{sum(winners)} of {len(winners)}"]

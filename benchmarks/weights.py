@@ -4,9 +4,7 @@ Each dataset draws its clusters' weights anew. Three levels get two models: a fa
 agrees with it on most images but is worse in the first level, most of all where weights are large.
 """
 
-import tempfile
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -108,11 +106,11 @@ def results(simulator, metric, columns):
         ]
 
 
-def simulate(folder, datasets, layout, metric, scheme, slope):
+def simulate(datasets, layout, metric, scheme, slope):
     """The `Shares` of one scenario. `layout` is a level's clusters, and their typical size."""
     clusters, size = layout
     units, generator = design(LEVELS, clusters, size=size), np.random.default_rng(layout)
-    simulator = Simulator(Path(tempfile.mkdtemp(dir=folder)), units)
+    simulator = Simulator(units)
     columns = draw(generator, units, metric, scheme, slope, datasets)
     estimates, contrasts, comparisons = results(simulator, metric, columns)
     truths = np.array([true_figures(metric, scheme, slope, is_unfair) for is_unfair in (0, 1)])
@@ -128,7 +126,7 @@ def simulate(folder, datasets, layout, metric, scheme, slope):
     )
 
 
-def twentyfold(folder, datasets):
+def twentyfold(datasets):
     """Each cell lists a rate, a mean and an AUROC. Coverage is the lowest, and false alarms are the
     highest, of three relations between the weights and the errors. Power is their mean."""
     covered = [f"covered: {name}" for name in Shares._fields[:3]]
@@ -137,7 +135,7 @@ def twentyfold(folder, datasets):
         slopes = RELATIONS.values() if scheme.heaviness.any() else [0.0]
         found = np.array(
             [
-                [simulate(folder, datasets, LAYOUTS[layout], each, scheme, s) for each in METRICS]
+                [simulate(datasets, LAYOUTS[layout], each, scheme, s) for each in METRICS]
                 for s in slopes
             ]
         ).T
@@ -145,13 +143,13 @@ def twentyfold(folder, datasets):
         yield [layout, name, *map(listed, cells)]
 
 
-def few_heavy(folder, datasets):
+def few_heavy(datasets):
     """Coverage of estimates and false alarms, where a level has only a few heavy clusters and those
     are harder. Each cell lists a rate, a mean and an AUROC."""
     yield ["a level has", "heavy, on average", "covered: estimates", "fair: `worse`"]
     for name, layout, one_in in [("200 images", (200, 1), 50), ("20 clusters", (20, 5), 10)]:
         scheme, slope = Scheme(np.eye(one_in)[0]), RELATIONS["heavy are harder"]
-        found = [simulate(folder, datasets, layout, each, scheme, slope) for each in METRICS]
+        found = [simulate(datasets, layout, each, scheme, slope) for each in METRICS]
         cells = [each.estimates for each in found], [each.false_alarms for each in found]
         yield [name, str(layout[0] // one_in), *map(listed, cells)]
 

@@ -12,7 +12,7 @@ DATASETS, LEAKY = 31, 2
 
 
 @pytest.mark.audit
-def test_no_remedy_is_better_on_noise_unless_it_is_judged_on_what_it_saw(tmp_path, monkeypatch):
+def test_no_remedy_is_better_on_noise_unless_it_is_judged_on_what_it_saw(monkeypatch):
     scene, generator = SCENES["each cluster is copies of one photo"], np.random.default_rng(0)
     trials = [noise_trial(generator, scene) for _ in range(DATASETS)]
     # The same again, blind to clusters and copies.
@@ -20,7 +20,7 @@ def test_no_remedy_is_better_on_noise_unless_it_is_judged_on_what_it_saw(tmp_pat
     monkeypatch.setattr("gaplens.analysis.trial.merged_clusters", lambda *_: rows)
     monkeypatch.setattr("benchmarks.leakage.near_duplicates", lambda *a: near_duplicates(*a)[:0])
     trials += [noise_trial(generator, scene) for _ in range(LEAKY)]
-    table = judged(Simulator(tmp_path, scene.layout, with_overall=True), trials)
+    table = judged(Simulator(scene.layout, with_overall=True), trials)
     is_claimed = (table.verdict == "better").groupby(table.model.astype(int)).any().to_numpy()
     assert is_claimed[:DATASETS].mean() <= 0.065
     assert is_claimed[DATASETS:].all()

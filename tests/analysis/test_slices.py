@@ -25,7 +25,7 @@ LOOK, TWO_LOOKS, FAIR, ADDED, MULTIPLIED, CELL, HARD_LABEL = range(7)
 
 
 @pytest.fixture(scope="module")
-def searched(tmp_path_factory):
+def searched():
     """One build, in which each of the cases above is a model."""
     generator, labels = np.random.default_rng(0), IMAGES.level
     vectors, look = with_look(generator, IMAGES, 7)
@@ -45,8 +45,8 @@ def searched(tmp_path_factory):
     ]
     values = generator.random((len(chances), len(labels))) < np.array(chances)
     all_vectors = [vectors, twice, draw_vectors(generator, IMAGES, 0)[0]]
-    folder, groups = tmp_path_factory.mktemp("searched"), {"a": a, "b": b}
-    with search(folder, labels, IMAGES.cluster, values, all_vectors, groups) as database:
+    groups = {"a": a, "b": b}
+    with search(labels, IMAGES.cluster, values, all_vectors, groups) as database:
         yield (
             database,
             pd.DataFrame({"label": labels, "look": look, "second": second, **groups}),

@@ -27,12 +27,12 @@ def against(tables, other="(rest)"):
 
 
 @pytest.fixture(scope="module")
-def rates(tmp_path_factory):
+def rates():
     """The last level, which is the reference, is thin. The second model loses in the first."""
     generator = np.random.default_rng(0)
     values = successes(generator, INDEPENDENT, [0.8, 0.99, 0.95, 0.95, 0.5], 0, 1)[[0, 0]]
     values[1] *= generator.random(SIZES.sum()) > 0.5 * (INDEPENDENT.level == 0)
-    simulator = Simulator(tmp_path_factory.mktemp("rates"), INDEPENDENT)
+    simulator = Simulator(INDEPENDENT)
     return values, simulator.run(values, in_pairs=True, wanted=WANTED)
 
 
@@ -106,10 +106,10 @@ def test_the_gates_interval_is_wider_on_both_sides_for_different_reasons(rates):
     assert lost.gate_ci_low < lost.ci_low < lost.ci_high < lost.gate_ci_high < -TOLERANCE
 
 
-def test_means_get_welchs_interval_and_a_least_squares_trend(tmp_path):
+def test_means_get_welchs_interval_and_a_least_squares_trend():
     layout = Design(np.repeat([0, 1, 2], [200, 300, 400]), np.arange(900))
     values = measurements(np.random.default_rng(1), layout, [0, 0.3, 0.6], 0, 1)
-    tables = Simulator(tmp_path, layout).run(values, MEAN, wanted=WANTED)
+    tables = Simulator(layout).run(values, MEAN, wanted=WANTED)
     first, _, last = (values[0, layout.level == level] for level in range(3))
     welch = stats.ttest_ind(first, last, equal_var=False).confidence_interval(1 - 0.05 / 2)
     row = against(tables, "2").loc[0, "0"]
@@ -119,10 +119,10 @@ def test_means_get_welchs_interval_and_a_least_squares_trend(tmp_path):
     assert trend.ci_high - trend.slope == pytest.approx(1.96 * line.stderr, rel=0.05)
 
 
-def test_a_cluster_that_spans_the_levels_cancels_its_own_effect(tmp_path):
+def test_a_cluster_that_spans_the_levels_cancels_its_own_effect():
     layout = Design(np.arange(360) % 3, np.arange(360) // 12)
     values = measurements(np.random.default_rng(2), layout, [0, 0.5, 0.5], 0.8, 1)
-    tables = Simulator(tmp_path, layout).run(values, MEAN, wanted=WANTED)
+    tables = Simulator(layout).run(values, MEAN, wanted=WANTED)
     means = pd.Series(values[0]).groupby([layout.cluster, layout.level]).mean().unstack()
     paired = stats.ttest_rel(means[0], (means[1] + means[2]) / 2).confidence_interval(1 - 0.05 / 3)
     row = against(tables).loc[0, "0"]
@@ -132,11 +132,11 @@ def test_a_cluster_that_spans_the_levels_cancels_its_own_effect(tmp_path):
     assert (trend.ci_low, trend.ci_high) == pytest.approx(tuple(slopes))
 
 
-def test_one_level_of_fourteen_is_found_and_a_fair_model_is_not_accused(tmp_path):
+def test_one_level_of_fourteen_is_found_and_a_fair_model_is_not_accused():
     layout, generator = design(14, 50, size=1), np.random.default_rng(3)
     truths = [0.93, [0.76] + [0.93] * 13]
     values = np.concatenate([successes(generator, layout, each, 0, 150) for each in truths])
-    table = against(Simulator(tmp_path, layout).run(values, wanted=["contrasts"]))
+    table = against(Simulator(layout).run(values, wanted=["contrasts"]))
     is_worse = (table.verdict == "worse").unstack()
     assert is_worse[:150].any(axis=1).mean() <= 0.065
     assert is_worse["0"][150:].mean() >= 0.6

@@ -27,17 +27,17 @@ def as_normal(t):
 
 
 @pytest.fixture(scope="module")
-def independent(tmp_path_factory):
+def independent():
     """Three levels of 40, 60 and 90 images."""
     layout = Design(np.repeat([0, 1, 2], [40, 60, 90]), np.arange(190))
-    return layout, Simulator(tmp_path_factory.mktemp("independent"), layout)
+    return layout, Simulator(layout)
 
 
 @pytest.fixture(scope="module")
-def nested(tmp_path_factory):
+def nested():
     """Two levels, each of ten clusters of 45."""
     layout = Design(np.arange(900) // 450, np.arange(900) // 45)
-    return layout, Simulator(tmp_path_factory.mktemp("nested"), layout)
+    return layout, Simulator(layout)
 
 
 def test_rates_of_independent_images_have_wilsons_and_newcombes_intervals(independent):
@@ -76,11 +76,11 @@ def test_means_of_independent_images_have_students_and_welchs_intervals(independ
     assert (row.worst_level, row.best_level, row.verdict) == ("0", "2", "differs")
 
 
-def test_a_small_level_of_equal_values_shows_no_gap(tmp_path):
+def test_a_small_level_of_equal_values_shows_no_gap():
     """Ten levels of eight beside one of 520, where nine values in ten are 100 and the rest 0."""
     layout = Design(np.maximum(0, np.arange(600) // 8 - 64), np.arange(600))
     values = 100 * successes(np.random.default_rng(7), layout, 0.9, 0, 200)
-    tables = Simulator(tmp_path, layout).run(values, MEAN, in_pairs=True)
+    tables = Simulator(layout).run(values, MEAN, in_pairs=True)
     assert (tables["estimates"].estimate == 100).mean() > 0.3
     assert covers(tables["estimates"], 90).mean() > 0.93
     assert (tables["disparities"].verdict == "differs").mean() < 0.065
@@ -96,12 +96,12 @@ def test_a_clustered_mean_has_the_cluster_robust_interval(nested):
     assert tuple(fit.conf_int()[0]) == ends(level_of(simulator.run(values, MEAN), 0, "0"))
 
 
-def test_clusters_that_span_two_levels_give_the_paired_interval(tmp_path):
+def test_clusters_that_span_two_levels_give_the_paired_interval():
     layout = Design(np.arange(96) % 2, np.arange(96) // 8)
     values = measurements(np.random.default_rng(2), layout, [0, 1], 0.8, 1)
     means = pd.Series(values[0]).groupby([layout.level, layout.cluster]).mean()
     paired = stats.ttest_rel(means[1], means[0]).confidence_interval()
-    row = Simulator(tmp_path, layout).run(values, MEAN)["disparities"].iloc[0]
+    row = Simulator(layout).run(values, MEAN)["disparities"].iloc[0]
     assert tuple(paired) == ends(row)
     assert stats.ttest_ind(means[1], means[0]).confidence_interval().low < paired.low - 0.3
 
@@ -149,11 +149,11 @@ def test_a_paired_difference_has_the_paired_interval_and_a_floor(nested):
     ]
 
 
-def test_models_that_fail_different_levels_are_compared_worst_against_worst(tmp_path):
+def test_models_that_fail_different_levels_are_compared_worst_against_worst():
     layout, generator = design(3, 30), np.random.default_rng(6)
     rates = [[0.1, 0.9, 0.9], [0.9, 0.6, 0.9]]
     values = np.concatenate([successes(generator, layout, each, 0.05, 1) for each in rates])
-    table = Simulator(tmp_path, layout).run(values, in_pairs=True)["comparisons"]
+    table = Simulator(layout).run(values, in_pairs=True)["comparisons"]
     rows = table.query("model == 1").set_index("level")
     assert rows.verdict[["0", "1", "(worst)"]].tolist() == ["better", "worse", "better"]
     assert 0.35 < rows.ci_low["(worst)"] < 0.5 < rows.ci_high["(worst)"] < 0.65

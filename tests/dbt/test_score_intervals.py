@@ -35,7 +35,7 @@ def given(metric, model):
 
 
 @pytest.fixture(scope="module")
-def tables(tmp_path_factory):
+def tables():
     layout = Design(np.zeros(SIZE, int), np.arange(SIZE))
     rows = [
         (str(model), "default", metric, unit, "a", TRUTH[unit], score, 1.0)
@@ -46,7 +46,7 @@ def tables(tmp_path_factory):
     ]
     names = ["model", "prompt", "metric", "unit_id", "topic", "truth", "score", "weight"]
     same = {"is_rate": True, "direction": "higher", "is_comparable": True, "unit": "label"}
-    with Simulator(tmp_path_factory.mktemp("scores"), layout).build(
+    with Simulator(layout).build(
         ["estimates"],
         observations=dict(zip(names, zip(*rows, strict=True), strict=True)),
         int_metrics={"metric": [*REFERENCES], "aggregation": [*REFERENCES]}

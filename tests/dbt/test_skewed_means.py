@@ -13,9 +13,9 @@ DATASETS = 200
 
 
 @pytest.fixture(scope="module")
-def unequal(tmp_path_factory):
+def unequal():
     """Levels of 50 and 1,000 images."""
-    return independent(tmp_path_factory.mktemp("unequal"), (50, 1000))
+    return independent((50, 1000))
 
 
 def counts(small, large):

@@ -12,11 +12,11 @@ from benchmarks.weights import METRICS, SCHEMES, draw, results, simulate
 pytestmark = pytest.mark.audit
 
 
-def tables_of(folder, level, value, weights, metric="rate"):
+def tables_of(level, value, weights, metric="rate"):
     """The tables of two models with these same values, on independent images."""
     columns = {"value": value, "weight": 1, "sample_weight": weights}
     columns = {name: np.broadcast_to(each, (1, 2, len(level))) for name, each in columns.items()}
-    tables = results(Simulator(folder, Design(level, np.arange(len(level)))), metric, columns)
+    tables = results(Simulator(Design(level, np.arange(len(level)))), metric, columns)
     return [table[table.model == 0].set_index("level") for table in tables[:2]]
 
 
@@ -34,11 +34,11 @@ def wilson(rate, trials, clusters):
     return proportion_confint(rate * trials, trials, alpha, "wilson")
 
 
-def test_a_rate_is_worth_kishs_size_or_less_where_the_heavy_images_have_the_errors(tmp_path):
+def test_a_rate_is_worth_kishs_size_or_less_where_the_heavy_images_have_the_errors():
     weights = np.where(np.arange(300) < 30, 20.0, 1.0)
     light_fail, heavy_fail = 1.0 * (np.arange(300) < 240), 1.0 * (np.arange(300) >= 9)
     level = np.repeat([0, 1], 300)
-    found, _ = tables_of(tmp_path, level, np.r_[light_fail, heavy_fail], np.tile(weights, 2))
+    found, _ = tables_of(level, np.r_[light_fail, heavy_fail], np.tile(weights, 2))
     assert list(found.effective_size) == pytest.approx([kish(weights)] * 2)
 
     rate = np.average(light_fail, weights=weights)
@@ -52,36 +52,36 @@ def test_a_rate_is_worth_kishs_size_or_less_where_the_heavy_images_have_the_erro
     assert list(found.loc[1, ["estimate", "ci_low", "ci_high"]]) == pytest.approx([rate, *expected])
 
 
-def test_a_mean_has_the_jackknifes_variance_at_kishs_degrees_of_freedom(tmp_path):
+def test_a_mean_has_the_jackknifes_variance_at_kishs_degrees_of_freedom():
     generator = np.random.default_rng(0)
     value, weights = generator.normal(size=400), 20 ** generator.random(400)
-    found, _ = tables_of(tmp_path, np.repeat([0, 1], 200), value, weights, "mean")
+    found, _ = tables_of(np.repeat([0, 1], 200), value, weights, "mean")
     value, weights = value[:200], weights[:200]
     mean, error = np.average(value, weights=weights), jackknife_variance(value, weights) ** 0.5
     expected = stats.t.interval(0.95, kish(weights) - 1, mean, error)
     assert list(found.loc[0, ["ci_low", "ci_high"]]) == pytest.approx(expected)
 
 
-def test_the_rest_keeps_its_precision_beside_a_level_that_dwarfs_it(tmp_path):
+def test_the_rest_keeps_its_precision_beside_a_level_that_dwarfs_it():
     """With equal weights within each level, a level's weight cannot change its own contrast."""
     level = np.repeat([0, 1, 2], 50)
     value = np.random.default_rng(0).normal(size=150)
     plain, dwarfed = (
-        tables_of(tmp_path / str(at), level, value, np.where(level, 1, heavy), "mean")[1].loc[0]
+        tables_of(level, value, np.where(level, 1, heavy), "mean")[1].loc[0]
         for at, heavy in enumerate([1, 1e9])
     )
     pd.testing.assert_series_equal(dwarfed, plain)
 
 
-def test_a_thin_level_that_rests_on_one_heavy_image_proves_nothing(tmp_path):
+def test_a_thin_level_that_rests_on_one_heavy_image_proves_nothing():
     level, value = np.repeat([0, 1], [4, 300]), np.r_[np.zeros(10), np.ones(294)]
     verdicts = []
-    for at, first in enumerate([1, 1000]):
+    for first in (1, 1000):
         weights = np.r_[first, np.ones(303)]
         columns = {"value": value, "weight": 1 + 0 * value, "sample_weight": weights}
         same = {"model": ["m"] * 304, "prompt": ["default"] * 304, "metric": ["top1"] * 304}
         metric = {"metric": "top1", "aggregation": "mean", "is_rate": True, "direction": "higher"}
-        with Simulator(tmp_path / str(at), Design(level, np.arange(304))).build(
+        with Simulator(Design(level, np.arange(304))).build(
             ["contrasts"],
             observations=same | columns | {"unit_id": np.arange(304)},
             int_metrics={name: [each] for name, each in metric.items()},
@@ -92,12 +92,12 @@ def test_a_thin_level_that_rests_on_one_heavy_image_proves_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("metric", METRICS)
-def test_the_scale_of_the_weights_changes_nothing(tmp_path, metric):
+def test_the_scale_of_the_weights_changes_nothing(metric):
     layout = design(3, 20, is_spanning=True, size=4)
     columns = draw(np.random.default_rng(0), layout, metric, SCHEMES["those times 1 to 20"], 0.8, 3)
 
     def tables(name, weights):
-        found = results(Simulator(tmp_path / name, layout), metric, columns | weights)
+        found = results(Simulator(layout), metric, columns | weights)
         return [each.sort_values(["model", "level"], ignore_index=True) for each in found]
 
     given = columns.pop("sample_weight")
@@ -109,8 +109,8 @@ def test_the_scale_of_the_weights_changes_nothing(tmp_path, metric):
 
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("layout", [(200, 1), (60, 3)])
-def test_intervals_cover_where_weights_vary_twentyfold(tmp_path, layout, metric):
-    found = simulate(tmp_path, 300, layout, metric, SCHEMES["those times 1 to 20"], 0.8)
+def test_intervals_cover_where_weights_vary_twentyfold(layout, metric):
+    found = simulate(300, layout, metric, SCHEMES["those times 1 to 20"], 0.8)
     assert min(found.estimates, found.contrasts, found.comparisons) >= 0.93
     assert found.false_alarms <= 0.05
     assert found.power > 0.2

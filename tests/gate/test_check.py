@@ -334,9 +334,9 @@ def test_homes_of_earlier_releases(tmp_path, check, release, arguments, status, 
     assert tree(old) == before
 
 
-def test_a_model_at_the_limit_seldom_fails(tmp_path):
+def test_a_model_at_the_limit_seldom_fails():
     """At 99%, Wilson's interval would fail a level of 50 with three errors, which is too often."""
-    found = simulated(tmp_path, 50, 700, False, [0], [(1, 1), (4, 1)], CASES[:2])
+    found = simulated(50, 700, False, [0], [(1, 1), (4, 1)], CASES[:2])
     most = stats.binom.isf(0.01, 50, 0.05) / 50
     assert all(found[case, (1, 1)]["worse"] <= most for case in CASES[:2])
     assert found[CASES[0], (4, 1)]["worse"] >= 0.9

@@ -191,8 +191,8 @@ def test_the_gate_gives_the_same_across_homes(home):
 
 
 @pytest.mark.audit
-def test_intervals_cover_with_crowded_photos(tmp_path):
-    found = coverage(tmp_path, photos=30, datasets=1000)
+def test_intervals_cover_with_crowded_photos():
+    found = coverage(photos=30, datasets=1000)
     assert min(found.values()) >= 0.93, found
 
 
