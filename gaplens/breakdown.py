@@ -35,13 +35,13 @@ class Breakdown(Tables):
     @property
     def answer(self) -> str:
         """Whom each model fails, in the sentences of an audit's answer."""
-        return "\n\n".join(summary.answers(self._database, self._findings))
+        return "\n\n".join(summary.answers(self._database, self._findings(is_brief=True)))
 
     def table(self, name: str) -> pd.DataFrame:
         """A whole table, such as `estimates` or `contrasts`, with the models in their order."""
         if name == _FINDINGS:
             columns = list(relations()[f"published.{name}"].columns)
-            return pd.DataFrame(self._findings)[columns]
+            return pd.DataFrame(self._findings(is_brief=False))[columns]
         rows = super().table(name)
         if "model" not in rows or "rank" in rows or self._models == sorted(self._models):
             return rows
@@ -55,17 +55,16 @@ class Breakdown(Tables):
     def _repr_html_(self) -> str:
         return summary.for_notebook(summary.as_html(self._parts))
 
-    @cached_property
-    def _findings(self) -> list[Finding]:
+    def _findings(self, is_brief: bool) -> list[Finding]:
         """As in an audit, but each section has the models in their order, not by rank."""
         sections, models = [*QUESTIONS], [None, *self._models]
-        found = main_findings(self._database, study)
+        found = main_findings(self._database, study, is_brief)
         found.sort(key=lambda each: (sections.index(each.section), models.index(each.model)))
         return [each._replace(position=at) for at, each in enumerate(found, 1)]
 
     @cached_property
     def _parts(self) -> list[Part]:
-        return summary.in_brief(self._database, self._findings, self._models)
+        return summary.in_brief(self._database, self._findings(is_brief=True), self._models)
 
     @property
     def _database(self) -> Database:

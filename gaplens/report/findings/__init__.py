@@ -73,17 +73,23 @@ _WRITERS: list[tuple[str, tuple[str, ...], Callable[[Facts, Any], list[Finding]]
 
 def all_findings(facts: Facts) -> list[Finding]:
     """The findings for every model, prompt, metric and dimension, including details."""
-    return _numbered(_written(facts, is_main=False))
+    return _numbered(_written(facts, facts.metrics, is_main=False))
 
 
-def main_findings(database: Database, study: Study) -> list[Finding]:
+def main_findings(database: Database, study: Study, is_brief: bool = False) -> list[Finding]:
     """The rows of the table `findings`. They cover each model's default prompt and lead metric, in
-    the dimension with its worst gap, or in the one that ranks the models if it has no gap."""
-    found = _written(Facts(database, study, "default"), is_main=True)
+    the dimension with its worst gap, or in the one that ranks the models if it has no gap.
+
+    `is_brief` leaves out the sections about single metrics, whose tables need then not be built.
+    """
+    facts = Facts(database, study, "default")
+    leads = [] if is_brief else [metric for metric in facts.metrics if metric["is_lead"]]
+    found = _written(facts, leads, is_main=True)
     return _numbered(each for each in found if not each.is_detail)
 
 
-def _written(facts: Facts, is_main: bool) -> Iterator[Finding]:
+def _written(facts: Facts, described: list[Record], is_main: bool) -> Iterator[Finding]:
+    """`described` has the metrics that get sections of their own."""
     names, contest = models.ranking(facts)
     verdict, figures = models.standing(facts, contest) if contest else ([], [])
     if verdict:
@@ -99,8 +105,8 @@ def _written(facts: Facts, is_main: bool) -> Iterator[Finding]:
         for prompt in dict.fromkeys(["default", *(metric["prompt"] for metric in metrics)]):
             judged = variant | {"prompt": prompt}
             yield from _placed(requirements.of_variant(facts, judged), "requirements", **judged)
-        for metric in metrics:
-            if metric["is_lead"] or not is_main:
+        for metric in described:
+            if metric["model"] == name:
                 yield from _of_metric(facts, metric, is_main)
     yield from _placed(inputs.of_dataset(facts), "inputs")
 
