@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, cast
 
@@ -117,6 +118,9 @@ def by_group(
         InputError: For anything that the caller can correct.
     """
     require_text(task=task, kind=kind)
+    for name in options:
+        if meant := get_close_matches(name, ["cluster", "weight", "positive"], cutoff=0.63):
+            raise InputError(f"`by_group` has no argument `{name}`. Did you mean `{meant[0]}`?")
     given = prediction if isinstance(prediction, Mapping) else {"model": prediction}
     models = {str(name).strip(): values for name, values in given.items()}
     if len(models) < len(given) or "" in models:

@@ -30,7 +30,7 @@ def with_named_index(frame: "pd.DataFrame") -> "pd.DataFrame":
 
 def has_names(frame: "pd.DataFrame") -> bool:
     """Whether its columns have names, and are not just numbered from 0 as an array's are."""
-    return list(frame.columns) != list(range(frame.shape[1]))
+    return list(map(str, frame.columns)) != list(map(str, range(frame.shape[1])))
 
 
 def as_lists(frame: "pd.DataFrame", name: str) -> "pd.DataFrame":

@@ -77,7 +77,19 @@ def exclude_weightless(rows: pa.Table) -> pa.Table:
             f"{rows['file'][0]}: every usable row has a sampling weight of zero. Correct the "
             f"weights, or {SWITCH_OFF}."
         )
+    _refuse_extremes(rows)
     return rows
+
+
+def _refuse_extremes(rows: pa.Table) -> None:
+    """Raises if the powers of a weight's ratio to the largest could underflow."""
+    ends = pc.min_max(rows[WEIGHT].filter(is_usable(rows))).as_py()
+    if ends["max"] and ends["min"] / ends["max"] < 1e-60:
+        row = first_row(rows.filter(pc.equal(rows[WEIGHT], ends["max"])))
+        raise InputError(
+            f"{position_of(row)}: the sampling weight {ends['max']:g} is over 1e60 times the "
+            f"smallest, {ends['min']:g}. Correct one of them, or write 0 to leave a row out."
+        )
 
 
 def relative_weights(rows: pa.Table) -> Column:

@@ -7,7 +7,7 @@ from gaplens.base.errors import some
 from gaplens.gate.base import NO_WORSE, WORSE, BaseCheck, full_name, name_of
 from gaplens.gate.check import Decision, Homes
 from gaplens.warehouse import Database, Record, caveats
-from gaplens.warehouse.lookups import model_notes
+from gaplens.warehouse.lookups import model_notes, weights_note
 
 _MOST_REASONS = 2
 
@@ -67,6 +67,7 @@ def caveats_on(models: Sequence[tuple[Database, Record]], checks: Sequence[BaseC
     """Caveats on the data, the models and the metrics. Each row of `models` comes with its
     warehouse."""
     found = [caveat for home, _ in models for caveat in caveats(home)]
+    found += filter(None, (weights_note(home) for home, _ in models))
     found += (note for home, model in models for note in model_notes(home, model["model"]))
     found += (c.metric["caveat"] for c in checks if c.metric["moves_with_prevalence"])
     return list(dict.fromkeys(found))

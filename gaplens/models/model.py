@@ -113,6 +113,11 @@ class Model(Section):
         has text for its name."""
         return values
 
+    @classmethod
+    def classes_in(cls, values: "pd.DataFrame") -> list[str]:
+        """The classes that these results choose among, if their columns show that."""
+        return []
+
     # Its classes.
 
     def class_names(self, job: Job) -> Sequence[str] | None:

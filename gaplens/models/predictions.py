@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from gaplens.base.errors import InputError, counted, some
+from gaplens.base.iterables import grouped
 from gaplens.data.columns import Table
 from gaplens.data.labels import class_vectors, hot_classes
 from gaplens.data.names import label_finder
@@ -30,6 +31,20 @@ class Predictions(Imported, Mapped):
     @classmethod
     def suits(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> bool:
         return is_one_label_each(values, truth)
+
+    @classmethod
+    def as_file(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> "pd.DataFrame":
+        """Labels are compared in any letter case. So if the truth and the model both use two
+        spellings of one, as for the characters `a` and `A`, their errors would be hidden."""
+        known, said = ({*map(str, f.stack().dropna().unique())} for f in (truth, values))
+        for spellings in grouped((text.casefold(), text) for text in sorted(known & said)).values():
+            if spellings[1:]:
+                raise InputError(
+                    f"The labels {some(map(repr, spellings))} differ only in letter case, which "
+                    "gaplens ignores. If they are different classes, give them other names or "
+                    "numbers. Otherwise, spell them alike."
+                )
+        return super().as_file(values, truth)
 
     def read(self, job: Job) -> Labels:
         table = open_table(job, {"prediction": _NAMES})

@@ -116,7 +116,9 @@ def named(frame: pd.DataFrame, default: str) -> pd.DataFrame:
 
 def like_truth(values: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     """Python takes `True` for 1, so `scores > 0.5` must match labels of 0 and 1. This gives such
-    values in the type that the truth has."""
+    values, or the two columns of a matrix, the type that the truth has."""
+    if values.shape[1] == 2 and not has_names(values) and list(truth.dtypes) == [bool]:
+        return values.set_axis([False, True], axis=1)
     if values.shape[1] != 1 or truth.shape[1] != 1:
         return values
     are_booleans = [

@@ -42,6 +42,8 @@ def put_demo_aside(home: Home, replacement: str) -> None:
     if not home.settings_file.exists():
         return
     text = read_settings_text(home.settings_file)
+    if "dataset" not in tomlkit.parse(text):  # the user has only begun to write it
+        return
     old, new = (parse_settings(each, home.settings_file) for each in (text, replacement))
     if not demo.is_demo(old) or new.dataset.catalog == old.dataset.catalog:
         return

@@ -15,7 +15,9 @@ from gaplens.base.errors import InputError, some, suggest
 from gaplens.base.values import as_lists, has_names
 from gaplens.config.wording import problems
 from gaplens.data.columns import plain_name
+from gaplens.data.files import ListedClasses, Sheet, as_text, distinct_cells
 from gaplens.data.formats.hugging_face import sheet_of
+from gaplens.data.names import clean_topic
 from gaplens.home import Home
 from gaplens.models.entries import kind_classes, one_file_kinds
 from gaplens.running.arguments import plain
@@ -56,7 +58,7 @@ def sources_from(
     truth = frames.get("truth", pd.DataFrame())
     given = _settings(settings, {**dataset, "catalog": _CATALOG, "columns": roles}, groups, truth)
     with _worded_for_python():
-        checked, tables, entries = _checked(given), {_CATALOG: catalog}, {}
+        checked, tables, entries, classes = _checked(given), {_CATALOG: catalog}, {}, []
         task = task_named(checked.dataset.task)
         if task.suffix:
             raise InputError(f"The task {task.name} needs a {task.suffix} file. Use `gaplens.run`.")
@@ -64,12 +66,15 @@ def sources_from(
             values = like_truth(frames[argument], truth)
             own = _kind_of(task, kind, argument, values, truth)
             table = kind_classes()[own].as_file(values, truth)
+            classes.append(kind_classes()[own].classes_in(values))
             tables[argument] = table.assign(**{_POSITION: table.index})
             entry = {own: argument, **plain(options)}
             entry["columns"] = entry.get("columns", {}) | {"image_id": _POSITION}
             # An audit's rules for names do not apply, since these never name a file.
             entries[name] = _checked(given | {"models": {"model": entry}}).models["model"]
         sheets = {name: sheet_of(frame_table(each, name), name) for name, each in tables.items()}
+        if task.are_labels_exclusive and truth.shape[1] == 1:
+            _list_classes(sheets[_CATALOG], roles["topics"], classes)
         audit = AuditPlan(_NO_HOME, checked.model_copy(update={"models": entries}), sheets=sheets)
         audit.settings.check_size()
         check_dataset(audit)
@@ -123,6 +128,16 @@ def _catalog(frames: Mapping[str, pd.DataFrame]) -> tuple[pd.DataFrame, dict[str
             catalog = pd.concat([catalog, frame], axis=1)
             roles[role] = list(frame) if frame.shape[1] > 1 else frame.columns[0]
     return catalog, roles, groups
+
+
+def _list_classes(catalog: Sheet, column: str, by_model: list[list[str]]) -> None:
+    """Lists the classes that all of the scoring models have, so that one with no image is still a
+    wrong answer. If those do not cover the labels, the models' readers say what is amiss."""
+    scored = [{clean_topic(name): name for name in classes} for classes in by_model if classes]
+    shared = {t: name for t, name in (scored or [{}])[0].items() if all(t in s for s in scored)}
+    cells = distinct_cells(catalog.columns[catalog.header.index(column)])
+    if {clean_topic(as_text(cell)) for cell in cells} - {""} < shared.keys():
+        catalog.listed_classes[column] = ListedClasses(shared)
 
 
 def _kind_of(

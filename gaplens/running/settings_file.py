@@ -1,11 +1,13 @@
 """Writes a request's catalog, models and settings into the text of audit.toml."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from embeddings.models.checkpoints import DEFAULT_SOURCE
 from embeddings.photos.signatures import concealed
@@ -35,6 +37,10 @@ def audit_text(home: Home, request: Request) -> str:
     if wanted and not home.settings_file.exists():
         return from_template()
     text = read_settings_text(home.settings_file)
+    with suppress(TOMLKitError):  # `parse_settings` explains that
+        # The user may have written other sections first, such as [requirements].
+        if wanted and "dataset" not in tomlkit.parse(text):
+            text += "\n" + tomlkit.dumps({"dataset": {"catalog": list(map(concealed, wanted))}})
     settings = parse_settings(text, home.settings_file)
     document: Any = tomlkit.parse(text)
     current = [stored(home, locate(path, str(home.root))) for path in settings.dataset.catalog]

@@ -30,6 +30,21 @@ def recipes(database: Database) -> dict[str, str]:
     return {row["run"]: row["model"] for row in records(database, "from replicates")}
 
 
+def weights_note(database: Database) -> str | None:
+    """Says that the figures are weighted, if they are, and what a weight of zero has left out."""
+    if not (column := summary(database)["weight_column"]):
+        return None
+    [overall] = records(database, "from levels where dimension = 'overall'")
+    note = (
+        f"Figures are weighted by the column {column!r}, which gives an effective sample size of "
+        f"{overall['effective_size']:,.0f}."
+    )
+    query = "select count(*) as rows from excluded_images where category = 'weight'"
+    if rows := records(database, query)[0]["rows"]:
+        note += f" A weight of zero leaves out {counted(rows, 'row')}, and any group of only those."
+    return note
+
+
 def model_notes(database: Database, model: str | None = None) -> list[str]:
     """Caveats on how one model's figures were obtained, or those of all models."""
     recipe_of = recipes(database)

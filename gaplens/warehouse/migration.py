@@ -148,16 +148,22 @@ _FROM_LATE_FORMAT_2 = {
         from {table}
     """,
     "comparisons": "select *, null::double as standard_error, null::double as degrees from {table}",
-    # These audits had no sampling weights.
+}
+_FROM_BEFORE_WEIGHTS = {
     "dataset_summary": "select *, null::text as weight_column from {table}",
     "observations": "select *, 1.0::double as sample_weight from {table}",
     "images": "select *, 1.0::double as sample_weight from {table}",
 }
-# Oldest first: a column of `model_metrics` that a release lacks, its step, and what it cannot have.
+# Oldest first: a column that a release lacks, its step, and what it cannot have.
 _STEPS = [
-    ("metric", _FROM_FORMAT_1, [Feature.ALL_GROUPS]),
-    ("aggregation", _FROM_EARLY_FORMAT_2, [Feature.GATE_INTERVALS]),
-    ("is_judged", _FROM_LATE_FORMAT_2, [Feature.CORRECTED_FINDINGS, Feature.STATED_DIRECTIONS]),
+    ("model_metrics.metric", _FROM_FORMAT_1, [Feature.ALL_GROUPS]),
+    ("model_metrics.aggregation", _FROM_EARLY_FORMAT_2, [Feature.GATE_INTERVALS]),
+    (
+        "model_metrics.is_judged",
+        _FROM_LATE_FORMAT_2,
+        [Feature.CORRECTED_FINDINGS, Feature.STATED_DIRECTIONS],
+    ),
+    ("dataset_summary.weight_column", _FROM_BEFORE_WEIGHTS, []),
 ]
 
 
@@ -170,13 +176,12 @@ def state_format(database: Database) -> None:
 def open_migrated(home: Home) -> Iterator[Database]:
     """Opens the home's warehouse read-only, with views that bring it up to today's format."""
     with open_warehouse(home) as database:
-        if (stated := _stated_format(database)) is None:
-            _add_views(database)
-        elif stated > WAREHOUSE_FORMAT:
+        if (stated := _stated_format(database) or 0) > WAREHOUSE_FORMAT:
             raise InputError(
                 f"{home.warehouse} has format {stated}, from a newer gaplens; this one reads up to "
                 f"format {WAREHOUSE_FORMAT}. Upgrade gaplens."
             )
+        _add_views(database)
         yield database
 
 
@@ -193,17 +198,18 @@ def _stated_format(database: Database) -> int | None:
 
 
 def _add_views(database: Database) -> None:
-    """Migrates a warehouse that does not state its format, which its columns then reveal."""
+    """Takes each step whose column the warehouse lacks."""
+    columns = "select table_name || '.' || column_name from duckdb_columns()"
+    present = {name for (name,) in database.sql(columns).fetchall()}
+    if not (steps := [step for step in _STEPS if step[0] not in present]):
+        return
+
     from gaplens.warehouse.dbt_project import read_seed
 
     always = [row["metric"] for row in read_seed("metrics") if row["is_always_judged"] == "true"]
-    columns = "select column_name from duckdb_columns() where table_name = 'model_metrics'"
-    present = [name for (name,) in database.sql(columns).fetchall()]
     views: dict[str, str] = {}
     lacking: list[str] = []
-    for column, step, features in _STEPS:
-        if column in present:
-            continue
+    for _, step, features in steps:
         lacking += [feature.value for feature in features]
         for name, query in step.items():
             table = f"({views[name]})" if name in views else f"warehouse.{name}"

@@ -114,6 +114,8 @@ def test_the_same_data_in_any_container_gives_the_same_figures(rows):
         (torch.tensor(rows.truth), torch.tensor(both, requires_grad=True), rows.site),
         (words[rows.truth], pd.DataFrame(both[:, ::-1], columns=["yes", "no"]), rows.site),
         (words[rows.truth], (1 - rows.chance).rename("no"), rows.site.astype("category")),
+        (rows.truth == 1, both, rows.site),
+        (rows.truth == 1, pd.DataFrame({True: rows.chance, False: 1 - rows.chance}), rows.site),
         (shuffled.truth, shuffled.said.to_numpy(), shuffled.site),
     ]:
         assert estimates(by_group(truth, prediction, by)) == pytest.approx(expected)
@@ -125,6 +127,24 @@ def test_a_group_may_have_the_name_of_any_other_column(rows):
     assert found.table("dimensions").dimension.tolist() == list(by)
     assert found.table("dataset_summary").clusters[0] == rows.person.nunique()
     assert estimates(found) == estimates(by_group(rows.truth, rows.said, rows.site))
+
+
+def test_a_threshold_between_two_classes_decides_accuracy_too(rows):
+    expected = ((rows.chance >= 0.2) == rows.truth).groupby(rows.site).mean().to_dict()
+    for scores, positive in [(rows.chance, None), (np.c_[1 - rows.chance, rows.chance], 1)]:
+        found = by_group(rows.truth, scores, rows.site, positive=positive, threshold=0.2)
+        assert estimates(found) == pytest.approx(expected)
+        said = found.table("predictions").astype({"image_id": int}).sort_values("image_id")
+        assert said.predicted.astype(int).tolist() == (rows.chance >= 0.2).tolist()
+
+
+def test_predicting_a_class_that_no_image_has_is_an_error(rows):
+    logits = np.c_[1 - rows.chance, rows.chance, np.where(rows.site == "east", 5, -5)]
+    expected = (logits.argmax(axis=1) == rows.truth).groupby(rows.site).mean().to_dict()
+    named = pd.DataFrame(logits, columns=["Cat", "Dog", "Fox"])
+    assert expected["east"] == 0
+    for truth, scores in [(rows.truth, logits), (named.columns[rows.truth], named)]:
+        assert estimates(by_group(truth, scores, rows.site)) == pytest.approx(expected)
 
 
 def test_several_labels_and_pairs_are_taken_too(rows):
@@ -208,6 +228,9 @@ def test_a_query_can_join_a_frame_but_cannot_change_a_table(rows):
         (lambda r: {"prediction": {1: r.said, "1": r.said}}, "a name of its own"),
         (lambda r: {"truth": np.c_[r.truth, r.said]}, "with `task`"),
         (lambda r: {"task": "verification"}, "'distances', 'similarities'"),
+        (lambda r: {"weight": r.w.where(r.index != 7, 1e200)}, "row 7: .* over 1e60 times"),
+        (lambda r: {"sample_weight": r.w}, "Did you mean `weight`"),
+        (lambda r: dict.fromkeys(["truth", "prediction"], ["a", "A"] * 300), "letter case"),
         (lambda r: {"task": "detection"}, "Use `gaplens.run`"),
         (lambda r: {"truth": None}, "whether higher or lower is better"),
         (lambda r: {"prediction": r.chance, "treshold": 0.3}, "Did you mean 'threshold'"),

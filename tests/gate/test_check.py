@@ -354,3 +354,18 @@ def test_missing_results_and_the_rest_of_the_missing_level_count_by_weight(tmp_p
     assert shy.gate_verdict["south"] == "cannot tell"
     rest, known = audit.check("plain", max_ratio=2).table.set_index("level").other, ROWS.site != ""
     assert rest["(missing)"] == pytest.approx(np.average(~IS_WRONG[known], weights=weights[known]))
+    assert "weighted by the column 'w'" in repr(audit.check("plain", min={"top1": 0.8}))
+    assert "weighted by the column 'w'" in repr(audit.compare("plain", "shy"))
+
+
+def test_a_ratio_that_no_dimension_can_take_is_refused_beside_a_limit_that_passes(home):
+    with pytest.raises(gaplens.InputError, match="max_ratio cannot be applied by overall"):
+        gaplens.open(home).check("plain", min={"top1": 0.1}, max_ratio=1.25, by="overall")
+
+
+def test_the_requirements_may_be_written_before_the_first_run(tmp_path):
+    (tmp_path / "audit.toml").write_text("[requirements]\nmin = { top1 = 0.999 }", "utf-8")
+    said = ROWS.label.where(~IS_WRONG, "other").rename("prediction").to_frame()
+    audit = gaplens.run(ROWS, {"m": {"predictions": said}}, by="site", cluster=False, home=tmp_path)
+    assert audit.table("models").model.tolist() == ["m"]
+    assert audit.check("m").verdict == "worse"

@@ -43,7 +43,7 @@ def judge(database: Database, model: str, policy: "Requirements") -> Judgement:
         check.absent = missing_results(database, check)
         if check.max_ratio:
             add_ratios(database, check)
-    drop_inapplicable(result, policy)
+    drop_inapplicable(result)
     set_gate_intervals(result.checks)
     for check in result.checks:
         decide(check, check.absent)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from gaplens.base.errors import suggest
 from gaplens.base.formatting import listed
 from gaplens.gate.base import RUN_AGAIN
-from gaplens.gate.check import NO_ANSWER, OVERALL
+from gaplens.gate.check import NO_ANSWER
 from gaplens.gate.choosing import chosen_dimensions
 from gaplens.gate.directions import is_assumed, require_stated_directions
 from gaplens.gate.requirements.limits import mistake_in
@@ -50,7 +50,7 @@ def add_requirements(
         ]
 
 
-def drop_inapplicable(result: Judgement, policy: "Requirements") -> None:
+def drop_inapplicable(result: Judgement) -> None:
     """Removes each check that has no level to judge, for another reason than missing results. That
     gets a note, or is a problem if it leaves a limit with no check at all."""
 
@@ -62,8 +62,6 @@ def drop_inapplicable(result: Judgement, policy: "Requirements") -> None:
     dropped = [check for check in result.checks if not (check.rows or check.absent.lost)]
     result.checks = [check for check in result.checks if check.rows or check.absent.lost]
     applied = set(map(setting_of, result.checks))
-    if result.checks and policy.by == [OVERALL]:  # that asks for no ratio between levels
-        applied.add("max_ratio")
     for setting in dict.fromkeys(map(setting_of, dropped)):
         own = [check for check in dropped if setting_of(check) == setting]
         why = "fewer than two levels have a figure" if own[0].max_ratio else "no level has a figure"

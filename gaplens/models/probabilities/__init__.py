@@ -67,6 +67,10 @@ class Probabilities(Imported, Mapped, Thresholded):
         is_label = has_names(values) and clean(values.columns[0]) in map(clean, labels)
         return values if is_label else super().as_file(values, truth)
 
+    @classmethod
+    def classes_in(cls, values: "pd.DataFrame") -> list[str]:
+        return list(map(str, values.columns)) if values.shape[1] > 1 else []
+
     @property
     def recorded_settings(self) -> dict[str, Any]:
         own = self.model_dump(include={"threshold", "is_probability"}, exclude_none=True)

@@ -5,7 +5,7 @@ from gaplens.base.formatting import listed
 from gaplens.report.findings.facts import Facts, Finding
 from gaplens.report.phrases import EXCLUSIONS
 from gaplens.warehouse import SAMPLE, Database, Record, caveats, records, table_names
-from gaplens.warehouse.lookups import dimensions_in_order, model_notes, setting
+from gaplens.warehouse.lookups import dimensions_in_order, model_notes, setting, weights_note
 
 EXCLUDED = "select category, count(*) as rows from excluded_images group by all order by all"
 _UNEVEN = """
@@ -37,24 +37,14 @@ def _counts(facts: Facts) -> str:
         origins.append(counted(countries, "country", "countries"))
     source = f", from {' in '.join(origins)}" if origins else ""
     words = {**EXCLUSIONS, **facts.task.exclusions}
+    weighting = f" {note}" if (note := weights_note(facts.database)) else ""
     reasons = [
         f"{row['rows']:,} {words.get(row['category'], row['category'])}"
         for row in records(facts.database, EXCLUDED)
     ]
     return (
         f"Evaluated: {counted(counts['images'], unit)}{labels}{source}. "
-        f"Excluded: {listed(reasons) if reasons else 'none'}.{_weighting(facts)}"
-    )
-
-
-def _weighting(facts: Facts) -> str:
-    """The sentence on sampling weights, with a space before it, if the audit has any."""
-    if not (column := facts.counts["weight_column"]):
-        return ""
-    [overall] = records(facts.database, "from levels where dimension = 'overall'")
-    return (
-        f" Figures are weighted by the column {column!r}, which gives an effective sample size of "
-        f"{overall['effective_size']:,.0f}."
+        f"Excluded: {listed(reasons) if reasons else 'none'}.{weighting}"
     )
 
 
@@ -93,7 +83,8 @@ def of_dataset(facts: Facts) -> list[Finding]:
     if facts.counts["household_basis"] == "image" and facts.noun == facts.unit:
         note = (
             f"Intervals treat {facts.unit}s as independent, and are too narrow if one person, home "
-            "or photographer gave several. If so, name that column with --cluster."
+            "or photographer gave several. If so, name that column with --cluster, or `cluster` "
+            "in Python."
         )
         said.append(Finding(note, "dataset_summary"))
     return said

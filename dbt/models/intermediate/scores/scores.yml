@@ -166,7 +166,8 @@ models:
       - {name: prompt, description: '{{ doc("prompt") }}'}
       - {name: image_id, description: '{{ doc("image_id") }}'}
       - {name: topic, description: '{{ doc("topic") }}'}
-      - {name: score, description: A cosine, a probability or another score.}
+      - name: score
+        description: "A cosine, a probability or another score; 1 or 0 where a threshold decides."
 
   - name: int_judged_scores
     description: >
