@@ -20,6 +20,8 @@ GAPS = [
     {"rate": 0.9, "gap": 0.1, "groups": 2, "per_cluster": 4, "correlation": 0.5},
     {"rate": 0.8, "gap": 0.15, "groups": 4, "per_cluster": 20, "correlation": 0.05},
     {"rate": 0.9, "gap": 0.1, "groups": 4, "per_cluster": 10, "correlation": 0},
+    {"rate": 0.9, "gap": 0.2, "groups": 3, "per_cluster": 20},
+    {"rate": 0.9, "gap": 0.3, "groups": 3, "per_cluster": 10, "correlation": 0.05},
 ]
 TOLERANCES = [
     {"rate": 0.9, "tolerance": 0.05, "groups": 4},
