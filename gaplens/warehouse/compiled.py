@@ -8,8 +8,10 @@ import json
 import sys
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from gaplens.base.files import write_bytes
 from gaplens.home import Home
@@ -38,7 +40,8 @@ class Relation(NamedTuple):
 @cache
 def relations() -> dict[str, Relation]:
     """Every relation of the project, by name."""
-    path = shared_folder().with_suffix(".compiled.json")
+    # This module decides what the file holds, so a change to it must not reuse the file.
+    path = shared_folder().with_suffix(f".{crc32(Path(__file__).read_bytes()):08x}.json")
     if path.exists():
         found = json.loads(path.read_bytes())
     else:

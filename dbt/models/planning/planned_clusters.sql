@@ -55,7 +55,7 @@ questions as (
     where required is not null
 )
 
-select greatest(
-    min_clusters, {{ clusters_needed('spread', 'distance', 'tail', 'miss', 'shift') }}
-) as clusters
+select
+    greatest(min_clusters, {{ clusters_needed('spread', 'distance', 'tail', 'miss', 'shift') }})
+        as clusters
 from questions
