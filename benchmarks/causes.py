@@ -35,6 +35,7 @@ def built(folder: Path, catalog: pd.DataFrame, sources: dict, tables: list[str])
     rows = catalog.assign(id=catalog.index, topics=catalog.topics.map(list)).to_dict("records")
     write_catalog(folder / "catalog.csv", rows)
     settings = {"dataset": {"catalog": "catalog.csv"}, "groups": {"group": "group"}}
+    settings["models"] = {"unread": {"predictions": "none.csv"}}  # the default model needs photos
     checked = Settings.model_validate(settings | {"analysis": {"tolerance": TOLERANCE}})
     audit = AuditPlan(Home(folder), checked)
     given = source_tables(checked, audit.task, audit.scope, audit.jobs)
