@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageFilter
 from scipy import stats
 
+from benchmarks import causes
 from benchmarks.seeded import write_catalog
 from embeddings.vectors.blocks import write_blocks
 from gaplens.home import Home
@@ -243,3 +244,10 @@ def test_an_encoders_photos_are_held_equal_unasked(built):
         *["resolution", "brightness", "sharpness", "photo quality"]
     }
     assert column(built, "select dimension from dimensions") == ["quartile", "country", "region"]
+
+
+@pytest.mark.audit
+def test_two_rare_errors_in_five_photos_are_no_gap_within_a_label(tmp_path):
+    """Newcombe's interval found such a gap for a quarter of these fair models."""
+    layout = causes.LAYOUTS["40 levels of 25 independent images"]
+    assert causes.explanations(tmp_path, layout, 40)["fair: a gap within"] <= 0.1

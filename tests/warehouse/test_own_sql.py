@@ -107,9 +107,8 @@ def test_each_run_that_changes_a_result_is_kept(homes):
     for run, then in enumerate(homes, 1):
         for table, kept in [("estimates", "estimate"), ("disparities", "disparity")]:
             history = f"select * exclude (run) from {kept}_history where run = {run} order by all"
-            pairs = zip(
-                query(home, history), query(then, f"from {table} order by all"), strict=True
-            )
+            stored = f"select columns(lambda c: c != 'effective_size') from {table} order by all"
+            pairs = zip(query(home, history), query(then, stored), strict=True)
             assert all(one == pytest.approx(other) for one, other in pairs)
 
 

@@ -48,8 +48,17 @@ tested as not materialized (
     inner join tests using (gap_id, factor_id, stratum)
 ),
 
+sides as materialized (
+    select
+        sides.*,
+        tests.is_rate
+    from ({{ two_sides('tested', 'tests', copies='copies') }}) as sides
+    inner join tests using (test_id)  -- noqa: AL04
+),
+
+-- As in `contrasts`. Newcombe's interval would accuse a level of five photos for two rare errors.
 differences as (
-    {{ two_sides('tested', 'tests', copies='copies') }}
+    {{ with_arcsine_interval('sides') }}
 )
 
 select
