@@ -18,7 +18,6 @@ from gaplens.analysis.fitting import REMEDIES
 from gaplens.analysis.neighbors import build_index
 from gaplens.analysis.per_model import stacked
 from gaplens.analysis.trial import FITS, OUTCOMES, Trial
-from gaplens.base.files import write_table
 
 WIDTH = 32
 EVEN, UNEVEN = [0.25] * 4, [0.7, 0.1, 0.1, 0.1]
@@ -71,9 +70,11 @@ def judged(simulator, trials):
         outcomes[str(model)] = pa.concat_tables(table for table, _ in results.values())
         rows = [{"remedy": name, "is_unchanged": same} for name, (_, same) in results.items()]
         fits[str(model)] = pa.Table.from_pylist(rows, FITS)
-    write_table(simulator.home.table("remedy_outcomes"), stacked(OUTCOMES, outcomes))
-    write_table(simulator.home.table("remedy_fits"), stacked(FITS, fits))
-    with simulator.build(["remedies"]) as database:
+    sources = {
+        "analysis.remedy_outcomes": stacked(OUTCOMES, outcomes),
+        "analysis.remedy_fits": stacked(FITS, fits),
+    }
+    with simulator.build(["remedies"], **sources) as database:
         return database.table("remedies").df()
 
 

@@ -21,7 +21,7 @@ def models_in(folder):
 
 
 def test_the_statistics_read_nothing_but_the_entrance():
-    doors = [node["unique_id"] for node in models_in("entrance")]
+    doors = [node["unique_id"] for node in models_in("gaplens") if "entrance" in node["tags"]]
     inside = [*models_in("statistics"), *models_in("aggregations")]
     results = [f"model.gaplens.{name}" for name in RESULTS]
     ids = {node["unique_id"] for node in inside}

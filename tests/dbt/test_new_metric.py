@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import gaplens
 from benchmarks.seeded import write_catalog, write_vectors
-from gaplens.warehouse import dbt_project
+from gaplens.warehouse import dbt_project, in_memory
 from tests import manual
 from tests.audits import audited, column, configure, query
 from tests.datasets import households, without
@@ -55,6 +56,8 @@ def home(tmp_path_factory):
     settings = {"dataset": {"positive": "a"}, "analysis": {"metric": "hit_share"}}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(dbt_project, "PACKAGED_PROJECT", project)
+        # A process reads the compiled project once, so this one needs a memo of its own.
+        patch.setattr(in_memory, "relations", cache(in_memory.relations.__wrapped__))
         yield audited(configure(home, models, groups={"side": "side"}, **settings), report=True)
 
 
