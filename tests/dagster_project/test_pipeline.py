@@ -190,7 +190,7 @@ def test_only_the_tests_that_ran_have_a_result_and_uneven_loss_is_a_warning(move
 
 def test_one_graph_runs_from_the_catalog_to_the_report(built):
     graph = definitions(built).resolve_asset_graph()
-    # Only the user's own SQL reads `int_built_in_outcomes`, and only `plan` reads `planned_clusters`.
+    # No audit reads these: they are for the user's own SQL, and for `gaplens plan`.
     unread = ["int_built_in_outcomes", "planned_clusters"]
     ends = dg.AssetSelection.assets("report", "findings", "table_status", *unread)
     assert ends.upstream().resolve(graph) == graph.get_all_asset_keys()
