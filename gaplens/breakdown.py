@@ -36,7 +36,7 @@ class Breakdown(Tables):
     @property
     def answer(self) -> str:
         """Whom each model fails, in the sentences of an audit's answer."""
-        return "\n\n".join(summary.answers(self._database, self._findings(is_brief=True)))
+        return "\n\n".join(summary.answers(self._database, self._brief_findings))
 
     def table(self, name: str) -> pd.DataFrame:
         """A whole table, such as `estimates` or `contrasts`, with the models in their order."""
@@ -64,8 +64,12 @@ class Breakdown(Tables):
         return [each._replace(position=at) for at, each in enumerate(found, 1)]
 
     @cached_property
+    def _brief_findings(self) -> list[Finding]:
+        return self._findings(is_brief=True)
+
+    @cached_property
     def _parts(self) -> list[Part]:
-        return summary.in_brief(self._database, self._findings(is_brief=True), self._models)
+        return summary.in_brief(self._database, self._brief_findings, self._models)
 
     @property
     def _database(self) -> Database:

@@ -173,6 +173,13 @@ def deciding(checks: Sequence[AnyCheck]) -> AnyCheck:
     return min(checks, key=lambda check: SEVERITY.index(check.verdict))
 
 
+def critical(tail: float, degrees: float) -> float:
+    """The value that Student's t exceeds with probability `tail`."""
+    from gaplens.base.distributions import t_critical  # SciPy is slow to import
+
+    return float(t_critical(tail, degrees))
+
+
 def growth_to_reach(seen: float, end: float, limit: float) -> float:
     """The factor by which a sample must grow for an interval around `seen` to end at `limit`, where
     it now ends at `end`. Its width is inversely proportional to the square root of the size."""

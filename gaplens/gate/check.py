@@ -4,7 +4,7 @@ all."""
 import math
 from dataclasses import dataclass
 
-from gaplens.gate.base import WORST, BaseCheck, deciding, growth_to_reach
+from gaplens.gate.base import WORST, BaseCheck, critical, deciding, growth_to_reach
 from gaplens.gate.pairing import Pairing
 from gaplens.warehouse import Database, Record
 
@@ -80,8 +80,6 @@ class Check(BaseCheck):
         return most + hidden / errors if errors > 0 else math.inf
 
     def growth_needed(self, row: Record) -> float:
-        from gaplens.base.distributions import t_critical  # SciPy is slow to import
-
         seen, limit, (least, most) = self.sample_loss(row), self.limit, self.loss(row)
         end = least if seen > limit else most
         if self.max_ratio:
@@ -94,7 +92,7 @@ class Check(BaseCheck):
         # The margin is shift + sqrt(noise² + shift²), as in the macro `loss_margin`. The shift is
         # inversely proportional to the amount of data, and the noise to its square root.
         room, margin = limit - seen, abs(end - seen)
-        noise = min(margin, float(t_critical(0.025, row["degrees"])) * row["standard_error"])
+        noise = min(margin, critical(0.025, row["degrees"]) * row["standard_error"])
         shift = (margin**2 - noise**2) / (2 * margin)
         return (2 * room * shift + noise**2) / room**2
 

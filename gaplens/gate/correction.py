@@ -8,7 +8,7 @@ widened to allow for all of them.
 import math
 from collections.abc import Sequence
 
-from gaplens.gate.base import MISSING, WORST, BaseCheck
+from gaplens.gate.base import MISSING, WORST, BaseCheck, critical
 from gaplens.gate.check import Check
 from gaplens.warehouse import Record
 
@@ -22,13 +22,6 @@ def corrected_tail(checks: Sequence[BaseCheck]) -> float:
     levels = sum(not row["is_thin_evidence"] for check in checks for row in check.levels)
     wholes = len({check.subject for check in checks if check.overall})
     return _FALSE_ALARMS / max(1, levels + wholes)
-
-
-def critical(tail: float, degrees: float) -> float:
-    """The value that Student's t exceeds with probability `tail`."""
-    from gaplens.base.distributions import t_critical  # SciPy is slow to import
-
-    return float(t_critical(tail, degrees))
 
 
 def widening(stored: float, wanted: float, degrees: float) -> float:

@@ -46,17 +46,17 @@ def relations() -> dict[str, Relation]:
         found = json.loads(path.read_bytes())
     else:
         print("Compiling gaplens's SQL. This is needed once for each install.", file=sys.stderr)
-        found = _described(compiled_manifest("--select", "resource_type:model"))
+        found = _described(_compiled_manifest())
         with suppress(OSError):  # the user may have no cache folder
             write_bytes(path, json.dumps(found).encode())
     return {name: Relation(*fields) for name, fields in found.items()}
 
 
-def compiled_manifest(*selection: str) -> Manifest:
-    """The manifest in which each node that dbt's options select has its `compiled_code`."""
+def _compiled_manifest() -> Manifest:
+    """The manifest in which each model has its `compiled_code`."""
     with TemporaryDirectory() as folder:
         copy_project(scratch := Home(folder))
-        raise_on_failure(run_dbt(scratch, "compile", *selection))
+        raise_on_failure(run_dbt(scratch, "compile", "--select", "resource_type:model"))
         return json.loads((scratch.dbt / "target" / "manifest.json").read_bytes())
 
 

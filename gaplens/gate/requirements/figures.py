@@ -1,8 +1,8 @@
 """Reads the figures that a requirement is judged by, from `estimates` and `contrasts`."""
 
-from gaplens.gate.base import MISSING, is_whole
+from gaplens.gate.base import MISSING, critical, is_whole
 from gaplens.gate.check import OF_MODEL, OVERALL
-from gaplens.gate.correction import STORED_TAIL, critical
+from gaplens.gate.correction import STORED_TAIL
 from gaplens.gate.requirements.requirement import Requirement
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.lookups import summary

@@ -6,8 +6,8 @@ corrected for all the checks, and is never nearer than the warehouse has it.
 
 import math
 
-from gaplens.gate.base import MISSING
-from gaplens.gate.correction import STORED_TAIL, corrected_tail, critical, widening
+from gaplens.gate.base import MISSING, critical
+from gaplens.gate.correction import STORED_TAIL, corrected_tail, widening
 from gaplens.gate.requirements.requirement import Requirement
 from gaplens.warehouse import Record
 

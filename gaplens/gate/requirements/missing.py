@@ -147,9 +147,10 @@ def _shares_by_label(database: Database, check: Requirement) -> Shares:
 
 def _averaged_labels(database: Database, check: Requirement) -> int:
     """The number of labels that one image counts for, in a mean over labels."""
+    if not check.is_by_label or check.metric["positive"]:
+        return 1
     query = "from averaged_labels where (metric, dimension) = (?, ?)"
-    labels = records(database, query, check.metric["metric"], check.dimension)
-    return max(1, len(labels)) if check.is_by_label and not check.metric["positive"] else 1
+    return max(1, len(records(database, query, check.metric["metric"], check.dimension)))
 
 
 def _share(lacking: float, size: float) -> float:

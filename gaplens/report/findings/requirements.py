@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from gaplens.base.errors import counted
 from gaplens.base.formatting import listed
+from gaplens.base.iterables import grouped
 from gaplens.gate.base import CANNOT_TELL, NO_WORSE, WORSE, deciding, full_name
 from gaplens.gate.requirements.assessment import described_requirement
 from gaplens.gate.requirements.requirement import Judgement, Requirement
@@ -32,10 +33,7 @@ def of_variant(facts: Facts, variant: Record) -> list[Finding]:
 
 def by_requirement(result: Judgement) -> dict[tuple[str, str], list[Requirement]]:
     """The checks of each setting and metric, which differ only in their dimension."""
-    found: dict[tuple[str, str], list[Requirement]] = {}
-    for check in result.checks:
-        found.setdefault((check.setting, check.metric["metric"]), []).append(check)
-    return found
+    return grouped(((check.setting, check.metric["metric"]), check) for check in result.checks)
 
 
 def _verdict(name: str, result: Judgement) -> Finding:
