@@ -96,6 +96,25 @@ models:
             empty_without: [annotations]
       verification:
         metrics: *metrics
+      regression:
+        aggregations: *aggregations
+        metrics: *metrics
+        marts:
+          +contract: {enforced: true}
+          +meta:
+            dagster: {group: results}
+            needs: the task regression
+            empty_without: [predicted_numbers]
+      segmentation:
+        metrics: *metrics
+        marts:
+          +contract: {enforced: true}
+          +meta: {dagster: {group: results}, needs: the task segmentation}
+      open_answer:
+        metrics: *metrics
+        marts:
+          +contract: {enforced: true}
+          +meta: {dagster: {group: results}, needs: the task open-answer}
     paper:
       +contract: {enforced: true}
       base: {+contract: {enforced: false}, +meta: {dagster: {group: paper}}}

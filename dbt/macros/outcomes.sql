@@ -38,7 +38,7 @@
     with known as not materialized (
         select
             observed.* replace (coalesce(observed.sample_weight, 1) as sample_weight),
-            coalesce(metrics.unit = 'pair', false) as counts_each_topic
+            coalesce(metrics.counts_each_topic, false) as counts_each_topic
         from {{ observations }} as observed
         left join {{ metrics }} as metrics using (metric)
         where
@@ -77,7 +77,10 @@
         case
             when metrics.is_at_threshold or (by_label.metric is not null and not settings.is_multi_label)
                 then settings.positive
-        end as positive
+        end as positive,
+        metrics.unit = 'pair' or (
+            metrics.unit = 'label' and by_label.metric is null and metrics.aggregation = 'mean'
+        ) as counts_each_topic
     from {{ ref('metrics') }} as metrics
     left join by_label using (metric)
     cross join {{ ref('stg_settings') }} as settings

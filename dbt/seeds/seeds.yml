@@ -22,6 +22,7 @@ seeds:
         moves_with_prevalence: boolean
         is_decimal: boolean
         is_always_judged: boolean
+        task: varchar
     columns:
       - {name: metric, description: Its name in tables and commands., data_tests: [unique]}
       - {name: is_rate, description: "True when values run from 0 to 1, as shares do."}
@@ -57,3 +58,4 @@ seeds:
         description: >
           True for a metric in which a model can fail while its lead metric looks good, so that the
           answer and the gate judge it too.
+      - {name: task, description: "The only task that has it, if there is just one."}

@@ -43,6 +43,9 @@ class Dataset(Section):
     blank_label: Answer | None = None
     uncertain_label: Answer | None = None
     iscrowd: Literal["crowds", "objects"] | None = None
+    cutoff: float | None = None
+    classes: dict[str, str] | None = None
+    ignore: int | None = None
     npy_columns: list[str] | None = None
     where: dict[str, Cell | Annotated[list[Cell], Field(min_length=1)]] = {}
     exclude: Annotated[str, Field(min_length=1)] | None = None

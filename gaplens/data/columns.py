@@ -28,6 +28,8 @@ CATALOG_NAMES: Names = {
     "topics": ["topics", "topic", "labels", "label", "object"],
     CLUSTER: ["household", "household_id", "place", "cluster", "cluster_id"],
     WEIGHT: ["sample_weight"],  # a bare `weight` may be a person's
+    "mask": ["mask", "mask_path", "segmentation", "seg"],
+    "question": ["question"],
     **PAPER_ROLES,
 }
 # ChestX-ray14's name for its files. It may also count rows, so any other name wins.

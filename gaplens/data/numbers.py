@@ -53,6 +53,19 @@ def read_numbers(
     return numbers
 
 
+def read_measurements(table: Table, role: str, decimal: str | None) -> list[float | None]:
+    """Like `read_numbers`, but refuses any cell that is not a number, a blank or a placeholder."""
+    numbers = read_numbers(table, role, decimal, percents=True)
+    if None in numbers:
+        for row, cell, number in zip(table.row_numbers, table.values(role), numbers, strict=True):
+            if number is None and (text := as_text(cell)) not in ("", "NA"):
+                raise InputError(
+                    f"{table.sheet.location}, row {row}: the {table.heading(role)} {text[:40]!r} "
+                    "is not a number. Correct it, or leave it blank."
+                )
+    return numbers
+
+
 def read_ranked(table: Table, role: str, decimal: str | None) -> list[float | None]:
     """Like `read_numbers`, but keeps infinities, since they can be put in bins."""
     infinities = map_cells(_infinity, table.column(role))

@@ -37,6 +37,13 @@ class Labels(Output):
     has_other_classes: bool | None = None  # than the audit's topics, if the settings say
 
 
+@dataclass
+class Numbers(Output):
+    """One predicted number for each image. None means that the model gave no answer."""
+
+    by_image: Mapping[str, float | None]
+
+
 class ClassScores(NamedTuple):
     """Scores that are read a block of images at a time, since there may be many classes."""
 

@@ -1,4 +1,4 @@
-"""One predicted label for each image."""
+"""One prediction for each image: a label, or a number."""
 
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
@@ -10,9 +10,11 @@ from gaplens.data.labels import class_vectors, hot_classes
 from gaplens.data.names import label_finder
 from gaplens.data.numerals import is_fraction, number_of
 from gaplens.models.job import Job
-from gaplens.models.outputs import Labels
+from gaplens.models.outputs import Labels, Numbers, Output
 from gaplens.models.shared.imported import Imported, by_image, is_one_label_each, open_table
 from gaplens.models.shared.mapped import Mapped
+from gaplens.models.shared.numbers import read_predicted_numbers
+from gaplens.models.shared.thresholds import Thresholded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,13 +22,13 @@ if TYPE_CHECKING:
 _NAMES = ["prediction", "predicted", "predicted_label", "pred", "y_pred"]
 
 
-class Predictions(Imported, Mapped):
+class Predictions(Imported, Mapped, Thresholded):
     predictions: str
     other_classes: bool | None = None  # whether it chooses among more than the audit's topics
     class_numbers: bool | None = None
 
     column = _NAMES[0]
-    gives = (Labels,)
+    gives = (Labels, Numbers)
 
     @classmethod
     def suits(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> bool:
@@ -46,7 +48,15 @@ class Predictions(Imported, Mapped):
                 )
         return super().as_file(values, truth)
 
-    def read(self, job: Job) -> Labels:
+    def read(self, job: Job) -> Output:
+        return read_predicted_numbers(job, _NAMES) if Numbers in job.wanted else self._labels(job)
+
+    def _labels(self, job: Job) -> Labels:
+        if self.threshold is not None:
+            raise InputError(
+                f"{job.section} has a `threshold`, but predicted labels have no score to cut. "
+                "Remove it, or give the model's scores as `probabilities`."
+            )
         table = open_table(job, {"prediction": _NAMES})
         topics = job.catalog.labels
         texts, classes = _predictions(job, table, topics), job.catalog.classes

@@ -36,7 +36,7 @@ def metrics(database: Database) -> list[Record]:
     deciding = {runs.get(row["model"], row["model"]) for row in records(database, _DECIDING)}
     may_have_curves = task_of(database).has_threshold_curves
     for row in rows:
-        is_of_scores = row["unit"] == "label" and may_have_curves
+        is_of_scores = row["unit"] == "label" and not row["counts_each_topic"] and may_have_curves
         row["has_curves"] = is_of_scores and row["model"] in deciding
         row["is_aside"] = is_of_scores and not row["has_curves"]
     return [row for row in rows if row["model"] not in runs]

@@ -46,9 +46,10 @@ class Dataset(config.Dataset):
 
     @model_validator(mode="after")
     def _fits_task(self) -> Self:
-        for name in ["blank_label", "uncertain_label"]:
-            if getattr(self, name) and task_named(self.task).are_labels_exclusive:
-                raise ValueError(f'`{name}` needs `task = "multi-label"`')
+        for task in map(task_named, TASKS):
+            for name in task.settings:
+                if getattr(self, name) is not None and name not in task_named(self.task).settings:
+                    raise ValueError(f'`{name}` needs `task = "{task.name}"`')
         return self
 
 

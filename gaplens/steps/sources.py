@@ -55,6 +55,7 @@ def model_tables(scope: Scope, jobs: Mapping[str, Job]) -> dict[str, pa.Table]:
 def _settings(settings: Settings, task: Task, scope: Scope) -> pa.Table:
     catalog, analysis = scope.catalog, settings.analysis
     texts = {
+        "task": task.name,
         "ranking_metric": analysis.metric,
         "preferred_metric": preferred_metric(catalog, analysis.dimension),
         "ranking_dimension": analysis.dimension,

@@ -10,6 +10,9 @@ TASKS = {
     "multi-label": "each label is a yes-or-no question",
     "detection": "each row is an object in a photo",
     "verification": "each row is a pair of photos",
+    "regression": "the truth is a number, such as an age",
+    "segmentation": "the truth is a mask",
+    "open-answer": "the truth is the answer to a question, in free text",
 }
 
 

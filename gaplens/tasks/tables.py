@@ -36,8 +36,9 @@ CLASS_RANKS = Source(
 )
 OUTCOMES = Source(
     "imported_outcomes",
-    "The values of the user's own metrics, one row per model, image and metric.",
+    "The values of the user's own metrics, one row per model, image, metric and any label.",
     {
+        "topic": pa.string(),
         "metric": pa.string(),
         "value": pa.float64(),
         "direction": pa.string(),

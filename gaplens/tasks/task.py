@@ -20,6 +20,7 @@ class Task:
     title: str  # for a model card
     hub_task: str  # for the card's Hugging Face metadata
     unit_noun = "image"  # what one row of the catalog is
+    label_noun = "label"  # what the `topic` of an observation is
     has_own_labels = True  # false if the task makes up its label, so that a count would mislead
     is_default = False  # an audit that names no task gets it, so its name proves nothing
     # For each of its own categories of `excluded_images`, the words that follow a count of rows.
@@ -27,6 +28,7 @@ class Task:
 
     # The catalog.
     suffix: str | None = None  # a catalog with this file extension implies the task
+    settings: tuple[str, ...] = ()  # those under [dataset] that only some tasks take
     clusters_per_unit = 1
     # True if a model picks one label from all of them. False if it says yes or no to each.
     are_labels_exclusive = True

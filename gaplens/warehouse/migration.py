@@ -154,6 +154,7 @@ _FROM_BEFORE_WEIGHTS = {
     "observations": "select *, 1.0::double as sample_weight from {table}",
     "images": "select *, 1.0::double as sample_weight from {table}",
 }
+_FROM_BEFORE_MASKS = {"model_metrics": "select *, unit = 'pair' as counts_each_topic from {table}"}
 # Oldest first: a column that a release lacks, its step, and what it cannot have.
 _STEPS = [
     ("model_metrics.metric", _FROM_FORMAT_1, [Feature.ALL_GROUPS]),
@@ -164,6 +165,7 @@ _STEPS = [
         [Feature.CORRECTED_FINDINGS, Feature.STATED_DIRECTIONS],
     ),
     ("dataset_summary.weight_column", _FROM_BEFORE_WEIGHTS, []),
+    ("model_metrics.counts_each_topic", _FROM_BEFORE_MASKS, []),
 ]
 
 

@@ -1,4 +1,4 @@
-{# `series` has series_id, is_rate, direction and is_by_label. #}
+{# `series` has series_id, is_rate, direction, is_by_label and counts_each_topic. #}
 {% macro cells(aggregates, series) -%}
     with described as (
         select
@@ -7,7 +7,8 @@
             -- Wilson's margin for an event that was never seen, over t.
             summed.* replace (summed.jackknife_variance + if(
                 not series.is_rate and (
-                    series.is_by_label or bool_and(summed.estimate = 0) over (partition by series_id)
+                    (series.is_by_label and not series.counts_each_topic)
+                    or bool_and(summed.estimate = 0) over (partition by series_id)
                 ),
                 4 / pow(summed.weight + 4, 2),
                 0

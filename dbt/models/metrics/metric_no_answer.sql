@@ -17,7 +17,8 @@ with unanswered as (
     from {{ source('parquet', 'imported_outcomes') }} as imported
     semi join {{ ref('int_images') }} using (image_id)
     group by all
-    having count(imported.value) = 0
+    -- In a file with a value for each label, a blank means that the image lacks the label.
+    having count(imported.value) = 0 and count(imported.topic) = 0
 ),
 
 variants as (

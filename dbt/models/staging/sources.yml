@@ -84,6 +84,7 @@ sources:
           - name: distorted_metrics
             data_type: "varchar[]"
             description: Those that this dataset distorts, which are judged only if they lead.
+          - {name: task, data_type: varchar, description: "As under [dataset]."}
           - name: task_metrics
             data_type: "varchar[]"
             description: The only built-in metrics that the task has. Empty for all.
@@ -248,11 +249,12 @@ sources:
           - *model
           - {name: run, data_type: varchar, description: The model that is one of its runs.}
       - name: imported_outcomes
-        description: "One row per model, image and metric of the user's own."
+        description: "One row per model, image and metric of the user's own, and any label."
         meta: {dagster: {asset_key: [imported_outcomes]}}
         columns:
           - *model
           - *image_id
+          - {name: topic, data_type: varchar, description: "The label, if the file has several."}
           - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
           - {name: value, data_type: double, description: '{{ doc("value") }}'}
           - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}

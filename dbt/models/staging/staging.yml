@@ -67,6 +67,7 @@ models:
       - name: distorted_metrics
         data_type: "varchar[]"
         description: Those that this dataset distorts, which are judged only if they lead.
+      - {name: task, data_type: varchar, description: "As under [dataset]."}
       - name: task_metrics
         data_type: "varchar[]"
         description: The only built-in metrics that the task has. Empty for all.

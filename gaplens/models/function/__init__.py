@@ -26,10 +26,11 @@ from gaplens.data.names import label_finder
 from gaplens.models.function.scores import given_classes, read_scores
 from gaplens.models.job import Job
 from gaplens.models.model import Runnable
-from gaplens.models.outputs import Activation, FoundBoxes, Labels, Output, ScoredClasses
+from gaplens.models.outputs import Activation, FoundBoxes, Labels, Numbers, Output, ScoredClasses
 from gaplens.models.shared.calls import Calls
 from gaplens.models.shared.class_scores import activation_of
 from gaplens.models.shared.mapped import Mapped, covered_topics
+from gaplens.models.shared.numbers import returned_numbers, with_numbers_as_text
 from gaplens.models.shared.thresholds import Thresholded
 
 
@@ -40,7 +41,7 @@ class Function(Runnable, Mapped, Thresholded):
     batch_size: Annotated[int, Field(ge=1, le=4096)] = 8
     image_size: Annotated[int, Field(ge=16)] | None = None
 
-    gives = (Labels, ScoredClasses, FoundBoxes)
+    gives = (Labels, ScoredClasses, FoundBoxes, Numbers)
 
     @classmethod
     def accepts(cls, entry: Mapping[str, Any]) -> bool:
@@ -63,6 +64,8 @@ class Function(Runnable, Mapped, Thresholded):
 
     def named_topics(self, job: Job) -> Collection[str] | None:
         """If the settings do not name its classes, its outputs for a few photos may."""
+        if Numbers in job.wanted:
+            return None
         if not (job.scope.are_labels_exclusive or self.activation):
             self._check_activation(job)
         if self.label_map or self.classes or FoundBoxes in job.wanted:
@@ -83,6 +86,8 @@ class Function(Runnable, Mapped, Thresholded):
         job.run.announce(f"  called on {calls.called:,} photos{cached}")
         if FoundBoxes in job.wanted:
             return FoundBoxes(outputs, self.class_names(job))
+        if Numbers in job.wanted:
+            return returned_numbers(job, outputs)
         if scores := {key: each for key, each in outputs.items() if isinstance(each, Scores)}:
             return read_scores(job, scores, self.activation)
         return self._labels(job, outputs)
@@ -127,7 +132,10 @@ class Function(Runnable, Mapped, Thresholded):
             caller = Caller(
                 title, cache, options, self.batch_size, self.image_size, width, finds_boxes
             )
-            return Calls(caller, partial(_load, job, cache.is_kept))
+            load = partial(_load, job, cache.is_kept)
+            if Numbers in job.wanted:
+                return Calls(caller, lambda waiting: with_numbers_as_text(load(waiting)))
+            return Calls(caller, load)
 
         return job.once("calls", make)
 

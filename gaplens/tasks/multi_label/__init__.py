@@ -7,6 +7,7 @@ class MultiLabel(Task):
     name = "multi-label"
     title = "multi-label image classification"
     hub_task = "image-classification"
+    settings = ("blank_label", "uncertain_label")
     are_labels_exclusive = False
 
     def mismatch(self, kind: str, task: str) -> str:

@@ -9,6 +9,7 @@ class Verification(Task):
     hub_task = "image-verification"
     unit_noun = "pair"
     has_own_labels = False
+    settings = ("blank_label", "uncertain_label")
     clusters_per_unit = 2
     are_labels_exclusive = False
     metrics = ("false_match_rate", "false_non_match_rate", "auroc", "no_answer")

@@ -135,6 +135,7 @@ models:
         data_type: varchar
         description: "For one from HOME/models, a hash of its SQL."
       - {name: positive, data_type: varchar, description: '{{ doc("metric_positive") }}'}
+      - {name: counts_each_topic, data_type: boolean, description: '{{ doc("counts_each_topic") }}'}
       - name: moves_with_prevalence
         data_type: boolean
         description: '{{ doc("moves_with_prevalence") }}'

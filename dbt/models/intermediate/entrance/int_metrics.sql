@@ -3,6 +3,8 @@ with users as (
         metric,
         bool_and(value in (0, 1)) as is_rate,
         direction,
+        count(topic) > 0 as counts_each_topic,
+        if(counts_each_topic, 'label', null) as unit,
         min(position) + 1000 as priority
     from {{ source('parquet', 'imported_outcomes') }}
     group by metric, direction
@@ -44,6 +46,7 @@ select
     caveat,
     own_sql_digest,
     positive,
+    coalesce(counts_each_topic, false) as counts_each_topic,
     coalesce(moves_with_prevalence, false) as moves_with_prevalence,
     is_built_in,
     coalesce(is_always_judged, not is_built_in)

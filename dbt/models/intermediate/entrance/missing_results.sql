@@ -7,7 +7,7 @@ with missing as (
         metric,
         'the value is blank' as reason
     from {{ source('parquet', 'imported_outcomes') }}
-    where value is null
+    where value is null and topic is null
 )
 
 select

@@ -27,6 +27,7 @@ select
     labels.direction,
     labels.is_recipe,
     labels.is_by_label,
+    labels.counts_each_topic,
     lacking_id
 from series as whole
 inner join series as labels using (model, prompt, metric, lacking_id)

@@ -56,6 +56,7 @@ select
     metrics.aggregation,
     metrics.is_comparable,
     coalesce(metrics.unit = 'label', false) as is_by_label,
+    coalesce(metrics.counts_each_topic, false) as counts_each_topic,
     metrics.positive
 from series
 inner join {{ ref('int_metrics') }} as metrics using (metric)
@@ -63,6 +64,7 @@ inner join {{ ref('int_metrics') }} as metrics using (metric)
 where (
     metrics.direction = 'zero'
     and metrics.unit = 'label'
+    and metrics.counts_each_topic is not true
     and series.topics > 1
     and metrics.positive is null
     and not {{ setting('is_multi_label') }}

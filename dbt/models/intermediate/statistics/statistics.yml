@@ -288,7 +288,8 @@ models:
       - *direction
       - {name: is_recipe, description: True for the mean of a recipe's runs.}
       - {name: is_replicate, description: True for one of those runs.}
-      - {name: is_by_label, description: True where each topic is a yes-or-no question.}
+      - {name: is_by_label, description: True where the figure is a mean of the topics' figures.}
+      - {name: counts_each_topic, description: '{{ doc("counts_each_topic") }}'}
       - {name: positive, description: '{{ doc("metric_positive") }}'}
       - {name: aggregation, description: '{{ doc("aggregation") }}'}
       - {name: is_comparable, description: False for a metric that cannot rank models.}
@@ -410,6 +411,7 @@ models:
       - {name: is_recipe, description: "As in `int_series`."}
       - {name: is_replicate, description: "As in `int_series`."}
       - {name: is_by_label, description: "As in `int_series`."}
+      - {name: counts_each_topic, description: "As in `int_series`."}
       - {name: positive, description: "As in `int_series`."}
       - {name: aggregation, description: "As in `int_series`."}
       - {name: is_comparable, description: "As in `int_series`."}
@@ -427,3 +429,4 @@ models:
       - {name: direction, description: "As in `int_series`."}
       - {name: is_recipe, description: "As in `int_series`."}
       - {name: is_by_label, description: "As in `int_series`."}
+      - {name: counts_each_topic, description: "As in `int_series`."}

@@ -169,8 +169,8 @@ replaced as (
         'Your metric ' || metric || ' takes the place of the built-in one of that name. Rename it '
         || 'to have both.' as note
     from model_metrics
-    semi join {{ ref('metrics') }} using (metric)
-    where not model_metrics.is_built_in
+    inner join {{ ref('metrics') }} as seed using (metric)
+    where not model_metrics.is_built_in and coalesce(seed.task = {{ setting('task') }}, true)
 ),
 
 unweighted as (

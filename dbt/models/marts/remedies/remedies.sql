@@ -25,6 +25,7 @@ remedy_series as (
         metrics.*,
         'higher' as direction,
         false as is_by_label,
+        false as counts_each_topic,
         cast(row_number() over (order by fits.model, fits.remedy, metrics.metric) as integer)
             as series_id
     from fits

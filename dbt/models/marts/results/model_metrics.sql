@@ -46,7 +46,8 @@ select
     with_recipes.images,
     with_recipes.images_by_topic,
     metrics.* exclude (metric, metrics.position, metrics.is_always_judged),
-    metrics.aggregation = 'mean' and (metrics.unit != 'label' or with_recipes.is_complete)
+    metrics.aggregation = 'mean'
+    and (metrics.unit != 'label' or metrics.counts_each_topic or with_recipes.is_complete)
         as is_mean_of_outcomes,
     roles.* exclude (model, prompt, metric, roles.standard_deviation)
 from counts

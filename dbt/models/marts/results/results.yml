@@ -191,6 +191,7 @@ models:
         description: >
           0.02 for a rate. For any other metric, a tenth of the standard deviation of the model's
           values.
+      - {name: counts_each_topic, data_type: boolean, description: '{{ doc("counts_each_topic") }}'}
 
   - name: outcomes
     description: >

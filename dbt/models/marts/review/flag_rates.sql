@@ -14,7 +14,8 @@ flag_series as (
         flags.flag,
         true as is_rate,
         'lower' as direction,
-        false as is_by_label
+        false as is_by_label,
+        false as counts_each_topic
     from reviewers
     cross join flags
 ),

@@ -23,5 +23,5 @@ select
     is_judged,
     tolerance,
     if(direction = 'higher', 1, -1) as sign,
-    unit = 'pair' as counts_each_topic
+    counts_each_topic
 from firsts
