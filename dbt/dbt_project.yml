@@ -97,6 +97,7 @@ models:
       verification:
         metrics: *metrics
       regression:
+        intermediate: {+meta: {dagster: {group: preparation}, is_published: false}}
         aggregations: *aggregations
         metrics: *metrics
         marts:

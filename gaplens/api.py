@@ -184,6 +184,7 @@ def run(
     task: str | None = None,
     where: Mapping[str, Any] | None = None,
     weight: str | Literal[False] | None = None,
+    cutoff: float | None = None,
 ) -> Audit:
     """Audits the models, as `gaplens run` does. What is given is saved in the home's audit.toml,
     beside what earlier calls gave. Paths start from the working directory.
@@ -201,6 +202,8 @@ def run(
             repeat. `False` says that the rows are independent.
         weight: The column of sampling weights, for a test set that oversamples some photos. By
             default it is `sample_weight`, if the catalog has that column. `False` ignores it.
+        cutoff: For true values that are numbers, also judge the decision whether one is at or over
+            this. A model's `threshold` defaults to it.
         where: Use only the rows with these values, such as `{"split": "test"}`. A list keeps the
             rows that have any of its values.
         sample: Use about this many photos, in this run alone.
@@ -242,6 +245,7 @@ def run(
             has_no_clusters=cluster is False,
             where=where_for(where),
             weight=weight,
+            cutoff=from_numpy(cutoff),
         )
         try:
             audit_as_asked(folder, request, force)

@@ -95,6 +95,7 @@ def by_group(
     weight: Any = None,
     task: str | None = None,
     positive: Any = None,
+    cutoff: float | None = None,
     kind: str | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     **options: Any,
@@ -106,14 +107,18 @@ def by_group(
     polars, each with one row for each image. Rows are matched by position.
 
     Args:
-        truth: The labels. `None` says that `prediction` holds your own metrics, such as a loss.
-        prediction: Predicted labels, the probability of the positive label, or a column of
-            probabilities for each label. A dict of these has several models, and keeps its order.
+        truth: The labels, numbers or reference answers. `None` says that `prediction` holds your
+            own metrics, such as a loss.
+        prediction: Predicted labels, numbers or answers; the probability of the positive label; or
+            a column of probabilities for each label. A dict of these has several models, and keeps
+            its order.
         by: The groups: one column, or a DataFrame or dict with a column for each dimension.
         cluster: What ties images together, such as a person's id. For pairs, two columns.
         weight: Sampling weights.
         task: The name of a task. `gaplens run --help` lists them.
         positive: The label that counts as a yes, which adds its error rates.
+        cutoff: For true values that are numbers, adds the error rates of the decision whether one
+            is at or over this.
         kind: What `prediction` holds, if that is not clear from it, such as `"distances"`.
         settings: Anything else of audit.toml, such as `{"groups": {"age": {"bins": 4}}}`.
         options: Settings for every model, such as `threshold=0.3` or `lower_is_better=["loss"]`.
@@ -131,7 +136,7 @@ def by_group(
         raise InputError("Each model in `prediction` needs a name of its own.")
     if by is None or not models or any(values is None for values in models.values()):
         raise InputError("`by_group` needs a `prediction` and a `by`, with a row for each image.")
-    stated = {"task": task, "positive": from_numpy(positive)}
+    stated = {"task": task, "positive": from_numpy(positive), "cutoff": from_numpy(cutoff)}
     dataset = {name: value for name, value in stated.items() if value is not None}
     columns = {"truth": truth, "by": by, "cluster": cluster, "weight": weight}
     sources = sources_from(columns, models, kind, options, dataset, settings or {})

@@ -38,7 +38,7 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
     forget(home, vector_keys(dropped, dropped))
     catalog = audit.catalog
     facts = [counted(len(catalog.units), "row")]
-    if catalog.topics != [NO_LABEL]:
+    if audit.task.has_own_labels and catalog.topics != [NO_LABEL]:
         facts.append(counted(len(catalog.topics), "label"))
     if catalog.found_cluster:
         facts.append(f"clustered by {catalog.found_cluster}")

@@ -50,4 +50,5 @@ def _request(given: Namespace) -> Request:
         has_no_clusters=given.no_cluster,
         where=where,
         weight=given.weight,
+        cutoff=given.cutoff,
     )

@@ -123,6 +123,12 @@ def build_parser() -> argparse.ArgumentParser:
             metavar="COLUMN",
             help="the column of sampling weights; one named sample_weight is used without this",
         )
+        sub.add_argument(
+            "--cutoff",
+            type=float,
+            metavar="N",
+            help="if the truth is a number, also judge the decision whether it is N or over",
+        )
         _repeatable(
             sub,
             "--where",

@@ -18,11 +18,15 @@ from gaplens.data.grouping import Grouping
 from gaplens.data.identities import query_notes
 from gaplens.data.levels import order_notes
 from gaplens.data.names import clean_topic, lookalike_note, run_together_note
-from gaplens.data.numerals import is_fraction, same_number_note
+from gaplens.data.numerals import is_fraction, number_of, same_number_note
 from gaplens.data.rows import position_of
 
 MAX_TOPICS = 5_000
 MAX_LABEL_LENGTH = 200
+SCALE_HINT = (
+    "If the labels are numbers on a scale, such as ages, pass --task regression, or set "
+    '`task = "regression"`.'
+)
 
 
 def check_grouping(
@@ -79,6 +83,7 @@ def check_label_limits(rows: pa.Table) -> None:
         raise InputError(
             f"{position_of(first_row(rows.take(with_topic)))}: {problem}. Check that the topics "
             "column holds labels, not captions, and that `topic_separator` is right."
+            + ("" if number_of(topic) is None else f"\n{SCALE_HINT}")
         )
 
 

@@ -14,7 +14,10 @@ from gaplens.base.errors import InputError, suggest
 from gaplens.config import Dataset
 from gaplens.data.catalog import Catalog
 from gaplens.data.names import clean_topic, label_finder
+from gaplens.data.numerals import number_of
 from gaplens.warehouse.dbt_project import read_seed
+
+_MANY_NUMBERS = 15
 
 
 @dataclass(eq=False)
@@ -95,6 +98,14 @@ class Scope:
                 + suggest(label, self.topics)
             )
         return label
+
+    @cached_property
+    def may_be_on_a_scale(self) -> bool:
+        """Whether the labels are many different numbers, and the user has named no task."""
+        topics = self.catalog.topics
+        if "task" in self.dataset.model_fields_set or len(topics) < _MANY_NUMBERS:
+            return False
+        return all(number_of(topic) is not None for topic in topics)
 
     @property
     def topics_per_score(self) -> int:

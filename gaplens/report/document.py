@@ -20,7 +20,7 @@ from gaplens.report.findings.inputs import caveats_for
 from gaplens.report.page import library
 from gaplens.report.page.lineage import sql_files, take_own_texts
 from gaplens.report.page.tables import by_column, page_tables
-from gaplens.report.phrases import REMEDIES, caveat
+from gaplens.report.phrases import REMEDIES, caveat, plural
 from gaplens.report.study import Study
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Record
@@ -48,10 +48,13 @@ def document(
     """The page's HTML. Adds the private script to `exports`, unless the page includes it."""
     database, examples = audit.database, exports.examples
     models, metrics = [r["model"] for r in subjects.models(database)], subjects.metrics(database)
-    caveats = caveats_for(database)
+    caveats, task = caveats_for(database), task_of(database)
     data: Record = {
         "summary": audit.summary,
         "caveats": caveats,
+        "label_noun": task.label_noun,
+        "label_nouns": plural(task.label_noun),
+        "has_ordered_labels": task.has_ordered_labels,
         "data_note": data_note(audit.summary),
         "models": models,
         "recipes": sorted(set(recipes(database).values())),
@@ -85,6 +88,7 @@ def document(
     return _templates.get_template("page.html").render(
         summary=audit.summary,
         caveats=caveats,
+        label_noun=task.label_noun,
         models=models,
         titles=findings.QUESTIONS | {"paper": "The paper's figures"},
         answer=[each for each in found if each.section == "answer"],

@@ -15,10 +15,12 @@ from gaplens.tasks import TASKS, task_named
 
 
 def with_grouping(text: str, request: Request) -> str:
-    """Adds the request's task, label, cluster, weight, row filter and groups to the settings."""
+    """Adds the request's task, cutoff, columns, row filter and groups to the settings."""
     document: Any = tomlkit.parse(text)
     if request.task:
         document["dataset"]["task"] = request.task
+    if request.cutoff is not None:
+        document["dataset"]["cutoff"] = request.cutoff
     # If a unit has one cluster, the last --cluster counts, as with most flags.
     task = str(document["dataset"].get("task"))
     takes_several = task in TASKS and task_named(task).clusters_per_unit > 1

@@ -20,3 +20,4 @@ class Request(NamedTuple):
     has_no_clusters: bool = False
     where: Mapping[str, Any] = {}  # by column, a value or a list of them
     weight: str | Literal[False] | None = None  # the column of sampling weights
+    cutoff: float | None = None

@@ -7,7 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from gaplens.base.errors import InputError
 from gaplens.base.files import read_table, replacing
+from gaplens.data.checks import SCALE_HINT
 from gaplens.home import Home
 from gaplens.models.job import Job
 from gaplens.models.model import Model
@@ -61,8 +63,13 @@ def result_rows(
 
 def read_results(task: Task, job: Job) -> Results:
     """Reads or runs the model, and has the task match its output to the truth."""
-    output = job.model.read(job)
-    return task.scoring.matchers[type(output)].match(job, output)
+    try:
+        output = job.model.read(job)
+        return task.scoring.matchers[type(output)].match(job, output)
+    except InputError as error:
+        if task.is_default and job.scope.may_be_on_a_scale:
+            error.args = (f"{error}\n{SCALE_HINT}",)
+        raise
 
 
 def _unwritten(task: Task, job: Job, table: Source) -> Results:

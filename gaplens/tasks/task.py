@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gaplens.data.catalog import Catalog, CatalogRequest
     from gaplens.data.photos import Photos
     from gaplens.tasks.scoring import Scoring
+    from gaplens.warehouse import Database
 
 
 class Task:
@@ -21,6 +22,7 @@ class Task:
     hub_task: str  # for the card's Hugging Face metadata
     unit_noun = "image"  # what one row of the catalog is
     label_noun = "label"  # what the `topic` of an observation is
+    has_ordered_labels = False  # true if they are ranges of a number, and start with its low end
     has_own_labels = True  # false if the task makes up its label, so that a count would mislead
     is_default = False  # an audit that names no task gets it, so its name proves nothing
     # For each of its own categories of `excluded_images`, the words that follow a count of rows.
@@ -58,6 +60,18 @@ class Task:
         """Why a model of this kind cannot be in an audit of `task`, to follow the model's heading.
         Either this task refuses the model, or it is the one that the model needs."""
         return f"is of the kind {kind}, which does not suit the task {task}."
+
+    def restated(
+        self, database: "Database", gap: Mapping[str, Any], is_label_mix: bool
+    ) -> tuple[str, str] | None:
+        """A sentence that puts a row of `ranked_gaps` in the task's own terms, and the table that
+        it comes from. `is_label_mix` says that controlling for label removes most of that gap."""
+        return None
+
+    def to_check(self, database: "Database", variant: Mapping[str, Any]) -> list[tuple[str, str]]:
+        """Sentences for the answer, each with its table, on signs of a gap that the judged metrics
+        of this `model` and `prompt` would hide."""
+        return []
 
     def counted_unit(self, metric: Mapping[str, Any]) -> str:
         """What a metric's sample size counts. `metric` is a row of the table `metrics`."""

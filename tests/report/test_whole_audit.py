@@ -45,14 +45,14 @@ def test_a_gap_in_a_later_dimension_leads_the_answer_with_its_figures(faulty):
 def test_label_mix_comes_first_and_names_the_hard_label(faulty):
     gap, cause, *_ = answer(faulty, "owlish")
     assert gap.startswith("By skin, owlish's top-1 accuracy is worse for dark")
-    assert cause.startswith("Label mix accounts for most of the gap for dark")
+    assert cause.startswith("The mix of labels accounts for most of the gap for dark")
     is_owl = (ROWS.label == "owl").groupby(ROWS.skin).mean()
     assert f'"owl" is {is_owl.dark:.1%} of its images against {is_owl.light:.1%}' in cause
     why = (
         "select sentence from findings where (model, section) = ('owlish', 'why') order by position"
     )
     assert column(faulty, why)[0] == cause
-    assert "Label mix" not in " ".join(answer(faulty, "sexist"))
+    assert "The mix of labels" not in " ".join(answer(faulty, "sexist"))
 
 
 def test_missing_results_are_a_gap_of_that_model_alone(faulty):

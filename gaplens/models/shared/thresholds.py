@@ -60,17 +60,19 @@ def threshold_table(jobs: Iterable[Job]) -> pa.Table:
 
 
 def threshold_rows(job: Job[Thresholded]) -> list[dict[str, Any]]:
-    """One row for each topic, or none if the model has no `threshold`."""
+    """One row for each topic, or none if the model has no `threshold` and the dataset no
+    `cutoff`, which is the default."""
     model, topics = job.model, job.scope.topics
+    threshold = job.scope.dataset.cutoff if model.threshold is None else model.threshold
     given: dict[str, dict[str, Any]] = {}
-    match model.threshold:
+    match threshold:
         case str(file):
             given = {t: {"threshold": n} for t, n in _read(job, file, topics).items()}
         case dict(rates):
             [(metric, target)] = rates.items()
             given = {topic: {"target_metric": metric, "target": target} for topic in topics}
         case int() | float():
-            score = -model.threshold if model.is_distance else model.threshold
+            score = -threshold if model.is_distance else threshold
             given = {topic: {"threshold": score} for topic in topics}
     own = {"model": job.name, "is_distance": model.is_distance}
     return [{**own, "topic": topic, **each} for topic, each in given.items()]

@@ -43,6 +43,7 @@ def of_model(facts: Facts, variant: Record) -> list[Finding]:
     without_gaps = [each for each in readings if each.dimension not in with_gaps]
     to_check = _to_check(facts, lead, readings, without_gaps)
     said += to_check
+    said += [Finding(*each, is_open=True) for each in facts.task.to_check(facts.database, variant)]
     if sure and without_gaps:
         said.append(Finding(f"Beyond that, {_without_verdict(without_gaps)}.", "contrasts", True))
     if readings and not sure:
@@ -90,20 +91,23 @@ def _paragraphs(gaps: list[Record]) -> list[Paragraph]:
 
 def _sentences(facts: Facts, paragraph: Paragraph) -> list[Finding]:
     first, *others = _grouped(paragraph.own, "metric", "against")
-    said = [who.claim(facts, first), *causes.label_mix(facts, first[0])]
-    is_explained = len(said) > 1
+    mix = causes.label_mix(facts, first[0])
+    restated = causes.restated(facts, first[0])
+    said = [who.claim(facts, first), *restated, *mix]
     if overlapping := _grouped(paragraph.overlapping, "dimension"):
         names = [_overlapping(facts, rows, first[0]["metric"]) for rows in overlapping]
         said.append(Finding(f"This overlaps with the gap {', and '.join(names)}.", "ranked_gaps"))
     mirrored = [rows for rows in others if all(is_mirrored(r, facts.metric_of(r)) for r in rows)]
     if worse := [rows for rows in others if rows not in mirrored]:
         said.append(Finding(f"It is also worse {_in_other_metrics(facts, worse)}.", "contrasts"))
+        if not restated:
+            said += [each for rows in worse for each in causes.restated(facts, rows[0])][:1]
     said += [who.claim(facts, rows) for rows in mirrored]
-    if is_explained:
+    if mix:
         return said
     # Causes are analysed in only one metric, which may be that of a later gap.
-    mixes = [each for gap in paragraph.own[1:] for each in causes.label_mix(facts, gap)]
-    return [*said, *mixes[:1]]
+    mixes = (causes.label_mix(facts, gap, names_metric=True) for gap in paragraph.own[1:])
+    return [*said, *next(filter(None, mixes), [])]
 
 
 def _in_other_metrics(facts: Facts, by_metric: list[list[Record]]) -> str:

@@ -6,7 +6,7 @@ controls for the label or for another variable (the table `held_equal_gaps`).
 
 from gaplens.base.formatting import formats, percent, sizes
 from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Finding, at_most
-from gaplens.report.phrases import few, quoted, span, variant_name, with_unit
+from gaplens.report.phrases import few, plural, quoted, span, variant_name, with_unit
 from gaplens.report.readings import THIN_LEVELS, Reading
 from gaplens.warehouse import Record
 
@@ -36,7 +36,7 @@ def of_gap(facts: Facts, lead: Reading) -> list[Finding]:
     said = of_sure_gap(facts, gap)
     held, group = _held(facts, gap), _gap_name(facts, gap)
     single = (row for row in held if row["kind"] != "pair" and not _is_label_mix(row))
-    if unclear := [_control(row) for row in single if row["verdict"] == "cannot tell"]:
+    if unclear := [_control(facts, row) for row in single if row["verdict"] == "cannot tell"]:
         sentence = f"The data cannot tell whether {few(unclear, 'or')} explains the {group}."
         said.append(Finding(sentence, "held_equal_gaps", is_open=True))
     caveat = "These are associations, and no proof of a cause."
@@ -58,7 +58,7 @@ def of_sure_gap(facts: Facts, gap: Record) -> list[Finding]:
     ]
 
 
-def label_mix(facts: Facts, gap: Record) -> list[Finding]:
+def label_mix(facts: Facts, gap: Record, names_metric: bool = False) -> list[Finding]:
     """A sentence if most of the gap disappears when controlling for label, which means that the
     group has more of the hard labels."""
     row = next(filter(_is_label_mix, _held(facts, gap)), None)
@@ -66,21 +66,28 @@ def label_mix(facts: Facts, gap: Record) -> list[Finding]:
         return []
     metric = facts.metric_of(gap)
     size, show = sizes(metric), formats(metric)[0]
-    verb = "accounts" if row["ci_high"] < row["gap"] else "may account"
+    verb, label = "accounts" if row["ci_high"] < row["gap"] else "may account", facts.label_noun
+    name = _gap_name(facts, gap, names_metric)
     sentence = (
-        f"Label mix {verb} for most of the {_gap_name(facts, gap)}: controlling for label, it "
+        f"The mix of {plural(label)} {verb} for most of the {name}: controlling for {label}, it "
         f"falls from {size(row['gap'])} to {with_unit(metric, row['held_gap'])} "
         f"({span(row, size)})."
     )
     if hard := facts.rows(_HARD_LABELS, gap, *SLICE):
-        top = hard[0]
+        top, names = hard[0], few([quoted(row["topic"]) for row in hard])
         sentence += (
-            f" That group has more of the hard labels, {few([quoted(r['topic']) for r in hard])}: "
+            f" That group has more of the hard {plural(label)}, {names}: "
             f"{quoted(top['topic'])} is {percent(top['share'])} of its {facts.unit}s against "
             f"{percent(top['other_share'])}, and its {metric['label_wording']} is "
             f"{show(top['estimate'])}."
         )
-    return [Finding(sentence, LABEL_MIX)]
+    return [Finding(sentence, LABEL_MIX), *restated(facts, gap, is_label_mix=True)]
+
+
+def restated(facts: Facts, gap: Record, is_label_mix: bool = False) -> list[Finding]:
+    """The gap in the task's own terms, if the task has anything to add."""
+    found = facts.task.restated(facts.database, gap, is_label_mix)
+    return [Finding(*found)] if found else []
 
 
 def _is_label_mix(row: Record) -> bool:
@@ -96,9 +103,11 @@ def _held(facts: Facts, gap: Record) -> list[Record]:
     return [r for r in facts.rows(_HELD, gap, *SLICE) if r["worst_level"] == gap["level"]]
 
 
-def _gap_name(facts: Facts, gap: Record) -> str:
+def _gap_name(facts: Facts, gap: Record, names_metric: bool = False) -> str:
+    """The lead metric goes without saying, unless `names_metric`."""
     metric = facts.metric_of(gap)
-    return f"gap{'' if metric['is_lead'] else ' in ' + metric['label_wording']} for {gap['label']}"
+    wording = f" in {metric['label_wording']}" if names_metric or not metric["is_lead"] else ""
+    return f"gap{wording} for {gap['label']}"
 
 
 def _why_unexamined(facts: Facts, gap: Record) -> str:
@@ -129,7 +138,7 @@ def _hidden(facts: Facts, lead: Reading) -> list[Finding]:
     row = min(rows, key=lambda each: (each["kind"] == "pair", round(each["held_gap"], 9)))
     metric, group = facts.metric_of(row), facts.label(row["dimension"], row["worst_level"])
     sentence = (
-        f"To check: controlling for {_control(row)}, {group} "
+        f"To check: controlling for {_control(facts, row)}, {group} "
         f"may be {with_unit(metric, row['held_gap'])} behind in {metric['label_wording']} "
         f"({span(row, sizes(metric))})."
     )
@@ -158,7 +167,8 @@ def _held_equal(facts: Facts, gap: Record, rows: list[Record]) -> list[Finding]:
             # Prefer a single control variable to a pair, since it is easier to understand.
             top = min(found, key=lambda row: (row["kind"] == "pair", round(row["held_gap"], 9)))
             said.append(Finding(_changed(facts, metric, top, name), "held_equal_gaps"))
-    if kept := [_control(r) for r in rows if r["kind"] != "pair" and r["verdict"] == "remains"]:
+    remaining = [row for row in rows if row["kind"] != "pair" and row["verdict"] == "remains"]
+    if kept := [_control(facts, row) for row in remaining]:
         so = "that is no explanation" if len(kept) == 1 else "none of these alone explains it"
         sentence = f"The {name} remains among {facts.unit}s alike in {few(kept, 'or')}, so {so}."
         said.append(Finding(sentence, "held_equal_gaps"))
@@ -166,7 +176,7 @@ def _held_equal(facts: Facts, gap: Record, rows: list[Record]) -> list[Finding]:
 
 
 def _changed(facts: Facts, metric: Record, row: Record, gap: str) -> str:
-    control, size = _control(row), sizes(metric)
+    control, size = _control(facts, row), sizes(metric)
     left = f"{with_unit(metric, row['held_gap'])} ({span(row, size)})"
     if row["verdict"] == "reversed":
         return f"Among {facts.unit}s alike in {control}, the {gap} is reversed, to {left}."
@@ -177,10 +187,11 @@ def _changed(facts: Facts, metric: Record, row: Record, gap: str) -> str:
     )
 
 
-def _control(row: Record) -> str:
+def _control(facts: Facts, row: Record) -> str:
     """The name of the variable that was controlled for. The two of a pair are sorted, so that the
     order of `--by` makes no difference."""
     name = str(row["held_equal"])
     if row["kind"] == "pair":
-        return " and ".join(sorted(name.replace("topic and ", "label and ", 1).split(" and ")))
-    return "label" if row["kind"] == "topic" else name
+        name = name.replace("topic and ", f"{facts.label_noun} and ", 1)
+        return " and ".join(sorted(name.split(" and ")))
+    return facts.label_noun if row["kind"] == "topic" else name

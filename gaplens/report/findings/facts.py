@@ -75,6 +75,7 @@ class Facts:
         self.counts, self.task = summary(database), task_of(database)
         # The words for a unit and for a cluster, such as "image" and "household".
         self.unit, self.noun = self.counts["unit_noun"], self.counts["cluster_noun"]
+        self.label_noun = self.task.label_noun
         self._found: dict[tuple, dict[tuple, list[Record]]] = {}
         self._requirements = requirements or recorded_requirements(database)
         self._judgements: dict[str, Judgement] = {}

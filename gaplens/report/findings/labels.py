@@ -4,7 +4,7 @@ from gaplens.base.errors import counted
 from gaplens.base.formatting import formats
 from gaplens.report.findings.facts import SERIES, SLICE, Facts, Finding
 from gaplens.report.findings.who import figures
-from gaplens.report.phrases import few, quoted, variant_name
+from gaplens.report.phrases import few, plural, quoted, variant_name
 from gaplens.report.readings import Reading, shortfall
 from gaplens.report.results import merit
 from gaplens.warehouse import Record
@@ -19,12 +19,12 @@ _WORSE = "(from contrasts where topic is not null and verdict = 'worse')"
 
 def hardest(facts: Facts, metric: Record) -> list[Finding]:
     """The labels on which the metric is worst and best."""
-    if not facts.counts["topics"]:
+    if not (facts.counts["topics"] or metric["images_by_topic"]):
         return []
-    name, wording = variant_name(metric), metric["label_wording"]
+    name, wording, label = variant_name(metric), metric["label_wording"], facts.label_noun
     rows, show = facts.rows(_OVERALL, metric, *SERIES), formats(metric)[0]
     if not rows:
-        sentence = f"No label has a figure of its own in {wording} with enough {facts.noun}s."
+        sentence = f"No {label} has a figure of its own in {wording} with enough {facts.noun}s."
         return [Finding(sentence, "topic_estimates", is_open=True)]
     merits = [merit(row["estimate"], metric) for row in rows]
     worst, best = (
@@ -36,7 +36,7 @@ def hardest(facts: Facts, metric: Record) -> list[Finding]:
         return f"{show(tied[0]['estimate'])} on {few(sorted(quoted(r['topic']) for r in tied))}"
 
     words = f"is {at(worst)}" if worst == best else f"runs from {at(worst)} to {at(best)}"
-    return [Finding(f"By label, {name}'s {wording} {words}.", "topic_estimates")]
+    return [Finding(f"By {label}, {name}'s {wording} {words}.", "topic_estimates")]
 
 
 def gaps(facts: Facts, reading: Reading) -> list[Finding]:
@@ -48,9 +48,9 @@ def gaps(facts: Facts, reading: Reading) -> list[Finding]:
     within = facts.rows(_WITHIN, reading.disparity, *SLICE)
     if within and within[0]["worst_level"] in sure:
         return _within(facts, reading, within)
-    rows = facts.rows(_WORSE, reading.disparity, *SLICE)
+    rows, noun = facts.rows(_WORSE, reading.disparity, *SLICE), facts.label_noun
     if not rows:
-        sentence = f"On no one label is a group shown to be worse by {reading.dimension}."
+        sentence = f"On no one {noun} is a group shown to be worse by {reading.dimension}."
         return [Finding(sentence, "contrasts", is_open=True)]
     top = max(rows, key=lambda row: shortfall(row, "difference", reading.metric))
     if top["level"] in sure:
@@ -59,11 +59,11 @@ def gaps(facts: Facts, reading: Reading) -> list[Finding]:
             f"{figures(top, reading.metric)} for {top['against_label']}."
         )
         return [Finding(sentence, "contrasts")]
-    labels = counted(len({row["topic"] for row in rows}), "label")
+    labels = counted(len({row["topic"] for row in rows}), noun, plural(noun))
     sentence = (
         f"To check: by {reading.dimension} there may be a gap on {labels}, widest for "
         f"{top['label']} on {quoted(top['topic'])}, at {figures(top, reading.metric)} for "
-        f"{top['against_label']}. The audit's verdict does not cover single labels."
+        f"{top['against_label']}. The audit's verdict does not cover single {plural(noun)}."
     )
     return [Finding(sentence, "contrasts", is_open=True)]
 
@@ -83,5 +83,5 @@ def _within(facts: Facts, reading: Reading, rows: list[Record]) -> list[Finding]
                 f"{show(top['worst'])} against {show(top['best'])}."
             )
             said.append(Finding(sentence, "gaps_within"))
-    sentence = f"No one label shows a sure gap between {group} and {other}."
+    sentence = f"No one {facts.label_noun} shows a sure gap between {group} and {other}."
     return said or [Finding(sentence, "gaps_within", is_open=True)]

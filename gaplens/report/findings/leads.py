@@ -49,6 +49,6 @@ def _masked(facts: Facts, reading: Reading) -> list[str]:
     """A gap that appears when controlling for label, because the group has easier labels."""
     return [
         f"be {with_unit(reading.metric, row['held_gap'])} worse by {reading.dimension} for "
-        f"{facts.label(reading.dimension, row['worst_level'])}, controlling for label"
+        f"{facts.label(reading.dimension, row['worst_level'])}, controlling for {facts.label_noun}"
         for row in facts.rows(_MASKED, reading.disparity, *SLICE)
     ]

@@ -8,6 +8,7 @@ import pyarrow as pa
 from gaplens.models.job import Job
 from gaplens.models.outputs import Answers, ClassScores, Labels, ScoredClasses
 from gaplens.tasks.classification.labels import match_labels
+from gaplens.tasks.classification.measurements import refuse_measurements
 from gaplens.tasks.scoring import (
     FOR_LABEL_SCORES,
     Matcher,
@@ -18,6 +19,11 @@ from gaplens.tasks.scoring import (
     unchanged,
 )
 from gaplens.tasks.tables import ANSWERS, CLASS_RANKS, PREDICTIONS, PROBABILITIES
+
+
+def match_predictions(job: Job, output: Labels) -> Results:
+    refuse_measurements(job, output.by_image)
+    return match_labels(job, output)
 
 
 def match_class_scores(job: Job, output: ScoredClasses) -> Results:
@@ -55,7 +61,7 @@ def _ranks(job: Job, scores: ClassScores, by_topic: Mapping[str, list[int]]) -> 
 SCORING = Scoring(
     {
         **FOR_LABEL_SCORES,
-        Labels: Matcher(match_labels, [PREDICTIONS]),
+        Labels: Matcher(match_predictions, [PREDICTIONS]),
         ScoredClasses: Matcher(match_class_scores, [PROBABILITIES, CLASS_RANKS]),
         Answers: unchanged(ANSWERS),
     }

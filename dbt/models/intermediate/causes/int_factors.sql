@@ -42,7 +42,10 @@ factors as (
         false as is_number,
         false as is_measured,
         cast([] as varchar[]) as axes
-    where (select count(*) > 1 from {{ ref('int_topics') }})
+    -- A metric may have topics that are no labels of the catalog, as a file of outcomes can.
+    where
+        (select count(*) > 1 from {{ ref('int_topics') }})
+        or (select count(distinct series.topic) > 1 from {{ ref('int_series') }} as series)
     union all
     select
         'dimension' as kind,

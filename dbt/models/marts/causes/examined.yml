@@ -14,6 +14,8 @@ models:
       - {name: gap, description: How far it falls short.}
       - {name: is_worse, description: True when the contrast's verdict is `worse`.}
       - {name: is_rate, description: "True when values run from 0 to 1, as shares do."}
+      - name: is_mean_over_topics
+        description: True where each topic has its own outcomes, and the figure is their mean.
       - {name: is_best_higher, description: False where lower values are better.}
       - {name: levels_compared, description: As in `disparities`.}
       - {name: tail, description: The chance allowed of missing on each side.}
@@ -28,6 +30,9 @@ models:
       - &unit_id {name: unit_id, description: '{{ doc("unit_id") }}'}
       - &cluster_id {name: cluster_id, description: A number for the cluster.}
       - &topic {name: topic, description: '{{ doc("own_topic") }}'}
+      - &held_topic
+        name: held_topic
+        description: The topic, if the figure is a mean over topics. Otherwise it is empty.
       - &value {name: value, description: '{{ doc("value") }}'}
       - &weight {name: weight, description: '{{ doc("weight") }}'}
       - &sample_weight {name: sample_weight, description: '{{ doc("sample_weight") }}'}
@@ -41,6 +46,7 @@ models:
       - *unit_id
       - *cluster_id
       - *topic
+      - *held_topic
       - *value
       - *weight
       - *sample_weight
@@ -57,6 +63,7 @@ models:
       - *gap_id
       - *factor_id
       - *unit_id
+      - *held_topic
       - {name: cell, description: "The image's range of each number, packed into 16 bits each."}
 
   - name: labelled_predictions

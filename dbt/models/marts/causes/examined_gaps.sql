@@ -13,6 +13,7 @@ failed as (
     select
         contrasts.*,
         metrics.is_rate,
+        metrics.unit = 'label' and metrics.counts_each_topic as is_mean_over_topics,
         {{ is_higher_better('metrics.direction', 'contrasts.estimate', 'contrasts.other') }}
             as is_best_higher,
         if(is_best_higher, -contrasts.difference, contrasts.difference) as gap
@@ -44,6 +45,7 @@ select
     failed.gap,
     failed.verdict = 'worse' as is_worse,
     failed.is_rate,
+    failed.is_mean_over_topics,
     failed.is_best_higher,
     disparities.levels_compared,
     -- Any of the levels could have been picked, so an interval must hold for all at once.

@@ -21,15 +21,15 @@ gaps as (
 single_strata as (
     select
         {{ columns }},
-        hash(stratum) as stratum
+        hash(stratum, held_topic) as stratum
     from {{ ref('examined_strata') }}
     where not is_number
     union all
     select
         {{ columns }},
-        cast(ranges.cell as ubigint) as stratum
+        hash(ranges.cell, held_topic) as stratum
     from {{ ref('examined_outcomes') }}
-    inner join {{ ref('examined_ranges') }} as ranges using (gap_id, unit_id)
+    inner join {{ ref('examined_ranges') }} as ranges using (gap_id, unit_id, held_topic)
 ),
 
 strata as not materialized (

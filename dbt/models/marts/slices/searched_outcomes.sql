@@ -15,8 +15,12 @@ select
     metrics.series_id,
     unit_id,
     units.cluster_id,
-    coalesce(if(metrics.counts_each_topic, null, label_sets.label_set), hash(outcomes.topic))
-        as stratum,
+    -- The image's labels are held equal, unless the outcome has a topic apart from those.
+    if(
+        metrics.counts_each_topic
+        or outcomes.topic not in (select topics.topic from {{ ref('int_topics') }} as topics),
+        hash(outcomes.topic), coalesce(label_sets.label_set, hash(outcomes.topic))
+    ) as stratum,
     outcomes.value,
     outcomes.weight,
     outcomes.sample_weight

@@ -4,5 +4,6 @@
 select
     'size' as measure,
     catalog_row,
+    cast(null as varchar) as topic,
     size as number
 from {{ source('parquet', 'annotations') }}

@@ -16,7 +16,7 @@ import { requirements } from "sections/requirements.js";
 import { review } from "sections/review.js";
 import { intersections, slices, worstSlice } from "sections/slices.js";
 import { differences, surely } from "sections/surely.js";
-import { topic, topics } from "sections/topics.js";
+import { profile, topic, topics } from "sections/topics.js";
 import { levelTrend, trend } from "sections/trend.js";
 import { causes, confusions } from "sections/why.js";
 import { terms } from "terms.js";
@@ -31,7 +31,7 @@ const PARTS = {
   levels: [levels, VIEW], level: [level, LEVEL], differences: [differences, VIEW], surely: [surely, VIEW],
   roc: [roc, LEVEL], calibration: [calibration, LEVEL], topics: [topics, VIEW], topic: [topic, [...VIEW, "topic"]],
   confusions: [confusions, LEVEL], causes: [causes, VIEW], review: [review, VIEW], next: [next, VIEW],
-  levelTrend: [levelTrend, LEVEL], trend: [trend, VIEW],
+  profile: [profile, LEVEL], levelTrend: [levelTrend, LEVEL], trend: [trend, VIEW],
   worstSlice: [worstSlice, ["model"]], slices: [slices, ["model"]], intersections: [intersections, ["model"]],
   requirements: [requirements, ["model"]], paper: [paper, ["model"]], inputs: [inputs, []],
 };

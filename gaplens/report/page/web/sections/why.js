@@ -12,7 +12,7 @@ import { number, ranged, text, verdict } from "table.js";
 
 const takenFor = (each) => each.predicted ?? `(${each.kind})`;
 const heldName = (/** @type {Row} */ { held_equal: name, kind }) =>
-  (kind === "topic" || kind === "pair" ? name.replace(/^topic\b/, "label") : name);
+  (kind === "topic" || kind === "pair" ? name.replace(/^topic\b/, data.label_noun) : name);
 const wordingOf = (/** @type {Row} */ { metric }) => row("model_metrics", { metric }).wording;
 
 function confusedPhotos(/** @type {Row} */ { model, prompt, dimension, topic, predicted, kind, label, images }) {
@@ -109,7 +109,7 @@ function within(found, scales, between) {
       number(labelOf(dimension, best_level), "best", scales.value.show),
       text(`${noun}s`, (each) => `${whole(each.worst_clusters)} and ${whole(each.best_clusters)}`),
     ],
-    notes: ["The intervals hold for all of these rows at once. The labels' gaps are under “On what?”."],
+    notes: [`The intervals hold for all of these rows at once. The gaps by ${data.label_noun} are under “On what?”.`],
   });
 }
 

@@ -1,0 +1,9 @@
+select
+    predictions.model,
+    image_id,
+    truths.truth,
+    predictions.predicted,
+    truths.topic
+from {{ source('parquet', 'predicted_numbers') }} as predictions
+inner join {{ ref('int_truths') }} as truths using (image_id)
+order by predictions.model, image_id
