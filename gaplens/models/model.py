@@ -3,11 +3,13 @@
 Each kind of model is a subclass of `Model`, and its fields are its settings under [models.NAME].
 """
 
+import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from embeddings.options import Options
+from embeddings.photos.storage import open_binary
 from embeddings.vectors.blocks import Block, Matrix
 from gaplens.config.base import Section
 from gaplens.models.job import Job
@@ -35,6 +37,7 @@ class Model(Section):
 
     gives: ClassVar[tuple[type[Output], ...]] = ()  # `read` returns one of these
     needs_labels: ClassVar[bool] = True
+    result_noun: ClassVar[str] = "row"  # what its `files` hold for each image, for messages
     takes_prompts: ClassVar[bool] = False
     encodes_photos: ClassVar[bool] = False  # which also hashes them and measures their quality
     # The step that writes its image vectors, if it has any. Kinds that name one step share it.
@@ -133,6 +136,15 @@ class Model(Section):
 
     # Its output.
 
+    def revision_in(self, job: Job) -> str:
+        """The name that the tables and the report give to this state of the model."""
+        digest = hashlib.sha256()
+        for location in map(job.files.locate, self.files):
+            with open_binary(location) as file:
+                while chunk := file.read(2**22):
+                    digest.update(chunk)
+        return f"sha256:{digest.hexdigest()[:40]}"
+
     def check_cache(self, job: Job) -> None:
         """Raises before the run starts, if the model's cached results must not be used."""
 
@@ -216,7 +228,6 @@ class Runnable(Model):
         raise NotImplementedError
 
     def revision_in(self, job: Job) -> str:
-        """The name that the tables and the report give to this state of the model."""
         found: Found = job.find()
         return found.revision
 

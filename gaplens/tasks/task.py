@@ -34,6 +34,7 @@ class Task:
     clusters_per_unit = 1
     # True if a model picks one label from all of them. False if it says yes or no to each.
     are_labels_exclusive = True
+    array_refusal: str | None = None  # what `by_group` says, if it cannot take this task's truth
 
     # Metrics.
     metrics: tuple[str, ...] = ()  # the only built-in metrics that apply; empty if all may
