@@ -64,9 +64,8 @@ def standardized(database: Database, gap: Mapping[str, Any]) -> tuple[str, str] 
     rows = records(database, query, **{key: gap[key] for key in _KEYS})
     if len(rows) < 2 or any(row["standardized"] is None for row in rows):
         return None
-    equal, own = (
-        _span((row[key] for row in rows), decimal) for key in ("standardized", "estimate")
-    )
+    equal = _span((row["standardized"] for row in rows), decimal)
+    own = _span((row["estimate"] for row in rows), decimal)
     sentence = (
         f"If all groups by {gap['dimension']} had the same mix of true values, the "
         f"{_WORDINGS[gap['metric']]} would run from {equal}, instead of from {own}."

@@ -9,6 +9,11 @@ with factors as (
     select * from {{ ref('int_factor_pairs') }}
 ),
 
+topic_factor as (
+    select distinct factor_id from factors
+    where kind = 'topic'
+),
+
 -- Where no level is worse, each factor is one more chance to find one, so they share the 5%.
 gaps as (
     select distinct
@@ -23,7 +28,7 @@ single_strata as (
         {{ columns }},
         hash(stratum, held_topic) as stratum
     from {{ ref('examined_strata') }}
-    where not is_number
+    where not is_number and (held_topic = '' or factor_id not in (from topic_factor))
     union all
     select
         {{ columns }},
@@ -105,4 +110,8 @@ from gaps
 inner join sizes using (gap_id)
 inner join factors using (dimension)
 left join held using (gap_id, factor_id)
+-- A mean over topics holds the topic equal already.
+where
+    not gaps.is_mean_over_topics
+    or coalesce(factors.first_id, factors.factor_id) not in (from topic_factor)
 order by gaps.gap_id, factors.factor_id

@@ -10,14 +10,15 @@ with truths as (
 ),
 
 cuts as (
-    select quantile_cont(truth, [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]) as deciles from truths
+    select quantile_cont(truth, [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]) as deciles
+    from truths
 ),
 
 -- Equal values always share a range, so there may be fewer than ten.
 placed as (
     select
         truths.*,
-        len(list_filter(cuts.deciles, lambda cut: cut < truths.truth)) as decile  -- noqa: RF02, RF03
+        len(list_filter(cuts.deciles, lambda cut: cut < truths.truth)) as decile  -- noqa: RF02
     from truths
     cross join cuts
 ),
