@@ -50,6 +50,8 @@ def sources_from(
     """The tables that dbt reads. `columns` has the arguments `truth`, `by`, `cluster` and `weight`,
     and `models` has each model's results. `options` are the settings of every model, and `dataset`
     adds to that section of `settings`."""
+    if columns["truth"] is not None:
+        _refuse_truth(dataset.get("task"))
     arguments = {name: f"prediction[{name!r}]" for name in models}
     if len(models) == 1:
         arguments = dict.fromkeys(models, "prediction")
@@ -79,6 +81,12 @@ def sources_from(
         audit.settings.check_size()
         check_dataset(audit)
         return sources_of(audit)
+
+
+def _refuse_truth(task: str | None) -> None:
+    """Raises if the task's truth cannot be given as an array."""
+    if task in TASKS and (refusal := task_named(task).array_refusal):
+        raise InputError(refusal)
 
 
 def _settings(

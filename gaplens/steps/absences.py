@@ -90,5 +90,5 @@ def _require_enough_results(job: Job, reasons: dict[str, str], evaluated: int, u
 
 def _remedy(model: Model) -> str:
     if model.files:
-        return f"Add the missing rows to {model.files[0]}, or correct their ids."
+        return f"Add the missing {model.result_noun}s to {model.files[0]}, or correct their ids."
     return "Fix the cause and run again. The results so far can be kept."

@@ -5,13 +5,12 @@ the parts that it needs.
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
 from embeddings.models.checkpoints import Checkpoint, resolve
-from embeddings.photos.storage import open_binary
 from gaplens.base.errors import InputError
 from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.files import Sheet
@@ -136,10 +135,8 @@ class AuditPlan:
         """For each model, a hub commit, a hash of its files, or the name of its set of answers."""
         found = {}
         for name, model in self.models.items():
-            if isinstance(model, Runnable):
+            if not model.runs:
                 found[name] = model.revision_in(self._first_jobs[name])
-            elif model.files:
-                found[name] = _hash_of_files(map(self.files.locate, model.files))
         for name, model in self.models.items():
             if model.runs:
                 runs = " ".join(sorted(found[run] for run in model.runs))
@@ -200,12 +197,3 @@ class AuditPlan:
             )
             peers.append(jobs[name])
         return jobs
-
-
-def _hash_of_files(locations: Iterable[str]) -> str:
-    digest = hashlib.sha256()
-    for location in locations:
-        with open_binary(location) as file:
-            while chunk := file.read(2**22):
-                digest.update(chunk)
-    return f"sha256:{digest.hexdigest()[:40]}"
