@@ -32,6 +32,9 @@ nav:
       - probabilities.md
       - detection.md
       - verification.md
+      - regression.md
+      - segmentation.md
+      - open-answers.md
       - generative.md
       - Slices: slices.md
       - causes.md
