@@ -3,7 +3,7 @@
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -17,8 +17,8 @@ from embeddings.engines.local import ImageEmbedder
 from embeddings.engines.spot_check import chosen_questions, sign_of_change
 from embeddings.errors import PhotoError, RejectedError, RequestError
 from embeddings.models.constrained import read_choice
-from embeddings.models.free_text import read_answer
-from embeddings.models.generative import UNKNOWN, Answer, Answerer
+from embeddings.models.free_text import BLANK, open_answer, read_answer
+from embeddings.models.generative import UNKNOWN, Answer, Answerer, BlankError
 from embeddings.options import Options
 from embeddings.photos.decode import decode, downscaled, photo_hash
 from embeddings.photos.files import Photo, PhotoReader
@@ -39,7 +39,7 @@ class ServerChangedError(Exception):
 class Asking(NamedTuple):
     photo: Photo
     text: str
-    options: list[str]  # the names that the text offers
+    options: list[str]  # the names that the text offers; none for an open question
 
 
 def option_in(answerer: Answerer, answer: Answer, options: list[str]) -> int | None:
@@ -116,6 +116,9 @@ def _opened(
                 raise RequestError("the photo changed during the run")
             return ask(downscaled(decode(content, [size], options)[0], size), text, letters)
         except (PhotoError, RequestError) as error:
+            # To leave out the open questions that a model passes over would flatter it.
+            if isinstance(error, BlankError) and not offered:
+                return Answer(BLANK)
             return error.with_traceback(None)  # its frames hold the photo
 
     with answerer.open(options, precision) as ask:
@@ -142,12 +145,15 @@ def _spot_check(
             )
         return answers
 
+    def meaning(question: Question, answer: Answer) -> Hashable:
+        if offered := askings[question].options:
+            return option_in(answerer, answer, offered)
+        return (open_answer(answer.words) or "").casefold()
+
     with _opened(answerer, askings, options, UNKNOWN) as attempt:
         count = counted(len(chosen), "cached answer")
         print(f"  {answerer.source}: checking {count} against {answerer.address}", file=sys.stderr)
-        sign = sign_of_change(
-            cached, chosen, ask, lambda q, answer: option_in(answerer, answer, askings[q].options)
-        )
+        sign = sign_of_change(cached, chosen, ask, meaning)
     if sign:
         raise ServerChangedError(sign)
 

@@ -20,10 +20,11 @@ def sign_of_change(
     cached: Mapping[Question, Answer],
     chosen: Sequence[Question],
     ask: Callable[[Sequence[Question]], Mapping[Question, Answer]],
-    option_in: Callable[[Question, Answer], Hashable],
+    meaning: Callable[[Question, Answer], Hashable],
 ) -> str | None:
     """Describes the evidence that the server has changed, or returns None if there is none. `ask`
-    leaves out the questions that fail."""
+    leaves out the questions that fail. `meaning` is the option that an answer names, or its words
+    if the question is open."""
     fresh = ask(chosen)
     before, now = ({each.served_by for each in side.values()} - {None} for side in (cached, fresh))
     if before and now and not before & now:
@@ -35,11 +36,11 @@ def sign_of_change(
     rounds = [fresh, ask(differing), ask(differing)]
     repeats = {q: [each[q] for each in rounds if q in each] for q in differing}
     if not all(_agree(fresh[q], answer) for q in differing for answer in repeats[q]):
-        options = {q: {option_in(q, answer) for answer in repeats[q]} for q in differing}
+        meanings = {q: {meaning(q, answer) for answer in repeats[q]} for q in differing}
         differing = [
-            q for q, now in options.items() if len(now) == 1 and option_in(q, cached[q]) not in now
+            q for q, now in meanings.items() if len(now) == 1 and meaning(q, cached[q]) not in now
         ]
-        # Chance gives a new option three times running for at most one question in eight.
+        # Chance gives a new meaning three times running for at most one question in eight.
         if len(differing) <= len(fresh) / 4:
             return None
     return f"it answers {len(differing)} of {len(fresh)} questions differently than before"

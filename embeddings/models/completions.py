@@ -7,7 +7,7 @@ from typing import Any
 from embeddings.errors import RequestError
 from embeddings.models.constrained import letter_probabilities
 from embeddings.models.free_text import REFUSED
-from embeddings.models.generative import Answer, unfinished
+from embeddings.models.generative import Answer, BlankError, unfinished
 
 _FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
 # As a `finish_reason` or an error's code. Gemini's are "content_filter: PROHIBITED_CONTENT" and,
@@ -48,7 +48,8 @@ def answer_in(body: str, letters: str) -> Answer:
     if ending == "length":
         return unfinished(words)
     if ending.lower() not in _FINISHED or not words.strip():
-        raise RequestError(f"the reply holds no finished answer (finish_reason: {ending or None})")
+        kind = BlankError if ending and ending.lower() in _FINISHED else RequestError
+        raise kind(f"the reply holds no finished answer (finish_reason: {ending or None})")
     probabilities = letter_probabilities(words, choice.get("logprobs"), letters)
     described = [str(reply[key]) for key in ("model", "system_fingerprint") if reply.get(key)]
     return Answer(words, probabilities, " ".join(described) or None)

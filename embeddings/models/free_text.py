@@ -12,6 +12,8 @@ from collections.abc import Sequence
 REFUSED = "[refused]"
 # Opens one that reached `max_tokens`. It may name an option that the rest would have taken back.
 CUT_OFF = "[cut off]"
+# Stands for a server's finished but empty reply to an open question.
+BLANK = "[blank]"
 # A mark is one of these plus the option's index. "White" in "a white shirt" is vague.
 _LETTER, _NAME, _VAGUE = 0xE000, 0xE100, 0xE200
 _A_LETTER, _A_MARK, _DECLARED = "[\ue000-\ue0ff]", "[\ue000-\ue2ff]", "\ue300"
@@ -61,6 +63,13 @@ _REFUSAL = re.compile(
 
 def without_reasoning(answer: str) -> str:
     return _REASONING.sub("", answer)
+
+
+def open_answer(answer: str) -> str | None:
+    """The answer without any reasoning, or None if it is blank, refused or cut off."""
+    if answer.startswith((REFUSED, CUT_OFF, BLANK)):
+        return None
+    return without_reasoning(answer).strip() or None
 
 
 def read_answer(answer: str, options: Sequence[str]) -> int | None:

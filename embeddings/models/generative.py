@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from embeddings.errors import RequestError
 from embeddings.models.free_text import CUT_OFF
 from embeddings.options import Options
 from gaplens.base.errors import InputError
@@ -15,6 +16,10 @@ class Answer(NamedTuple):
     words: str
     probabilities: list[float] | None = None  # of each option, in order
     served_by: str | None = None  # how a server described its model
+
+
+class BlankError(RequestError):
+    """A server says that its model finished, but the reply has no words."""
 
 
 # From a JPEG, a question and the letters that the answer is constrained to (none for free text),

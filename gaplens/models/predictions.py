@@ -1,4 +1,4 @@
-"""One prediction for each image: a label, or a number."""
+"""One prediction for each image: a label, a number, or an answer in free text."""
 
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from gaplens.base.errors import InputError, counted, some
 from gaplens.base.iterables import grouped
 from gaplens.data.columns import Table
+from gaplens.data.files import as_text, distinct_cells
 from gaplens.data.labels import class_vectors, hot_classes
 from gaplens.data.names import label_finder
 from gaplens.data.numerals import is_fraction, number_of
@@ -14,6 +15,7 @@ from gaplens.models.outputs import Labels, Numbers, Output
 from gaplens.models.shared.imported import Imported, by_image, is_one_label_each, open_table
 from gaplens.models.shared.mapped import Mapped
 from gaplens.models.shared.numbers import read_predicted_numbers
+from gaplens.models.shared.texts import Texts, read_texts
 from gaplens.models.shared.thresholds import Thresholded
 
 if TYPE_CHECKING:
@@ -28,28 +30,27 @@ class Predictions(Imported, Mapped, Thresholded):
     class_numbers: bool | None = None
 
     column = _NAMES[0]
-    gives = (Labels, Numbers)
+    gives = (Labels, Numbers, Texts)
 
     @classmethod
     def suits(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> bool:
         return is_one_label_each(values, truth)
 
-    @classmethod
-    def as_file(cls, values: "pd.DataFrame", truth: "pd.DataFrame") -> "pd.DataFrame":
-        """Labels are compared in any letter case. So if the truth and the model both use two
-        spellings of one, as for the characters `a` and `A`, their errors would be hidden."""
-        known, said = ({*map(str, f.stack().dropna().unique())} for f in (truth, values))
-        for spellings in grouped((text.casefold(), text) for text in sorted(known & said)).values():
-            if spellings[1:]:
-                raise InputError(
-                    f"The labels {some(map(repr, spellings))} differ only in letter case, which "
-                    "gaplens ignores. If they are different classes, give them other names or "
-                    "numbers. Otherwise, spell them alike."
-                )
-        return super().as_file(values, truth)
-
     def read(self, job: Job) -> Output:
-        return read_predicted_numbers(job, _NAMES) if Numbers in job.wanted else self._labels(job)
+        if Numbers in job.wanted:
+            return read_predicted_numbers(job, _NAMES)
+        if Texts in job.wanted:
+            self._refuse_settings_of_labels(job)
+            return read_texts(job, _NAMES)
+        return self._labels(job)
+
+    def _refuse_settings_of_labels(self, job: Job) -> None:
+        usable = {"predictions", *Imported.model_fields}
+        if unusable := sorted(self.model_fields_set - usable):
+            raise InputError(
+                f"{job.section} has {some(f'`{name}`' for name in unusable)}, but an open answer "
+                "is text, with no classes or scores. Remove that."
+            )
 
     def _labels(self, job: Job) -> Labels:
         if self.threshold is not None:
@@ -58,6 +59,7 @@ class Predictions(Imported, Mapped, Thresholded):
                 "Remove it, or give the model's scores as `probabilities`."
             )
         table = open_table(job, {"prediction": _NAMES})
+        _refuse_classes_told_by_case(job, table)
         topics = job.catalog.labels
         texts, classes = _predictions(job, table, topics), job.catalog.classes
         has_own_classes = self.label_map or self.classes
@@ -101,6 +103,23 @@ class Predictions(Imported, Mapped, Thresholded):
                 f"true` for numbers, or `false` for names, under {job.section}."
             )
         return True
+
+
+def _refuse_classes_told_by_case(job: Job, table: Table) -> None:
+    """Labels are compared in any letter case. So if arrays of the truth and of predictions both use
+    two spellings of one, as for the characters `a` and `A`, their errors would be hidden."""
+    dataset = job.scope.dataset
+    if not (catalog := job.files.sheets.get(dataset.catalog[0])):
+        return
+    truth = catalog.columns[catalog.header.index(str(dataset.columns["topics"]))]
+    known, said = ({*map(as_text, distinct_cells(c))} for c in (truth, table.column("prediction")))
+    for spellings in grouped((text.casefold(), text) for text in sorted(known & said)).values():
+        if spellings[1:]:
+            raise InputError(
+                f"The labels {some(map(repr, spellings))} differ only in letter case, which "
+                "gaplens ignores. If they are different classes, give them other names or "
+                "numbers. Otherwise, spell them alike."
+            )
 
 
 def _predictions(job: Job, table: Table, topics: Collection[str]) -> list[str]:

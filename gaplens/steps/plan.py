@@ -22,8 +22,9 @@ from gaplens.models.job import Job, Run
 from gaplens.models.model import Found, Model, Runnable
 from gaplens.models.outputs import Answers, Cosines
 from gaplens.models.prompts import Prompts
-from gaplens.models.questions import Questions
+from gaplens.models.questions import Questions, with_question
 from gaplens.models.scope import Scope
+from gaplens.models.shared.texts import Texts
 from gaplens.steps.settings import Settings
 from gaplens.steps.unnamed import unnamed_topics
 from gaplens.tasks import Task, task_named
@@ -41,7 +42,8 @@ class AuditPlan:
 
     def __post_init__(self) -> None:
         models = {name: with_true_kind(each, self.home.root) for name, each in self.models.items()}
-        self.settings = self.settings.model_copy(update={"models": models})
+        analysis = with_question(self.settings.analysis, self._are_questions_open)
+        self.settings = self.settings.model_copy(update={"models": models, "analysis": analysis})
 
     # The data.
 
@@ -171,9 +173,13 @@ class AuditPlan:
         """Jobs for what must be asked of a model before `scope` is known."""
         return self._jobs_with(self._questions_in(self._whole_scope))
 
+    @property
+    def _are_questions_open(self) -> bool:
+        return Texts in self.task.scoring.matchers
+
     def _questions_in(self, scope: Scope) -> Questions:
         is_answered = any(Answers in model.gives for model in self.models.values())
-        return Questions(scope, self.settings.analysis, is_answered)
+        return Questions(scope, self.settings.analysis, is_answered, self._are_questions_open)
 
     def _jobs_with(self, questions: Questions) -> dict[str, Job]:
         jobs, by_kind = {}, dict[str, list[Job]]()

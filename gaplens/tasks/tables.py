@@ -47,7 +47,7 @@ OUTCOMES = Source(
 )
 ANSWERS = Source(
     "answers",
-    "Each answer to a multiple-choice question, or the category and reason of its lack.",
+    "Each answer to a multiple-choice or open question, or the category and reason of its lack.",
     dict.fromkeys(["answer", "predicted", "category", "reason"], pa.string())
     | {"probabilities": pa.list_(pa.struct({"topic": pa.string(), "probability": pa.float64()}))},
 )

@@ -18,6 +18,7 @@ _LISTED = {
     "task_measures": ["models/tasks/*/*_measures.sql"],
     "task_chances": ["models/tasks/*/*_chances.sql"],
     "task_notes": ["models/tasks/*/*_notes.sql"],
+    "task_leads": ["models/tasks/*/statistics/*_leads.sql"],
 }
 
 Manifest = dict[str, Any]

@@ -11,7 +11,7 @@ from embeddings.photos.files import PhotoReader
 from gaplens.base.errors import InputError
 from gaplens.config import Group
 from gaplens.home import Home
-from gaplens.models.generative import by_name
+from gaplens.models.generative.posing import by_name
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
 from tests.catalogs import each, levels, read, usable

@@ -12,6 +12,12 @@ with unanswered as (
     where predicted is null
     union
     select
+        model,
+        image_id as unit_id
+    from {{ source('parquet', 'answers') }}
+    where answer is not null and predicted is null
+    union
+    select
         imported.model,
         image_id as unit_id
     from {{ source('parquet', 'imported_outcomes') }} as imported

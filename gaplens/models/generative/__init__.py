@@ -1,4 +1,4 @@
-"""A model that answers a multiple-choice question about each photo, here or on a server."""
+"""A model that answers questions about photos, here or on a server."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,17 +7,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, JsonValue, PositiveFloat, PositiveInt
 
 from embeddings.cache.answers import AnswerCache
-from embeddings.engines.answers import Answers, Asking, ServerChangedError, ask_photos, option_in
+from embeddings.engines.answers import Answers, Asking, ServerChangedError, ask_photos
 from embeddings.models.answerer import is_generative, resolve_answerer
 from embeddings.models.free_text import CUT_OFF
-from embeddings.models.generative import UNKNOWN, Answer, Answerer
-from embeddings.models.questions import question_text
+from embeddings.models.generative import UNKNOWN, Answerer
 from embeddings.options import Options
 from gaplens.base.errors import and_cached
 from gaplens.models import outputs
 from gaplens.models.generative import answer_sets
+from gaplens.models.generative.posing import MultipleChoice, OpenQuestions
 from gaplens.models.job import Job
 from gaplens.models.model import Runnable
+from gaplens.models.shared.texts import Texts
 
 
 class Generative(Runnable):
@@ -37,7 +38,7 @@ class Generative(Runnable):
     revision: Annotated[str, Field(min_length=1)] | int | None = None
     spot_checks: Annotated[int, Field(ge=0)] | None = None
 
-    gives = (outputs.Answers,)
+    gives = (outputs.Answers, Texts)
 
     @classmethod
     def accepts(cls, entry: Mapping[str, Any]) -> bool:
@@ -74,21 +75,19 @@ class Generative(Runnable):
     def check_cache(self, job: Job) -> None:
         answer_sets.refuse_old_answers(job.peers)
 
-    def read(self, job: Job) -> outputs.Answers:
+    def read(self, job: Job) -> outputs.Output:
         self.check_cache(job)
+        posed = OpenQuestions(job) if Texts in job.wanted else MultipleChoice(job)
         job.run.announce(f"Answers: {job.name}")
         if job.run.is_forced and self.base_url and self.revision is not None:
             job.run.announce("  --force keeps the answers of a `revision`. Change it to ask again.")
         absent = job.photos.absent
         job.require_few_faults(absent)
-        names = job.prompts.option_names()
-        offered = {
-            image_id: by_name(topics, names)
-            for image_id, topics in job.questions.options.items()
-            if image_id not in absent
-        }
-        result = self._ask(job, offered)
-        rows = [_row(job.find(), i, answer, offered[i]) for i, answer in result.answers.items()]
+        result = self._ask(job, {i: posed.asking(i) for i in posed.ids if i not in absent})
+        rows = [
+            {"image_id": image_id, "answer": answer.words, **posed.reading(image_id, answer)}
+            for image_id, answer in result.answers.items()
+        ]
         for image_id, reason in (absent | result.faults).items():
             rows.append({"image_id": image_id, "category": "photo", "reason": reason})
         for image_id, cause in result.failures.items():
@@ -96,34 +95,16 @@ class Generative(Runnable):
             rows.append({"image_id": image_id, "category": "model", "reason": reason})
         cached = and_cached(result.asked, len(result.answers))
         job.run.announce(f"  {result.asked:,} questions asked{cached}")
-        return outputs.Answers(rows, notes=_notes(job, result))
+        return posed.output(rows, notes=_notes(job, result))
 
-    def _ask(self, job: Job, offered: Mapping[str, Mapping[str, str]]) -> Answers:
-        """`offered` has each image's options, as `by_name` gives them."""
-        template, photos = job.questions.analysis.question, job.photos
-        questions = {
-            image_id: Asking(photos.by_id[image_id], question_text(template, [*each]), [*each])
-            for image_id, each in offered.items()
-        }
-        is_resumed = self.may_change_unseen and answer_sets.open_set(job)
+    def _ask(self, job: Job, questions: Mapping[str, Asking]) -> Answers:
+        photos, is_resumed = job.photos, self.may_change_unseen and answer_sets.open_set(job)
         try:
             return ask_photos(
                 job.home.cache, job.find(), questions, photos.stamps, photos.options, is_resumed
             )
         except ServerChangedError as sign:
             raise answer_sets.refusal_to_mix(job, sign) from None
-
-
-def _row(
-    answerer: Answerer, image_id: str, answer: Answer, offered: dict[str, str]
-) -> dict[str, Any]:
-    topics, at = [*offered.values()], option_in(answerer, answer, [*offered])
-    return {
-        "image_id": image_id,
-        "answer": answer.words,
-        "predicted": None if at is None else topics[at],
-        "probabilities": answer.probabilities and [*zip(topics, answer.probabilities, strict=True)],
-    }
 
 
 def _notes(job: Job, result: Answers) -> list[str]:
@@ -147,13 +128,3 @@ def _notes(job: Job, result: Answers) -> list[str]:
             "probabilities, so it has no metric that needs them."
         )
     return notes
-
-
-def by_name(topics: list[str], names: dict[str, str]) -> dict[str, str]:
-    """Maps the text of each option to its topic. Topics with the same text become one option,
-    since an answer could not tell them apart. It stands for the first of them in the shuffled
-    order, so each wins equally often, as in an encoder's tie."""
-    options: dict[str, str] = {}
-    for topic in topics:
-        options.setdefault(names[topic], topic)
-    return options

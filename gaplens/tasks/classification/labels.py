@@ -10,6 +10,7 @@ from gaplens.base.iterables import grouped
 from gaplens.models.job import Job
 from gaplens.models.outputs import Labels
 from gaplens.models.shared.label_maps import ClassFinder, map_classes
+from gaplens.tasks.classification.free_text import free_text_notes
 from gaplens.tasks.scoring import Results
 from gaplens.tasks.tables import PREDICTIONS
 
@@ -31,6 +32,7 @@ def match_labels(job: Job, output: Labels) -> Results:
     if is_told or is_open or (is_open is None and _are_many(counts, meanings, len(topics))):
         meanings, has_others, notes = _meanings(job, list(counts))
     strange = Counter({text: count for text, count in counts.items() if text not in meanings})
+    in_sentences = [] if is_told else free_text_notes(job.name, strange, counts.total())
     if not meanings:
         raise InputError(
             f"No prediction {output.source} is one of the catalog's labels.\n"
@@ -39,6 +41,7 @@ def match_labels(job: Job, output: Labels) -> Results:
             f"Under {job.section}, say which count as each label with `label_map`, and name "
             f"any numbers with `classes`{output.other_remedy}. If its numbers are one too high, "
             "because a background class comes first, set `first_class = 1`."
+            + "".join(f"\n{note}" for note in in_sentences)
         )
 
     # A topic that the audit leaves out counts as another class, since a model with scores
@@ -59,7 +62,7 @@ def match_labels(job: Job, output: Labels) -> Results:
     flags = {"is_among_topics": is_closed, "is_among_classes": is_open}
     columns = {"image_id": list(said), "predicted": pa.array(predicted, pa.string())}
     columns |= {flag: pa.repeat(on, len(said)) for flag, on in flags.items()}
-    return {PREDICTIONS: (pa.table(columns), output.notes + notes)}
+    return {PREDICTIONS: (pa.table(columns), in_sentences + output.notes + notes)}
 
 
 def _as_topics(

@@ -16,7 +16,10 @@ with given as (
         null as is_among_topics,
         null as is_among_classes
     from {{ source('parquet', 'answers') }}
-    where answer is not null
+    -- An answer to an open question has no options, and names no label.
+    where
+        answer is not null
+        and image_id in (select asked.image_id from {{ source('parquet', 'questions') }} as asked)
 ),
 
 topics as (

@@ -24,11 +24,16 @@ spreads as (
     group by all
 ),
 
+task_leads as (
+    {{ union_of(var('task_leads')) }}
+),
+
 described as (
     select
         series.*,
         metrics.* exclude (metric, metrics.position),
         metrics.position as preference,
+        metric in (select task_leads.metric from task_leads) as is_tasks_choice,
         spreads.standard_deviation,
         bool_or(series.has_figure) over of_metric as is_estimated,
         count(*) filter (where series.has_figure and not series.is_replicate) over of_metric
@@ -50,6 +55,7 @@ ordered as (
                 needs_asking asc,
                 is_comparable desc,
                 entrants desc,
+                is_tasks_choice desc,
                 preference asc
         ) as position
     from described
