@@ -123,13 +123,6 @@ class Analysis(Section):
     slices: bool = True
     vocabulary: Annotated[str, Field(min_length=1)] | Literal[False] | None = None
 
-    @field_validator("question")
-    @classmethod
-    def _has_options(cls, question: str) -> str:
-        if "{options}" not in question:
-            raise ValueError(f"{question!r} must contain {{options}}")
-        return question
-
 
 class Report(Section):
     topics: Annotated[list[str], Field(max_length=8)] = []

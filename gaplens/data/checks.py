@@ -82,7 +82,8 @@ def check_label_limits(rows: pa.Table) -> None:
         with_topic = pc.list_parent_indices(rows["topics"]).filter(pc.equal(topics, topic))
         raise InputError(
             f"{position_of(first_row(rows.take(with_topic)))}: {problem}. Check that the topics "
-            "column holds labels, not captions, and that `topic_separator` is right."
+            "column holds labels, not captions, and that `topic_separator` is right. For "
+            "answers to questions, which have no such limits, pass --task open-answer."
             + ("" if number_of(topic) is None else f"\n{SCALE_HINT}")
         )
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import duckdb
 
 from gaplens.base.errors import InputError, some
+from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, records
 from gaplens.warehouse.lookups import summary
 
@@ -13,10 +14,7 @@ _TABLES = {
     "images": "select image_id, cluster from images",
     "labels": """
         select image_id, list_sort(list(topic) filter (where topic is not null)) as topics
-        from images left join (
-            select image_id, topic from image_topics
-            union all select image_id, topic || ' (unknown)' from unknown_topics
-        ) using (image_id) group by all
+        from images left join ({truth}) using (image_id) group by all
     """,
     "groups": "select image_id, dimension, level from image_groups",
 }
@@ -65,7 +63,8 @@ def pair_images(old: Database, new: Database, dimensions: list[str]) -> Pairing:
     """Refuses homes whose labels, clusters, weights or groups (in these dimensions) disagree."""
     with duckdb.connect() as both:
         for side, database in {"old": old, "new": new}.items():
-            for name, query in _TABLES.items():
+            for name, template in _TABLES.items():
+                query = template.format(truth=task_of(database).truth_sql)
                 both.register(f"{side}_{name}", database.sql(query).to_arrow_table())
         old_ids, new_ids = (set(_column(both, f"from {side}_images")) for side in ("old", "new"))
         shared, lost, gained = map(len, (old_ids & new_ids, old_ids - new_ids, new_ids - old_ids))
@@ -75,7 +74,7 @@ def pair_images(old: Database, new: Database, dimensions: list[str]) -> Pairing:
                 f"The two homes share no image id. The baseline has {ids[0]}; the other has "
                 f"{ids[1]}. Audit both on one catalog."
             )
-        _require_same_labels(both)
+        _require_same_labels(both, task_of(new).has_own_labels)
         _require_no_looser_clusters(both)
         _require_same_weights(both, old, new)
         notes = _regrouped(both, dimensions)
@@ -86,7 +85,8 @@ def pair_images(old: Database, new: Database, dimensions: list[str]) -> Pairing:
     return Pairing(shared, lost, gained, notes + _other_differences(old, new, is_same_set))
 
 
-def _require_same_labels(both: Database) -> None:
+def _require_same_labels(both: Database, are_classes: bool) -> None:
+    """If the labels are the classes that models choose among, the homes must have the same set."""
     relabelled = records(
         both,
         """
@@ -103,6 +103,8 @@ def _require_same_labels(both: Database) -> None:
             f"The labels differ for {len(relabelled):,} of the images. {first['image_id']} is "
             f"{before} in the baseline, and {after} now. {remedy}"
         )
+    if not are_classes:
+        return
     old, new = (
         set(_column(both, f"select distinct unnest(topics) from {side}_labels"))
         for side in ("old", "new")

@@ -77,8 +77,8 @@ def _converted(value: Any) -> pd.DataFrame:
 
 
 def _are_names_or_lists_of_them(cells: Sequence[Any]) -> bool:
-    items = (item for cell in cells for item in (cell if isinstance(cell, list) else [cell]))
-    return any(isinstance(item, str) for item in items)
+    items = (item for c in cells for item in (c if isinstance(c, list | tuple) else [c]))
+    return any(isinstance(item, str | dict) for item in items)
 
 
 def _indexes(arguments: Mapping[str, Any]) -> dict[str, pd.Index]:

@@ -1,16 +1,18 @@
 """Converts a user's DataFrame to an Arrow table that keeps its values when saved as Parquet."""
 
+import json
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from PIL import Image
 
 from embeddings.photos.decode import original_pixels
 from gaplens.base.errors import InputError, first_line
-from gaplens.base.values import with_named_index
+from gaplens.base.values import from_numpy, with_named_index
 from gaplens.data.arrays import cells_of
 from gaplens.data.files import as_text
 
@@ -87,4 +89,7 @@ def _is_photo(content: bytes) -> bool:
 
 
 def _cell_text(cell: object) -> str:
-    return ",".join(map(str, cell)) if isinstance(cell, list | tuple) else str(cell)
+    """A list is written as JSON, so that an item with a comma stays whole."""
+    if isinstance(cell, list | tuple | np.ndarray):
+        return json.dumps(from_numpy(cell), ensure_ascii=False, default=str)
+    return str(cell)

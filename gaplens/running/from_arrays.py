@@ -75,7 +75,7 @@ def sources_from(
             # An audit's rules for names do not apply, since these never name a file.
             entries[name] = _checked(given | {"models": {"model": entry}}).models["model"]
         sheets = {name: sheet_of(frame_table(each, name), name) for name, each in tables.items()}
-        if task.are_labels_exclusive and truth.shape[1] == 1:
+        if task.are_labels_exclusive and truth.shape[1] == 1 and any(classes):
             _list_classes(sheets[_CATALOG], roles["topics"], classes)
         audit = AuditPlan(_NO_HOME, checked.model_copy(update={"models": entries}), sheets=sheets)
         audit.settings.check_size()

@@ -43,11 +43,21 @@ class Task:
     max_ratio: float | None = None  # the default under [analysis], for a task with rare errors
     has_threshold_curves = True  # whether its per-label metrics come from scores that can be cut
     has_remedies = False
+    # If the results decide which metric leads, the published table whose `reason` says why.
+    lead_table: str | None = None
 
     # Queries on the published tables, from which the gate rebuilds the input of the statistics.
     units_sql = "select image_id as unit_id, cluster from images"
     unit_groups_sql = "select image_id as unit_id, dimension, level from image_groups"
     people_sql: str | None = None  # `unit_id` and `person`, if a unit can show several people
+    # Each unit's truth, as `image_id` and a text `topic`. Two homes must agree on it to be paired.
+    truth_sql = """
+        select image_id, topic from image_topics
+        union all select image_id, topic || ' (unknown)' from unknown_topics
+    """
+    # What the page says under a failed unit: `model`, `prompt`, `image_id`, and `captions`, which
+    # is a list of structs with a `name` and a `text`.
+    captions_sql: str | None = None
 
     def read_catalog(self, request: "CatalogRequest") -> "Catalog":
         return import_module(f"{self.__module__}.catalog").read_catalog(request)

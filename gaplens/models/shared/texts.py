@@ -47,8 +47,8 @@ def _find_columns(job: Job, table: Table) -> None:
     """A file with only one other column needs no particular heading for it. If the catalog names
     each row by its photo and its question, so must the file."""
     is_open = "prediction" not in table.positions and "prediction" not in job.model.columns
-    if is_open and len(table.unused_columns) == 1:
-        table.add_roles({"prediction": table.unused_columns})
+    if is_open and len(others := _other_columns(table)) == 1:
+        table.add_roles({"prediction": others})
     if "image_id" not in table.positions:
         return
     given, known = set(table.ids()), job.catalog.units["image_id"].to_pylist()
@@ -60,6 +60,12 @@ def _find_columns(job: Job, table: Table) -> None:
                 "both files a column `question_id`."
             )
         set_ids(table, ids_with_questions(table))
+
+
+def _other_columns(table: Table) -> list[str]:
+    """The columns that have no role, and that do not name the photo."""
+    ids = set(map(plain_name, ID_NAMES))
+    return [name for name in table.unused_columns if plain_name(name) not in ids]
 
 
 def _refuse_references(job: Job, table: Table, found: Mapping[str, str]) -> None:
@@ -74,7 +80,7 @@ def _refuse_references(job: Job, table: Table, found: Mapping[str, str]) -> None
         for image_id, references in zip(*rows, strict=True)
         if image_id in found
     )
-    if table.unused_columns and all(copies):
+    if _other_columns(table) and all(copies):
         raise InputError(
             f"{table.sheet.location}: the column {heading!r} repeats the references in every row. "
             f"Name the one with the model's answers under {job.section}: columns = {{ prediction "

@@ -9,6 +9,7 @@ from gaplens.report import subjects
 from gaplens.report.cards.markdown import markdown
 from gaplens.report.cards.tables import shown_metrics
 from gaplens.report.cards.thin import left_out_note, published_rows
+from gaplens.report.findings.answer import lead_reason
 from gaplens.report.findings.facts import Facts, Finding
 from gaplens.report.findings.inputs import EXCLUDED, caveats_for
 from gaplens.report.findings.requirements import by_requirement
@@ -61,6 +62,8 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
     shown = {table: published_rows(facts, name, table, rows) for table, rows in every.items()}
     levels = [{(r["dimension"], r["level"]) for r in each["estimates"]} for each in (every, shown)]
     catalogs = list(map(file_name, setting(database, "dataset.catalog")))
+    said = [each.sentence for each in found if each.section == "answer" and not each.is_detail]
+    reasons = (each.sentence for each in lead_reason(facts) if each.sentence not in said)
     is_asked = model["given_text"] == "question"
     return {
         **model,
@@ -73,7 +76,7 @@ def _card(facts: Facts, model: Record, found: list[Finding], hide: Hide) -> Reco
         "wordings": {metric["metric"]: metric["wording"] for metric in metrics},
         "directions": {metric["metric"]: metric["direction"] for metric in metrics},
         "caveats": caveats_for(database, name),
-        "finding": " ".join(f.sentence for f in found if f.section == "answer" and not f.is_detail),
+        "finding": " ".join([*said, *reasons]),
         "requirements": _requirements(facts, name, found),
         "known": list(dict.fromkeys(each.sentence for each in selected if not each.is_open)),
         "not_known": list(dict.fromkeys(each.sentence for each in selected if each.is_open)),

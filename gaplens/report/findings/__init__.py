@@ -93,13 +93,14 @@ def _written(facts: Facts, described: list[Record], is_main: bool) -> Iterator[F
     names, contest = models.ranking(facts)
     verdict, figures = models.standing(facts, contest) if contest else ([], [])
     if verdict:
-        yield from _placed([*verdict, *answer.directions(facts.metrics)], "answer")
+        on_metrics = [*answer.directions(facts.metrics), *answer.lead_reason(facts)]
+        yield from _placed([*verdict, *on_metrics], "answer")
     yield from _placed([*verdict, *figures], "models")
     for name in names:
         variant = {"model": name, "prompt": "default"}
         own = answer.of_model(facts, variant)
         if not verdict:
-            own += answer.directions(facts.metrics_of(variant))
+            own += answer.directions(facts.metrics_of(variant)) + answer.lead_reason(facts)
         yield from _placed(own, "answer", **variant)
         metrics = [metric for metric in facts.metrics if metric["model"] == name]
         for prompt in dict.fromkeys(["default", *(metric["prompt"] for metric in metrics)]):

@@ -74,6 +74,12 @@ def directions(metrics: list[Record]) -> list[Finding]:
     return [Finding(f"In {'; in '.join(clauses.values())}.", "model_metrics")] if clauses else []
 
 
+def lead_reason(facts: Facts) -> list[Finding]:
+    """Says why the lead metric leads, in a task that chooses it by the results."""
+    table = facts.task.lead_table
+    return [Finding(row["reason"], table) for row in facts.rows(table, {})] if table else []
+
+
 def _paragraphs(gaps: list[Record]) -> list[Paragraph]:
     """A paragraph for each dimension. A gap that repeats an earlier one joins its paragraph."""
     by_dimension: dict[str, Paragraph] = {}

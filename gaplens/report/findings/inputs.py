@@ -29,7 +29,7 @@ def _counts(facts: Facts) -> str:
     has_labels = counts["topics"] and facts.task.has_own_labels
     labels = f" of {counted(counts['topics'], 'label')}" if has_labels else ""
     origins = [counted(photos, "photo")] if photos else []
-    if noun not in (unit, "photo"):
+    if noun != unit and not (photos and noun == "photo"):
         # The word "cluster" says nothing by itself, so the column's name is given with it.
         column = noun == "cluster" and setting(facts.database, "dataset.columns").get("cluster")
         origins.append(counted(counts["clusters"], noun) + (f" (by {column})" if column else ""))

@@ -6,15 +6,19 @@ the lowest turns. An example whose turn is null is listed by name only.
 
 import base64
 import json
+from operator import itemgetter
 
+from gaplens.data.read import NO_LABEL
 from gaplens.report.page.tables import by_column
 from gaplens.report.thumbnails import Thumbnails
+from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record, records
 
 _MOST_EACH = 6  # examples of one level, topic or confusion
 _MOST_ROWS = 60_000  # with many levels and metrics, each gets fewer examples to stay near this
 _MOST_PHOTOS = 1200
 _MOST_LISTED = 40_000  # failures that are only named, over all models and metrics
+_LONGEST_CAPTION = 300  # characters
 
 # `failed` has the outcomes that count against a metric. The lower its `badness`, the worse one is.
 # Ties, such as all failures of a rate, are broken by a hash of the id, so that models tend to share
@@ -192,6 +196,7 @@ class Examples:
         found = {name: records(self._database, query) for name, query in _QUERIES.items()}
         found["failures"] = records(self._database, _FAILURES, self._failures_each())
         found["every_failure"] = records(self._database, _EVERY_FAILURE, _MOST_LISTED)
+        self._add_captions([*found["failures"], *found["every_failure"]])
         for rows in found.values():
             for row in rows:
                 row["picture"] = self.number(row.pop("image_id"), row.pop("turn"))
@@ -210,6 +215,27 @@ class Examples:
             photos[self._numbers[image_id]] = text
         return photos
 
+    def _add_captions(self, failures: list[Record]) -> None:
+        """Adds what the task has to say of each failure, with long texts cut short."""
+        if not (query := task_of(self._database).captions_sql):
+            return
+        rows = records(
+            self._database,
+            f"""
+            select * replace ([
+                [line.name, left(line.text, $2) || if(length(line.text) > $2, '…', '')]
+                for line in captions if line.text is not null
+            ] as captions)
+            from ({query}) where image_id in (select unnest(cast(cast($1 as json) as varchar[])))
+            """,
+            json.dumps(list({row["image_id"] for row in failures})),
+            _LONGEST_CAPTION,
+        )
+        key = itemgetter("model", "prompt", "image_id")
+        captions = {key(row): row["captions"] for row in rows}
+        for row in failures:
+            row["captions"] = captions.get(key(row))
+
     def _failures_each(self) -> int:
         """How many failures to show for each level and topic."""
         [size] = records(
@@ -227,7 +253,8 @@ class Examples:
             with shown as (select unnest(cast(cast($1 as json) as varchar[])) as image_id),
             labels as (
                 select image_id, string_agg(topic, '; ' order by topic) as labels
-                from image_topics semi join shown using (image_id) group by all
+                from image_topics semi join shown using (image_id)
+                where topic != '{NO_LABEL}' group by all
             ),
             groups as (
                 select image_id, list(levels.position order by dimensions.position) as levels

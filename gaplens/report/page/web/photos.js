@@ -72,6 +72,8 @@ export function listOfAll(title, source, total, dimension, find) {
     columns: [
       text("file", own("file")), ifAny(text("id", own("id"))), ifAny(text("label", own("labels"))),
       ifAny(text("missed for", "missed")), ifAny(text("predicted", (each) => each.predicted ?? each.answer)),
+      ...[...new Set(found.flatMap((each) => each.captions ?? []).map(([name]) => name))]
+        .map((name) => text(name.toLowerCase(), (each) => each.captions?.find(([other]) => other === name)?.[1])),
       ifAny(text(dimension, (each) => level(each.picture)?.label)),
       found.some((each) => each.value % 1 > 0) && number("value", "value", decimal),
     ],
@@ -103,6 +105,7 @@ export function failures(name, /** @type {Choice} */ choice, where, label) {
     labelLine(each.picture),
     each.missed && `Missed for: ${each.missed}`,
     predictionLine(each),
+    ...(each.captions ?? []).map(([name, words]) => `${name}: ${words}`),
     (!metric.is_rate || each.value % 1 > 0) && `${data.recipes.includes(choice.model) ? "Mean of the runs" : "Value"}: ${decimal(each.value)}`,
     !where.dimension && levelLine(each.picture, dimension),
   ]));
