@@ -39,7 +39,7 @@ def read_catalog(context: dg.AssetExecutionContext, audit: AuditParam) -> Result
     catalog = audit.catalog
     facts = [counted(len(catalog.units), "row")]
     if audit.task.has_own_labels and catalog.topics != [NO_LABEL]:
-        facts.append(counted(len(catalog.topics), "label"))
+        facts.append(counted(len(catalog.topics), audit.task.label_noun))
     if catalog.found_cluster:
         facts.append(f"clustered by {catalog.found_cluster}")
     announce(context, f"Catalog: {', '.join(facts)}")

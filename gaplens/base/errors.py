@@ -32,9 +32,14 @@ def section_of(model: str) -> str:
     return f'[models."{model}"]' if "." in model else f"[models.{model}]"
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """A number with its noun, such as `1 image` or `1,200 images`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def counted(number: int, noun: str, several: str | None = None) -> str:
+    """A number with its noun, such as `1 image` or `1,200 images`. `several` is an irregular
+    plural."""
+    return f"{number:,} {noun if number == 1 else several or plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    return noun + ("es" if noun.endswith("s") else "s")
 
 
 def and_cached(new: int, total: int) -> str:

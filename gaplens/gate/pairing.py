@@ -182,7 +182,8 @@ def _other_differences(old: Database, new: Database, is_same_set: bool) -> list[
             f"The labels differ: `positive` is {positives[0]!r} in the baseline, and "
             f"{positives[1]!r} now. Give both homes the same."
         )
-    changed = [name for name in changed if not name.startswith(_MAY_DIFFER)]
+    of_task = [f"dataset.{name}" for name in task_of(new).settings]
+    changed = [name for name in changed if name in of_task or not name.startswith(_MAY_DIFFER)]
     notes = [f"These settings differ between the homes: {some(changed)}."] if changed else []
     latest = "select photos_fingerprint from runs order by run desc limit 1"
     photos = {*_column(old, latest), *_column(new, latest)}

@@ -11,6 +11,7 @@ import json
 
 import jinja2
 
+from gaplens.base.errors import plural
 from gaplens.report import charts, findings, results, subjects
 from gaplens.report.curves import FEWEST_IN_BIN
 from gaplens.report.exhibits import View
@@ -20,7 +21,7 @@ from gaplens.report.findings.inputs import caveats_for
 from gaplens.report.page import library
 from gaplens.report.page.lineage import sql_files, take_own_texts
 from gaplens.report.page.tables import by_column, page_tables
-from gaplens.report.phrases import REMEDIES, caveat, plural
+from gaplens.report.phrases import REMEDIES, caveat
 from gaplens.report.study import Study
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Record
@@ -89,6 +90,7 @@ def document(
         summary=audit.summary,
         caveats=caveats,
         label_noun=task.label_noun,
+        has_own_labels=task.has_own_labels,
         models=models,
         titles=findings.QUESTIONS | {"paper": "The paper's figures"},
         answer=[each for each in found if each.section == "answer"],

@@ -108,9 +108,5 @@ def few(names: Sequence[str], word: str = "and") -> str:
     return listed([*names[:MOST_NAMED], f"{len(names) - MOST_NAMED:,} more"], word)
 
 
-def plural(noun: str) -> str:
-    return noun + ("es" if noun.endswith("s") else "s")
-
-
 def quoted(label: str) -> str:
     return f'"{label}"'

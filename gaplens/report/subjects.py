@@ -30,11 +30,12 @@ def metrics(database: Database) -> list[Record]:
     A metric that is computed from per-label scores gets `has_curves` if its model has thresholds or
     probabilities. Otherwise, as for an encoder, it gets `is_aside`, and summaries leave it out.
     """
-    runs = recipes(database)
-    rows = named(database, records(database, "from model_metrics order by position, model, prompt"))
+    runs, task = recipes(database), task_of(database)
+    found = records(database, "from model_metrics order by position, model, prompt")
+    rows = named(database, found, task.label_noun)
     # The models that decide yes or no for each label, rather than only scoring the labels.
     deciding = {runs.get(row["model"], row["model"]) for row in records(database, _DECIDING)}
-    may_have_curves = task_of(database).has_threshold_curves
+    may_have_curves = task.has_threshold_curves
     for row in rows:
         is_of_scores = row["unit"] == "label" and not row["counts_each_topic"] and may_have_curves
         row["has_curves"] = is_of_scores and row["model"] in deciding

@@ -78,6 +78,28 @@ def test_both_gates_judge_the_error(audit):
 
 
 @pytest.mark.audit
+def test_the_gate_across_homes_needs_the_same_truths(audit, faces, tmp_path):
+    settings = tomllib.loads((audit.home / "audit.toml").read_text("utf-8"))
+    del settings["models"]["shifted"]
+    faces.second.to_csv(tmp_path / "estimator.csv")
+    faces.to_csv(tmp_path / "faces.csv")
+    later = gaplens.open(audited(configure(tmp_path, **settings)))
+    assert later.compare("shifted", "estimator", metric="mae", baseline_home=audit).exit_status != 1
+    faces.assign(age=faces.age + 5 * (faces.age > 50)).to_csv(tmp_path / "faces.csv")
+    audited(tmp_path)
+    with pytest.raises(InputError, match="The labels differ"):
+        later.compare("estimator", "estimator", baseline_home=audit)
+
+
+@pytest.mark.audit
+def test_numbers_in_other_units_do_worse_than_a_blind_guess(faces):
+    found = gaplens.by_group(faces.age, 12 * faces.prediction, faces.region, task="regression")
+    guess = (faces.age - faces.age.median()).abs().mean()
+    assert "does worse than chance" in found.answer
+    assert f"a blind guess gets {guess:.3f}" in found.answer
+
+
+@pytest.mark.audit
 def test_the_page_draws_the_error_against_the_truth(audit):
     with pages.chromium() as browser, pages.report_page(browser, audit.home) as page:
         shown = pages.figure(page, "Mean absolute error against the true value by region")

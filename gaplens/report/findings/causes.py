@@ -4,9 +4,10 @@ It reports the wrong labels that the group's images get, and how the gap changes
 controls for the label or for another variable (the table `held_equal_gaps`).
 """
 
+from gaplens.base.errors import plural
 from gaplens.base.formatting import formats, percent, sizes
 from gaplens.report.findings.facts import SLICE, VARIANT, Facts, Finding, at_most
-from gaplens.report.phrases import few, plural, quoted, span, variant_name, with_unit
+from gaplens.report.phrases import few, quoted, span, variant_name, with_unit
 from gaplens.report.readings import THIN_LEVELS, Reading
 from gaplens.warehouse import Record
 

@@ -1,10 +1,10 @@
 """The section "On what?": a model's hardest labels, and the labels on which it has a gap."""
 
-from gaplens.base.errors import counted
+from gaplens.base.errors import counted, plural
 from gaplens.base.formatting import formats
 from gaplens.report.findings.facts import SERIES, SLICE, Facts, Finding
 from gaplens.report.findings.who import figures
-from gaplens.report.phrases import few, plural, quoted, variant_name
+from gaplens.report.phrases import few, quoted, variant_name
 from gaplens.report.readings import Reading, shortfall
 from gaplens.report.results import merit
 from gaplens.warehouse import Record
@@ -59,7 +59,7 @@ def gaps(facts: Facts, reading: Reading) -> list[Finding]:
             f"{figures(top, reading.metric)} for {top['against_label']}."
         )
         return [Finding(sentence, "contrasts")]
-    labels = counted(len({row["topic"] for row in rows}), noun, plural(noun))
+    labels = counted(len({row["topic"] for row in rows}), noun)
     sentence = (
         f"To check: by {reading.dimension} there may be a gap on {labels}, widest for "
         f"{top['label']} on {quoted(top['topic'])}, at {figures(top, reading.metric)} for "

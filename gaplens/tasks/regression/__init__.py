@@ -24,6 +24,16 @@ class Regression(Task):
     settings = ("cutoff",)
     are_labels_exclusive = False
     metrics = ("mae", "bias", "rmse", *_AT_THE_CUTOFF, "no_answer")
+    truth_sql = f"""
+        select image_id, printf('%.12g', truth) as topic from true_values union all {Task.truth_sql}
+    """
+    captions_sql = """
+        select model, 'default' as prompt, image_id, [
+            {name: 'Truth', text: printf('%.6g', truth)},
+            {name: 'Predicted', text: printf('%.6g', predicted)}
+        ] as captions
+        from regression_predictions
+    """
 
     def mismatch(self, kind: str, task: str) -> str:
         return (

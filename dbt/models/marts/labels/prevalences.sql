@@ -1,6 +1,6 @@
 with asked as (
     select distinct topic from {{ ref('int_series') }}
-    where is_by_label and topic is not null
+    where is_by_label and not counts_each_topic and topic is not null
 ),
 
 marks as (

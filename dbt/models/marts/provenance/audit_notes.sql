@@ -72,9 +72,16 @@ empty_bins as (
 guessing as (
     select
         format(
-            '{} may do no better than chance: its {} is {:.1f}%, and a blind guess gets {:.1f}%. '
+            '{} may do no better than chance: its {} is {}, and a blind guess gets {}. '
             || 'Check that it is the model that you meant, and that the labels are in its words.',
-            model, model_metrics.wording, 100 * baselines.estimate, 100 * baselines.chance
+            model,
+            model_metrics.wording,
+            {% for figure in ['baselines.estimate', 'baselines.chance'] %}
+                if(
+                    model_metrics.is_rate,
+                    format('{:.1f}%', 100 * {{ figure }}), format('{:.4g}', {{ figure }})
+                ){{ ',' if loop.first }}
+            {% endfor %}
         ) as note
     from {{ ref('chance_baselines') }} as baselines
     inner join model_metrics using (model, prompt, metric)

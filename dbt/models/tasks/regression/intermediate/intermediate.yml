@@ -1,9 +1,11 @@
 models:
-  - name: int_truths
+  - name: true_values
     description: One row per evaluated image of a regression audit, with the range of its true value.
     config:
       contract: {enforced: true}
-      meta: {empty_without: [true_numbers]}
+      meta: {is_published: true, needs: the task regression, empty_without: [true_numbers]}
+    data_tests:
+      - one_row_per: {arguments: {keys: [image_id]}}
     columns:
       - {name: image_id, data_type: varchar, description: '{{ doc("image_id") }}'}
       - {name: truth, data_type: double, description: The true value.}

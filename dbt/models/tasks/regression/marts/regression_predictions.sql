@@ -5,5 +5,5 @@ select
     predictions.predicted,
     truths.topic
 from {{ source('parquet', 'predicted_numbers') }} as predictions
-inner join {{ ref('int_truths') }} as truths using (image_id)
+inner join {{ ref('true_values') }} as truths using (image_id)
 order by predictions.model, image_id

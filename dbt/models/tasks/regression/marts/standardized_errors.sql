@@ -21,7 +21,7 @@ shares as (
         sum(truths.sample_weight) / sum(sum(truths.sample_weight)) over of_model as share,
         count(*) over of_model as ranges
     from answered
-    inner join {{ ref('int_truths') }} as truths using (image_id)
+    inner join {{ ref('true_values') }} as truths using (image_id)
     group by answered.model, truths.topic
     window of_model as (partition by answered.model)
 ),

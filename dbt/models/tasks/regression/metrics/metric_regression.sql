@@ -5,7 +5,7 @@ with errors as (
         truths.topic,
         predictions.predicted - truths.truth as error
     from {{ source('parquet', 'predicted_numbers') }} as predictions
-    inner join {{ ref('int_truths') }} as truths using (image_id)
+    inner join {{ ref('true_values') }} as truths using (image_id)
 )
 
 -- The value of `rmse` is the absolute error too, which its aggregation squares.

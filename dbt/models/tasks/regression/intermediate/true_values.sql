@@ -51,3 +51,4 @@ select
     placed.sample_weight
 from placed
 inner join named using (decile)
+order by placed.image_id
