@@ -22,8 +22,9 @@ from gaplens.base.files import is_plain_file, read_table, write_bytes, write_tab
 # Raise this when a change to decoding or encoding changes vectors, so that old ones are not reused.
 RECIPE_VERSION = 1
 # The folders in a cache's root. They hold the vectors of photos, of prompts and of topics' names,
-# generative models' answers, the outputs of users' functions, and each photo's hash and thumbnail.
-CACHE_KINDS = ["images", "texts", "sentences", "answers", "functions", "photos"]
+# generative models' answers, the outputs of users' functions, each photo's hash and thumbnail, and
+# each mask's hash and scores.
+CACHE_KINDS = ["images", "texts", "sentences", "answers", "functions", "photos", "masks"]
 # A cache reads and deletes only what has these names.
 _FOLDER, _SHARD = re.compile(r"[0-9a-f]{16}"), re.compile(r"\d{19}-[0-9a-f]{8}\.parquet")
 _BESIDE_SHARDS = ["precision.txt", "precision.lock"]

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -12,9 +12,11 @@ from typing import Any, NamedTuple, NoReturn
 from PIL.Image import Image
 from tqdm import tqdm
 
+from embeddings.cache.masks import MaskCache
 from embeddings.cache.outputs import OutputCache
 from embeddings.errors import PhotoError
 from embeddings.models.function import Predict, described
+from embeddings.models.masks import MASK_FORM, as_mask
 from embeddings.models.outputs import (
     BOXES_FORM,
     Output,
@@ -41,21 +43,32 @@ class Job(NamedTuple):
     content_hash: str
 
 
+class Spatial(NamedTuple):
+    """A kind of output that has places in the photo."""
+
+    # Takes what was returned for a photo, its frame, and the size at which it was shown.
+    read: Callable[[Any, Frame, Size], Any]
+    form: str  # what the function must return, for messages
+
+
+BOXES, MASKS = Spatial(as_boxes, BOXES_FORM), Spatial(as_mask, MASK_FORM)
+
+
 @dataclass
 class Caller:
     """Threads decode ahead. The function runs in the caller's thread, one batch at a time."""
 
     title: str  # how messages name the function
-    cache: OutputCache
+    cache: OutputCache | MaskCache
     options: Options
     batch_size: int
     image_size: int | None  # if None, the function gets photos at full size
     width: int | None  # the number of classes that the settings name, if any
-    finds_boxes: bool = False
+    spatial: Spatial | None = None  # if None, it gives labels or scores
     _views: dict[Job, tuple[Frame, Size]] = field(default_factory=dict)  # for photos in progress
 
     def fill(self, predict: Predict, jobs: list[Job]) -> None:
-        unsaved: dict[str, Output] = {}
+        unsaved: dict[str, Any] = {}
         saved_at = time.monotonic()
         try:
             with (
@@ -88,7 +101,7 @@ class Caller:
                     f"The photo {job.image_id!r} could be read a moment ago, but now {error}. "
                     "Run again."
                 ) from error
-            if self.finds_boxes:
+            if self.spatial:
                 self._views[job] = frame_of(content), image.size
             image.info.clear()  # or a library that honours EXIF would turn it a second time
             return job, image
@@ -120,11 +133,13 @@ class Caller:
             )
         yield from zip(batch, items, strict=True)
 
-    def _checked(self, job: Job, item: Any, unsaved: Mapping[str, Output]) -> Output:
+    def _checked(self, job: Job, item: Any, unsaved: Mapping[str, Output]) -> Any:
         try:
-            output = as_boxes(item, *self._views.pop(job)) if self.finds_boxes else as_output(item)
+            if self.spatial:
+                return self.spatial.read(item, *self._views.pop(job))
+            output = as_output(item)
             form = form_of(output)
-            first = next(iter((self.cache.known or unsaved).values()), output)
+            first: Any = next(iter((self.cache.known or unsaved).values()), output)
             if form != form_of(first):
                 raise ShapeError(f"{form}, after {form_of(first)} for other photos")
             is_row = isinstance(output, Scores) and output.classes is None
@@ -139,7 +154,7 @@ class Caller:
             "Correct it, or leave the photo out with `exclude` under [dataset]."
             if cause
             else "For each image of the list, it must return "
-            + (f"{BOXES_FORM}." if self.finds_boxes else "a label or probabilities by label.")
+            + (f"{self.spatial.form}." if self.spatial else "a label or probabilities by label.")
         )
         kept = (
             "What it has finished is kept for as long as its `revision` stays."

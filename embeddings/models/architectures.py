@@ -14,6 +14,7 @@ Config = Mapping[str, Any]
 _KINDS: dict[str, Callable[[Config], bool]] = {
     "classifier": lambda config: is_timm(config) or _names(config, "ForImageClassification"),
     "detector": lambda config: _names(config, "ForObjectDetection"),
+    "segmenter": lambda config: is_universal(config) or _names(config, "ForSemanticSegmentation"),
 }
 
 
@@ -47,6 +48,11 @@ def read_config(folder: Path) -> Config:
 
 def is_timm(config: Config) -> bool:
     return "architecture" in config and not config.get("architectures")
+
+
+def is_universal(config: Config) -> bool:
+    """Whether it predicts a set of masks, each with a class, which can be merged into one."""
+    return _names(config, "Mask2FormerForUniversalSegmentation")
 
 
 def _names(config: Config, part: str) -> bool:

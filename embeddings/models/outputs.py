@@ -44,7 +44,7 @@ def per_photo(returned: Any, count: int) -> list[Any]:
     return items
 
 
-def as_output(item: Any) -> Output:
+def as_output(item: Any) -> str | Scores:
     item = plain(item)
     if item is None or isinstance(item, str | int):
         return "" if item is None else str(item)
@@ -69,12 +69,10 @@ def as_output(item: Any) -> Output:
     return scores
 
 
-def form_of(output: Output) -> str:
+def form_of(output: str | Scores) -> str:
     """All of a function's outputs must have one form."""
     if isinstance(output, str):
         return "a label"
-    if isinstance(output, Boxes):
-        return "boxes"
     return "probabilities by label" if output.classes is not None else row_of(len(output.values))
 
 

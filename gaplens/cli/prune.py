@@ -43,7 +43,7 @@ def unused_caches(audit: AuditPlan) -> dict[Path, list[Path]]:
     """The files to delete, by folder. A folder is used or unused as a whole: a photo that the
     catalog lacks today may be on a disk that is not mounted, so its vector stays with its model."""
     root, options = audit.home.cache, audit.settings.embedding.options
-    used = {Ledger(root, options).folder}
+    used = {Ledger(root, options).folder, *audit.task.caches(audit.settings.dataset, root)}
     for name, model in audit.models.items():
         used.add(root / "figures" / name)
         if isinstance(model, Runnable):

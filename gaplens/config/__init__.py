@@ -32,6 +32,7 @@ def _listed(value: object) -> object:
 OneOrMore = Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
 Answer = Literal["no", "yes", "unknown"]
 Share = Annotated[float, Field(ge=0, le=1)]
+Distance = Annotated[float, Field(ge=0)]
 Ratio = Annotated[float, Field(ge=1)]
 
 
@@ -44,8 +45,9 @@ class Dataset(Section):
     uncertain_label: Answer | None = None
     iscrowd: Literal["crowds", "objects"] | None = None
     cutoff: float | None = None
-    classes: dict[str, str] | None = None
-    ignore: int | None = None
+    classes: Annotated[dict[str, str], Field(min_length=1)] | None = None
+    ignore: int | str | None = None
+    surface_tolerance: Distance | dict[str, Distance] | None = None
     npy_columns: list[str] | None = None
     where: dict[str, Cell | Annotated[list[Cell], Field(min_length=1)]] = {}
     exclude: Annotated[str, Field(min_length=1)] | None = None

@@ -72,6 +72,12 @@ class Catalog:
         locations = map(self.signed_urls.get, positions, locations)
         return dict(zip(ids, map(Photo, locations, *place_in_file), strict=True))
 
+    @property
+    def truth_files(self) -> Mapping[str, Photo]:
+        """The file with each unit's truth, by image id, where the catalog only names that file.
+        It may be missing, and its row may be unusable."""
+        return {}
+
     @cached_property
     def labels(self) -> frozenset[str]:
         """The topics of all units, usable or not."""

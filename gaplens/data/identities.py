@@ -61,10 +61,7 @@ def no_shared_ids(location: str, setting: str, ids: Iterable[str], known: set[st
 def _identify(table: Table, image_root: str | None) -> Identities:
     """With no column of ids, a row is named by its path, or by its number if it holds its photo."""
     sheet = table.sheet
-    paths = [
-        cell if isinstance(cell, Photo | SignedUrl) else as_text(cell).replace("\\", "/")
-        for cell in table.column("path")
-    ]
+    paths = _paths(table, "path")
     if "image_id" in table.positions:
         ids = table.ids()
     elif table.heading("path") in sheet.photo_columns:
@@ -72,6 +69,18 @@ def _identify(table: Table, image_root: str | None) -> Identities:
     else:
         ids = list(map(as_text, paths))
     return ids, _photos(paths, image_root or sheet.folder)
+
+
+def files_in(table: Table, role: str, image_root: str | None) -> list[Photo | None]:
+    """The file that each row names in this column, found as its photo would be."""
+    return _photos(_paths(table, role), image_root or table.sheet.folder)
+
+
+def _paths(table: Table, role: str) -> list[Photo | str]:
+    return [
+        cell if isinstance(cell, Photo | SignedUrl) else as_text(cell).replace("\\", "/")
+        for cell in table.column(role)
+    ]
 
 
 def _photos(paths: Sequence[Photo | str], root: str) -> list[Photo | None]:

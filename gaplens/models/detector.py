@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from embeddings.cache.outputs import OutputCache
-from embeddings.engines.function import Caller
+from embeddings.engines.function import BOXES, Caller
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.detector import detector_classes, load_detector, resolve_detector
 from embeddings.options import Options
@@ -44,7 +44,7 @@ class Detector(Runnable, Mapped, Thresholded):
         job.run.announce(f"Detector: {job.name}")
         checkpoint, options = job.find(), job.embedding.options
         cache, title = _cache(checkpoint, job.home.cache, options), f"{job.name} ({self.source})"
-        caller = Caller(title, cache, options, _BATCH_SIZE, None, None, finds_boxes=True)
+        caller = Caller(title, cache, options, _BATCH_SIZE, None, None, BOXES)
         calls = Calls(caller, lambda _: load_detector(checkpoint, options.device))
         outputs = calls.outputs(job)
         job.run.announce(

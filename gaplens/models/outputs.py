@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import special
 
+from embeddings.cache.masks import Predicted
 from embeddings.models.outputs import Boxes
 from embeddings.photos.frames import Box
 
@@ -87,6 +88,13 @@ class FoundBoxes(Output):
 
     by_photo: Mapping[str, Boxes]
     classes: Sequence[str] | None  # the model's classes in order, if they are known
+
+
+@dataclass
+class PredictedMasks(Output):
+    """Where each image's mask is stored. None is read until it is scored."""
+
+    by_image: Mapping[str, Predicted]
 
 
 class Detection(NamedTuple):

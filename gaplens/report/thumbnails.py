@@ -1,13 +1,13 @@
 """Small photos for the report: from the cache, or read now if no model has read them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from embeddings.engines.local import ImageEmbedder
 from embeddings.photos.files import Photo, stamp_photos
 from gaplens.data.photos import Photos
 from gaplens.report.private import file_name
-from gaplens.tasks import Task
+from gaplens.tasks.task import Case, Overlays, Task
 
 
 class Thumbnails:
@@ -27,6 +27,17 @@ class Thumbnails:
             made = {**crops, **{i: by_hash.get(each) for i, each in hashes.items()}}
             self._found |= {image_id: made.get(image_id) for image_id in new}
         return {i: jpeg for i in image_ids if (jpeg := self._found.get(i))}
+
+    def of_cases(self, cases: Sequence[Case]) -> dict[Case, bytes]:
+        """Like `of`, but a case with a model shows that model's result. The order is kept."""
+        plain = self.of([case.image_id for case in cases if not case.model])
+        drawn = self.overlays.draw([case for case in cases if case.model])
+        found = {c: drawn.get(c) if c.model else plain.get(c.image_id) for c in cases}
+        return {case: jpeg for case, jpeg in found.items() if jpeg}
+
+    @cached_property
+    def overlays(self) -> Overlays:
+        return self._task.overlays(self._source)
 
     def file_name(self, image_id: str) -> str:
         """The photo's file name if it is a file or a tar's member, and otherwise the image's id."""

@@ -99,7 +99,11 @@ DEPENDENCIES = {
     "code": Dependency(lambda _: [code_version(), project_files()], found=lambda _: _code_files()),
     # The user's SQL is in the home's folder `models`.
     "SQL": Dependency(lambda audit: own_files(audit.home), named=lambda _: ["models"]),
-    "catalog": Dependency(_catalog, named=_catalog_files),
+    "catalog": Dependency(
+        _catalog,
+        named=_catalog_files,
+        found=lambda audit: [file.location for file in audit.catalog.truth_files.values()],
+    ),
     "photos": Dependency(
         _photos, found=lambda audit: [photo.location for photo in audit.photos.by_id.values()]
     ),

@@ -4,15 +4,34 @@ The gate and the summary read a task's words, and must start quickly. So the mod
 and `scoring` of a task's folder, which read files, are imported only when they are used.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from gaplens.config import Dataset
     from gaplens.data.catalog import Catalog, CatalogRequest
     from gaplens.data.photos import Photos
     from gaplens.tasks.scoring import Scoring
     from gaplens.warehouse import Database
+
+
+class Case(NamedTuple):
+    """An example in the report. It has a model and a topic only if its picture shows a result."""
+
+    image_id: str
+    model: str | None = None
+    topic: str | None = None
+
+
+class Overlays(NamedTuple):
+    """How a task draws models' results over the photos of their failures."""
+
+    models: Collection[str] = ()  # those whose results can be drawn
+    legend: str = ""  # how to read the pictures
+    # Makes a JPEG of each case that it can. The most wanted cases come first.
+    draw: Callable[[Sequence[Case]], Mapping[Case, bytes]] = lambda cases: {}
 
 
 class Task:
@@ -67,6 +86,10 @@ class Task:
         """The outputs of models that it can judge, and how it matches each to the truth."""
         return import_module(f"{self.__module__}.scoring").SCORING
 
+    def caches(self, dataset: "Dataset", root: Path) -> list[Path]:
+        """The folders under `root` that `gaplens prune` must keep for the task itself."""
+        return []
+
     def mismatch(self, kind: str, task: str) -> str:
         """Why a model of this kind cannot be in an audit of `task`, to follow the model's heading.
         Either this task refuses the model, or it is the one that the model needs."""
@@ -92,3 +115,6 @@ class Task:
         """A JPEG for each of these units that is only a part of its photo, or None if that photo
         cannot be read. The report shows the whole photo of any other unit."""
         return {}
+
+    def overlays(self, photos: "Photos") -> Overlays:
+        return Overlays()

@@ -1,4 +1,4 @@
-"""The user's own function, from a file or from Python: photos in; labels, scores or boxes out."""
+"""The user's own function, from a file or from Python, which takes photos and gives any output."""
 
 import hashlib
 from collections.abc import Collection, Mapping
@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from embeddings.cache.masks import MaskCache
 from embeddings.cache.outputs import OutputCache
-from embeddings.engines.function import Caller
+from embeddings.engines.function import BOXES, MASKS, Caller, Spatial
 from embeddings.models.function import (
     PREFIX,
     FoundFunction,
@@ -26,12 +27,22 @@ from gaplens.data.names import label_finder
 from gaplens.models.function.scores import given_classes, read_scores
 from gaplens.models.job import Job
 from gaplens.models.model import Runnable
-from gaplens.models.outputs import Activation, FoundBoxes, Labels, Numbers, Output, ScoredClasses
+from gaplens.models.outputs import (
+    Activation,
+    FoundBoxes,
+    Labels,
+    Numbers,
+    Output,
+    PredictedMasks,
+    ScoredClasses,
+)
 from gaplens.models.shared.calls import Calls
 from gaplens.models.shared.class_scores import activation_of
 from gaplens.models.shared.mapped import Mapped, covered_topics
 from gaplens.models.shared.numbers import returned_numbers, with_numbers_as_text
 from gaplens.models.shared.thresholds import Thresholded
+
+_SPATIAL = {FoundBoxes: BOXES, PredictedMasks: MASKS}
 
 
 class Function(Runnable, Mapped, Thresholded):
@@ -41,7 +52,7 @@ class Function(Runnable, Mapped, Thresholded):
     batch_size: Annotated[int, Field(ge=1, le=4096)] = 8
     image_size: Annotated[int, Field(ge=16)] | None = None
 
-    gives = (Labels, ScoredClasses, FoundBoxes, Numbers)
+    gives = (Labels, ScoredClasses, FoundBoxes, PredictedMasks, Numbers)
 
     @classmethod
     def accepts(cls, entry: Mapping[str, Any]) -> bool:
@@ -60,7 +71,8 @@ class Function(Runnable, Mapped, Thresholded):
         return find_function(self.source, base, revision, self.trust_remote_code)
 
     def caches(self, name: str, found: FoundFunction, root: Path, options: Options) -> list[Path]:
-        return [self._cache(name, found, root, options, boxes).folder for boxes in (False, True)]
+        kinds = [None, *_SPATIAL.values()]
+        return [self._cache(name, found, root, options, spatial).folder for spatial in kinds]
 
     def named_topics(self, job: Job) -> Collection[str] | None:
         """If the settings do not name its classes, its outputs for a few photos may."""
@@ -68,7 +80,7 @@ class Function(Runnable, Mapped, Thresholded):
             return None
         if not (job.scope.are_labels_exclusive or self.activation):
             self._check_activation(job)
-        if self.label_map or self.classes or FoundBoxes in job.wanted:
+        if self.label_map or self.classes or _spatial(job):
             return super().named_topics(job)
         if len(scores := self._probed_scores(job)) < 2:
             return None
@@ -86,6 +98,8 @@ class Function(Runnable, Mapped, Thresholded):
         job.run.announce(f"  called on {calls.called:,} photos{cached}")
         if FoundBoxes in job.wanted:
             return FoundBoxes(outputs, self.class_names(job))
+        if PredictedMasks in job.wanted:
+            return PredictedMasks({image_id: each for image_id, each in outputs.items() if each})
         if Numbers in job.wanted:
             return returned_numbers(job, outputs)
         if scores := {key: each for key, each in outputs.items() if isinstance(each, Scores)}:
@@ -126,12 +140,15 @@ class Function(Runnable, Mapped, Thresholded):
 
     def _calls(self, job: Job) -> Calls:
         def make() -> Calls:
-            options, finds_boxes = job.embedding.options, FoundBoxes in job.wanted
-            cache = self._cache(job.name, job.find(), job.home.cache, options, finds_boxes)
+            options, spatial = job.embedding.options, _spatial(job)
+            if spatial is MASKS and self.image_size:
+                raise InputError(
+                    f"{job.section} image_size: a mask must have its photo's full size. Remove "
+                    "the setting, and resize inside the function."
+                )
+            cache = self._cache(job.name, job.find(), job.home.cache, options, spatial)
             title, width = f"{job.name} ({self.source})", len(self.class_names(job) or [])
-            caller = Caller(
-                title, cache, options, self.batch_size, self.image_size, width, finds_boxes
-            )
+            caller = Caller(title, cache, options, self.batch_size, self.image_size, width, spatial)
             load = partial(_load, job, cache.is_kept)
             if Numbers in job.wanted:
                 return Calls(caller, lambda waiting: with_numbers_as_text(load(waiting)))
@@ -140,15 +157,21 @@ class Function(Runnable, Mapped, Thresholded):
         return job.once("calls", make)
 
     def _cache(
-        self, name: str, found: FoundFunction, root: Path, options: Options, finds_boxes: bool
-    ) -> OutputCache:
+        self, name: str, found: FoundFunction, root: Path, options: Options, spatial: Spatial | None
+    ) -> OutputCache | MaskCache:
         # The model's name is in the key, because two callables may be alike in all else.
         key = [name, found.name, found.revision, self.image_size]
         key += [self.image_size and options.decode, options.exif_orientation]
-        if finds_boxes:
+        if spatial is BOXES:
             key.append("boxes")
         code = hashlib.sha256(found.path.read_bytes()).hexdigest() if found.path else ""
+        if spatial is MASKS:
+            return MaskCache(root, key, self.revision is not None, code)
         return OutputCache(root, None if self.revision is None else key, code)
+
+
+def _spatial(job: Job) -> Spatial | None:
+    return next((each for output, each in _SPATIAL.items() if output in job.wanted), None)
 
 
 def _load(job: Job, has_cache: bool, waiting_photos: int) -> Predict:

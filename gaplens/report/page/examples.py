@@ -12,6 +12,7 @@ from gaplens.data.read import NO_LABEL
 from gaplens.report.page.tables import by_column
 from gaplens.report.thumbnails import Thumbnails
 from gaplens.tasks.recorded import task_of
+from gaplens.tasks.task import Case
 from gaplens.warehouse import Database, Record, records
 
 _MOST_EACH = 6  # examples of one level, topic or confusion
@@ -39,6 +40,7 @@ described as not materialized (
     select
         outcomes.rowid as outcome, model, prompt, metric, image_id, topic, value, is_lead,
         if(unit = 'pair', topic, null) as missed,
+        if(unit = 'label' and counts_each_topic, topic, null) as scored_topic,
         if(is_correct or unit = 'pair', null, predicted) as predicted,
         if(is_correct or unit = 'pair', null, answer) as answer
     from outcomes
@@ -182,14 +184,12 @@ class Examples:
 
     def __init__(self, database: Database, thumbnails: Thumbnails) -> None:
         self._database, self._thumbnails = database, thumbnails
-        self._numbers: dict[str, int] = {}
-        self._turns: dict[str, float] = {}
+        self._numbers: dict[Case, int] = {}
+        self._turns: dict[Case, float] = {}
 
     def number(self, image_id: str, turn: float | None = 0) -> int:
         """Records that the page shows this image, and returns its number."""
-        if turn is not None:
-            self._turns[image_id] = min(turn, self._turns.get(image_id, turn))
-        return self._numbers.setdefault(image_id, len(self._numbers))
+        return self._number(Case(image_id), turn)
 
     def tables(self) -> dict[str, Record]:
         """The tables of examples, and `pictures`. Call this after all other calls of `number`."""
@@ -199,7 +199,7 @@ class Examples:
         self._add_captions([*found["failures"], *found["every_failure"]])
         for rows in found.values():
             for row in rows:
-                row["picture"] = self.number(row.pop("image_id"), row.pop("turn"))
+                row["picture"] = self._number(self._case(row.pop("image_id"), row), row.pop("turn"))
         return {name: by_column(rows) for name, rows in found.items()} | {
             "pictures": by_column(self._pictures())
         }
@@ -208,11 +208,11 @@ class Examples:
         """Thumbnails as JPEGs in base 64, by number. Together they take at most `room` bytes."""
         wanted = sorted(self._turns, key=self._turns.__getitem__)[:_MOST_PHOTOS]
         photos = {}
-        for image_id, jpeg in self._thumbnails.of(wanted).items():
+        for case, jpeg in self._thumbnails.of_cases(wanted).items():
             text = base64.b64encode(jpeg).decode()
             if (room := room - len(text) - 12) < 0:
                 break
-            photos[self._numbers[image_id]] = text
+            photos[self._numbers[case]] = text
         return photos
 
     def _add_captions(self, failures: list[Record]) -> None:
@@ -236,6 +236,16 @@ class Examples:
         for row in failures:
             row["captions"] = captions.get(key(row))
 
+    def _number(self, case: Case, turn: float | None) -> int:
+        if turn is not None:
+            self._turns[case] = min(turn, self._turns.get(case, turn))
+        return self._numbers.setdefault(case, len(self._numbers))
+
+    def _case(self, image_id: str, row: Record) -> Case:
+        """A topic's value gets a picture of its own, if the task can draw the model's result."""
+        is_drawn = row.get("scored_topic") and row["model"] in self._thumbnails.overlays.models
+        return Case(image_id, row["model"], row["scored_topic"]) if is_drawn else Case(image_id)
+
     def _failures_each(self) -> int:
         """How many failures to show for each level and topic."""
         [size] = records(
@@ -246,7 +256,8 @@ class Examples:
         return int(min(_MOST_EACH, max(2, _MOST_ROWS // (size["cells"] or 1))))
 
     def _pictures(self) -> list[Record]:
-        """Each image's file name, its labels, and its level's position in each dimension."""
+        """Each picture's file name, its labels, its level's position in each dimension, and the
+        legend of anything that is drawn on it."""
         rows = records(
             self._database,
             f"""
@@ -267,9 +278,12 @@ class Examples:
             select *, if((select photos from dataset_summary) > 0, image_id, null) as id
             from shown left join labels using (image_id) left join groups using (image_id)
             """,
-            json.dumps(list(self._numbers)),  # far faster than a list as the parameter
+            # JSON is far faster than a list as the parameter.
+            json.dumps(list({case.image_id for case in self._numbers})),
         )
-        rows.sort(key=lambda row: self._numbers[row["image_id"]])
-        for row in rows:
-            row["file"] = self._thumbnails.file_name(row.pop("image_id"))
-        return rows
+        by_id, legend = {row.pop("image_id"): row for row in rows}, self._thumbnails.overlays.legend
+        return [
+            by_id[case.image_id]
+            | {"file": self._thumbnails.file_name(case.image_id), "legend": case.model and legend}
+            for case in self._numbers
+        ]

@@ -1,14 +1,49 @@
 """Segmentation: a model gives each pixel or voxel a class."""
 
-from gaplens.tasks.task import Task
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gaplens.tasks.task import Overlays, Task
+
+if TYPE_CHECKING:
+    from gaplens.config import Dataset
+    from gaplens.data.photos import Photos
 
 
 class Segmentation(Task):
     name = "segmentation"
     title = "image segmentation"
     hub_task = "image-segmentation"
-    settings = ("classes", "ignore")
+    label_noun = "class"
+    settings = ("classes", "ignore", "surface_tolerance")
+    array_refusal = (
+        "`by_group` cannot score masks. Audit their files with `gaplens.run`. Or pass scores that "
+        "you have computed, with `truth=None`, a column of `prediction` for each class, and "
+        '`metric="dice"`.'
+    )
     metrics = ("dice", "iou", "hd95", "surface_dice", "no_answer")
+    has_threshold_curves = False
+
+    def mismatch(self, kind: str, task: str) -> str:
+        if task != self.name:
+            return (
+                'gives masks. Pass --task segmentation, or set `task = "segmentation"` under '
+                "[dataset]."
+            )
+        return (
+            f"is of the kind {kind}, which gives no masks. Give --model masks:FOLDER, a function, "
+            "a segmentation model as hf:NAME, or scores as outcomes:FILE."
+        )
+
+    def caches(self, dataset: "Dataset", root: Path) -> list[Path]:
+        from gaplens.tasks.segmentation.caches import used_folders
+
+        return used_folders(dataset, root)
+
+    def overlays(self, photos: "Photos") -> Overlays:
+        from gaplens.tasks.segmentation.outlines import outlines_for
+
+        return outlines_for(photos)
 
 
 TASK = Segmentation()

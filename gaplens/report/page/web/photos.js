@@ -88,7 +88,7 @@ function whyNone(/** @type {Row} */ metric, label) {
     return `${metric.label_wording} is a figure of many together, and no one of them fails it`;
   }
   if (metric.is_rate && !metric.is_comparable) return `${metric.label_wording} counts no errors, so none fails it`;
-  return metric.unit === "label" && label != null && label !== metric.positive
+  return metric.unit === "label" && !metric.counts_each_topic && label != null && label !== metric.positive
     && `they are kept for the ${metric.wording}, and not for each label`;
 }
 
@@ -102,7 +102,7 @@ export function failures(name, /** @type {Choice} */ choice, where, label) {
   const found = rows("failures", { ...series, ...where });
   if (!found.length) return note(`No ${noun} of ${name} counts against the ${metric.wording}.`);
   const photos = found.map((each) => photo(each.picture, [
-    labelLine(each.picture),
+    each.scored_topic ? `${capital(data.label_noun)}: ${each.scored_topic}` : labelLine(each.picture),
     each.missed && `Missed for: ${each.missed}`,
     predictionLine(each),
     ...(each.captions ?? []).map(([name, words]) => `${name}: ${words}`),
@@ -116,7 +116,8 @@ export function failures(name, /** @type {Choice} */ choice, where, label) {
   const every = () => (where.dimension
     ? rows("every_failure", series).filter(({ picture }) => dimension === WHOLE || level(picture)?.level === where.level)
     : rows("every_failure", { ...series, topic: where.level }));
-  const shown = fewOf(found.length, total, metric.unit === "pair" ? "failure" : noun);
+  const shown = fewOf(found.length, total, metric.unit === "pair" ? "failure" : metric.counts_each_topic ? "case" : noun);
+  const legend = found.some(({ picture }) => jpegs[picture]) && rowAt("pictures", found[0].picture).legend;
   return figure({
     title, sources: ["outcomes"], body: gallery(photos),
     notes: [
@@ -124,7 +125,7 @@ export function failures(name, /** @type {Choice} */ choice, where, label) {
         ? `Shown: ${shown} that count${total > 1 ? "" : "s"} against the ${metric.wording}${total > found.length ? ", picked arbitrarily" : ""}.`
         : `Shown: ${shown}.`,
       total > found.length && (metric.is_rate ? listOfAll(title, "outcomes", total, dimension, every) : wholeTable("outcomes")),
-      metric.unit === "pair" && metric.definition, missingPhotos(found),
+      metric.unit === "pair" && metric.definition, legend, missingPhotos(found),
     ],
   });
 }

@@ -1,0 +1,1 @@
+"""Masks as files: reading them, and telling whether they have changed."""
