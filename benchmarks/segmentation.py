@@ -105,9 +105,7 @@ def speed():
     import torch
 
     torch.set_num_threads(1)
-    print(
-        "| masks | gaplens | MONAI | ratio | ratio to its Dice and HD95 | largest difference |"
-    )
+    print("| masks | gaplens | MONAI | ratio | ratio to its Dice and HD95 | largest difference |")
     print("|" + " --- |" * 6)
     for name, (shape, spacing, classes, size, pairs) in SCENES.items():
         generator, times, difference = np.random.default_rng(0), np.zeros(3), 0

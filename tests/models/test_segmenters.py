@@ -25,6 +25,7 @@ def segment(images):
         calls.write("x" * len(images))
     return [{} for red in (np.asarray(image)[..., 0] > 128 for image in images)]
 """
+FADED_RED = (130, 53, 53)
 _TINY_SEGFORMER = {"depths": [1] * 4, "hidden_sizes": [8] * 4, "num_attention_heads": [1] * 4}
 
 
@@ -88,9 +89,9 @@ def test_masks_are_kept_only_under_a_revision(tmp_path, revision, calls):
     assert unused_caches(replanned(tmp_path)) == {}
 
 
-def colour_box(jpeg, colour):
+def colour_box(jpeg, colour, margin=60):
     pixels = np.asarray(Image.open(io.BytesIO(jpeg))).astype(int)
-    return Image.fromarray(abs(pixels - colour).max(axis=2) < 60).getbbox()
+    return Image.fromarray(abs(pixels - colour).max(axis=2) < margin).getbbox()
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_masks_and_outlines_stay_on_turned_photos(tmp_path, orientations, is_upr
     pictures = Thumbnails(audit.task, audit.photos).of_cases(cases)
     assert list(pictures) == cases
     for jpeg in pictures.values():
-        patch, outline = colour_box(jpeg, (255, 0, 0)), colour_box(jpeg, PREDICTED_COLOUR)
+        patch, outline = colour_box(jpeg, FADED_RED, 25), colour_box(jpeg, PREDICTED_COLOUR)
         assert outline == pytest.approx(patch, abs=6)
 
 
@@ -142,11 +143,13 @@ def save_segmenter(folder, family, names):
             hidden_sizes=[32] * 4, depths=[1] * 4, out_features=stages
         )
         sizes = dict.fromkeys(["feature_size", "mask_feature_size", "hidden_dim"], 32)
-        layers = {"encoder_layers": 1, "decoder_layers": 2, "num_queries": 20, "init_std": 1.0}
+        layers = {"encoder_layers": 1, "decoder_layers": 2, "num_queries": 20}
         config = transformers.Mask2FormerConfig(
             backbone_config=backbone, **sizes, **layers, **labels
         )
         model = transformers.Mask2FormerForUniversalSegmentation(config)
+        for weights in (each for each in model.parameters() if each.ndim > 1):
+            torch.nn.init.orthogonal_(weights)  # its own initial weights give one class everywhere
     model.save_pretrained(folder)
     processor = getattr(transformers, f"{family}ImageProcessor")(size=size)
     processor.save_pretrained(folder)

@@ -15,6 +15,7 @@ class Segmentation(Task):
     title = "image segmentation"
     hub_task = "image-segmentation"
     label_noun = "class"
+    has_own_labels = False  # every image is judged on every class, whether it has it or not
     settings = ("classes", "ignore", "surface_tolerance")
     array_refusal = (
         "`by_group` cannot score masks. Audit their files with `gaplens.run`. Or pass scores that "
@@ -23,6 +24,11 @@ class Segmentation(Task):
     )
     metrics = ("dice", "iou", "hd95", "surface_dice", "no_answer")
     has_threshold_curves = False
+    # A mask that was redrawn, or is read with other settings, almost surely has other sizes.
+    truth_sql = """
+        select image_id, topic || coalesce(printf(' of size %.6g', size), '') as topic
+        from image_topics left join class_sizes using (image_id, topic)
+    """
 
     def mismatch(self, kind: str, task: str) -> str:
         if task != self.name:

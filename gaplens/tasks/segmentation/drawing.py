@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageEnhance
 from scipy import ndimage
 
 from embeddings.photos.decode import THUMBNAIL_SIZE
 from gaplens.tasks.segmentation.metrics import Box, Region, boundary, bounding_box
 
 LEGEND = (
-    "The true outline is blue, and the predicted one is orange. Each picture is cut to the part "
-    "around them, and a volume shows the slice where they differ most."
+    "The true outline is blue, and the predicted one is orange. Each photo is faded, and cut to "
+    "the part around them. A volume shows the slice where they differ most."
 )
 # People with any common colour blindness can tell these apart. The truth's line is the wider, so
 # that both show where they coincide.
 TRUE_COLOUR, PREDICTED_COLOUR = (0, 170, 255), (255, 140, 0)
 _BLANK = (45, 45, 45)
+_SATURATION = 0.3  # at full colour, skin or a retina would hide an orange line
 _CONTEXT = 1.5  # a picture's side, in the longer side of the box around both outlines
 _LEAST_SIDE = 48  # in the mask's pixels
 
@@ -31,8 +32,8 @@ def outlined(
     if truth.ndim == 3:
         axis = int(np.argmax(np.round(spacing, 3)))  # a scan's slices are its coarsest axis
         at = _worst_slice(truth, predicted, axis)
-        truth, predicted = truth.take(at, axis), predicted.take(at, axis)
-        backdrop = None if backdrop is None else backdrop.take(at, axis)
+        truth, predicted = (np.moveaxis(each, axis, 0)[at] for each in (truth, predicted))
+        backdrop = None if backdrop is None else np.moveaxis(backdrop, axis, 0)[at]
         spacing = [*spacing[:axis], *spacing[axis + 1 :]]
     view = _view(truth | predicted, spacing)
     lengths = np.multiply(truth[view].shape, spacing)
@@ -75,7 +76,8 @@ def _picture(backdrop: NDArray[Any] | None, size: tuple[int, int]) -> Image.Imag
         backdrop = np.nan_to_num(backdrop.astype(np.float64))
         low, high = np.percentile(backdrop, [1, 99])
         backdrop = (255 * np.clip((backdrop - low) / (high - low or 1), 0, 1)).astype(np.uint8)
-    return Image.fromarray(backdrop).convert("RGB").resize(size, Image.Resampling.BICUBIC)
+    picture = Image.fromarray(backdrop).convert("RGB").resize(size, Image.Resampling.BICUBIC)
+    return ImageEnhance.Color(picture).enhance(_SATURATION)
 
 
 def _resized(region: Region, size: tuple[int, int]) -> Region:
