@@ -20,10 +20,11 @@ def references_of(
     """Each row's distinct references from all these columns, or None if one of its cells is a
     broken list."""
     by_column = [map_cells(partial(_in_cell, separator=separator), cells) for cells in columns]
-    return [
-        None if None in lists else sorted(set(chain(*filter(None, lists))))
-        for lists in zip(*by_column, strict=True)
-    ]
+    return list(map(_joined, zip(*by_column, strict=True))) if by_column[1:] else by_column[0]
+
+
+def _joined(lists: Sequence[list[str] | None]) -> list[str] | None:
+    return None if None in lists else sorted(set(chain(*filter(None, lists))))
 
 
 def _in_cell(cell: object, separator: str | None) -> list[str] | None:
@@ -55,7 +56,7 @@ def _in_value(value: object) -> list[str] | None:
         return _in_value(value["answer"]) if "answer" in value else None
     if not isinstance(value, list):
         return [text] if (text := as_text(value)) else []
-    if all(type(item) is str for item in value):  # nearly every list
-        return list(filter(None, map(str.strip, value)))
-    items = list(map(_in_value, value))
-    return None if None in items else list(chain(*filter(None, items)))
+    try:
+        return sorted(set(map(str.strip, value)) - {""})
+    except TypeError:  # not every item is text
+        return _joined(list(map(_in_value, value)))

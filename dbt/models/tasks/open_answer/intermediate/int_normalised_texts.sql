@@ -6,7 +6,7 @@
 {% for ten in tens %}{% for unit in [''] + units %}
     {% set _ = numbers.append(ten ~ unit) %}
 {% endfor %}{% endfor %}
-{% set number_word = "enum('" ~ numbers | join("', '") ~ "')" %}
+{% set number_word = numbers | join('|') %}
 
 {# These scripts put no spaces around words, or join endings to them. Each character is a word. #}
 {% set scripts = 'Han Hiragana Katakana Hangul Thai Lao Khmer Myanmar'.split() %}
@@ -65,15 +65,17 @@ split as (
     from respelled
 ),
 
--- A number word's place in the enum is its value.
+-- A number word's place in the list is its value.
 without_articles as (
     select
         *,
         [
-            coalesce(
-                cast(enum_code(try_cast(word as {{ number_word }})) as varchar),
-                if(word = 'none', '0', word)
-            )
+            case
+                when regexp_full_match(word, '{{ number_word }}')
+                    then cast(list_position(split('{{ number_word }}', '|'), word) - 1 as varchar)
+                when word = 'none' then '0'
+                else word
+            end
             for word in words if word not in ('a', 'an', 'the')
         ] as kept
     from split
