@@ -265,6 +265,23 @@ def test_the_gate_gives_one_verdict_whichever_metric_leads_in_each_home(tmp_path
         )
 
 
+def test_a_recipe_and_a_judges_scores_stand_beside_the_answers(tmp_path):
+    ROWS.assign(terse=TERSE, chatty=CHATTY).to_parquet(tmp_path / "all.parquet")
+    judged = ROWS[["question_id"]].assign(rating=IS_RIGHT * 4 + 1)
+    judged.rename(columns={"question_id": "id"}).to_csv(tmp_path / "judge.csv", index=False)
+    runs = ["terse", "chatty"]
+    models = {run: {"predictions": "all.parquet", "columns": {"prediction": run}} for run in runs}
+    models["recipe"] = {"replicates": runs}
+    models["judge"] = {"outcomes": "judge.csv", "higher_is_better": ["rating"]}
+    dataset = {"catalog": "all.parquet", "task": "open-answer"}
+    home = audited(configure(tmp_path, models, dataset=dataset, groups={"light": "light"}))
+    leads = "from estimates semi join (from model_metrics where is_lead) using (model, metric)"
+    found = query(home, f"{leads} where dimension = 'overall'")
+    assert {row["model"]: row["estimate"] for row in found} == pytest.approx(
+        dict.fromkeys([*runs, "recipe"], IS_RIGHT.mean()) | {"judge": judged.rating.mean()}
+    )
+
+
 def test_sentences_in_a_classification_audit_suggest_this_task():
     labels, advice = ROWS.answers.str[0], "--task open-answer"
     mixed = np.where(_LUCK[1] < 0.3, labels, CHATTY)

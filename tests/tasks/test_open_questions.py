@@ -1,9 +1,15 @@
 """The inputs of an audit of open answers: catalogs, files of answers, and models that are asked."""
 
+from unittest.mock import patch
+
 import pandas as pd
 import pytest
+from PIL import Image
 
+from benchmarks.random_models import save_vlm
 from benchmarks.seeded import write_catalog
+from embeddings.models.free_text import CUT_OFF
+from embeddings.models.transformers_answerer import TransformersAnswerer
 from gaplens.base.errors import InputError
 from gaplens.home import Home
 from gaplens.steps.plan import AuditPlan
@@ -67,6 +73,17 @@ def test_references_come_from_several_columns_and_have_no_limits(tmp_path):
     assert audit.catalog.usable_units["reference_answers"].to_pylist() == [
         ["-", each, "null"] for each in many
     ]
+
+
+def test_the_references_are_not_the_kind_of_question_but_may_be_the_folders_of_classes(tmp_path):
+    with pytest.raises(InputError, match="has no column for topics"):
+        _ = plan(tmp_path, {"id": [1], "topic": ["biology"]}).catalog
+    for name in ["Cat", "Dog, large"]:
+        (tmp_path / "pets" / name).mkdir(parents=True)
+        Image.new("RGB", (8, 8)).save(tmp_path / "pets" / name / "1.jpg")
+    configure(tmp_path, FILE, dataset={"catalog": "pets", "task": "open-answer"})
+    catalog = AuditPlan(Home(tmp_path), load_settings(tmp_path / "audit.toml")).catalog
+    assert catalog.usable_units["reference_answers"].to_pylist() == [["Cat"], ["Dog, large"]]
 
 
 def test_a_row_without_whole_references_has_a_fault(tmp_path):
@@ -136,7 +153,11 @@ REPLIES = {
 }
 
 
-def asking(home, server, questions=REPLIES, analysis=None, **settings):
+def on(server):
+    return {"source": "openai:m", "base_url": server.url, "retries": 0, "revision": 1}
+
+
+def asking(home, model, questions=REPLIES, analysis=None, **settings):
     """A home with each of these questions about each of six photos."""
     photos = households(3, ["bed", "door"])[:6]
     write_photos(home, photos)
@@ -144,9 +165,8 @@ def asking(home, server, questions=REPLIES, analysis=None, **settings):
     rows = paths.assign(site=[*"ababab"], answer="red")
     rows = rows.merge(pd.DataFrame({"question": [*questions]}), "cross") if questions else rows
     rows.to_csv(home / "catalog.csv", index=False)
-    model = {"source": "openai:m", "base_url": server.url, "retries": 0, "revision": 1} | settings
     sections = {"dataset": {"task": "open-answer"}, "groups": {"site": "site"}}
-    return configure(home, {"m": model}, analysis=analysis or {}, **sections)
+    return configure(home, {"m": model | settings}, analysis=analysis or {}, **sections)
 
 
 def read(home):
@@ -156,7 +176,7 @@ def read(home):
 @pytest.mark.audit
 def test_a_served_model_is_asked_each_question_once(tmp_path):
     with chat_server(lambda request: REPLIES[request.question.split()[0]]) as server:
-        home = audited(asking(tmp_path, server, spot_checks=0))
+        home = audited(asking(tmp_path, on(server), spot_checks=0))
         suffix = "\nAnswer the question using a single word or phrase."
         assert sorted(r.question for r in server.requests) == sorted(
             q + suffix for q in [*REPLIES] * 6
@@ -184,9 +204,20 @@ def test_a_served_model_is_asked_each_question_once(tmp_path):
         assert query(home, "from missing_results") == []
 
 
+def test_a_local_model_gives_its_own_words_and_is_not_asked_twice(tmp_path):
+    source, questions = save_vlm(tmp_path / "model"), ["what", "where"]
+    home = asking(tmp_path, {"source": source, "max_tokens": 3}, questions)
+    rows = read(home)
+    assert len(rows) == 12
+    assert all(row["answer"] for row in rows)
+    assert all((row["predicted"] is None) == row["answer"].startswith(CUT_OFF) for row in rows)
+    with patch.object(TransformersAnswerer, "open", side_effect=AssertionError):
+        assert read(home) == rows
+
+
 def test_one_question_can_serve_for_every_photo(tmp_path):
     with chat_server(lambda request: "red") as server:
-        read(asking(tmp_path, server, [], {"question": "What colour {is} it?"}))
+        read(asking(tmp_path, on(server), [], {"question": "What colour {is} it?"}))
         assert [request.question for request in server.requests] == ["What colour {is} it?"] * 6
 
 
@@ -203,13 +234,13 @@ def test_one_question_can_serve_for_every_photo(tmp_path):
 def test_a_mistake_in_the_questions_costs_no_request(tmp_path, arguments, words):
     with chat_server(lambda request: "red") as server:
         with pytest.raises(InputError, match=words):
-            read(asking(tmp_path, server, **arguments))
+            read(asking(tmp_path, on(server), **arguments))
         assert server.requests == []
 
 
 def test_a_spot_check_finds_a_changed_server_that_samples(tmp_path):
     with chat_server(lambda request: "red") as server:
-        read(asking(tmp_path, server, ["One?", "Two?"]))
+        read(asking(tmp_path, on(server), ["One?", "Two?"]))
         server.reply = lambda request: f"<think>{len(server.requests)}</think>blue"
         with pytest.raises(InputError, match="may have changed"):
-            read(asking(tmp_path, server, ["One?", "Two?", "Three?"], concurrency=1))
+            read(asking(tmp_path, on(server), ["One?", "Two?", "Three?"], concurrency=1))

@@ -72,7 +72,8 @@ def _refuse_references(job: Job, table: Table, found: Mapping[str, str]) -> None
     """A file of results often repeats the reference as `answer`. To take that column for the
     model's would make it perfect for every group."""
     heading = table.heading("prediction") or ""
-    if plain_name(heading) != "answer" or "prediction" in job.model.columns:
+    is_catalog = job.model.files[0] in job.scope.dataset.catalog
+    if plain_name(heading) != "answer" or ("prediction" in job.model.columns and not is_catalog):
         return
     rows = job.catalog.usable_units.select(["image_id", "reference_answers"]).to_pydict().values()
     copies = (
@@ -84,5 +85,6 @@ def _refuse_references(job: Job, table: Table, found: Mapping[str, str]) -> None
         raise InputError(
             f"{table.sheet.location}: the column {heading!r} repeats the references in every row. "
             f"Name the one with the model's answers under {job.section}: columns = {{ prediction "
-            f'= "yours" }}. The file has {some(map(repr, table.sheet.header), 20)}.'
+            f'= "yours" }}. Or name the references with --label. The file has '
+            f"{some(map(repr, table.sheet.header), 20)}."
         )

@@ -29,7 +29,7 @@ from gaplens.tasks.open_answer.tables import GIVEN_QUESTIONS
 
 _REFERENCE_NAMES = [
     *["references", "reference", "reference_answers", "answers", "answer"],
-    *["ground_truth", "multiple_choice_answer", "labels", "label"],
+    *["ground_truth", "gt_answer", "multiple_choice_answer", "labels", "label"],
 ]
 _PHOTO_ID, _PHOTO = "the photo's id", "the photo"  # roles; the second may be an id or a path
 _PHOTO_ID_NAMES = ["image_id", "photo_id", "img_id"]
@@ -63,18 +63,18 @@ class _QuestionReader(CatalogReader):
 
     def assign_roles(self, table: Table) -> None:
         named = layout.named_roles(self.dataset)
-        if "topics" not in named:
-            table.positions.pop("topics", None)
-            if not label_columns(self.dataset.columns):
-                table.add_roles({"topics": _REFERENCE_NAMES})
-        if self.request.needs_labels:
-            table.require(self._reference_roles, _NAME_THEM)
         table.add_roles({_PHOTO_ID: _PHOTO_ID_NAMES})
         if "image_id" not in named:
             own = [name for name in CATALOG_NAMES["image_id"] if name not in _PHOTO_ID_NAMES]
             table.add_roles({"image_id": [*QUESTION_ID_NAMES, *own, *_PHOTO_ID_NAMES]})
         layout.assign_roles(table, self.request, needs_labels=False)
         _name_by_question(table)
+        if "topics" not in named and not label_columns(self.dataset.columns):
+            if not table.listed_classes:  # a column such as `topic` is the kind of question
+                table.positions.pop("topics", None)
+            table.add_roles({"topics": _REFERENCE_NAMES})
+        if self.request.needs_labels:
+            table.require(self._reference_roles, _NAME_THEM)
 
     def find_cluster(self) -> str | None:
         """The questions about one photo are a cluster, unless the catalog has a wider one."""
