@@ -3,6 +3,7 @@ does. `check`, in the package `requirements`, asks whether one model meets fixed
 
 Both read their settings with `policy`, and test a `base.BaseCheck` for each metric and dimension.
 They share `choosing`, `correction`, `verdict`, `advice`, `table`, `wording` and `result`.
+`open_accuracy` keeps a model from passing either on `top1` alone.
 
 `gate`, which is `compare`, takes these steps, each in its own module:
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from gaplens.base.errors import InputError, some, suggest
 from gaplens.gate.check import NO_ANSWER, OVERALL, Check, Homes, ModelMetrics, is_imported
 from gaplens.gate.directions import require_directions
+from gaplens.gate.open_accuracy import stand_in
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.lookups import dimensions_in_order, setting
@@ -23,13 +24,14 @@ _DEFAULT_TOLERANCE = 0.02  # used if neither warehouse records a default for the
 
 
 def metrics_of_both(homes: Homes, baseline: str, candidate: str) -> ModelMetrics:
-    """Each model's metrics. If only one has a rate of missing results, the other gets it too."""
+    """Each model's metrics. If only one has a rate of missing results, the other gets it too.
+    The baseline may also get `open_top1`."""
     old, new = metrics_of(homes[0], baseline), metrics_of(homes[1], candidate)
     counted = [row for row in [*old, *new] if row["metric"] == NO_ANSWER]
     if len(counted) == 1:
         without = new if counted[0] in old else old
         without.append(counted[0] | {key: without[0][key] for key in ("model", "prompt")})
-    return old, new
+    return old + stand_in(homes[1], old, new), new
 
 
 def chosen_checks(homes: Homes, metrics: ModelMetrics, policy: "Gate") -> list[Check]:

@@ -4,6 +4,7 @@ from operator import itemgetter
 
 from gaplens.gate.base import WORSE, WORST
 from gaplens.gate.check import GATE_COLUMNS, OVERALL, Check, Homes, ModelMetrics
+from gaplens.gate.open_accuracy import stored_name
 from gaplens.warehouse import Record, records
 from gaplens.warehouse.migration import Feature, lacks
 
@@ -39,6 +40,7 @@ def _differences(
     if (
         homes[0] is not database
         or any(check.topic is not None for check in checks)
+        or any(stored_name(check.before) != check.metric["metric"] for check in checks)
         or any(rows[0]["is_replicate"] for rows in metrics)
         or (lacks_intervals and needs_gate_intervals)
     ):

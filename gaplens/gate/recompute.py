@@ -9,6 +9,7 @@ import duckdb
 import pyarrow as pa
 
 from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL, Check, Homes, ModelMetrics
+from gaplens.gate.open_accuracy import stored_name
 from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.in_memory import statistics
@@ -126,9 +127,15 @@ def _paired_observations(
 ) -> dict[str, pa.Table]:
     """The tables `observations`, `replicates` and `missing_results` for the two models together."""
     sides, missing = [], []
-    for side, home, (row, *_) in zip(("baseline", "candidate"), homes, both_metrics, strict=True):
+    for side, home, rows in zip(("baseline", "candidate"), homes, both_metrics, strict=True):
+        row = rows[0]
         who = {"side": side, "model": row["model"]}
         sides.append(_table(home, _OBSERVATIONS, **who, prompt=row["prompt"], metrics=[*metrics]))
+        for each in rows:
+            if (stored := stored_name(each)) != each["metric"]:
+                query = f"select * replace ($name as metric) from ({_OBSERVATIONS})"
+                asked = {"prompt": row["prompt"], "metrics": [stored], "name": each["metric"]}
+                sides.append(_table(home, query, **who, **asked))
         missing.append(_table(home, _MISSING, **who))
         counted = records(
             home, "from model_metrics where metric = ? and model = ?", NO_ANSWER, row["model"]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gaplens.gate.base import BaseCheck
 from gaplens.gate.check import NO_ANSWER, OF_MODEL, OVERALL, Check, Homes, is_imported
+from gaplens.gate.open_accuracy import stored_name
 from gaplens.warehouse import Database, Record, records
 from gaplens.warehouse.lookups import summary
 
@@ -69,9 +70,10 @@ def _lacking_in_candidate(homes: Homes, check: Check) -> Shares:
     was given and has no value for. Each image counts by its sampling weight."""
     # A per-label metric may skip images that have a result: precision skips those predicted as
     # negative. So there, a value in any metric counts as a result.
-    metric, topic = (None, None) if check.is_by_label else (check.metric["metric"], check.topic)
     old, new = (
-        {"model": row["model"], "prompt": row["prompt"], "metric": metric, "topic": topic}
+        {"model": row["model"], "prompt": row["prompt"]}
+        | {"metric": None if check.is_by_label else stored_name(row)}
+        | {"topic": None if check.is_by_label else check.topic}
         for row in (check.before, check.metric)
     )
     lacking = homes[1].sql(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from gaplens.base.errors import some
 from gaplens.gate.base import NO_WORSE, WORSE, BaseCheck, full_name, name_of
 from gaplens.gate.check import Decision, Homes
+from gaplens.gate.open_accuracy import stored_name
 from gaplens.warehouse import Database, Record, caveats
 from gaplens.warehouse.lookups import model_notes, weights_note
 
@@ -76,6 +77,11 @@ def caveats_on(models: Sequence[tuple[Database, Record]], checks: Sequence[BaseC
 def notes(result: Decision, homes: Homes, study_notes: StudyNotes) -> list[str]:
     """The caveats of `compare`, and notes on how two homes differ."""
     found = caveats_on([*zip(homes, result.models, strict=True)], result.checks)
+    if any(stored_name(check.before) != check.metric["metric"] for check in result.checks):
+        found.append(
+            "Only the candidate has classes that are no label, so its open_top1 is compared with "
+            "the baseline's top1."
+        )
     if result.pairing:
         shared, lost, gained, differences = result.pairing
         if lost or gained:

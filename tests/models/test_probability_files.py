@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from gaplens.base.errors import InputError
-from tests.plans import model_results, planned, rows_and_notes
+from gaplens.tasks.tables import CLASS_RANKS, PROBABILITIES
+from tests.plans import model_results, planned
 
 LABELS = ["Mass", "No Finding", "Nodule"]
 IDS = pd.DataFrame({"id": [f"{at}.png" for at in range(12)]})
@@ -22,8 +24,8 @@ def read(home, frame, catalog=TRUTH, dataset=None, save=None, file="p.csv", **mo
     """The scores by image and topic, whether they are probabilities, and the notes."""
     (save or (lambda frame, path: frame.to_csv(path, index=False)))(frame, home / file)
     audit = planned(home, catalog, {"m": {"probabilities": file, **model}}, **dataset or {})
-    rows, notes = rows_and_notes(audit, "m")
-    rows = rows.to_pandas()
+    rows, notes = model_results(audit, "m")[PROBABILITIES]
+    rows = (rows if isinstance(rows, pa.Table) else pa.concat_tables(rows)).to_pandas()
     [is_probability] = rows.is_probability.unique()
     scores = rows.pivot(index="image_id", columns="topic", values="score")
     return scores, is_probability, " ".join(notes)
@@ -166,15 +168,78 @@ def test_an_image_that_is_not_evaluated_cannot_stop_the_run(tmp_path):
     assert_equal(read(tmp_path, frame, catalog, {"where": {"split": "test"}})[0], rest)
 
 
-@pytest.mark.parametrize("melts", [False, True])
-def test_other_classes_get_a_note(tmp_path, melts):
-    frame = IDS.assign(Hernia=0.5).join(P)
-    frame = frame.melt("id", var_name="topic", value_name="score") if melts else frame
-    scores, _, notes = read(tmp_path, frame)
-    assert_equal(scores)
-    assert "'hernia'" in notes.lower()
+def melted(frame):
+    return frame.melt("id", var_name="topic", value_name="score")
+
+
+def ranks(home, frame, **model):
+    """Each label's rank among all classes, where no image is "No Finding". None if it has none."""
+    frame.to_csv(home / "p.csv", index=False)
+    audit = planned(home, PRESENT, {"m": {"probabilities": "p.csv", **model}})
+    if not (found := model_results(audit, "m").get(CLASS_RANKS)):
+        return None
+    return pa.concat_tables(found[0]).to_pandas().set_index("image_id").label_rank[IDS.id].tolist()
+
+
+PRESENT = IDS.assign(label=["Mass", "Nodule"] * 6)
+RANKS = [int(P.rank(axis=1, ascending=False).at[row]) for row in enumerate(PRESENT.label)]
+SIGMOIDS, TWO_OF_THREE = P**0.3, P[["Mass", "Nodule"]]
+CLOSED = TWO_OF_THREE.div(TWO_OF_THREE.sum(axis=1), axis=0)
+SECOND_HEAD = pd.DataFrame({"female": np.linspace(0.01, 0.99, 12)}).eval("male = 1 - female")
+EXTRAS = {"confidence": 0.999, "max_prob": 0.999, "age": range(30, 42), "latency_ms": 120.5}
+
+
+@pytest.mark.parametrize(
+    ("frame", "model"),
+    [
+        (WIDE.assign(**EXTRAS, blur=0.9), {}),
+        (IDS.join(P.round(3).join(SECOND_HEAD).add_prefix("prob_")), {}),
+        (IDS.join(100 * P).assign(**EXTRAS), {}),
+        (IDS.join(SIGMOIDS).assign(**EXTRAS), {}),
+        (IDS.join(SIGMOIDS.add_suffix("_prob")).assign(**EXTRAS, blur=0.99), {}),
+        (IDS.join(np.log(P)).assign(**EXTRAS), {}),
+        (IDS.join(np.log(P).add_prefix("logit_")).join(HOT), {}),
+        (WIDE.set_axis(["id", *"abc"], axis=1), {"columns": {"Mass": "a", "Nodule": "c"}}),
+        (melted(WIDE.join(SECOND_HEAD)).sample(frac=1, random_state=0), {}),
+        (melted(IDS.join(np.log(P))), {}),
+    ],
+)
+def test_a_label_is_ranked_among_classes_that_no_image_has(tmp_path, frame, model):
+    assert 3 in RANKS
+    assert ranks(tmp_path, frame, **model) == RANKS
+
+
+def test_a_long_file_may_list_other_classes_for_only_some_images(tmp_path):
+    listed = LONG.query("topic != 'No Finding' or probability > 0.3")
+    own_names = listed.topic.replace("No Finding", None).fillna("like " + listed.id)
+    expected = P.mask((P <= 0.3) & (P.columns == "No Finding")).rank(axis=1, ascending=False)
+    found = ranks(tmp_path, listed.assign(topic=own_names))
+    assert found == [expected.at[row] for row in enumerate(PRESENT.label)]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        IDS.join(CLOSED).assign(**EXTRAS, blur=0.9),
+        IDS.join(CLOSED.join(SECOND_HEAD).add_prefix("prob_")),
+        melted(IDS.join(CLOSED).join(SECOND_HEAD)),
+        IDS.join(np.log(CLOSED)).assign(**EXTRAS, loss=0.3),
+        IDS.assign(prob_Mass=P.Mass, blur=1 - P.Mass),
+    ],
+)
+def test_other_numbers_are_no_classes(tmp_path, frame):
+    assert ranks(tmp_path, frame) is None
+
+
+@pytest.mark.parametrize("frame", [WIDE, LONG], ids=["wide", "long"])
+def test_other_classes_get_a_note(tmp_path, frame):
+    scores, _, notes = read(tmp_path, frame, PRESENT)
+    assert_equal(scores, EXPECTED[["mass", "nodule"]])
+    assert "'no finding'" in notes.lower()
     assert "top1 chooses among the audit's labels only" in notes
-    assert "top1" not in read(tmp_path, frame, dataset={"task": "multi-label"})[2]
+    notes = read(tmp_path, frame, PRESENT, {"task": "multi-label"})[2]
+    assert "'no finding'" in notes.lower()
+    assert "top1" not in notes
 
 
 @pytest.mark.parametrize(

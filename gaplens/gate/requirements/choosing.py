@@ -8,6 +8,7 @@ from gaplens.gate.base import RUN_AGAIN
 from gaplens.gate.check import NO_ANSWER
 from gaplens.gate.choosing import chosen_dimensions
 from gaplens.gate.directions import is_assumed, require_stated_directions
+from gaplens.gate.open_accuracy import OPEN_TOP1, TOP1, hides_errors
 from gaplens.gate.requirements.limits import mistake_in
 from gaplens.gate.requirements.requirement import Judgement, Requirement
 from gaplens.warehouse import Database, Record
@@ -34,6 +35,13 @@ def add_requirements(
             remedy = suggest(name, known) + (f" {RUN_AGAIN}" if is_old else "")
             result.problems.append((fact, remedy))
     limits = [*_bounds(database, known, policy, result), *_ratios(database, known, policy, result)]
+    minimums = {metric["metric"]: bound for setting, bound, metric in limits if setting == "min"}
+    if TOP1 in minimums and OPEN_TOP1 not in minimums and hides_errors(database, metrics):
+        limits.append(("min", minimums[TOP1], known[OPEN_TOP1]))
+        result.notes.append(
+            f"{result.model['model']} has classes that are no label, and top1 does not count them "
+            "as errors. So the minimum also applies to open_top1, unless you give that its own."
+        )
     for setting, bound, metric in limits:
         # The rate of no answer may have no estimates, but every image has it.
         series = metrics[0] if metric["metric"] == NO_ANSWER else metric

@@ -7,12 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from embeddings.models.imagenet import may_have_background
-from gaplens.base.errors import InputError, suggest
+from gaplens.base.errors import InputError, counted, some, suggest
 from gaplens.base.values import as_lists, has_names
 from gaplens.data.columns import Table
 from gaplens.data.names import label_finder
 from gaplens.models.job import Job
-from gaplens.models.outputs import Activation, Block, Output, ScoredClasses, TopicScores
+from gaplens.models.outputs import (
+    Activation,
+    Block,
+    ClassScores,
+    Output,
+    ScoredClasses,
+    TopicScores,
+)
 from gaplens.models.probabilities.all_classes import read_all_classes
 from gaplens.models.probabilities.cells import (
     Grid,
@@ -92,8 +99,8 @@ class Probabilities(Imported, Mapped, Thresholded):
         notes = [*table.sheet.notes, *grid.notes, *mapped.notes, *notes]
         return ScoredClasses(scores, mapped.by_topic, notes=notes)
 
-    def _read_topics(self, job: Job) -> TopicScores:
-        """The file names its scores for the catalog's labels."""
+    def _read_topics(self, job: Job) -> TopicScores | ScoredClasses:
+        """The file names its scores for the catalog's labels. It may have further classes."""
         labels = self._named_labels(job)
         table = open_table(job, {key: [key] for key in labels} | _ROLES, optional=_ROLES)
         named = {label: table.positions[key] for key, label in labels.items()}
@@ -106,19 +113,28 @@ class Probabilities(Imported, Mapped, Thresholded):
             raise InputError(f"{job.name} gives two probabilities of {twice[0]!r}. Give one.")
         kept = [at for at, label in enumerate(found) if label in topics]
         (ids, scores), is_probability, notes = self._scores(job, grid, kept)
+        notes = [*table.sheet.notes, *grid.notes, *notes]
+        others = [name for at, name in enumerate(grid.labels) if found[at] not in topics]
+        if others and job.scope.are_labels_exclusive:
+            notes.append(
+                f"{job.name} has {counted(len(others), 'class', 'classes')} that the audit has no "
+                f"label for: {some(map(repr, others))}. So top1 chooses among the audit's labels "
+                "only, and open_top1 among all classes. Remove from the file any that is no class."
+            )
+            block = ids, np.where(np.isfinite(scores), scores, -np.inf)  # a blank never wins
+            # No topic has several classes, so none are added up.
+            classes = ClassScores(lambda: [block], scores.shape[1], "none", is_probability, False)
+            return ScoredClasses(classes, {found[at]: [at] for at in kept}, notes=notes)
         if is_probability:
             require_probability_threshold(job)
-        notes += unmatched_note(
-            job, [each for each in found if each not in topics], "class", "classes"
-        )
-        rows = topic_rows(ids, [found[at] for at in kept], scores, is_probability)
-        return TopicScores(rows, notes=table.sheet.notes + grid.notes + notes)
+        rows = topic_rows(ids, [found[at] for at in kept], scores[:, kept], is_probability)
+        return TopicScores(rows, notes=notes + unmatched_note(job, others, "class", "classes"))
 
     def _scores(
         self, job: Job, grid: Grid, columns: Sequence[int]
     ) -> tuple[Block, bool, list[str]]:
-        """The scores in these columns, after any activation; whether they are probabilities; and
-        notes."""
+        """The rows that have a score in each of these columns, after any activation; whether those
+        scores are probabilities; and notes."""
         block, stated, notes = grid.whole_rows(job, columns), self.is_probability, []
         are_named = all(map(says_logit, grid.headings))
         activation = self.activation or "none"
@@ -126,7 +142,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         if (
             are_rivals
             and not (self.activation or stated)
-            and (are_named or (stated is None and look_like_logits(block[1], grid)))
+            and (are_named or (stated is None and look_like_logits(block[1][:, columns], grid)))
         ):
             self._refuse_unclear_threshold(job)
             activation = "softmax"
@@ -143,7 +159,7 @@ class Probabilities(Imported, Mapped, Thresholded):
             block = activated(grid, activation).whole_rows(job, columns)
         elif are_named and stated is None:
             stated = False
-        is_probability, more = are_probabilities(job, block[1], stated)
+        is_probability, more = are_probabilities(job, block[1][:, columns], stated)
         return block, is_probability, notes + more
 
     def _refuse_unclear_threshold(self, job: Job) -> None:

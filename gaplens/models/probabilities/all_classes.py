@@ -1,13 +1,12 @@
 """A file with a number for each of the model's own classes, which the settings map to topics."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
 from embeddings.models.imagenet import background_hint
 from gaplens.base.errors import InputError, some, suggest
-from gaplens.data.columns import CATALOG_NAMES, Table, plain_name
+from gaplens.data.columns import Table, plain_name
 from gaplens.data.names import list_parts
 from gaplens.models.probabilities.cells import (
     Grid,
@@ -17,12 +16,11 @@ from gaplens.models.probabilities.cells import (
     numbered,
     other_headings,
 )
-from gaplens.models.probabilities.headings import WORDS, readings
+from gaplens.models.probabilities.headings import readings
 from gaplens.models.probabilities.long import is_long
+from gaplens.models.probabilities.other_classes import NO_CLASSES
 from gaplens.models.probabilities.wide import holds_vectors
 from gaplens.models.shared.label_maps import ClassFinder
-
-_NO_CLASSES = {plain_name(n) for n in [*WORDS, *chain(*CATALOG_NAMES.values()), "y_true", "index"]}
 
 
 def read_all_classes(table: Table, ids: list[str], stated: Sequence[str] | None) -> Grid:
@@ -127,4 +125,4 @@ def _is_class(heading: str, scores: np.ndarray) -> bool:
     """Whether a column looks like a class's probabilities: it has fractions, or is all zeros."""
     numbers = scores[np.isfinite(scores)]
     is_like_one = (numbers % 1).any() or not numbers.any()
-    return bool(len(numbers) and is_like_one and plain_name(heading) not in _NO_CLASSES)
+    return bool(len(numbers) and is_like_one and plain_name(heading) not in NO_CLASSES)

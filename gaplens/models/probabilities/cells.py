@@ -23,19 +23,22 @@ _TRUTHS = {"true": "1", "false": "0"}
 class Grid(NamedTuple):
     ids: list[str]
     labels: list[str]
-    scores: Scores  # a row for each id, a column for each label, and perhaps for other classes
+    # A row for each id, and a column for each label. In a long file, the classes that are no topic
+    # come last, and an image's scores of those are in no order.
+    scores: Scores
     lacks: Callable[[int, int], str]  # the error message for a score that is not finite
     headings: list[str]  # of the columns that the scores came from
     notes: list[str]
 
     def whole_rows(self, job: Job, columns: Sequence[int]) -> tuple[list[str], Scores]:
-        """The images with finite scores in these columns. Raises if an evaluated one lacks any."""
-        scores = self.scores[:, columns]
-        is_whole = np.isfinite(scores).all(axis=1)
+        """The images with finite scores in these columns, and all of their scores. Raises if an
+        evaluated one lacks any."""
+        is_finite = np.isfinite(self.scores[:, columns])
+        is_whole = is_finite.all(axis=1)
         for row in map(int, np.flatnonzero(~is_whole)):
             if self.ids[row] in job.scope.ids:
-                raise InputError(self.lacks(row, columns[np.isfinite(scores[row]).argmin()]))
-        return [self.ids[row] for row in np.flatnonzero(is_whole).tolist()], scores[is_whole]
+                raise InputError(self.lacks(row, columns[is_finite[row].argmin()]))
+        return [self.ids[row] for row in np.flatnonzero(is_whole).tolist()], self.scores[is_whole]
 
 
 def as_scores(cells: Sequence[Any]) -> Scores:
@@ -115,13 +118,10 @@ def unmatched_note(job: Job, others: Sequence[str], *noun: str) -> list[str]:
     """A note on the model's classes or columns that are no label of the audit, if it has any."""
     if not others:
         return []
-    note = (
+    return [
         f"{job.name} has {counted(len(others), *noun)} that the audit has no label for, and does "
         f"not use: {some(map(repr, others))}."
-    )
-    if job.scope.are_labels_exclusive:
-        note += " So top1 chooses among the audit's labels only, which may be easier."
-    return [note]
+    ]
 
 
 def are_probabilities(job: Job, scores: Scores, stated: bool | None) -> tuple[bool, list[str]]:

@@ -22,7 +22,8 @@ from gaplens.models.probabilities.cells import (
     unmatched_note,
     unscored_topics,
 )
-from gaplens.models.probabilities.headings import WORDS, label_namer, readings, says_logit
+from gaplens.models.probabilities.headings import WORDS, label_namer, readings
+from gaplens.models.probabilities.other_classes import classes_among, in_columns
 from gaplens.models.shared.class_scores import lone_label
 
 
@@ -94,20 +95,27 @@ def read_wide(job: Job, table: Table, ids: list[str], columns: Mapping[str, int]
     topics = set(job.scope.topics)
     labels = [label for label in columns if label in topics]
     places = [columns[label] for label in labels]
-    # A softmax needs the logits of the model's other classes too.
-    others = [at for label, at in columns.items() if label not in topics and says_logit(header[at])]
-    scores = np.column_stack([as_scores(table.cells_at(at)) for at in places + others])
+    headings = [header[at] for at in places]
+    own = np.column_stack([as_scores(table.cells_at(at)) for at in places])
     rest = other_headings(table, places)
     label_of = label_namer(job.catalog, [n for heading in rest for _, n in readings(heading)])
     rivals = [h for h in rest if any(label_of(n) in topics for _, n in readings(h))]
-    notes = unmatched_note(job, [h for h in rest if h not in rivals], "column")
-    headings = [header[at] for at in places]
+    unused = set(rest).difference(rivals)
+    others = {at: (h, as_scores(table.cells_at(at))) for at, h in enumerate(header) if h in unused}
+    # A lone score of two topics leaves nothing over for a third class.
+    candidates = in_columns(headings, own, others) if len(labels) == len(topics) else {}
+    classes = classes_among(job, own, candidates)
+    scores = np.column_stack([own, *(others.pop(at)[1] for at in classes)])
+    notes = unmatched_note(job, [heading for heading, _ in others.values()], "column")
     if rivals:
         notes.append(
             f"{job.name} was read from {some(map(repr, headings), 3)}, not from "
             f"{some(map(repr, rivals), 3)}."
         )
-    return grid_of_rows(table, ids, labels, scores, places, notes)
+    labels += [header[at] for at in classes]
+    return grid_of_rows(table, ids, labels, scores, places + classes, notes)._replace(
+        headings=headings
+    )
 
 
 def holds_vectors(table: Table) -> bool:

@@ -11,7 +11,7 @@ from gaplens.models.job import Job
 from gaplens.models.outputs import Activation, Block, ClassScores
 from gaplens.models.scope import Scope
 
-_ROUNDING = 0.02  # by which probabilities that were saved with few digits may add up to over 1
+ROUNDING = 0.02  # by which probabilities that were saved with few digits may add up to over 1
 
 
 def activation_of(job: Job, classes: Sequence[str], stated: Activation | None) -> Activation:
@@ -41,7 +41,7 @@ def as_given(blocks: Callable[[], Iterable[Block]], classes: int) -> ClassScores
     is_probability = are_exclusive = True
     for _, scores in blocks():
         is_probability &= bool(((scores >= 0) & (scores <= 1)).all())
-        are_exclusive &= bool((scores.sum(axis=1) <= 1 + _ROUNDING).all())
+        are_exclusive &= bool((scores.sum(axis=1) <= 1 + ROUNDING).all())
     return ClassScores(blocks, classes, "none", is_probability, is_probability and are_exclusive)
 
 
