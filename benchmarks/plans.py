@@ -1,6 +1,7 @@
-"""Whether an audit of the size that `gaplens plan` gives has the power that it promises."""
+"""Whether the sizes that `gaplens plan` and `data_needed` give have the promised power."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 import gaplens
@@ -40,6 +41,12 @@ LIMITS = [
     {"rate": 0.7, "required": 0.6, "groups": 6, "per_cluster": 8, "correlation": 0.1},
     {"rate": 0.03, "required": 0.1, "groups": 4, "per_cluster": 15},
 ]
+# A pilot's clusters in each of two levels, the photos of each, and the two models' disagreement.
+PILOTS = [
+    *[(100, 1, 0.01), (300, 1, 0.005), (1000, 1, 0.005), (300, 1, 0.02), (100, 1, 0.05)],
+    *[(100, 1, 0.18), (30, 5, 0.01), (100, 5, 0.005), (30, 5, 0.05)],
+]
+TOLERANCE = 0.02  # an audit's default
 
 
 def planned(plan):
@@ -70,22 +77,55 @@ def comparison_passed(plan, generator, datasets):
     rate, independent = asked["rate"], 2 * asked["rate"] * (1 - asked["rate"])
     old, new = (successes(generator, layout, rate, asked["correlation"], datasets) for _ in "ab")
     new = np.where(generator.random(new.shape) < asked["disagreement"] / independent, new, old)
-    observations = audits.observed("top1", value=np.concatenate([old, new]))
-    # Series are numbered from 1 in the order of their names, and only these pairs are compared.
-    names = np.char.zfill(observations["model"].to_numpy().astype(str), 6)
-    observations, ids = observations.set_column(0, "model", [names]), 1 + np.arange(2 * datasets)
-    contests = {
-        "series_id": ids,
-        "baseline_series_id": np.roll(ids, datasets),
-        "is_identical": ids < 0,
-    }
     query = f"""
         select min(gate_ci_low) >= -{asked["tolerance"]} as passes from int_paired_differences
         where series_id > baseline_series_id group by series_id
     """
-    wanted = ["int_paired_differences"]
-    with audits.built(catalog, [observations], wanted, int_contests=pa.table(contests)) as built:
+    with _compared(catalog, old, new, "int_paired_differences") as built:
         return built.sql(query).df().passes.tolist()
+
+
+def _compared(catalog, old, new, table, where=True):
+    """A database in which each dataset of `new` is compared with the same one of `old`."""
+    both, where = np.concatenate([old, new]), np.tile(np.broadcast_to(where, old.shape), (2, 1))
+    observations = audits.observed("top1", where, value=both)
+    # Series are numbered from 1 in the order of their names, and only these pairs are compared.
+    names = np.char.zfill(observations["model"].to_numpy().astype(str), 6)
+    observations, ids = observations.set_column(0, "model", [names]), 1 + np.arange(len(both))
+    contests = {
+        "series_id": ids,
+        "baseline_series_id": np.roll(ids, len(old)),
+        "is_identical": ids < 0,
+    }
+    return audits.built(catalog, [observations], [table], int_contests=pa.table(contests))
+
+
+def after_pilot(clusters, per_cluster, disagreement, datasets):
+    """Each pilot of two equally good models asks `data_needed` for the size of its first level, and
+    a new test set of that size is drawn. Returns the median size, how often a true loss of the
+    tolerance is then found, and how often an equally good model passes the gate there."""
+    generator = np.random.default_rng(clusters)
+
+    def first_level(sizes, levels, loss, table):
+        cluster = np.arange(levels * sizes.max()).repeat(per_cluster)
+        catalog, layout = audits.Catalog(cluster, 0), Design(cluster % levels, cluster)
+        catalog.groups["d0"], correlation = layout.level, 0.15 * (per_cluster > 1)
+        old, new = (successes(generator, layout, 0.9, correlation, len(sizes)) for _ in "ab")
+        new = np.where(generator.random(new.shape) < disagreement / 0.18, new, old)
+        new *= generator.random(new.shape) >= loss / 0.9
+        query = f"from {table} where (dimension, level) = ('d0', '0') and model > baseline_model"
+        with _compared(catalog, old, new, table, cluster < levels * sizes[:, None]) as built:
+            return built.sql(query).df()
+
+    asked = first_level(np.full(datasets, clusters), 2, 0, "data_needed")
+    sizes = asked.clusters_per_level.to_numpy(int)
+    batches = np.array_split(np.sort(sizes), 1 + 2 * per_cluster * sizes.sum() // _MOST_VALUES)
+    worse, same = (
+        pd.concat(first_level(each, 1, loss, "comparisons") for each in batches)
+        for loss in (TOLERANCE, 0)
+    )
+    passes = same.gate_ci_low >= -TOLERANCE
+    return np.median(sizes), (worse.verdict == "worse").mean(), passes.mean()
 
 
 def requirement_met(plan, generator, datasets):
@@ -130,5 +170,14 @@ def requirements(datasets):
     return _rows(requirement_met, LIMITS, datasets)
 
 
+def pilots(datasets):
+    """How often the size that `data_needed` gives after a pilot settles a comparison."""
+    yield ["clusters", "photos in each", "disagreement", "median size", "loss found", "gate passed"]
+    for clusters, per_cluster, disagreement in PILOTS:
+        size, *shares = after_pilot(clusters, per_cluster, disagreement, datasets)
+        given = [str(clusters), str(per_cluster), f"{disagreement:.1%}"]
+        yield [*given, f"{size:,.0f}", *(f"{share:.0%}" for share in shares)]
+
+
 if __name__ == "__main__":
-    run_studies([gaps, comparisons, requirements], __doc__)
+    run_studies([gaps, comparisons, requirements, pilots], __doc__)

@@ -14,3 +14,14 @@
         ) + pow({{ z }}, 2) / 2
     )
 {%- endmacro %}
+
+{# A gate is passed only if each of its levels passes, so they share the chance of a miss. #}
+{% macro gate_miss(power, levels) -%}
+    (1 - pow({{ power }}, 1 / ({{ levels }})))
+{%- endmacro %}
+
+{# The `shift` of `loss_margin`, for a rate whose clusters have `per_cluster` trials on average. #}
+{% macro gate_shift(per_cluster, typical_size) -%}
+    pow(t_critical(0.025, 1e9), 2) / 2
+    * (1 + 0.05 * greatest(0, {{ typical_size }} - 1)) / ({{ per_cluster }})
+{%- endmacro %}

@@ -2,12 +2,13 @@
 
 import json
 
+import numpy as np
 import pytest
 from statsmodels.stats.power import NormalIndPower
 from statsmodels.stats.proportion import proportion_effectsize
 
 from benchmarks import plans
-from gaplens import plan
+from gaplens import by_group, plan
 from gaplens.cli import main
 from tests import manual
 
@@ -74,3 +75,26 @@ def test_the_guides_commands_print_what_is_shown(capsys):
         assert main(manual.words_of(command)[1:]) == 0
         printed[command] = capsys.readouterr().out
     manual.assert_commands_print_what_is_shown("planning.md", printed)
+
+
+def test_what_a_pilot_of_models_that_mostly_agree_asks_for_has_the_promised_power():
+    _, found, passed = plans.after_pilot(300, 1, 0.005, 60)
+    assert min(found, passed) >= 0.8
+
+
+@pytest.mark.parametrize(("levels_of_each", "people"), [(1, 120), (2, 60), (3, 40)])
+def test_a_person_in_several_groups_is_one_cluster(levels_of_each, people):
+    photo, generator = np.arange(120), np.random.default_rng(0)
+    right = {name: generator.random(120) < 0.8 for name in ("old", "new")}
+    found = by_group(
+        photo % 2,
+        {n: (photo + ~r) % 2 for n, r in right.items()},
+        photo % 3,
+        cluster=photo // levels_of_each,
+    )
+    rows = found.table("data_needed").query("dimension == 'group' and levels == 3")
+    assert set(rows.question) == {"disparity", "comparison"}
+    assert set(rows.clusters) == {people}
+    gap = rows.query("question == 'disparity'")
+    lacking = 3 * (gap.clusters_per_level - 40)
+    assert gap.more_clusters.tolist() == pytest.approx((lacking / levels_of_each).tolist(), abs=0.5)

@@ -186,12 +186,6 @@ def test_more_data_is_asked_for_only_where_the_question_is_open(row, words):
     assert remedies == "No remedy was tried."
 
 
-def test_clusters_that_are_in_several_groups_are_not_counted_several_times():
-    spanning = NEEDED | {"levels": 3, "clusters": 28_500, "clusters_per_level": 13_640}
-    more, _ = said("next", UNSURE, data_needed=[spanning])
-    assert "about 14,000 patients in each group, where today's groups have 9,500 on" in more
-
-
 def remedy(dimension, level, verdict, name="label_bias"):
     row = SERIES | {"remedy": name, "dimension": dimension, "level": level, "label": level}
     row |= {"before": 0.7, "after": 0.8, "difference": 0.1, "ci_low": 0.05, "ci_high": 0.15}

@@ -5,8 +5,7 @@ with plans as (
         *,
         -- The variance of a cluster's mean, as a share of one image's.
         (1 + correlation * (per_cluster - 1)) / per_cluster as per_image,
-        -- A gate is passed only if every level passes, so they share the chance of a miss.
-        1 - pow(power, 1 / (groups * dimensions)) as gate_miss,
+        {{ gate_miss('power', 'groups * dimensions') }} as gate_miss,
         t_critical(0.025, 1e9) as z,
         t_critical(gate_miss, 1e9) as z_miss
     from query_table(asked)
@@ -35,7 +34,7 @@ questions as (
         tolerance as distance,
         0.025 as tail,
         gate_miss as miss,
-        z * z / 2 * (1 + 0.05 * (per_cluster - 1)) / per_cluster as shift
+        {{ gate_shift('per_cluster', 'per_cluster') }} as shift
     from plans
     where tolerance is not null
     union all by name

@@ -61,15 +61,7 @@ def _to_settle(facts: Facts, reading: Reading, row: Record | None) -> Finding:
         sentence = f"It would take more {facts.noun}s to settle {question}; how many is not known."
         return Finding(sentence, "data_needed", is_open=True)
     nouns = f"{facts.noun}s {metric['counted_clusters'] or ''}".strip()
-    if row["clusters"] > facts.counts["clusters"]:  # the sums count a cluster once in each level
-        amount = (
-            f"{_roughly(row['clusters_per_level'])} {nouns} in each group, where today's groups "
-            f"have {row['clusters'] / row['levels']:,.0f} on average"
-        )
-    else:
-        amount = (
-            f"{_roughly(row['more_clusters'])} more {nouns}, beside today's {row['clusters']:,}"
-        )
+    amount = f"{_roughly(row['more_clusters'])} more {nouns}, beside today's {row['clusters']:,}"
     sentence = f"To settle {question}, down to a gap of {size}, would take about {amount}."
     return Finding(sentence, "data_needed", is_open=True)
 

@@ -169,7 +169,7 @@ models:
     description: >
       One row per "cannot tell" of `disparities` and `comparisons`, and per thin row of `estimates`:
       about how many clusters would give a true difference of the tolerance a verdict four times in
-      five.
+      five. For a comparison, an equally good model would also pass the gate as often.
     config: {meta: {needs: a verdict of "cannot tell" or a thin level}}
     columns:
       - {name: question, data_type: varchar, description: "disparity, comparison or thin level."}
@@ -189,7 +189,7 @@ models:
           be the worst.
       - name: clusters
         data_type: bigint
-        description: Their clusters now. One that spans levels counts in each.
+        description: Their clusters now. One that spans levels counts once.
       - name: clusters_per_level
         data_type: bigint
         description: >
@@ -200,10 +200,12 @@ models:
         description: True when the interval already rules out a difference of the tolerance.
       - name: more_clusters
         data_type: bigint
-        description: "What the levels lack, added up; 0 where `is_settled`."
+        description: >
+          New clusters that would give the levels what they lack, if each spans as many levels as
+          those of today do; 0 where `is_settled`.
       - name: more_for_interval
         data_type: bigint
-        description: "What they lack of `min_clusters`, added up."
+        description: "Likewise, for what they lack of `min_clusters`."
 
   - name: label_mix
     description: >

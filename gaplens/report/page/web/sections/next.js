@@ -35,7 +35,6 @@ function moreData(/** @type {Choice} */ choice) {
     ],
     notes: [
       `With so many more ${noun}s, a true difference in ${metric.wording} as large as the tolerance would get a verdict four times in five.`,
-      found.some((each) => each.levels > 1) && `Any ${noun} that is in several groups counts once for each.`,
       tolerance(metric),
       metric.counted_clusters && `These are ${noun}s ${metric.counted_clusters}, so far more may have to be seen to find them.`,
     ],
