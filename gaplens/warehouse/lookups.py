@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from typing import Any
 
-from gaplens.base.errors import counted
+from gaplens.base.errors import counted, some
 from gaplens.base.formatting import percent
 from gaplens.warehouse import Database, Record, records
 
@@ -30,8 +30,9 @@ def recipes(database: Database) -> dict[str, str]:
     return {row["run"]: row["model"] for row in records(database, "from replicates")}
 
 
-def weights_note(database: Database) -> str | None:
-    """Says that the figures are weighted, if they are, and what a weight of zero has left out."""
+def weights_note(database: Database, counts_rows: bool = True) -> str | None:
+    """Says that the figures are weighted, if they are, and what a weight of zero has left out: the
+    groups, and with `counts_rows` the number of rows."""
     if not (column := summary(database)["weight_column"]):
         return None
     [overall] = records(database, "from levels where dimension = 'overall'")
@@ -40,8 +41,11 @@ def weights_note(database: Database) -> str | None:
         f"{overall['effective_size']:,.0f}."
     )
     query = "select count(*) as rows from excluded_images where category = 'weight'"
-    if rows := records(database, query)[0]["rows"]:
-        note += f" A weight of zero leaves out {counted(rows, 'row')}, and any group of only those."
+    if counts_rows and (rows := records(database, query)[0]["rows"]):
+        note += f" A weight of zero leaves out {counted(rows, 'row')}."
+    if groups := records(database, "from exclusions_by_level where catalog_rows = 0"):
+        names = some(f"{row['dimension']} = {row['label']}" for row in groups)
+        note += f" Not judged, because all of their weights are zero: {names}."
     return note
 
 

@@ -78,3 +78,12 @@ def test_the_gate_refuses_homes_whose_weights_differ(home, tmp_path):
     words = "the baseline has none, and the candidate has those of the column 'sample_weight'"
     with pytest.raises(gaplens.InputError, match=words):
         gaplens.open(home).compare("old", "new", baseline_home=baseline(home, tmp_path, script))
+
+
+@pytest.mark.audit
+def test_rows_with_a_weight_of_zero_are_counted_once():
+    weight = np.where(FACES.race == "Black", 0, 1)
+    found = gaplens.by_group(FACES.gender, FACES.old, FACES.race, weight=weight).table("findings")
+    [said] = found.sentence[found.sentence.str.startswith("Evaluated")]
+    assert f"Excluded: {len(BLACK)} with a sampling weight of zero." in said
+    assert said.count("weight of zero") == 1

@@ -37,7 +37,7 @@ def _counts(facts: Facts) -> str:
         origins.append(counted(countries, "country", "countries"))
     source = f", from {' in '.join(origins)}" if origins else ""
     words = {**EXCLUSIONS, **facts.task.exclusions}
-    weighting = f" {note}" if (note := weights_note(facts.database)) else ""
+    weighting = f" {note}" if (note := weights_note(facts.database, counts_rows=False)) else ""
     reasons = [
         f"{row['rows']:,} {words.get(row['category'], row['category'])}"
         for row in records(facts.database, EXCLUDED)

@@ -1,5 +1,6 @@
 """The section "Which model?": which model leads, by how much, and who would lose by a switch."""
 
+from math import inf
 from typing import NamedTuple
 
 from gaplens.base.errors import counted, some
@@ -20,6 +21,10 @@ _UNRANKED_LEVELS = """(
     select distinct dimension from estimates semi join rankings using (model, prompt, metric)
     where is_thin_evidence or level = '(missing)'
 )"""
+_LACKING = """
+    from missing_results
+    where model in $1 or model in (select run from replicates where model in $1) limit 1
+"""
 
 
 class Contest(NamedTuple):
@@ -76,7 +81,7 @@ def standing(facts: Facts, found: Contest) -> tuple[list[Finding], list[Finding]
     unranked = [r["model"] for r in records(facts.database, absent) if r["model"] not in runs]
     overall = _sure_overall(facts, found)
     verdict = [_verdict(facts, found, overall, bool(unranked)), *_losers(facts, found, "worse")]
-    figures = [_figures(found, facts.unit)]
+    figures = [_figures(facts, found)]
     if found.unbeaten:  # with no clear winner, also say who would lose by the other choice
         figures += _losers(facts, found, "better")
     if unranked:
@@ -183,21 +188,38 @@ def _named_losses(losses: list[Record], metrics: dict[str, Record]) -> str:
     return listed(names)
 
 
-def _figures(found: Contest, unit: str) -> Finding:
-    top, rival = found.leader, variant_name(found.rival)
-    duel, where = found.duel(found.rival, top["dimension"]), f"over all {unit}s, and there"
+def _figures(facts: Facts, found: Contest) -> Finding:
+    """The leader's figure, and its margin. The rival may be ahead in that, since the ranking counts
+    missing results and takes in every dimension, and the comparison does neither."""
+    top, rival, unit = found.leader, variant_name(found.rival), facts.unit
+    duel = found.duel(found.rival, top["dimension"])
+    is_partial = records(facts.database, _LACKING, [top["model"], found.rival["model"]])
+    shared = f"on the {unit}s that both have, " if is_partial else ""
+    where = f"over all {unit}s, and {shared}it"
     if top["dimension"] != "overall":
         where = (
             f"in its worst group, {top['dimension']} = {top['label']}. For the worst group by "
-            f"{top['dimension']}, it"
+            f"{top['dimension']}, {shared}it"
         )
-    is_tie = duel.get("difference") is not None and abs(duel["difference"]) < 1e-12
-    lead = f"ties with {rival}, at" if is_tie else f"leads {rival} by"
-    return Finding(
-        f"{variant_name(top)} has {_figure(top, found.metric)} {where} {lead} "
-        f"{_margin(duel, found.metric)}.",
-        "comparisons",
-    )
+    gain = (duel.get("difference") or 0) * (1 if found.metric["direction"] == "higher" else -1)
+    lead, reason = f"leads {rival} by {_margin(duel, found.metric)}", ""
+    if duel.get("difference") is not None and abs(gain) < 1e-12:
+        lead = f"ties with {rival}, at {_margin(duel, found.metric)}"
+    elif gain < 0:
+        lead = f"trails {rival} by {_margin(duel, found.metric, is_behind=True)}"
+        reason = f" {_ranked_by(found.rival, found.metric, unit)}"
+    sentence = f"{variant_name(top)} has {_figure(top, found.metric)} {where} {lead}.{reason}"
+    return Finding(sentence, "comparisons")
+
+
+def _ranked_by(worst: Record, metric: Record, unit: str) -> str:
+    """Why a model ranks below the leader. `worst` is its row of `worst_levels`."""
+    where = f"over all {unit}s"
+    if worst["dimension"] != "overall":
+        where = f"for {worst['dimension']} = {worst['label']}"
+    sentence = f"But {variant_name(worst)} ranks lower, at {_figure(worst, metric)} {where}"
+    is_penalised = worst["missing_share"] and (metric["is_rate"] or worst["merit"] == -inf)
+    return sentence + (", because missing results count against it." if is_penalised else ".")
 
 
 def _leads(found: Contest, overall: list[Record], unit: str) -> list[Finding]:
@@ -211,11 +233,12 @@ def _leads(found: Contest, overall: list[Record], unit: str) -> list[Finding]:
     return [Finding(f"Over all {unit}s, {'; '.join(leads)}.", "comparisons")] if leads else []
 
 
-def _margin(lead: Record, metric: Record) -> str:
-    """Such as `4.1 points (95% interval 0.3 to 7.9)`. A lead is positive in either direction."""
+def _margin(lead: Record, metric: Record, is_behind: bool = False) -> str:
+    """Such as `4.1 points (95% interval 0.3 to 7.9)`. A lead is positive in either direction.
+    With `is_behind`, a shortfall is."""
     if lead.get("difference") is None:
         return "a margin that cannot be measured"
-    sign = 1 if metric["direction"] == "higher" else -1
+    sign = 1 if (metric["direction"] == "higher") != is_behind else -1
     ends = sorted(sign * lead[end] for end in ("ci_low", "ci_high") if lead[end] is not None)
     interval = dict(zip(("ci_low", "ci_high"), ends or [None, None], strict=True))
     return f"{with_unit(metric, sign * lead['difference'])} ({span(interval, sizes(metric))})"
