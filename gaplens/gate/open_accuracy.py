@@ -30,4 +30,4 @@ def stand_in(database: Database, old: list[Record], new: list[Record]) -> list[R
 
 def stored_name(metric: Record) -> str:
     """The name under which the warehouse has the observations of a row of `model_metrics`."""
-    return metric.get("stored_as", metric["metric"])
+    return metric.get("stored_as") or metric["metric"]
