@@ -47,7 +47,7 @@ def chosen_checks(homes: Homes, metrics: ModelMetrics, policy: "Gate") -> list[C
         groupings = chosen_dimensions(
             database, policy.by, zip(homes, (before, metric), strict=True)
         )
-        [metric] = named(database, [metric])
+        [metric] = named(database, [metric], task_of(database).label_noun)
         for topic, grouping in product(dict.fromkeys(topics or [None]), groupings):
             worded = in_dimension(metric, grouping["dimension"])
             if topic is not None:

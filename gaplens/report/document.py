@@ -90,7 +90,6 @@ def document(
         summary=audit.summary,
         caveats=caveats,
         label_noun=task.label_noun,
-        has_own_labels=task.has_own_labels,
         models=models,
         titles=findings.QUESTIONS | {"paper": "The paper's figures"},
         answer=[each for each in found if each.section == "answer"],

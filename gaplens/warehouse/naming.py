@@ -6,7 +6,7 @@ from gaplens.warehouse import Database, Record, records
 _FROM_SEED = ["counted_clusters", "is_at_threshold", "definition"]
 
 
-def named(database: Database, metrics: list[Record], label_noun: str = "label") -> list[Record]:
+def named(database: Database, metrics: list[Record], label_noun: str) -> list[Record]:
     """Copies of these rows of `model_metrics`, with what is needed to write about them.
 
     - `wording` names the metric's label, or says over how many labels it is a mean.

@@ -11,6 +11,7 @@ from gaplens.gate.directions import is_assumed, require_stated_directions
 from gaplens.gate.open_accuracy import OPEN_TOP1, TOP1, hides_errors
 from gaplens.gate.requirements.limits import mistake_in
 from gaplens.gate.requirements.requirement import Judgement, Requirement
+from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.migration import Feature, lacks
 from gaplens.warehouse.naming import in_dimension, named
@@ -25,7 +26,7 @@ def add_requirements(
     database: Database, metrics: list[Record], policy: "Requirements", result: Judgement
 ) -> None:
     """Adds the checks to `result`, and a problem for each limit that does not fit these metrics."""
-    known = {row["metric"]: row for row in named(database, metrics)}
+    known = {row["metric"]: row for row in named(database, metrics, task_of(database).label_noun)}
     is_old = lacks(database, Feature.CORRECTED_FINDINGS)  # it did not count the missing results
     if not is_old:
         known.setdefault(NO_ANSWER, _all_answered(known[metrics[0]["metric"]]))

@@ -128,7 +128,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         if is_probability:
             require_probability_threshold(job)
         rows = topic_rows(ids, [found[at] for at in kept], scores[:, kept], is_probability)
-        return TopicScores(rows, notes=notes + unmatched_note(job, others, "class", "classes"))
+        return TopicScores(rows, notes=notes + unmatched_note(job, others, "class"))
 
     def _scores(
         self, job: Job, grid: Grid, columns: Sequence[int]

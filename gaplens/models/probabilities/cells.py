@@ -114,12 +114,12 @@ def other_headings(table: Table, places: list[int]) -> list[str]:
     return [name for at, name in enumerate(table.sheet.header) if name and at not in used]
 
 
-def unmatched_note(job: Job, others: Sequence[str], *noun: str) -> list[str]:
+def unmatched_note(job: Job, others: Sequence[str], noun: str) -> list[str]:
     """A note on the model's classes or columns that are no label of the audit, if it has any."""
     if not others:
         return []
     return [
-        f"{job.name} has {counted(len(others), *noun)} that the audit has no label for, and does "
+        f"{job.name} has {counted(len(others), noun)} that the audit has no label for, and does "
         f"not use: {some(map(repr, others))}."
     ]
 

@@ -73,7 +73,7 @@ def read_long(job: Job, table: Table, ids: list[str]) -> Grid:
     rest = rest[np.isin(columns[rest], classes)]
     scores = np.hstack([scores, _side_by_side(table, distinct, rows[rest], given[rest])])
     used = [labels[at] for at in classes]
-    notes = unmatched_note(job, sorted(set(others).difference(used)), "class", "classes")
+    notes = unmatched_note(job, sorted(set(others).difference(used)), "class")
     return Grid(distinct, named + used, scores, lacks, [table.heading("probability") or ""], notes)
 
 

@@ -2,7 +2,7 @@
 
 import { data, noun, unit } from "data.js";
 import { definitions } from "dom.js";
-import { scalesOf } from "format.js";
+import { capital, scalesOf } from "format.js";
 
 export function tolerance(/** @type {Row} */ metric) {
   const { show, unit: points } = scalesOf(metric).gap;
@@ -15,7 +15,7 @@ export const THIN = `under ${data.summary.min_households} ${noun}s`;
 export const terms = (/** @type {Choice} */ { metric }) => definitions([
   ["Group", `The ${unit}s that share a value of what is chosen under “Group by”. “The rest” is all the others. `
     + "The warehouse calls a group a `level`, and a grouping a `dimension`."],
-  ["Label", `What the dataset says that each ${unit} shows. The warehouse calls it a \`topic\`.`],
+  [capital(data.label_noun), `What the dataset says that each ${unit} shows. The warehouse calls it a \`topic\`.`],
   ["95% interval", `The figures that the data leaves plausible for more ${noun}s like these. It stands in brackets, or as a bar.`],
   ["Possibly worse", "A gap that holds within its own grouping and metric, but could be chance given all that the audit compares."],
   ["Cannot tell", "The data fits both a difference and none. It is no proof of fairness: read the interval's ends."],
