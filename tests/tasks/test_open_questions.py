@@ -120,6 +120,18 @@ def test_without_question_ids_an_answer_is_matched_by_photo_and_question(tmp_pat
         said(plan(tmp_path, TWO_PHOTOS, answers.drop(columns="question")))
 
 
+@pytest.mark.parametrize("key", ["image_id", "id", "question_id"])
+def test_answers_are_matched_by_the_catalogs_own_column_of_ids(tmp_path, key):
+    answers = {
+        "question_id": [1, 0],
+        "id": [1, 0],
+        "image_id": [1, 0],
+        key: [0, 1],
+        "text": [*"ab"],
+    }
+    assert said(plan(tmp_path, {key: [0, 1], "answer": "x"}, answers)) == {"0": "a", "1": "b"}
+
+
 def test_a_file_is_read_as_typed(tmp_path):
     typed = ["None", "NA", "null", "-", "n/a", "0.50", "[0, 1]", 'Yes, "two"\nof them', " "]
     ids = range(len(typed))

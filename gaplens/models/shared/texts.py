@@ -1,6 +1,7 @@
 """Predictions that are answers in free text, and not labels."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 from gaplens.base.errors import InputError, some
 from gaplens.data.columns import ID_NAMES, Table, plain_name
 from gaplens.data.files import as_text, map_cells
-from gaplens.data.question_ids import QUESTION_ID_NAMES, ids_with_questions, set_ids
+from gaplens.data.questions import QUESTION_ID_NAMES, QuestionCatalog, ids_with_questions, set_ids
 from gaplens.models.job import Job
 from gaplens.models.outputs import Rows
 from gaplens.models.shared.imported import by_image, open_table
@@ -26,7 +27,7 @@ def read_texts(job: Job, names: Sequence[str]) -> Texts:
     """Reads the model's file. `names` are the usual headings of its column of predictions. A cell
     such as `NA` or `-` is an answer like any other."""
     roles = {
-        "image_id": [*QUESTION_ID_NAMES, "id", *ID_NAMES],
+        "image_id": [cast(QuestionCatalog, job.catalog).id_column, *QUESTION_ID_NAMES, *ID_NAMES],
         "prediction": [*names, *_MORE_NAMES],
         "question": ["question"],
     }

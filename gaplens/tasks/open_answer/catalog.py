@@ -21,7 +21,7 @@ from gaplens.data.columns import (
     plain_name,
 )
 from gaplens.data.files import as_text, map_cells
-from gaplens.data.question_ids import QUESTION_ID_NAMES, ids_with_questions, set_ids
+from gaplens.data.questions import QUESTION_ID_NAMES, QuestionCatalog, ids_with_questions, set_ids
 from gaplens.data.read import NO_LABEL, CatalogReader
 from gaplens.data.rows import add_fault, text_column
 from gaplens.tasks.open_answer.references import references_of
@@ -39,7 +39,7 @@ _NAME_THEM = (
 )
 
 
-class QuestionCatalog(Catalog):
+class _Catalog(QuestionCatalog):
     def sources(self) -> dict[str, pa.Table]:
         questions = self.usable_units.select(list(GIVEN_QUESTIONS.columns))
         return super().sources() | {GIVEN_QUESTIONS.name: questions}
@@ -47,7 +47,7 @@ class QuestionCatalog(Catalog):
 
 def read_catalog(request: CatalogRequest) -> Catalog:
     reader = _QuestionReader(request)
-    catalog = QuestionCatalog(**vars(reader.read()))
+    catalog = _Catalog(**vars(reader.read()), id_column=reader.id_column)
     catalog.listed_classes = None  # a column of classes is only text here
     if reader.are_photos_the_clusters:
         catalog.cluster_noun = "photo"
@@ -57,6 +57,7 @@ def read_catalog(request: CatalogRequest) -> Catalog:
 class _QuestionReader(CatalogReader):
     may_be_dollar_street = False
     are_photos_the_clusters = False
+    id_column = ""
 
     def check_named_columns(self) -> None:
         layout.refuse_cluster_columns(self.dataset)
@@ -68,6 +69,7 @@ class _QuestionReader(CatalogReader):
             own = [name for name in CATALOG_NAMES["image_id"] if name not in _PHOTO_ID_NAMES]
             table.add_roles({"image_id": [*QUESTION_ID_NAMES, *own, *_PHOTO_ID_NAMES]})
         layout.assign_roles(table, self.request, needs_labels=False)
+        self.id_column = table.heading("image_id") or table.heading("path") or ""
         _name_by_question(table)
         if "topics" not in named and not label_columns(self.dataset.columns):
             if not table.listed_classes:  # a column such as `topic` is the kind of question

@@ -1,9 +1,21 @@
 """The ids of rows that are questions, of which a photo may have several."""
 
+from dataclasses import dataclass
+
+from gaplens.data.catalog import Catalog
 from gaplens.data.columns import Table
 from gaplens.data.files import as_text
 
 QUESTION_ID_NAMES = ["question_id", "qid"]
+
+
+@dataclass(kw_only=True)
+class QuestionCatalog(Catalog):
+    """Its table also has the columns `question` and `reference_answers`."""
+
+    # A file of answers may have the ids of both questions and photos, and both may count from 0.
+    # So it must be matched by the column that the catalog's ids came from.
+    id_column: str
 
 
 def ids_with_questions(table: Table) -> list[str]:
