@@ -5,7 +5,6 @@ import json
 import time
 from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -130,8 +129,12 @@ def with_the_command(rows):
         return cost(GAPLENS, "run", file, *flags, "--home", Path(folder, "audit"))
 
 
+def _clocks():
+    return np.array([time.perf_counter(), time.process_time()])
+
+
 def speed(_):
-    """Seconds for one model. The command also reads a CSV, and writes a warehouse and a report."""
+    """The time for one model. The command also reads a CSV, and writes a warehouse and a report."""
     draws = {"n_boot": 100, "ci_quantiles": [0.025, 0.975], "random_state": 0}
     calls = [with_by_group, with_fairlearn, partial(with_fairlearn, **draws)]
     yield ["questions", "`by_group`", "a loop and fairlearn", "with 100 draws", "the command"]
@@ -143,9 +146,9 @@ def speed(_):
         for call in calls:
             taken = []
             for _ in range(repeats):
-                start, found = time.perf_counter(), call(rows)
-                taken.append(time.perf_counter() - start)
-            times.append(f"{median(taken):.2f}")
+                start, found = _clocks(), call(rows)
+                taken.append(_clocks() - start)
+            times.append("{:.2f} s, {:.2f} CPU-seconds".format(*np.median(taken, axis=0)))
             if call is with_by_group:
                 ours = found
             assert np.allclose(found, ours[found.columns])

@@ -37,11 +37,12 @@ def _about(task: Record, card: Record) -> list[str]:
     source = card["source"]
     if card["runs"]:
         source = f"the mean of {len(card['runs'])} runs: {source}"
+    question = (card["question"] or "").replace("{question}", "(the dataset's question)")
     about = {
         "Task": task["name"],
         "Model": source,
         "Model revision": card["revision"],
-        "Question": card["question"] and f"“{card['question']}”",
+        "Question": question and f"“{question}”",
         "Prompt": _templates(card),
         "Dataset": f"{card['dataset_name']}. {card['evaluated']}",
         "Dataset SHA-256": card["dataset"]["catalog_hash"],
