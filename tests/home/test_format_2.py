@@ -140,6 +140,16 @@ def test_every_row_and_figure_is_equal(old, rerun):
     for tables in (actual, expected):  # the default tolerance of a mean follows its spread
         needed = tables["data_needed"]
         tables["data_needed"] = needed[~needed.metric.isin(["score", "error"])]
+    # A comparison is now sized for the gate too, and a cluster in several levels counts once.
+    new, was = actual["data_needed"].copy(), expected["data_needed"]
+    assert (new.clusters <= was.clusters).all()
+    is_comparison, is_spanned = was.question == "comparison", new.clusters < was.clusters
+    for rows, sizes in [
+        (is_comparison, ["clusters_per_level", "more_clusters"]),
+        (is_spanned, ["clusters", "more_clusters", "more_for_interval"]),
+    ]:
+        new.loc[rows, sizes] = was.loc[rows, sizes]
+    actual["data_needed"] = new
     expected["model_metrics"] = expected["model_metrics"].replace(REWORDED, regex=True)
     if old.name == "home":  # a note that a model is guessing has moved into the answer
         notes = expected["audit_notes"]

@@ -87,3 +87,14 @@ def test_rows_with_a_weight_of_zero_are_counted_once():
     [said] = found.sentence[found.sentence.str.startswith("Evaluated")]
     assert f"Excluded: {len(BLACK)} with a sampling weight of zero." in said
     assert said.count("weight of zero") == 1
+
+
+@pytest.mark.audit
+def test_the_gate_names_a_group_whose_weights_are_all_zero(tmp_path):
+    weights = np.where(FACES.race == "Black", 0, 1)
+    FACES.assign(sample_weight=weights).to_csv(tmp_path / "catalog.csv", index=False)
+    models = {"old": {"predictions": "catalog.csv", "columns": {"prediction": "old"}}}
+    configure(tmp_path, models, dataset={"columns": {"topics": "gender"}}, groups={"race": "race"})
+    notes = " ".join(gaplens.open(audited(tmp_path)).check("old", min={"top1": 0.1}).notes)
+    assert f"leaves out {len(BLACK)} rows. " in notes
+    assert "Not judged, because all of their weights are zero: race = Black." in notes

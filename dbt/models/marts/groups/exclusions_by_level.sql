@@ -1,23 +1,32 @@
-with counts as (
+with row_groups as (
     select
         row_groups.dimension,
         row_groups.level,
-        count(*) as catalog_rows,
-        count(*) filter (where catalog.category = 'exclude') as excluded_by_user,
-        count(*) filter (where catalog.is_fault) + excluded_by_user as excluded
+        catalog.category,
+        catalog.is_fault,
+        coalesce(catalog.category not in ('sample', 'weight'), true) as is_counted
     from {{ ref('int_row_groups') }} as row_groups
     inner join {{ ref('int_catalog_rows') }} as catalog using (catalog_row)
-    where
-        coalesce(catalog.category not in ('sample', 'weight'), true)
-        and row_groups.dimension != 'overall'
-        and row_groups.level != '(missing)'
+    where row_groups.dimension != 'overall' and row_groups.level != '(missing)'
+),
+
+counts as (
+    select
+        dimension,
+        level,
+        count(*) filter (where is_counted) as catalog_rows,
+        count(*) filter (where category = 'exclude') as excluded_by_user,
+        count(*) filter (where is_fault) + excluded_by_user as excluded
+    from row_groups
     group by all
+    -- A level whose weights are all zero is in no other table.
+    having catalog_rows > 0 or count(*) = count(*) filter (where category = 'weight')
 ),
 
 shares as (
     select
         *,
-        excluded / catalog_rows as excluded_share,
+        excluded / nullif(catalog_rows, 0) as excluded_share,
         nullif(sum(catalog_rows) over dimension - catalog_rows, 0) as other_rows,
         (sum(excluded) over dimension - excluded) / other_rows as other_share,
         sum(excluded) over dimension / sum(catalog_rows) over dimension as overall_share

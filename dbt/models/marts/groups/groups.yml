@@ -30,7 +30,9 @@ models:
       - &label {name: label, data_type: varchar, description: '{{ doc("label") }}'}
       - name: catalog_rows
         data_type: bigint
-        description: "Catalog rows, without those outside a sample or with a weight of zero."
+        description: >
+          Catalog rows, without those outside a sample or with a weight of zero. It is 0 for a level
+          whose weights are all zero.
       - name: excluded
         data_type: bigint
         description: "Rows lost to a fault of the row, the photo or an imported file, or to `exclude`."
