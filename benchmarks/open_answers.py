@@ -133,26 +133,33 @@ def _clocks():
     return np.array([time.perf_counter(), time.process_time()])
 
 
+def timed(call, rows, repeats):
+    """What the call returns, and its median time."""
+    taken = []
+    for _ in range(repeats):
+        start, found = _clocks(), call(rows)
+        taken.append(_clocks() - start)
+    return found, "{:.2f} s, {:.2f} CPU-seconds".format(*np.median(taken, axis=0))
+
+
+def speed_at(questions):
+    rows, is_small = workload(questions), questions < 100_000
+    ours, our_time = timed(with_by_group, rows, 3 if is_small else 1)
+    theirs, their_time = timed(with_fairlearn, rows, 3 if is_small else 1)
+    assert np.allclose(theirs, ours[theirs.columns])
+    bootstrapped = partial(with_fairlearn, n_boot=100, ci_quantiles=[0.025, 0.975], random_state=0)
+    with_draws = timed(bootstrapped, rows, 3)[1] if is_small else "not run"
+    return [f"{questions:,}", our_time, their_time, with_draws, str(with_the_command(rows))]
+
+
 def speed(_):
     """The time for one model. The command also reads a CSV, and writes a warehouse and a report."""
-    draws = {"n_boot": 100, "ci_quantiles": [0.025, 0.975], "random_state": 0}
-    calls = [with_by_group, with_fairlearn, partial(with_fairlearn, **draws)]
     yield ["questions", "`by_group`", "a loop and fairlearn", "with 100 draws", "the command"]
-    for call in calls:  # imports and compiles
+    for call in (with_by_group, with_fairlearn, with_the_command):  # imports and compiles
         call(workload(300))
-    with_the_command(workload(300))
-    for questions, repeats in [(3000, 3), (214_353, 1)]:
-        rows, times = workload(questions), []
-        for call in calls:
-            taken = []
-            for _ in range(repeats):
-                start, found = _clocks(), call(rows)
-                taken.append(_clocks() - start)
-            times.append("{:.2f} s, {:.2f} CPU-seconds".format(*np.median(taken, axis=0)))
-            if call is with_by_group:
-                ours = found
-            assert np.allclose(found, ours[found.columns])
-        yield [f"{questions:,}", *times, str(with_the_command(rows))]
+    yield from map(
+        speed_at, [3000, 214_353]
+    )  # the second is about the size of VQAv2's validation set
 
 
 if __name__ == "__main__":
