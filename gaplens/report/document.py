@@ -97,6 +97,7 @@ def document(
         has_requirements=any(each.section == "requirements" for each in found),
         has_photos=bool(photos),
         is_contest=max(len(variants), len(models)) > 1,
+        has_topics=bool(audit.summary["topics"]) or any(m["images_by_topic"] for m in metrics),
         has_curves=any(m["has_curves"] for m in metrics),
         has_trend=len(audit.query("select run from runs")) > 1,
         has_paper=bool(exhibits["paper"]),

@@ -110,6 +110,7 @@ def test_the_texts_are_private_and_the_page_shows_them_as_text(tmp_path, browser
     assert pages.holding(tmp_path / "private", secret)
     with pages.report_page(browser, tmp_path) as page:
         pages.unfold(page)
+        assert "On what?" not in page.locator("body").inner_text()
         failures = pages.figure(page, "Failed questions: dim").first
         assert failures.locator(".caption").first.locator("span").all_inner_texts()[:3] == [
             f"Question: Quokka {marked}?",
