@@ -33,6 +33,9 @@ SCENES = {
     "CT of 512 by 512 by 100, 9 classes": ((100, 512, 512), (3, 0.8, 0.8), 9, 0.12, 1),
     "128 cubed, 1 class that fills it": ((128, 128, 128), (1, 1, 1), 1, 0.4, 2),
 }
+# The hardest case: the search for nearest points, which both leave to SciPy, takes longest.
+POOR = "The same, predicted 15 voxels off and with specks"
+SCENES[POOR] = SCENES["128 cubed, 1 class that fills it"]
 SETTINGS = """
 [dataset]
 catalog = "catalog.csv"
@@ -111,6 +114,8 @@ def speed():
         generator, times, difference = np.random.default_rng(0), np.zeros(3), 0
         for _ in range(pairs):
             masks = seeded_pair(generator, shape, classes, size)
+            if name == POOR:
+                masks[1] = np.roll(masks[1], 15, axis=0) | (generator.random(shape) < 0.01)
             theirs = partial(monai_scores, *one_hot(masks, classes), spacing)
             ours = partial(score_classes, *masks, spacing, [TOLERANCE] * classes)
             runs = list(map(least_time, [ours, theirs, partial(theirs, has_all=False)]))
@@ -154,7 +159,7 @@ def score_home(home):
 def memory():
     """Each run is a process of its own. A decoded pair takes 2 MB."""
     print("\n| pairs of 1024 by 1024 | first run | again |\n| --- | --- | --- |")
-    for count in (100, 1600):
+    for count in (100, 1600, 6400):
         with TemporaryDirectory() as home:
             write_home(Path(home), count)
             command = [sys.executable, "-m", "benchmarks.segmentation", "--home", home]

@@ -25,6 +25,8 @@ def segment(images):
         calls.write("x" * len(images))
     return [{} for red in (np.asarray(image)[..., 0] > 128 for image in images)]
 """
+PHOTO = Image.fromarray(np.random.default_rng(0).integers(0, 255, (5, 6, 3), np.uint8))
+PHOTO = PHOTO.resize((90, 70))
 FADED_RED = (130, 53, 53)
 _TINY_SEGFORMER = {"depths": [1] * 4, "hidden_sizes": [8] * 4, "num_attention_heads": [1] * 4}
 
@@ -123,6 +125,7 @@ def test_a_volume_shows_both_outlines_in_its_worst_slice_and_in_proportion():
     truth, predicted = np.zeros((2, 5, 48, 24), bool)
     truth[:, 4:14, 2:7] = predicted[:3, 4:14, 2:7] = predicted[4, 4:14, 2:7] = True
     predicted[3, 30:40, 15:20] = True
+    truth[0], predicted[0] = False, True  # more is wrong here, but it has only one outline
     jpeg = outlined(truth, predicted, (5, 1, 2), None)
     assert colour_box(jpeg, TRUE_COLOUR) == pytest.approx((16, 16, 56, 56), abs=3)
     assert colour_box(jpeg, PREDICTED_COLOUR) == pytest.approx((120, 120, 160, 160), abs=3)
@@ -179,9 +182,8 @@ def test_a_transformers_model_gives_its_own_masks_by_the_names_of_its_classes(
     tmp_path, family, names
 ):
     segment = save_segmenter(tmp_path / "model", family, names)
-    photo = Image.fromarray(np.random.default_rng(0).integers(0, 255, (5, 6, 3), np.uint8))
-    save(tmp_path / "a.png", photo := photo.resize((90, 70)))
-    theirs = segment(photo)
+    save(tmp_path / "a.png", PHOTO)
+    theirs = segment(PHOTO)
     commonest = np.bincount(theirs[theirs >= 0]).argmax()
     found, truth = theirs == commonest, np.tri(70, 90, dtype=bool)
     assert 0 < found.mean() < 1
@@ -192,3 +194,20 @@ def test_a_transformers_model_gives_its_own_masks_by_the_names_of_its_classes(
     assert audit.scope.unnamed == {"moon": ["m"]}
     expected = 2 * (found & truth).sum() / (found.sum() + truth.sum())
     assert dice_of(audit) == {("a", name): pytest.approx(expected)}
+
+
+def test_a_processor_that_crops_is_given_the_whole_photo(tmp_path):
+    import transformers
+
+    segment = save_segmenter(tmp_path / "model", "Segformer", ["wall", "sky", "car"])
+    usual = transformers.SegformerImageProcessor()
+    transformers.MobileNetV2ImageProcessor(
+        size={"shortest_edge": 96},
+        crop_size={"height": 64, "width": 64},
+        **{name: getattr(usual, name) for name in ("image_mean", "image_std", "resample")},
+    ).save_pretrained(tmp_path / "model")
+    save(tmp_path / "a.png", PHOTO)
+    save(tmp_path / "truth.png", np.uint8(segment(PHOTO)))
+    classes = {"0": "wall", "1": "sky", "2": "car"}
+    audit = planned(tmp_path, ["truth.png"], {"source": "hf:./model"}, ["a.png"], classes=classes)
+    assert list(dice_of(audit).values()) == [1, 1, 1]

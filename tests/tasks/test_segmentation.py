@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import gaplens
+from benchmarks.segmentation_coverage import shares
 from benchmarks.shared import DATA
 from gaplens.base.errors import InputError
 from gaplens.config import Gate
@@ -178,7 +179,7 @@ def test_weights_and_binary_masks_with_no_photos_from_python(tmp_path):
     )
     [overall] = audit.sql("from estimates where metric = 'dice' and level = 'all'").estimate
     assert overall == pytest.approx(np.average(expected, weights=eyes.w[expected.index]))
-    assert audit.sql("from missing_results").empty
+    assert "no_answer" not in set(audit.table("model_metrics").metric)
 
 
 @pytest.mark.audit
@@ -194,6 +195,13 @@ def test_by_group_takes_scores_and_refuses_masks():
     masks = np.zeros((40, 8, 8))
     with pytest.raises(InputError, match="cannot score masks"):
         gaplens.by_group(masks, masks, scans.sex, task="segmentation")
+
+
+@pytest.mark.audit
+def test_intervals_hold_where_a_few_structures_are_missed():
+    accused, _, coverage = shares(50, "dice", missed=0.02, scans=1)
+    assert accused <= 0.1
+    assert coverage.mean() > 0.92
 
 
 def scored(home, text, model=None, **dataset):

@@ -246,6 +246,11 @@ class Examples:
         is_drawn = row.get("scored_topic") and row["model"] in self._thumbnails.overlays.models
         return Case(image_id, row["model"], row["scored_topic"]) if is_drawn else Case(image_id)
 
+    def _name(self, case: Case) -> str:
+        """Scans often share a file name, so a drawn result has its id too if the name lacks it."""
+        name = self._thumbnails.file_name(case.image_id)
+        return f"{name} ({case.image_id})" if case.model and case.image_id not in name else name
+
     def _failures_each(self) -> int:
         """How many failures to show for each level and topic."""
         [size] = records(
@@ -283,7 +288,6 @@ class Examples:
         )
         by_id, legend = {row.pop("image_id"): row for row in rows}, self._thumbnails.overlays.legend
         return [
-            by_id[case.image_id]
-            | {"file": self._thumbnails.file_name(case.image_id), "legend": case.model and legend}
+            by_id[case.image_id] | {"file": self._name(case), "legend": case.model and legend}
             for case in self._numbers
         ]

@@ -112,15 +112,16 @@ class Classes:
                 "So many values suggest a photo, probabilities, or a mask that was smoothed. Give "
                 "each pixel one class's value, and resize a mask only by nearest neighbour."
             )
-        key = f'"{_spelled(unknown[0])}"' if unknown[0] >= COLOUR else unknown[0]
+        keys = [f'"{_spelled(value)}"' if value >= COLOUR else str(value) for value in unknown]
+        entries = ", ".join(f'{key} = "its name"' for key in keys[:3])
         naming = (
-            f'Name every class under [dataset], as in `classes = {{ {key} = "its name" }}`. The '
-            f'name "{BACKGROUND}" stands for no class.'
+            f"Name every class under [dataset], as in `classes = {{ {entries} }}`. The name "
+            f'"{BACKGROUND}" stands for no class.'
         )
         if not is_truth:
             return f"{naming} If the model numbers its classes in its own way, give a `label_map`."
-        void = f'"{_spelled(unknown[-1])}"' if unknown[-1] >= COLOUR else unknown[-1]
-        return f"{naming} For pixels that should not count, set `ignore = {void}` there."
+        void = keys[-1]
+        return f"{naming} If {void} marks pixels that should not count, set `ignore = {void}`."
 
 
 def classes_of(dataset: Dataset) -> Classes:

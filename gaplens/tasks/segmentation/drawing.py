@@ -14,7 +14,7 @@ from gaplens.tasks.segmentation.metrics import Box, Region, boundary, bounding_b
 
 LEGEND = (
     "The true outline is blue, and the predicted one is orange. Each photo is faded, and cut to "
-    "the part around them. A volume shows the slice where they differ most."
+    "the part around them. A volume shows the slice where they differ most, of those with both."
 )
 # People with any common colour blindness can tell these apart. The truth's line is the wider, so
 # that both show where they coincide.
@@ -51,10 +51,18 @@ def outlined(
 
 
 def _worst_slice(truth: Region, predicted: Region, axis: int) -> int:
-    """The slice with the most wrong pixels. If there are none, the one with most of the class."""
-    wrong = truth ^ predicted
-    planes = np.moveaxis(wrong if wrong.any() else truth, axis, 0)
-    return int(np.argmax([np.count_nonzero(plane) for plane in planes]))
+    """The slice with the most wrong pixels, of those that show both outlines if any does."""
+
+    def count(plane: Region) -> int:
+        return int(np.count_nonzero(plane))
+
+    def interest(planes: tuple[Region, Region]) -> tuple[bool, int, int]:
+        true, found = planes
+        return bool(true.any() and found.any()), count(true ^ found), count(true)
+
+    slices = zip(np.moveaxis(truth, axis, 0), np.moveaxis(predicted, axis, 0), strict=True)
+    interests = list(map(interest, slices))
+    return interests.index(max(interests))
 
 
 def _view(region: Region, spacing: Sequence[float]) -> Box:

@@ -5,9 +5,8 @@ from math import hypot
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy  # loads its parts on first use, so audits of other tasks do not wait for them
 from numpy.typing import NDArray
-from scipy import ndimage
-from scipy.spatial import KDTree
 
 Region = NDArray[np.bool_]
 Box = tuple[slice, ...]
@@ -33,7 +32,7 @@ def score_classes(
     if (occupied := bounding_box(truth | predicted)) is None:
         return {}
     truth, predicted = truth[occupied], predicted[occupied]
-    boxes = (ndimage.find_objects(each, len(tolerances)) for each in (truth, predicted))
+    boxes = (scipy.ndimage.find_objects(each, len(tolerances)) for each in (truth, predicted))
     found = {}
     for number, (one, other, tolerance) in enumerate(zip(*boxes, tolerances, strict=True), 1):
         if one and other:
@@ -94,7 +93,9 @@ def _distances(one: Region, other: Region, spacing: Sequence[float]) -> list[NDA
     for own, far, far_boundary in [(0, 1, other), (1, 0, one)]:
         distances = np.zeros(len(places[own]))
         is_apart = ~far_boundary.ravel()[places[own]]  # the others are at a distance of 0
-        tree = KDTree(points[far], leafsize=32, balanced_tree=False, compact_nodes=False)
+        tree = scipy.spatial.KDTree(
+            points[far], leafsize=32, balanced_tree=False, compact_nodes=False
+        )
         distances[is_apart] = tree.query(points[own][is_apart])[0]
         found.append(distances)
     return found
