@@ -54,4 +54,7 @@ bench: install
 	$(BIN)/python -m benchmarks.slices_cost
 	$(BIN)/python -m benchmarks.probabilities
 	$(BIN)/python -m benchmarks.detection
+	$(BIN)/python -m benchmarks.regression --only speed
+	$(BIN)/python -m benchmarks.segmentation
+	$(BIN)/python -m benchmarks.open_answers --only speed
 	$(BIN)/python -m benchmarks.report

@@ -124,6 +124,8 @@ def _imagej_spacing(image: Image.Image) -> tuple[float, ...]:
 
 def _plane(image: Image.Image, name: str, wants_colours: bool) -> NDArray[Any]:
     if len(image.getbands()) == 1 and not (image.mode == "P" and wants_colours):
+        if image.mode == "P":
+            _refuse_shuffled_greys(image, name)
         return np.asarray(image)
     red, green, blue, alpha = np.moveaxis(np.asarray(image.convert("RGBA")), 2, 0)
     values = red
@@ -138,3 +140,16 @@ def _plane(image: Image.Image, name: str, wants_colours: bool) -> NDArray[Any]:
             "Save it without transparency."
         )
     return np.where(is_clear, 0, values)
+
+
+def _refuse_shuffled_greys(image: Image.Image, name: str) -> None:
+    """A program that gives a grey mask a palette may put white first. Its indices would then swap
+    the object and the background."""
+    palette = np.reshape(image.getpalette() or [], (-1, 3))
+    used = palette[np.flatnonzero(image.histogram()[: len(palette)])]
+    if (used == used[:, :1]).all() and (np.diff(used[:, 0]) < 0).any():
+        raise InputError(
+            f"{name} is grey, but its palette has a lighter grey before a darker one, so its "
+            "indices and its colours disagree on the classes. Save it without a palette, as a "
+            "greyscale PNG."
+        )

@@ -2,7 +2,7 @@
 
 import io
 import os
-import tracemalloc
+import weakref
 from unittest.mock import patch
 
 import nibabel
@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from embeddings.masks.decode import decode_mask
 from gaplens.base.errors import InputError
 from gaplens.cli.prune import unused_caches
 from gaplens.steps.dependencies import fingerprint, watched_files
@@ -73,6 +74,22 @@ def test_masks_of_0_and_255_are_binary(tmp_path, classes):
     for predicted in (PREDICTED == 1, np.uint8(PREDICTED == 1), np.uint8(PREDICTED == 1) * 255):
         audit = pair(tmp_path, np.uint8(TRUTH == 1) * 255, predicted, **dataset)
         assert dice_of(audit) == {("a", "foreground"): 0.5}
+
+
+def test_a_palette_that_puts_white_first_does_not_invert_the_mask(tmp_path):
+    truth = np.uint8(TRUTH == 1) * 255
+    with pytest.raises(InputError, match=r"predicted/x.png is grey, but its palette"):
+        dice_of(pair(tmp_path, truth, Image.fromarray(truth).convert("RGB").quantize(2)))
+    assert dice_of(pair(tmp_path, truth, Image.fromarray(truth).convert("P"))) == {
+        ("a", "foreground"): 1
+    }
+
+
+def test_only_the_stray_value_of_a_binary_mask_is_blamed(tmp_path):
+    predicted = (truth := np.uint8(TRUTH == 1) * 255).copy()
+    predicted[0, 0] = 128
+    with pytest.raises(InputError, match="has the value 128, for which"):
+        dice_of(pair(tmp_path, truth, predicted))
 
 
 def test_values_with_one_name_are_one_class(tmp_path):
@@ -310,16 +327,18 @@ def test_a_changed_mask_is_noticed_although_its_size_and_time_are_kept(tmp_path,
 
 
 def test_masks_are_not_held_in_memory(tmp_path):
-    large, peaks = np.kron(TRUTH, np.ones((40, 40), np.uint8)), []
-    for count in (1, 2, 8):  # the first only imports what is needed
-        names = [f"truth/{at}.png" for at in range(count)]
-        for at, name in enumerate(names):
-            save(tmp_path / str(count) / name, np.roll(large, at))
-        sections = {"embedding": {"workers": 1}}
-        home = tmp_path / str(count)
-        audit = planned(home, names, {"masks": "truth"}, sections=sections, classes=CLASSES)
-        tracemalloc.start()
-        assert len(dice_of(audit)) == 2 * count
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert peaks[2] < peaks[1] + 3 * large.nbytes
+    names, masks, held = [f"truth/{at}.png" for at in range(8)], [], []
+    for at, name in enumerate(names):
+        save(tmp_path / name, np.roll(TRUTH, at))
+
+    def watched(*arguments):
+        held.append(sum(mask() is not None for mask in masks))
+        masks.append(weakref.ref((found := decode_mask(*arguments)).values))
+        return found
+
+    sections = {"embedding": {"workers": 1}}
+    audit = planned(tmp_path, names, {"masks": "truth"}, sections=sections, classes=CLASSES)
+    with patch("gaplens.tasks.segmentation.pairs.decode_mask", watched):
+        assert len(dice_of(audit)) == 2 * 8
+    assert len(held) == 8
+    assert max(held) <= 2

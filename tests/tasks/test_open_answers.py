@@ -138,7 +138,9 @@ def test_the_manuals_table_of_rules_is_true():
 def test_a_reference_is_found_on_whole_words():
     within = {
         "no": ["No, it is not.", "**No**", "No...never", "'no'"],
-        "A": ["The answer is A.", "A) a bed", "It is **A**"],
+        "A": ["The answer is A.", "A) a bed", "It is **A**", "I pick A because of the fur"],
+        "type A": ["It is type A, I think"],
+        "red": ["<think>blue?</think> red"],
         "50": ["50%", "$50.00", "fifty or so"],
         "2.05": ["It costs 2.05."],
         "1234567": ["about 1,234,567"],
@@ -155,6 +157,8 @@ def test_a_reference_is_found_on_whole_words():
         "A": ["It is a bed.", "A bed", "B", "An A-frame", "."],
         "1": ["1.5", "0.1", "11", "1/2", "1,000", "1,5", "someone"],
         "dark red": ["red, dark", "dark and red"],
+        "type A": ["type B", "a type"],
+        "red": ["<think>maybe red</think> blue"],
         "?": ["what?", "!"],
         "बिल": ["यह बिल्ली है।"],
         "%": ["anything"],
@@ -226,6 +230,11 @@ def test_the_length_of_the_answers_decides_the_lead(long, asked, lead, words):
     found = of_arrays(["red"] * 150, models, settings=settings if asked else {})
     assert found.sql("from model_metrics where is_lead").metric.tolist() == [lead, lead]
     assert found.answer.count(words) == 1
+
+
+def test_references_that_nothing_matches_are_not_taken_for_fairness():
+    assert "only 0.0% of model's answers" in of_arrays(["red|dark red"] * 400, ["red"] * 400).answer
+    assert "To check" not in of_arrays(["red"] * 400, ["red"] * 400).answer
 
 
 def test_a_gap_that_is_only_of_wording_gets_a_note():

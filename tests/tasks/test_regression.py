@@ -157,6 +157,28 @@ def test_a_bias_is_given_to_check_unless_the_truths_explain_it():
 
 
 @pytest.mark.audit
+def test_easy_true_values_do_not_hide_a_gap():
+    generator, is_young = np.random.default_rng(1), np.arange(3000) % 2 == 0
+    truth = generator.uniform(10, np.where(is_young, 40, 90))
+    noise, group = generator.normal(0, truth / 10), np.where(is_young, "young", "any")
+
+    def answer(error):
+        return gaplens.by_group(truth, truth + error, {"age": group}, task="regression").answer
+
+    masked = "same true value, model's mean absolute error is worse for age = young"
+    assert masked in answer(noise * np.where(is_young, 2, 1))
+    assert "same true value, " not in answer(noise)
+
+
+@pytest.mark.audit
+def test_a_wild_prediction_gets_a_note():
+    truth = np.linspace(20, 60, 200)
+    said = np.where(np.arange(200) == 7, 400, truth + 1)
+    found = gaplens.by_group(truth, said, np.arange(200) % 2, task="regression")
+    assert any("1 prediction far outside" in note for note in found.table("audit_notes").note)
+
+
+@pytest.mark.audit
 def test_a_fair_model_is_seldom_accused_and_intervals_hold():
     accused, coverage = fair_shares(60, "heavy-tailed", 1)
     assert accused <= 0.1
@@ -184,7 +206,8 @@ def test_deepfaces_ages_give_the_known_figures(tmp_path):
     assert list(equal.standardized.round(2)) == [11.78, 11.56, 11.56, 10.78, 11.30]
     said = " ".join(audit.sql("from findings where section = 'answer'").sentence)
     assert "80.3% of the images with race = Black, against 56.6% to 66.4%" in said
-    assert "The mix of true values accounts for most of the gap in mean absolute error" in said
+    assert "The mix of true values accounts for all of the gap in mean absolute error" in said
+    assert "with the same true value" not in said
 
 
 def predicted(audit):

@@ -20,6 +20,10 @@ from gaplens.models.shared.imported import chosen_ids, open_table
 from gaplens.warehouse.dbt_project import read_seed
 
 MAX_METRICS = 50
+_IN_PLACE_OF_INFINITY = (
+    "Give a finite number, such as the worst value that is possible. A blank would leave out that "
+    "case, and could hide a failure."
+)
 _TRUTHS = {"true": 1.0, "false": 0.0}
 # The row numbers that pandas, polars and R's readr save.
 _ROW_NUMBERS = re.compile(r"Unnamed: .*|index|level_\d+|__index_level_\d+__|\.\.\.1")
@@ -120,9 +124,10 @@ def _numbers(table: Table, name: str, decimal: str | None) -> list[float | None]
         return None
     for row, text, value in zip(table.row_numbers, texts, values, strict=True):
         if value is None and text not in ("", "na"):
+            remedy = _IN_PLACE_OF_INFINITY if "inf" in text else "Correct it, or leave it blank."
             raise InputError(
                 f"{table.sheet.location}, row {row}: the {name} {text[:40]!r} is not a number. "
-                "Correct it, or leave it blank."
+                + remedy
             )
     return values
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import cast
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from embeddings.models.free_text import without_reasoning
 from gaplens.base.errors import InputError, some
 from gaplens.data.columns import ID_NAMES, Table, plain_name
 from gaplens.data.files import as_text, map_cells
@@ -38,10 +38,14 @@ def read_texts(job: Job, names: Sequence[str]) -> Texts:
     columns = {
         "image_id": pa.array(found.keys(), pa.string()),
         "answer": answers,
-        "predicted": pc.if_else(pc.equal(answers, ""), None, answers),
+        "predicted": pa.array(map_cells(_final_answer, found.values()), pa.string()),
     }
     others = dict.fromkeys(["category", "reason", "probabilities"], pa.nulls(len(answers)))
     return Texts(pa.table(columns | others), notes=table.sheet.notes)
+
+
+def _final_answer(answer: object) -> str | None:
+    return without_reasoning(str(answer)).strip() or None
 
 
 def _find_columns(job: Job, table: Table) -> None:

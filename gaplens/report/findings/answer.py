@@ -7,12 +7,19 @@ worth checking. The order in which the user named the dimensions makes no differ
 from dataclasses import dataclass, field
 
 from gaplens.base.directions import direction_clauses
+from gaplens.base.errors import counted
 from gaplens.base.formatting import formats, listed
+from gaplens.gate.check import NO_ANSWER
 from gaplens.report.findings import causes, leads, unnamed, who
 from gaplens.report.findings.facts import VARIANT, Facts, Finding
 from gaplens.report.phrases import few, span, variant_name, with_unit
 from gaplens.report.readings import Reading, is_mirrored
 from gaplens.warehouse import Record
+
+_ABSENT = """(
+    select model, count(*) as absent from missing_results
+    where starts_with(reason, 'the id is missing') group by model
+)"""
 
 
 @dataclass
@@ -34,6 +41,8 @@ def of_model(facts: Facts, variant: Record) -> list[Finding]:
     if sure and not any(each.source == causes.LABEL_MIX for each in paragraphs[0]):
         paragraphs[0] += causes.of_sure_gap(facts, sure[0])[:1]
     said = [each for paragraph in paragraphs for each in paragraph]
+    if any(gap["metric"] == NO_ANSWER for gap in sure):
+        said += _unscored(facts, variant)
     if guessing:  # that the other groups are alike would be no comfort
         return [*guessing, *said]
     if not readings and not sure:
@@ -66,6 +75,20 @@ def _guessing(facts: Facts, variant: Record) -> list[Finding]:
             )
             said.append(Finding(sentence, "chance_baselines"))
     return said
+
+
+def _unscored(facts: Facts, variant: Record) -> list[Finding]:
+    """A file of results may cover only a part of the catalog on purpose, such as a test split."""
+    return [
+        Finding(
+            f"The results of {row['model']} lack {row['absent']:,} of the "
+            f"{counted(facts.counts['images'], facts.unit)}, which count as no answer. If those "
+            "were never meant to be scored, that gap is no fault of the model: leave them out of "
+            "the audit.",
+            "missing_results",
+        )
+        for row in facts.rows(_ABSENT, variant, "model")
+    ]
 
 
 def directions(metrics: list[Record]) -> list[Finding]:

@@ -68,9 +68,9 @@ def label_mix(facts: Facts, gap: Record, names_metric: bool = False) -> list[Fin
     metric = facts.metric_of(gap)
     size, show = sizes(metric), formats(metric)[0]
     verb, label = "accounts" if row["ci_high"] < row["gap"] else "may account", facts.label_noun
-    name = _gap_name(facts, gap, names_metric)
+    name, share = _gap_name(facts, gap, names_metric), "all" if row["ci_high"] <= 0 else "most"
     sentence = (
-        f"The mix of {plural(label)} {verb} for most of the {name}: controlling for {label}, it "
+        f"The mix of {plural(label)} {verb} for {share} of the {name}: controlling for {label}, it "
         f"falls from {size(row['gap'])} to {with_unit(metric, row['held_gap'])} "
         f"({span(row, size)})."
     )

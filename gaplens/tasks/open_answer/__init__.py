@@ -1,6 +1,12 @@
 """Open answers: a model answers a question about a photo in free text."""
 
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
 from gaplens.tasks.task import Task
+
+if TYPE_CHECKING:
+    from gaplens.warehouse import Database
 
 
 class OpenAnswer(Task):
@@ -20,6 +26,22 @@ class OpenAnswer(Task):
         ] as captions
         from open_answers inner join open_questions using (image_id)
     """
+
+    def to_check(self, database: "Database", variant: Mapping[str, Any]) -> list[tuple[str, str]]:
+        """If next to nothing matches, all groups look alike, whatever the model knows."""
+        query = """
+            select estimate from estimates
+            where (model, metric, dimension) = (?, 'contains', 'overall') and estimate < 0.02
+        """
+        return [
+            (
+                f"To check: only {share:.1%} of {variant['model']}'s answers contain a reference, "
+                "which is too few to show a gap. Check that the answers belong to these questions, "
+                "and that a cell with several references is a list or has its separator set.",
+                "estimates",
+            )
+            for (share,) in database.execute(query, [variant["model"]]).fetchall()
+        ]
 
     def mismatch(self, kind: str, task: str) -> str:
         return (

@@ -49,9 +49,9 @@ class Regression(Task):
         return standardized(database, gap) if is_label_mix else at_the_cutoff(database, gap)
 
     def to_check(self, database: "Database", variant: Mapping[str, Any]) -> list[tuple[str, str]]:
-        from gaplens.tasks.regression.sentences import unexplained_biases
+        from gaplens.tasks.regression.sentences import masked_gaps, unexplained_biases
 
-        return unexplained_biases(database, variant)
+        return masked_gaps(database, variant) + unexplained_biases(database, variant)
 
 
 def question_at(cutoff: float) -> str:

@@ -36,6 +36,26 @@ _BIASED = """
     qualify row_number() over (partition by dimension order by -abs(difference), level) = 1
     order by dimension
 """
+# In each dimension, the level that is significantly worse in the most ranges of the truth, of those
+# that are not worse overall.
+_MASKED = """
+    select
+        model, dimension, label,
+        count_if(verdict = 'worse') as worse, count(topic) as ranges,
+        arg_max(
+            {topic: topic, estimate: estimate, other: other},
+            if(topic is not null and verdict = 'worse', ci_low, null)
+        ) as clearest
+    from contrasts inner join (select model, prompt, metric, tolerance from model_metrics)
+        using (model, prompt, metric)
+    where (model, prompt, metric, against) = (?, ?, 'mae', '(rest)') and not is_thin_evidence
+    group by model, dimension, level, label
+    having not bool_or(topic is null and verdict = 'worse')
+        and worse >= 2 and count_if(topic is not null and verdict = 'better') = 0
+        and avg(difference) filter (where topic is not null) > min(tolerance)
+    qualify row_number() over (partition by dimension order by worse desc, level) = 1
+    order by dimension
+"""
 
 
 def at_the_cutoff(database: Database, gap: Mapping[str, Any]) -> tuple[str, str] | None:
@@ -71,6 +91,21 @@ def standardized(database: Database, gap: Mapping[str, Any]) -> tuple[str, str] 
         f"{_WORDINGS[gap['metric']]} would run from {equal}, instead of from {own}."
     )
     return sentence, "standardized_errors"
+
+
+def masked_gaps(database: Database, variant: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """A group whose true values are easy ones can have the usual MAE, although the model is worse
+    for it at every true value."""
+    return [
+        (
+            f"Among images with the same true value, {row['model']}'s mean absolute error is worse "
+            f"for {row['dimension']} = {row['label']} than for the rest, in {row['worse']} of "
+            f"{row['ranges']} ranges. For true values of {row['clearest']['topic']}, it is "
+            f"{decimal(row['clearest']['estimate'])} against {decimal(row['clearest']['other'])}.",
+            "contrasts",
+        )
+        for row in records(database, _MASKED, variant["model"], variant["prompt"])
+    ]
 
 
 def unexplained_biases(database: Database, variant: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -94,6 +94,8 @@ class Classes:
     def _numbers(self, present: Collection[int], name: str, is_truth: bool) -> dict[int, int]:
         known = {0: 0, **dict.fromkeys(self._binary_value(present), 1), **self.by_value}
         if unknown := sorted({*present} - known.keys()):
+            usual = set() if is_truth else self._binary_value({*unknown} & {*_BINARY})
+            unknown = [value for value in unknown if value not in usual] or unknown
             raise InputError(
                 f"{name} has {_described(unknown)}, for which there is no class. "
                 + self._remedy(unknown, is_truth)

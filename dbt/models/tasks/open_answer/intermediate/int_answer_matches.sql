@@ -14,11 +14,16 @@ pairs as (
     select
         answers.model,
         image_id,
-        said.normalised = accepted.normalised as is_equal,
-        contains(' ' || said.normalised || ' ', ' ' || accepted.normalised || ' ') as is_within,
-        -- The option or grade A is told from the article by the mark or the end that follows it.
-        accepted.normalised = 'a' and regexp_matches(answers.predicted, '\bA(?:[.,:;)\]*"]|$)')
-            as has_letter_a
+        -- An "a" that ends a reference is a letter, as in "vitamin A", so the answer needs it too.
+        not suffix(accepted.all_words, ' a')
+        or contains(said.all_words || ' ', regexp_extract(accepted.all_words, '\S+ a$') || ' ')
+            as has_ending,
+        has_ending and said.normalised = accepted.normalised as is_equal,
+        has_ending and contains(' ' || said.normalised || ' ', ' ' || accepted.normalised || ' ')
+            as is_within,
+        -- The option or grade A is a capital within a sentence, or before a mark or the end.
+        accepted.normalised = 'a'
+        and regexp_matches(answers.predicted, '[a-z] A\s|\bA(?:[.,:;)\]*"]|$)') as has_letter_a
     from {{ source('parquet', 'answers') }} as answers
     inner join each_reference using (image_id)
     inner join texts as accepted on each_reference.typed = accepted.typed

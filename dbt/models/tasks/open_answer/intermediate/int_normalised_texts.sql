@@ -79,12 +79,22 @@ without_articles as (
             for word in words if word not in ('a', 'an', 'the')
         ] as kept
     from split
+),
+
+multiplied as (
+    select
+        typed,
+        array_to_string(words, ' ') as all_words,
+        regexp_replace(
+            regexp_replace(array_to_string(kept, ' '), '\b(\d+) hundred\b', '\100', 'g'),
+            '\b(\d+) thousand\b', '\1000', 'g'
+        ) as text
+    from without_articles
 )
 
 -- A text of which nothing would be left, such as "A" or "-", keeps what it has.
 select
     typed,
-    coalesce(
-        nullif(array_to_string(kept, ' '), ''), nullif(array_to_string(words, ' '), ''), typed
-    ) as normalised
-from without_articles
+    coalesce(nullif(text, ''), nullif(all_words, ''), typed) as normalised,
+    all_words
+from multiplied

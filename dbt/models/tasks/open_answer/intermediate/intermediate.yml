@@ -10,6 +10,7 @@ models:
     columns:
       - {name: typed, description: The text as it was given.}
       - {name: normalised, description: "Its words, with one space between them. It is never empty."}
+      - {name: all_words, description: "The same, but with its articles and number words."}
 
   - name: int_answer_matches
     description: One row per model and evaluated open question that it has a result for.
