@@ -57,4 +57,5 @@ bench: install
 	$(BIN)/python -m benchmarks.regression --only speed
 	$(BIN)/python -m benchmarks.segmentation
 	$(BIN)/python -m benchmarks.open_answers --only speed
+	$(BIN)/python -m benchmarks.conditions_cost
 	$(BIN)/python -m benchmarks.report

@@ -38,6 +38,7 @@ nav:
       - generative.md
       - Slices: slices.md
       - causes.md
+      - Changed photos: conditions.md
       - review.md
       - remedies.md
       - The paper: paper.md

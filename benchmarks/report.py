@@ -52,7 +52,7 @@ def write_audit(home, times, with_vectors):
 def cpu_seconds(audit):
     start = time.process_time()
     write_report(
-        audit.home.warehouse, audit.home, audit.settings, audit.task, audit.photos, study, print
+        audit.home.warehouse, audit.home, audit.settings, audit.task, audit.photos, [], study, print
     )
     return time.process_time() - start
 

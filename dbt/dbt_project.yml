@@ -77,6 +77,11 @@ models:
             needs: "two dimensions, and a cell that is surely worse than its parts explain"
             empty_without: ["dimension_parts.nullif(position, 1)"]  # a second dimension
       remedies: {+meta: {dagster: {group: diagnostics}, empty_without: [remedy_fits]}}
+      conditions:
+        +meta:
+          dagster: {group: diagnostics}
+          needs: "a condition, from --condition or [conditions]"
+          empty_without: [tried_conditions]
       history: {+meta: {dagster: {group: results}}}
       provenance:
         +meta: {dagster: {group: results}}

@@ -11,6 +11,7 @@ from gaplens.base.errors import InputError, section_of
 from gaplens.base.values import from_numpy, require_text
 from gaplens.gate import gate
 from gaplens.gate.comparison import Comparison, comparison_of
+from gaplens.gate.conditions import enter_condition
 from gaplens.gate.requirements import judge
 from gaplens.gate.requirements.assessment import Assessment, assessment_of
 from gaplens.home import Home
@@ -69,6 +70,7 @@ class Audit(Tables):
         rule: str | None = None,
         topic: str | Sequence[str] | None = None,
         max_ratio: float | None = None,
+        condition: str | None = None,
     ) -> Comparison:
         """Is the candidate no worse than the baseline? `[gate]` in audit.toml gives the defaults.
 
@@ -84,11 +86,12 @@ class Audit(Tables):
                 whole dataset. `"worst"` sets the two worst levels against each other.
             topic: Judge each of these labels by itself, in place of all together.
             max_ratio: In place of `tolerance`, the factor by which a rate of errors may grow.
+            condition: Judge both models' results under this condition, in place of the clean ones.
         """
         from gaplens.config import Gate  # only the gates need pydantic
         from gaplens.gate.policy import chosen_policy
 
-        require_text(baseline=baseline, candidate=candidate)
+        require_text(baseline=baseline, candidate=candidate, condition=condition)
         asked = {"rule": rule, "by": by, "metric": metric, "topic": topic}
         limits = {"tolerance": tolerance, "max_ratio": max_ratio}
         other = baseline_home.home if isinstance(baseline_home, Audit) else baseline_home
@@ -99,9 +102,13 @@ class Audit(Tables):
             database = stack.enter_context(open_migrated(self._home))
             policy, notes = chosen_policy(Gate, self._home, database, asked | limits)
             old = database if other is None else stack.enter_context(open_migrated(Home(other)))
+            under = enter_condition(condition, [(old, baseline), (database, candidate)])
             result = gate((old, database), baseline, candidate, policy)
-            result.notes += notes
-            return comparison_of(result, baseline, candidate, (old, database), gap_change)
+            result.notes += under.notes + notes
+            study_notes = (lambda *_: []) if condition else gap_change
+            return comparison_of(
+                result, baseline, candidate, (old, database), study_notes, under.name
+            )
 
     def check(
         self,
@@ -113,6 +120,7 @@ class Audit(Tables):
         by: str | Sequence[str] | None = None,
         metric: str | Sequence[str] | None = None,
         on: str | None = None,
+        condition: str | None = None,
     ) -> Assessment:
         """Does the model meet the requirements in every group? `[requirements]` in audit.toml gives
         the defaults.
@@ -126,20 +134,22 @@ class Audit(Tables):
             metric: The metrics that `max_ratio` is for. The default is the lead one and those that
                 it can hide. Naming them also sets aside the saved limits on all other metrics.
             on: `"intervals"`, the default, or `"estimates"` to judge the figures alone.
+            condition: Judge the model's results under this condition, in place of the clean ones.
         """
         from gaplens.config import Requirements  # only the gates need pydantic
         from gaplens.gate.policy import chosen_policy
 
-        require_text(model=model)
+        require_text(model=model, condition=condition)
         limits = {"min": min, "max": max, "max_ratio": max_ratio}
         asked = {"by": by, "metric": metric, "on": on}
         with caller_undisturbed(), open_migrated(self._home) as database:
             policy, notes = chosen_policy(Requirements, self._home, database, limits | asked)
             if not policy.has_any:
                 raise InputError(" ".join([_NO_REQUIREMENT, *notes]))
+            under = enter_condition(condition, [(database, model)])
             result = judge(database, model, policy)
-            result.notes += notes
-            return assessment_of(result, model, database)
+            result.notes += under.notes + notes
+            return assessment_of(result, model, database, under.name)
 
     def save_slice(self, slice_name: str, name: str) -> dict[str, str]:
         """Saves a slice of the table `slices` as a column. Returns its entry for [groups]."""
@@ -185,6 +195,7 @@ def run(
     where: Mapping[str, Any] | None = None,
     weight: str | Literal[False] | None = None,
     cutoff: float | None = None,
+    condition: str | Sequence[str] | None = None,
 ) -> Audit:
     """Audits the models, as `gaplens run` does. What is given is saved in the home's audit.toml,
     beside what earlier calls gave. Paths start from the working directory.
@@ -204,6 +215,7 @@ def run(
             default it is `sample_weight`, if the catalog has that column. `False` ignores it.
         cutoff: For true values that are numbers, also judge the decision whether one is at or over
             this. A model's `threshold` defaults to it.
+        condition: Changes to try the photos under, such as `["blur:0.02", "exposure:-4"]`.
         where: Use only the rows with these values, such as `{"split": "test"}`. A list keeps the
             rows that have any of its values.
         sample: Use about this many photos, in this run alone.
@@ -224,6 +236,8 @@ def run(
     for column, group, tie in zip_longest([None, *labels], groups, clusters):
         require_text(task=task, label=column, cluster=tie, by=group)
     require_text(weight=None if weight is False else weight)
+    for each in _as_list(condition):
+        require_text(condition=each)
     sample = from_numpy(sample)
     if sample is not None and not (isinstance(sample, int) and sample > 0):
         raise InputError(f"`sample` is a positive whole number, not {sample!r}.")
@@ -246,6 +260,7 @@ def run(
             where=where_for(where),
             weight=weight,
             cutoff=from_numpy(cutoff),
+            conditions=_as_list(condition),
         )
         try:
             audit_as_asked(folder, request, force)

@@ -155,7 +155,16 @@ def rewritten(home, **report):
     settings = load_settings(home / "audit.toml")
     settings = settings.model_copy(update={"report": settings.report.model_copy(update=report)})
     plan = AuditPlan(Home(home), settings)
-    write_report(plan.home.warehouse, plan.home, settings, plan.task, plan.photos, study, print)
+    write_report(
+        plan.home.warehouse,
+        plan.home,
+        settings,
+        plan.task,
+        plan.photos,
+        plan.conditions,
+        study,
+        print,
+    )
     return home
 
 

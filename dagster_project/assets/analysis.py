@@ -19,6 +19,8 @@ from gaplens.analysis import remedies, review, slices
 from gaplens.analysis.slices.vocabulary import vocabulary
 from gaplens.models.job import Job
 from gaplens.steps import provenance
+from gaplens.steps.conditions.experiment import condition_tables
+from gaplens.steps.conditions.pairing import DATASET, RESULTS
 from gaplens.steps.dependencies import named_paths
 from gaplens.steps.plan import AuditPlan
 from gaplens.warehouse import open_build
@@ -67,7 +69,16 @@ def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefiniti
                 audit, slices.slice_tables(database, jobs, phrases, analysis.seed)
             )
 
-    return [record_provenance, review_data, try_remedies, propose_slices]
+    clean: Keys = [*vectors, "scores", "int_thresholds", "model_metrics", *DATASET, *RESULTS]
+
+    tried = "tried_conditions condition_influences changed_estimates"
+
+    @dg.multi_asset(specs=specs("diagnostics", tried, clean))
+    def try_conditions(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
+        with fingerprinted(context, audit), open_build(audit.home) as database:
+            yield from save_tables(audit, condition_tables(audit, database))
+
+    return [record_provenance, review_data, try_remedies, propose_slices, try_conditions]
 
 
 def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:

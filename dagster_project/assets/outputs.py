@@ -91,6 +91,7 @@ def output_assets(manifest: Manifest) -> dg.AssetsDefinition:
                     audit.settings,
                     audit.task,
                     audit.photos,
+                    audit.conditions,
                     study,
                     audit.run.announce,
                 )

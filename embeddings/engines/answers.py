@@ -13,6 +13,8 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from embeddings.cache.answers import AnswerCache, Question
+from embeddings.conditions.condition import CLEAN, Condition
+from embeddings.conditions.shared_photos import SharedPhotos
 from embeddings.engines.local import ImageEmbedder
 from embeddings.engines.spot_check import chosen_questions, sign_of_change
 from embeddings.errors import PhotoError, RejectedError, RequestError
@@ -20,8 +22,8 @@ from embeddings.models.constrained import read_choice
 from embeddings.models.free_text import BLANK, open_answer, read_answer
 from embeddings.models.generative import UNKNOWN, Answer, Answerer, BlankError
 from embeddings.options import Options
-from embeddings.photos.decode import decode, downscaled, photo_hash
-from embeddings.photos.files import Photo, PhotoReader
+from embeddings.photos.decode import downscaled
+from embeddings.photos.files import Photo
 from gaplens.base.errors import InputError, counted
 
 # Answers are slow or paid for, so a killed run may lose no more than either of these.
@@ -40,6 +42,10 @@ class Asking(NamedTuple):
     photo: Photo
     text: str
     options: list[str]  # the names that the text offers; none for an open question
+    condition: Condition = CLEAN
+
+    def question(self, content_hash: str) -> Question:
+        return Question(self.condition.key(content_hash), self.text)
 
 
 def option_in(answerer: Answerer, answer: Answer, options: list[str]) -> int | None:
@@ -64,24 +70,28 @@ def ask_photos(
     stamps: Mapping[Photo, str],
     options: Options,
     is_resumed: bool = False,
+    checks_clean: bool = False,
 ) -> Answers:
     """A server gets a spot check before answers are added to its cached ones, and also where
-    `is_resumed` says that those are from an interrupted run."""
+    `is_resumed` says that those are from an interrupted run. With `checks_clean`, the check also
+    draws on the answers for the clean photos, which those under a condition are compared with."""
     # Every photo is read first, so that the number of requests is known before one is sent.
     stamps = {asking.photo: stamps[asking.photo] for asking in questions.values()}
     readings = ImageEmbedder(root, [], options).embed(stamps)
     cache = AnswerCache(root, answerer, options)
-    faults, by_id, askings = {}, {}, {}
+    faults, by_id, askings, clean = {}, {}, {}, {}
     for name, asking in sorted(questions.items(), key=lambda item: item[1]):
         content_hash, fault = readings[asking.photo]
         if fault:
             faults[name] = fault
         elif content_hash:
-            by_id[name] = question = Question(content_hash, asking.text)
+            by_id[name] = question = asking.question(content_hash)
             askings[question] = asking
+            if checks_clean:
+                clean[Question(content_hash, asking.text)] = asking._replace(condition=CLEAN)
     pending = {q: asking for q, asking in askings.items() if q not in cache.known}
     if answerer.address and (pending or is_resumed):
-        _spot_check(cache, answerer, askings, options)
+        _spot_check(cache, answerer, askings | clean, options)
     errors = _fill(cache, answerer, pending, options) if pending else {}
 
     answers, failures = {}, {}
@@ -105,16 +115,17 @@ def ask_photos(
 def _opened(
     answerer: Answerer, askings: Mapping[Question, Asking], options: Options, precision: str
 ) -> Iterator[Callable[[Question], _Outcome]]:
-    reader, size = PhotoReader(), answerer.settings.image_size
+    size, conditions = answerer.settings.image_size, {each.condition for each in askings.values()}
+    photos = SharedPhotos(conditions, size, options, answerer.concurrency)
 
     def attempt(question: Question) -> _Outcome:
-        photo, text, offered = askings[question]
+        photo, text, offered, condition = askings[question]
         letters = ascii_uppercase[: len(offered)] if answerer.settings.constrained else ""
         try:
-            content = reader.read(photo)
-            if photo_hash(content) != question.content_hash:
+            key, image = photos.under(photo, condition)
+            if key != question.content_hash:
                 raise RequestError("the photo changed during the run")
-            return ask(downscaled(decode(content, [size], options)[0], size), text, letters)
+            return ask(downscaled(image, size), text, letters)
         except (PhotoError, RequestError) as error:
             # To leave out the open questions that a model passes over would flatter it.
             if isinstance(error, BlankError) and not offered:

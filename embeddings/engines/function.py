@@ -1,12 +1,14 @@
 """Photos through the user's function, into its cache."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn
 
 from PIL.Image import Image
@@ -14,6 +16,7 @@ from tqdm import tqdm
 
 from embeddings.cache.masks import MaskCache
 from embeddings.cache.outputs import OutputCache
+from embeddings.conditions.condition import CLEAN, Condition, changed_photos
 from embeddings.errors import PhotoError
 from embeddings.models.function import Predict, described
 from embeddings.models.masks import MASK_FORM, as_mask
@@ -29,7 +32,7 @@ from embeddings.models.outputs import (
     row_of,
 )
 from embeddings.options import Options, usable_cores
-from embeddings.photos.decode import decode, photo_hash
+from embeddings.photos.decode import photo_hash
 from embeddings.photos.files import Photo, PhotoReader
 from embeddings.photos.frames import Frame, Size, frame_of
 from gaplens.base.errors import InputError, some
@@ -40,7 +43,13 @@ SAVE_EVERY_SECONDS = 30
 class Job(NamedTuple):
     image_id: str
     photo: Photo
-    content_hash: str
+    content_hash: str  # under a condition, its key for the changed photo
+    condition: Condition = CLEAN
+
+    @property
+    def name(self) -> str:
+        under = f" under the condition {self.condition.name!r}" if self.condition.name else ""
+        return f"{self.image_id!r}{under}"
 
 
 class Spatial(NamedTuple):
@@ -87,36 +96,41 @@ class Caller:
             self.cache.add(unsaved)
 
     def _decoded(self, jobs: list[Job]) -> Generator[tuple[Job, Image], None, None]:
-        reader, waiting = PhotoReader(), iter(jobs)
+        """Jobs for one photo must be neighbours. They share one decode."""
+        reader, waiting = PhotoReader(), ([*own] for _, own in groupby(jobs, attrgetter("photo")))
         options = self.options if self.image_size else replace(self.options, decode="exact")
 
-        def read(job: Job) -> tuple[Job, Image]:
+        def read(own: list[Job]) -> list[tuple[Job, Image]]:
+            first, views = own[0], [(job.condition, self.image_size or 0) for job in own]
             try:
-                content = reader.read(job.photo)
-                if photo_hash(content) != job.content_hash:
+                content = reader.read(first.photo)
+                if first.condition.key(photo_hash(content)) != first.content_hash:
                     raise PhotoError("it has changed")
-                [image] = decode(content, [self.image_size or 0], options)
+                shown = [*zip(own, changed_photos(content, views, options), strict=True)]
             except PhotoError as error:
                 raise InputError(
-                    f"The photo {job.image_id!r} could be read a moment ago, but now {error}. "
+                    f"The photo {first.image_id!r} could be read a moment ago, but now {error}. "
                     "Run again."
                 ) from error
-            if self.spatial:
-                self._views[job] = frame_of(content), image.size
-            image.info.clear()  # or a library that honours EXIF would turn it a second time
-            return job, image
+            for job, image in shown:
+                if self.spatial:
+                    self._views[job] = frame_of(content), image.size
+                image.info.clear()  # or a library that honours EXIF would turn it a second time
+            return shown
 
-        ahead: deque[Future[tuple[Job, Image]]] = deque()
-        with ThreadPoolExecutor(min(self.batch_size, options.workers or usable_cores())) as pool:
+        width = math.ceil(self.batch_size / len({job.condition for job in jobs}))
+        ahead: deque[Future[list[tuple[Job, Image]]]] = deque()
+        with ThreadPoolExecutor(min(width, options.workers or usable_cores())) as pool:
             while True:
-                wanted = islice(waiting, self.batch_size - len(ahead))
-                ahead.extend([pool.submit(read, job) for job in wanted])
+                ahead.extend(
+                    [pool.submit(read, own) for own in islice(waiting, width - len(ahead))]
+                )
                 if not ahead:
                     return
-                yield ahead.popleft().result()
+                yield from ahead.popleft().result()
 
     def _call(self, predict: Predict, batch: Mapping[Job, Image]) -> Iterator[tuple[Job, Any]]:
-        ids = some(repr(job.image_id) for job in batch)
+        ids = some(job.name for job in batch)
         try:
             items = per_photo(predict(list(batch.values())), len(batch))
         except ShapeError as error:
@@ -146,7 +160,7 @@ class Caller:
             if is_row and self.width and form != row_of(self.width):
                 raise ShapeError(f"{form}, but `classes` names {self.width:,}")
         except ShapeError as error:
-            self._stop(f"returned, for the photo {job.image_id!r}, {error}")
+            self._stop(f"returned, for the photo {job.name}, {error}")
         return output
 
     def _stop(self, what: str, cause: BaseException | None = None, remedy: str = "") -> NoReturn:

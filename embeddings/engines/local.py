@@ -12,6 +12,7 @@ from tqdm import tqdm
 from embeddings.cache.earlier import copy_exact_vectors
 from embeddings.cache.ledger import Ledger, LedgerRow, Reading
 from embeddings.cache.shards import Maker, image_cache
+from embeddings.conditions.condition import CLEAN, Condition, changed_photos
 from embeddings.engines.lanes import Lane, Plan, plan_work
 from embeddings.errors import PhotoError
 from embeddings.models.checkpoints import Checkpoint
@@ -20,7 +21,6 @@ from embeddings.options import Options
 from embeddings.photos.decode import (
     THUMBNAIL_SIZE,
     WHOLE,
-    decode,
     original_pixels,
     photo_hash,
     thumbnail,
@@ -44,9 +44,11 @@ class ImageEmbedder:
         options: Options,
         cores: int | None = None,
         needs_quality: bool = False,
+        conditions: Sequence[Condition] = (CLEAN,),
     ) -> None:
         """Quality is measured whenever a photo is decoded. With `needs_quality`, a photo is decoded
-        for that alone."""
+        for that alone. Each model encodes each photo under all of the `conditions`."""
+        self.conditions = conditions
         self.root, self.options, self._needs_quality = root, options, needs_quality
         distinct = {checkpoint.identity: checkpoint for checkpoint in checkpoints}.values()
         self.caches = {each: image_cache(root, each, options) for each in distinct}
@@ -55,7 +57,7 @@ class ImageEmbedder:
 
     def embed(self, stamps: Stamps, engine: Engine | None = None) -> dict[Photo, Reading]:
         """Brings the caches up to date, and returns each photo's content hash or fault."""
-        if pending := self.pending(stamps):
+        if (pending := self.pending(stamps)) and CLEAN in self.conditions:
             for checkpoint, cache in self.caches.items():
                 if checkpoint.run_with(self.options) == self.options.exact:
                     copy_exact_vectors(self.root, checkpoint, self.options, pending)
@@ -89,7 +91,8 @@ class ImageEmbedder:
 
     def _encode_as_planned(self, plan: Plan, pending: Stamps) -> Iterator[int]:
         # A few photos are spread over all workers, so that none decodes a whole batch alone.
-        size = min(plan.batch_size, math.ceil(len(pending) / plan.workers))
+        size = min(plan.batch_size // len(self.conditions), math.ceil(len(pending) / plan.workers))
+        size = max(1, size)
         lanes = cycle(plan.lanes)
         reader, remaining = PhotoReader(), iter(pending.items())
         running: set[Future[tuple[list[LedgerRow], _Vectors]]] = set()
@@ -119,7 +122,7 @@ class ImageEmbedder:
             return False
         content_hash, fault = reading.content_hash, reading.fault
         return bool(fault) or not (
-            self._models_lacking(content_hash) or self._needs_decoding(content_hash)
+            self._lacking(content_hash) or self._needs_decoding(content_hash)
         )
 
     def _needs_decoding(self, content_hash: str) -> bool:
@@ -127,8 +130,14 @@ class ImageEmbedder:
         ledger = self.ledger
         return content_hash not in (ledger.qualities if self._needs_quality else ledger.decodable)
 
-    def _models_lacking(self, content_hash: str) -> list[Checkpoint]:
-        return [each for each, cache in self.caches.items() if content_hash not in cache.known]
+    def _lacking(self, content_hash: str) -> list[tuple[Condition, Checkpoint]]:
+        """The conditions and models for which the photo has no vector yet."""
+        return [
+            (condition, checkpoint)
+            for condition in self.conditions
+            for checkpoint, cache in self.caches.items()
+            if condition.key(content_hash) not in cache.known
+        ]
 
     def _encode_batch(
         self, lane: Lane, reader: PhotoReader, batch: list[tuple[Photo, str]]
@@ -155,24 +164,27 @@ class ImageEmbedder:
     ) -> tuple[bytes | None, Quality | None]:
         """Adds the photo to the batch of each model that lacks it. Returns its thumbnail and its
         quality, if the ledger lacks them."""
-        runners = {each: lane.runner(each) for each in self._models_lacking(content_hash)}
-        if not runners and not self._needs_decoding(content_hash):
+        lacking = self._lacking(content_hash)
+        if not lacking and not self._needs_decoding(content_hash):
             return None, None
-        sizes = [
-            runner.encoder.input_size if each.run_with(self.options).decode == "draft" else WHOLE
-            for each, runner in runners.items()
-        ]
-        *images, largest = decode(content, [*sizes, max([*sizes, THUMBNAIL_SIZE])], self.options)
-        pixels = original_pixels(content)
-        for (checkpoint, runner), image in zip(runners.items(), images, strict=True):
+        views = [(condition, self._input_size(lane, model)) for condition, model in lacking]
+        largest_size = max([THUMBNAIL_SIZE, *(each.decode_size(size) for each, size in views)])
+        images = changed_photos(content, [(CLEAN, largest_size), *views], self.options)
+        largest, pixels = next(images), original_pixels(content)
+        for (condition, checkpoint), image in zip(lacking, images, strict=True):
+            runner = lane.runner(checkpoint)
             decoded = "draft" if image.width * image.height < pixels else "exact"
             maker = Maker(runner.device.type, runner.precision, decoded)
             batch = prepared.setdefault((checkpoint, maker), {})
-            batch[content_hash] = runner.encoder.prepare_image(image)
+            batch[condition.key(content_hash)] = runner.encoder.prepare_image(image)
         if content_hash in self.ledger.qualities:
             return None, None
         small = None if content_hash in self.ledger.decodable else thumbnail(largest)
         return small, measure(largest, pixels)
+
+    def _input_size(self, lane: Lane, checkpoint: Checkpoint) -> int:
+        is_draft = checkpoint.run_with(self.options).decode == "draft"
+        return lane.runner(checkpoint).encoder.input_size if is_draft else WHOLE
 
     def _save(self, results: list[tuple[list[LedgerRow], _Vectors]]) -> None:
         # Vectors first: a crash in between costs a second read, not a second encoding.

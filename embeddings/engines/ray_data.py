@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from embeddings.conditions.condition import Condition
 from embeddings.engines.local import ImageEmbedder, Stamps
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.options import Options
@@ -28,11 +29,14 @@ class _Worker:
         options: Options,
         cpus: float,
         gpus: float,
+        conditions: Sequence[Condition],
     ) -> None:
         if gpus:  # a worker sees only its own GPU, and must not silently fall back to the CPU
             options = replace(options, device="mps" if sys.platform == "darwin" else "cuda")
         self._unseen = [p for p in [root, *(c.path for c in checkpoints)] if not p.exists()]
-        self._embedder = ImageEmbedder(root, checkpoints, options, max(1, int(cpus)))
+        self._embedder = ImageEmbedder(
+            root, checkpoints, options, max(1, int(cpus)), conditions=conditions
+        )
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
         chunk: Stamps = pickle.loads(row["chunk"])
@@ -66,7 +70,14 @@ def encode_on_ray(
         rows = [{"chunk": pickle.dumps(chunk)} for chunk in chunks]
         results = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
             _Worker,
-            fn_constructor_args=(embedder.root, list(embedder.caches), options, cpus, gpus),
+            fn_constructor_args=(
+                embedder.root,
+                list(embedder.caches),
+                options,
+                cpus,
+                gpus,
+                embedder.conditions,
+            ),
             compute=ray.data.ActorPoolStrategy(size=min(actors, len(rows))),
             num_cpus=cpus,
             num_gpus=gpus,

@@ -9,6 +9,7 @@ import numpy as np
 from embeddings.cache.earlier import input_size
 from embeddings.cache.ledger import Ledger
 from embeddings.cache.shards import Maker, VectorCache, image_cache
+from embeddings.conditions.condition import CLEAN, Condition
 from embeddings.engines.local import Engine, ImageEmbedder
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.options import Options
@@ -26,7 +27,7 @@ class ReadPhoto(NamedTuple):
 
     photo: Photo
     stamp: str
-    content_hash: str
+    content_hash: str  # under a condition, its key for the changed photo
 
 
 class Decisions(Protocol):
@@ -50,6 +51,7 @@ def exact_close_calls(
     images: Sequence[ReadPhoto],
     find_decisions: Callable[[], Decisions],
     engine: Engine | None = None,
+    condition: Condition = CLEAN,
 ) -> dict[str, Matrix]:
     """The exact vectors that the decisions need, by content hash. `images` are the rows of the
     scores. Which photos are chosen does not depend on what is cached already."""
@@ -60,7 +62,7 @@ def exact_close_calls(
     if all(maker.is_exact for maker in makers) or not (decisions := find_decisions()):
         return {}
     by_key = {image.content_hash: image for image in images}
-    embedder = ImageEmbedder(root, [checkpoint], options.exact)
+    embedder = ImageEmbedder(root, [checkpoint], options.exact, conditions=[condition])
     scores = _looked_up(fast, keys, lambda vectors: vectors @ decisions.topics.T)
     kinds = {kind: [maker == kind for maker in makers] for kind in {*makers} if not kind.is_exact}
     drifts: dict[Maker, list[Matrix]] = {kind: [] for kind in kinds}

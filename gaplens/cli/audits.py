@@ -15,7 +15,8 @@ def run(arguments: Namespace) -> None:
     directions = [
         (metric, way) for way, setting in SETTINGS.items() for metric in getattr(arguments, setting)
     ]
-    _audit(arguments, _request(arguments)._replace(directions=directions))
+    request = _request(arguments)._replace(directions=directions, conditions=arguments.condition)
+    _audit(arguments, request)
 
 
 def embed(arguments: Namespace) -> None:

@@ -18,6 +18,7 @@ def compare(arguments: Namespace) -> int:
         rule=arguments.rule,
         topic=arguments.topic,
         max_ratio=arguments.max_ratio,
+        condition=arguments.condition,
     )
     return _shown(result, arguments.format)
 
@@ -31,6 +32,7 @@ def check(arguments: Namespace) -> int:
         by=arguments.by,
         metric=arguments.metric,
         on=arguments.on,
+        condition=arguments.condition,
     )
     return _shown(result, arguments.format)
 

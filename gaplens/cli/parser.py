@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 import gaplens
+from embeddings.conditions import CHANGES
 from gaplens.base.directions import flag as direction_flag
 from gaplens.models import KINDS
 from gaplens.tasks import TASKS
@@ -137,6 +138,10 @@ def build_parser() -> argparse.ArgumentParser:
             _column_and_value,
         )
         sub.add_argument("--sample", type=_positive, metavar="N", help="use about N photos")
+    changes = ", ".join(CHANGES.values())
+    _repeatable(
+        run, "--condition", "CHANGE", f"also try the photos under one of {changes}; repeat it"
+    )
     better = {"lower": "lower values", "higher": "higher values", "zero": "values nearer zero"}
     for direction, best in better.items():
         _repeatable(
@@ -160,6 +165,7 @@ def build_parser() -> argparse.ArgumentParser:
         )
         _choice_of(sub, "--by", "DIMENSION", "all of them")
         _choice_of(sub, "--metric", "METRIC", "the lead one and those that it can hide")
+        sub.add_argument("--condition", metavar="NAME", help="judge the results under a condition")
         sub.add_argument("--format", choices=["text", "markdown", "json"], default="text")
         return sub
 

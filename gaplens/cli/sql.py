@@ -18,8 +18,14 @@ from gaplens.warehouse.querying import empty_table_notes, query_error
 _HELP = (
     "End a query with ;   .tables lists the tables   .describe TABLE explains one   .quit leaves"
 )
-_TABLES = "select table_name, estimated_size as rows, comment from duckdb_tables() order by all"
-_COLUMNS = "select column_name, data_type, comment from duckdb_columns() where table_name = ?"
+_TABLES = """
+    select table_name, estimated_size as rows, comment from duckdb_tables()
+    where schema_name = 'main' order by all
+"""
+_COLUMNS = """
+    select column_name, data_type, comment from duckdb_columns()
+    where schema_name = 'main' and table_name = ?
+"""
 
 
 def sql(arguments: Namespace) -> None:

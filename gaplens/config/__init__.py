@@ -19,6 +19,7 @@ from pydantic import (
 from embeddings.models.questions import DEFAULT_QUESTION, MAX_OPTIONS
 from embeddings.options import Options
 from gaplens.config.base import Section
+from gaplens.config.conditions import Sweep, check_count
 from gaplens.config.groups import MAX_GROUPS, Cell, Group
 
 DEFAULT_PROMPT = "This is a photo of {topic}"
@@ -232,6 +233,9 @@ class Settings(Section):
         AfterValidator(lambda prompts: check_names({"default": Prompt(), **prompts})),
     ] = {"default": Prompt()}
     metrics: dict[str, Annotated[str, Field(min_length=1, max_length=_LONGEST_NAME)]] = {}
+    conditions: Annotated[
+        dict[str, Sweep], AfterValidator(check_names), AfterValidator(check_count)
+    ] = {}
     embedding: Embedding = Embedding()
     analysis: Analysis = Analysis()
     report: Report = Report()

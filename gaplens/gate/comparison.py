@@ -55,6 +55,8 @@ class Comparison(Result):
     the figures are distances from zero."""
     advice: str | None
     """Where it cannot tell: the smallest limit that would pass, and how much data is needed."""
+    condition: str | None
+    """The condition that the photos were under, or None if they were clean."""
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -70,7 +72,12 @@ class Comparison(Result):
 
 
 def comparison_of(
-    result: Decision, baseline: str, candidate: str, homes: Homes, study_notes: wording.StudyNotes
+    result: Decision,
+    baseline: str,
+    candidate: str,
+    homes: Homes,
+    study_notes: wording.StudyNotes,
+    condition: str | None,
 ) -> Comparison:
     deciding, images = _described(result.deciding), None
     if result.pairing:
@@ -89,7 +96,8 @@ def comparison_of(
         rule=result.rule,
         direction=deciding["direction"],
         revisions={"baseline": old, "candidate": new},
-        headline=wording.headline(result, baseline, candidate),
+        headline=wording.headline(result, baseline, candidate, condition),
+        condition=condition,
         checks=list(map(_described, result.checks)),
         advice=advice.to_settle(result.checks, homes[1], passing_limits, result.rule),
     )

@@ -16,16 +16,22 @@ _MOST_REASONS = 2
 StudyNotes = Callable[[Database, Record], list[str]]
 
 
-def headline(result: Decision, baseline: str, candidate: str) -> str:
+def headline(result: Decision, baseline: str, candidate: str, condition: str | None) -> str:
     """The verdict, both models with their revisions, and each level with a significant loss."""
     verdict = result.deciding.verdict
     old, new = map(revision, result.models)
-    text = f"{verdict.capitalize()}: {candidate} ({new}) against {baseline} ({old})"
+    text = (
+        f"{verdict.capitalize()}: {candidate} ({new}) against {baseline} ({old}){under(condition)}"
+    )
     name = full_name if len({check.dimension for check in result.checks}) > 1 else name_of
     if names := failing_names(result.checks, name):
         but = "" if verdict == WORSE else "but "
         text += f", {but}with a sure loss for {some(names)}"
     return text
+
+
+def under(condition: str | None) -> str:
+    return f" under the condition {condition}" if condition else ""
 
 
 def failing_names(checks: Sequence[BaseCheck], name: Callable[[Record], str]) -> list[str]:

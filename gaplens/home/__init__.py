@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
+from urllib.parse import quote
 
 from gaplens.base.errors import InputError
 from gaplens.home.format import FORMAT_VERSION, read_format
@@ -38,6 +40,7 @@ class Home:
         self.cache = self.work / "cache"
         self.sources = self.work / "sources"
         self.models = self.sources / "models"
+        self.conditions = self.work / "conditions"
         self.dbt = self.work / "dbt"
         self.build_database = self.work / "build.duckdb"
         self.dagster = self.work / "dagster"
@@ -56,6 +59,14 @@ class Home:
 
     def model_file(self, model: str, name: str) -> Path:
         return self.models / model / f"{name}.parquet"
+
+    def under(self, condition: str) -> "Home":
+        """This home with separate folders for the results under a condition, so that they cannot
+        replace a clean one. The cache is shared."""
+        home = copy(self)
+        home.sources = self.conditions / quote(condition, safe="")
+        home.models, home.scores = home.sources / "models", home.sources / "scores"
+        return home
 
     def figure_memo(self, name: str) -> Path:
         return self.cache / "figures" / f"{name}.parquet"

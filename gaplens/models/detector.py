@@ -9,7 +9,6 @@ from embeddings.engines.function import BOXES, Caller
 from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.detector import detector_classes, load_detector, resolve_detector
 from embeddings.options import Options
-from gaplens.base.errors import and_cached
 from gaplens.models.job import Job
 from gaplens.models.model import Runnable
 from gaplens.models.outputs import FoundBoxes
@@ -41,15 +40,11 @@ class Detector(Runnable, Mapped, Thresholded):
         return job.photos.contents.faults
 
     def read(self, job: Job) -> FoundBoxes:
-        job.run.announce(f"Detector: {job.name}")
         checkpoint, options = job.find(), job.embedding.options
         cache, title = _cache(checkpoint, job.home.cache, options), f"{job.name} ({self.source})"
         caller = Caller(title, cache, options, _BATCH_SIZE, None, None, BOXES)
         calls = Calls(caller, lambda _: load_detector(checkpoint, options.device))
         outputs = calls.outputs(job)
-        job.run.announce(
-            f"  run on {calls.called:,} photos{and_cached(calls.called, len(outputs))}"
-        )
         return FoundBoxes(outputs, self.class_names(job))
 
 

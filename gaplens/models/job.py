@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from embeddings.conditions.condition import CLEAN, Condition
 from gaplens.base.errors import section_of
 from gaplens.config import Embedding
 from gaplens.data.catalog import Catalog
@@ -55,6 +56,12 @@ class Job(Generic[Kind]):
     home: Home
     run: Run
 
+    conditions: Sequence[Condition] = ()  # all that gaplens applies to the photos in this audit
+    condition: Condition = CLEAN  # the one that this job is for
+    # Under a condition: the thresholds that were set on the clean photos, by prompt and topic.
+    clean_thresholds: Mapping[tuple[str, str], float] = field(default_factory=dict)
+    entry: str | None = None  # the name of its settings under [models], if that is not `name`
+
     @property
     def catalog(self) -> Catalog:
         return self.scope.catalog
@@ -62,15 +69,15 @@ class Job(Generic[Kind]):
     @property
     def section(self) -> str:
         """The heading of the model's settings in audit.toml, for messages."""
-        return section_of(self.name)
+        return section_of(self.entry or self.name)
 
     def file(self, name: str) -> Path:
         """One of this model's Parquet files in the home, such as `image_vectors`."""
         return self.home.model_file(self.name, name)
 
     def once(self, key: str, compute: Callable[[], Value]) -> Value:
-        """Like `Run.once`, with a key that belongs to this model."""
-        return self.run.once((self.name, key), compute)
+        """Like `Run.once`, with a key that belongs to this model and condition."""
+        return self.run.once((self.name, self.condition.name, key), compute)
 
     def require_few_faults(self, faults: Mapping[str, str]) -> None:
         """Stops the run if too many photos are unusable. `faults` has a reason for each."""

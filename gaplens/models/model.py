@@ -34,6 +34,9 @@ class LabelMap(NamedTuple):
 class Model(Section):
     allow_pickle: bool = False
     trust_remote_code: bool = False
+    # With these two, the entry is no model of its own. It has another's results under a condition.
+    of: str | None = None
+    condition: str | None = None
 
     gives: ClassVar[tuple[type[Output], ...]] = ()  # `read` returns one of these
     needs_labels: ClassVar[bool] = True

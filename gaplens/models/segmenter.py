@@ -10,7 +10,6 @@ from embeddings.models.checkpoints import Checkpoint
 from embeddings.models.detector import resolve_detector
 from embeddings.models.segmenter import load_segmenter, segmenter_classes
 from embeddings.options import Options
-from gaplens.base.errors import and_cached
 from gaplens.models.job import Job
 from gaplens.models.model import Runnable
 from gaplens.models.outputs import PredictedMasks
@@ -42,15 +41,11 @@ class Segmenter(Runnable, Mapped):
         return job.photos.contents.faults
 
     def read(self, job: Job) -> PredictedMasks:
-        job.run.announce(f"Segmenter: {job.name}")
         checkpoint, options = job.find(), job.embedding.options
         cache, title = _cache(checkpoint, job.home.cache, options), f"{job.name} ({self.source})"
         caller = Caller(title, cache, options, _BATCH_SIZE, None, None, MASKS)
         calls = Calls(caller, lambda _: load_segmenter(checkpoint, options.device))
         outputs = calls.outputs(job)
-        job.run.announce(
-            f"  run on {calls.called:,} photos{and_cached(calls.called, len(outputs))}"
-        )
         return PredictedMasks({image_id: each for image_id, each in outputs.items() if each})
 
 

@@ -56,7 +56,8 @@ _DIMENSION_COLUMNS = {
 }
 _COLUMNS = """
     select table_name, list(column_name) from duckdb_columns()
-    where database_name = current_database() and data_type = 'VARCHAR' group by all
+    where database_name = current_database() and schema_name = 'main' and data_type = 'VARCHAR'
+    group by all
 """
 # These two columns are texts that were put together from the names of levels.
 _COMPOSED = """

@@ -1,9 +1,10 @@
 """Writes the page, its figures, data and cards to report/, and their photos and ids to private/."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from embeddings.conditions.condition import Condition
 from gaplens.base.errors import without_examples
 from gaplens.config import Settings
 from gaplens.data.names import clean_topic
@@ -18,6 +19,7 @@ from gaplens.report.exports import Exports
 from gaplens.report.findings import all_findings
 from gaplens.report.findings.facts import Facts
 from gaplens.report.findings.inputs import caveats_for
+from gaplens.report.page.changed_photo import changed_photo
 from gaplens.report.page.examples import Examples
 from gaplens.report.page.requirements import requirement_rows
 from gaplens.report.private import folder_hider
@@ -34,6 +36,7 @@ def write_report(
     settings: Settings,
     task: Task,
     photos: Photos,
+    conditions: Sequence[Condition],
     study: Study,
     announce: Callable[[str], None],
 ) -> tuple[Path, str]:
@@ -55,7 +58,8 @@ def write_report(
         caveats = caveats_for(database)
         audit = View(database, facts.counts, report_settings, thumbnails)
         shown = _export_exhibits(audit, exports, study)
-        page = document(audit, exports, shown, study, findings, requirement_rows(facts))
+        changed = changed_photo(photos, conditions)
+        page = document(audit, exports, shown, study, findings, requirement_rows(facts), changed)
     private_folder = home.report if settings.report.photos else home.private
     files = {private_folder / name: content for name, content in exports.private.items()}
     files |= {home.report / name: content for name, content in exports.public.items()}

@@ -45,6 +45,7 @@ def document(
     study: Study,
     found: list[Finding],
     requirements: list[Record],
+    changed_photo: list[Record],
 ) -> str:
     """The page's HTML. Adds the private script to `exports`, unless the page includes it."""
     database, examples = audit.database, exports.examples
@@ -72,7 +73,7 @@ def document(
     private_folder = "" if includes_private else f"../{exports.home.private.name}/"
     private = {
         "exhibits": exports.private_exhibits,
-        "tables": examples.tables(),
+        "tables": examples.tables() | {"changed_photo": by_column(changed_photo)},
         "files": _addresses(exports.private, private_folder),
         "sql": take_own_texts(data["sql"]),
     }
@@ -95,6 +96,7 @@ def document(
         answer=[each for each in found if each.section == "answer"],
         inputs=[each for each in found if each.section == "inputs"],
         has_requirements=any(each.section == "requirements" for each in found),
+        has_conditions=any(each.section == "conditions" for each in found),
         has_photos=bool(photos),
         is_contest=max(len(variants), len(models)) > 1,
         has_topics=bool(audit.summary["topics"]) or any(m["images_by_topic"] for m in metrics),

@@ -20,6 +20,7 @@ def demo_text(home: Home) -> str:
         document = new_document()
         document["dataset"]["catalog"] = demo.CATALOG
         document["dataset"]["synthetic"] = True
+        document["conditions"] = {"blur": tomlkit.inline_table().add("blur", 0.02)}
         return _with_photos(with_models(home, document, [DEFAULT_SOURCE], {}))
     text = read_settings_text(home.settings_file)
     if not demo.is_demo(parse_settings(text, home.settings_file)):

@@ -79,5 +79,5 @@ def with_directions(home: Home, text: str, request: Request) -> str:
 
 def models_with_directions(settings: Settings) -> list[str]:
     """The names of the models that take settings such as `lower_is_better`."""
-    models = settings.models.items()
+    models = settings.audited_models.items()
     return [name for name, model in models if type(model).model_fields.keys() & SETTINGS.values()]

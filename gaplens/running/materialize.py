@@ -7,6 +7,7 @@ from gaplens.base.files import read_table
 from gaplens.home import Home
 from gaplens.paper.analysis.topic_names import topic_names_ahead
 from gaplens.running import demo
+from gaplens.running.conditions import with_conditions
 from gaplens.running.demo_settings import demo_text, put_demo_aside
 from gaplens.running.flags import models_with_directions, with_directions, with_grouping
 from gaplens.running.request import Request
@@ -32,7 +33,7 @@ def as_asked(home: Home, request: Request) -> AuditPlan:
         return _saved(home, text, text, request)
     plain = audit_text(home, request)
     grouped = with_directions(home, with_grouping(plain, request), request)
-    return _saved(home, plain, grouped, request)
+    return _saved(home, plain, with_conditions(home, grouped, request), request)
 
 
 def _saved(home: Home, plain: str, grouped: str, request: Request) -> AuditPlan:
@@ -84,7 +85,8 @@ def may_differ_next_time(home: Home) -> bool:
     """Whether a rerun could give other results although no watched file has changed: it retries a
     photo or a question that failed, or the user's SQL reads something outside the warehouse."""
     reasons = read_table(home.source("rejected_rows"), ["reason"])["reason"].to_pylist()
-    categories = read_table(home.source("answers"), ["category"])["category"].to_pylist()
+    answers = [home.source("answers"), *home.conditions.glob("*/answers.parquet")]
+    categories = {c for path in answers for c in read_table(path, ["category"])[0].to_pylist()}
     if "model" in categories or any(reason.startswith("the file cannot") for reason in reasons):
         return True
     files = own_files(home)

@@ -21,3 +21,4 @@ class Request(NamedTuple):
     where: Mapping[str, Any] = {}  # by column, a value or a list of them
     weight: str | Literal[False] | None = None  # the column of sampling weights
     cutoff: float | None = None
+    conditions: Sequence[str] = ()  # as `--condition` takes them

@@ -14,10 +14,12 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from gaplens.analysis.slices.vocabulary import vocabulary
+from gaplens.config.conditions import code_files
 from gaplens.data.files import expand, locate
 from gaplens.home.state import read_state
 from gaplens.models.model import Found
 from gaplens.models.shared.thresholds import threshold_table
+from gaplens.steps.conditions.jobs import imported_revisions
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
 from gaplens.warehouse.dbt_project import PACKAGED_PROJECT, project_files
@@ -122,6 +124,12 @@ DEPENDENCIES = {
     "vocabulary": Dependency(
         lambda audit: vocabulary(audit.settings.analysis, audit.files),
         named=lambda settings: [settings.analysis.vocabulary],
+        affects_scores=False,
+    ),
+    # The files of results under conditions are among the models' `places`.
+    "conditions": Dependency(
+        lambda audit: (audit.conditions, imported_revisions(audit)),
+        found=lambda audit: code_files(audit.settings.conditions, audit.home.root),
         affects_scores=False,
     ),
     "topic model": Dependency(

@@ -10,8 +10,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
+from embeddings.conditions.condition import Condition, find_condition
 from embeddings.models.checkpoints import Checkpoint, resolve
 from gaplens.base.errors import InputError
+from gaplens.config.conditions import steps_of
 from gaplens.data.catalog import Catalog, CatalogRequest
 from gaplens.data.files import Sheet
 from gaplens.data.photos import Photos
@@ -41,7 +43,8 @@ class AuditPlan:
     sheets: Mapping[str, Sheet] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        models = {name: with_true_kind(each, self.home.root) for name, each in self.models.items()}
+        given = self.settings.models.items()
+        models = {name: with_true_kind(each, self.home.root) for name, each in given}
         analysis = with_question(self.settings.analysis, self._are_questions_open)
         self.settings = self.settings.model_copy(update={"models": models, "analysis": analysis})
 
@@ -94,7 +97,15 @@ class AuditPlan:
 
     @property
     def models(self) -> dict[str, Model]:
-        return self.settings.models
+        return self.settings.audited_models
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        """The conditions that gaplens applies to the photos."""
+        return [
+            find_condition(step.condition, step.change, step.strength, self.home.root)
+            for step in steps_of(self.settings.conditions)
+        ]
 
     @cached_property
     def jobs(self) -> dict[str, Job]:
@@ -200,6 +211,7 @@ class AuditPlan:
                 embedding=self.settings.embedding,
                 home=self.home,
                 run=self.run,
+                conditions=self.conditions,
             )
             peers.append(jobs[name])
         return jobs

@@ -21,6 +21,7 @@ from gaplens.home import Home
 from gaplens.models.job import Job
 from gaplens.models.model import Model
 from gaplens.models.outputs import MetricValues
+from gaplens.steps.conditions.checks import check_conditions, try_conditions
 from gaplens.steps.dependencies import named_paths
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import Settings
@@ -66,10 +67,11 @@ def check_inputs_are_safe(home: Home, settings: Settings) -> None:
 def check_names(audit: AuditPlan) -> None:
     """Finds every input file and every model, and downloads the models that are not cached."""
     audit.settings.check_size()
-    _check_task(audit.task, audit.models)
+    _check_task(audit.task, audit.settings.models)
+    check_conditions(audit)
     dataset = audit.settings.dataset
     paths = [*dataset.catalog, *filter(None, [dataset.exclude])]
-    for model in audit.models.values():
+    for model in audit.settings.models.values():
         paths += [*model.files, *model.side_files]
     for location in (each for path in paths for each in expand(audit.files.locate(path))):
         if "://" not in location and not os.path.exists(location):
@@ -100,6 +102,7 @@ def check_dataset(audit: AuditPlan) -> None:
     for prompt in settings.prompts:
         audit.prompts.texts(prompt)
     _check_report(settings, audit.catalog)
+    try_conditions(audit)
 
 
 def _check_task(task: Task, models: Mapping[str, Model]) -> None:

@@ -52,9 +52,10 @@ def prompt_tables(prompts: Prompts, are_used: bool) -> dict[str, pa.Table]:
 
 def settings_table(settings: Settings, catalog: Catalog, topic_revision: str | None) -> pa.Table:
     """Every setting as JSON. `topic_revision` is that of the topic model, if one was used."""
+    by_entry = {"models", "prompts", "groups", "conditions"}
     values = {
         f"{section}.{name}": json.dumps(value, ensure_ascii=False)
-        for section, group in settings.model_dump(exclude={"models", "prompts", "groups"}).items()
+        for section, group in settings.model_dump(exclude=by_entry).items()
         for name, value in group.items()
     }
     if column := catalog.found_cluster:
@@ -63,7 +64,7 @@ def settings_table(settings: Settings, catalog: Catalog, topic_revision: str | N
     for name, group in settings.groups.items():
         stated = group.model_dump(exclude_none=True)
         values[f"groups.{name}"] = json.dumps(stated, ensure_ascii=False)
-    for name, model in settings.models.items():
+    for name, model in settings.audited_models.items():
         for setting, value in model.recorded_settings.items():
             values[f"models.{name}.{setting}"] = json.dumps(value, ensure_ascii=False)
     if topic_revision:

@@ -18,7 +18,9 @@ from embeddings.models.checkpoints import DEFAULT_SOURCE
 from embeddings.photos.storage import unpacked_suffix
 from gaplens import config
 from gaplens.base.errors import InputError, counted
+from gaplens.config.conditions import steps_of
 from gaplens.config.wording import problems
+from gaplens.models.changed import check_changed_results
 from gaplens.models.entries import as_model, check_runs
 from gaplens.models.model import Model
 from gaplens.tasks import TASKS, task_named
@@ -62,10 +64,20 @@ class Settings(config.Settings):
         AfterValidator(check_runs),
     ] = {"siglip2": as_model({"source": DEFAULT_SOURCE})}
 
+    @model_validator(mode="after")
+    def _changed_results_fit(self) -> Self:
+        check_changed_results(self.models, steps_of(self.conditions))
+        return self
+
+    @property
+    def audited_models(self) -> dict[str, Model]:
+        """The entries of [models], without those that hold results under a condition."""
+        return {name: model for name, model in self.models.items() if not model.of}
+
     def check_size(self) -> None:
         """Refuses too many models. This is checked before a run, so a larger home can still be
         read."""
-        prompts, models = len(self.prompts), self.models.values()
+        prompts, models = len(self.prompts), self.audited_models.values()
         compared = sum(prompts if model.takes_prompts else 1 for model in models)
         if compared > MAX_COMPARED:
             raise InputError(

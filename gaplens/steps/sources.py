@@ -36,7 +36,7 @@ def source_tables(
         **{table.name: pa.schema(table.columns).empty_table() for table in _OF_TASKS},
         **scope.catalog.sources(),
         **model_tables(scope, jobs),
-        "settings": _settings(settings, task, scope),
+        "settings": _settings(settings, task, scope, jobs),
     }
 
 
@@ -52,7 +52,7 @@ def model_tables(scope: Scope, jobs: Mapping[str, Job]) -> dict[str, pa.Table]:
     }
 
 
-def _settings(settings: Settings, task: Task, scope: Scope) -> pa.Table:
+def _settings(settings: Settings, task: Task, scope: Scope, jobs: Mapping[str, Job]) -> pa.Table:
     catalog, analysis = scope.catalog, settings.analysis
     texts = {
         "task": task.name,
@@ -68,7 +68,7 @@ def _settings(settings: Settings, task: Task, scope: Scope) -> pa.Table:
     lists = {
         "listed_topics": scope.topics if scope.has_listed_topics else [],
         "extra_subjective_topics": scope.extra_subjective_topics,
-        "reviewers": [name for name, model in settings.models.items() if model.vector_step] or None,
+        "reviewers": [name for name, job in jobs.items() if job.model.vector_step] or None,
         "task_metrics": task.metrics,
         "distorted_metrics": task.scoring.distorted_metrics(catalog),
     }

@@ -4,6 +4,7 @@ statistics, and serves `by_group`, `plan`, the gate across homes and the simulat
 The SQL is an audit's own, so the same input gives the same figures.
 """
 
+import glob
 import os
 import re
 import tempfile
@@ -14,7 +15,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from gaplens.warehouse import CONFIG, Database, identifier
+from gaplens.warehouse import CONFIG, Database, identifier, literal
 from gaplens.warehouse.compiled import FUNCTION, SEED, SOURCE, relations, sql_name
 from gaplens.warehouse.dbt_project import read_seed
 from gaplens.warehouse.empty import empty_query, lacks_a_need
@@ -28,9 +29,10 @@ class InMemory:
 
     `given` has tables that take the place of sources or models, by name. Where dbt declares the
     columns, a missing one is null and an extra one is ignored. A source that is not given is empty.
+    A path, which may be a pattern, stands for Parquet files that have all columns.
     """
 
-    def __init__(self, given: Mapping[str, pa.Table]) -> None:
+    def __init__(self, given: Mapping[str, pa.Table | Path]) -> None:
         self.database = _connect()
         self._given, self._built = dict(given), set[str]()
 
@@ -63,8 +65,13 @@ class InMemory:
         if relation.kind == SEED:
             rows = [{key: text or None for key, text in row.items()} for row in read_seed(name)]
             self._load(name, pa.Table.from_pylist(rows))
-        elif name in self._given:
-            self._load(name, self._given[name])
+        elif isinstance(given := self._given.get(name), Path):
+            files = f"{glob.escape(str(given.parent))}/{given.name}"
+            self.database.execute(
+                f"create view {sql_name(name)} as from read_parquet({literal(files)})"
+            )
+        elif given is not None:
+            self._load(name, given)
         elif relation.kind == SOURCE or (relation.columns and self._is_empty(name)):
             self.database.execute(
                 f"create view {sql_name(name)} as {empty_query(relation.columns)}"
@@ -93,7 +100,8 @@ class InMemory:
         sources = [name for name in self._given if name.endswith(f".{table}")]
         for source in sources:
             query = f"select 1 from {sql_name(source)} where {column} is not null limit 1"
-            if len(self._given[source]) and self.build(source).execute(query).fetchall():
+            may_have = isinstance(given := self._given[source], Path) or len(given)
+            if may_have and self.build(source).execute(query).fetchall():
                 return True
         return False
 

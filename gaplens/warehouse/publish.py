@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from gaplens.home import Home
 from gaplens.warehouse import CONFIG, Database, Record, caveats, identifier, literal, table_names
+from gaplens.warehouse.conditions import publish_results
 from gaplens.warehouse.dbt_project import Manifest, published
 from gaplens.warehouse.empty import create_empty
 from gaplens.warehouse.migration import state_format
@@ -16,7 +17,7 @@ from gaplens.warehouse.migration import state_format
 _FOR_OLDER_CLIENTS = {"storage_compatibility_version": "v1.0.0"}
 _COLUMNS = """
     select table_name, list(column_name) from duckdb_columns()
-    where database_name = current_database() group by all
+    where database_name = current_database() and schema_name = 'main' group by all
 """
 
 FINDINGS = "source.gaplens.published.findings"
@@ -35,6 +36,7 @@ def write_warehouse(
         for node in nodes:
             table = identifier(node["name"])
             database.execute(f"create table {table} as from build.main.{table}")
+        publish_results(home, database)
         state_format(database)
         database.commit()
         # If one of the user's own models is named `findings`, it keeps that name.

@@ -10,6 +10,7 @@ from PIL import Image
 
 from benchmarks import seeded
 from embeddings.cache.shards import Maker, image_cache
+from embeddings.conditions.condition import CLEAN
 from embeddings.engines.local import ImageEmbedder
 from embeddings.engines.recheck import SAMPLE_SIZE
 from embeddings.models.runner import Runner
@@ -52,7 +53,9 @@ def vectors(audit):
 def drift(audit, size):
     """Fills the default cache as a fast type would: with each exact vector, moved a little."""
     checkpoint, options = audit.found["m"], audit.settings.embedding.options
-    embedder = ImageEmbedder(audit.home.cache, [checkpoint], options.exact)
+    embedder = ImageEmbedder(
+        audit.home.cache, [checkpoint], options.exact, conditions=[CLEAN, *audit.conditions]
+    )
     embedder.embed(audit.photos.stamps)
     [exact] = embedder.caches.values()
     for keys, rows in exact.blocks({key: key for key in exact.known}):

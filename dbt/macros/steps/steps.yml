@@ -24,6 +24,14 @@ macros:
       The covariance of each two levels of a dimension that share a cluster: the sum of the products
       of its influences.
 
+  - name: shared_influences
+    description: The influences of the clusters that lie in several levels of one dimension.
+
+  - name: rests
+    description: >
+      For each level, the other levels of its dimension pooled, as the side `other` of
+      `with_difference`; and the covariance of the two.
+
   - name: widest_differences
     description: >
       An interval for the widest difference between a dimension's solid levels. Every pair gets

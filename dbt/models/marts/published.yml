@@ -12,7 +12,7 @@ sources:
             data_type: varchar
             description: >
               The question, as the page's links name it: answer, requirements, models, who, surely,
-              curves, slices, what, why, data, next, trend or inputs.
+              curves, slices, what, why, conditions, data, next, trend or inputs.
           - {name: position, data_type: bigint, description: "Place in reading order, from 1."}
           - {name: sentence, data_type: varchar, description: The finding.}
           - {name: source, data_type: varchar, description: The table whose rows back it.}

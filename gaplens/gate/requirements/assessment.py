@@ -46,6 +46,8 @@ class Assessment(Result):
     notes: list[str]
     advice: str | None
     """Where it cannot tell: the strictest limit that would pass, and how much data is needed."""
+    condition: str | None
+    """The condition that the photos were under, or None if they were clean."""
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -68,7 +70,9 @@ class Assessment(Result):
         return _VERDICT_WORDS[self.verdict]
 
 
-def assessment_of(result: Judgement, model: str, database: Database) -> Assessment:
+def assessment_of(
+    result: Judgement, model: str, database: Database, condition: str | None
+) -> Assessment:
     """Raises InputError if any requirement could not be applied to the model."""
     if result.problems:
         lines = (f"{fact}. {remedy}" for fact, remedy in result.problems)
@@ -78,10 +82,12 @@ def assessment_of(result: Judgement, model: str, database: Database) -> Assessme
     if checks[0].is_on_estimates:
         notes.insert(0, _ON_ESTIMATES)
     entries = list(map(described_requirement, checks))
+    name = f"{model} ({wording.revision(result.model)}){wording.under(condition)}"
     return Assessment(
         verdict=result.verdict,
         reason=_reason(result),
-        headline=_headline(result, f"{model} ({wording.revision(result.model)})"),
+        headline=_headline(result, name),
+        condition=condition,
         checks=entries,
         notes=notes,
         advice=_advice(result, database),

@@ -49,11 +49,13 @@ class Encoder(Encoded, Thresholded):
             return AuditDecisions(job, ids, [dict(zip(*block, strict=True)) for [block] in prompts])
 
         options, engine = job.embedding.options, engine_of(job.embedding)
-        exact = exact_close_calls(job.home.cache, job.find(), options, images, decisions, engine)
+        exact = exact_close_calls(
+            job.home.cache, job.find(), options, images, decisions, engine, job.condition
+        )
         if exact:
+            name = " under ".join(filter(None, [job.name, job.condition.name]))
             job.run.announce(
-                f"  {job.name}: {counted(len(exact), 'photo')} with exact vectors, for the close "
-                "calls"
+                f"  {name}: {counted(len(exact), 'photo')} with exact vectors, for the close calls"
             )
         return exact
 

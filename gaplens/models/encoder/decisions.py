@@ -46,21 +46,28 @@ class AuditDecisions:
         self._options = None
         if job.questions.are_asked:
             self._options = mask([job.questions.options.get(each, []) for each in ids])
-        self._thresholds = {columns[row["topic"]]: row for row in threshold_rows(job)}
+        rows = threshold_rows(job)
+        self._thresholds = [
+            {columns[row["topic"]]: _as_set(job, prompt, row) for row in rows}
+            for prompt in job.prompts.names
+        ]
 
     def __bool__(self) -> bool:
         """Whether the audit turns these scores into any decision."""
-        return self._are_exclusive or bool(self._thresholds)
+        return self._are_exclusive or any(self._thresholds)
 
     def distances(self, scores: Matrix) -> Numbers:
         """How far each image is from the nearest boundary, under any prompt."""
         nearest = np.full(len(scores), np.inf)
-        for topics, own in zip(self._prompts, np.hsplit(scores, len(self._prompts)), strict=True):
-            for each in self._to_each_boundary(own, topics):
+        by_prompt = np.hsplit(scores, len(self._prompts))
+        for of_prompt in zip(by_prompt, self._prompts, self._thresholds, strict=True):
+            for each in self._to_each_boundary(*of_prompt):
                 nearest = np.minimum(nearest, each)
         return nearest
 
-    def _to_each_boundary(self, scores: Matrix, topics: Matrix) -> Iterator[Numbers]:
+    def _to_each_boundary(
+        self, scores: Matrix, topics: Matrix, thresholds: Mapping[int, Mapping[str, Any]]
+    ) -> Iterator[Numbers]:
         if self._are_exclusive:
             yield distances_to_rivals(scores, topics, None, np.ones_like(self._labels))
             if self._options is not None:
@@ -69,10 +76,16 @@ class AuditDecisions:
                 others = np.where(self._labels, -np.inf, scores)
                 last = np.partition(others, -_TOP, axis=1)[:, -_TOP, None]
                 yield distances_to_rivals(scores, topics, self._labels, others == last)
-        for at, given in self._thresholds.items():
+        for at, given in thresholds.items():
             is_known = ~self._unknown[:, at]
             cut = _cut(scores[is_known, at], self._labels[is_known, at], given)
             yield np.where(is_known, np.abs(scores[:, at] - cut), np.inf)
+
+
+def _as_set(job: Job, prompt: str, given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Under a condition, a target rate has already become a threshold."""
+    threshold = job.clean_thresholds.get((prompt, given["topic"]))
+    return given if threshold is None else {"threshold": threshold}
 
 
 def _cut(scores: Numbers, is_positive: Mask, given: Mapping[str, Any]) -> float:

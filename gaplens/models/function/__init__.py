@@ -22,7 +22,7 @@ from embeddings.models.function import (
 from embeddings.models.generative import NO_REVISION
 from embeddings.models.outputs import Scores
 from embeddings.options import Options
-from gaplens.base.errors import InputError, and_cached
+from gaplens.base.errors import InputError
 from gaplens.data.names import label_finder
 from gaplens.models.function.scores import given_classes, read_scores
 from gaplens.models.job import Job
@@ -91,11 +91,7 @@ class Function(Runnable, Mapped, Thresholded):
         return job.photos.contents.faults
 
     def read(self, job: Job) -> Output:
-        job.run.announce(f"Function: {job.name}")
-        calls = self._calls(job)
-        outputs = calls.outputs(job)
-        cached = and_cached(calls.called, len(outputs))
-        job.run.announce(f"  called on {calls.called:,} photos{cached}")
+        outputs = self._calls(job).outputs(job, "called")
         if FoundBoxes in job.wanted:
             return FoundBoxes(outputs, self.class_names(job))
         if PredictedMasks in job.wanted:
@@ -154,7 +150,7 @@ class Function(Runnable, Mapped, Thresholded):
                 return Calls(caller, lambda waiting: with_numbers_as_text(load(waiting)))
             return Calls(caller, load)
 
-        return job.once("calls", make)
+        return job.run.once(("calls", job.name), make)  # all conditions share it
 
     def _cache(
         self, name: str, found: FoundFunction, root: Path, options: Options, spatial: Spatial | None

@@ -14,7 +14,7 @@ from embeddings.models.generative import UNKNOWN, Answerer
 from embeddings.options import Options
 from gaplens.base.errors import and_cached
 from gaplens.models import outputs
-from gaplens.models.generative import answer_sets
+from gaplens.models.generative import answer_sets, conditions
 from gaplens.models.generative.posing import MultipleChoice, OpenQuestions
 from gaplens.models.job import Job
 from gaplens.models.model import Runnable
@@ -79,11 +79,17 @@ class Generative(Runnable):
         self.check_cache(job)
         posed = OpenQuestions(job) if Texts in job.wanted else MultipleChoice(job)
         job.run.announce(f"Answers: {job.name}")
-        if job.run.is_forced and self.base_url and self.revision is not None:
+        if job.run.is_forced and self.base_url and self.revision is not None and not job.entry:
             job.run.announce("  --force keeps the answers of a `revision`. Change it to ask again.")
         absent = job.photos.absent
         job.require_few_faults(absent)
-        result = self._ask(job, {i: posed.asking(i) for i in posed.ids if i not in absent})
+        questions = {i: posed.asking(i) for i in posed.ids if i not in absent}
+        if job.condition.change:
+            result = conditions.answers_under(job, questions, self._ask)
+        else:
+            conditions.announce_requests(job, questions)
+            result = self._ask(job, questions, False)
+            conditions.remember_clean(job, result)
         rows = [
             {"image_id": image_id, "answer": answer.words, **posed.reading(image_id, answer)}
             for image_id, answer in result.answers.items()
@@ -93,18 +99,18 @@ class Generative(Runnable):
         for image_id, cause in result.failures.items():
             reason = f"the request failed: {cause}"
             rows.append({"image_id": image_id, "category": "model", "reason": reason})
-        cached = and_cached(result.asked, len(result.answers))
-        job.run.announce(f"  {result.asked:,} questions asked{cached}")
         return posed.output(rows, notes=_notes(job, result))
 
-    def _ask(self, job: Job, questions: Mapping[str, Asking]) -> Answers:
+    def _ask(self, job: Job, questions: Mapping[str, Asking], checks_clean: bool) -> Answers:
         photos, is_resumed = job.photos, self.may_change_unseen and answer_sets.open_set(job)
         try:
-            return ask_photos(
-                job.home.cache, job.find(), questions, photos.stamps, photos.options, is_resumed
-            )
+            where = job.home.cache, job.find(), questions, photos.stamps, photos.options
+            result = ask_photos(*where, is_resumed, checks_clean)
         except ServerChangedError as sign:
             raise answer_sets.refusal_to_mix(job, sign) from None
+        cached = and_cached(result.asked, len(result.answers))
+        job.run.announce(f"  {result.asked:,} questions asked{cached}")
+        return result
 
 
 def _notes(job: Job, result: Answers) -> list[str]:

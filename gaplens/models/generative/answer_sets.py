@@ -73,7 +73,7 @@ def _remedies(job: Job, also: Sequence[str] = ()) -> str:
     if job.model.may_change_unseen:
         keeping = [f'`revision = "{chosen_set(job).name}"`', *keeping]
         asking = "run with --force, or set any other `revision`"
-    requests = counted(len(job.photos.by_id), "request")
+    requests = counted(len(job.photos.by_id) * (1 + len(job.conditions)), "request")
     return (
         f"  If the model is the same, set {' and '.join(keeping)} under {job.section} in "
         f"{job.home.settings_file}. That keeps the answers, and asks for any that are missing.\n"

@@ -35,7 +35,7 @@ class Outcomes(Imported):
         return values if has_names(values) else super().as_file(values, truth)
 
     def read(self, job: Job) -> MetricValues:
-        files, ways = job.run.once("outcomes", lambda: _read_files(job.peers))
+        files, ways = job.run.once(("outcomes", job.condition), lambda: _read_files(job.peers))
         metrics, found, notes = files[job.name]
         rows = [
             {

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 import pyarrow as pa
@@ -31,17 +33,21 @@ class Encoded(Runnable):
 
     @classmethod
     def write_image_vectors(cls, jobs: Sequence[Job["Encoded"]]) -> None:
-        hashes = _fill_caches(jobs)
-        for job in jobs:
-            exact = job.model.exact_vectors(job, hashes)
+        contents = _fill_caches(jobs)
+        for _, of_model in groupby(sorted(jobs, key=attrgetter("name")), attrgetter("name")):
+            for job in of_model:  # one for each condition
+                job.model._write(job, {i: job.condition.key(each) for i, each in contents.items()})
             loading.unload_all()
-            cache = image_cache(job.home.cache, job.find(), job.embedding.options)
-            makers = {cache.known[key] for key in hashes.values() if key in cache.known}
-            made_by = {
-                field: ", ".join(sorted({getattr(maker, field) for maker in makers}))
-                for field in Maker._fields
-            }
-            job.model.write_files(job, partial(_blocks, cache, hashes, exact), made_by)
+
+    def _write(self, job: Job, hashes: Mapping[str, str]) -> None:
+        exact = self.exact_vectors(job, hashes)
+        cache = image_cache(job.home.cache, job.find(), job.embedding.options)
+        makers = {cache.known[key] for key in hashes.values() if key in cache.known}
+        made_by = {
+            field: ", ".join(sorted({getattr(maker, field) for maker in makers}))
+            for field in Maker._fields
+        }
+        self.write_files(job, partial(_blocks, cache, hashes, exact), made_by)
 
     def exact_vectors(self, job: Job, hashes: Mapping[str, str]) -> dict[str, Matrix]:
         """Vectors to use in place of the first pass's, by content hash. `hashes` has the content
@@ -86,9 +92,12 @@ def engine_of(embedding: Embedding) -> Engine | None:
 
 def _fill_caches(jobs: Sequence[Job]) -> dict[str, str]:
     """Encodes what any model's cache lacks. Returns each readable image's content hash."""
-    job, checkpoints = jobs[0], [each.find() for each in jobs]  # the jobs differ only in the model
+    job, checkpoints = jobs[0], [each.find() for each in jobs]
+    conditions = [*dict.fromkeys(each.condition for each in jobs)]  # the jobs are alike in all else
     job.require_few_faults(job.photos.absent)
-    embedder = ImageEmbedder(job.home.cache, checkpoints, job.embedding.options)
+    embedder = ImageEmbedder(
+        job.home.cache, checkpoints, job.embedding.options, conditions=conditions
+    )
     pending = len(embedder.pending(job.photos.stamps))
     hashes, faults = job.photos.read(embedder, engine_of(job.embedding))
     loading.unload_all()

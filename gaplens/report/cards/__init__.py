@@ -18,7 +18,15 @@ from gaplens.report.private import Hide, file_name
 from gaplens.warehouse import Record, records
 from gaplens.warehouse.lookups import recipes, setting
 
-_TABLES = ["estimates", "disparities", "ranked_gaps", "slices", "slice_traits", "intersections"]
+_TABLES = [
+    "estimates",
+    "disparities",
+    "ranked_gaps",
+    "slices",
+    "slice_traits",
+    "intersections",
+    "condition_effects",
+]
 # The task that a card states for a model that is only a file of outcomes, which may be of any task.
 _OUTCOMES = {"type": "other", "name": "evaluation of per-image results"}
 _LIMITS = [
@@ -137,7 +145,7 @@ def _selected(facts: Facts, metrics: list[Record], found: list[Finding]) -> list
             return each.is_open and each.source != "trends"
         if each.section == "next":
             return each.source == "remedies" and not each.is_detail and each.dimension in main
-        is_wanted = each.section in ("curves", "slices", "what", "why", "data")
+        is_wanted = each.section in ("curves", "slices", "what", "why", "conditions", "data")
         return is_wanted and not each.is_detail and each.dimension in main
 
     return [each for each in found if each.metric in judged and is_selected(each)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gaplens.base.formatting import listed
+from gaplens.report.cards.conditions import condition_table
 from gaplens.report.cards.model_index import front_matter
 from gaplens.report.cards.tables import group_tables, overall_rows, overall_table
 from gaplens.report.findings.facts import Facts
@@ -27,6 +28,10 @@ def markdown(facts: Facts, task: Record, card: Record) -> str:
     for name, table in zip(names, tables, strict=True):
         lines += [f"## By {markdown_text(name)}", "", *(_table(table.text) if table.levels else [])]
         lines += [table.note, ""] if table.note else []
+    changes, notes = condition_table(facts, card["model"])
+    if changes:
+        lines += ["## Under changed photos", "", *_table(changes)]
+        lines += [*(f"- {markdown_text(note)}" for note in notes), ""]
     others = f"How it serves any other group{f' than by {listed(names)}' if names else ''}"
     lines += _list("What is known", card["known"] or ["No gap is sure, and none is ruled out."])
     lines += _list("What is not known", [*card["not_known"], f"{others} was not measured."])

@@ -11,6 +11,7 @@ from typing import Any
 from gaplens.report.findings import (
     answer,
     causes,
+    conditions,
     history,
     inputs,
     labels,
@@ -38,6 +39,7 @@ QUESTIONS = {
     "slices": "Who else?",
     "what": "On what?",
     "why": "Why?",
+    "conditions": "Under changed photos?",
     "data": "Is the data to blame?",
     "next": "What next?",
     "trend": "Over time",
@@ -61,6 +63,7 @@ _WRITERS: list[tuple[str, tuple[str, ...], Callable[[Facts, Any], list[Finding]]
     ("what", SLICE, labels.gaps),
     ("why", VARIANT, causes.without_groups),
     ("why", _VARIANT_BY_DIMENSION, causes.of_gap),
+    ("conditions", VARIANT, conditions.of_variant),
     ("data", VARIANT, review.flagged),
     ("data", _VARIANT_BY_DIMENSION, review.gap_without_flagged),
     ("next", SERIES, next_steps.without_groups),
@@ -98,7 +101,7 @@ def _written(facts: Facts, described: list[Record], is_main: bool) -> Iterator[F
     yield from _placed([*verdict, *figures], "models")
     for name in names:
         variant = {"model": name, "prompt": "default"}
-        own = answer.of_model(facts, variant)
+        own = conditions.added_to(answer.of_model(facts, variant), facts, variant)
         if not verdict:
             own += answer.directions(facts.metrics_of(variant)) + answer.lead_reason(facts)
         yield from _placed(own, "answer", **variant)

@@ -14,7 +14,7 @@ def sql_files(home: Home, database: Database) -> dict[str, Record]:
 
     A model's key is `name`, and a macro's is `name()`.
     """
-    comments = "select table_name, comment from duckdb_tables() where not temporary"
+    comments = "select table_name, comment from duckdb_tables() where comment is not null"
     about = dict(database.sql(comments).fetchall())
     files: dict[str, Record] = {}
     for path in sorted([*home.dbt.glob("macros/**/*.sql"), *home.dbt.glob("models/**/*.sql")]):

@@ -71,6 +71,9 @@ TABLES = {
     "flag_rates": PageTable("from flag_rates", 20_000),
     "disparities_without_flagged": PageTable("from disparities_without_flagged", digits=17),
     "remedies": PageTable("from remedies", 30_000),
+    "conditions": PageTable("select condition, sweep, strength, description from conditions"),
+    "condition_estimates": PageTable("from condition_estimates", 60_000, digits=17),
+    "condition_effects": PageTable("from condition_effects", 60_000, digits=17),
     "runs": PageTable(
         """
         select * replace (

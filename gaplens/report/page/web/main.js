@@ -7,6 +7,7 @@ import { action, all, byId, fill } from "dom.js";
 import { findingDetails, findings } from "findings.js";
 import { listed } from "format.js";
 import { address, goTo, keepPlace, openFolds, reveal, sectionInView } from "place.js";
+import { changedPhoto, effects, sweeps } from "sections/conditions.js";
 import { calibration, roc } from "sections/curves.js";
 import { inputs, paper } from "sections/exhibits.js";
 import { level, levels, overview } from "sections/levels.js";
@@ -33,6 +34,7 @@ const PARTS = {
   confusions: [confusions, LEVEL], causes: [causes, VIEW], review: [review, VIEW], next: [next, VIEW],
   profile: [profile, LEVEL], levelTrend: [levelTrend, LEVEL], trend: [trend, VIEW],
   worstSlice: [worstSlice, ["model"]], slices: [slices, ["model"]], intersections: [intersections, ["model"]],
+  changedPhoto: [changedPhoto, []], sweeps: [sweeps, LEVEL], effects: [effects, VIEW],
   requirements: [requirements, ["model"]], paper: [paper, ["model"]], inputs: [inputs, []],
 };
 const OPTIONS = {

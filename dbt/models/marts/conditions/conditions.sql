@@ -1,0 +1,2 @@
+select * from {{ source('analysis', 'tried_conditions') }}
+order by position
