@@ -18,6 +18,7 @@ from gaplens.steps.plan import AuditPlan
 from gaplens.steps.settings import load_settings
 
 PHOTO = rb'/9j/4AA|\xff\xd8\xff\xe0|id="photo'  # a JPEG, in base 64 or not, or a figure's photo
+_NO_VALUE = r".{0,40}(?:undefined|NaN|\bnull\b|\[object ).{0,40}"
 _LABEL_FAULTS = """() => {
     const frame = document.querySelector("svg").getBoundingClientRect();
     const labels = [...document.querySelectorAll("text")].filter((t) => t.textContent.trim());
@@ -73,7 +74,8 @@ def firefox():
 
 @contextmanager
 def report_page(browser, home, width=1280, choice="", **options):
-    """Fails if the page makes a request, opens an alert, logs anything or overflows sideways."""
+    """Fails if the page makes a request, opens an alert, logs anything or overflows sideways, or
+    if a script's missing value shows in its text."""
     address, events = (home / "report" / "index.html").as_uri(), []
     with browser.new_page(viewport={"width": width, "height": 900}, **options) as page:
         script = (home / "private" / "page-").as_uri()
@@ -88,6 +90,7 @@ def report_page(browser, home, width=1280, choice="", **options):
         yield page
         settle(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert re.findall(_NO_VALUE, page.locator("main").text_content()) == []
         assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
     assert events == []
 

@@ -1,23 +1,39 @@
 """Levels as the user thinks of them: a group's `merge`, `unknown` and `reference`."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import pyarrow as pa
 
 from gaplens.base.errors import InputError, for_example, some, suggest
 from gaplens.config import Group
 from gaplens.data.arrays import distinct, look_up, with_columns
+from gaplens.data.columns import plain_name
 from gaplens.data.grouping import Grouping
 from gaplens.data.levels import spelled_order
+
+_VAGUE = {
+    *map(plain_name, ["unknown", "not known", "not sure", "unsure", "don't know", "cannot tell"]),
+    *map(plain_name, ["unspecified", "not specified", "not stated", "not reported"]),
+    *map(plain_name, ["prefer not to say", "prefer not to answer", "declined to answer"]),
+}
 
 
 def regroup(rows: pa.Table, grouping: Grouping, notes: list[str]) -> pa.Table:
     """Gives merged values their level's name, and makes unknown ones null."""
     for name, axis in grouping.own_axes.items():
         group, column = axis.group, grouping.column_of(name)
-        if group.bins or not (group.merge or group.unknown):
+        if group.bins:
             continue
         values = distinct(rows[column])
+        if group.unknown is None and (vague := _vague_values(group, values)):
+            group = group.model_copy(update={"unknown": vague})
+            notes.append(
+                f"In {name}, these values count as (missing): {some(map(repr, vague))}. To judge "
+                "them as groups, set `unknown = []` for that entry of [groups]."
+            )
+        if not (group.merge or group.unknown):
+            continue
         levels = _new_levels(name, group, values)
         new_values = {value: value for value in values} | levels
         rows = with_columns(rows, {column: look_up(rows[column], new_values)})
@@ -30,6 +46,13 @@ def regroup(rows: pa.Table, grouping: Grouping, notes: list[str]) -> pa.Table:
                 + for_example(map(repr, unseen))
             )
     return rows
+
+
+def _vague_values(group: Group, values: Sequence[str]) -> list[str]:
+    """The values that say that the group is not known, unless the settings make a level of them."""
+    named = [group.reference, *chain(*(group.merge or {}).values()), *(group.merge or {})]
+    kept = spelled_order(named, values)
+    return sorted(v for v in values if v and v not in kept and plain_name(v) in _VAGUE)
 
 
 def _new_levels(name: str, group: Group, values: Sequence[str]) -> dict[str, str | None]:

@@ -108,7 +108,7 @@ def test_a_card_has_no_internal_word_and_the_hub_reads_its_figures(request, audi
         (row["metric"], f"{row['dimension']}={row['level']}"): row["estimate"]
         for row in query(home, "from estimates where (model, prompt) = (?, 'default')", model)
     }
-    assert len(card.data.eval_results) > 10
+    assert len(card.data.eval_results) >= 2
     for each in card.data.eval_results:
         expected = estimates[each.metric_type, each.dataset_config or "overall=all"]
         assert each.metric_value == pytest.approx(expected, rel=1e-5)

@@ -46,6 +46,16 @@ def test_values_merge_in_any_letter_case_and_the_others_keep_their_levels(read):
     assert [note for note in catalog.notes if "skin" in note] == []
 
 
+def test_not_sure_is_no_group_unless_the_settings_say_so(read):
+    catalog = read(skin={"column": "skin"})
+    assert values(catalog, "skin") == [*TYPES[:-1], None]
+    assert any("count as (missing): 'Not Sure'" in note for note in catalog.notes)
+    for settings in [{"unknown": []}, {"reference": "not sure"}]:
+        assert values(read(skin={"column": "skin", **settings}), "skin") == TYPES
+    merged = read(skin={"column": "skin", "merge": {"other": ["III", "Not Sure"]}})
+    assert values(merged, "skin")[-1] == "other"
+
+
 def test_a_listed_value_that_no_row_has_is_noted(read):
     notes = read(skin={"column": "skin", "merge": {"darker": ["V", "V1"]}}).notes
     assert any("'V1'" in note and "no row has" in note for note in notes)

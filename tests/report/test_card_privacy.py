@@ -56,8 +56,8 @@ def test_a_thin_level_has_a_figure_only_where_it_is_surely_worse(cards):
         if (result.dataset_config or "").startswith("site=")
     }
     assert found.pop(("site=failed", "correct")) == 0
-    solid = {(f"site={site}", metric) for site in ("big", "large") for metric in VALUES}
-    assert found.keys() == solid - {("site=large", "dice")}
+    assert found == {}
+    assert all(f"| {site} |" in card.text for site in ("big", "large"))
     assert "3 groups with results for fewer than 5 images are left out" in card.text
     results = json.loads((cards / "m.json").read_text())["results"]
     thin = {(r["level"], r["metric"]) for r in results["estimates"] if r["is_thin_evidence"]}

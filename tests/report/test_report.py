@@ -117,8 +117,9 @@ def test_hostile_names_stay_text_in_sql_figures_files_and_exports(hostile):
     assert all(re.fullmatch(r"[\w.-]+", path.name) for path in (hostile / "report").rglob("*"))
     card = hostile / "report" / "cards" / "m.md"
     assert "<script" not in card.read_text().replace("\\<", "")
-    groups = {each.dataset_config for each in ModelCard.load(card).data.eval_results}
-    assert {f"country={name}" for name in NAMES} <= groups
+    groups = {each.dataset_config for each in ModelCard.load(card).data.eval_results} - {None}
+    sure = "select dimension || '=' || level from contrasts where is_sure and model = 'm'"
+    assert groups <= {*column(hostile, sure)}
 
 
 def test_causes_suspect_data_and_remedies_are_the_warehouses(browser, hostile):

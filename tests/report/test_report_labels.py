@@ -9,7 +9,16 @@ from gaplens.home import Home
 from gaplens.report.readings import shortfall
 from gaplens.report.results import merit
 from gaplens.running.summary import summaries
-from tests.pages import axe_findings, cells, choose, figure, label_faults, report_page, settle
+from tests.pages import (
+    axe_findings,
+    cells,
+    choose,
+    figure,
+    label_faults,
+    report_page,
+    saved,
+    settle,
+)
 from tests.scans import scans, scores
 
 
@@ -50,6 +59,14 @@ def test_a_label_and_the_slider_give_that_labels_figures(browser, scored):
         shown = float(curves.get_by_role("slider").get_attribute("aria-valuetext"))
         rates = {row[0]: row[1:4] for row in cells(curves)}
         assert axe_findings(page, "#curves") == []
+        assert f"The slider is at {shown:.3f}." in re.sub("<[^>]*>", "", saved(page, curves, "SVG"))
+        page.get_by_role("link", name="Why?").first.click()
+        settle(page)
+        page.reload()
+        settle(page)
+        page.emulate_media(media="print")
+        assert f"Threshold: {shown:.3f}" in curves.inner_text()
+        page.emulate_media(media="screen")
     threshold = min(table.score, key=lambda score: abs(score - shown))
     assert threshold > 0.5
     for sex, own in table.groupby("sex"):
@@ -57,6 +74,16 @@ def test_a_label_and_the_slider_give_that_labels_figures(browser, scored):
         says, has = own.score >= threshold, own.edema == 1
         expected = says[has].mean(), says[~has].mean(), has[says].mean()
         assert rates[sex] == [f"{rate:.1%}" for rate in expected]
+
+
+def test_clicking_a_chooser_does_not_scroll_the_page(browser, scored):
+    with report_page(browser, scored, choice="#section=why") as page:
+        before, box = page.evaluate("scrollY"), page.locator("#choose-dimension").bounding_box()
+        page.mouse.click(box["x"] + 5, box["y"] + 5)
+        page.keyboard.press("Escape")
+        page.keyboard.press("Shift+Tab")
+        settle(page)
+        assert page.evaluate("scrollY") == before > 0
 
 
 def test_every_metric_and_label_can_be_drawn_on_a_phone(browser, scored):

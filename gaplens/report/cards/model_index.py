@@ -22,13 +22,13 @@ class _Dumper(yaml.SafeDumper):
 def front_matter(
     card: Record, task: Record, overall: list[tuple[Record, Record]], tables: list[GroupTable]
 ) -> list[str]:
-    """The lines of YAML, with a result for the whole dataset and for each group in the card."""
+    """The lines of YAML, with a result for the whole dataset and for each group with a sure gap."""
     name = card["dataset_name"]
     dataset = {"type": _dataset_id(name), "name": name}
     results = [(dataset, [_metric(metric, row) for metric, row in overall])]
     for table in tables:
         dimension = table.dimension["dimension"]
-        for row in table.levels:
+        for row in (row for row in table.levels if row["level"] in table.sure):
             group = {"name": f"{name} ({dimension}: {row['label']})"}
             group["config"] = f"{dimension}={row['level']}"
             figures = [_metric(metric, row, f"{metric['metric']} ") for metric in table.metrics]

@@ -22,6 +22,7 @@ class GroupTable(NamedTuple):
     dimension: Record
     metrics: list[Record]
     levels: list[Record]  # the rows of `results.level_table` that are shown
+    sure: set[str]  # the levels that are significantly worse in one of the metrics
     text: list[list[str]]
     note: str
 
@@ -97,7 +98,7 @@ def _group_table(facts: Facts, dimension: Record, readings: list[Reading]) -> Gr
         told = (cells.get(row["level"], "") for cells in sides.values())
         text.append([row["label"], *sizes, figure, *told, *more])
     note = " ".join(filter(None, [cut, left_out_note(facts, len(every) - len(shown))]))
-    return GroupTable(dimension, metrics, levels, text, note)
+    return GroupTable(dimension, metrics, levels, sure, text, note)
 
 
 def _without_figures(levels: list[Record], withheld: dict[str, set[str]]) -> list[Record]:

@@ -3,7 +3,7 @@
 
 import { data, distinct, inDimension, row, rows } from "data.js";
 import { nameOf } from "format.js";
-import { address, place } from "place.js";
+import { address, place, remembered } from "place.js";
 
 const measured = rows("model_metrics");
 const ranks = rows("rankings").map(nameOf);
@@ -73,5 +73,6 @@ export function choose(changes) {
     if (changes.label) names.metric = own[0]?.metric;
     else names.label = null;
   }
-  location.hash = address({ ...names, ...place() });
+  const isSameScore = !["model", "metric", "label"].some((key) => key in changes);
+  location.hash = address({ ...names, threshold: isSameScore ? remembered("threshold") : null, ...place() });
 }

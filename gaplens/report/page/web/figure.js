@@ -52,16 +52,16 @@ export const leftOut = (name, where, source = name) => isLeftOut(name, where)
 
 /**
  * A figure element. `sources` are the warehouse tables whose SQL it links to. Its CSV is the table as sorted and
- * filtered, or `rows` if it has no table.
+ * filtered, or `rows` if it has no table. `state` describes what the reader has set, for a saved chart.
  * @param {{ title: string, lead?: string, sources: string[], rows?: Row[], chart?: HTMLElement | null, body?: Child,
- *   columns?: (Column | false | undefined)[], notes?: Child[], links?: Child, hasFilter?: boolean }} parts
+ *   columns?: (Column | false | undefined)[], notes?: Child[], links?: Child, hasFilter?: boolean, state?(): string }} parts
  */
-export function figure({ title, lead, sources, rows = [], chart, columns, body, notes = [], links, hasFilter }) {
+export function figure({ title, lead, sources, rows = [], chart, columns, body, notes = [], links, hasFilter, state }) {
   const caption = [...notes, chart?.dataset.hasBars && INTERVALS, chart?.dataset.hasThin && HOLLOW].filter(Boolean);
   const grid = columns && table(title, columns.filter((each) => !!each), rows, hasFilter);
   function saveSvg() {
     const models = [...new Set(rows.map(nameOf))];
-    const words = [lead, ...caption].filter((each) => typeof each === "string");
+    const words = [lead, state?.(), ...caption].filter((each) => typeof each === "string");
     saveChart(chart, sources[0], title, [`${models.length > 1 ? "Models" : "Model"}: ${listed(models)}.`, ...words]);
   }
   const saveCsv = () => download(`${sources[0]}.csv`, "text/csv", csv(grid?.lines() ?? linesOf(rows), subjectOf(rows)));

@@ -6,7 +6,7 @@ import { privateData } from "data.js";
 import { action, all, byId, fill } from "dom.js";
 import { findingDetails, findings } from "findings.js";
 import { listed } from "format.js";
-import { address, goTo, keepPlace, openFolds, reveal, sectionInView } from "place.js";
+import { address, goTo, keepPlace, openFolds, remembered, reveal, sectionInView } from "place.js";
 import { changedPhoto, effects, sweeps } from "sections/conditions.js";
 import { calibration, roc } from "sections/curves.js";
 import { inputs, paper } from "sections/exhibits.js";
@@ -128,7 +128,10 @@ for (const [name, options] of Object.entries(OPTIONS)) {
   select.onchange = () => choose({ [name]: select.value || null });
 }
 for (const each of all("[data-section]")) {
-  each.onclick = () => { if (each.hash === location.hash) goTo(each.dataset.section); };
+  each.onclick = () => {
+    each.href = address({ ...shown, threshold: remembered("threshold"), section: each.dataset.section });
+    if (each.hash === location.hash) goTo(each.dataset.section);
+  };
 }
 byId("left-out").hidden = Boolean(privateData);
 addEventListener("hashchange", () => inTurn(show));

@@ -29,6 +29,16 @@ export function keepPlace(hash = drawnHash) {
   drawnHash = location.hash;
 }
 
+/** A value in the URL that only one part of the page reads. */
+export const remembered = (name) => new URLSearchParams(location.hash.slice(1)).get(name);
+
+/** Writes such a value into the URL, without drawing the page again. Null removes it. */
+export function remember(name, value) {
+  const isDrawn = drawnHash === location.hash;
+  history.replaceState(null, "", address({ ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))), [name]: value }));
+  if (isDrawn) drawnHash = location.hash;
+}
+
 /** Opens these folds, and leaves the others as they are. */
 export function openFolds(/** @type {string[]} */ names) {
   for (const each of folds) each.open ||= names.includes(each.dataset.fold);

@@ -13,7 +13,7 @@ export function tolerance(/** @type {Row} */ metric) {
 export const THIN = `under ${data.summary.min_households} ${noun}s`;
 
 export const terms = (/** @type {Choice} */ { metric }) => definitions([
-  ["Group", `The ${unit}s that share a value of what is chosen under “Group by”. “The rest” is all the others. `
+  ["Group", `The ${unit}s that share a value of what is chosen under “Group by”. “The rest” is all the others, except those whose group is missing. `
     + "The warehouse calls a group a `level`, and a grouping a `dimension`."],
   [capital(data.label_noun), `What the dataset says that each ${unit} shows. The warehouse calls it a \`topic\`.`],
   ["95% interval", `The figures that the data leaves plausible for more ${noun}s like these. It stands in brackets, or as a bar.`],

@@ -6,6 +6,7 @@ import { action, el, fill } from "dom.js";
 import { figure, leftOut } from "figure.js";
 import { decimal, percent } from "format.js";
 import { lineChart } from "lines.js";
+import { remember, remembered } from "place.js";
 import { number, table, text } from "table.js";
 
 const MOST_LINES = 10;
@@ -22,13 +23,22 @@ function drawable(found, /** @type {Choice} */ { names }) {
 function slider(/** @type {Row} */ whole, found, dimension, onmove) {
   const last = whole.thresholds.length - 1;
   const start = whole.chosen ?? Math.floor(last / 2);
-  const input = el("input", { type: "range", min: 0, max: last, value: last - start, "aria-label": "Threshold", oninput: () => show() });
-  const [output, body] = [el("output"), el("div")];
-  const back = whole.chosen != null && action("Back to the model's own", () => { input.valueAsNumber = last - start; show(); });
+  const linked = whole.thresholds.map(String).indexOf(remembered("threshold"));
+  const input = el("input", {
+    type: "range", min: 0, max: last, value: last - (linked < 0 ? start : linked), "aria-label": "Threshold", oninput: () => move(),
+  });
+  const [output, printed, body] = [el("output"), el("p", { class: "in-print" }), el("div")];
+  const back = whole.chosen != null && action("Back to the model's own", () => { input.valueAsNumber = last - start; move(); });
+  function move() {
+    const at = last - input.valueAsNumber;
+    remember("threshold", at === start ? null : whole.thresholds[at]);
+    show();
+  }
   function show() {
     const at = last - input.valueAsNumber; // thresholds are stored from the highest down
     input.ariaValueText = decimal(whole.thresholds[at]);
     fill(output, `Threshold: ${input.ariaValueText}`, at === whole.chosen && ", the model's own.");
+    fill(printed, output.textContent);
     const rate = (heading, key) => number(heading, (each) => each[key][at], percent);
     fill(body, table("At this threshold", [
       text(dimension === WHOLE ? "among" : dimension, (each) => (each === whole ? `all ${unit}s` : each.label) + (each.is_thin_evidence ? " (too few to judge)" : "")),
@@ -38,7 +48,7 @@ function slider(/** @type {Row} */ whole, found, dimension, onmove) {
     onmove(at);
   }
   show();
-  return [el("div", { class: "tools" }, input, output, back), body];
+  return [el("div", { class: "tools" }, input, output, back), printed, body];
 }
 
 /** A CSV row for each point of these curves. `columns` maps each heading to the list that it comes from. */
@@ -74,6 +84,7 @@ export function roc(/** @type {Choice} */ choice) {
     rows: points(found.map((each) => ({ ...each, thresholds: whole.thresholds })),
       { threshold: "thresholds", false_positive_rate: "x", true_positive_rate: "y", precision: "precision" }),
     body: slider(whole, found, choice.dimension, (at) => { step = at; setParameter(chart, "step", at); }),
+    state: () => `The slider is at ${decimal(whole.thresholds[step])}.`,
     notes: [
       `One threshold serves all groups, and a score at or above it says "${whole.topic}". A solid mark is at the slider's threshold`
       + (whole.chosen == null ? "; the model has none of its own." : ", and a hollow one at the model's own."),
