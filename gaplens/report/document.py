@@ -57,6 +57,7 @@ def document(
         "label_noun": task.label_noun,
         "label_nouns": plural(task.label_noun),
         "has_ordered_labels": task.has_ordered_labels,
+        "det_axes": task.det_axes,
         "data_note": data_note(audit.summary),
         "models": models,
         "recipes": sorted(set(recipes(database).values())),

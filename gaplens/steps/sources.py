@@ -85,6 +85,7 @@ def _settings(settings: Settings, task: Task, scope: Scope, jobs: Mapping[str, J
             "do_clusters_span_countries": [not catalog.has_households],
             "drops_subjective_topics": [scope.drops_subjective_topics],
             "is_multi_label": [not scope.are_labels_exclusive],
+            "has_det_curves": [bool(task.det_axes)],
             "wordings": pa.array([settings.metrics], pa.map_(pa.string(), pa.string())),
             "is_synthetic": [settings.dataset.synthetic],
             "is_sample": [catalog.is_sample],

@@ -59,6 +59,8 @@ class Task:
     metrics: tuple[str, ...] = ()  # the only built-in metrics that apply; empty if all may
     # Errors that a threshold trades against each other, so findings must give them together.
     traded_errors: tuple[str, ...] = ()
+    # For a DET curve in place of the ROC curve: its words for the rates of false yeses and noes.
+    det_axes: tuple[str, str] | None = None
     max_ratio: float | None = None  # the default under [analysis], for a task with rare errors
     has_threshold_curves = True  # whether its per-label metrics come from scores that can be cut
     has_remedies = False

@@ -19,7 +19,7 @@ from gaplens.home import Home
 from gaplens.steps.preflight import check_names
 from gaplens.tasks.verification.catalog import read_catalog
 from gaplens.warehouse import open_warehouse
-from tests import catalogs, manual
+from tests import catalogs, manual, pages
 from tests.audits import (
     assert_skips_change_nothing,
     audited,
@@ -57,7 +57,7 @@ def home(tmp_path_factory, pairs):
     pairs.to_csv(home / "pairs.csv", index=False)
     settings["models"]["other"] = {"similarities": "pairs.csv", "threshold": -7.5}
     settings["groups"]["half"] = "half"
-    said = said_by_audit(configure(home, **settings))
+    said = said_by_audit(configure(home, **settings), report=True)
     (home / "said.txt").write_text(said, encoding="utf-8")
     return home
 
@@ -98,6 +98,28 @@ def test_only_a_matchers_metrics_are_given_and_thresholds_keep_their_units(home,
     for table in ["thresholds", "curves where is_chosen"]:
         cuts = column(home, f"select distinct threshold from {table} order by 1")
         assert cuts == pytest.approx([-7.5, threshold_of(pairs)])
+
+
+def test_the_page_draws_det_curves_in_the_terms_of_verification(home, pairs, browser):
+    [model] = column(home, "select model from models where kind = 'distances'")
+    rare = f"""
+        select count(*) from curves
+        where (model, curve, dimension) = ('{model}', 'roc', 'overall') and x between 1e-9 and 0.01
+    """
+    assert column(home, rare)[0] >= 7
+    with pages.report_page(browser, home, choice=f"#model={model}&dimension=skin") as page:
+        curves = pages.figure(page, "DET curves by skin")
+        curves.get_by_role("slider").fill("30")
+        shown = float(curves.get_by_role("slider").get_attribute("aria-valuetext"))
+        rates, text = {row[0]: row[1:] for row in pages.cells(curves)}, curves.text_content()
+    assert "a distance at or below it" in text
+    assert "positive rate" not in text
+    threshold = min(pairs.distance, key=lambda each: abs(each - shown))  # to within one pair
+    for skin, own in pairs.groupby("skin"):
+        says, same = own.distance <= threshold, own.same == 1
+        expected = 100 * (~says[same]).mean(), 100 * says[~same].mean()
+        assert [float(rate[:-1]) for rate in rates[skin]] == pytest.approx(expected, abs=0.3)
+    assert "false non-match rate" in next(home.glob("report/figures/*/roc.svg")).read_text()
 
 
 def test_a_comparison_has_the_dyadic_variance(home, pairs):

@@ -92,6 +92,7 @@ sources:
           - name: is_multi_label
             data_type: boolean
             description: True where each topic is a yes-or-no question of its own.
+          - {name: has_det_curves, data_type: boolean, description: True if the task draws them.}
           - name: wordings
             data_type: "map(varchar, varchar)"
             description: "The names that [metrics] gives to metrics."

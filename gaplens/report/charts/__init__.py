@@ -58,11 +58,14 @@ def dot_chart(dots: Sequence[Record], title: str, is_percent: bool) -> Drawing:
     return partial(_as_svg, spec)
 
 
-def curve_panels(lines: Sequence[Record], x_title: str, y_title: str, is_roc: bool) -> Drawing:
+def curve_panels(
+    lines: Sequence[Record], x_title: str, y_title: str, is_roc: bool, is_log: bool = False
+) -> Drawing:
     """A panel for each topic, with a line for each level.
 
     Each line has a `topic`, its level's `label`, and lists `x` and `y`. An ROC curve has a marker
     only at the index `chosen`, which is the model's threshold. Any other has one at every point.
+    With `is_log` the axes are logarithmic, and points at zero are left out.
     """
     topics = list(dict.fromkeys(line["topic"] for line in lines))
     points = [
@@ -76,8 +79,9 @@ def curve_panels(lines: Sequence[Record], x_title: str, y_title: str, is_roc: bo
         }
         for line in lines
         for at, (x, y) in enumerate(zip(line["x"], line["y"], strict=True))
+        if not is_log or x * y > 0
     ]
-    blanks = {
+    blanks: Record = {
         "side": {1: 350, 2: 300}.get(len(topics), 200),
         "ticks": 5 if len(topics) <= 2 else 2,
         "xTitle": x_title,
@@ -86,6 +90,8 @@ def curve_panels(lines: Sequence[Record], x_title: str, y_title: str, is_roc: bo
         "legend": {"columns": 3, "labelLimit": 210},
         "isMarked": "datum.isChosen" if is_roc else "true",
     }
+    blanks |= {"scale": {"type": "log"}, "format": "~%", "ticks": 3} if is_log else {}
+    layers = ["lines", "solid"] if is_log else ["diagonal", "lines", "solid"]
     header = {"title": None, "labelExpr": "topics[datum.value]", "labelFontSize": 12}
     spec = {
         "data": {"values": points},
@@ -94,7 +100,7 @@ def curve_panels(lines: Sequence[Record], x_title: str, y_title: str, is_roc: bo
         "columns": 3,
         # Shared axes are faster to draw, but would also appear under the gaps in an unfilled row.
         "resolve": {"axis": {"x": "independent" if len(topics) % 3 else "shared"}},
-        "spec": _filled("curves", ["diagonal", "lines", "solid"], blanks),
+        "spec": _filled("curves", layers, blanks),
     }
     return partial(_as_svg, spec)
 

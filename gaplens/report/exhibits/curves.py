@@ -7,6 +7,7 @@ from gaplens.report import subjects
 from gaplens.report.charts import MOST_SERIES, curve_panels
 from gaplens.report.curves import CURVES, FEWEST_IN_BIN
 from gaplens.report.exhibits import Exhibit, ExhibitSet, Slot, View, require
+from gaplens.tasks.recorded import task_of
 from gaplens.warehouse import Database, Record
 from gaplens.warehouse.lookups import dimensions_in_order, recipes
 
@@ -30,8 +31,9 @@ def exhibits(view: View) -> ExhibitSet:
     name = dimensions[0]["dimension"] if dimensions else "overall"
     found = view.rows(f"({CURVES})", "and dimension = ?", name)
     lines = [row for topic in _topics(view, found) for row in found if row["topic"] == topic]
+    kind = "DET" if task_of(view.database).det_axes else "ROC"
     slots = [
-        Slot("roc", f"ROC curves by {name}", partial(roc, lines)),
+        Slot("roc", f"{kind} curves by {name}", partial(roc, lines)),
         Slot("calibration", f"Calibration by {name}", partial(calibration, lines)),
     ]
     return ExhibitSet("Curves", slots=slots)
@@ -80,5 +82,11 @@ def _exhibit(view: View, curve: str, lines: list[Record], note: str) -> Exhibit:
     note += " Curves have no intervals."
     rest, topics = "and curve = ? and dimension = ? and topic in ?", {r["topic"] for r in lines}
     rows = view.rows("curves", rest, curve, lines[0]["dimension"], list(topics))
-    drawing = curve_panels(drawn, *_AXIS_TITLES[curve], is_roc=curve == "roc")
+    if det_axes := task_of(view.database).det_axes if curve == "roc" else None:
+        errors = [line | {"y": [1 - found for found in line["y"]]} for line in drawn]
+        points = (point for line in errors for point in zip(line["x"], line["y"], strict=True))
+        require(any(map(all, points)), "no threshold gives both kinds of error")
+        drawing = curve_panels(errors, *det_axes, is_roc=True, is_log=True)
+    else:
+        drawing = curve_panels(drawn, *_AXIS_TITLES[curve], is_roc=curve == "roc")
     return Exhibit("curves", rows, note.strip(), drawing)

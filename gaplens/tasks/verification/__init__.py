@@ -14,6 +14,7 @@ class Verification(Task):
     are_labels_exclusive = False
     metrics = ("false_match_rate", "false_non_match_rate", "auroc", "no_answer")
     traded_errors = ("false_non_match_rate", "false_match_rate")
+    det_axes = ("false match rate", "false non-match rate")
     max_ratio = 1.25
     people_sql = "select image_id as unit_id, unnest([person_1, person_2]) as person from images"
 

@@ -24,6 +24,35 @@ wanted as (
         *,
         unnest(range(1, {{ steps }} + 1)) as step
     from curves
+),
+
+-- A DET curve has log axes, so it also gets four steps in each decade of either error, down to 1e-5.
+rare as (
+    select
+        points.model,
+        points.prompt,
+        points.topic,
+        quarters.number,
+        min(points.threshold) filter (
+            where points.false_positive_rate <= pow(10, -quarters.number / 4)
+        ) as for_false_positives,
+        max(points.threshold) filter (
+            where 1 - points.true_positive_rate <= pow(10, -quarters.number / 4)
+        ) as for_false_negatives
+    from points
+    cross join range(4, 21) as quarters (number)
+    where {{ setting('has_det_curves') }}
+    group by all
+),
+
+rare_steps as (
+    select
+        model,
+        prompt,
+        topic,
+        unnest([-number, -100 - number]) as step,
+        unnest([for_false_positives, for_false_negatives]) as threshold
+    from rare
 )
 
 select
@@ -36,6 +65,9 @@ asof join points
         and wanted.prompt = points.prompt
         and wanted.topic = points.topic
         and wanted.step <= points.progress
+union all by name
+select * from rare_steps
+where threshold is not null
 union all by name
 select
     model,

@@ -252,7 +252,7 @@ models:
       - {name: model, description: '{{ doc("model") }}'}
       - {name: prompt, description: '{{ doc("prompt") }}'}
       - {name: topic, description: '{{ doc("topic") }}'}
-      - {name: step, description: "From 1 along the curve, and 0 at the model's own threshold."}
+      - {name: step, description: "From 1 along the curve, 0 at the model's own, and below for rare errors."}
       - {name: threshold, description: A score at or above it is a yes.}
 
   - name: int_curve_counts
@@ -273,7 +273,7 @@ models:
       - {name: positives, description: Those of them with the label.}
       - {name: negatives, description: Those of them without it.}
       - {name: expected, description: The sum of their probabilities.}
-      - {name: step, description: "From 1 along the curve, and 0 at the model's own threshold."}
+      - {name: step, description: "From 1 along the curve, 0 at the model's own, and below for rare errors."}
 
 unit_tests:
   - name: unlabelled_images_compete_and_ties_share_the_last_place

@@ -2,7 +2,8 @@ models:
   - name: curves
     description: >
       One row per model, prompt, curve, topic, level and threshold. All levels share a topic's 50
-      thresholds, which are even along the whole dataset's ROC curve, and the model's own.
+      thresholds, which are even along the whole dataset's ROC curve, and the model's own. Pairs have
+      up to 34 more, where either error is rare.
     data_tests:
       - one_row_per: {arguments: {keys: [model, prompt, curve, topic, dimension, level, threshold]}}
     columns:

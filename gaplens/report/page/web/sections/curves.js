@@ -10,6 +10,8 @@ import { remember, remembered } from "place.js";
 import { number, table, text } from "table.js";
 
 const MOST_LINES = 10;
+const isDet = Boolean(data.det_axes); // such a curve shows both errors, so its `y` is one minus the true positive rate
+const [X, Y] = data.det_axes ?? ["false positive rate", "true positive rate"];
 const size = (each) => each.positives + each.negatives;
 
 /** The curves to draw: the chosen level's and the largest levels', without thin evidence, in their given order. */
@@ -42,8 +44,8 @@ function slider(/** @type {Row} */ whole, found, dimension, onmove) {
     const rate = (heading, key) => number(heading, (each) => each[key][at], percent);
     fill(body, table("At this threshold", [
       text(dimension === WHOLE ? "among" : dimension, (each) => (each === whole ? `all ${unit}s` : each.label) + (each.is_thin_evidence ? " (too few to judge)" : "")),
-      rate("true positive rate", "y"), rate("false positive rate", "x"), rate("precision", "precision"),
-      number("prevalence", (each) => each.positives / size(each), percent),
+      rate(Y, "y"), rate(X, "x"),
+      ...(isDet ? [] : [rate("precision", "precision"), number("prevalence", (each) => each.positives / size(each), percent)]),
     ], [...new Set([whole, ...found])], false).nodes);
     onmove(at);
   }
@@ -60,17 +62,18 @@ const points = (found, columns) => found.flatMap((line) => line[Object.values(co
 /** The chosen label's curves: `whole` over all units, `found` for each level, and `lines` for those that are drawn. */
 function curvesOf(/** @type {Choice} */ choice) {
   const { model, prompt, dimension } = choice;
-  const wholes = rows("curves", { model, prompt, dimension: WHOLE }).sort((a, b) => b.positives - a.positives);
+  const read = (where) => rows("curves", where).map((each) => (isDet ? { ...each, y: each.y.map((rate) => 1 - rate) } : each));
+  const wholes = read({ model, prompt, dimension: WHOLE }).sort((a, b) => b.positives - a.positives);
   const topic = choice.names.label ?? rows("model_metrics", { model, prompt }).find((each) => each.positive)?.positive ?? wholes[0]?.topic;
   const whole = wholes.find((each) => each.topic === topic);
-  const found = rows("curves", { model, prompt, dimension, topic }).map((each) => (each.dimension === WHOLE ? whole : each));
+  const found = read({ model, prompt, dimension, topic }).map((each) => (each.dimension === WHOLE ? whole : each));
   if (!choice.isByLabel || !whole || !found.length) return null;
   const [lines, all] = [drawable(found, choice), rows("levels", { dimension }).filter(({ images }) => images).length];
   const notes = [
     data.recipes.includes(model) && "Each point and each threshold is the mean of the runs' own.",
     lines.length < all && `Drawn are ${lines.length} of ${all} groups: none too small to judge, and at most the ${MOST_LINES} largest.`,
   ];
-  return { whole, found, lines, notes, about: `of "${topic}"${by(dimension)}: ${choice.name}` };
+  return { whole, found, lines, notes, about: `${isDet ? "" : ` of "${topic}"`}${by(dimension)}: ${choice.name}` };
 }
 
 export function roc(/** @type {Choice} */ choice) {
@@ -78,16 +81,18 @@ export function roc(/** @type {Choice} */ choice) {
   if (!curves) return choice.isByLabel && leftOut("curves", choice.slice);
   const { whole, found, lines, notes, about } = curves;
   let step = 0;
-  const chart = lineChart(lines, { x: "false positive rate", y: "true positive rate", step: () => step });
+  const chart = lineChart(lines, { x: X, y: Y, step: () => step, isLog: isDet });
+  const says = whole.x[0] > whole.x.at(-1) ? "a distance at or below it" : "a score at or above it";
   return figure({
-    title: `ROC curves ${about}`, sources: ["curves"], chart,
+    title: `${isDet ? "DET" : "ROC"} curves${about}`, sources: ["curves"], chart,
     rows: points(found.map((each) => ({ ...each, thresholds: whole.thresholds })),
-      { threshold: "thresholds", false_positive_rate: "x", true_positive_rate: "y", precision: "precision" }),
+      { threshold: "thresholds", [X.replace(/\W/g, "_")]: "x", [Y.replace(/\W/g, "_")]: "y", precision: "precision" }),
     body: slider(whole, found, choice.dimension, (at) => { step = at; setParameter(chart, "step", at); }),
     state: () => `The slider is at ${decimal(whole.thresholds[step])}.`,
     notes: [
-      `One threshold serves all groups, and a score at or above it says "${whole.topic}". A solid mark is at the slider's threshold`
+      `One threshold serves all groups, and ${says} says "${whole.topic}". A solid mark is at the slider's threshold`
       + (whole.chosen == null ? "; the model has none of its own." : ", and a hollow one at the model's own."),
+      isDet && "A curve nearer the lower left has fewer errors. The axes are logarithmic, so a rate of zero is not drawn.",
       ...notes, "These figures have no intervals, and a threshold picked on this data may do less well on new data.",
       "The CSV has every threshold.",
     ],
@@ -99,7 +104,7 @@ export function calibration(/** @type {Choice} */ choice) {
   if (!curves?.whole.expected) return null;
   const binned = curves.lines.filter((each) => each.expected).map((each) => ({ ...each, x: each.expected, y: each.observed }));
   return figure({
-    title: `Calibration ${curves.about}`, sources: ["curves"],
+    title: `Calibration${curves.about}`, sources: ["curves"],
     rows: points(binned, { mean_probability: "x", share_with_label: "y" }),
     chart: lineChart(binned, { x: "mean probability", y: "share with the label" }),
     notes: [`On the diagonal, probabilities come true. Bins of under ${data.fewest_in_bin} ${unit}s are left out.`, ...curves.notes],
