@@ -23,8 +23,9 @@ from gaplens.steps.conditions.experiment import condition_tables
 from gaplens.steps.conditions.pairing import DATASET, RESULTS
 from gaplens.steps.dependencies import named_paths
 from gaplens.steps.plan import AuditPlan
-from gaplens.warehouse import open_build
+from gaplens.warehouse import Database, open_build
 from gaplens.warehouse.dbt_project import Manifest
+from gaplens.warehouse.empty import declared_columns, empty_query
 
 
 def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefinition]:
@@ -76,7 +77,8 @@ def analysis_assets(manifest: Manifest, vectors: Keys) -> list[dg.AssetsDefiniti
     @dg.multi_asset(specs=specs("diagnostics", tried, clean))
     def try_conditions(context: dg.AssetExecutionContext, audit: AuditParam) -> Results:
         with fingerprinted(context, audit), open_build(audit.home) as database:
-            yield from save_tables(audit, condition_tables(audit, database))
+            tables = condition_tables(audit, database) or _empty_sources(manifest, tried, database)
+            yield from save_tables(audit, tables)
 
     return [record_provenance, review_data, try_remedies, propose_slices, try_conditions]
 
@@ -89,6 +91,14 @@ def provenance_tables(audit: AuditPlan) -> dict[str, pa.Table]:
         **provenance.prompt_tables(audit.prompts, is_prompted),
         "audit_settings": provenance.settings_table(audit.settings, audit.catalog, topic_revision),
         "input_notes": provenance.notes_table(audit.home, audit.task, audit.prompts, jobs),
+    }
+
+
+def _empty_sources(manifest: Manifest, names: str, database: Database) -> dict[str, pa.Table]:
+    return {
+        source["name"]: database.sql(empty_query(declared_columns(source))).to_arrow_table()
+        for source in manifest["sources"].values()
+        if source["source_name"] == "analysis" and source["name"] in names.split()
     }
 
 

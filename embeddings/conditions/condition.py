@@ -10,6 +10,7 @@ from PIL.Image import Image
 from embeddings.conditions.change import change_named
 from embeddings.options import Options
 from embeddings.photos.decode import WHOLE, decode
+from embeddings.photos.files import Photo
 from gaplens.base.errors import InputError
 
 
@@ -30,13 +31,15 @@ class Condition(NamedTuple):
         least = change_named(self.change).least_side(self.strength) if self.change else 0
         return WHOLE if least is None else max(input_size, least)
 
-    def apply(self, image: Image) -> Image:
+    def apply(self, image: Image, photo: Photo) -> Image:
+        """`photo` is where the image came from, for messages."""
         if not self.change:
             return image
         try:
             return change_named(self.change).apply(image, self.strength)
         except InputError as error:
-            raise InputError(f"The condition {self.name!r} cannot be used: {error}") from error
+            where = f"{photo.location} under the condition {self.name!r}"
+            raise InputError(f"Cannot put {where}: {error}") from error
 
 
 CLEAN = Condition()
@@ -54,17 +57,19 @@ def find_condition(name: str, change: str, strength: Any, base: Path) -> Conditi
 
 
 def changed_photos(
-    content: bytes, views: Sequence[tuple[Condition, int]], options: Options
+    photo: Photo, content: bytes, views: Sequence[tuple[Condition, int]], options: Options
 ) -> Iterator[Image]:
     """The photo for each condition and model's input size. It is decoded at once, and only once at
     each scale. Each change is made only when its photo is asked for, since photos can be large."""
     sizes = [condition.decode_size(size) for condition, size in views]
-    return _changed(views, decode(content, sizes, options))
+    return _changed(photo, views, decode(content, sizes, options))
 
 
-def _changed(views: Sequence[tuple[Condition, int]], decoded: list[Image]) -> Iterator[Image]:
+def _changed(
+    photo: Photo, views: Sequence[tuple[Condition, int]], decoded: list[Image]
+) -> Iterator[Image]:
     made = None
     for (condition, _), image in zip(views, decoded, strict=True):
         if made != (condition, image.size):  # neighbours that need the same photo share it
-            made, changed = (condition, image.size), condition.apply(image)
+            made, changed = (condition, image.size), condition.apply(image, photo)
         yield changed

@@ -19,7 +19,7 @@ CHANGE = Change(
     expose,
     is_within(-12, 12),
     "a number of stops from -12 to 12, such as -4 for a dark photo",
-    "exposure changed by {:+g} stops",
+    "a {:+g}-stop change of exposure",
     severity=abs,
     least_side=lambda stops: 0,
 )

@@ -34,7 +34,7 @@ class SharedPhotos:
                 images = dict(zip(sizes, decode(content, sizes, self._options), strict=True))
                 held.append((photo_hash(content), images))
         [(content_hash, images)] = held
-        return condition.key(content_hash), condition.apply(images[self._sizes[condition]])
+        return condition.key(content_hash), condition.apply(images[self._sizes[condition]], photo)
 
 
 def _new_slot(photo: Photo) -> "tuple[threading.Lock, list[_Decoded]]":

@@ -106,7 +106,9 @@ class Caller:
                 content = reader.read(first.photo)
                 if first.condition.key(photo_hash(content)) != first.content_hash:
                     raise PhotoError("it has changed")
-                shown = [*zip(own, changed_photos(content, views, options), strict=True)]
+                shown = [
+                    *zip(own, changed_photos(first.photo, content, views, options), strict=True)
+                ]
             except PhotoError as error:
                 raise InputError(
                     f"The photo {first.image_id!r} could be read a moment ago, but now {error}. "

@@ -149,7 +149,7 @@ class ImageEmbedder:
             try:
                 content = reader.read(photo)
                 content_hash = photo_hash(content)
-                small, quality = self._prepare(lane, content, content_hash, prepared)
+                small, quality = self._prepare(lane, photo, content, content_hash, prepared)
                 entries.append(LedgerRow(photo, stamp, Reading(content_hash), small, quality))
             except PhotoError as fault:
                 entries.append(LedgerRow(photo, stamp, Reading(content_hash, str(fault))))
@@ -160,7 +160,7 @@ class ImageEmbedder:
         return entries, vectors
 
     def _prepare(
-        self, lane: Lane, content: bytes, content_hash: str, prepared: _Inputs
+        self, lane: Lane, photo: Photo, content: bytes, content_hash: str, prepared: _Inputs
     ) -> tuple[bytes | None, Quality | None]:
         """Adds the photo to the batch of each model that lacks it. Returns its thumbnail and its
         quality, if the ledger lacks them."""
@@ -169,7 +169,7 @@ class ImageEmbedder:
             return None, None
         views = [(condition, self._input_size(lane, model)) for condition, model in lacking]
         largest_size = max([THUMBNAIL_SIZE, *(each.decode_size(size) for each, size in views)])
-        images = changed_photos(content, [(CLEAN, largest_size), *views], self.options)
+        images = changed_photos(photo, content, [(CLEAN, largest_size), *views], self.options)
         largest, pixels = next(images), original_pixels(content)
         for (condition, checkpoint), image in zip(lacking, images, strict=True):
             runner = lane.runner(checkpoint)

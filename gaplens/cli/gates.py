@@ -1,6 +1,7 @@
 """`gaplens compare` and `gaplens check`: CI gates on how a model serves each group."""
 
 from argparse import Namespace
+from contextlib import suppress
 
 import gaplens
 from gaplens.base.errors import InputError
@@ -49,5 +50,6 @@ def _by_metric(flag: str, limits: list[tuple[str, float]]) -> dict[str, float]:
 def _shown(result: Result, form: str) -> int:
     """Prints the result, and returns the exit status."""
     forms = {"text": result.__repr__, "markdown": result.to_markdown, "json": result.to_json}
-    print(forms[form]())
+    with suppress(BrokenPipeError):  # a reader such as `head` must not turn a failure into a pass
+        print(forms[form]())
     return result.exit_status

@@ -34,9 +34,11 @@ def enter_condition(name: str | None, sides: Sequence[tuple[Database, str]]) -> 
                 f'under [models], with `of = "{first["model"]}"` and '
                 f'`condition = "{rows[-1]["condition"]}"`.'
             )
+    found, description = rows[-1]["condition"], rows[-1]["description"]
     notes = [
-        f"The photos are under the condition {rows[-1]['condition']}: {rows[-1]['description']}."
+        f"The photos are under the condition {found}: {description}. The tables of those results "
+        f'are in the schema "under {found}".'
     ]
     if own := [row["metric"] for row in clean[-1] if row["own_sql_digest"]]:
         notes.append(f"Your own SQL runs only on the clean photos, so {some(own)} is not judged.")
-    return Under(rows[-1]["condition"], notes)
+    return Under(found, notes)

@@ -35,8 +35,9 @@ class Detections(Mapped, Thresholded):
         location = job.files.locate(self.detections)
         with reading(location):
             content = read_json(location, job.files.encoding)
+        is_all_missed = content == [] and job.condition.name  # a harsh condition can do that
         content = content if isinstance(content, dict) else {"annotations": content}
-        records = _records(content, location)
+        records = [] if is_all_missed else _records(content, location)
         photos, categories = (_references(content, section, location) for section in _FIELDS)
         detections = [
             Detection(

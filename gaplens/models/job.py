@@ -71,6 +71,12 @@ class Job(Generic[Kind]):
         """The heading of the model's settings in audit.toml, for messages."""
         return section_of(self.entry or self.name)
 
+    @property
+    def is_repeated(self) -> bool:
+        """Whether gaplens runs the model again, on changed photos. The clean run has then shown
+        that its classes are read rightly, so results that look absurd are the model's own."""
+        return bool(self.condition.change and self.entry == self.name)
+
     def file(self, name: str) -> Path:
         """One of this model's Parquet files in the home, such as `image_vectors`."""
         return self.home.model_file(self.name, name)

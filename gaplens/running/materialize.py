@@ -12,6 +12,7 @@ from gaplens.running.demo_settings import demo_text, put_demo_aside
 from gaplens.running.flags import models_with_directions, with_directions, with_grouping
 from gaplens.running.request import Request
 from gaplens.running.settings_file import audit_text
+from gaplens.steps.conditions.checks import try_conditions
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.preflight import check_dataset, check_names, check_outputs_are_free
 from gaplens.steps.settings import parse_settings
@@ -51,6 +52,8 @@ def _saved(home: Home, plain: str, grouped: str, request: Request) -> AuditPlan:
     _save(home, plain)
     try:
         _ = audit.catalog
+        if request.conditions:
+            try_conditions(audit)
         if request.directions:
             for name in models_with_directions(settings):
                 audit.models[name].read(audit.jobs[name])

@@ -9,6 +9,7 @@ from PIL import Image, ImageFilter
 
 from embeddings.conditions.condition import changed_photos, find_condition
 from embeddings.options import Options
+from embeddings.photos.files import Photo
 from gaplens.base.errors import InputError
 from gaplens.cli import main
 from gaplens.config.conditions import steps_of
@@ -26,7 +27,7 @@ DATASET = '[dataset]\ncatalog = "catalog.csv"\n'
 def changed(change, strength, image=NOISE, **saving):
     image.save(file := io.BytesIO(), "PNG", **saving)
     views = [(find_condition("c", change, strength, None), 0)]
-    [found] = changed_photos(file.getvalue(), views, Options())
+    [found] = changed_photos(Photo("noise.png"), file.getvalue(), views, Options())
     return np.asarray(found)
 
 
@@ -119,7 +120,11 @@ def test_flags_make_entries_and_sweeps_and_add_nothing_twice(tmp_path, monkeypat
         ("blur", "", "give a share of the photo's short side"),
         ("jpeg:0", "", "jpeg cannot be 0"),
         ("python:none.py:fog", "", "There is no file at"),
-        ("python:fog.py:fog", "1 / 0", "fog failed: ZeroDivisionError"),
+        (
+            "python:fog.py:fog",
+            "1 / 0",
+            "p000-0.png under the condition 'fog': fog failed: ZeroDivisionError",
+        ),
         ("python:fog.py:fog", "image.resize((8, 8))", "size from 32 x 24 to 8 x 8"),
         ("python:fog.py:fog", "None", "returned NoneType, and not a PIL image"),
     ],
@@ -134,6 +139,7 @@ def test_a_bad_condition_stops_the_run_before_any_step(
     assert main(["run", "--home", str(tmp_path), "--condition", flag]) == 2
     assert message in " ".join(capsys.readouterr().err.split())
     assert not Home(tmp_path).sources.exists()
+    assert "conditions" not in (tmp_path / "audit.toml").read_text()
 
 
 def test_a_condition_needs_a_model_that_sees_photos(tmp_path, capsys):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -150,6 +151,14 @@ def test_compare_uses_both_models_results_under_the_condition(home, copy, capsys
         audit.compare("other", "m", condition="soft")
     assert main(["check", "m", "--max-ratio", "2", "--condition", "dark", "--home", str(home)]) == 2
     assert "Did you mean 'dark:-" in capsys.readouterr().err
+
+
+def test_a_failing_gate_fails_even_if_nobody_reads_its_output(home):
+    with patch("builtins.print", side_effect=BrokenPipeError):
+        assert (
+            main(["check", "m", "--min", "top1=0.9", "--condition", "dark:-4", "--home", str(home)])
+            == 1
+        )
 
 
 def test_homes_whose_conditions_differ_are_not_compared(home, copy):

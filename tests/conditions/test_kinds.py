@@ -10,6 +10,7 @@ from PIL import Image
 
 from benchmarks.random_models import save_detector
 from embeddings.conditions import condition, shared_photos
+from embeddings.conditions.condition import Condition
 from embeddings.photos.decode import decode
 from gaplens.base.errors import InputError
 from gaplens.home import Home
@@ -17,6 +18,7 @@ from gaplens.steps.conditions.jobs import jobs_under
 from gaplens.steps.plan import AuditPlan
 from gaplens.steps.results import read_results
 from gaplens.steps.settings import load_settings
+from gaplens.tasks.detection.tables import DETECTIONS
 from gaplens.tasks.tables import ANSWERS
 from tests import scenes
 from tests.audits import audited, column, configure, query
@@ -106,6 +108,44 @@ def test_a_mean_of_runs_whose_results_were_imported(tmp_path):
     change = {row["model"]: row["change"] for row in rows}
     assert change["b"] > change["a"] > 0
     assert change["both"] == pytest.approx((change["a"] + change["b"]) / 2)
+
+
+@pytest.mark.audit
+def test_small_groups_and_gains_are_neither_hidden_nor_called_harm(tmp_path):
+    people = np.repeat(np.arange(205), 3)
+    skin = np.array(["dark"] * 100 + ["light"] * 100 + ["four"] * 4 + ["one"])[people]
+    catalog = pd.DataFrame({"id": range(len(people)), "person_id": people, "skin": skin})
+    catalog.to_csv(tmp_path / "catalog.csv", index=False)
+    usual, models = np.random.default_rng(0).uniform(1, 2, len(people)), {}
+    for name, clean, changed in [
+        ("collapses", usual, usual + 30 * (skin == "four")),
+        ("recovers", usual + 40 * (skin == "one"), usual),
+        ("gains", usual, usual - 0.9 * (skin == "dark")),
+    ]:
+        for file, values in [(name, clean), (f"{name}-night", changed)]:
+            catalog[["id"]].assign(mae=values).to_csv(tmp_path / f"{file}.csv", index=False)
+            models[file] = {"outcomes": f"{file}.csv"}
+        models[f"{name}-night"] |= {"of": name, "condition": "night"}
+    audited(configure(tmp_path, models, groups={"skin": "skin"}))
+    said = pd.DataFrame(query(tmp_path, "from findings where source = 'condition_effects'"))
+    said = said.groupby(["model", "section"]).sentence.agg(" ".join)
+    assert "fall far more for skin = four" in said["collapses", "answer"]
+    assert "no group is shown to suffer more" in said["gains", "answer"]
+    assert "better for skin = dark" in said["gains", "conditions"]
+    for table in ("condition_effects", "contrasts"):  # one person proves nothing of the others
+        verdicts = f"select verdict from {table} where model = 'recovers' and level = 'dark'"
+        assert column(tmp_path, verdicts) == ["cannot tell"]
+
+
+def test_an_imported_detector_may_find_nothing_under_a_condition(tmp_path):
+    truth = turned_photos(tmp_path, [1], True)
+    scenes.planned(tmp_path, truth)
+    models = {"m": {"detections": "other.json"}}
+    models["black"] = {"detections": "results.json", "of": "m", "condition": "black"}
+    dataset = {"catalog": "truth.json"}
+    audit = plan_of(configure(tmp_path, models, dataset=dataset, groups={"skin": "skin"}))
+    found = read_results(audit.task, jobs_under(audit, Condition("black"))["m"])
+    assert len(found[DETECTIONS][0]) == 0
 
 
 @pytest.mark.audit

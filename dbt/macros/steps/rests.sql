@@ -26,6 +26,21 @@
         group by all
     ),
 
+    -- A level of one cluster shows no variance of its own. As for a stratum of one unit in a survey,
+    -- it gets its squared distance from the mean, or one person could make the rest seem different.
+    varied as (
+        select * replace (if(
+            clusters = 1 and not is_rate,
+            greatest(
+                variance,
+                pow(estimate - sum(mass * estimate) over dimension / sum(mass) over dimension, 2)
+            ),
+            variance
+        ) as variance)
+        from {{ cells }}
+        window dimension as (partition by series_id, dimension_id)
+    ),
+
     parts as (
         select
             cells.*,
@@ -33,7 +48,7 @@
             cells.clusters - coalesce(shared_parts.shared_clusters, 0) as own_clusters,
             cells.clusters - coalesce(shared_parts.recounted_clusters, 0) as counted_clusters,
             {{ pooling_terms('cells') }}
-        from {{ cells }} as cells
+        from varied as cells
         left join shared_parts using (series_id, level_id)
     ),
 

@@ -20,8 +20,9 @@ def condition_table(facts: Facts, model: str) -> tuple[list[list[str]], list[str
         return [], []
     notes = [*dict.fromkeys(f"{row['condition']}: {row['description']}." for row in rows)]
     notes.append(
-        "The same photos were scored clean and changed. The last column compares a group's change "
-        "with that of the other groups, and is corrected for all conditions and groups."
+        "Each row uses the photos that have a result both clean and changed. The last column "
+        "compares a group's change with that of the other groups, and is corrected for all "
+        "conditions and groups."
     )
     if len(rows) > _MOST_ROWS:
         rows = [row for row in rows if row["dimension"] == "overall" or _is_unequal(row)]

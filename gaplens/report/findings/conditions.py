@@ -2,9 +2,11 @@
 
 import math
 import re
+from operator import itemgetter
 
 from gaplens.base.formatting import formats, sizes
 from gaplens.report.findings.facts import VARIANT, Facts, Finding
+from gaplens.report.findings.leads import FAR
 from gaplens.report.phrases import few, span, unit_suffix, variant_name, with_unit
 from gaplens.warehouse import Record
 
@@ -26,8 +28,9 @@ def of_variant(facts: Facts, variant: Record) -> list[Finding]:
         return [Finding(sentence, "conditions", is_open=True)]
     said = []
     for rows in sweeps:
-        worse = _judged(facts, rows, "worse")
-        said += _unequal(facts, worse) if worse else _not_unequal(facts, rows)
+        harmed, small = _harmed(facts, rows), _small_groups(facts, rows)
+        said += _unequal(facts, harmed) if harmed else _not_unequal(facts, rows)
+        said += small
     return said
 
 
@@ -38,12 +41,13 @@ def added_to(answer: list[Finding], facts: Facts, variant: Record) -> list[Findi
     first, *rest = answer
     opening = re.sub(r"^(By|No|The) ", lambda word: word[0].lower(), first.sentence)
     first = first._replace(sentence=f"On the clean photos, {opening}")
-    return [first, *rest, *_in_brief(facts, variant, sweeps)]
+    small = _small_groups(facts, facts.rows(EFFECTS, variant, *VARIANT))
+    return [first, *rest, *_in_brief(facts, variant, sweeps), *small]
 
 
 def _in_brief(facts: Facts, variant: Record, sweeps: list[list[Record]]) -> list[Finding]:
     """The clearest unequal effects. If there is none, one sentence says so."""
-    unequal = [worse[0] for rows in sweeps if (worse := _judged(facts, rows, "worse"))]
+    unequal = [worse[0] for rows in sweeps if (worse := _harmed(facts, rows))]
     if not unequal:
         names = few([rows[0]["sweep"] for rows in sweeps], "or")
         sentence = f"Under the condition {names}, no group is shown to suffer more than the rest."
@@ -60,7 +64,7 @@ def _sweeps(facts: Facts, variant: Record) -> list[list[Record]]:
     by_sweep: dict[str, list[Record]] = {}
     for row in facts.rows(EFFECTS, variant, *VARIANT):
         by_sweep.setdefault(row["sweep"], []).append(row)
-    worse = _judged(facts, facts.rows(EFFECTS, variant, *VARIANT), "worse")
+    worse = _harmed(facts, facts.rows(EFFECTS, variant, *VARIANT))
     return [by_sweep[name] for name in dict.fromkeys([*(r["sweep"] for r in worse), *by_sweep])]
 
 
@@ -75,6 +79,45 @@ def _judged(facts: Facts, rows: list[Record], verdict: str) -> list[Record]:
     return sorted((row for row in rows if row["verdict"] == verdict), key=order)
 
 
+def _harmed(facts: Facts, rows: list[Record]) -> list[Record]:
+    """The rows whose change is worse than the rest's, and is a loss. That leaves out a group which
+    merely gains less: its own loss must be significant, or be half of the difference."""
+
+    def is_loss(row: Record) -> bool:
+        least = min(_loss(facts, row, end) for end in ("ci_low", "ci_high"))
+        return least > 0 or _loss(facts, row, "change") >= abs(row["difference"]) / 2
+
+    return list(filter(is_loss, _judged(facts, rows, "worse")))
+
+
+def _loss(facts: Facts, row: Record, column: str) -> float:
+    return float(-row[column] if metric_of(facts, row)["direction"] == "higher" else row[column])
+
+
+def _small_groups(facts: Facts, rows: list[Record]) -> list[Finding]:
+    """Names the levels that are too small to test, but lose far more than the whole dataset. They
+    get no figure, because one could describe a single person."""
+    series = itemgetter("condition", "metric")
+    whole = {series(row): row for row in rows if row["dimension"] == "overall"}
+
+    def is_far(row: Record) -> bool:
+        metric, overall = metric_of(facts, row), whole.get(series(row), row)
+        excess = _loss(facts, row, "change") - max(0, _loss(facts, overall, "change"))
+        if metric["is_rate"]:  # one person's errors are no sign
+            return bool(excess >= 0.5 and excess * row["clusters"] >= 2)
+        return bool(excess > FAR * metric["default_tolerance"] > 0)
+
+    far = [row for row in rows if row["is_thin_evidence"] and is_far(row)]
+    if not far:
+        return []
+    sentence = (
+        f"To check: under {few([*dict.fromkeys(row['condition'] for row in far)])}, the results "
+        f"fall far more for {few([*dict.fromkeys(map(_group, far))])} than overall, but there are "
+        f"too few {facts.noun}s to test that."
+    )
+    return [Finding(sentence, SOURCE, is_open=True)]
+
+
 def _unequal(facts: Facts, worse: list[Record]) -> list[Finding]:
     top, metric = worse[0], metric_of(facts, worse[0])
     size = sizes(metric)
@@ -85,14 +128,15 @@ def _unequal(facts: Facts, worse: list[Record]) -> list[Finding]:
         "for all conditions and groups)."
     )
     said = [_both_figures(facts, top), Finding(sentence, SOURCE)]
-    others = {
-        _group(row)
+    others = {_group(row): row for row in reversed(worse) if _group(row) != _group(top)}
+    names = [
+        group
         + ("" if row["condition"] == top["condition"] else f" under {row['condition']}")
-        + ("" if row["metric"] == top["metric"] else f" in {_wording(facts, row)}"): None
-        for row in worse[1:]
-    }
-    if others:
-        said.append(Finding(f"The harm is also greater for {few([*others])}.", SOURCE))
+        + ("" if row["metric"] == top["metric"] else f" in {_wording(facts, row)}")
+        for group, row in sorted(others.items(), key=lambda each: worse.index(each[1]))
+    ]
+    if names:
+        said.append(Finding(f"The harm is also greater for {few(names)}.", SOURCE))
     return said
 
 
@@ -112,8 +156,11 @@ def _not_unequal(facts: Facts, rows: list[Record]) -> list[Finding]:
     said, verdicts = _largest_change(facts, rows), {row["verdict"] for row in rows} - {None}
     if spared := _judged(facts, rows, "better"):
         groups = few([*dict.fromkeys(map(_group, spared))])
-        sentence = f"The harm is smaller for {groups} than for the rest."
+        sentence = f"The change is better for {groups} than for the rest."
         return [*said, Finding(sentence, SOURCE)]
+    if behind := _judged(facts, rows, "worse"):
+        groups = few([*dict.fromkeys(map(_group, behind))])
+        return [*said, Finding(f"The gain is smaller for {groups} than for the rest.", SOURCE)]
     under = f"Under {rows[0]['sweep']}"
     if verdicts == {"alike"}:
         sentence = f"{under}, each group's change is within the tolerance of the rest's."

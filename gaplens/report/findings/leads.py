@@ -10,7 +10,7 @@ from gaplens.report.results import merit
 _BLANK = "(from estimates where level = '(missing)' and not is_thin_evidence)"
 _MASKED = "(from held_equal_gaps where kind = 'topic' and verdict = 'appears')"
 # Thirty default tolerances are three standard deviations of the metric's values.
-_FAR = 30
+FAR = 30
 
 
 def untested(facts: Facts, reading: Reading) -> list[str]:
@@ -40,7 +40,7 @@ def _far_thin_level(reading: Reading) -> list[str]:
         if not metric["is_rate"]
         and row["is_thin_evidence"]
         and row["against"] == REST
-        and shortfall(row, "difference", metric) > _FAR * metric["default_tolerance"] > 0
+        and shortfall(row, "difference", metric) > FAR * metric["default_tolerance"] > 0
     ]
     return [f"be worse by {reading.dimension} for {who.possible(far, metric)}"] if far else []
 

@@ -24,8 +24,8 @@ def changed_photo(photos: Photos, conditions: Sequence[Condition]) -> list[Recor
     views = [(condition, _LONGEST_SIDE) for condition in [CLEAN, *conditions]]
     for image_id in nsmallest(_TRIES, photos.by_id, lambda each: sha256(each.encode()).digest()):
         with suppress(PhotoError):
-            content = PhotoReader().read(photos.by_id[image_id])
-            images = changed_photos(content, views, photos.options)
+            content = PhotoReader().read(photo := photos.by_id[image_id])
+            images = changed_photos(photo, content, views, photos.options)
             jpegs = (base64.b64encode(downscaled(each, _LONGEST_SIDE)).decode() for each in images)
             return [
                 {"condition": condition.name or None, "jpeg": jpeg}

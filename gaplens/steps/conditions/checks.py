@@ -33,4 +33,4 @@ def try_conditions(audit: AuditPlan) -> None:
     photos, reader = [*audit.photos.stamps], PhotoReader()
     for photo in photos[:: max(1, len(photos) // _PHOTOS_TRIED)]:
         with suppress(PhotoError):  # the audit leaves such a photo out, and says why
-            list(changed_photos(reader.read(photo), views, audit.photos.options))
+            list(changed_photos(photo, reader.read(photo), views, audit.photos.options))

@@ -44,33 +44,30 @@ _JUDGED = "select distinct metric from model_metrics where is_judged and own_sql
 
 
 def condition_tables(audit: AuditPlan, clean: Database) -> dict[str, pa.Table]:
-    """The sources of the models in marts/conditions. `clean` is dbt's database."""
+    """The sources of the models in marts/conditions, if there is any condition. `clean` is dbt's
+    database."""
     shutil.rmtree(audit.home.conditions, ignore_errors=True)
-    conditions, influences, estimates = all_conditions(audit), [], []
-    if conditions:
-        tables = {name: clean.table(name).to_arrow_table() for name in [*DATASET, *RESULTS]}
-        tables["stg_settings"] = read_table(audit.home.source("settings"))
-        thresholds = clean.table("int_thresholds").to_arrow_table()
-        judged = [row["metric"] for row in records(clean, _JUDGED)]
-        jobs = {each: _with_thresholds(jobs_under(audit, each), thresholds) for each in conditions}
-        _write_image_vectors(job for own in jobs.values() for job in own.values())
-        for condition, own in jobs.items():
-            audit.run.announce(f"Condition: {condition.name}")
-            with _errors_naming(condition):
-                changed = _results(audit, condition.name, own, thresholds)
-            influences.append(paired_influences(condition.name, tables, changed, judged))
-            estimates.append(changed["estimates"])
+    if not (conditions := all_conditions(audit)):
+        return {}
+    influences, estimates = [], []
+    tables = {name: clean.table(name).to_arrow_table() for name in [*DATASET, *RESULTS]}
+    tables["stg_settings"] = read_table(audit.home.source("settings"))
+    thresholds = clean.table("int_thresholds").to_arrow_table()
+    judged = [row["metric"] for row in records(clean, _JUDGED)]
+    jobs = {each: _with_thresholds(jobs_under(audit, each), thresholds) for each in conditions}
+    _write_image_vectors(job for own in jobs.values() for job in own.values())
+    for condition, own in jobs.items():
+        audit.run.announce(f"Condition: {condition.name}")
+        with _errors_naming(condition):
+            changed = _results(audit, condition.name, own, thresholds)
+        influences.append(paired_influences(condition.name, tables, changed, judged))
+        estimates.append(changed["estimates"])
     rows = [_described(each) | {"position": at} for at, each in enumerate(conditions, 1)]
     return {
         "tried_conditions": pa.Table.from_pylist(rows, _CONDITIONS),
-        "condition_influences": _joined(influences),
-        "changed_estimates": _joined(estimates),
+        "condition_influences": pa.concat_tables(influences),
+        "changed_estimates": pa.concat_tables(estimates),
     }
-
-
-def _joined(tables: list[pa.Table]) -> pa.Table:
-    """Without conditions, dbt skips the models that would read the other columns."""
-    return pa.concat_tables(tables) if tables else pa.schema({"condition": _TEXT}).empty_table()
 
 
 def _with_thresholds(jobs: Mapping[str, Job], thresholds: pa.Table) -> dict[str, Job]:
@@ -135,7 +132,7 @@ def _errors_naming(condition: Condition) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if "the condition '" not in str(error).lower():
+        if " the condition '" not in str(error):  # one pass serves all, and names the one at fault
             error.args = (f"Under the condition {condition.name!r}: {error}",)
         raise
 

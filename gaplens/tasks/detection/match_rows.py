@@ -59,13 +59,13 @@ def matched_results(
         for topic in own
     ]
     check_detections(truth, annotations, copies, where)
-    if not is_mapped:
+    if not (is_mapped or job.is_repeated):
         check_categories(annotations, copies, [each.topic for each in given], where)
     detections, masks = [each for each in copies if each.topic], list[object]()
     has_topic = np.array([bool(each.topic) for each in copies], bool)
     numbers = np.repeat(np.arange(len(given)), list(map(len, choices)))[has_topic]
     is_capped = cap_of(truth).leaves_out(copies)[has_topic]
-    if given and not detections:
+    if given and not (detections or job.is_repeated):
         raise InputError(
             f"{where} has no detection of an annotated category: {some(job.catalog.topics)}. Say "
             f"which of its classes mean those in a `label_map` under {job.section}."

@@ -102,7 +102,7 @@ def _topics(
         for at in places:
             for label in {classes[at], str(at)} if stated else [classes[at]]:
                 topics[label] = [*dict.fromkeys([*topics.get(label, []), topic])]
-    if given and not topics:
+    if given and not (topics or job.is_repeated):
         raise InputError(
             f"{job.name} gives {some(map(repr, given))}, but the categories are "
             f"{some(map(repr, job.catalog.topics))}. Return those names; or, under "

@@ -96,8 +96,8 @@ select
     figures.clean,
     figures.changed as estimate,
     change_cells.estimate as change,
-    change_cells.ci_low,
-    change_cells.ci_high,
+    if(metrics.is_rate and change_cells.ci_low < -1, -1, change_cells.ci_low) as ci_low,
+    if(metrics.is_rate and change_cells.ci_high > 1, 1, change_cells.ci_high) as ci_high,
     differences.other_estimate as other_change,
     differences.difference,
     differences.ci_low as difference_low,
@@ -121,6 +121,7 @@ from change_cells
 inner join figures using (series_id, level_id)
 inner join {{ ref('int_levels') }} as levels using (level_id)
 inner join {{ ref('conditions') }} as conditions on figures.condition = conditions.condition
+inner join {{ ref('int_metrics') }} as metrics on figures.metric = metrics.metric
 left join differences using (series_id, level_id)
 window
     others as (

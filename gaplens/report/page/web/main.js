@@ -34,7 +34,7 @@ const PARTS = {
   confusions: [confusions, LEVEL], causes: [causes, VIEW], review: [review, VIEW], next: [next, VIEW],
   profile: [profile, LEVEL], levelTrend: [levelTrend, LEVEL], trend: [trend, VIEW],
   worstSlice: [worstSlice, ["model"]], slices: [slices, ["model"]], intersections: [intersections, ["model"]],
-  changedPhoto: [changedPhoto, []], sweeps: [sweeps, LEVEL], effects: [effects, VIEW],
+  changedPhoto: [changedPhoto, ["model"]], sweeps: [sweeps, LEVEL], effects: [effects, VIEW],
   requirements: [requirements, ["model"]], paper: [paper, ["model"]], inputs: [inputs, []],
 };
 const OPTIONS = {

@@ -12,14 +12,14 @@ const MOST_LEVELS = 8;
 const CLEAN = "clean";
 const conditions = rows("conditions");
 
-export function changedPhoto() {
+export function changedPhoto(/** @type {Choice} */ { model }) {
   if (!privateData) return leftOutOfCopy("The examples of changed photos");
-  const photos = rows("changed_photo").map(({ condition, jpeg }) => {
+  const photos = rows("changed_photo").filter(({ condition }) => !condition || row("condition_effects", { model, condition })).map(({ condition, jpeg }) => {
     const about = row("conditions", { condition })?.description;
     return el("li", {}, el("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: `A photo: ${about ?? CLEAN}` }),
       el("div", { class: "caption" }, el("span", {}, condition ?? CLEAN), about && el("span", {}, capital(about))));
   });
-  return photos.length > 0 && figure({
+  return photos.length > 1 && figure({
     title: "One photo under each condition", sources: ["conditions"], body: gallery(photos),
     notes: ["A finding matters only if the model will meet photos like these. The photo is picked arbitrarily, and shown reduced."],
   });
