@@ -38,7 +38,11 @@ STEPS = {
 def write_audit(home, files=WIDER):
     merged = {"lighter": ["I", "II"], "darker": ["V", "VI"]}
     skin = {"merge": merged, "unknown": ["Not Sure"], "reference": "lighter"}
-    groups = {"skin": {"column": "perceived_skin", **skin}, "type": "perceived_skin"}
+    groups = {"skin": {"column": "perceived_skin", **skin}}
+    groups["type"] = {
+        "column": "perceived_skin",
+        "unknown": [],
+    }  # the reference has "Not Sure" apart
     settings = {
         "dataset": {"catalog": str(files / "instances.json"), "image_root": str(WIDER / "photos")},
         "groups": groups | {"gender": "perceived_gender", "age": "perceived_age"},

@@ -32,7 +32,7 @@ UNWEIGHTED = {
     "models/metrics/metric_plain_share.sql": """
         select * replace ('plain_share' as metric) from {{ ref('metric_hit_share') }}
     """,
-    "seeds/metrics.csv": "plain_share,true,higher,plain share,,,,,,plain,,,,,,,\n",
+    "seeds/metrics.csv": "plain_share,true,higher,plain share,,,,,,plain,,,,,,,,\n",
 }
 
 
