@@ -79,7 +79,7 @@ def test_two_devices_share_the_photos_and_change_no_vector(tmp_path, tiny_clip, 
 def test_a_ray_worker_uses_its_own_kind_of_gpu(tmp_path, monkeypatch, platform, gpus, expected):
     with monkeypatch.context() as patch:
         patch.setattr("sys.platform", platform)
-        worker = _Worker(tmp_path, [], Options(), 2, gpus)
+        worker = _Worker(tmp_path, [], Options(), 2, gpus, [])
     assert worker._embedder.options.device == expected
 
 

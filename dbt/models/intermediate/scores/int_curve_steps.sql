@@ -26,7 +26,7 @@ wanted as (
     from curves
 ),
 
--- A DET curve has log axes, so it also gets four steps in each decade of either error, down to 1e-5.
+-- A DET curve has log axes, so it also gets four steps in each decade of either error, to 1e-5.
 rare as (
     select
         points.model,

@@ -8,8 +8,12 @@
 with paired as (
     select
         paired.*,
-        cast(dense_rank() over (order by model, prompt, condition, metric) as integer) as change_id,
-        dense_rank() over (order by model, prompt, condition, metric, topic) as series_id,
+        cast(dense_rank() over (
+            order by paired.model, paired.prompt, paired.condition, metric
+        ) as integer) as change_id,
+        dense_rank() over (
+            order by paired.model, paired.prompt, paired.condition, metric, paired.topic
+        ) as series_id,
         if(metrics.direction = 'zero' and paired.clean < 0, -1, 1) as clean_sign,
         if(metrics.direction = 'zero' and paired.estimate < 0, -1, 1) as changed_sign
     from {{ source('analysis', 'condition_influences') }} as paired
@@ -24,7 +28,7 @@ differences as (  -- noqa: ST03
 -- A mean over labels has a part for each label. Any other metric has one part.
 all_parts as (
     select
-        change_id as series_id,
+        paired.change_id as series_id,
         paired.series_id as part_id,
         level_id,
         levels.dimension_id,

@@ -47,6 +47,10 @@ spanning as (  -- noqa: ST03
     {{ shared_influences('changes', 'known_cells') }}
 ),
 
+rests as (
+    {{ rests('known_cells', 'spanning') }}
+),
+
 sides as (
     select
         series_id,
@@ -57,11 +61,11 @@ sides as (
         {{ side('known_cells') }} as one,
         rests.other,
         rests.covariance,
-        not (known_cells.is_thin_evidence or rests.other.is_thin_evidence) as is_tested,
+        not known_cells.is_thin_evidence and not rests.other.is_thin_evidence as is_tested,
         -- Two levels, each against the other, are one test.
         if(count(*) over (partition by series_id, known_cells.dimension_id) = 2, 0.5, 1) as tests
     from known_cells
-    inner join ({{ rests('known_cells', 'spanning') }}) as rests using (series_id, level_id)
+    inner join rests using (series_id, level_id)
     inner join change_series using (series_id)
 ),
 
@@ -104,16 +108,14 @@ select
     differences.ci_high as difference_high,
     differences.verdict,
     -- The rest's figures are weighted as its change is.
-    case
-        when differences.verdict is not null
-            then sum(figures.clean * change_cells.mass) over others
-            / sum(change_cells.mass) over others
-    end as other_clean,
-    case
-        when differences.verdict is not null
-            then sum(figures.changed * change_cells.mass) over others
-            / sum(change_cells.mass) over others
-    end as other_estimate,
+    if(
+        differences.verdict is null, null,
+        sum(figures.clean * change_cells.mass) over others / sum(change_cells.mass) over others
+    ) as other_clean,
+    if(
+        differences.verdict is null, null,
+        sum(figures.changed * change_cells.mass) over others / sum(change_cells.mass) over others
+    ) as other_estimate,
     change_cells.clusters,
     change_cells.is_thin_evidence,
     levels.label

@@ -18,7 +18,10 @@ select
     -- The image's labels are held equal, unless the outcome has a topic apart from those.
     if(
         metrics.counts_each_topic
-        or outcomes.topic not in (select topics.topic from {{ ref('int_topics') }} as topics),
+        or (
+            outcomes.topic is not null
+            and outcomes.topic not in (select topics.topic from {{ ref('int_topics') }} as topics)
+        ),
         hash(outcomes.topic), coalesce(label_sets.label_set, hash(outcomes.topic))
     ) as stratum,
     outcomes.value,
