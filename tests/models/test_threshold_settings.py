@@ -67,9 +67,14 @@ def test_from_python_a_threshold_file_starts_from_the_working_directory(tmp_path
         ({"replicates": ["s1", "mean"]}, "'mean', which is no model with results of its own"),
         ({"replicates": ["s1", "s1"]}, "names 's1' twice"),
         ({"replicates": ["s1", "s2"], "threshold": 0.5}, "`threshold` does not apply"),
-        ({"predictions": "p.csv", "threshold": 0.5}, "`threshold` does not apply"),
     ],
 )
 def test_bad_replicates_and_misplaced_thresholds_are_refused(tmp_path, model, message):
     with pytest.raises(InputError, match=message):
         planned(tmp_path, CATALOG, {"s1": MODEL, "s2": MODEL, "mean": model})
+
+
+def test_predicted_labels_take_no_threshold(tmp_path):
+    audit = planned(tmp_path, CATALOG, {"m": {"predictions": "p.csv", "threshold": 0.5}})
+    with pytest.raises(InputError, match="predicted labels have no score to cut"):
+        audit.models["m"].read(audit.jobs["m"])
