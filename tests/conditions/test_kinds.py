@@ -130,7 +130,7 @@ def test_small_groups_and_gains_are_neither_hidden_nor_called_harm(tmp_path):
     said = pd.DataFrame(query(tmp_path, "from findings where source = 'condition_effects'"))
     said = said.groupby(["model", "section"]).sentence.agg(" ".join)
     assert "fall far more for skin = four" in said["collapses", "answer"]
-    assert "no group is shown to suffer more" in said["gains", "answer"]
+    assert "No group is shown to suffer more" in said["gains", "answer"]
     assert "better for skin = dark" in said["gains", "conditions"]
     for table in ("condition_effects", "contrasts"):  # one person proves nothing of the others
         verdicts = f"select verdict from {table} where model = 'recovers' and level = 'dark'"

@@ -50,9 +50,9 @@ def _in_brief(facts: Facts, variant: Record, sweeps: list[list[Record]]) -> list
     unequal = [worse[0] for rows in sweeps if (worse := _harmed(facts, rows))]
     if not unequal:
         names = few([rows[0]["sweep"] for rows in sweeps], "or")
-        sentence = f"Under the condition {names}, no group is shown to suffer more than the rest."
+        sentence = f"No group is shown to suffer more than the rest under {names}."
         largest = _largest_change(facts, facts.rows(EFFECTS, variant, *VARIANT))
-        return [Finding(sentence, SOURCE, is_open=True), *largest]
+        return [*largest, Finding(sentence, SOURCE, is_open=True)]
     said = [_both_figures(facts, row) for row in unequal[:_MOST_IN_ANSWER]]
     if more := [f"{_group(r)} under {r['condition']}" for r in unequal[_MOST_IN_ANSWER:]]:
         said.append(Finding(f"The harm is also greater for {few(more)}.", SOURCE))
