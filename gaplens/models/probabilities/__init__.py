@@ -117,7 +117,7 @@ class Probabilities(Imported, Mapped, Thresholded):
         others = [name for at, name in enumerate(grid.labels) if found[at] not in topics]
         if others and job.scope.are_labels_exclusive:
             notes.append(
-                f"{job.name} has {counted(len(others), 'class', 'classes')} that the audit has no "
+                f"{job.name} has {counted(len(others), 'class')} that the audit has no "
                 f"label for: {some(map(repr, others))}. So top1 chooses among the audit's labels "
                 "only, and open_top1 among all classes. Remove from the file any that is no class."
             )

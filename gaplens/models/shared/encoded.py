@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,6 +15,7 @@ from embeddings.options import Options
 from embeddings.vectors.blocks import Block, Matrix, write_blocks
 from gaplens.base.errors import and_cached
 from gaplens.base.files import read_table, write_table
+from gaplens.base.iterables import grouped
 from gaplens.config import Embedding
 from gaplens.models.job import Job
 from gaplens.models.model import Runnable
@@ -34,7 +33,7 @@ class Encoded(Runnable):
     @classmethod
     def write_image_vectors(cls, jobs: Sequence[Job["Encoded"]]) -> None:
         contents = _fill_caches(jobs)
-        for _, of_model in groupby(sorted(jobs, key=attrgetter("name")), attrgetter("name")):
+        for _, of_model in sorted(grouped((job.name, job) for job in jobs).items()):
             for job in of_model:  # one for each condition
                 job.model._write(job, {i: job.condition.key(each) for i, each in contents.items()})
             loading.unload_all()

@@ -1,6 +1,7 @@
 """A card's table of the results under conditions."""
 
 from gaplens.base.formatting import formats, with_interval
+from gaplens.gate.base import full_name, is_whole
 from gaplens.report.findings.conditions import EFFECTS, metric_of
 from gaplens.report.findings.facts import VARIANT, Facts
 from gaplens.report.phrases import unit_suffix
@@ -37,10 +38,9 @@ def _is_unequal(row: Record) -> bool:
 def _cells(facts: Facts, row: Record) -> list[str]:
     metric = metric_of(facts, row)
     show, change = formats(metric)
-    is_whole = row["dimension"] == "overall"
     return [
         row["condition"],
-        f"all {facts.unit}s" if is_whole else f"{row['dimension']} = {row['label']}",
+        f"all {facts.unit}s" if is_whole(row) else full_name(row),
         metric["wording"],
         show(row["clean"]),
         show(row["estimate"]),

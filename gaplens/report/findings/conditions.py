@@ -5,6 +5,8 @@ import re
 from operator import itemgetter
 
 from gaplens.base.formatting import formats, sizes
+from gaplens.base.iterables import grouped
+from gaplens.gate.base import full_name, is_whole
 from gaplens.report.findings.facts import VARIANT, Facts, Finding
 from gaplens.report.findings.leads import FAR
 from gaplens.report.phrases import few, span, unit_suffix, variant_name, with_unit
@@ -54,17 +56,15 @@ def _in_brief(facts: Facts, variant: Record, sweeps: list[list[Record]]) -> list
         largest = _largest_change(facts, facts.rows(EFFECTS, variant, *VARIANT))
         return [*largest, Finding(sentence, SOURCE, is_open=True)]
     said = [_both_figures(facts, row) for row in unequal[:_MOST_IN_ANSWER]]
-    if more := [f"{_group(r)} under {r['condition']}" for r in unequal[_MOST_IN_ANSWER:]]:
+    if more := [f"{full_name(r)} under {r['condition']}" for r in unequal[_MOST_IN_ANSWER:]]:
         said.append(Finding(f"The harm is also greater for {few(more)}.", SOURCE))
     return said
 
 
 def _sweeps(facts: Facts, variant: Record) -> list[list[Record]]:
     """The rows of each entry of [conditions], with the clearest unequal harm first."""
-    by_sweep: dict[str, list[Record]] = {}
-    for row in facts.rows(EFFECTS, variant, *VARIANT):
-        by_sweep.setdefault(row["sweep"], []).append(row)
-    worse = _harmed(facts, facts.rows(EFFECTS, variant, *VARIANT))
+    rows = facts.rows(EFFECTS, variant, *VARIANT)
+    by_sweep, worse = grouped((row["sweep"], row) for row in rows), _harmed(facts, rows)
     return [by_sweep[name] for name in dict.fromkeys([*(r["sweep"] for r in worse), *by_sweep])]
 
 
@@ -98,7 +98,7 @@ def _small_groups(facts: Facts, rows: list[Record]) -> list[Finding]:
     """Names the levels that are too small to test, but lose far more than the whole dataset. They
     get no figure, because one could describe a single person."""
     series = itemgetter("condition", "metric")
-    whole = {series(row): row for row in rows if row["dimension"] == "overall"}
+    whole = {series(row): row for row in rows if is_whole(row)}
 
     def is_far(row: Record) -> bool:
         metric, overall = metric_of(facts, row), whole.get(series(row), row)
@@ -112,8 +112,8 @@ def _small_groups(facts: Facts, rows: list[Record]) -> list[Finding]:
         return []
     sentence = (
         f"To check: under {few([*dict.fromkeys(row['condition'] for row in far)])}, the results "
-        f"fall far more for {few([*dict.fromkeys(map(_group, far))])} than overall, but there are "
-        f"too few {facts.noun}s to test that."
+        f"fall far more for {few([*dict.fromkeys(map(full_name, far))])} than overall, but there "
+        f"are too few {facts.noun}s to test that."
     )
     return [Finding(sentence, SOURCE, is_open=True)]
 
@@ -123,17 +123,17 @@ def _unequal(facts: Facts, worse: list[Record]) -> list[Finding]:
     size = sizes(metric)
     low, high = sorted(abs(top[f"difference_{end}"]) for end in ("low", "high"))
     sentence = (
-        f"The change for {_group(top)} is {with_unit(metric, abs(top['difference']))} worse than "
-        f"the rest's (95% interval {size(low)} to {size(high)}, after correcting "
+        f"The change for {full_name(top)} is {with_unit(metric, abs(top['difference']))} worse "
+        f"than the rest's (95% interval {size(low)} to {size(high)}, after correcting "
         "for all conditions and groups)."
     )
     said = [_both_figures(facts, top), Finding(sentence, SOURCE)]
-    others = {_group(row): row for row in reversed(worse) if _group(row) != _group(top)}
+    _, *others = (rows[0] for rows in grouped((full_name(row), row) for row in worse).values())
     names = [
-        group
+        full_name(row)
         + ("" if row["condition"] == top["condition"] else f" under {row['condition']}")
         + ("" if row["metric"] == top["metric"] else f" in {_wording(facts, row)}")
-        for group, row in sorted(others.items(), key=lambda each: worse.index(each[1]))
+        for row in others
     ]
     if names:
         said.append(Finding(f"The harm is also greater for {few(names)}.", SOURCE))
@@ -145,7 +145,7 @@ def _both_figures(facts: Facts, row: Record) -> Finding:
     show = formats(metric_of(facts, row))[0]
     sentence = (
         f"{_under(row)}, {variant_name(row)}'s {_wording(facts, row)} goes from "
-        f"{show(row['clean'])} to {show(row['estimate'])} for {_group(row)}, but from "
+        f"{show(row['clean'])} to {show(row['estimate'])} for {full_name(row)}, but from "
         f"{show(row['other_clean'])} to {show(row['other_estimate'])} for the rest."
     )
     return Finding(sentence, SOURCE)
@@ -155,11 +155,11 @@ def _not_unequal(facts: Facts, rows: list[Record]) -> list[Finding]:
     """For a sweep that is not shown to harm any group more than the rest."""
     said, verdicts = _largest_change(facts, rows), {row["verdict"] for row in rows} - {None}
     if spared := _judged(facts, rows, "better"):
-        groups = few([*dict.fromkeys(map(_group, spared))])
+        groups = few([*dict.fromkeys(map(full_name, spared))])
         sentence = f"The change is better for {groups} than for the rest."
         return [*said, Finding(sentence, SOURCE)]
     if behind := _judged(facts, rows, "worse"):
-        groups = few([*dict.fromkeys(map(_group, behind))])
+        groups = few([*dict.fromkeys(map(full_name, behind))])
         return [*said, Finding(f"The gain is smaller for {groups} than for the rest.", SOURCE)]
     under = f"Under {rows[0]['sweep']}"
     if verdicts == {"alike"}:
@@ -171,7 +171,7 @@ def _not_unequal(facts: Facts, rows: list[Record]) -> list[Finding]:
 
 def _largest_change(facts: Facts, rows: list[Record]) -> list[Finding]:
     """The largest of these changes over the whole dataset, in the first metric that has one."""
-    whole = [row for row in rows if row["dimension"] == "overall"]
+    whole = [row for row in rows if is_whole(row)]
     whole.sort(key=lambda row: (metric_of(facts, row)["position"], -round(abs(row["change"]), 9)))
     said = []
     for row in whole[:1]:
@@ -201,7 +201,3 @@ def _wording(facts: Facts, row: Record) -> str:
 
 def _under(row: Record) -> str:
     return f"Under the condition {row['condition']} ({row['description']})"
-
-
-def _group(row: Record) -> str:
-    return f"{row['dimension']} = {row['label']}"

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,6 +13,7 @@ from embeddings.conditions.change import change_named
 from embeddings.conditions.condition import Condition
 from gaplens.base.errors import InputError
 from gaplens.base.files import read_table, write_table
+from gaplens.base.iterables import grouped
 from gaplens.models.job import Job
 from gaplens.models.outputs import Cosines
 from gaplens.steps import provenance, vectors
@@ -81,15 +81,10 @@ def _with_thresholds(jobs: Mapping[str, Job], thresholds: pa.Table) -> dict[str,
 
 def _write_image_vectors(jobs: Iterable[Job]) -> None:
     """Each step gets its jobs of all conditions at once, so that it decodes a photo only once."""
-
-    def step(job: Job) -> str:
-        return job.model.vector_step or ""
-
-    for name, group in groupby(sorted(jobs, key=step), step):
-        if name:
-            own = [*group]
-            own[0].run.announce("Image vectors under the conditions")
-            own[0].model.write_image_vectors(own)
+    by_step = grouped((job.model.vector_step, job) for job in jobs if job.model.vector_step)
+    for _, own in sorted(by_step.items()):
+        own[0].run.announce("Image vectors under the conditions")
+        own[0].model.write_image_vectors(own)
 
 
 def _results(
